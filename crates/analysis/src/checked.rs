@@ -1,0 +1,54 @@
+//! What analysis hands out: a file's tests, its entry points, and its problems.
+
+use strict_syntax::{Diagnostic, Rule, Span};
+
+use crate::sources::FileId;
+use crate::tree::FunctionId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Problem<'a> {
+    pub file: FileId,
+    pub diagnostic: Diagnostic<'a>,
+}
+
+#[derive(Debug, Default)]
+pub struct CheckedFile<'a> {
+    /// In line order. A test that does not compile is among the problems instead.
+    pub tests: Vec<Test<'a>>,
+    /// Some may lie in other files, and some may be given again for another file.
+    pub problems: Vec<Problem<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Test<'a> {
+    /// The method's name as reports show it, such as `Squared`, `+` or `to Text`.
+    pub method: &'a str,
+    /// The method's position in the file's outline.
+    pub method_index: u32,
+    pub slow: bool,
+    pub line: u32,
+    /// The test's first line.
+    pub span: Span,
+    pub form: TestForm<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TestForm<'a> {
+    /// A test line. Its function has no parameters and gives a Boolean. It may observe `Got` and `Expected`.
+    Line(FunctionId),
+    /// A compile test, which analysis has already run.
+    Compile { expected: Option<Rule>, got: Option<Rule> },
+    #[doc(hidden)]
+    Reserved(&'a ()),
+}
+
+/// A function and all that it can reach, made ready to run.
+#[derive(Debug, Default)]
+pub struct Prepared<'a> {
+    /// The functions that no earlier call has handed out, and that do not reach a broken one.
+    pub new_functions: Vec<FunctionId>,
+    /// Whether the function reaches a broken one, and so cannot run.
+    pub blocked: bool,
+    /// The problems of the broken functions reached that no earlier call has given.
+    pub problems: Vec<Problem<'a>>,
+}

@@ -1,0 +1,3 @@
+//! Resolves names and checks types, on demand, and gives every function as a typed tree.
+
+pub mod sources;

@@ -1,0 +1,10 @@
+//! Every limit on source text. Passing one is `LimitExceeded`.
+
+/// The size of one source file in bytes.
+pub const SOURCE_BYTES: usize = 16 * 1024 * 1024;
+/// How deep brackets may nest in a line, and blocks in a method.
+pub const NESTING: usize = 200;
+/// How deep generic types and methods may instantiate each other.
+pub const GENERIC_DEPTH: usize = 64;
+/// The stored members of a type, and the elements of a tuple.
+pub const MEMBERS: usize = 10_000;
