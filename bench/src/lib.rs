@@ -1,0 +1,4 @@
+//! The work that the benchmarks measure, which tests elsewhere can use too.
+
+pub mod programs;
+pub mod test_project;

@@ -1,0 +1,32 @@
+//! Peak memory: of the small test project, and of each program against its C twin.
+
+use anyhow::Result;
+use strict_bench::test_project::TestProject;
+
+use crate::measure::peak_megabytes;
+use crate::table::{Row, Verdict};
+use crate::workbench::Workbench;
+
+pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
+    let rounds = workbench.rounds_or(3);
+    let tests = peak_megabytes(&workbench.fresh_test(&workbench.generate(TestProject::SMALL)?, "."), rounds)?;
+    let mut rows = vec![Row {
+        what: format!("Peak memory, {} tests", TestProject::SMALL.test_count()),
+        strict: format!("{tests:.1} MB"),
+        peers: String::new(),
+        must: Verdict::at_most(30.0, tests, " MB"),
+        goal: None,
+    }];
+    for program in &workbench.programs {
+        let strict = peak_megabytes(&workbench.on_vm(program), rounds)?;
+        let twin = peak_megabytes(&workbench.c_twin(program)?, rounds)?;
+        rows.push(Row {
+            what: format!("Peak memory, {} on the VM", program.name),
+            strict: format!("{strict:.1} MB"),
+            peers: format!("gcc -O2 {twin:.1} MB"),
+            must: Verdict::at_most(((2.0 * twin + 10.0) * 10.0).round() / 10.0, strict, " MB"),
+            goal: None,
+        });
+    }
+    Ok(rows)
+}

@@ -1,0 +1,44 @@
+//! The groups of rows. A new group is one file here and one line in `GROUPS`.
+
+mod fresh_tests;
+mod memory;
+mod small_file;
+mod vm;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::measure::Timing;
+use crate::table::Row;
+use crate::workbench::Workbench;
+
+pub struct Group {
+    pub name: &'static str,
+    pub measure: fn(&Workbench) -> Result<Vec<Row>>,
+}
+
+const GROUPS: &[Group] = &[
+    Group { name: "tests", measure: fresh_tests::measure },
+    Group { name: "small-file", measure: small_file::measure },
+    Group { name: "vm", measure: vm::measure },
+    Group { name: "memory", measure: memory::measure },
+];
+
+pub fn group_names() -> String {
+    GROUPS.iter().map(|group| group.name).collect::<Vec<_>>().join(", ")
+}
+
+/// The named groups, or all when none is named.
+pub fn select(names: &[String]) -> Result<Vec<&'static Group>> {
+    if let Some(unknown) = names.iter().find(|name| GROUPS.iter().all(|group| group.name != *name)) {
+        bail!("there is no group `{unknown}`; the groups are {}", group_names());
+    }
+    Ok(GROUPS.iter().filter(|group| names.is_empty() || names.iter().any(|name| name == group.name)).collect())
+}
+
+/// A time counts only if every test ran afresh and passed.
+fn ensure_fresh_passes(run: &Timing, tests: usize) -> Result<()> {
+    let summary = run.printed.lines().last().unwrap_or_default();
+    let expected = format!("{tests} passed, 0 failed (0 cached");
+    ensure!(summary.starts_with(&expected), "strict test ended with `{summary}`, not with `{expected}, ...)`");
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! The programs on the VM against Lua 5.4, with LuaJIT, Node and C beside them.
+
+use anyhow::{Result, ensure};
+use strict_bench::programs::Program;
+
+use crate::measure::{Timing, geometric_mean, interleaved};
+use crate::peers::{LUA, LUAJIT, NODE, Peer};
+use crate::table::{Row, Verdict};
+use crate::workbench::Workbench;
+
+const RUNNERS: [&str; 5] = ["Strict", "Lua 5.4", "LuaJIT", "Node", "gcc -O2"];
+const STRICT: usize = 0;
+const BASELINE: usize = 1;
+
+type Timings = [Timing; RUNNERS.len()];
+
+pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
+    let all = workbench.programs.iter().map(|program| timings(workbench, program)).collect::<Result<Vec<_>>>()?;
+    let speed = |timings: &Timings, runner: usize| timings[BASELINE].ratio_to(&timings[runner]);
+    let mean = |runner| geometric_mean(&all.iter().map(|timings| speed(timings, runner)).collect::<Vec<_>>());
+    let mut rows = vec![Row {
+        what: format!("VM, mean speed on {} programs", all.len()),
+        strict: format!("{:.2}x", mean(STRICT)),
+        peers: peers(|runner| format!("{:.2}x", mean(runner))),
+        must: Verdict::at_least(1.5, mean(STRICT), "x Lua 5.4's speed"),
+        goal: Verdict::at_least(3.0, mean(STRICT), "x Lua 5.4's speed"),
+    }];
+    rows.extend(workbench.programs.iter().zip(&all).map(|(program, timings)| Row {
+        what: format!("  {}", program.name),
+        strict: format!("{:.2}x, {}", speed(timings, STRICT), timings[STRICT].shown()),
+        peers: peers(|runner| timings[runner].shown()),
+        must: None,
+        goal: None,
+    }));
+    Ok(rows)
+}
+
+fn peers(figure: impl Fn(usize) -> String) -> String {
+    let figures = (BASELINE..RUNNERS.len()).map(|runner| format!("{} {}", RUNNERS[runner], figure(runner)));
+    figures.collect::<Vec<_>>().join(", ")
+}
+
+fn timings(workbench: &Workbench, program: &Program) -> Result<Timings> {
+    eprintln!("  {}", program.name);
+    let twin = |peer: Peer, extension| -> Result<_> {
+        let mut command = peer.command()?;
+        command.arg(program.twin(extension)).arg(&program.benchmark_size);
+        Ok(command)
+    };
+    let commands = [
+        workbench.on_vm(program),
+        twin(LUA, "lua")?,
+        twin(LUAJIT, "lua")?,
+        twin(NODE, "js")?,
+        workbench.c_twin(program)?,
+    ];
+    let timings = interleaved(commands, workbench.rounds_or(5))?;
+    let expected = &timings[BASELINE].printed;
+    for (runner, Timing { printed, .. }) in RUNNERS.iter().zip(&timings) {
+        ensure!(printed == expected, "{}: {runner} printed\n{printed}\nbut Lua 5.4 printed\n{expected}", program.name);
+    }
+    Ok(timings)
+}

@@ -1,0 +1,74 @@
+//! What the groups of rows share: the executable under test, the chosen programs and a scratch folder.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use strict_bench::programs::Program;
+use strict_bench::test_project::TestProject;
+use tempfile::TempDir;
+
+use crate::{measure, peers};
+
+pub struct Workbench {
+    strict: PathBuf,
+    pub programs: Vec<Program>,
+    rounds: Option<usize>,
+    scratch: TempDir,
+}
+
+impl Workbench {
+    pub fn new(strict: PathBuf, programs: Vec<Program>, rounds: Option<usize>) -> Result<Workbench> {
+        Ok(Workbench { strict, programs, rounds, scratch: TempDir::new().context("creating a scratch folder")? })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// How often to run each command: as the user asked, else as is usual for the row.
+    pub fn rounds_or(&self, usual: usize) -> usize {
+        self.rounds.unwrap_or(usual)
+    }
+
+    /// Writes the project, and gives its folder.
+    pub fn generate(&self, project: TestProject) -> Result<PathBuf> {
+        let folder = self.scratch().join(format!("project-{}", project.files));
+        project.write(&folder).context("writing the test project")?;
+        Ok(folder)
+    }
+
+    /// `strict test --no-cache` of a path inside the folder.
+    pub fn fresh_test(&self, folder: &Path, path: &str) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.args(["test", "--no-cache", path]).current_dir(folder);
+        command
+    }
+
+    pub fn on_vm(&self, program: &Program) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.args(["run", "--vm", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);
+        command
+    }
+
+    /// Compiles the program's C twin, and gives the command that runs it.
+    pub fn c_twin(&self, program: &Program) -> Result<Command> {
+        let executable = self.scratch().join(&program.name);
+        let mut gcc = peers::GCC.command()?;
+        measure::run(gcc.args(["-O2", "-std=c11", "-o"]).arg(&executable).arg(program.twin("c")).arg("-lm"))?;
+        let mut command = Command::new(executable);
+        command.arg(&program.benchmark_size);
+        Ok(command)
+    }
+}
+
+/// Builds the workspace's `strict`, which lands beside the release build of this executable.
+pub fn build_release() -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.args(["build", "--release", "--workspace", "--bin", "strict"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    ensure!(cargo.status().context("starting cargo")?.success(), "building strict failed");
+    let this = env::current_exe()?;
+    let target = this.ancestors().nth(2).context("this executable is not in a target folder; pass --strict")?;
+    Ok(target.join("release/strict").with_extension(env::consts::EXE_EXTENSION))
+}
