@@ -1,11 +1,25 @@
 //! Turns Strict source text into syntax trees. Parsing never fails: what is wrong is part of the tree.
 
 pub mod ast;
+mod block;
+mod declaration;
 mod diagnostic;
+mod expression;
+mod habits;
+mod indentation;
+pub mod lexer;
 pub mod limits;
+mod lines;
+mod outline;
+mod parser;
 mod rule;
 mod span;
+mod statement;
 
+pub use block::parse_block;
 pub use diagnostic::Diagnostic;
+pub use expression::parse_expression;
+pub use lines::{LineIndex, Position};
+pub use outline::parse_outline;
 pub use rule::Rule;
 pub use span::Span;

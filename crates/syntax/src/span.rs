@@ -8,6 +8,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn of(range: std::ops::Range<usize>) -> Span {
+        Span { start: range.start as u32, end: range.end as u32 }
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }

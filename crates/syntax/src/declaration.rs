@@ -1,0 +1,202 @@
+//! Types, constraints, and the declarations that members, parameters and properties share.
+
+use smallvec::SmallVec;
+
+use crate::Span;
+use crate::ast::{Constraint, Declaration, Expression, ExpressionKind, Name, Operator, Rounding, Step, Type, TypeKind};
+use crate::lexer::TokenKind;
+use crate::parser::{Parsed, Parser};
+
+impl<'a> Declaration<'a> {
+    pub(crate) fn bare(name: Name<'a>) -> Self {
+        Declaration { name, declared: None, default: None, constraint: None }
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub fn declaration(&mut self) -> Parsed<'a, Declaration<'a>> {
+        let mut declaration = Declaration::bare(self.new_name()?);
+        self.complete(&mut declaration)?;
+        Ok(declaration)
+    }
+
+    /// Fills in what follows a declaration's name, as far as it parses.
+    pub fn complete(&mut self, declaration: &mut Declaration<'a>) -> Parsed<'a, ()> {
+        if self.at_type() {
+            declaration.declared = Some(self.arena.alloc(self.declared_type()?));
+        }
+        if self.take(TokenKind::Equals) {
+            declaration.default = Some(self.arena.alloc(self.expression()?));
+        }
+        declaration.constraint = self.constraint()?;
+        if declaration.constraint.is_some() && self.at(TokenKind::Equals) {
+            let hint = "a default comes first, as in `count = 1 with value > 0`; to compare, write `is`";
+            return Err(self.fail(self.token.span, "a constraint cannot hold `=`", hint));
+        }
+        Ok(())
+    }
+
+    pub fn at_type(&self) -> bool {
+        matches!(self.token.kind, TokenKind::Name | TokenKind::Open)
+    }
+
+    pub fn declared_type(&mut self) -> Parsed<'a, Type<'a>> {
+        let first = self.alternative()?;
+        if !self.at(TokenKind::Or) {
+            return Ok(first);
+        }
+        let mut alternatives = SmallVec::<[_; 4]>::from_slice(&[first]);
+        while self.take(TokenKind::Or) {
+            alternatives.push(self.alternative()?);
+        }
+        Ok(Type { kind: TypeKind::Union(self.arena.alloc_slice_copy(&alternatives)), span: self.since(first.span) })
+    }
+
+    fn alternative(&mut self) -> Parsed<'a, Type<'a>> {
+        if self.at(TokenKind::Open) {
+            return self.tuple_type();
+        }
+        let first = self.type_name()?;
+        let (mut package, mut name) = (None, first);
+        if self.at(TokenKind::Slash) {
+            let mut path = bumpalo::collections::String::new_in(self.arena);
+            while self.take(TokenKind::Slash) {
+                path.extend([if path.is_empty() { "" } else { "/" }, name.text]);
+                name = self.type_name()?;
+            }
+            package = Some(path.into_bump_str());
+        }
+        self.named_type(first.span, package, name)
+    }
+
+    /// The type after the operator `to`, where `or` and `/` are operators again.
+    pub fn conversion_target(&mut self) -> Parsed<'a, Type<'a>> {
+        let target = if self.at(TokenKind::Open) {
+            self.tuple_type()?
+        } else {
+            let name = self.type_name()?;
+            self.named_type(name.span, None, name)?
+        };
+        if self.at(TokenKind::Dot) {
+            let hint = format_args!("put the conversion in brackets: `(... to {}).`", self.quote(target.span));
+            return Err(self.fail(self.token.span, "a dot cannot follow the type of a conversion", hint));
+        }
+        Ok(target)
+    }
+
+    fn type_name(&mut self) -> Parsed<'a, Name<'a>> {
+        if self.at(TokenKind::Name) { Ok(self.word()) } else { Err(self.expected("a type")) }
+    }
+
+    fn named_type(&mut self, first: Span, package: Option<&'a str>, name: Name<'a>) -> Parsed<'a, Type<'a>> {
+        let arguments = if self.at(TokenKind::Open) { self.bracketed_types()? } else { &[] };
+        Ok(Type { kind: TypeKind::Named { package, name, arguments }, span: self.since(first) })
+    }
+
+    fn tuple_type(&mut self) -> Parsed<'a, Type<'a>> {
+        let open = self.token.span;
+        match self.bracketed_types()? {
+            [only] => {
+                let hint = format_args!("write `{0}`, or `List({0})` for a list", self.quote(only.span));
+                Err(self.fail(self.since(open), "a tuple type needs at least two types", hint))
+            }
+            elements => Ok(Type { kind: TypeKind::Tuple(elements), span: self.since(open) }),
+        }
+    }
+
+    fn bracketed_types(&mut self) -> Parsed<'a, &'a [Type<'a>]> {
+        let open = self.open()?;
+        let types = self.separated(Self::declared_type)?;
+        self.close(open)?;
+        Ok(types)
+    }
+
+    /// `with ...`, if it follows.
+    #[inline]
+    pub fn constraint(&mut self) -> Parsed<'a, Option<&'a Constraint<'a>>> {
+        if self.take(TokenKind::With) { self.constraint_parts().map(Some) } else { Ok(None) }
+    }
+
+    fn constraint_parts(&mut self) -> Parsed<'a, &'a Constraint<'a>> {
+        let first = self.token.span;
+        let (mut step, mut single_precision) = (None, false);
+        let mut conditions = SmallVec::<[_; 4]>::new();
+        loop {
+            if self.at_step() {
+                let word = self.token.span;
+                if step.replace(self.step()?).is_some() {
+                    return Err(self.fail(self.since(word), "a constraint can have only one `Step`", "remove one"));
+                }
+            } else {
+                for operand in operands_of_and(self.expression()?) {
+                    match bits(&operand) {
+                        None => conditions.push(operand),
+                        Some(32.0) => single_precision = true,
+                        Some(64.0) => {}
+                        Some(_) => return Err(self.fail(operand.span, "a Number has either 32 or 64 bits", "")),
+                    }
+                }
+            }
+            if !self.take(TokenKind::And) {
+                let conditions = self.arena.alloc_slice_copy(&conditions);
+                return Ok(self.arena.alloc(Constraint {
+                    step,
+                    single_precision,
+                    conditions,
+                    span: self.since(first),
+                }));
+            }
+        }
+    }
+
+    /// `Step` before anything else is an ordinary name, as in `with Step > 0`.
+    fn at_step(&self) -> bool {
+        let mut ahead = self.ahead();
+        self.at_word("Step")
+            && match ahead.token().kind {
+                TokenKind::Number | TokenKind::Name => true,
+                TokenKind::Minus => {
+                    ahead.token().kind == TokenKind::Number
+                        && matches!(ahead.token().kind, TokenKind::End | TokenKind::Close | TokenKind::Comma)
+                }
+                _ => false,
+            }
+    }
+
+    fn step(&mut self) -> Parsed<'a, Step> {
+        let word = self.advance().span;
+        let written = word.to(self.token.span);
+        let size = if self.at(TokenKind::Number) { self.number()? } else { 0.0 };
+        if size <= 0.0 {
+            return Err(self.fail(written, "a step must be a literal number above 0", "for example `Step 0.01`"));
+        }
+        let directed = [("Floor", Rounding::Floor), ("Ceiling", Rounding::Ceiling)];
+        let Some((_, rounding)) = directed.into_iter().find(|(word, _)| self.at_word(word)) else {
+            return Ok(Step { size, rounding: Rounding::Nearest });
+        };
+        self.advance();
+        Ok(Step { size, rounding })
+    }
+}
+
+fn operands_of_and<'a>(mut condition: Expression<'a>) -> impl Iterator<Item = Expression<'a>> {
+    let mut backwards = SmallVec::<[_; 4]>::new();
+    while let ExpressionKind::Binary(Operator::And, _, &[left, right]) = condition.kind {
+        backwards.push(right);
+        condition = left;
+    }
+    backwards.push(condition);
+    backwards.into_iter().rev()
+}
+
+/// The number in `value.Bits is 32`.
+fn bits(condition: &Expression) -> Option<f64> {
+    let ExpressionKind::Binary(Operator::Is, _, [left, right]) = condition.kind else { return None };
+    match (left.kind, right.kind) {
+        (
+            ExpressionKind::Dot(Expression { kind: ExpressionKind::Name("value"), .. }, Name { text: "Bits", .. }),
+            ExpressionKind::Number(bits),
+        ) => Some(bits),
+        _ => None,
+    }
+}

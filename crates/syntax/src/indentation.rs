@@ -1,0 +1,70 @@
+//! Reads how deep a block's lines are indented: by tabs, or by one number of spaces throughout.
+
+use bumpalo::Bump;
+
+use crate::ast::Block;
+use crate::lines::Line;
+use crate::parser::problem;
+use crate::{Diagnostic, Rule};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Indentation<'a> {
+    text: &'a str,
+    blank: u8,
+    /// How many blanks make one level.
+    step: usize,
+}
+
+impl<'a> Indentation<'a> {
+    /// The indentation that a block's header and first line set, and the level of its statements.
+    pub fn of(text: &'a str, block: Block) -> (Self, usize) {
+        let (above, lines) = text.as_bytes().split_at(block.span.start as usize);
+        let above = above.trim_ascii_end();
+        let header = &above[above.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).map_or(0, |end| end + 1)..];
+        let leading = |line: &[u8], blank| line.iter().take_while(|&&byte| byte == blank).count();
+        let indented = if matches!(header.first(), Some(b' ' | b'\t')) { header } else { lines };
+        let blank = if indented.first() == Some(&b' ') { b' ' } else { b'\t' };
+        let outer = leading(header, blank);
+        let step = if blank == b'\t' { 1 } else { common_divisor(outer, leading(lines, blank)).max(1) };
+        (Indentation { text, blank, step }, outer / step + 1)
+    }
+
+    /// The line's level, if it has exactly one reading.
+    #[inline]
+    pub fn level(self, line: Line) -> Option<usize> {
+        let blanks = &self.text.as_bytes()[line.indentation().range()];
+        if blanks.iter().any(|&byte| byte != self.blank) {
+            return None;
+        }
+        if self.step == 1 {
+            return Some(blanks.len());
+        }
+        blanks.len().is_multiple_of(self.step).then_some(blanks.len() / self.step)
+    }
+
+    /// Why the line does not belong on the level `expected`.
+    #[cold]
+    pub fn explain(self, line: Line, expected: usize, arena: &'a Bump) -> &'a Diagnostic<'a> {
+        let blanks = line.indentation().text(self.text);
+        let (unit, other) = if self.blank == b'\t' { ("tab", "space") } else { ("space", "tab") };
+        let counted = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+        let mut hint = format!("indent it by {}", counted(expected * self.step));
+        let message = if blanks.contains('\u{a0}') {
+            "this line is indented with no-break spaces (U+00A0)".to_owned()
+        } else if blanks.contains(' ') && blanks.contains('\t') {
+            "this line's indentation mixes tabs and spaces".to_owned()
+        } else if !blanks.starts_with(char::from(self.blank)) {
+            format!("this line is indented with {other}s, but the lines above it with {unit}s")
+        } else if self.level(line).is_none() {
+            format!("this line is indented by {}, but a level here is {}", counted(blanks.len()), counted(self.step))
+        } else {
+            hint += "; only `if`, `else` and `for` open a block, one level deep, and no statement has a second line";
+            "this line is indented deeper than its block".to_owned()
+        };
+        problem(arena, Rule::InvalidIndentation, line.content, message, hint)
+    }
+}
+
+fn common_divisor(first: usize, second: usize) -> usize {
+    if second == 0 { first } else { common_divisor(second, first % second) }
+}

@@ -1,0 +1,119 @@
+//! Splits text into lines, which end in LF, CRLF or a lone CR.
+
+use memchr::arch::all::memchr::Two;
+
+use crate::Span;
+
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
+/// A line that is not blank.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line {
+    pub number: u32,
+    pub start: u32,
+    /// Without indentation and trailing blanks.
+    pub content: Span,
+}
+
+impl Line {
+    pub fn indentation(self) -> Span {
+        Span { start: self.start, end: self.content.start }
+    }
+
+    pub fn is_indented(self) -> bool {
+        self.content.start > self.start
+    }
+}
+
+/// The lines of a range of text that are not blank.
+pub(crate) struct Lines<'a> {
+    bytes: &'a [u8],
+    position: usize,
+    number: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str, range: Span, first_number: u32) -> Self {
+        Lines { bytes: &text.as_bytes()[..range.end as usize], position: range.start as usize, number: first_number }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Line;
+
+    #[inline]
+    fn next(&mut self) -> Option<Line> {
+        let bytes = self.bytes;
+        while self.position < bytes.len() {
+            let (start, number) = (self.position, self.number);
+            let mut first = start;
+            loop {
+                match bytes.get(first) {
+                    Some(b' ' | b'\t') => first += 1,
+                    // Pasted from a web page, it looks like indentation, and the line must stay in its method.
+                    Some(0xC2) if bytes[first..].starts_with(NO_BREAK_SPACE) => first += NO_BREAK_SPACE.len(),
+                    _ => break,
+                }
+            }
+            let (mut end, next) = line_end(bytes, first);
+            self.position = next;
+            self.number += 1;
+            while end > first && matches!(bytes[end - 1], b' ' | b'\t') {
+                end -= 1;
+            }
+            if end > first {
+                return Some(Line { number, start: start as u32, content: Span::of(first..end) });
+            }
+        }
+        None
+    }
+}
+
+/// Where the line that holds `from` ends, and where the next one starts.
+#[inline]
+fn line_end(bytes: &[u8], from: usize) -> (usize, usize) {
+    // Lines are too short for vector instructions to repay the time that detecting them takes.
+    let Some(length) = Two::new(b'\n', b'\r').find(&bytes[from..]) else { return (bytes.len(), bytes.len()) };
+    let end = from + length;
+    (end, if bytes[end..].starts_with(b"\r\n") { end + 2 } else { end + 1 })
+}
+
+/// Both count from 1; a column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Turns offsets into lines and columns.
+#[derive(Debug)]
+pub struct LineIndex<'a> {
+    text: &'a str,
+    starts: Vec<u32>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut starts = vec![0];
+        let mut position = 0;
+        while let (end, next) = line_end(text.as_bytes(), position)
+            && end < next
+        {
+            starts.push(next as u32);
+            position = next;
+        }
+        LineIndex { text, starts }
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let line = self.starts.partition_point(|&start| start <= offset);
+        let before = &self.text[self.starts[line - 1] as usize..self.text.floor_char_boundary(offset as usize)];
+        Position { line: line as u32, column: before.chars().count() as u32 + 1 }
+    }
+
+    /// The line with its indentation, without its line break.
+    pub fn line(&self, number: u32) -> Option<Span> {
+        let start = *self.starts.get((number as usize).checked_sub(1)?)? as usize;
+        Some(Span::of(start..line_end(self.text.as_bytes(), start).0))
+    }
+}
