@@ -1,5 +1,47 @@
 //! Values, memory and primitives: everything that a running Strict program needs, on any back end.
+//!
+//! # Safety
+//!
+//! Every `unsafe` function here, primitives included, has the same contract. Each word is a value of the type that
+//! the function names, made by this runtime since its last `reset`, or immortal. A word that the function consumes is
+//! owned by the caller, and one that it borrows stays alive during the call. A `ShapeId` describes the word it goes with.
 
+// The contract above is stated once for all of them.
+#![allow(clippy::missing_safety_doc)]
+#![expect(dead_code)]
+
+mod compare;
+mod dictionary;
+mod error;
+mod hash;
+mod heap;
+mod host;
+mod list;
+mod machine;
+pub mod number;
+mod number_text;
+mod object;
+mod observe;
+mod outside;
+mod primitive;
+mod print;
+mod runtime;
 mod shape;
+mod system_host;
+mod text;
+mod view;
+mod words;
 
+pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine};
+pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+pub use list::position;
+pub use number_text::{NumberText, parse_number};
+pub use object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
+pub use observe::{Difference, Side};
+pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, PrimitiveFunction, ShapeArgument, Signature};
+pub use runtime::{Budget, Failed, Outcome, Runtime, Status, Stop};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
+pub use system_host::SystemHost;
+pub use words::{
+    box_payload, box_shape, elements, empty_list, empty_text, fields, is_unique, length, read_text, retain, texts_equal,
+};

@@ -25,8 +25,15 @@ pub enum Shape {
     Text,
     Error,
     /// `name` is the type as source text, which is the `Code` of an empty one: `List(Number)`.
-    List { name: String, element: ShapeId },
-    Dictionary { name: String, key: ShapeId, mapped: ShapeId },
+    List {
+        name: String,
+        element: ShapeId,
+    },
+    Dictionary {
+        name: String,
+        key: ShapeId,
+        mapped: ShapeId,
+    },
     /// A declared type or a tuple.
     Record(RecordShape),
     /// `NONE`, or a counted value of the given shape itself.

@@ -1,0 +1,293 @@
+//! Errors: a name, an optional value, and the trace of the methods that they left.
+
+use std::fmt;
+
+use crate::list::List;
+use crate::number_text::NumberText;
+use crate::object::{Kind, NONE, Object, Word};
+use crate::runtime::{Failed, Outcome, Runtime, Status};
+use crate::text::Text;
+
+/// Every error that the language, the runtime or the base library raises. Code names them without declaring them.
+pub const BUILT_IN_ERRORS: &[&str] = &[
+    "AccessDenied",
+    "AlreadyExists",
+    "AssertionFailed",
+    "ConstraintNotMet",
+    "DecimalOverflow",
+    "DirectoryNotEmpty",
+    "DirectoryNotFound",
+    "DuplicateKey",
+    "EndOfInput",
+    "FileNotFound",
+    "IndexOutOfRange",
+    "InputOutputFailed",
+    "InputOutputMustBeSlow",
+    "InvalidByte",
+    "InvalidCharacter",
+    "InvalidCommandLine",
+    "InvalidEncoding",
+    "InvalidNumber",
+    "InvalidTime",
+    "KeyNotFound",
+    "MemberNotSet",
+    "ModuloByZero",
+    "NoCaseMatched",
+    "NotAFile",
+    "ProcessTimedOut",
+    "StackOverflow",
+    "SubstringOutOfRange",
+    "ToolNotFound",
+    "VariableNotFound",
+    "WrongType",
+    "canOnlyConvertSingleDigit",
+    "listsHaveDifferentDimensions",
+    "notANumber",
+];
+
+const NAME: usize = 0;
+const VALUE: usize = 1;
+/// A list of sites, innermost first.
+const TRACE: usize = 2;
+const COUNTED_FIELDS: usize = 3;
+const OMITTED: usize = 3;
+
+const FIRST_FRAMES: usize = 40;
+const LAST_FRAMES: usize = 10;
+
+/// Where an error left a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub function: u32,
+    pub line: u32,
+}
+
+/// How a trace names a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionName {
+    pub type_name: String,
+    pub method: String,
+    pub path: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TraceLine {
+    Frame {
+        function: FunctionName,
+        line: u32,
+    },
+    /// The number of frames that a long trace leaves out here.
+    Omitted(u64),
+}
+
+impl fmt::Display for TraceLine {
+    /// The line without its leading tab.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
+                write!(out, "at {type_name}.{method} in {path}:line {line}")
+            }
+            TraceLine::Omitted(1) => write!(out, "... 1 more frame"),
+            TraceLine::Omitted(frames) => write!(out, "... {frames} more frames"),
+        }
+    }
+}
+
+/// An error as plain data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ErrorReport {
+    pub name: String,
+    /// `Error("Name")`
+    pub code: String,
+    pub trace: Vec<TraceLine>,
+}
+
+impl fmt::Display for ErrorReport {
+    /// The error's `to Text`.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Error: {}", self.name)?;
+        self.trace.iter().try_for_each(|line| write!(out, "\n\t{line}"))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Error(pub Object);
+
+impl Error {
+    #[inline]
+    pub fn name(self) -> Text {
+        Text::from_word(self.0.field(NAME))
+    }
+
+    /// A box, or `NONE`.
+    pub fn value(self) -> Word {
+        self.0.field(VALUE)
+    }
+
+    fn sites(self) -> List {
+        List(Object(self.0.field(TRACE)))
+    }
+
+    /// Whether it has this name, with or without a detail after it.
+    pub fn matches(self, name: Text) -> bool {
+        let own = self.name();
+        let mut rest = (name.length()..own.length()).map(|position| own.at(position));
+        own.has_at(0, name) && matches!((rest.next(), rest.next()), (None, _) | (Some(':'), Some(' ')))
+    }
+
+    pub fn trace(self, functions: &[Option<FunctionName>]) -> Vec<TraceLine> {
+        let mut lines = Vec::new();
+        for (position, &site) in self.sites().words().iter().enumerate() {
+            if position == FIRST_FRAMES && self.0.field(OMITTED) > 0 {
+                lines.push(TraceLine::Omitted(self.0.field(OMITTED)));
+            }
+            if let Some(Some(function)) = functions.get((site >> 32) as usize) {
+                lines.push(TraceLine::Frame { function: function.clone(), line: site as u32 });
+            }
+        }
+        lines
+    }
+}
+
+impl Runtime {
+    /// Names a function for traces, at the latest before one is read. A site in a function without a name is not shown.
+    pub fn define_function(&mut self, function: u32, name: FunctionName) {
+        let position = function as usize;
+        if self.functions.len() <= position {
+            self.functions.resize(position + 1, None);
+        }
+        self.functions[position] = Some(name);
+    }
+
+    pub fn function_name(&self, function: u32) -> Option<&FunctionName> {
+        self.functions.get(function as usize)?.as_ref()
+    }
+
+    /// Consumes the name.
+    pub(crate) fn new_error(&mut self, name: Text) -> Outcome<Error> {
+        let fields = [name.word(), NONE, List::empty(Kind::PlainList).word(), 0];
+        self.object_of(Kind::Error, &fields, COUNTED_FIELDS).map(Error)
+    }
+
+    /// Consumes the error and the box.
+    pub(crate) fn attach_value(&mut self, error: Error, value: Word) -> Outcome<Error> {
+        let error = self.unique_fields(error.0)?;
+        self.heap.release(error.field(VALUE));
+        error.set_field(VALUE, value);
+        Ok(Error(error))
+    }
+
+    /// Consumes the error.
+    #[inline]
+    pub(crate) fn raise_error(&mut self, error: Error) -> Failed {
+        if !matches!(self.status, Status::Stopped(_)) {
+            let earlier = std::mem::replace(&mut self.pending_error, error.0.0);
+            self.heap.release(earlier);
+            self.status = Status::Raised;
+        }
+        Failed
+    }
+
+    /// Raises `<name>: <detail>`, or just the name if the detail is empty.
+    #[cold]
+    pub fn raise_named(&mut self, name: &str, detail: &str) -> Failed {
+        let name = if detail.is_empty() { self.text_of(name) } else { self.text_of(&format!("{name}: {detail}")) };
+        name.and_then(|name| self.new_error(name)).map_or(Failed, |error| self.raise_error(error))
+    }
+
+    /// Catches the pending error and gives it to the caller. Gives `NONE` unless the status is `Raised`.
+    #[inline]
+    pub fn take_error(&mut self) -> Word {
+        if self.status != Status::Raised {
+            return NONE;
+        }
+        self.status = Status::Running;
+        std::mem::replace(&mut self.pending_error, NONE)
+    }
+
+    /// Catches the pending error, if the status is `Raised`, and describes it.
+    pub fn take_error_report(&mut self) -> Option<ErrorReport> {
+        let error = Some(self.take_error()).filter(|&error| error != NONE)?;
+        let report = self.report(Error(Object(error)));
+        self.heap.release(error);
+        Some(report)
+    }
+
+    pub(crate) fn report(&self, error: Error) -> ErrorReport {
+        let code = format!("Error({})", crate::print::Quoted(error.name()));
+        ErrorReport { name: error.name().to_string(), code, trace: error.trace(&self.functions) }
+    }
+
+    /// Records that the pending error, if there is one, leaves a function. Running out of memory here stops.
+    pub fn add_trace(&mut self, site: Site) {
+        if self.status == Status::Raised {
+            _ = self.extend_trace(Word::from(site.function) << 32 | Word::from(site.line));
+        }
+    }
+
+    fn extend_trace(&mut self, site: Word) -> Outcome<()> {
+        // Copying a constant error is no missed update in place.
+        let copied_bytes = self.copied_bytes;
+        let error = Error(self.unique_fields(Object(self.pending_error))?);
+        self.pending_error = error.0.0;
+        let mut sites = error.sites();
+        if sites.length() == FIRST_FRAMES + LAST_FRAMES {
+            sites = self.unique_list(sites)?;
+            sites.words_mut().copy_within(FIRST_FRAMES + 1.., FIRST_FRAMES);
+            sites.0.set_length(sites.length() - 1);
+            error.0.set_field(OMITTED, error.0.field(OMITTED) + 1);
+        }
+        error.0.set_field(TRACE, self.append(sites, site)?.word());
+        self.copied_bytes = copied_bytes;
+        Ok(())
+    }
+
+    /// The method, path and line of each frame of the trace, as texts in one list.
+    pub(crate) fn trace_texts(&mut self, error: Error) -> Outcome<List> {
+        let frames = error.trace(&self.functions).into_iter().filter_map(|line| match line {
+            TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
+                Some([format!("{type_name}.{method}"), path, line.to_string()])
+            }
+            TraceLine::Omitted(_) => None,
+        });
+        self.texts_of(&frames.flatten().collect::<Vec<_>>())
+    }
+
+    #[cold]
+    pub fn raise_index_out_of_range(&mut self, index: f64, length: usize) -> Failed {
+        self.raise_named("IndexOutOfRange", &format!("index {} with length {length}", NumberText::new(index)))
+    }
+
+    #[cold]
+    pub(crate) fn raise_about_span(&mut self, name: &str, start: f64, count: f64, length: usize) -> Failed {
+        let (start, count) = (NumberText::new(start), NumberText::new(count));
+        self.raise_named(name, &format!("{count} from index {start} with length {length}"))
+    }
+
+    #[cold]
+    pub(crate) fn raise_invalid_code_point(&mut self, code: f64) -> Failed {
+        self.raise_named("InvalidCharacter", &format!("{} is not a code point", NumberText::new(code)))
+    }
+
+    /// `member` is its name, or `Type.member`.
+    #[cold]
+    pub fn raise_member_not_set(&mut self, member: &str) -> Failed {
+        self.raise_named("MemberNotSet", member)
+    }
+
+    /// Both are names of types.
+    #[cold]
+    pub fn raise_wrong_type(&mut self, expected: &str, found: &str) -> Failed {
+        self.raise_named("WrongType", &format!("expected {expected}, found {found}"))
+    }
+
+    #[cold]
+    pub fn raise_stack_overflow(&mut self) -> Failed {
+        self.raise_named("StackOverflow", "")
+    }
+
+    #[cold]
+    pub fn raise_modulo_by_zero(&mut self) -> Failed {
+        self.raise_named("ModuloByZero", "")
+    }
+}

@@ -1,0 +1,94 @@
+//! The outside world as one trait, which a sandbox or a recorder can wrap.
+
+use std::time::Duration;
+
+/// Becomes the error `<name>: <detail>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub name: &'static str,
+    pub detail: String,
+}
+
+impl Failure {
+    /// The name with which `write_output` reports that nobody reads any more, which ends the program quietly.
+    pub const OUTPUT_CLOSED: &str = "OutputClosed";
+    /// The name with which a host reports more bytes than `most`, which stops the program.
+    pub const TOO_LARGE: &str = "OutOfMemory";
+
+    pub fn new(name: &'static str, detail: impl Into<String>) -> Failure {
+        Failure { name, detail: detail.into() }
+    }
+}
+
+pub type HostResult<T> = Result<T, Failure>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Directory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Metadata {
+    pub kind: EntryKind,
+    pub length: u64,
+    /// In Unix seconds.
+    pub modified: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DirectoryEntry {
+    pub name: String,
+    pub kind: EntryKind,
+}
+
+/// A change to the file system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change<'a> {
+    Write(&'a [u8]),
+    /// To this path.
+    Rename(&'a str),
+    DeleteFile,
+    /// With any missing parents.
+    CreateDirectory,
+    /// With all that it holds.
+    DeleteDirectory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// With its line break. Empty only at the end of the input.
+    Line,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProcessOutput {
+    pub exit_code: i32,
+    pub output: Vec<u8>,
+    pub error: Vec<u8>,
+}
+
+/// Paths are as the program wrote them. `most` is the number of bytes that the program has room for.
+pub trait Host {
+    fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>>;
+    /// `None` if nothing is there.
+    fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>>;
+    /// In any order.
+    fn list_directory(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>>;
+    fn current_directory(&mut self) -> HostResult<String>;
+    fn temporary_directory(&mut self) -> String;
+    fn variable(&mut self, name: &str) -> Option<String>;
+    /// In Unix seconds.
+    fn now(&mut self) -> f64;
+    /// The seconds since the host was made, on a clock that never goes back.
+    fn elapsed(&mut self) -> f64;
+
+    fn change(&mut self, path: &str, change: Change) -> HostResult<()>;
+    fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput>;
+    fn wait(&mut self, time: Duration) -> HostResult<()>;
+    fn read_input(&mut self, amount: Input, most: usize) -> HostResult<Vec<u8>>;
+
+    fn write_output(&mut self, bytes: &[u8]) -> HostResult<()>;
+    fn output_is_terminal(&mut self) -> bool;
+}

@@ -1,0 +1,78 @@
+//! Primitives: the operations that are implemented once, here, and that every back end calls the same way.
+
+#[macro_use]
+mod declare;
+mod table;
+
+pub use table::Primitive;
+
+use crate::object::Word;
+use crate::runtime::Runtime;
+
+/// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
+/// means nothing unless the status is still `Running`, which the caller checks after every call.
+pub type PrimitiveFunction = unsafe extern "C" fn(&mut Runtime, Word, Word, Word, Word) -> Word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub parameters: &'static [Parameter],
+    pub result: Pattern,
+    pub shape: ShapeArgument,
+    /// It can raise an error. Any primitive can stop.
+    pub can_fail: bool,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub pattern: Pattern,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Borrowed,
+    /// The primitive becomes the owner, also when it fails.
+    Consumed,
+}
+
+/// The types that a parameter or result may have, once one-member wrappers are taken off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    Nothing,
+    Number,
+    Boolean,
+    Character,
+    Text,
+    Error,
+    /// Also a list of Characters, which are held as Numbers.
+    Numbers,
+    Texts,
+    /// The first argument's list or dictionary type.
+    Same,
+    /// The first argument's element type; for a dictionary, that of its values.
+    Element,
+    Key,
+    /// A list of `Key`.
+    Keys,
+    /// A list of `Element`.
+    Elements,
+    Any,
+}
+
+/// The type whose `ShapeId` is passed as a hidden last argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeArgument {
+    None,
+    OfFirst,
+    OfResult,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Pure,
+    /// Touches the outside in a way that any test may: files that it reads, the clock, the environment, the log.
+    Reads,
+    /// Writes, starts a process, waits or reads standard input.
+    Slow,
+}

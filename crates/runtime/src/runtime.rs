@@ -1,0 +1,302 @@
+//! The state of one running program or test: its memory, budget and status.
+
+use crate::compare::Frame;
+use crate::error::FunctionName;
+use crate::heap::Heap;
+use crate::host::Host;
+use crate::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, sequence_size, share};
+use crate::outside::Outside;
+use crate::shape::{Shape, ShapeId};
+use crate::view::{Part, Shapes};
+
+/// Primitives charge one step for this many list elements, or parts of a value.
+pub(crate) const ELEMENTS_PER_STEP: usize = 8;
+/// Primitives charge one step for this many characters or bytes.
+pub(crate) const CHARACTERS_PER_STEP: usize = 16;
+
+/// The first byte is 0 exactly while the status is `Running`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Status {
+    Running,
+    /// An error is pending, until `take_error` catches it.
+    Raised,
+    /// No code may run, and values need no releasing, until `reset`.
+    Stopped(Stop),
+}
+
+/// An end that no code can catch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Stop {
+    TestTookTooLong,
+    TestUsedTooMuchMemory,
+    OutOfMemory,
+    /// Nobody reads standard output any more.
+    OutputClosed,
+}
+
+impl Stop {
+    pub fn name(self) -> &'static str {
+        match self {
+            Stop::TestTookTooLong => "TestTookTooLong",
+            Stop::TestUsedTooMuchMemory => "TestUsedTooMuchMemory",
+            Stop::OutOfMemory => "OutOfMemory",
+            Stop::OutputClosed => "OutputClosed",
+        }
+    }
+}
+
+/// An operation did not finish. The runtime's status says why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failed;
+
+pub type Outcome<T> = Result<T, Failed>;
+
+/// What code may still use, whatever was used before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub steps: i64,
+    /// `None` allows what the machine has.
+    pub bytes: Option<usize>,
+}
+
+impl Budget {
+    pub const UNLIMITED: Budget = Budget { steps: i64::MAX, bytes: None };
+}
+
+#[repr(C)]
+pub struct Runtime {
+    /// The steps left. Whoever takes it below 0 stops with `TestTookTooLong`.
+    pub steps: i64,
+    pub status: Status,
+    pub(crate) pending_error: Word,
+    pub(crate) heap: Heap,
+    pub(crate) copied_bytes: u64,
+    pub(crate) shapes: Shapes,
+    pub(crate) functions: Vec<Option<FunctionName>>,
+    pub(crate) literals: Vec<Vec<Word>>,
+    pub(crate) observations: [Option<Part>; 2],
+    /// The stacks of comparing and hashing, kept to spare an allocation for each use.
+    pub(crate) compare_stack: Vec<Frame>,
+    pub(crate) hash_stack: Vec<crate::hash::Frame>,
+    pub(crate) outside: Outside,
+}
+
+impl Runtime {
+    pub const STEPS_OFFSET: usize = std::mem::offset_of!(Runtime, steps);
+    pub const STATUS_OFFSET: usize = std::mem::offset_of!(Runtime, status);
+
+    /// A runtime with an unlimited budget. It allocates nothing until it is used.
+    pub fn new(host: Box<dyn Host>) -> Runtime {
+        Runtime {
+            steps: Budget::UNLIMITED.steps,
+            status: Status::Running,
+            pending_error: NONE,
+            heap: Heap::new(),
+            copied_bytes: 0,
+            shapes: Shapes::default(),
+            functions: Vec::new(),
+            literals: Vec::new(),
+            observations: [None; 2],
+            compare_stack: Vec::new(),
+            hash_stack: Vec::new(),
+            outside: Outside::new(host),
+        }
+    }
+
+    /// A shape, and every shape within it, must be defined before a value of it is compared, hashed or printed.
+    pub fn define_shape(&mut self, id: ShapeId, shape: Shape) {
+        self.shapes.define(id, shape);
+    }
+
+    pub fn shape(&self, id: ShapeId) -> Option<&Shape> {
+        self.shapes.find(id)
+    }
+
+    /// What is left of the budget.
+    pub fn budget(&self) -> Budget {
+        Budget { steps: self.steps, bytes: self.heap.budget() }
+    }
+
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.steps = budget.steps;
+        self.heap.set_budget(budget.bytes);
+    }
+
+    /// The size of all live objects but the immortal ones.
+    pub fn bytes_in_use(&self) -> usize {
+        self.heap.in_use()
+    }
+
+    /// The bytes that were copied so far because a value to be changed had another owner.
+    pub fn copied_bytes(&self) -> u64 {
+        self.copied_bytes
+    }
+
+    /// Frees every value but the immortal ones, and makes the status `Running`. Shapes, names and output stay.
+    pub fn reset(&mut self) {
+        self.heap.reset();
+        self.status = Status::Running;
+        self.pending_error = NONE;
+        self.observations = [None; 2];
+    }
+
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        matches!(self.status, Status::Running)
+    }
+
+    #[cold]
+    pub fn stop(&mut self, reason: Stop) -> Failed {
+        if !matches!(self.status, Status::Stopped(_)) {
+            self.status = Status::Stopped(reason);
+        }
+        Failed
+    }
+
+    #[inline]
+    pub(crate) fn or_stop<T>(&mut self, result: Result<T, Stop>) -> Outcome<T> {
+        result.map_err(|reason| self.stop(reason))
+    }
+
+    #[inline]
+    pub fn charge(&mut self, steps: usize) -> Outcome<()> {
+        let result = spend(&mut self.steps, steps);
+        self.or_stop(result)
+    }
+
+    #[inline]
+    pub(crate) fn charge_elements(&mut self, elements: usize) -> Outcome<()> {
+        self.charge(elements / ELEMENTS_PER_STEP)
+    }
+
+    #[inline]
+    pub(crate) fn charge_characters(&mut self, characters: usize) -> Outcome<()> {
+        self.charge(characters / CHARACTERS_PER_STEP)
+    }
+
+    /// An empty vector for a primitive's own use, within the budget.
+    pub(crate) fn scratch<T>(&mut self, capacity: usize) -> Outcome<Vec<T>> {
+        let allowed = self.heap.check(capacity.saturating_mul(size_of::<T>()));
+        self.or_stop(allowed)?;
+        let mut vector = Vec::new();
+        self.or_stop(vector.try_reserve_exact(capacity).map_err(|_| Stop::OutOfMemory))?;
+        Ok(vector)
+    }
+
+    /// An object whose fields the caller must set.
+    #[inline]
+    pub(crate) fn allocate_fields(&mut self, header: Header) -> Outcome<Object> {
+        let allocated = self.heap.allocate(offset::FIELDS + 8 * header.fields());
+        let object = self.or_stop(allocated)?;
+        // SAFETY: the memory is fresh, and large enough for the header.
+        unsafe { object.at::<Header>(0).write(header) };
+        Ok(object)
+    }
+
+    /// Takes over the counted words, which come first.
+    #[inline]
+    pub(crate) fn object_of(&mut self, kind: Kind, fields: &[Word], counted: usize) -> Outcome<Object> {
+        let object = self.allocate_fields(Header::new(kind, fields.len(), counted))?;
+        for (slot, &field) in fields.iter().enumerate() {
+            object.set_field(slot, field);
+        }
+        Ok(object)
+    }
+
+    /// An empty list or text with room for `capacity` elements.
+    #[inline]
+    pub(crate) fn allocate_sequence(&mut self, kind: Kind, capacity: usize) -> Outcome<Object> {
+        let (size, capacity) = self.sequence_room(kind, capacity)?;
+        let allocated = self.heap.allocate(size);
+        let object = self.or_stop(allocated)?;
+        let header = SequenceHeader { header: Header::new(kind, 0, 0), length: 0, capacity };
+        // SAFETY: the memory is fresh, and large enough for the header.
+        unsafe { object.at::<SequenceHeader>(0).write(header) };
+        Ok(object)
+    }
+
+    /// The size in bytes for at least `wanted` elements, and how many fit into it.
+    #[inline]
+    fn sequence_room(&mut self, kind: Kind, wanted: usize) -> Outcome<(usize, u32)> {
+        if wanted > LONGEST_SEQUENCE {
+            let reason = self.heap.check(wanted).err().unwrap_or(Stop::OutOfMemory);
+            return Err(self.stop(reason));
+        }
+        let size = sequence_size(kind, wanted);
+        Ok((size, ((size - offset::ELEMENTS) / kind.element_size()) as u32))
+    }
+
+    /// Consumes a list or text, and gives an equal one that has one owner and room for `extra` more elements.
+    #[inline]
+    pub(crate) fn reserve(&mut self, sequence: Object, extra: usize) -> Outcome<Object> {
+        if sequence.is_unique() && extra <= sequence.capacity() - sequence.length() {
+            return Ok(sequence);
+        }
+        self.enlarge(sequence, extra)
+    }
+
+    #[inline(never)]
+    fn enlarge(&mut self, sequence: Object, extra: usize) -> Outcome<Object> {
+        let (kind, length) = (sequence.kind(), sequence.length());
+        let needed = length.saturating_add(extra);
+        if sequence.is_unique() {
+            let doubled = (sequence.capacity() * 2).clamp(4, LONGEST_SEQUENCE);
+            let (size, capacity) = self.sequence_room(kind, needed.max(doubled))?;
+            let grown = self.heap.grow(sequence, size);
+            let grown = self.or_stop(grown)?;
+            // SAFETY: the object has one owner, and now this much room.
+            unsafe { *grown.at(offset::CAPACITY) = capacity };
+            return Ok(grown);
+        }
+        let is_text = matches!(kind, Kind::AsciiText | Kind::WideText);
+        self.charge(length / if is_text { CHARACTERS_PER_STEP } else { ELEMENTS_PER_STEP })?;
+        // What is appended to once is mostly appended to again.
+        let least = if extra == 0 { 0 } else { 32 / kind.element_size() };
+        let copy = self.allocate_sequence(kind, needed.max(least))?;
+        match kind {
+            Kind::AsciiText => copy.extend::<u8>(sequence.elements()),
+            Kind::WideText => copy.extend::<u32>(sequence.elements()),
+            _ => copy.extend::<Word>(sequence.elements()),
+        }
+        self.finish_copy(sequence, length * kind.element_size());
+        Ok(copy)
+    }
+
+    /// Consumes a record, box or error, and gives an equal one that has one owner.
+    #[inline]
+    pub(crate) fn unique_fields(&mut self, object: Object) -> Outcome<Object> {
+        if object.is_unique() { Ok(object) } else { self.copy_fields(object) }
+    }
+
+    #[inline(never)]
+    fn copy_fields(&mut self, object: Object) -> Outcome<Object> {
+        let header = object.header();
+        self.charge_elements(header.fields())?;
+        let copy = self.allocate_fields(Header { count: 1, ..header })?;
+        for slot in 0..header.fields() {
+            copy.set_field(slot, object.field(slot));
+        }
+        self.finish_copy(object, 8 * header.fields());
+        Ok(copy)
+    }
+
+    #[inline]
+    fn finish_copy(&mut self, original: Object, bytes: usize) {
+        for &child in original.children() {
+            share(child);
+        }
+        self.copied_bytes += bytes as u64;
+        self.heap.release(original.0);
+    }
+}
+
+/// Lengths are `u32`, and capacities are rounded up to whole words.
+const LONGEST_SEQUENCE: usize = u32::MAX as usize - 7;
+
+#[inline]
+pub(crate) fn spend(steps: &mut i64, amount: usize) -> Result<(), Stop> {
+    *steps = steps.saturating_sub_unsigned(amount as u64);
+    if *steps < 0 { Err(Stop::TestTookTooLong) } else { Ok(()) }
+}
