@@ -16,6 +16,7 @@ mod error;
 mod hash;
 mod heap;
 mod host;
+pub mod limits;
 mod list;
 mod machine;
 pub mod number;

@@ -71,13 +71,13 @@ impl List {
 /// The position that an index means: a fraction is cut off, and a negative one counts from the end.
 #[inline]
 pub fn position(index: f64, length: usize) -> Option<usize> {
-    let end = f64::from(length as u32);
-    if index >= 0.0 && index < end {
-        // SAFETY: the index is within the range of `u32`.
-        return Some(unsafe { index.to_int_unchecked::<u32>() } as usize);
+    let whole = crate::number::truncate(index);
+    if (whole as u64) < length as u64 {
+        return Some(whole as usize);
     }
-    let from_start = if index <= -1.0 { index.trunc() + end } else { index.trunc() };
-    (from_start >= 0.0 && from_start < end).then_some(from_start as usize)
+    std::hint::cold_path();
+    let from_start = whole.checked_add(length as i64).filter(|_| whole < 0)?;
+    usize::try_from(from_start).ok()
 }
 
 /// A count of elements: a fraction is cut off, and anything below 0 is none.

@@ -1,23 +1,53 @@
 //! Arithmetic whose meaning the language fixes, so that every back end and the constant folder agree.
 
+use std::num::{NonZeroU32, NonZeroU64};
+
 use crate::number_text::NumberText;
 use crate::runtime::{Outcome, Runtime};
 
 const TWO_TO_THE_51: f64 = (1u64 << 51) as f64;
 
+/// The whole part of a number, or `i64::MIN` for NaN and for what does not fit. Much quicker than `as`, which clamps.
+#[inline]
+pub fn truncate(number: f64) -> i64 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every processor of this kind has SSE2.
+    return unsafe { std::arch::x86_64::_mm_cvttsd_si64(std::arch::x86_64::_mm_set_sd(number)) };
+    #[cfg(not(target_arch = "x86_64"))]
+    if number.abs() < -(i64::MIN as f64) { number as i64 } else { i64::MIN }
+}
+
+/// A number as an integer, if it is one and has no minus sign.
+#[inline]
+fn natural(number: f64) -> Option<u64> {
+    let whole = truncate(number);
+    (whole >= 0 && (whole as f64).to_bits() == number.to_bits()).then_some(whole as u64)
+}
+
 /// `left % right` with the sign of `left`. The caller raises `ModuloByZero`.
 #[inline]
 pub fn modulo(left: f64, right: f64) -> f64 {
-    let (dividend, divisor) = (left as i64, right as i64);
-    // The bound keeps out numbers that the casts saturate.
-    if dividend as f64 == left && divisor as f64 == right && divisor > 0 && (dividend | divisor) >> 62 == 0 {
-        let rest = match (u32::try_from(dividend), u32::try_from(divisor)) {
-            (Ok(dividend), Ok(divisor)) => i64::from(dividend % divisor),
-            _ => dividend % divisor,
-        };
-        return (rest as f64).copysign(left);
+    match (natural(left), natural(right)) {
+        (Some(dividend), Some(divisor @ 1..)) => (dividend % divisor) as i64 as f64,
+        _ => unusual_modulo(left, right),
     }
-    left % right
+}
+
+/// `modulo` for a divisor that is known beforehand.
+#[inline]
+pub fn modulo_by_whole(left: f64, right: NonZeroU32) -> f64 {
+    match natural(left) {
+        Some(dividend) => (dividend % NonZeroU64::from(right)) as i64 as f64,
+        None => unusual_modulo(left, right.get().into()),
+    }
+}
+
+#[inline(never)]
+fn unusual_modulo(left: f64, right: f64) -> f64 {
+    match (natural(left.abs()), natural(right.abs())) {
+        (Some(dividend), Some(divisor @ 1..)) => ((dividend % divisor) as i64 as f64).copysign(left),
+        _ => left % right,
+    }
 }
 
 #[inline]

@@ -184,6 +184,13 @@ impl Runtime {
         Ok(elements(unique.values().word()).wrapping_add(entry))
     }
 
+    /// The address of a key's value, if it has one, in a dictionary that has one owner.
+    pub unsafe fn find_key_slot(&mut self, dictionary: Word, key: Word, shape: ShapeId) -> Outcome<Option<*mut Word>> {
+        let dictionary = Dictionary(Object(dictionary));
+        let entry = self.find_entry(dictionary, key, shape)?;
+        Ok(entry.map(|entry| elements(dictionary.values().word()).wrapping_add(entry)))
+    }
+
     /// Moves a counted element out, so that it can be changed in place, and leaves `UNSET_OBJECT` until it is stored.
     #[inline]
     pub unsafe fn take_element(&mut self, list: &mut Word, index: f64) -> Outcome<Word> {
@@ -231,8 +238,11 @@ impl Runtime {
 
     /// The name of the type in a box, which may be `NONE`, for `raise_wrong_type`.
     pub unsafe fn boxed_type_name(&self, boxed: Word) -> String {
-        let shape = if boxed == NONE { Some(&Shape::Nothing) } else { self.shape(Part::in_box(Object(boxed)).shape) };
-        let name = match shape {
+        if boxed == NONE { "None".to_owned() } else { self.type_name(Part::in_box(Object(boxed)).shape) }
+    }
+
+    pub fn type_name(&self, shape: ShapeId) -> String {
+        let name = match self.shape(shape) {
             Some(Shape::Nothing) => "None",
             Some(Shape::Number) => "Number",
             Some(Shape::Boolean) => "Boolean",

@@ -1,0 +1,156 @@
+//! A function: its registers, its instructions, and the pools that they point into.
+
+use std::ops::Range;
+
+use strict_runtime::{Passing, Representation, ShapeId};
+
+use crate::instruction::{Instruction, Operand, Operation, Register, Step};
+
+/// Has the number of analysis's id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+/// A method that is chosen at run time, by the shape in a box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Selector(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FunctionKind {
+    #[default]
+    Plain,
+    /// Has no parameters, and is computed once, on first use.
+    Constant,
+    /// Hands its first register back to the caller along with its result.
+    Updating(OnError),
+}
+
+/// What becomes of the instance when an error leaves an updating function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    Release,
+    HandBack,
+}
+
+/// As much of a result's type as a host needs to read it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ResultKind {
+    Number,
+    Boolean,
+    Text,
+    #[default]
+    OtherPlain,
+    OtherCounted,
+}
+
+impl ResultKind {
+    pub fn is_counted(self) -> bool {
+        matches!(self, ResultKind::Text | ResultKind::OtherCounted)
+    }
+}
+
+/// `function` answers `selector` for boxes that hold `shape`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Provision {
+    pub shape: ShapeId,
+    pub selector: Selector,
+    pub function: FunctionId,
+}
+
+/// Consecutive entries of one of a function's pools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Run {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Run {
+    pub fn new(start: usize, end: usize) -> Self {
+        Run { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// How a trace names a function. The parts lie in its `texts`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TraceName {
+    pub type_name: Run,
+    pub method: Run,
+    pub path: Run,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Function {
+    pub id: FunctionId,
+    pub kind: FunctionKind,
+    /// Without it an error leaves the function without a trace line.
+    pub trace_name: Option<TraceName>,
+    /// The first registers are the parameters, which the function owns.
+    pub parameters: u32,
+    pub result: ResultKind,
+    pub registers: Vec<Representation>,
+    /// How many labels there are. Not all of them need be placed.
+    pub labels: u32,
+    pub instructions: Vec<Instruction>,
+    pub operands: Vec<Operand>,
+    pub steps: Vec<Step>,
+    pub texts: String,
+    pub provides: Vec<Provision>,
+}
+
+impl Function {
+    #[inline]
+    pub fn operands(&self, instruction: &Instruction) -> &[Operand] {
+        &self.operands[instruction.operands.range()]
+    }
+
+    #[inline]
+    pub fn path(&self, path: Run) -> &[Step] {
+        &self.steps[path.range()]
+    }
+
+    pub fn text(&self, text: Run) -> &str {
+        &self.texts[text.range()]
+    }
+
+    #[inline]
+    pub fn is_counted(&self, register: Register) -> bool {
+        self.registers[register.index()] == Representation::Counted
+    }
+
+    pub(crate) fn add_text(&mut self, text: &str) -> Run {
+        let start = self.texts.len();
+        self.texts.push_str(text);
+        Run::new(start, self.texts.len())
+    }
+
+    /// Visits each register that an instruction reads, the indices of its path included.
+    #[inline]
+    pub(crate) fn for_each_use(&self, instruction: &Instruction, mut visit: impl FnMut(Register, Passing)) {
+        for (position, operand) in self.operands(instruction).iter().enumerate() {
+            if let Operand::Register(register) = *operand {
+                visit(register, instruction.operation.passing(position));
+            }
+        }
+        if let Some(path) = instruction.operation.path() {
+            for register in self.path(path).iter().filter_map(Step::index_register) {
+                visit(register, Passing::Borrowed);
+            }
+        }
+    }
+
+    /// The register in which an `Update` receives the changed instance.
+    #[inline]
+    pub(crate) fn updated_register(&self, instruction: &Instruction) -> Option<Register> {
+        match instruction.operation {
+            Operation::Update(..) => self.operands(instruction)[0].register(),
+            _ => None,
+        }
+    }
+}

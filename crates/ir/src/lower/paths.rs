@@ -1,0 +1,226 @@
+//! Reading and assigning the parts of a value, a whole chain of fields and elements at a time.
+
+use std::slice;
+
+use strict_analysis::tree::{Kind, LocalId, Node};
+use strict_analysis::types::{Type, TypeId};
+use strict_runtime::{Primitive, Representation};
+
+use super::builder::Place;
+use super::inspect::{self, Indexing};
+use super::{Destination, Lowerer, register};
+use crate::function::Run;
+use crate::instruction::{Operand, Operation, Register, Step};
+
+impl<'a> Lowerer<'_, 'a, '_> {
+    pub(super) fn load(&mut self, node: &'a Node<'a>, destination: Destination) -> Operand {
+        match node.kind {
+            Kind::Field(base, _) | Kind::Element(base, _) | Kind::Narrow(base) if base.ty == TypeId::NEVER => {
+                self.lower(base, Destination::Any)
+            }
+            _ => {
+                let first_step = self.builder.steps.len();
+                let root = self.path(node);
+                let representation = self.representation(node.ty);
+                self.load_path(root, first_step, representation, destination)
+            }
+        }
+    }
+
+    pub(super) fn load_ending_in(
+        &mut self,
+        node: &'a Node<'a>,
+        last: Step,
+        representation: Representation,
+        destination: Destination,
+    ) -> Operand {
+        let first_step = self.builder.steps.len();
+        let root = self.path(node);
+        self.builder.steps.push(last);
+        self.load_path(root, first_step, representation, destination)
+    }
+
+    /// Pushes the steps that lead to a node's value, and gives the operand that they start from.
+    pub(super) fn path(&mut self, node: &'a Node<'a>) -> Operand {
+        match node.kind {
+            Kind::Field(record, position) if record.ty != TypeId::NEVER => {
+                let root = self.nested(|this| this.path(record));
+                self.push_field(record.ty, position);
+                root
+            }
+            Kind::Element(container, index) if container.ty != TypeId::NEVER => {
+                let first_step = self.builder.steps.len();
+                let mut root = self.nested(|this| this.path(container));
+                if self.must_read_before(index, root, first_step) {
+                    root = match self.load_path(root, first_step, Representation::Counted, Destination::Any) {
+                        Operand::Register(local) if self.builder.is_local(local) => self.builder.copy(local),
+                        loaded => loaded,
+                    };
+                }
+                let index = self.value(index);
+                self.push_element(container.ty, index);
+                root
+            }
+            Kind::Narrow(union) if union.ty != TypeId::NEVER => self.nested(|this| this.narrowing_path(union, node.ty)),
+            _ => self.value(node),
+        }
+    }
+
+    /// Whether it could be noticed if the path so far were followed only after the index is evaluated.
+    fn must_read_before(&self, index: &'a Node<'a>, root: Operand, first_step: usize) -> bool {
+        let steps = &self.builder.steps[first_step..];
+        if index.changes_locals {
+            let changes = |read: Register| inspect::may_change([index], LocalId(read.0));
+            return !steps.is_empty() || root.register().is_some_and(changes);
+        }
+        let may_fail = |step: &Step| step.can_fail() && !matches!(step, Step::Required(..));
+        steps.iter().rev().any(may_fail) && !inspect::only_reads(index, Indexing::Excluded, &|_| true)
+    }
+
+    fn is_text(&self, node: &Node) -> bool {
+        self.types.unwrapped(node.ty) == TypeId::TEXT
+    }
+
+    fn push_field(&mut self, record: TypeId, position: u32) {
+        if !self.types.is_transparent(record) {
+            let slot = self.shapes.slots(record, self.types).0[position as usize];
+            self.builder.steps.push(Step::Field(slot));
+        }
+        let field = &self.types.layout(record).fields[position as usize];
+        if field.required {
+            let step = Step::Required(self.builder.function.add_text(field.name), self.representation(field.ty));
+            self.builder.steps.push(step);
+        }
+    }
+
+    fn push_element(&mut self, container: TypeId, index: Operand) {
+        let container = self.types.unwrapped(container);
+        let step = match self.types.get(container) {
+            Type::Dictionary(..) => Step::Key(index, self.shapes.need(container)),
+            Type::Text => Step::Character(index),
+            _ => Step::Element(index),
+        };
+        self.builder.steps.push(step);
+    }
+
+    /// Follows the steps from position `first_step`, and takes them off the builder.
+    pub(super) fn load_path(
+        &mut self,
+        root: Operand,
+        first_step: usize,
+        representation: Representation,
+        destination: Destination,
+    ) -> Operand {
+        let path = self.builder.finish_path(first_step);
+        if path.is_empty() {
+            return self.deliver(root, destination);
+        }
+        let result = match destination {
+            Destination::Register(register) => register,
+            _ => self.builder.temporary(representation),
+        };
+        self.emit_load(result, root, path);
+        self.builder.let_go_of_indices(path);
+        if let Operand::Register(root) = root {
+            self.note_origin(result, Place { root, path });
+        }
+        self.deliver(result.into(), destination)
+    }
+
+    /// The path's indices stay held.
+    pub(super) fn emit_load(&mut self, result: Register, root: Operand, path: Run) {
+        let can_fail = self.builder.function.path(path).iter().any(Step::can_fail);
+        let operation = if path.is_empty() { Operation::Move } else { Operation::Load(path) };
+        self.builder.emit(operation, Some(result), &[root], can_fail.then_some(self.handler));
+    }
+
+    /// The root and the path's indices stay held.
+    pub(super) fn emit_store(&mut self, Place { root, path }: Place, value: Operand, representation: Representation) {
+        // What is replaced need not be set.
+        let steps = self.builder.function.path(path);
+        let Some(last) = steps.iter().rposition(|step| !step.stays()) else { return self.builder.assign(root, value) };
+        let can_fail = steps[..last].iter().any(Step::can_fail) || matches!(steps[last], Step::Element(_));
+        let path = Run { start: path.start, end: path.start + last as u32 + 1 };
+        let operands = [self.builder.hold(root.into()), value];
+        self.builder.effect(Operation::Store(path, representation), &operands, can_fail.then_some(self.handler));
+    }
+
+    /// Pushes the steps of a place, with indices that keep their values while `later` runs, and gives its root.
+    pub(super) fn place(&mut self, node: &'a Node<'a>, later: &'a [Node<'a>]) -> Register {
+        match node.kind {
+            Kind::Field(record, position) => {
+                let root = self.nested(|this| this.place(record, later));
+                self.push_field(record.ty, position);
+                root
+            }
+            Kind::Element(container, index) => {
+                let first_step = self.builder.steps.len();
+                let root = self.nested(|this| this.place(container, later));
+                if index.changes_locals {
+                    self.copy_local_indices(first_step);
+                }
+                let index = self.value_before(index, |local| inspect::may_change(later, local));
+                self.push_element(container.ty, index);
+                root
+            }
+            _ => {
+                let (value, representation) = (self.value(node), self.representation(node.ty));
+                self.builder.in_register(value, representation)
+            }
+        }
+    }
+
+    fn copy_local_indices(&mut self, first_step: usize) {
+        for position in first_step..self.builder.steps.len() {
+            let mut step = self.builder.steps[position];
+            if let Step::Element(index) | Step::Key(index, _) = &mut step
+                && let Some(local) = index.register().filter(|&register| self.builder.is_local(register))
+            {
+                *index = self.builder.copy(local);
+                self.builder.steps[position] = step;
+            }
+        }
+    }
+
+    pub(super) fn assign(&mut self, target: &'a Node<'a>, value: &'a Node<'a>) {
+        let (container, character) = match target.kind {
+            Kind::Local(local) => {
+                self.lower(value, Destination::Register(register(local)));
+                return;
+            }
+            Kind::Element(text, index) if self.is_text(text) => (text, Some(index)),
+            _ => (target, None),
+        };
+        let later = slice::from_ref(value);
+        let first_step = self.builder.steps.len();
+        let root = self.place(container, later);
+        if character.is_some_and(|index| index.changes_locals) {
+            self.copy_local_indices(first_step);
+        }
+        let place = Place { root, path: self.builder.finish_path(first_step) };
+        let character = character.map(|index| self.value_before(index, |local| inspect::may_change(later, local)));
+        let outer = self.assigning.replace(place);
+        let mut value = self.value(value);
+        self.assigning = outer;
+        if let Some(index) = character {
+            value = self.text_with_character(place, index, value);
+        }
+        let representation = self.representation(container.ty);
+        self.emit_store(place, value, representation);
+        self.builder.let_go_of_indices(place.path);
+    }
+
+    /// The new character may not fit the text's form, so this goes by way of a list.
+    fn text_with_character(&mut self, place: Place, index: Operand, character: Operand) -> Operand {
+        let [text, codes] = [(); 2].map(|()| self.builder.temporary(Representation::Counted));
+        self.emit_load(text, place.root.into(), place.path);
+        self.builder.emit(Operation::Primitive(Primitive::TextCharacters, None), Some(codes), &[text.into()], None);
+        self.builder.steps.push(Step::Element(index));
+        let path = self.builder.finish_path(self.builder.steps.len() - 1);
+        self.emit_store(Place { root: codes, path }, character, Representation::Number);
+        self.builder.let_go(index);
+        self.builder.stack.push(codes.into());
+        let operation = Operation::Primitive(Primitive::TextFromCharacters, None);
+        self.compute(operation, self.builder.stack.len() - 1, Some(self.handler), TypeId::TEXT, Destination::Any)
+    }
+}

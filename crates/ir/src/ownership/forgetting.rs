@@ -1,0 +1,167 @@
+//! Decides which `Forget` hints stay: those whose gap is filled again, or dies, before anything can read it.
+
+use super::liveness::Liveness;
+use super::sets;
+use crate::function::Function;
+use crate::instruction::{Instruction, Label, Operand, Operation, Register, Step};
+
+/// How many instructions are visited for one hint before it is given up. This keeps the pass linear.
+const SEARCH_LIMIT: u32 = 1000;
+
+/// A register whose value may have the gap, and how many steps of the hint's path already lie behind it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Holder {
+    register: Register,
+    depth: usize,
+}
+
+/// How a path that an instruction takes relates to the path to the gap.
+enum Meeting {
+    Apart,
+    /// It may end above the gap, after this many of the steps there.
+    Above {
+        steps: usize,
+        surely: bool,
+    },
+    /// It may end at the gap.
+    At {
+        surely: bool,
+    },
+    /// It may lead through the gap.
+    Through,
+}
+
+enum Verdict {
+    Unread,
+    /// The holder no longer has the gap.
+    Filled,
+    Read,
+}
+
+#[derive(Default)]
+pub struct Search {
+    /// The path of the hint, without the steps that only check.
+    gap: Vec<Step>,
+    pending: Vec<(usize, Holder)>,
+    visited: Vec<(Label, Holder)>,
+    /// Later hints that say the same.
+    repeats: Vec<usize>,
+}
+
+impl Search {
+    pub fn judge_hints(&mut self, function: &Function, liveness: &mut Liveness) {
+        for (position, instruction) in function.instructions.iter().enumerate() {
+            let Operation::Forget(path) = instruction.operation else { continue };
+            if !liveness.instructions[position].keep {
+                continue;
+            }
+            self.gap.clear();
+            self.gap.extend(function.path(path).iter().filter(|step| !step.stays()));
+            let root = function.operands(instruction)[0].register().expect("a hint's root is a register");
+            if self.stays_unread(function, liveness, position + 1, root) {
+                self.repeats.iter().for_each(|&repeat| liveness.instructions[repeat].keep = false);
+            } else {
+                liveness.instructions[position].keep = false;
+            }
+        }
+    }
+
+    fn stays_unread(&mut self, function: &Function, liveness: &Liveness, start: usize, root: Register) -> bool {
+        self.visited.clear();
+        self.repeats.clear();
+        self.pending.clear();
+        self.pending.push((start, Holder { register: root, depth: 0 }));
+        let mut visits = 0;
+        while let Some((first, holder)) = self.pending.pop() {
+            for (position, instruction) in function.instructions.iter().enumerate().skip(first) {
+                visits += 1;
+                if visits > SEARCH_LIMIT {
+                    return false;
+                }
+                match instruction.operation {
+                    Operation::Label(label) => {
+                        let is_dead = !sets::contains(liveness.at_label(label), holder.register);
+                        if is_dead || self.visited.contains(&(label, holder)) {
+                            break;
+                        }
+                        self.visited.push((label, holder));
+                        continue;
+                    }
+                    Operation::Forget(path) => {
+                        let same_path = matches!(meeting(&self.gap, function.path(path)), Meeting::At { surely: true });
+                        if same_path && function.operands(instruction)[0] == root.into() {
+                            self.repeats.push(position);
+                        }
+                        continue;
+                    }
+                    _ => {}
+                }
+                match self.inspect(function, position, instruction, holder) {
+                    Verdict::Read => return false,
+                    Verdict::Filled => break,
+                    Verdict::Unread => {}
+                }
+                if let Some(target) = instruction.target
+                    && sets::contains(liveness.at_label(target), holder.register)
+                {
+                    self.pending.push((liveness.labels[target.index()].position as usize, holder));
+                }
+                if !instruction.operation.continues() || liveness.dying(position).contains(&holder.register) {
+                    break;
+                }
+            }
+        }
+        true
+    }
+
+    fn inspect(&mut self, function: &Function, position: usize, instruction: &Instruction, holder: Holder) -> Verdict {
+        let gap = &self.gap[holder.depth..];
+        // With another value in an index, the path no longer says where the gap is.
+        let written = [instruction.result, function.updated_register(instruction)];
+        if gap.iter().filter_map(Step::index_register).any(|index| written.contains(&Some(index))) {
+            return Verdict::Read;
+        }
+        let mut uses = 0;
+        function.for_each_use(instruction, |register, _| uses += u32::from(register == holder.register));
+        if uses == 0 {
+            return Verdict::Unread;
+        }
+        if uses > 1 || function.operands(instruction)[0] != Operand::Register(holder.register) {
+            return Verdict::Read;
+        }
+        let path = instruction.operation.path().map_or(&[][..], |path| function.path(path));
+        match (instruction.operation, meeting(gap, path)) {
+            (Operation::Load(_) | Operation::Store(..), Meeting::Apart) => Verdict::Unread,
+            (Operation::Load(_) | Operation::Move, Meeting::Above { steps, .. }) => {
+                if let Some(register) = instruction.result {
+                    self.pending.push((position + 1, Holder { register, depth: holder.depth + steps }));
+                }
+                Verdict::Unread
+            }
+            // If such a store fails, the path does not exist, and so the hint made no gap.
+            (Operation::Store(..), Meeting::Above { surely, .. } | Meeting::At { surely }) => {
+                if surely {
+                    Verdict::Filled
+                } else {
+                    Verdict::Unread
+                }
+            }
+            _ => Verdict::Read,
+        }
+    }
+}
+
+fn meeting(gap: &[Step], path: &[Step]) -> Meeting {
+    let mut surely = true;
+    let mut steps = 0;
+    for step in path.iter().filter(|step| !step.stays()) {
+        match (gap.get(steps), step) {
+            (None, _) => return Meeting::Through,
+            (Some(to_gap), step) if to_gap == step => {}
+            (Some(Step::Element(_)), Step::Element(_)) | (Some(Step::Key(..)), Step::Key(..)) => surely = false,
+            _ => return Meeting::Apart,
+        }
+        steps += 1;
+    }
+    if steps == gap.len() { Meeting::At { surely } } else { Meeting::Above { steps, surely } }
+}

@@ -1,0 +1,19 @@
+//! A register machine for the IR: quick to load, and as quick to run as an interpreter can be.
+//!
+//! `load` translates a function to the instructions of `code`. `execute` is the inner loop, and leaves all that is
+//! rare to `drive`: errors, constants and the growth of the stack. Nothing recurses in Rust.
+//!
+//! The machine trusts its IR to be well typed and correctly counted, as lowering makes it. Every `unsafe` block
+//! here rests on that, and on the runtime's contract.
+
+mod code;
+mod constants;
+mod drive;
+mod execute;
+mod load;
+mod machine;
+mod program;
+
+pub use machine::{Argument, Outcome, Value, Vm};
+pub use strict_ir::FunctionId;
+pub use strict_runtime::Budget;
