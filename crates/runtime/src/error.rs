@@ -260,8 +260,8 @@ impl Runtime {
 
     #[cold]
     pub(crate) fn raise_about_span(&mut self, name: &str, start: f64, count: f64, length: usize) -> Failed {
-        let (start, count) = (NumberText::new(start), NumberText::new(count));
-        self.raise_named(name, &format!("{count} from index {start} with length {length}"))
+        let count = if count == -1.0 { "the rest".to_owned() } else { NumberText::new(count).to_string() };
+        self.raise_named(name, &format!("{count} from index {} with length {length}", NumberText::new(start)))
     }
 
     #[cold]

@@ -121,6 +121,12 @@ impl Heap {
         if bytes <= self.available { Ok(()) } else { self.raise_ceiling(bytes) }
     }
 
+    /// How many more bytes may be used, for data whose size is not known beforehand.
+    pub fn room(&mut self) -> usize {
+        _ = self.check(usize::MAX);
+        self.available
+    }
+
     #[cold]
     fn raise_ceiling(&mut self, bytes: usize) -> Result<(), Stop> {
         match self.ceiling_kind {

@@ -8,7 +8,6 @@
 
 // The contract above is stated once for all of them.
 #![allow(clippy::missing_safety_doc)]
-#![expect(dead_code)]
 
 mod compare;
 mod dictionary;
@@ -18,6 +17,7 @@ mod heap;
 mod host;
 pub mod limits;
 mod list;
+mod list_search;
 mod machine;
 pub mod number;
 mod number_text;
@@ -28,10 +28,14 @@ mod primitive;
 mod print;
 mod runtime;
 mod shape;
+mod sort;
 mod system_host;
 mod text;
+mod text_forms;
+mod text_search;
 mod view;
 mod words;
+mod world;
 
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine};
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};

@@ -86,6 +86,16 @@ pub(crate) fn amount(count: f64) -> usize {
     count as usize
 }
 
+/// Where a search starts. A negative index counts from the end.
+pub(crate) fn start_at(index: f64, length: usize) -> usize {
+    if index <= -1.0 { length.saturating_sub(amount(-index)) } else { amount(index) }
+}
+
+/// The result of a search as a Number.
+pub(crate) fn found(position: Option<usize>) -> f64 {
+    position.map_or(-1.0, |position| position as f64)
+}
+
 /// The `count` positions from `start`, which may count from the end, if they all exist.
 pub(crate) fn span(start: f64, count: f64, length: usize) -> Option<Range<usize>> {
     let start = if start <= -1.0 { start.trunc() + length as f64 } else { start.trunc() };

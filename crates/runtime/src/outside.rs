@@ -25,6 +25,7 @@ enum Destination {
 pub(crate) struct Outside {
     pub host: Box<dyn Host>,
     pub touched: bool,
+    pub has_read_input: bool,
     pub files_read: BTreeSet<String>,
     /// The seed of `Random`, and how many numbers were drawn.
     pub random: Option<(u64, u64)>,
@@ -35,7 +36,15 @@ pub(crate) struct Outside {
 impl Outside {
     pub fn new(host: Box<dyn Host>) -> Outside {
         let (files_read, output) = (BTreeSet::new(), Vec::new());
-        Outside { host, touched: false, files_read, random: None, output, destination: Destination::Unknown }
+        Outside {
+            host,
+            touched: false,
+            has_read_input: false,
+            files_read,
+            random: None,
+            output,
+            destination: Destination::Unknown,
+        }
     }
 
     fn flush(&mut self) -> HostResult<()> {

@@ -40,6 +40,7 @@ macro_rules! with_units {
         }
     };
 }
+pub(crate) use with_units;
 
 pub(crate) trait Unit: Copy {
     fn character(self) -> char;

@@ -4,6 +4,8 @@ use super::declare::types::*;
 use super::declare::{Conduct, Crossing};
 use super::{Parameter, PrimitiveFunction, ShapeArgument, Signature};
 use crate::compare::Equality;
+use crate::host::{Change, EntryKind, Input};
+use crate::list::{amount, found, start_at};
 use crate::number::{self, Rounding};
 use crate::number_text::NumberText;
 use crate::object::{Word, share};
@@ -11,7 +13,9 @@ use crate::observe::Side;
 use crate::print::Form;
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::ShapeId;
-use crate::text::code_of;
+use crate::text::{self, character_of, code_of};
+use crate::text_forms::{Case, Ends, character_in_case};
+use crate::world::operating_system;
 
 primitives! {
     runtime;
@@ -41,6 +45,8 @@ primitives! {
     /// The mode is 0 for the nearest multiple, 1 for the one below and 2 for the one above.
     NumberRoundToStep(number: Number, step: Number, mode: Number) -> Number Fails
         = runtime.round_to_step(number, step, Rounding::from_mode(mode))?;
+    NumberStepped(number: Number, step: Number) -> Number Fails
+        = runtime.round_to_step(number, step, Rounding::Nearest)?;
     NumberToSingle(number: Number) -> Number = number::to_single(number);
     NumberToText(number: Number) -> Text = runtime.text_of(&NumberText::new(number))?;
     NumberTruncated(number: Number) -> Number = number.trunc();
@@ -57,6 +63,7 @@ primitives! {
     /// The fraction at a position of a seed's sequence.
     NumberPseudoRandom(seed: Number, position: Number) -> Number
         = number::random_fraction(crate::hash::key_bits(seed), position as u64);
+    NumberRandom(limit: Number) -> Number Reads = runtime.random_below(limit);
 
     BooleanNot(truth: Boolean) -> Boolean = !truth;
     BooleanEqual(left: Boolean, right: Boolean) -> Boolean = left == right;
@@ -65,6 +72,9 @@ primitives! {
     BooleanXor(left: Boolean, right: Boolean) -> Boolean = left ^ right;
 
     CharacterToText(code: Character) -> Text Fails = runtime.checked_character(code).and_then(|it| runtime.letter(it))?;
+    CharacterUpper(code: Character) -> Character = character_in_case(code, Case::Upper);
+    CharacterLower(code: Character) -> Character = character_in_case(code, Case::Lower);
+    CharacterIsLetter(code: Character) -> Boolean = character_of(code).is_some_and(char::is_alphabetic);
 
     TextJoin(text: Consumed<Text>, other: Text) -> Text = runtime.join_texts(text, other)?;
     TextAppendCharacter(text: Consumed<Text>, code: Character) -> Text Fails = runtime.append_character(text, code)?;
@@ -79,6 +89,38 @@ primitives! {
     TextFromCharacters(codes: Numbers) -> Text Fails = runtime.text_from_codes(codes)?;
     TextToCharacter(text: Text) -> Character Fails = runtime.only_character(text)?;
     TextToNumber(text: Text) -> Number Fails = runtime.parse_number(text)?;
+    TextContains(text: Text, part: Text) -> Boolean = runtime.find_text(text, part, 0)?.is_some();
+    TextStartsWith(text: Text, part: Text, start: Number) -> Boolean
+        = runtime.text_has_at(text, Some(start_at(start, text.length())), part)?;
+    TextEndsWith(text: Text, part: Text) -> Boolean
+        = runtime.text_has_at(text, text.length().checked_sub(part.length()), part)?;
+    TextIndexOf(text: Text, part: Text, start: Number) -> Number
+        = found(runtime.find_text(text, part, start_at(start, text.length()))?);
+    TextLastIndexOf(text: Text, part: Text) -> Number = found(runtime.find_last_text(text, part)?);
+    TextCount(text: Text, part: Text) -> Number = runtime.count_text(text, part)? as f64;
+    TextSubstring(text: Text, start: Number, count: Number) -> Text Fails
+        = runtime.checked_substring(text, start, count)?;
+    TextSlice(text: Text, start: Number, count: Number) -> Text Fails
+        = runtime.checked_span(start, count, text.length()).and_then(|span| runtime.substring(text, span))?;
+    TextTake(text: Consumed<Text>, count: Number) -> Text = runtime.truncate_text(text, amount(count))?;
+    TextSkip(text: Text, count: Number) -> Text
+        = runtime.substring(text, amount(count).min(text.length())..text.length())?;
+    TextRemoveLast(text: Consumed<Text>) -> Text Fails = runtime.remove_last_character(text)?;
+    TextReverse(text: Text) -> Text = runtime.collect_text(text.characters().rev())?;
+    TextRepeated(text: Text, times: Number) -> Text = runtime.repeat_text(text, amount(times))?;
+    TextSplit(text: Text, separator: Text) -> Texts = runtime.split(text, separator)?;
+    TextLines(text: Text) -> Texts = runtime.lines(text)?;
+    TextSplitCommandLine(line: Text) -> Texts Fails = runtime.split_command_line(line)?;
+    TextCombine(texts: Texts, separator: Text) -> Text = runtime.combine(texts, separator)?;
+    TextReplace(text: Text, old: Text, new: Text) -> Text = runtime.replace(text, old, new)?;
+    TextTrim(text: Text) -> Text = runtime.trim(text, Ends::Both)?;
+    TextTrimStart(text: Text) -> Text = runtime.trim(text, Ends::Start)?;
+    TextTrimEnd(text: Text) -> Text = runtime.trim(text, Ends::End)?;
+    TextUpper(text: Text) -> Text = runtime.text_in_case(text, Case::Upper)?;
+    TextLower(text: Text) -> Text = runtime.text_in_case(text, Case::Lower)?;
+    TextBytes(text: Text) -> Numbers = runtime.utf8(text).and_then(|it| runtime.list_of_bytes(it.as_bytes()))?;
+    TextFromUtf8(bytes: Numbers) -> Text Fails
+        = runtime.checked_bytes(bytes).and_then(|bytes| runtime.decode(&bytes, "the list"))?;
 
     ListLength(list: List) -> Number = list.length() as f64;
     ListAppend(list: Consumed<List>, element: Consumed<Element>) -> List = runtime.append(list, element)?;
@@ -91,16 +133,33 @@ primitives! {
     })?;
     /// Analysis folds it to a constant, because only it knows which types have their own `<`. No is always safe.
     ListIsNaturallyOrdered(list: List) -> Boolean = false;
-    ListTake(list: Consumed<List>, count: Number) -> List = runtime.truncate_list(list, crate::list::amount(count))?;
+    ListTake(list: Consumed<List>, count: Number) -> List = runtime.truncate_list(list, amount(count))?;
     ListSkip(list: List, count: Number) -> List
-        = runtime.copy_range(list, crate::list::amount(count).min(list.length())..list.length())?;
+        = runtime.copy_range(list, amount(count).min(list.length())..list.length())?;
     ListSlice(list: List, start: Number, count: Number) -> List Fails
         = runtime.checked_span(start, count, list.length()).and_then(|span| runtime.copy_range(list, span))?;
     ListRemoveLast(list: Consumed<List>) -> List Fails = runtime.swap_remove(list, -1.0)?;
     ListSwapRemoved(list: Consumed<List>, index: Number) -> List Fails = runtime.swap_remove(list, index)?;
     ListReverse(list: Consumed<List>) -> List = runtime.rework(list, <[Word]>::reverse)?;
-    ListRepeated(list: List, times: Number) -> List = runtime.repeat_list(list, crate::list::amount(times))?;
+    ListRepeated(list: List, times: Number) -> List = runtime.repeat_list(list, amount(times))?;
     ListPicked(list: List, order: Numbers) -> List Fails = runtime.pick(list, order)?;
+    ListContains(list: List, wanted: Element; shape: OfFirst) -> Boolean
+        = runtime.find_element(list.words(), wanted, shape)?.is_some();
+    ListIndex(list: List, wanted: Element; shape: OfFirst) -> Number
+        = found(runtime.find_element(list.words(), wanted, shape)?);
+    ListCount(list: List, wanted: Element; shape: OfFirst) -> Number
+        = runtime.count_element(list, wanted, shape)? as f64;
+    ListRemove(list: Consumed<List>, unwanted: Element; shape: OfFirst) -> List
+        = runtime.remove_element(list, unwanted, shape)?;
+    ListRemoveAll(list: Consumed<List>, unwanted: List; shape: OfFirst) -> List
+        = runtime.remove_elements(list, unwanted, shape)?;
+    ListUnique(list: Consumed<List>; shape: OfFirst) -> List = runtime.remove_repeats(list, shape)?;
+    /// For a naturally ordered list, as is `ListOrder`.
+    ListSorted(list: Consumed<List>; shape: OfFirst) -> List = runtime.sort(list, shape)?;
+    ListOrder(list: List; shape: OfFirst) -> Numbers = runtime.order(list, shape)?;
+    /// For a list of Numbers.
+    ListSum(list: List) -> Number
+        = runtime.charge_elements(list.length()).map(|()| list.numbers().fold(0.0, |sum, next| sum + next))?;
 
     DictionaryLength(table: Dictionary) -> Number = table.length() as f64;
     DictionarySet(table: Consumed<Dictionary>, key: Key, value: Consumed<Element>; shape: OfFirst) -> Dictionary
@@ -147,4 +206,41 @@ primitives! {
     ErrorTrace(error: Error) -> Texts = runtime.trace_texts(error)?;
 
     LoggerLog(line: Text) -> Nothing Reads = runtime.log(line)?;
+
+    FileExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::File)?;
+    FileReadText(path: Text) -> Text Reads = runtime.read_file_text(path)?;
+    FileReadBytes(path: Text) -> Numbers Reads = runtime.read_file_bytes(path)?;
+    FileLength(path: Text) -> Number Reads = runtime.file_metadata(path)?.length as f64;
+    FileModified(path: Text) -> Number Reads = runtime.file_metadata(path)?.modified;
+    FileWriteText(path: Text, text: Text) -> Nothing Slow
+        = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Write(content.as_bytes())))?;
+    FileWriteBytes(path: Text, bytes: Numbers) -> Nothing Slow
+        = runtime.checked_bytes(bytes).and_then(|bytes| runtime.change(path, Change::Write(&bytes)))?;
+    FileRename(path: Text, target: Text) -> Nothing Slow
+        = runtime.utf8(target).and_then(|target| runtime.change(path, Change::Rename(&target)))?;
+    FileDelete(path: Text) -> Nothing Slow = runtime.change(path, Change::DeleteFile)?;
+
+    DirectoryExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::Directory)?;
+    DirectoryFiles(path: Text, pattern: Text) -> Texts Reads = runtime.list_directory(path, EntryKind::File, pattern)?;
+    DirectoryDirectories(path: Text) -> Texts Reads
+        = runtime.list_directory(path, EntryKind::Directory, text::Text::empty())?;
+    DirectoryCreate(path: Text) -> Nothing Slow = runtime.change(path, Change::CreateDirectory)?;
+    DirectoryDelete(path: Text) -> Nothing Slow = runtime.change(path, Change::DeleteDirectory)?;
+    DirectoryCurrent() -> Text Reads
+        = runtime.ask_host(|host| host.current_directory()).and_then(|path| runtime.text_of(&path))?;
+    DirectoryTemporary() -> Text Reads
+        = runtime.ask_host(|host| Ok(host.temporary_directory())).and_then(|path| runtime.text_of(&path))?;
+
+    /// Gives the exit code, the output and the error output.
+    ProcessRunTool(name: Text, arguments: Texts, seconds: Number) -> Texts Slow
+        = runtime.run_tool(name, arguments, seconds)?;
+    ProcessInput() -> Text Slow = runtime.read_input(Input::All)?;
+    ProcessInputLine() -> Text Slow = runtime.read_input(Input::Line)?;
+    ProcessWait(seconds: Number) -> Nothing Slow = runtime.wait(seconds)?;
+    ProcessVariable(name: Text) -> Text Reads = runtime.variable(name)?;
+    ProcessElapsed() -> Number Reads = runtime.host().elapsed();
+    ProcessOperatingSystem() -> Text Reads
+        = runtime.ask_host(|_| Ok(operating_system())).and_then(|name| runtime.text_of(name))?;
+    ProcessFilesRead() -> Texts Reads = runtime.list_files_read()?;
+    TimeNow() -> Number Reads = runtime.host().now();
 }
