@@ -32,6 +32,8 @@ pub enum Outcome {
     Stopped(Stop),
 }
 
+// With the runtime first, one register serves the inner loop for both.
+#[repr(C)]
 pub struct Vm {
     pub(crate) runtime: Runtime,
     pub(crate) program: Program,
