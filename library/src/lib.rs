@@ -20,6 +20,8 @@ pub const BUNDLED: &[File] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 #[cfg(test)]
 mod tests {
     use strict_runtime::{BUILT_IN_ERRORS, Effect, Primitive};
+    use strict_syntax::ast::Body;
+    use strict_syntax::{parse_block, parse_outline};
 
     use super::*;
 
@@ -28,6 +30,21 @@ mod tests {
         for (files, name, path) in [(BASE, "List", "Strict/List.strict"), (BUNDLED, "Size", "Math/Size.strict")] {
             assert!(files.is_sorted_by(|left, right| left.name < right.name));
             assert_eq!(files[files.binary_search_by_key(&name, |file| file.name).unwrap()].path, path);
+        }
+    }
+
+    #[test]
+    fn every_line_parses() {
+        let arena = bumpalo::Bump::new();
+        for file in BASE.iter().chain(BUNDLED) {
+            let outline = parse_outline(file.text, &arena);
+            let mut trees = format!("{outline:?}");
+            for method in outline.methods {
+                if let Body::Block(block) = method.body {
+                    trees += &format!("{:?}", parse_block(file.text, block, &arena));
+                }
+            }
+            assert_eq!(trees.split("Diagnostic {").nth(1), None, "in {}", file.path);
         }
     }
 

@@ -4,7 +4,7 @@
 //!
 //! Every `unsafe` function here, primitives included, has the same contract. Each word is a value of the type that
 //! the function names, made by this runtime since its last `reset`, or immortal. A word that the function consumes is
-//! owned by the caller, and one that it borrows stays alive during the call. A `ShapeId` describes the word it goes with.
+//! owned by the caller, and one that it borrows stays alive during the call. A `ShapeId` describes its word.
 
 // The contract above is stated once for all of them.
 #![allow(clippy::missing_safety_doc)]
