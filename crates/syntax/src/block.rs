@@ -10,7 +10,7 @@ use crate::indentation::Indentation;
 use crate::lexer::{Lexer, TokenKind};
 use crate::limits::NESTING;
 use crate::lines::{Line, Lines};
-use crate::parser::{Parsed, Parser, problem};
+use crate::parser::{Parsed, Parser, problem, with_stack};
 use crate::statement::Head;
 use crate::{Diagnostic, Rule, habits};
 
@@ -118,7 +118,7 @@ impl<'a> Blocks<'a> {
     /// The block that `header` needs.
     fn body(&mut self, header: Line, level: usize) -> Parsed<'a, &'a [Statement<'a>]> {
         self.check_body(header, level)?;
-        Ok(self.statements(level + 1))
+        Ok(with_stack(level, || self.statements(level + 1)))
     }
 
     fn check_body(&self, header: Line, level: usize) -> Parsed<'a, ()> {
@@ -132,7 +132,8 @@ impl<'a> Blocks<'a> {
                 hint,
             ));
         }
-        if level - self.top >= NESTING {
+        // The outermost block counts too.
+        if level - self.top + 1 >= NESTING {
             let message = format_args!("blocks are nested more than {NESTING} deep");
             let hint = "move the inner part into a method of its own";
             return Err(problem(self.arena, Rule::LimitExceeded, header.content, message, hint));

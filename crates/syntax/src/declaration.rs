@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
 
     fn bracketed_types(&mut self) -> Parsed<'a, &'a [Type<'a>]> {
         let open = self.open()?;
-        let types = self.separated(Self::declared_type)?;
+        let types = self.deeper(|parser| parser.separated(Self::declared_type))?;
         self.close(open)?;
         Ok(types)
     }

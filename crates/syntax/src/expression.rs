@@ -63,8 +63,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn expression(&mut self) -> Parsed<'a, Expression<'a>> {
-        let first = self.operation()?;
-        if self.at(TokenKind::Then) { self.conditional(first) } else { Ok(first) }
+        let mut value = self.operation();
+        if let (Ok(first), TokenKind::Then) = (&value, self.token.kind) {
+            value = self.conditional(*first);
+        }
+        value
     }
 
     /// An expression that stops before `then`.
@@ -79,7 +82,7 @@ impl<'a> Parser<'a> {
         while self.at(TokenKind::Then) {
             self.enter(Nesting::Conditionals)?;
             let then = self.advance().span;
-            let chosen = self.expression()?;
+            let chosen = self.deeper(Self::expression)?;
             self.leave(Nesting::Conditionals);
             if !self.take(TokenKind::Else) {
                 return Err(self.missing_else(then));
@@ -101,12 +104,23 @@ impl<'a> Parser<'a> {
         self.fail(then, "this `then` has no `else`", "write `condition then a else b`, or use `if` with a block")
     }
 
+    #[inline]
     fn tighter_than(&mut self, floor: Binding) -> Parsed<'a, Expression<'a>> {
-        let mut left = self.prefixed()?;
+        let mut value = self.prefixed();
+        if let Ok(first) = &mut value
+            && (self.at(TokenKind::To) || binary_operator(self.token.kind).is_some_and(|(_, binding)| binding > floor))
+        {
+            self.operators(first, floor)?;
+        }
+        value
+    }
+
+    /// Extends `left` by the operators that follow it and bind tighter than `floor`.
+    fn operators(&mut self, left: &mut Expression<'a>, floor: Binding) -> Parsed<'a, ()> {
         while self.take(TokenKind::To) {
             let target = self.arena.alloc(self.conversion_target()?);
             let span = left.span.to(target.span);
-            left = Expression { kind: ExpressionKind::To(self.arena.alloc(left), target), span };
+            *left = Expression { kind: ExpressionKind::To(self.arena.alloc(*left), target), span };
         }
         while let Some((mut operator, binding)) = binary_operator(self.token.kind)
             && binding > floor
@@ -124,9 +138,9 @@ impl<'a> Parser<'a> {
             let symbol = self.since(first);
             let right = self.tighter_than(binding)?;
             let span = left.span.to(right.span);
-            left = Expression { kind: ExpressionKind::Binary(operator, symbol, self.arena.alloc([left, right])), span };
+            *left = Expression { kind: ExpressionKind::Binary(operator, symbol, self.arena.alloc([*left, right])), span };
         }
-        Ok(left)
+        Ok(())
     }
 
     /// Whether a constraint's `Step 0.1` follows, which is no operand.
@@ -174,7 +188,7 @@ impl<'a> Parser<'a> {
     fn prefix(&mut self, kind: fn(&'a Expression<'a>) -> ExpressionKind<'a>) -> Parsed<'a, Expression<'a>> {
         self.enter(Nesting::Prefixes)?;
         let operator = self.advance().span;
-        let operand = self.prefixed()?;
+        let operand = self.deeper(Self::prefixed)?;
         self.leave(Nesting::Prefixes);
         Ok(Expression { kind: kind(self.arena.alloc(operand)), span: self.since(operator) })
     }
@@ -197,7 +211,7 @@ impl<'a> Parser<'a> {
     fn brackets(&mut self) -> Parsed<'a, Expression<'a>> {
         use ExpressionKind::*;
         let open = self.open()?;
-        let kind = match self.separated(Self::expression)? {
+        let kind = match self.deeper(|parser| parser.separated(Self::expression))? {
             [only @ Expression { kind: Binary(..) | To(..) | Conditional(_) | Not(_) | Negate(_), .. }] => Group(only),
             elements => List(elements),
         };
@@ -206,7 +220,7 @@ impl<'a> Parser<'a> {
 
     fn arguments(&mut self) -> Parsed<'a, &'a [Argument<'a>]> {
         let open = self.open()?;
-        let arguments = self.separated(Self::argument)?;
+        let arguments = self.deeper(|parser| parser.separated(Self::argument))?;
         self.close(open)?;
         Ok(arguments)
     }
@@ -223,14 +237,21 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the current number.
+    #[inline]
     pub fn number(&mut self) -> Parsed<'a, f64> {
         /// Up to this many digits, a whole number is exact as a double.
         const EXACT_DIGITS: usize = 15;
         let span = self.advance().span;
         let digits = &self.text.as_bytes()[span.range()];
-        if digits.len() <= EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit) {
-            return Ok(digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')) as f64);
+        let add_digit = |sum: i64, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0'));
+        match (digits.len() <= EXACT_DIGITS).then(|| digits.iter().try_fold(0, add_digit)).flatten() {
+            Some(whole) => Ok(whole as f64),
+            None => self.any_number(span),
         }
+    }
+
+    #[inline(never)]
+    fn any_number(&self, span: Span) -> Parsed<'a, f64> {
         span.text(self.text).parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| {
             self.fail(span, "this number is too large", "the largest Number is about 1.8e308; infinity is `1 / 0`")
         })

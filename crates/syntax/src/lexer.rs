@@ -86,24 +86,35 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token; `End` from the end of the line on.
+    #[inline]
     pub fn token(&mut self) -> Token {
+        let (kind, start) = self.scan();
+        Token { kind, span: Span::of(start..self.position) }
+    }
+
+    /// Moves past the next token, and gives its kind and start, which unlike a whole token fit into registers.
+    fn scan(&mut self) -> (TokenKind, usize) {
         let mut start = self.position;
-        while matches!(self.byte(start), b' ' | b'\t') {
-            start += 1;
-        }
-        let (kind, end) = match self.bytes.get(start) {
-            None => (TokenKind::End, start),
-            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => self.word(start),
-            Some(b'0'..=b'9') => self.number(start),
-            Some(b'"') => self.text(start),
-            Some(0x80..) => self.beyond_ascii(start),
-            Some(&first) => {
-                let (kind, length) = symbol(first, self.byte(start + 1));
-                (kind, start + length)
-            }
+        let (kind, end) = loop {
+            let Some(&first) = self.bytes.get(start) else { break (TokenKind::End, start) };
+            break match OPENINGS[usize::from(first)] {
+                Opening::Blank => {
+                    start += 1;
+                    continue;
+                }
+                Opening::Alone(kind) => (kind, start + 1),
+                Opening::Word => self.word(start),
+                Opening::Number => self.number(start),
+                Opening::Text => self.text(start),
+                Opening::Symbol => {
+                    let (kind, length) = symbol(first, self.byte(start + 1));
+                    (kind, start + length)
+                }
+                Opening::BeyondAscii => self.beyond_ascii(start),
+            };
         };
         self.position = end;
-        Token { kind, span: Span::of(start..end) }
+        (kind, start)
     }
 
     fn byte(&self, position: usize) -> u8 {
@@ -130,6 +141,7 @@ impl<'a> Lexer<'a> {
 
     /// The end of what other languages would take as a name.
     #[cold]
+    #[inline(never)]
     fn loose_word_end(&self, mut position: usize) -> usize {
         while let Some(next) = self.character(position).filter(|&next| next.is_alphanumeric() || next == '_') {
             position += next.len_utf8();
@@ -143,6 +155,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn beyond_ascii(&self, start: usize) -> (TokenKind, usize) {
         match self.loose_word_end(start) {
             end if end > start => (TokenKind::MalformedName, end),
@@ -151,7 +164,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&self, start: usize) -> (TokenKind, usize) {
-        let mut end = self.skip(start, u8::is_ascii_digit);
+        let mut end = self.skip(start + 1, u8::is_ascii_digit);
+        if self.byte(end) < b'.' {
+            return (TokenKind::Number, end);
+        }
         if self.byte(end) == b'.' && self.byte(end + 1).is_ascii_digit() {
             end = self.skip(end + 1, u8::is_ascii_digit);
         }
@@ -186,6 +202,38 @@ impl Iterator for Lexer<'_> {
         Some(self.token()).filter(|token| token.kind != TokenKind::End)
     }
 }
+
+/// What the first byte of a token says about it.
+#[derive(Clone, Copy)]
+enum Opening {
+    Blank,
+    Alone(TokenKind),
+    Word,
+    Number,
+    Text,
+    Symbol,
+    BeyondAscii,
+}
+
+static OPENINGS: [Opening; 256] = {
+    let mut table = [Opening::Blank; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
+            b' ' | b'\t' => Opening::Blank,
+            b'(' => Opening::Alone(TokenKind::Open),
+            b')' => Opening::Alone(TokenKind::Close),
+            b',' => Opening::Alone(TokenKind::Comma),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Opening::Word,
+            b'0'..=b'9' => Opening::Number,
+            b'"' => Opening::Text,
+            0x80.. => Opening::BeyondAscii,
+            _ => Opening::Symbol,
+        };
+        byte += 1;
+    }
+    table
+};
 
 static IN_NAME: [bool; 256] = {
     let mut table = [false; 256];
@@ -228,9 +276,6 @@ fn keyword(word: &[u8]) -> TokenKind {
 fn symbol(first: u8, second: u8) -> (TokenKind, usize) {
     use TokenKind::*;
     match (first, second) {
-        (b'(', _) => (Open, 1),
-        (b')', _) => (Close, 1),
-        (b',', _) => (Comma, 1),
         (b'<', b'=') => (LessOrEqual, 2),
         (b'>', b'=') => (GreaterOrEqual, 2),
         (b'=' | b'!' | b'~' | b':' | b'+' | b'-' | b'*' | b'/' | b'%' | b'^', b'=')

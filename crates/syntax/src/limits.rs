@@ -2,7 +2,7 @@
 
 /// The size of one source file in bytes.
 pub const SOURCE_BYTES: usize = 16 * 1024 * 1024;
-/// How deep brackets may nest in a line, and blocks in a method.
+/// How deep brackets, prefix operators and `then` parts may each nest in a line, and blocks in a method.
 pub const NESTING: usize = 200;
 /// How deep generic types and methods may instantiate each other.
 pub const GENERIC_DEPTH: usize = 64;

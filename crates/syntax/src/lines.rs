@@ -1,7 +1,5 @@
 //! Splits text into lines, which end in LF, CRLF or a lone CR.
 
-use memchr::arch::all::memchr::Two;
-
 use crate::Span;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
@@ -72,10 +70,19 @@ impl Iterator for Lines<'_> {
 /// Where the line that holds `from` ends, and where the next one starts.
 #[inline]
 fn line_end(bytes: &[u8], from: usize) -> (usize, usize) {
-    // Lines are too short for vector instructions to repay the time that detecting them takes.
-    let Some(length) = Two::new(b'\n', b'\r').find(&bytes[from..]) else { return (bytes.len(), bytes.len()) };
+    let Some(length) = find_line_break(&bytes[from..]) else { return (bytes.len(), bytes.len()) };
     let end = from + length;
     (end, if bytes[end..].starts_with(b"\r\n") { end + 2 } else { end + 1 })
+}
+
+#[inline]
+fn find_line_break(bytes: &[u8]) -> Option<usize> {
+    // Lines are too short for wider vectors to repay the time that detecting and calling them takes.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(breaks) = memchr::arch::x86_64::sse2::memchr::Two::new(b'\n', b'\r') {
+        return breaks.find(bytes);
+    }
+    memchr::memchr2(b'\n', b'\r', bytes)
 }
 
 /// Both count from 1; a column counts characters.

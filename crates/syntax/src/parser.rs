@@ -110,6 +110,12 @@ impl<'a> Parser<'a> {
         self.depths[nesting as usize] -= 1;
     }
 
+    /// Runs a step that may recurse, after `enter`.
+    #[inline]
+    pub fn deeper<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        with_stack(self.depths.iter().sum(), || step(self))
+    }
+
     /// Takes the current `(`.
     #[inline]
     pub fn open(&mut self) -> Parsed<'a, Span> {
@@ -176,6 +182,13 @@ impl<'a> Parser<'a> {
     pub fn quote(&self, span: Span) -> Quote<'a> {
         Quote(span.text(self.text))
     }
+}
+
+/// Runs one level of a recursion, on a new stack if the caller's is nearly used up.
+#[inline]
+pub(crate) fn with_stack<T>(depth: usize, step: impl FnOnce() -> T) -> T {
+    // Asking for the stack's size costs more than parsing a small file, so shallow work never asks.
+    if depth < 8 { step() } else { stacker::maybe_grow(256 << 10, 2 << 20, step) }
 }
 
 /// An empty hint is no hint.

@@ -32,6 +32,7 @@ rules! {
         InvalidIndentation
         InvalidEncoding
         InvalidTypeName
+        FileUnreadable
         MembersMustComeBeforeMethods
         CannotUseKeywordsAsName
         NameAlreadyDeclared

@@ -133,11 +133,6 @@ fn chains_of_any_length_parse() {
 
 #[test]
 fn nesting_works_up_to_its_limit() {
-    // Unoptimised frames need more than a test thread has, but no more than a main thread.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(nest_to_the_limits).unwrap().join().unwrap();
-}
-
-fn nest_to_the_limits() {
     for (open, close) in [("(", ")"), ("A(1, ", ")"), ("not ", ""), ("a then ", " else b"), ("a or b + c * -(", ")")] {
         let rule = |depth| {
             let text = format!("{}x{}", open.repeat(depth), close.repeat(depth));
@@ -146,11 +141,11 @@ fn nest_to_the_limits() {
         assert_eq!((rule(NESTING), rule(NESTING + 1)), (None, Some(Rule::LimitExceeded)), "{open}");
     }
     let problems = |depth: usize| {
-        let headers: String = (1..=depth).map(|level| format!("{}if a\n", "\t".repeat(level))).collect();
-        show::file(&format!("Run\n{headers}{}x", "\t".repeat(depth + 1))).problems
+        let headers: String = (1..depth).map(|level| format!("{}if a\n", "\t".repeat(level))).collect();
+        show::file(&format!("Run\n{headers}{}x", "\t".repeat(depth))).problems
     };
     assert_eq!(problems(NESTING), [""; 0]);
     for depth in [NESTING + 1, NESTING * 5] {
-        assert!(matches!(&problems(depth)[..], [only] if only.starts_with("202 LimitExceeded")));
+        assert!(matches!(&problems(depth)[..], [only] if only.starts_with("201 LimitExceeded")));
     }
 }
