@@ -138,7 +138,8 @@ impl<'a> Parser<'a> {
             let symbol = self.since(first);
             let right = self.tighter_than(binding)?;
             let span = left.span.to(right.span);
-            *left = Expression { kind: ExpressionKind::Binary(operator, symbol, self.arena.alloc([*left, right])), span };
+            *left =
+                Expression { kind: ExpressionKind::Binary(operator, symbol, self.arena.alloc([*left, right])), span };
         }
         Ok(())
     }

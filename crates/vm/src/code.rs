@@ -167,8 +167,8 @@ pub enum Code {
 
     // Cells that belong to the instruction before them.
     Operands([u32; 3]),
-    /// The callee's frame starts at the slot `window`.
-    Resume { to: Slot, window: Slot, instance: Slot },
+    /// The callee's frame starts at the slot `window`. `levels` is what the call adds to the depth.
+    Resume { levels: u8, to: Slot, window: Slot, instance: Slot },
 }
 
 const _: () = assert!(size_of::<Code>() == 16);

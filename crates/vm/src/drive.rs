@@ -74,7 +74,9 @@ impl Vm {
 
     /// `caller` is just after the call, which has already taken its step and its level of depth.
     fn continue_call(&mut self, caller: Position) -> Position {
-        let Code::Resume { window, .. } = self.program.code[caller.address as usize - 1] else { unreachable!() };
+        let Code::Resume { levels, window, .. } = self.program.code[caller.address as usize - 1] else {
+            unreachable!()
+        };
         let (callee, frame) = (self.event_word as usize, caller.frame + window as usize);
         if self.runtime.steps < 0 {
             self.runtime.stop(Stop::TestTookTooLong);
@@ -84,7 +86,7 @@ impl Vm {
             self.make_room_for_frame(frame);
             return Position { address: self.program.entries[callee].start, frame };
         }
-        self.depth_left += 1;
+        self.depth_left += i64::from(levels);
         let details = self.program.details[callee];
         for &parameter in &self.program.counted_parameters[details.counted_parameters.range()] {
             // An instance to be handed back is still in the caller's slot.

@@ -4,104 +4,15 @@ use std::hint::{cold_path, unreachable_unchecked};
 
 use strict_ir::Selector;
 use strict_runtime::{
-    Failed, NONE, Outcome, Runtime, ShapeId, Stop, UNSET_OBJECT, Word, box_payload, box_shape, elements, fields,
-    is_unique, length, number, position, retain,
+    Failed, NONE, ShapeId, Stop, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position,
+    retain,
 };
 
-use crate::code::{Code, Event, Reach, Slot};
+use crate::code::{Code, Event};
 use crate::drive::Position;
 use crate::machine::Vm;
-use crate::program::ConstantState;
-
-/// The slots of a running function. The loader keeps every slot within the margin that the stack has above a frame.
-#[derive(Clone, Copy)]
-struct Frame(*mut Word);
-
-impl Frame {
-    #[inline(always)]
-    fn at(self, slot: impl Into<Slot>) -> *mut Word {
-        // SAFETY: the slot lies within the stack.
-        unsafe { self.0.add(slot.into() as usize) }
-    }
-
-    #[inline(always)]
-    fn get(self, slot: impl Into<Slot>) -> Word {
-        // SAFETY: the slot lies within the stack, all of which is initialised.
-        unsafe { *self.at(slot) }
-    }
-
-    #[inline(always)]
-    fn set(self, slot: impl Into<Slot>, word: Word) {
-        // SAFETY: the slot lies within the stack.
-        unsafe { *self.at(slot) = word }
-    }
-
-    #[inline(always)]
-    fn number(self, slot: impl Into<Slot>) -> f64 {
-        f64::from_bits(self.get(slot))
-    }
-
-    #[inline(always)]
-    fn set_number(self, slot: impl Into<Slot>, number: f64) {
-        self.set(slot, number.to_bits());
-    }
-}
-
-#[inline(always)]
-fn is_object(word: Word) -> bool {
-    word > UNSET_OBJECT
-}
-
-/// Makes the object in a place unique, and gives it.
-#[inline(always)]
-unsafe fn own(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word> {
-    // SAFETY: the place owns an object.
-    unsafe {
-        if !is_unique(*place) {
-            cold_path();
-            *place = copy(runtime, *place)?;
-        }
-        Ok(*place)
-    }
-}
-
-#[inline(never)]
-unsafe fn copy(runtime: &mut Runtime, object: Word) -> Outcome<Word> {
-    // SAFETY: the caller owns the object.
-    unsafe { runtime.make_unique(object) }
-}
-
-/// As `own`, for a place that may be unset. The next instruction then refuses it.
-#[inline(always)]
-unsafe fn own_part(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word> {
-    // SAFETY: the place owns a counted word.
-    unsafe { if is_object(*place) { own(runtime, place) } else { Ok(*place) } }
-}
-
-/// The address of an element.
-#[inline(always)]
-unsafe fn element(runtime: &mut Runtime, list: Word, index: f64) -> Outcome<*mut Word> {
-    // SAFETY: the word is a list, and the position lies within it.
-    unsafe {
-        match position(index, length(list)) {
-            Some(position) => Ok(elements(list).add(position)),
-            None => Err(runtime.raise_index_out_of_range(index, length(list))),
-        }
-    }
-}
-
-/// Finishes a step of a `Forget`, given the part's place if its container is unique.
-#[inline(always)]
-unsafe fn reached(runtime: &mut Runtime, place: Option<*mut Word>, reach: Reach, to: *mut Word) {
-    // SAFETY: the place owns a counted word, and `to` is a slot.
-    unsafe {
-        match (reach, place) {
-            (Reach::Onward, _) => *to = place.map_or(NONE, |place| *place),
-            (Reach::Forget, Some(place)) => runtime.release(place.replace(NONE)),
-            (Reach::Forget, None) => {}
-        }
-    }
-}
+use crate::program::{ConstantState, Forwarding};
+use crate::words::{Frame, element, is_object, keep_branch, key_slot, key_value, own, own_part, reached};
 
 impl Vm {
     /// Runs from a position until something rare happens, and leaves the position just after that instruction.
@@ -191,10 +102,11 @@ impl Vm {
                             retain($callee.get(retained.trailing_zeros()));
                             retained &= retained - 1;
                         }
+                        let Code::Resume { levels, .. } = *next else { unreachable_unchecked() };
                         next = next.add(1);
                         *$callee.0.sub(1) = next as Word;
                         self.runtime.steps -= 1;
-                        self.depth_left -= 1;
+                        self.depth_left -= i64::from(levels);
                         if (self.runtime.steps | self.depth_left) < 0 || $callee.0 > self.last_frame {
                             self.event_word = $function.into();
                             leave!(Event::CallHeld);
@@ -208,9 +120,11 @@ impl Vm {
                 macro_rules! resume {
                     () => {{
                         next = *frame.0.sub(1) as *const Code;
-                        let Code::Resume { to, window, instance } = *next.sub(1) else { unreachable_unchecked() };
+                        let Code::Resume { levels, to, window, instance } = *next.sub(1) else {
+                            unreachable_unchecked()
+                        };
                         frame = Frame(frame.0.sub(window as usize));
-                        self.depth_left += 1;
+                        self.depth_left += i64::from(levels);
                         (to, instance)
                     }};
                 }
@@ -513,7 +427,20 @@ impl Vm {
                     Code::DynamicCall { retained, selector, cells } => {
                         let callee = pass_arguments!(cells);
                         let function = self.program.provision(box_shape(callee.get(0u32)), Selector(selector));
-                        let Some(function) = function else { leave!(Event::Impossible) };
+                        let Some(mut function) = function else { leave!(Event::Impossible) };
+                        let mut retained = retained;
+                        let forwarding = self.program.entries.get_unchecked(function as usize).forwarding;
+                        if let Some(Forwarding { method, is_counted }) = forwarding {
+                            let boxed = callee.get(0u32);
+                            callee.set(0u32, box_payload(boxed));
+                            if is_counted {
+                                retain(box_payload(boxed));
+                            }
+                            if retained & 1 == 0 {
+                                self.runtime.release(boxed);
+                            }
+                            (function, retained) = (method, retained & !1);
+                        }
                         enter!(function, callee, retained);
                     }
                     Code::Return { value } => {
@@ -559,26 +486,4 @@ impl Vm {
             event
         }
     }
-}
-
-/// Keeps a jump a branch. As a conditional move it would stall the next dispatch until the comparison is done.
-#[inline(always)]
-fn keep_branch() {
-    // SAFETY: it does nothing.
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags));
-    }
-}
-
-#[inline(never)]
-unsafe fn key_value(runtime: &mut Runtime, table: Word, key: Word, shape: ShapeId) -> Outcome<Word> {
-    // SAFETY: the caller's promise is passed on.
-    unsafe { runtime.key_value(table, key, shape) }
-}
-
-#[inline(never)]
-unsafe fn key_slot(runtime: &mut Runtime, table: *mut Word, key: Word, shape: ShapeId) -> Outcome<*mut Word> {
-    // SAFETY: the caller's promise is passed on.
-    unsafe { runtime.key_slot(&mut *table, key, shape) }
 }

@@ -13,6 +13,7 @@ mod execute;
 mod load;
 mod machine;
 mod program;
+mod words;
 
 pub use machine::{Argument, Outcome, Value, Vm};
 pub use strict_ir::FunctionId;

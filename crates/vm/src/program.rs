@@ -20,6 +20,15 @@ pub struct Entry {
     pub start: Address,
     pub state: ConstantState,
     pub value: Word,
+    pub forwarding: Option<Forwarding>,
+}
+
+/// A function that only opens the box in its first parameter and calls a method. A dynamic call does that itself.
+#[derive(Clone, Copy)]
+pub struct Forwarding {
+    pub method: u32,
+    /// Whether the box's content is.
+    pub is_counted: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -82,7 +91,7 @@ pub struct Program {
 
 impl Program {
     pub fn new() -> Program {
-        let resume = Code::Resume { to: 0, window: HOST_FRAME, instance: 1 };
+        let resume = Code::Resume { levels: 0, to: 0, window: HOST_FRAME, instance: 1 };
         let [impossible, finished, failed, computed, not_computed] =
             [Event::Impossible, Event::RunFinished, Event::RunFailed, Event::ConstantComputed, Event::ConstantFailed]
                 .map(Code::Leave);

@@ -1,7 +1,7 @@
 //! What the machine promises its host, on IR that is written out here.
 
 use strict_ir::{
-    Callee, Function, FunctionKind, Instruction, Label, Operand, Operation, Register, ResultKind, Run, Test,
+    Callee, Function, FunctionKind, Instruction, Label, Operand, Operation, Register, ResultKind, Run, Test, TraceName,
 };
 use strict_runtime::{Primitive, Representation, Stop, SystemHost, limits};
 use strict_vm::{Argument, Budget, FunctionId, Outcome, Value, Vm};
@@ -22,6 +22,7 @@ fn function(id: u32, kind: FunctionKind, code: &[(Operation, &[Operand], Option<
         result: ResultKind::Number,
         registers: vec![Representation::Number],
         labels: 2,
+        trace_name: Some(TraceName { type_name: Run::default(), method: Run::default(), path: Run::default() }),
         ..Function::default()
     };
     let exit = [(Operation::Label(Label(FAILED)), &[][..], None), (Operation::Fail, &[], None)];

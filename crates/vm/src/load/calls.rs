@@ -1,9 +1,34 @@
 //! Calls and returns.
 
-use strict_ir::{Callee, Instruction, Operand};
+use strict_ir::{Callee, Function, FunctionKind, Instruction, Operand, Operation, Register, Step};
 
 use super::Translation;
 use crate::code::{Code, Slot};
+use crate::program::Forwarding;
+
+pub(super) fn forwarding(function: &Function) -> Option<Forwarding> {
+    if function.parameters == 0 || function.trace_name.is_some() || function.kind != FunctionKind::Plain {
+        return None;
+    }
+    let [_entry, open, release, call, leave, ..] = &function.instructions[..] else { return None };
+    let (Operation::Load(path), Operation::Release, Operation::Call(Callee::Function(method)), Operation::Return) =
+        (open.operation, release.operation, call.operation, leave.operation)
+    else {
+        return None;
+    };
+    let (boxed, content) = (Operand::from(Register(0)), open.result?);
+    let arguments = [content].into_iter().chain((1..function.parameters).map(Register)).map(Operand::from);
+    let gives_result = match function.operands(leave)[0] {
+        Operand::Register(result) => Some(result) == call.result,
+        _ => false,
+    };
+    let forwards = matches!(function.path(path), [Step::Unbox(_)])
+        && function.operands(open) == [boxed]
+        && function.operands(release) == [boxed]
+        && function.operands(call).iter().copied().eq(arguments)
+        && gives_result;
+    forwards.then(|| Forwarding { method: method.0, is_counted: function.is_counted(content) })
+}
 
 impl Translation<'_> {
     pub(super) fn call(
@@ -31,7 +56,9 @@ impl Translation<'_> {
                 self.push_with_operands(Code::DynamicCall { retained, selector: selector.0, cells }, arguments);
             }
         }
-        self.push_fallible(Code::Resume { to, window: self.window, instance }, instruction);
+        // A function that traces leave out only stands between two methods, and must not halve their depth.
+        let levels = u8::from(self.function.trace_name.is_some());
+        self.push_fallible(Code::Resume { levels, to, window: self.window, instance }, instruction);
     }
 
     /// A bit for each of the first arguments that the call is to retain. Other retains get their own instructions.

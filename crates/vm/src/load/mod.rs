@@ -8,7 +8,7 @@ use strict_ir::{Function, Instruction, Label, Operand, Operation, Register, Run,
 use strict_runtime::{Runtime, empty_list};
 
 use crate::code::{Code, Distance, Event, Near, Slot};
-use crate::program::{Address, Details, Handler, Program, Refusal};
+use crate::program::{Address, Details, Entry, Handler, Program, Refusal};
 
 /// A jump whose label may not be placed yet.
 struct Jump {
@@ -90,7 +90,8 @@ fn register(function: &Function, start: Address, program: &mut Program) {
         }),
     };
     program.make_room_for(function.id.0);
-    program.entries[function.id.0 as usize].start = start;
+    program.entries[function.id.0 as usize] =
+        Entry { start, forwarding: calls::forwarding(function), ..Entry::default() };
     program.details[function.id.0 as usize] = details;
     for provision in &function.provides {
         program.provide(provision.shape, provision.selector, provision.function.0);
@@ -128,7 +129,10 @@ impl Translation<'_> {
             Operation::Constant(constant) => {
                 self.program.make_room_for(constant.0);
                 self.push(Code::Constant { to, function: constant.0 });
-                self.push_fallible(Code::Resume { to, window: self.window, instance: self.scratch }, instruction);
+                self.push_fallible(
+                    Code::Resume { levels: 0, to, window: self.window, instance: self.scratch },
+                    instruction,
+                );
             }
             Operation::List { capacity: 0, element } => self.push(Code::Set { to, word: empty_list(element) }),
             Operation::List { capacity, element } => self.push(Code::List { element, to, capacity }),
