@@ -135,6 +135,10 @@ impl<'a> Types<'a> {
         self.entries[id.0 as usize].ty
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     pub(crate) fn depth(&self, id: TypeId) -> u32 {
         self.entries[id.0 as usize].depth
     }

@@ -1,0 +1,255 @@
+//! Checks the code of one function and builds its typed tree. Each file here adds one construct to `Checker`.
+
+mod arguments;
+mod branches;
+mod calls;
+mod comparison;
+mod constraints;
+mod construction;
+mod conversion;
+mod dispatch;
+mod entry;
+mod errors;
+mod expression;
+mod folds;
+mod guards;
+mod indexing;
+mod locals;
+mod loops;
+mod methods;
+mod names;
+mod nodes;
+mod operators;
+mod places;
+mod scope;
+mod section;
+mod statements;
+mod tests;
+mod text_form;
+mod unions;
+mod walk;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+use smallvec::SmallVec;
+use strict_syntax::{Rule, Span};
+
+pub(crate) use section::Section;
+
+use crate::checked::Problem;
+use crate::declarations::{File, Members, Wanted};
+use crate::functions::{Checked, Key};
+use crate::hints::with_article;
+use crate::program::{Program, with_stack};
+use crate::tree::{Function, FunctionId, FunctionKind, Kind, LocalId, Node, OnError, Provision};
+use crate::types::TypeId;
+
+pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>) -> Checked<'a> {
+    let (file, owner) = match key {
+        Key::Method(crate::functions::MethodKey { owner, .. })
+        | Key::ParameterDefault { owner, .. }
+        | Key::Constraints(owner, _)
+        | Key::Dispatch(owner, _) => (program.file_of(owner).expect("only declared types have code"), owner),
+        Key::MemberValue(file, _) | Key::Entry(file) | Key::Evaluation(file) | Key::TextOfParts(file, _) => {
+            let file = program.file(file);
+            (file, program.own_type(file))
+        }
+        Key::Test => unreachable!("tests are checked as they are made"),
+    };
+    let mut checker = Checker::new(program, file, owner);
+    checker.id = Some(id);
+    match key {
+        Key::Method(method) => checker.method(method),
+        Key::MemberValue(_, member) => checker.member_value(member),
+        Key::ParameterDefault { method, parameter, .. } => checker.parameter_default(method, parameter),
+        Key::Constraints(_, member) => checker.member_constraints(member),
+        Key::Dispatch(_, selector) => checker.dispatch(selector),
+        Key::TextOfParts(_, ty) => checker.text_of_parts(ty),
+        Key::Entry(_) => checker.entry(),
+        Key::Evaluation(_) => checker.evaluation(),
+        Key::Test => unreachable!("handled above"),
+    }
+}
+
+/// What the code may do with the instance of its own type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// A constant or a default, which sees only the type's own names.
+    Constant,
+    /// A method or a test. Assigning a `mutable` member changes the caller's variable.
+    Method,
+    /// A method that gives `Mutable(T)`, and changes its own copy.
+    Changing,
+    /// `from`, which fills in a new instance.
+    Building,
+}
+
+type Steps<'a> = SmallVec<[Node<'a>; 4]>;
+
+struct Checker<'p, 'a> {
+    program: &'p mut Program<'a>,
+    arena: &'a Bump,
+    file: &'a File<'a>,
+    owner: TypeId,
+    id: Option<FunctionId>,
+    role: Role,
+    /// Where there is none, the default instance stands in.
+    instance: Option<LocalId>,
+    /// The method that the code belongs to, and its test section.
+    method: Option<u32>,
+    section: Option<&'a Section<'a>>,
+    /// The code is checked for one set of types, and branches that those types rule out are left alone.
+    is_template: bool,
+    on_error: OnError,
+    result: Wanted,
+
+    locals: ArenaVec<'a, TypeId>,
+    parameters: u32,
+    uses: ArenaVec<'a, FunctionId>,
+    provides: Vec<Provision>,
+    problems: Vec<Problem<'a>>,
+
+    /// The expression that nodes are being built for.
+    span: Span,
+    /// The expression that is a whole statement, where `items.Add(4)` updates `items`.
+    statement: Option<Span>,
+    /// The unqualified calls of the function itself, which loop if they are in tail position.
+    own_calls: SmallVec<[Span; 2]>,
+    /// How many enclosing expressions catch errors.
+    catching: u32,
+    /// Conversions of nested literals can backtrack. This bounds the dead ends of one conversion.
+    conversion_fuel: u32,
+    is_converting: bool,
+    scope: scope::Scope<'a>,
+    guards: guards::Guards<'a>,
+    loops: loops::Loops,
+    fold: Option<folds::Fold>,
+    /// The list conversions that are being built, by source and target type.
+    mapping: Vec<(TypeId, TypeId)>,
+    /// The type of the last line whose value could be anything.
+    last_free_value: Option<TypeId>,
+    /// The value that a constraint is about.
+    constrained: Option<Node<'a>>,
+}
+
+impl<'p, 'a> Checker<'p, 'a> {
+    fn new(program: &'p mut Program<'a>, file: &'a File<'a>, owner: TypeId) -> Self {
+        let arena = program.arena;
+        Checker {
+            program,
+            arena,
+            file,
+            owner,
+            id: None,
+            role: Role::Method,
+            instance: None,
+            method: None,
+            section: None,
+            is_template: false,
+            on_error: OnError::Release,
+            result: Wanted::Exact(TypeId::NOTHING),
+            locals: ArenaVec::new_in(arena),
+            parameters: 0,
+            uses: ArenaVec::new_in(arena),
+            provides: Vec::new(),
+            problems: Vec::new(),
+            span: Span::default(),
+            statement: None,
+            own_calls: SmallVec::new(),
+            catching: 0,
+            conversion_fuel: conversion::FUEL,
+            is_converting: false,
+            scope: scope::Scope::default(),
+            guards: guards::Guards::default(),
+            loops: loops::Loops::default(),
+            fold: None,
+            mapping: Vec::new(),
+            last_free_value: None,
+            constrained: None,
+        }
+    }
+
+    fn finish(&mut self, kind: FunctionKind, name: Option<&'a str>, line: u32, result: TypeId, body: Node<'a>) -> Checked<'a> {
+        let mut uses = std::mem::replace(&mut self.uses, ArenaVec::new_in(self.arena));
+        uses.sort_unstable();
+        uses.dedup();
+        self.problems.sort_by_key(|problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule));
+        self.problems.dedup_by_key(|problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule));
+        let function = self.arena.alloc(Function {
+            file: self.file.id,
+            trace_name: name.map(|name| (self.file.source.name, name)),
+            line,
+            kind,
+            parameters: self.parameters,
+            locals: std::mem::replace(&mut self.locals, ArenaVec::new_in(self.arena)).into_bump_slice(),
+            result,
+            body: self.arena.alloc(body),
+            uses: uses.into_bump_slice(),
+            provides: self.arena.alloc_slice_copy(&self.provides),
+        });
+        Checked { function, problems: self.arena.alloc_slice_copy(&self.problems) }
+    }
+
+    /// Runs a step of a recursion whose depth the source decides.
+    fn deeper<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let result = if self.program.descend() { with_stack(|| step(self)) } else { step(self) };
+        self.program.ascend();
+        result
+    }
+
+    /// Keeps what `attempt` added to the function only if it succeeds.
+    fn tentatively<T, E>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        let (uses, provides, problems) = (self.uses.len(), self.provides.len(), self.problems.len());
+        attempt(self).inspect_err(|_| {
+            self.uses.truncate(uses);
+            self.provides.truncate(provides);
+            self.problems.truncate(problems);
+        })
+    }
+
+    fn use_function(&mut self, key: Key<'a>) -> FunctionId {
+        let id = self.program.functions.id(key);
+        self.uses.push(id);
+        id
+    }
+
+    /// The members of a type. Code that needs those of a broken type is broken with it.
+    fn members(&mut self, ty: TypeId) -> Members<'a> {
+        let members = self.program.members(ty);
+        self.adopt(members.problems);
+        members
+    }
+
+    /// Takes on the problems of a declaration that this code depends on, instead of raising follow-on errors.
+    fn adopt(&mut self, problems: &[Problem<'a>]) -> Node<'a> {
+        // One is enough to block the code, and the others are reported with their own file.
+        self.problems.extend(problems.first());
+        self.unknown()
+    }
+
+    fn unknown(&self) -> Node<'a> {
+        self.node(Kind::Nothing, TypeId::UNKNOWN)
+    }
+
+    fn error(&mut self, rule: Rule, span: Span, message: &str) -> Node<'a> {
+        self.error_with_hint(rule, span, message, None::<&str>)
+    }
+
+    fn error_with_hint(&mut self, rule: Rule, span: Span, message: &str, hint: Option<impl AsRef<str>>) -> Node<'a> {
+        let problem = self.program.problem(self.file.id, rule, span, message);
+        self.adopt(&[self.program.hinted(problem, hint)])
+    }
+
+    fn type_name(&self, ty: TypeId) -> String {
+        self.program.types.name(ty)
+    }
+
+    /// `a Number`, for the middle of a message.
+    fn a(&self, ty: TypeId) -> String {
+        with_article(&self.type_name(ty))
+    }
+
+    fn quoted(&self, span: Span) -> String {
+        crate::hints::excerpt(self.file.text(span))
+    }
+}

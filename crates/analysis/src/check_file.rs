@@ -1,0 +1,159 @@
+//! Checks a whole file: every declaration, every method's code and every test.
+
+use rustc_hash::FxHashSet;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Body, MemberKind, Name};
+
+use crate::checked::{CheckedFile, Problem};
+use crate::declarations::{File, FileKind, Signature, Wanted};
+use crate::functions::{Key, Request};
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::types::TypeId;
+
+impl<'a> Program<'a> {
+    pub fn check_file(&mut self, file: FileId) -> CheckedFile<'a> {
+        let file = self.file(file);
+        let mut checked = CheckedFile::default();
+        checked.problems.extend(self.invalid_type_name(file));
+        checked.problems.extend_from_slice(file.problems);
+        let owner = self.own_type(file);
+        self.check_members(file, owner, &mut checked.problems);
+        let mut signatures = FxHashSet::default();
+        for index in 0..file.outline.methods.len() as u32 {
+            let signature = self.signature(owner, index);
+            checked.problems.extend(self.repeated_method(file, index, signature, &mut signatures));
+            self.check_method(file, owner, index, &mut checked);
+        }
+        let order = |problem: &Problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule);
+        checked.problems.sort_by_key(order);
+        checked.problems.dedup_by_key(|problem| order(problem));
+        checked
+    }
+
+    fn problems_of(&mut self, key: Key<'a>) -> &'a [Problem<'a>] {
+        let id = self.functions.id(key);
+        self.check(id).map_or(&[], |checked| checked.problems)
+    }
+
+    fn check_members(&mut self, file: &'a File<'a>, owner: TypeId, problems: &mut Vec<Problem<'a>>) {
+        let members = self.members(owner);
+        problems.extend_from_slice(members.problems);
+        for (index, member) in (0..).zip(file.outline.members) {
+            let name = member.declaration.name;
+            if self.declared(file, name.text).member != Some(index) {
+                problems.push(self.already_declared(file, name, "member"));
+            }
+            if member.kind == MemberKind::Constant {
+                // Settling finds the cycles that lead through methods.
+                let constant = self.functions.id(Key::MemberValue(file.id, index));
+                self.settle(constant);
+            }
+            if member.kind == MemberKind::Constant || member.declaration.default.is_some() {
+                problems.extend_from_slice(self.problems_of(Key::MemberValue(file.id, index)));
+            }
+        }
+        if !file.generic_members.is_empty() || file.kind != FileKind::Record {
+            return;
+        }
+        if file.outline.members.iter().any(|member| member.declaration.constraint.is_some()) {
+            problems.extend_from_slice(self.problems_of(Key::Constraints(owner, None)));
+        }
+        for &implemented in members.traits {
+            for method in 0..self.file_of(implemented).map_or(0, |file| file.outline.methods.len() as u32) {
+                let selector = self.functions.selector(Request::Read(implemented, method));
+                problems.extend_from_slice(self.problems_of(Key::Dispatch(owner, selector)));
+            }
+        }
+    }
+
+    fn already_declared(&self, file: &File, name: Name, what: &str) -> Problem<'a> {
+        let message = format!("`{}` already has a {what} `{}`", file.source.name, name.text);
+        self.hinted(self.problem(file.id, Rule::NameAlreadyDeclared, name.span, &message), Some("rename or remove one of them"))
+    }
+
+    fn repeated_method(
+        &mut self,
+        file: &'a File<'a>,
+        index: u32,
+        signature: &Signature,
+        seen: &mut FxHashSet<(&'a str, Vec<Wanted>)>,
+    ) -> Option<Problem<'a>> {
+        let name = file.method(index).name;
+        let declared = self.declared(file, name.text);
+        if declared.member.is_some() && signature.parameters.is_empty() && file.kind == FileKind::Record {
+            return Some(self.already_declared(file, name, "member"));
+        }
+        let is_alone = declared.method == Some(index) && file.next_overload[index as usize].is_none();
+        if is_alone || !signature.problems.is_empty() {
+            return None;
+        }
+        // Conversions differ by their result alone.
+        let result = Some(signature.result).filter(|_| name.text == "to");
+        let types = signature.parameters.iter().map(|parameter| parameter.wanted).chain(result).collect();
+        (!seen.insert((name.text, types))).then(|| self.already_declared(file, name, "method with these parameters called"))
+    }
+
+    fn check_method(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, checked: &mut CheckedFile<'a>) {
+        let (method, signature) = (file.method(index), self.signature(owner, index));
+        checked.problems.extend_from_slice(signature.problems);
+        if file.kind == FileKind::Trait {
+            return;
+        }
+        let section = self.section(file, index);
+        let is_template = signature.is_generic() || self.template_of(owner).is_some();
+        match section {
+            _ if signature.primitive.is_some() => {}
+            Some(section) if is_template && !section.code.is_empty() => checked.problems.extend(self.template_problems(file, section)),
+            None if is_template && matches!(method.body, Body::Expression(_)) => {}
+            _ => checked.problems.extend_from_slice(self.problems_of(Key::Method(crate::functions::MethodKey::plain(owner, index)))),
+        }
+        if method.problem.is_some() {
+            return;
+        }
+        for (parameter, _) in (0..).zip(method.parameters).filter(|(_, declaration)| declaration.default.is_some()) {
+            checked.problems.extend_from_slice(self.problems_of(Key::ParameterDefault { owner, method: index, parameter }));
+        }
+        let Some(section) = section else { return };
+        let is_exempt = matches!(method.name.text, "Run" | "for") || method.slow || method.result.is_none();
+        if !is_exempt && !section.has_tests() {
+            checked.problems.push(self.untested(file, owner, index, signature));
+        }
+        self.check_tests(file, index, section, checked);
+    }
+
+    fn untested(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, signature: &Signature) -> Problem<'a> {
+        let method = file.method(index);
+        let mut examples = |types: Vec<Option<TypeId>>| {
+            let examples: Vec<String> = types.into_iter().map(|ty| self.example(ty)).collect();
+            if examples.is_empty() { String::new() } else { format!("({})", examples.join(", ")) }
+        };
+        let arguments = examples(signature.parameters.iter().map(|parameter| parameter.wanted.exact()).collect());
+        let fields = self.types.layout(owner).fields.iter().map(|field| self.example(Some(field.ty))).collect::<Vec<_>>();
+        let instance = if fields.is_empty() { file.source.name.to_owned() } else { format!("{}({})", file.source.name, fields.join(", ")) };
+        let title = file.method_title(index);
+        let call = match method.name.text {
+            "to" => format!("{instance} {title}"),
+            "get" => format!("{instance}{arguments}"),
+            "in" => format!("({} is in {instance})", arguments.trim_start_matches('(').strip_suffix(')').unwrap_or("1")),
+            name if !name.starts_with(char::is_alphabetic) => format!("{instance} {name} {}", arguments.get(1..arguments.len().max(1) - 1).unwrap_or("1")),
+            name if fields.is_empty() => format!("{name}{arguments}"),
+            name => format!("{instance}.{name}{arguments}"),
+        };
+        let hint = format!("start it with a line like `{call} is {}`", self.example(signature.result.exact()));
+        self.hinted(self.problem(file.id, Rule::MethodMustHaveTest, method.header, &format!("`{title}` has no test")), Some(hint))
+    }
+
+    /// A value of the type as it could stand in a test.
+    fn example(&self, ty: Option<TypeId>) -> String {
+        match ty.unwrap_or(TypeId::NUMBER) {
+            TypeId::NUMBER => "1".to_owned(),
+            TypeId::TEXT | TypeId::CHARACTER => "\"a\"".to_owned(),
+            TypeId::BOOLEAN => "true".to_owned(),
+            TypeId::NUMBERS => "(1, 2)".to_owned(),
+            TypeId::TEXTS => "(\"a\", \"b\")".to_owned(),
+            ty if self.types.declared_name(ty).is_empty() => "...".to_owned(),
+            ty => format!("{}(...)", self.types.declared_name(ty)),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! What a type stores, and which traits it implements.
+
+use strict_syntax::ast::{self, MemberKind, TypeKind};
+use strict_syntax::{Rule, limits};
+
+use super::{File, FileKind, TypeScope};
+use crate::checked::Problem;
+use crate::functions::Key;
+use crate::program::Program;
+use crate::types::{Field, Layout, Type, TypeId};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Members<'a> {
+    pub fields: &'a [Field<'a>],
+    pub traits: &'a [TypeId],
+    /// Nothing can be built of a type with these.
+    pub problems: &'a [Problem<'a>],
+}
+
+impl Members<'_> {
+    /// The position among the fields of the file's member, if it is stored.
+    pub fn field_of(&self, member: u32) -> Option<u32> {
+        self.fields.binary_search_by_key(&member, |field| field.member).ok().map(|position| position as u32)
+    }
+}
+
+enum Role {
+    Stores(TypeId),
+    Implements(TypeId),
+    /// `has logger` and `has iterator`.
+    StoresNothing,
+}
+
+impl<'a> Program<'a> {
+    pub(crate) fn members(&mut self, ty: TypeId) -> Members<'a> {
+        let (file, arguments) = match self.types.get(ty) {
+            Type::Record(file, arguments) => (file, arguments),
+            Type::Tuple(parts) => return self.tuple_members(ty, parts),
+            _ => return Members { fields: self.types.layout(ty).fields, ..Members::default() },
+        };
+        if let Some(&members) = self.members.get(&ty) {
+            return members;
+        }
+        if !self.being_laid_out.insert(ty) {
+            let problem = self.contains_itself(ty);
+            return Members { problems: self.arena.alloc_slice_copy(&[problem]), ..Members::default() };
+        }
+        let file = self.file(file);
+        self.laying_out.push((ty, 0));
+        let members = self.deeper(|program| program.record_members(ty, file, arguments));
+        self.laying_out.pop();
+        self.being_laid_out.remove(&ty);
+        let own_text = self.own_text_method(file).is_some();
+        let shows_field_alone =
+            matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
+                file.text(written.span).eq_ignore_ascii_case(only.name)
+            }) && file.member(only.member).declaration.default.is_none());
+        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone });
+        self.members.insert(ty, members);
+        members
+    }
+
+    fn tuple_members(&mut self, ty: TypeId, parts: &[TypeId]) -> Members<'a> {
+        if self.types.known_layout(ty).is_none() {
+            let field = |(member, &ty)| Field { name: "", ty, required: false, step: None, member: member as u32 };
+            let fields = self.arena.alloc_slice_fill_iter(parts.iter().enumerate().map(field));
+            self.types.set_layout(ty, Layout { fields, ..Layout::default() });
+        }
+        Members { fields: self.types.layout(ty).fields, ..Members::default() }
+    }
+
+    fn record_members(&mut self, owner: TypeId, file: &'a File<'a>, arguments: &[TypeId]) -> Members<'a> {
+        let (mut fields, mut traits, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        if file.source.unreadable.is_some() {
+            problems.extend_from_slice(file.problems);
+        }
+        for (index, member) in (0..).zip(file.outline.members).filter(|(_, member)| member.kind != MemberKind::Constant) {
+            self.laying_out.last_mut().expect("pushed by the caller").1 = index;
+            let argument = file.generic_members.binary_search(&index).unwrap_or(0);
+            let scope = TypeScope { file, owner, generic: arguments.get(argument).copied() };
+            let role = self.role(scope, index).and_then(|role| match role {
+                Role::Stores(ty) => self.lay_out_parts(ty).map(|()| role),
+                _ => Ok(role),
+            });
+            let ty = match role {
+                Ok(Role::Stores(ty)) => ty,
+                Ok(Role::StoresNothing) => continue,
+                Ok(Role::Implements(implemented)) => {
+                    traits.push(implemented);
+                    continue;
+                }
+                Err(problem) => {
+                    problems.push(problem);
+                    TypeId::UNKNOWN
+                }
+            };
+            let declaration = member.declaration;
+            let required = declaration.default.is_none() && !self.has_empty_value(ty);
+            let step = declaration.constraint.and_then(|constraint| constraint.step).map(|step| step.size);
+            fields.push(Field { name: declaration.name.text, ty, required, step, member: index });
+        }
+        if let Some(extra) = fields.get(limits::MEMBERS) {
+            let message = format!("a type may store at most {} members", limits::MEMBERS);
+            problems.push(self.problem(file.id, Rule::LimitExceeded, file.member(extra.member).span, &message));
+        }
+        let arena = self.arena;
+        Members {
+            fields: arena.alloc_slice_copy(&fields),
+            traits: arena.alloc_slice_copy(&traits),
+            problems: arena.alloc_slice_copy(&problems),
+        }
+    }
+
+    fn role(&mut self, scope: TypeScope<'a>, index: u32) -> Result<Role, Problem<'a>> {
+        let file = scope.file;
+        let member = file.member(index);
+        if let Some(&diagnostic) = member.problem {
+            return Err(Problem { file: file.id, diagnostic });
+        }
+        let declaration = member.declaration;
+        let ty = match (declaration.declared, declaration.default) {
+            (Some(written), _) => self.resolve(scope, written)?,
+            (None, Some(_)) => {
+                let default = self.functions.id(Key::MemberValue(file.id, index));
+                self.inferred_result(default)?
+            }
+            (None, None) if declaration.name.text.eq_ignore_ascii_case("iterator") => return Ok(Role::StoresNothing),
+            (None, None) => self.resolve(scope, self.implied_type(declaration.name))?,
+        };
+        if self.is_base_type(ty, "Logger") {
+            return Ok(Role::StoresNothing);
+        }
+        if matches!(ty, TypeId::NEVER | TypeId::NOTHING) {
+            let message = format!("`{}` needs a type that has values", declaration.name.text);
+            let hint = "an error is declared with `constant`, and an optional member like `has parent Node or None`";
+            return Err(self.hinted(self.problem(file.id, Rule::TypeMismatch, member.span, &message), Some(hint)));
+        }
+        let is_bare = declaration.declared.is_none() && declaration.default.is_none();
+        if is_bare && matches!(self.types.get(ty), Type::Trait(_)) && self.defines_methods_of(file, member, ty)? {
+            return Ok(Role::Implements(ty));
+        }
+        Ok(Role::Stores(ty))
+    }
+
+    /// Whether the file defines all of the trait's methods, rather than none.
+    fn defines_methods_of(&mut self, file: &File<'a>, member: &ast::Member, ty: TypeId) -> Result<bool, Problem<'a>> {
+        let required = self.file_of(ty).expect("a trait has a file");
+        let methods = required.outline.methods;
+        let missing: Vec<String> = (methods.iter())
+            .filter(|method| self.declared(file, method.name.text).method.is_none())
+            .map(|method| format!("`{}`", required.text(method.header)))
+            .collect();
+        if missing.is_empty() || missing.len() == methods.len() {
+            return Ok(missing.is_empty());
+        }
+        let message = format!("`{}` defines only some methods of `{}`", file.source.name, required.source.name);
+        let problem = self.problem(file.id, Rule::TraitNotImplemented, member.declaration.name.span, &message);
+        Err(self.hinted(problem, Some(format!("add {}", missing.join(" and ")))))
+    }
+
+    /// The type of a function's value, where nothing declares it.
+    pub(crate) fn inferred_result(&mut self, id: crate::tree::FunctionId) -> Result<TypeId, Problem<'a>> {
+        match self.check(id) {
+            None => Err(self.inference_cycle(id)),
+            Some(checked) => match checked.problems {
+                [first, ..] if checked.function.result == TypeId::UNKNOWN => Err(*first),
+                _ => Ok(checked.function.result),
+            },
+        }
+    }
+
+    /// Lays out what a value of the type always holds, which finds the types that hold themselves.
+    fn lay_out_parts(&mut self, ty: TypeId) -> Result<(), Problem<'a>> {
+        match self.types.get(ty) {
+            Type::Record(..) => {
+                let problems = self.members(ty).problems.iter();
+                problems.copied().find(|problem| problem.diagnostic.rule == Rule::TypeContainsItself).map_or(Ok(()), Err)
+            }
+            Type::Union([TypeId::NOTHING, ..]) => Ok(()),
+            Type::Union(parts) | Type::Tuple(parts) => parts.iter().try_for_each(|&part| self.lay_out_parts(part)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Blames the same member wherever the cycle was entered, so that reports do not depend on order.
+    fn contains_itself(&mut self, ty: TypeId) -> Problem<'a> {
+        let start = self.laying_out.iter().rposition(|&(other, _)| other == ty).unwrap_or(0);
+        let cycle = self.laying_out[start..].to_vec().into_iter();
+        let files = cycle.filter_map(|(ty, member)| Some((self.file_of(ty)?, member)));
+        let (file, member) = files.min_by_key(|(file, _)| file.source.path).expect("the cycle holds `ty`");
+        let name = file.member(member).declaration.name;
+        let message = format!("`{}` contains itself through `{}`, so no value of it could end", file.source.name, name.text);
+        let hint = "make the member optional with `or None`, or keep a list of them";
+        self.hinted(self.problem(file.id, Rule::TypeContainsItself, name.span, &message), Some(hint))
+    }
+
+    /// Whether a member of the type may be omitted without a default.
+    pub(crate) fn has_empty_value(&mut self, ty: TypeId) -> bool {
+        match self.types.get(ty) {
+            Type::Unknown | Type::Number | Type::Boolean | Type::Text | Type::List(_) | Type::Dictionary(..) => true,
+            Type::Union(alternatives) => alternatives[0] == TypeId::NOTHING,
+            Type::Record(..) => self.members(ty).fields.is_empty(),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn own_text_method(&mut self, file: &File<'a>) -> Option<u32> {
+        let gives_text = |result: &ast::Type| matches!(result.kind, TypeKind::Named { name, .. } if name.text == "Text");
+        let mut conversions = file.overloads(self.declared(file, "to").method);
+        conversions.find(|&index| file.method(index).result.is_some_and(gives_text)).filter(|_| file.kind == FileKind::Record)
+    }
+
+    /// The field of a record that stores exactly one.
+    pub(crate) fn only_field(&mut self, ty: TypeId) -> Option<Field<'a>> {
+        match (self.types.get(ty), self.members(ty).fields) {
+            (Type::Record(..), &[only]) => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Whether a method of the type takes the instance as its first parameter.
+    pub(crate) fn passes_instance(&mut self, ty: TypeId) -> bool {
+        !matches!(self.types.get(ty), Type::Record(..)) || !self.members(ty).fields.is_empty()
+    }
+
+    pub(crate) fn implements(&mut self, ty: TypeId, required: TypeId) -> bool {
+        self.members(ty).traits.contains(&required)
+    }
+}

@@ -1,0 +1,14 @@
+//! What files declare: types, their members and the signatures of their methods. No method body is needed here.
+
+mod file;
+mod lookup;
+mod members;
+mod primitives;
+mod signature;
+mod type_names;
+
+pub(crate) use file::{Builtin, Declared, File, FileKind};
+pub(crate) use lookup::{Found, Item};
+pub(crate) use members::Members;
+pub(crate) use signature::{Parameter, Signature, Wanted};
+pub(crate) use type_names::{Named, Template, TypeScope, Unresolved};

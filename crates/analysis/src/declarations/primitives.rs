@@ -1,0 +1,103 @@
+//! Ties a method that ends in `primitive Name` to the runtime's table, and checks that the two agree.
+
+use strict_runtime::{Pattern, Primitive};
+use strict_syntax::Rule;
+use strict_syntax::ast::Body;
+
+use super::{File, Parameter, Wanted};
+use crate::checked::Problem;
+use crate::program::Program;
+use crate::sources::Origin;
+use crate::types::{Type, TypeId};
+
+impl<'a> Program<'a> {
+    pub(crate) fn primitive_arity(&self, primitive: Primitive) -> usize {
+        primitive.signature().parameters.len()
+    }
+
+    /// Fills in the generic types of the header from the primitive's signature.
+    pub(super) fn bind_primitive(
+        &mut self,
+        file: &'a File<'a>,
+        owner: TypeId,
+        index: u32,
+        parameters: &mut [Parameter<'a>],
+        result: &mut Wanted,
+    ) -> Result<Option<Primitive>, Problem<'a>> {
+        let method = file.method(index);
+        let (Body::Block(block), Origin::Base) = (method.body, file.source.origin) else { return Ok(None) };
+        let mut last_line = file.text(block.span).trim_end().rsplit(['\n', '\r']).next().unwrap_or("").split_ascii_whitespace();
+        let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else { return Ok(None) };
+        let mismatch = |program: &Self, why: &str| program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"));
+        let primitive = Primitive::named(name).ok_or_else(|| mismatch(self, "is not one that this runtime has"))?;
+        let signature = primitive.signature();
+        let mut patterns = signature.parameters.iter().map(|parameter| parameter.pattern);
+        let takes_instance = signature.parameters.len() == parameters.len() + 1;
+        if !takes_instance && signature.parameters.len() != parameters.len() {
+            return Err(mismatch(self, "takes another number of arguments"));
+        }
+        let first = if takes_instance { Some(owner) } else { parameters.first().and_then(|first| first.wanted.exact()) };
+        let first = first.unwrap_or(TypeId::NOTHING);
+        let mut instance = Wanted::Exact(owner);
+        let wanted = takes_instance.then_some(&mut instance).into_iter().chain(parameters.iter_mut().map(|parameter| &mut parameter.wanted));
+        let fits = wanted.zip(&mut patterns).all(|(wanted, pattern)| self.fits_pattern(wanted, pattern, first));
+        // Nothing in the table says what an `Any` result really is, except for the value that an error carries.
+        let is_described = signature.result != Pattern::Any || (primitive, *result) == (Primitive::ErrorValue, Wanted::Exact(TypeId::ANY));
+        if !fits || !is_described || !self.fits_pattern(result, signature.result, first) {
+            return Err(mismatch(self, "has other types than this header"));
+        }
+        Ok(Some(primitive))
+    }
+
+    fn fits_pattern(&mut self, wanted: &mut Wanted, pattern: Pattern, first: TypeId) -> bool {
+        let (key, element) = match self.types.get(first) {
+            Type::List(element) => (TypeId::NEVER, element),
+            Type::Dictionary(key, mapped) => (key, mapped),
+            _ => (TypeId::NEVER, TypeId::NEVER),
+        };
+        let ty = match pattern {
+            Pattern::Any => return true,
+            Pattern::Nothing => TypeId::NOTHING,
+            Pattern::Number | Pattern::Character => TypeId::NUMBER,
+            Pattern::Boolean => TypeId::BOOLEAN,
+            Pattern::Text => TypeId::TEXT,
+            Pattern::Error => TypeId::ERROR,
+            Pattern::Numbers => TypeId::NUMBERS,
+            Pattern::Texts => TypeId::TEXTS,
+            _ if element == TypeId::NEVER => return false,
+            Pattern::Same => first,
+            Pattern::Element => element,
+            Pattern::Key => key,
+            Pattern::Keys => self.list_of(key),
+            Pattern::Elements => self.list_of(element),
+        };
+        let written = wanted.exact().unwrap_or(ty);
+        *wanted = Wanted::Exact(written);
+        written == ty || self.stored_form(written) == ty
+    }
+
+    /// The type with its wrappers taken off, also those of a list's elements.
+    fn stored_form(&mut self, ty: TypeId) -> TypeId {
+        self.members(ty);
+        let ty = self.types.unwrapped(ty);
+        let Type::List(element) = self.types.get(ty) else { return ty };
+        self.members(element);
+        self.list_of(self.types.unwrapped(element))
+    }
+
+    /// Whether the runtime can order values of the type, because no `<` of a program has a say.
+    pub(crate) fn is_naturally_ordered(&mut self, ty: TypeId) -> bool {
+        let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            match self.types.get(part) {
+                _ if !seen.insert(part) => {}
+                Type::Number | Type::Text | Type::Character => {}
+                Type::List(element) => pending.push(element),
+                Type::Tuple(parts) => pending.extend(parts),
+                Type::Record(..) if self.own_methods(part, "<").is_none() && let Some(only) = self.only_field(part) => pending.push(only.ty),
+                _ => return false,
+            }
+        }
+        true
+    }
+}

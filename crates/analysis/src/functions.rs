@@ -1,0 +1,259 @@
+//! The table of functions, and checking each of them on demand.
+
+use rustc_hash::FxHashMap;
+use strict_syntax::{Rule, Span};
+
+use crate::body;
+use crate::checked::Problem;
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::tree::{Function, FunctionId, OnError, Selector};
+use crate::types::TypeId;
+
+/// What a function is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Key<'a> {
+    Method(MethodKey<'a>),
+    /// A constant's value or a stored member's default.
+    MemberValue(FileId, u32),
+    ParameterDefault { owner: TypeId, method: u32, parameter: u32 },
+    /// Rounds and checks one member of a record, or all of them.
+    Constraints(TypeId, Option<u32>),
+    /// Takes a value out of its box and calls the method that the selector stands for.
+    Dispatch(TypeId, Selector),
+    /// `to Text` of a value that may hold others with a `to Text` of their own.
+    TextOfParts(FileId, TypeId),
+    Entry(FileId),
+    Evaluation(FileId),
+    /// Part of a test. It is checked as it is made.
+    Test,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MethodKey<'a> {
+    pub owner: TypeId,
+    pub method: u32,
+    /// The types of all parameters, for a method with a generic one.
+    pub specialised: &'a [TypeId],
+    pub on_error: OnError,
+}
+
+impl MethodKey<'_> {
+    pub fn plain(owner: TypeId, method: u32) -> Self {
+        MethodKey { owner, method, specialised: &[], on_error: OnError::Release }
+    }
+}
+
+/// What a dynamic call asks of a boxed value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Request {
+    OwnText,
+    /// A trait's method, on a value that must not change.
+    Read(TypeId, u32),
+    /// A trait's method, on a value that may.
+    Update(TypeId, u32),
+}
+
+/// Whether a method changes the instance that it is called on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mutation {
+    #[default]
+    No,
+    /// It calls a trait's method on a mutable member, and the implementation decides.
+    Perhaps,
+    Yes,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Checked<'a> {
+    pub function: &'a Function<'a>,
+    /// Its own, and those of the declarations that it could not be checked without.
+    pub problems: &'a [Problem<'a>],
+}
+
+#[derive(Clone, Copy)]
+enum State<'a> {
+    Unchecked,
+    Checking,
+    Checked(Checked<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Readiness {
+    Unsettled,
+    Settling,
+    Sound,
+    Blocked,
+}
+
+pub(crate) struct Entry<'a> {
+    pub key: Key<'a>,
+    state: State<'a>,
+    pub mutation: Mutation,
+    /// What a recursive caller was told about `mutation` while this function was being checked.
+    assumed: Option<Mutation>,
+    pub readiness: Readiness,
+    pub handed_out: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Functions<'a> {
+    entries: Vec<Entry<'a>>,
+    ids: FxHashMap<Key<'a>, FunctionId>,
+    requests: Vec<Request>,
+    selectors: FxHashMap<Request, Selector>,
+    /// The functions being checked, outermost first.
+    checking: Vec<FunctionId>,
+    /// The checked functions in the order they were finished, so that work on a wrong guess can be undone.
+    finished: Vec<FunctionId>,
+    /// A function could not be checked yet, because its own test section is still being sorted out.
+    pub guessed: bool,
+}
+
+impl<'a> Functions<'a> {
+    pub fn id(&mut self, key: Key<'a>) -> FunctionId {
+        let next = FunctionId(self.entries.len() as u32);
+        let id = *self.ids.entry(key).or_insert(next);
+        if id == next {
+            self.push(key, State::Unchecked);
+        }
+        id
+    }
+
+    pub fn add_test(&mut self, checked: Checked<'a>) -> FunctionId {
+        self.push(Key::Test, State::Checked(checked));
+        FunctionId(self.entries.len() as u32 - 1)
+    }
+
+    fn push(&mut self, key: Key<'a>, state: State<'a>) {
+        let (mutation, readiness) = (Mutation::No, Readiness::Unsettled);
+        self.entries.push(Entry { key, state, mutation, assumed: None, readiness, handed_out: false });
+    }
+
+    pub fn entry(&mut self, id: FunctionId) -> &mut Entry<'a> {
+        &mut self.entries[id.0 as usize]
+    }
+
+    pub fn key(&self, id: FunctionId) -> Key<'a> {
+        self.entries[id.0 as usize].key
+    }
+
+    pub fn checked(&self, id: FunctionId) -> Option<Checked<'a>> {
+        match self.entries[id.0 as usize].state {
+            State::Checked(checked) => Some(checked),
+            _ => None,
+        }
+    }
+
+    pub fn replace(&mut self, id: FunctionId, checked: Checked<'a>) {
+        self.entry(id).state = State::Checked(checked);
+    }
+
+    pub fn selector(&mut self, request: Request) -> Selector {
+        *self.selectors.entry(request).or_insert_with(|| {
+            self.requests.push(request);
+            Selector(self.requests.len() as u32 - 1)
+        })
+    }
+
+    pub fn request(&self, selector: Selector) -> Request {
+        self.requests[selector.0 as usize]
+    }
+
+    /// How many templates are being checked inside one another.
+    pub fn template_depth(&self) -> usize {
+        self.checking.iter().filter(|&&id| matches!(self.key(id), Key::Method(key) if !key.specialised.is_empty())).count()
+    }
+
+    pub fn finished_count(&self) -> usize {
+        self.finished.len()
+    }
+
+    pub fn forget_since(&mut self, finished_count: usize) {
+        for id in self.finished.split_off(finished_count) {
+            self.entry(id).state = State::Unchecked;
+        }
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The checked function, or nothing if checking it is what led here.
+    pub(crate) fn check(&mut self, id: FunctionId) -> Option<Checked<'a>> {
+        let entry = self.functions.entry(id);
+        let key = entry.key;
+        match entry.state {
+            State::Checked(checked) => return Some(checked),
+            State::Checking => return None,
+            State::Unchecked => {}
+        }
+        if let Key::Method(method) = key
+            && self.is_sorting_section(method.owner, method.method)
+        {
+            self.functions.guessed = true;
+            return None;
+        }
+        self.functions.entry(id).state = State::Checking;
+        self.functions.checking.push(id);
+        let checked = loop {
+            let finished = self.functions.finished_count();
+            let checked = self.deeper(|program| body::check(program, id, key));
+            // A mutation only ever rises, so this repeats at most twice.
+            let entry = self.functions.entry(id);
+            if entry.assumed.take().is_none_or(|assumed| assumed == entry.mutation) {
+                break checked;
+            }
+            self.functions.forget_since(finished);
+        };
+        self.functions.checking.pop();
+        self.functions.replace(id, checked);
+        self.functions.finished.push(id);
+        Some(checked)
+    }
+
+    /// Only a method's body tells whether it changes its instance.
+    pub(crate) fn mutation(&mut self, id: FunctionId) -> Mutation {
+        let known = self.check(id).is_some();
+        let entry = self.functions.entry(id);
+        if !known && matches!(entry.state, State::Checking) {
+            entry.assumed.get_or_insert(entry.mutation);
+        }
+        entry.mutation
+    }
+
+    /// The problem of a function whose result type is needed to work out that very type.
+    pub(crate) fn inference_cycle(&mut self, id: FunctionId) -> Problem<'a> {
+        let start = self.functions.checking.iter().rposition(|&other| other == id);
+        let cycle = start.map_or_else(|| vec![id], |start| self.functions.checking[start..].to_vec());
+        self.cycle_problem(&cycle)
+    }
+
+    /// Blames the same declaration wherever the cycle was entered, so that reports do not depend on order.
+    pub(crate) fn cycle_problem(&mut self, cycle: &[FunctionId]) -> Problem<'a> {
+        let declarations = cycle.iter().filter_map(|&id| match self.functions.key(id) {
+            Key::MemberValue(file, member) => {
+                let file = self.file(file);
+                Some((Rule::ConstantUsesItself, file, file.outline.members[member as usize].declaration.name))
+            }
+            Key::Method(MethodKey { owner, method, .. }) | Key::ParameterDefault { owner, method, .. } => {
+                let file = self.file_of(owner)?;
+                Some((Rule::ResultTypeMustBeDeclared, file, file.outline.methods[method as usize].name))
+            }
+            _ => None,
+        });
+        let blamed = declarations.min_by_key(|(rule, file, name)| (*rule, file.source.path, name.span));
+        let Some((rule, file, name)) = blamed else {
+            return self.problem(FileId(0), Rule::ConstantUsesItself, Span::default(), "a value depends on itself");
+        };
+        let (message, hint) = match rule {
+            Rule::ConstantUsesItself => (
+                format!("the value of `{}` depends on itself", name.text),
+                "compute it from values that do not need it".to_owned(),
+            ),
+            _ => (
+                format!("`{}` calls itself, so its result type cannot be inferred", name.text),
+                format!("write the result type after `{}`, and its tests and code on the lines below", name.text),
+            ),
+        };
+        self.hinted(self.problem(file.id, rule, name.span, &message), Some(hint))
+    }
+}
