@@ -69,7 +69,10 @@ impl<'a> Program<'a> {
 
     fn already_declared(&self, file: &File, name: Name, what: &str) -> Problem<'a> {
         let message = format!("`{}` already has a {what} `{}`", file.source.name, name.text);
-        self.hinted(self.problem(file.id, Rule::NameAlreadyDeclared, name.span, &message), Some("rename or remove one of them"))
+        self.hinted(
+            self.problem(file.id, Rule::NameAlreadyDeclared, name.span, &message),
+            Some("rename or remove one of them"),
+        )
     }
 
     fn repeated_method(
@@ -91,7 +94,8 @@ impl<'a> Program<'a> {
         // Conversions differ by their result alone.
         let result = Some(signature.result).filter(|_| name.text == "to");
         let types = signature.parameters.iter().map(|parameter| parameter.wanted).chain(result).collect();
-        (!seen.insert((name.text, types))).then(|| self.already_declared(file, name, "method with these parameters called"))
+        (!seen.insert((name.text, types)))
+            .then(|| self.already_declared(file, name, "method with these parameters called"))
     }
 
     fn check_method(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, checked: &mut CheckedFile<'a>) {
@@ -104,15 +108,23 @@ impl<'a> Program<'a> {
         let is_template = signature.is_generic() || self.template_of(owner).is_some();
         match section {
             _ if signature.primitive.is_some() => {}
-            Some(section) if is_template && !section.code.is_empty() => checked.problems.extend(self.template_problems(file, section)),
+            Some(section) if is_template && !section.code.is_empty() => {
+                checked.problems.extend(self.template_problems(file, section))
+            }
             None if is_template && matches!(method.body, Body::Expression(_)) => {}
-            _ => checked.problems.extend_from_slice(self.problems_of(Key::Method(crate::functions::MethodKey::plain(owner, index)))),
+            _ => checked
+                .problems
+                .extend_from_slice(self.problems_of(Key::Method(crate::functions::MethodKey::plain(owner, index)))),
         }
         if method.problem.is_some() {
             return;
         }
         for (parameter, _) in (0..).zip(method.parameters).filter(|(_, declaration)| declaration.default.is_some()) {
-            checked.problems.extend_from_slice(self.problems_of(Key::ParameterDefault { owner, method: index, parameter }));
+            checked.problems.extend_from_slice(self.problems_of(Key::ParameterDefault {
+                owner,
+                method: index,
+                parameter,
+            }));
         }
         let Some(section) = section else { return };
         let is_exempt = matches!(method.name.text, "Run" | "for") || method.slow || method.result.is_none();
@@ -124,24 +136,36 @@ impl<'a> Program<'a> {
 
     fn untested(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, signature: &Signature) -> Problem<'a> {
         let method = file.method(index);
-        let mut examples = |types: Vec<Option<TypeId>>| {
+        let examples = |types: Vec<Option<TypeId>>| {
             let examples: Vec<String> = types.into_iter().map(|ty| self.example(ty)).collect();
             if examples.is_empty() { String::new() } else { format!("({})", examples.join(", ")) }
         };
         let arguments = examples(signature.parameters.iter().map(|parameter| parameter.wanted.exact()).collect());
-        let fields = self.types.layout(owner).fields.iter().map(|field| self.example(Some(field.ty))).collect::<Vec<_>>();
-        let instance = if fields.is_empty() { file.source.name.to_owned() } else { format!("{}({})", file.source.name, fields.join(", ")) };
+        let fields =
+            self.types.layout(owner).fields.iter().map(|field| self.example(Some(field.ty))).collect::<Vec<_>>();
+        let instance = if fields.is_empty() {
+            file.source.name.to_owned()
+        } else {
+            format!("{}({})", file.source.name, fields.join(", "))
+        };
         let title = file.method_title(index);
         let call = match method.name.text {
             "to" => format!("{instance} {title}"),
             "get" => format!("{instance}{arguments}"),
-            "in" => format!("({} is in {instance})", arguments.trim_start_matches('(').strip_suffix(')').unwrap_or("1")),
-            name if !name.starts_with(char::is_alphabetic) => format!("{instance} {name} {}", arguments.get(1..arguments.len().max(1) - 1).unwrap_or("1")),
+            "in" => {
+                format!("({} is in {instance})", arguments.trim_start_matches('(').strip_suffix(')').unwrap_or("1"))
+            }
+            name if !name.starts_with(char::is_alphabetic) => {
+                format!("{instance} {name} {}", arguments.get(1..arguments.len().max(1) - 1).unwrap_or("1"))
+            }
             name if fields.is_empty() => format!("{name}{arguments}"),
             name => format!("{instance}.{name}{arguments}"),
         };
         let hint = format!("start it with a line like `{call} is {}`", self.example(signature.result.exact()));
-        self.hinted(self.problem(file.id, Rule::MethodMustHaveTest, method.header, &format!("`{title}` has no test")), Some(hint))
+        self.hinted(
+            self.problem(file.id, Rule::MethodMustHaveTest, method.header, &format!("`{title}` has no test")),
+            Some(hint),
+        )
     }
 
     /// A value of the type as it could stand in a test.

@@ -16,7 +16,11 @@ pub(crate) enum Key<'a> {
     Method(MethodKey<'a>),
     /// A constant's value or a stored member's default.
     MemberValue(FileId, u32),
-    ParameterDefault { owner: TypeId, method: u32, parameter: u32 },
+    ParameterDefault {
+        owner: TypeId,
+        method: u32,
+        parameter: u32,
+    },
     /// Rounds and checks one member of a record, or all of them.
     Constraints(TypeId, Option<u32>),
     /// Takes a value out of its box and calls the method that the selector stands for.
@@ -162,7 +166,10 @@ impl<'a> Functions<'a> {
 
     /// How many templates are being checked inside one another.
     pub fn template_depth(&self) -> usize {
-        self.checking.iter().filter(|&&id| matches!(self.key(id), Key::Method(key) if !key.specialised.is_empty())).count()
+        self.checking
+            .iter()
+            .filter(|&&id| matches!(self.key(id), Key::Method(key) if !key.specialised.is_empty()))
+            .count()
     }
 
     pub fn finished_count(&self) -> usize {

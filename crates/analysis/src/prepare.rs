@@ -45,7 +45,7 @@ impl<'a> Program<'a> {
     /// Checks all that `root` reaches, and marks each function as sound or blocked.
     pub(crate) fn settle(&mut self, root: FunctionId) {
         let mut fresh = smallvec::SmallVec::<[FunctionId; 8]>::new();
-        let mut visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {
+        let visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {
             let entry = program.functions.entry(id);
             if entry.readiness == Readiness::Unsettled {
                 entry.readiness = Readiness::Settling;
@@ -75,7 +75,8 @@ impl<'a> Program<'a> {
                 self.report_constant_cycles(&fresh, &users, &mut blocked);
             }
             while let Some(id) = blocked.pop() {
-                if std::mem::replace(&mut self.functions.entry(id).readiness, Readiness::Blocked) != Readiness::Blocked {
+                if std::mem::replace(&mut self.functions.entry(id).readiness, Readiness::Blocked) != Readiness::Blocked
+                {
                     blocked.extend(users.get(&id).into_iter().flatten());
                 }
             }

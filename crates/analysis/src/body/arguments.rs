@@ -39,20 +39,29 @@ pub(super) enum Mismatch<'a> {
 
 impl<'a> Checker<'_, 'a> {
     /// Checks the arguments. `parameters` only settles what they leave open.
-    pub(super) fn given(&mut self, arguments: &'a [Argument<'a>], parameters: &[Parameter]) -> SmallVec<[Given<'a>; 4]> {
+    pub(super) fn given(
+        &mut self,
+        arguments: &'a [Argument<'a>],
+        parameters: &[Parameter],
+    ) -> SmallVec<[Given<'a>; 4]> {
         let check = |(position, argument): (usize, &'a Argument<'a>)| {
             let parameter = match argument.name {
                 Some(name) => parameters.iter().find(|parameter| parameter.name == name.text),
                 None => parameters.get(position),
             };
-            let node = self.expression_toward(&argument.value, parameter.and_then(|parameter| parameter.wanted.exact()));
+            let node =
+                self.expression_toward(&argument.value, parameter.and_then(|parameter| parameter.wanted.exact()));
             Given { name: argument.name, node: self.valued(node) }
         };
         arguments.iter().enumerate().map(check).collect()
     }
 
     /// The first overload that fits exactly, or else the first that fits by conversion.
-    pub(super) fn choose(&mut self, overloads: &[Chosen<'a>], given: &[Given<'a>]) -> Result<(Chosen<'a>, Bound<'a>), Mismatch<'a>> {
+    pub(super) fn choose(
+        &mut self,
+        overloads: &[Chosen<'a>],
+        given: &[Given<'a>],
+    ) -> Result<(Chosen<'a>, Bound<'a>), Mismatch<'a>> {
         if let Some(found) = self.first_fitting(overloads, given, Matching::Exact).ok().flatten() {
             return Ok(found);
         }
@@ -81,7 +90,12 @@ impl<'a> Checker<'_, 'a> {
         nearest.map_or(Ok(None), Err)
     }
 
-    pub(super) fn bind(&mut self, parameters: &[Parameter<'a>], given: &[Given<'a>], matching: Matching) -> Result<Bound<'a>, Mismatch<'a>> {
+    pub(super) fn bind(
+        &mut self,
+        parameters: &[Parameter<'a>],
+        given: &[Given<'a>],
+        matching: Matching,
+    ) -> Result<Bound<'a>, Mismatch<'a>> {
         if let ([only], [_, _, ..], Matching::Converting) = (parameters, given, matching)
             && given.iter().all(|argument| argument.name.is_none())
             && let Some(collected) = self.collect(*only, given)
@@ -92,7 +106,10 @@ impl<'a> Checker<'_, 'a> {
         let mut is_given = SmallVec::<[bool; 8]>::from_elem(false, parameters.len());
         for (next, argument) in given.iter().enumerate() {
             let position = match argument.name {
-                Some(name) => parameters.iter().position(|parameter| parameter.name == name.text).ok_or(Mismatch::UnknownName(name))?,
+                Some(name) => parameters
+                    .iter()
+                    .position(|parameter| parameter.name == name.text)
+                    .ok_or(Mismatch::UnknownName(name))?,
                 None if next < parameters.len() => next,
                 None => return Err(Mismatch::TooMany { first_extra: argument.node.span, most: parameters.len() }),
             };
@@ -101,7 +118,9 @@ impl<'a> Checker<'_, 'a> {
             }
             bound.push((position as u32, argument.node));
         }
-        if let Some((missing, _)) = parameters.iter().zip(is_given).find(|(parameter, is_given)| !parameter.optional && !is_given) {
+        if let Some((missing, _)) =
+            parameters.iter().zip(is_given).find(|(parameter, is_given)| !parameter.optional && !is_given)
+        {
             return Err(Mismatch::Missing(missing.name));
         }
         for (position, argument) in &mut bound {
@@ -110,7 +129,12 @@ impl<'a> Checker<'_, 'a> {
         Ok(bound)
     }
 
-    fn fitted(&mut self, argument: Node<'a>, parameter: Parameter<'a>, matching: Matching) -> Result<Node<'a>, Mismatch<'a>> {
+    fn fitted(
+        &mut self,
+        argument: Node<'a>,
+        parameter: Parameter<'a>,
+        matching: Matching,
+    ) -> Result<Node<'a>, Mismatch<'a>> {
         let fitted = match (parameter.wanted, matching) {
             (Wanted::Exact(TypeId::ERROR), _) if let Some(error) = argument.written_error() => Some(error),
             (wanted, _) if self.program.accepts_as_is(wanted, argument.ty) => Some(argument),
@@ -118,7 +142,11 @@ impl<'a> Checker<'_, 'a> {
             (Wanted::AnyOf(Template::List), Matching::Converting) => Some(self.as_any_list(argument)),
             _ => None,
         };
-        fitted.ok_or_else(|| Mismatch::Type { argument: self.boxed(argument), parameter: parameter.name, wanted: parameter.wanted })
+        fitted.ok_or_else(|| Mismatch::Type {
+            argument: self.boxed(argument),
+            parameter: parameter.name,
+            wanted: parameter.wanted,
+        })
     }
 
     /// Several arguments as the one list that the callee takes, if it takes a list.
@@ -136,11 +164,18 @@ impl<'a> Checker<'_, 'a> {
         let element = Parameter { wanted: Wanted::Exact(self.element_type(list)?), ..parameter };
         let elements = nodes.iter().map(|&node| self.fitted(node, element, Matching::Converting));
         let elements = elements.collect::<Result<Vec<_>, _>>();
-        Some(elements.and_then(|elements| self.fitted(self.node(Kind::List(self.slice(&elements)), list), parameter, Matching::Converting)))
+        Some(elements.and_then(|elements| {
+            self.fitted(self.node(Kind::List(self.slice(&elements)), list), parameter, Matching::Converting)
+        }))
     }
 
     /// Puts the arguments in their parameters' order, while they are still evaluated as written.
-    pub(super) fn in_order(&mut self, mut bound: Bound<'a>, count: usize, steps: &mut Steps<'a>) -> SmallVec<[Option<Node<'a>>; 4]> {
+    pub(super) fn in_order(
+        &mut self,
+        mut bound: Bound<'a>,
+        count: usize,
+        steps: &mut Steps<'a>,
+    ) -> SmallVec<[Option<Node<'a>>; 4]> {
         if !bound.is_sorted_by_key(|&(position, _)| position) {
             for (_, argument) in &mut bound {
                 *argument = self.kept(*argument, steps);
@@ -154,7 +189,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The receiver and a value for each parameter.
-    pub(super) fn complete_arguments(&mut self, mut receiver: Node<'a>, chosen: Chosen<'a>, bound: Bound<'a>, steps: &mut Steps<'a>) -> Steps<'a> {
+    pub(super) fn complete_arguments(
+        &mut self,
+        mut receiver: Node<'a>,
+        chosen: Chosen<'a>,
+        bound: Bound<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Steps<'a> {
         let parameters = chosen.signature.parameters;
         let is_plain = bound.len() == parameters.len() && bound.is_sorted_by_key(|&(position, _)| position);
         if is_plain {
@@ -165,17 +206,27 @@ impl<'a> Checker<'_, 'a> {
         }
         let mut arguments: Steps = [receiver].into_iter().collect();
         for (position, argument) in self.in_order(bound, parameters.len(), steps).into_iter().enumerate() {
-            let argument = argument.unwrap_or_else(|| self.default_argument(chosen, position as u32, &mut arguments, steps));
+            let argument =
+                argument.unwrap_or_else(|| self.default_argument(chosen, position as u32, &mut arguments, steps));
             arguments.push(argument);
         }
         arguments
     }
 
     /// A default may read the instance and the parameters before it.
-    fn default_argument(&mut self, chosen: Chosen<'a>, parameter: u32, earlier: &mut [Node<'a>], steps: &mut Steps<'a>) -> Node<'a> {
-        let id = self.program.functions.id(Key::ParameterDefault { owner: chosen.owner, method: chosen.index, parameter });
+    fn default_argument(
+        &mut self,
+        chosen: Chosen<'a>,
+        parameter: u32,
+        earlier: &mut [Node<'a>],
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let id =
+            self.program.functions.id(Key::ParameterDefault { owner: chosen.owner, method: chosen.index, parameter });
         let checked = self.program.check(id);
-        if let Some(checked) = checked.filter(|checked| checked.problems.is_empty() && checked.function.body.is_literal()) {
+        if let Some(checked) =
+            checked.filter(|checked| checked.problems.is_empty() && checked.function.body.is_literal())
+        {
             return self.node(checked.function.body.kind, checked.function.result);
         }
         let parameters = chosen.signature.parameters;
@@ -193,27 +244,51 @@ impl<'a> Checker<'_, 'a> {
         self.call(id, &arguments, ty)
     }
 
-    pub(super) fn report_mismatch(&mut self, name: Name<'a>, overloads: &[Chosen<'a>], given: &[Given<'a>], mismatch: Mismatch<'a>) -> Node<'a> {
+    pub(super) fn report_mismatch(
+        &mut self,
+        name: Name<'a>,
+        overloads: &[Chosen<'a>],
+        given: &[Given<'a>],
+        mismatch: Mismatch<'a>,
+    ) -> Node<'a> {
         if given.iter().any(|argument| argument.node.ty == TypeId::UNKNOWN) && overloads.len() > 1 {
             return self.unknown();
         }
-        let headers: Vec<String> = overloads.iter().map(|chosen| format!("`{}`", chosen.file.text(chosen.file.method(chosen.index).header))).collect();
+        let headers: Vec<String> = overloads
+            .iter()
+            .map(|chosen| format!("`{}`", chosen.file.text(chosen.file.method(chosen.index).header)))
+            .collect();
         let parameters = overloads.iter().flat_map(|chosen| chosen.signature.parameters).copied().collect::<Vec<_>>();
         self.report_arguments(name, mismatch, &parameters, &format!("it is declared as {}", headers.join(" or ")))
     }
 
     /// `declaration` says how the callee is declared.
-    pub(super) fn report_arguments(&mut self, name: Name<'a>, mismatch: Mismatch<'a>, parameters: &[Parameter], declaration: &str) -> Node<'a> {
+    pub(super) fn report_arguments(
+        &mut self,
+        name: Name<'a>,
+        mismatch: Mismatch<'a>,
+        parameters: &[Parameter],
+        declaration: &str,
+    ) -> Node<'a> {
         let callee = name.text;
         let (rule, span, message, hint) = match mismatch {
             Mismatch::Type { argument, parameter, wanted } => {
                 let needed = with_article(&self.program.wanted_name(wanted));
-                let message = format!("`{callee}` needs {needed} for `{parameter}`, but this is {}", self.a(argument.ty));
-                (Rule::TypeMismatch, argument.span, message, wanted.exact().and_then(|ty| self.conversion_hint(*argument, ty)))
+                let message =
+                    format!("`{callee}` needs {needed} for `{parameter}`, but this is {}", self.a(argument.ty));
+                (
+                    Rule::TypeMismatch,
+                    argument.span,
+                    message,
+                    wanted.exact().and_then(|ty| self.conversion_hint(*argument, ty)),
+                )
             }
-            Mismatch::Missing(parameter) => {
-                (Rule::ArgumentMissing, name.span.to(self.span), format!("`{callee}` needs a value for `{parameter}`"), None)
-            }
+            Mismatch::Missing(parameter) => (
+                Rule::ArgumentMissing,
+                name.span.to(self.span),
+                format!("`{callee}` needs a value for `{parameter}`"),
+                None,
+            ),
             Mismatch::TooMany { first_extra, most } => {
                 let count = match most {
                     0 => "no arguments".to_owned(),

@@ -45,7 +45,12 @@ impl<'a> Checker<'_, 'a> {
         }
         if otherwise.is_none() && tail == Tail::Result && self.needs_result() {
             let message = "this `if` ends the method, so it needs an `else` that gives the result in the other case";
-            return self.error_with_hint(Rule::ElseBranchMissing, self.span, message, Some("add `else`, or a last line with the result"));
+            return self.error_with_hint(
+                Rule::ElseBranchMissing,
+                self.span,
+                message,
+                Some("add `else`, or a last line with the result"),
+            );
         }
         self.chained(chain, otherwise.unwrap_or(self.nothing()))
     }
@@ -59,7 +64,8 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         self.scoped(|checker| {
             // Comparing a failed subject with a value would pass its error on, so errors are tried first.
-            let (errors, values): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| case.pattern.is_some_and(|pattern| checker.names_error(pattern)));
+            let (errors, values): (Vec<&Case>, Vec<&Case>) =
+                cases.iter().partition(|case| case.pattern.is_some_and(|pattern| checker.names_error(pattern)));
             let subject = checker.named_subject(subject, !errors.is_empty(), &mut steps);
             let (mut chain, mut otherwise) = (Chain::new(), None);
             for case in errors.into_iter().chain(values) {
@@ -90,15 +96,32 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The subject as a name that can be read once for each case.
-    fn named_subject(&mut self, subject: &'a Expression<'a>, keeps_errors: bool, steps: &mut Steps<'a>) -> Expression<'a> {
+    fn named_subject(
+        &mut self,
+        subject: &'a Expression<'a>,
+        keeps_errors: bool,
+        steps: &mut Steps<'a>,
+    ) -> Expression<'a> {
         if let ExpressionKind::Name(name) = subject.kind
-            && matches!(self.meaning(name), Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index | Meaning::Own(Found { item: Item::Field(_), .. }))
+            && matches!(
+                self.meaning(name),
+                Meaning::Binding(_)
+                    | Meaning::Value(_)
+                    | Meaning::Index
+                    | Meaning::Own(Found { item: Item::Field(_), .. })
+            )
         {
             return *subject;
         }
         // No program can write this name, so it hides none.
         const HIDDEN: &str = "the subject";
-        let declaration = self.declaration_keeping(BindingKind::Fixed, Name { text: HIDDEN, span: subject.span }, subject, keeps_errors, steps);
+        let declaration = self.declaration_keeping(
+            BindingKind::Fixed,
+            Name { text: HIDDEN, span: subject.span },
+            subject,
+            keeps_errors,
+            steps,
+        );
         steps.push(declaration);
         Expression { kind: ExpressionKind::Name(HIDDEN), span: subject.span }
     }

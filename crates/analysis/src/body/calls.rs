@@ -38,7 +38,13 @@ pub(super) struct Chosen<'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn dot(&mut self, receiver: &'a Expression<'a>, name: Name<'a>, arguments: &'a [Argument<'a>], expected: Option<TypeId>) -> Node<'a> {
+    pub(super) fn dot(
+        &mut self,
+        receiver: &'a Expression<'a>,
+        name: Name<'a>,
+        arguments: &'a [Argument<'a>],
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
         let call = Call::new(name, arguments, expected);
         if let Some(node) = self.outer_name(receiver, call) {
             return node;
@@ -48,7 +54,9 @@ impl<'a> Checker<'_, 'a> {
                 Ok(node) => return node,
                 Err(instance) => Node { span: receiver.span, ..instance },
             },
-            (ExpressionKind::List([only @ Expression { kind: ExpressionKind::Number(number), .. }]), _) if number.is_sign_negative() => {
+            (ExpressionKind::List([only @ Expression { kind: ExpressionKind::Number(number), .. }]), _)
+                if number.is_sign_negative() =>
+            {
                 self.expression(only)
             }
             _ => self.expression(receiver),
@@ -89,7 +97,8 @@ impl<'a> Checker<'_, 'a> {
         let Some(first) = self.program.own_methods(default, call.name.text) else { return default };
         let parameters = self.program.signature(default, first).parameters;
         let position = parameters.iter().position(|parameter| parameter.wanted == Wanted::Anything);
-        let (Some(argument), 1) = (position.and_then(|position| call.arguments.get(position)), self.program.type_argument_count(template))
+        let (Some(argument), 1) =
+            (position.and_then(|position| call.arguments.get(position)), self.program.type_argument_count(template))
         else {
             return default;
         };
@@ -137,7 +146,9 @@ impl<'a> Checker<'_, 'a> {
     fn missing_member(&mut self, value: Node<'a>, call: Call<'a>) -> Node<'a> {
         self.given(call.arguments, &[]);
         let file_problems = self.program.file_of(value.ty).map_or(&[][..], |file| file.problems);
-        if let Some(problems) = [self.program.members(value.ty).problems, file_problems].into_iter().find(|all| !all.is_empty()) {
+        if let Some(problems) =
+            [self.program.members(value.ty).problems, file_problems].into_iter().find(|all| !all.is_empty())
+        {
             return self.adopt(problems);
         }
         let name = call.name.text;
@@ -147,7 +158,9 @@ impl<'a> Checker<'_, 'a> {
         }
         let inner_has_it = matches!(value.kind, Kind::List([only]) if self.program.find(only.ty, name).is_some());
         let hint = match value.ty {
-            TypeId::ANY => Some("its type is known only at run time: give it a name and test that with `is` first".to_owned()),
+            TypeId::ANY => {
+                Some("its type is known only at run time: give it a name and test that with `is` first".to_owned())
+            }
             _ if inner_has_it => self.bracket_hint(value),
             _ => near_name(name, offered).or_else(|| foreign_name(name).map(str::to_owned)),
         };
@@ -229,7 +242,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Calls the receiver's method with the name, if it has one that takes the arguments.
-    pub(super) fn try_call(&mut self, receiver: Node<'a>, name: &'a str, arguments: &[Node<'a>]) -> Result<Node<'a>, Option<Mismatch<'a>>> {
+    pub(super) fn try_call(
+        &mut self,
+        receiver: Node<'a>,
+        name: &'a str,
+        arguments: &[Node<'a>],
+    ) -> Result<Node<'a>, Option<Mismatch<'a>>> {
         let first = self.program.own_methods(receiver.ty, name).ok_or(None)?;
         let overloads = self.overloads(receiver.ty, first);
         let given: smallvec::SmallVec<[Given; 2]> = arguments.iter().map(|&node| Given { name: None, node }).collect();
@@ -291,7 +309,9 @@ impl<'a> Checker<'_, 'a> {
         if chosen.file.has_mutable_members && !is_builder && !chosen.signature.gives_changed_value {
             let mutation = self.program.mutation(id);
             if mutation != Mutation::No {
-                let callee = |checker: &mut Self, on_error| Callee::Function(checker.use_function(Key::Method(MethodKey { on_error, ..key })));
+                let callee = |checker: &mut Self, on_error| {
+                    Callee::Function(checker.use_function(Key::Method(MethodKey { on_error, ..key })))
+                };
                 return self.update(chosen, mutation, &mut arguments, result, callee);
             }
         }
@@ -332,15 +352,23 @@ impl<'a> Checker<'_, 'a> {
             return self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
         }
         // A recursive template: its `Generic` result is taken to be that of its members or arguments.
-        let open = chosen.signature.parameters.iter().zip(key.specialised).find(|(parameter, _)| parameter.wanted.exact().is_none());
+        let open = chosen
+            .signature
+            .parameters
+            .iter()
+            .zip(key.specialised)
+            .find(|(parameter, _)| parameter.wanted.exact().is_none());
         let generic = match open {
             _ if let Some(generic) = self.program.scope_of(chosen.file, chosen.owner).generic => generic,
-            Some((parameter, &ty)) if parameter.wanted == Wanted::AnyOf(Template::List) => self.element_type(ty).unwrap_or(ty),
+            Some((parameter, &ty)) if parameter.wanted == Wanted::AnyOf(Template::List) => {
+                self.element_type(ty).unwrap_or(ty)
+            }
             Some((_, &ty)) => ty,
             None => TypeId::NUMBER,
         };
         let wanted = chosen.signature.result;
-        let fitting = [key.owner].iter().chain(key.specialised).copied().find(|&ty| self.program.accepts_as_is(wanted, ty));
+        let fitting =
+            [key.owner].iter().chain(key.specialised).copied().find(|&ty| self.program.accepts_as_is(wanted, ty));
         let assumed = match (self.result, wanted) {
             (Wanted::Exact(known), _) if self.id == Some(id) => known,
             (_, Wanted::AnyOf(_)) => fitting.unwrap_or_else(|| self.program.list_of(generic)),

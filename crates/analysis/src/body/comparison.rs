@@ -28,7 +28,13 @@ pub(super) enum Observed {
 
 impl<'a> Checker<'_, 'a> {
     /// Shows the value to the test's report, and gives it again.
-    pub(super) fn observed(&mut self, value: Node<'a>, role: Observed, reading: Reading, steps: &mut Steps<'a>) -> Node<'a> {
+    pub(super) fn observed(
+        &mut self,
+        value: Node<'a>,
+        role: Observed,
+        reading: Reading,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
         let is_evident = role == Observed::Expected && self.is_written_out(value);
         if reading == Reading::Code || value.is_void() || is_evident {
             return value;
@@ -41,11 +47,19 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn is_written_out(&self, value: Node<'a>) -> bool {
-        let is_name = value.is_literal() && self.file.text(value.span).starts_with(|first: char| first.is_ascii_uppercase());
-        (value.is_literal() && !is_name) || self.literal_elements(value).is_some_and(|all| all.iter().all(|&each| self.is_written_out(each)))
+        let is_name =
+            value.is_literal() && self.file.text(value.span).starts_with(|first: char| first.is_ascii_uppercase());
+        (value.is_literal() && !is_name)
+            || self.literal_elements(value).is_some_and(|all| all.iter().all(|&each| self.is_written_out(each)))
     }
 
-    pub(super) fn equality(&mut self, operator: Operator, left: &'a Expression<'a>, right: &'a Expression<'a>, reading: Reading) -> Node<'a> {
+    pub(super) fn equality(
+        &mut self,
+        operator: Operator,
+        left: &'a Expression<'a>,
+        right: &'a Expression<'a>,
+        reading: Reading,
+    ) -> Node<'a> {
         let name = match ungrouped(left).kind {
             ExpressionKind::Name(name) => name,
             _ => "",
@@ -90,7 +104,9 @@ impl<'a> Checker<'_, 'a> {
                 (Some(name), Some(names)) => names.push(name),
                 (Some(_), None) => {}
                 (None, _) if error.ty == TypeId::UNKNOWN => return error,
-                (None, _) => return self.error(Rule::TypeMismatch, pattern.span, "this is compared as an error, but is none"),
+                (None, _) => {
+                    return self.error(Rule::TypeMismatch, pattern.span, "this is compared as an error, but is none");
+                }
             }
         }
         if value.ty == TypeId::UNKNOWN {
@@ -118,7 +134,14 @@ impl<'a> Checker<'_, 'a> {
         self.attempt(without_failure, TypeId::BOOLEAN, matches)
     }
 
-    fn is_type(&mut self, value: Node<'a>, named: Named, reading: Reading, fact: &mut Fact<'a>, steps: &mut Steps<'a>) -> Node<'a> {
+    fn is_type(
+        &mut self,
+        value: Node<'a>,
+        named: Named,
+        reading: Reading,
+        fact: &mut Fact<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
         if value.is_void() {
             return value;
         }
@@ -142,8 +165,11 @@ impl<'a> Checker<'_, 'a> {
                 false if ty == TypeId::NOTHING || self.can_hold(value.ty, ty) => self.holds(value, ty),
                 true if alternatives.contains(&ty) => self.holds_alternative(value, ty),
                 true if !alternatives.is_empty() => {
-                    let test = |checker: &mut Self, held: Node| Some(checker.program.implements(held.ty, ty)).map(|is| checker.boolean(is));
-                    let tested = self.for_each_alternative(value, Some(TypeId::BOOLEAN), test).unwrap_or(self.boolean(false));
+                    let test = |checker: &mut Self, held: Node| {
+                        Some(checker.program.implements(held.ty, ty)).map(|is| checker.boolean(is))
+                    };
+                    let tested =
+                        self.for_each_alternative(value, Some(TypeId::BOOLEAN), test).unwrap_or(self.boolean(false));
                     self.attempt(tested, TypeId::BOOLEAN, |checker, _| checker.boolean(false))
                 }
                 _ => self.never_equal(value, ty),
@@ -169,8 +195,12 @@ impl<'a> Checker<'_, 'a> {
         match value.kind {
             _ if !self.is_template => false,
             Kind::Local(local) if Some(local) == self.instance => self.file.kind == FileKind::Builtin(Builtin::List),
-            Kind::Local(local) => self.scope.bindings().iter().any(|binding| binding.local == local && binding.is_generic),
-            Kind::Field(record, _) => matches!(self.program.types.get(record.ty), Type::Record(_, arguments) if arguments.contains(&value.ty)),
+            Kind::Local(local) => {
+                self.scope.bindings().iter().any(|binding| binding.local == local && binding.is_generic)
+            }
+            Kind::Field(record, _) => {
+                matches!(self.program.types.get(record.ty), Type::Record(_, arguments) if arguments.contains(&value.ty))
+            }
             _ => self.element_type(value.ty).is_none(),
         }
     }
@@ -180,11 +210,18 @@ impl<'a> Checker<'_, 'a> {
             return self.after([value].into_iter().collect(), self.boolean(false));
         }
         let message = format!("this is {}, so it can never be {}", self.a(value.ty), self.type_name(ty));
-        let hint = (ty == TypeId::NOTHING).then(|| format!("a value that may be missing has the type `{} or None`", self.type_name(value.ty)));
+        let hint = (ty == TypeId::NOTHING)
+            .then(|| format!("a value that may be missing has the type `{} or None`", self.type_name(value.ty)));
         self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint)
     }
 
-    fn is_value(&mut self, left: Node<'a>, right: &'a Expression<'a>, reading: Reading, steps: &mut Steps<'a>) -> Node<'a> {
+    fn is_value(
+        &mut self,
+        left: Node<'a>,
+        right: &'a Expression<'a>,
+        reading: Reading,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
         // Only a generic type's bare name needs to know the other side; everything else converts afterwards.
         let is_applied = matches!(right.kind, ExpressionKind::Apply(..)) && self.program.template_of(left.ty).is_some();
         let right = self.expression_toward(right, Some(left.ty).filter(|_| is_applied));
@@ -195,7 +232,8 @@ impl<'a> Checker<'_, 'a> {
         let step = self.common_step(left, right);
         let left = self.observed(left, Observed::Got, reading, steps);
         // A long literal is shown too, so that the report can point at the first difference.
-        let is_compound = reading == Reading::Test && (self.literal_elements(right).is_some() || right.ty == TypeId::TEXT);
+        let is_compound =
+            reading == Reading::Test && (self.literal_elements(right).is_some() || right.ty == TypeId::TEXT);
         let right = if is_compound { self.convert(right, left.ty, Fit::Compared).unwrap_or(right) } else { right };
         let right = if is_compound && right.ty == left.ty {
             let right = self.kept(right, steps);
@@ -205,16 +243,21 @@ impl<'a> Checker<'_, 'a> {
             self.observed(right, Observed::Expected, reading, steps)
         };
         match (step, left.ty, right.ty) {
-            (Some(step), TypeId::NUMBER, TypeId::NUMBER) => {
-                self.primitive(Primitive::NumberEqual, &[left, right].map(|side| self.on_step(side, step)), TypeId::BOOLEAN)
-            }
+            (Some(step), TypeId::NUMBER, TypeId::NUMBER) => self.primitive(
+                Primitive::NumberEqual,
+                &[left, right].map(|side| self.on_step(side, step)),
+                TypeId::BOOLEAN,
+            ),
             _ => self.equal_or_mismatch(left, right, reading),
         }
     }
 
     fn equal_or_mismatch(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Node<'a> {
         self.equal(left, right, reading).unwrap_or_else(|| {
-            if self.is_template && self.file.source.origin == Origin::Project && (self.is_generic_value(left) || self.is_generic_value(right)) {
+            if self.is_template
+                && self.file.source.origin == Origin::Project
+                && (self.is_generic_value(left) || self.is_generic_value(right))
+            {
                 return self.after([left, right].into_iter().collect(), self.boolean(false));
             }
             let message = format!("{} can never be equal to {}", self.a(left.ty), self.a(right.ty));
@@ -231,11 +274,18 @@ impl<'a> Checker<'_, 'a> {
             return Some(self.abandoned(&[left, right]));
         }
         // A wrapper compares as what it wraps, which the back ends do without a shape.
-        while let [only] = self.members(left.ty).fields && self.program.types.is_transparent(left.ty) && only.step.is_none() && left.ty != TypeId::CHARACTER && !only.required {
+        while let [only] = self.members(left.ty).fields
+            && self.program.types.is_transparent(left.ty)
+            && only.step.is_none()
+            && left.ty != TypeId::CHARACTER
+            && !only.required
+        {
             [left, right] = [self.field(left, 0), self.field(right, 0)];
         }
         let (primitive, operands) = match (left.ty, reading) {
-            (TypeId::NUMBER, _) if let Some(stepped) = self.on_common_step(left, right) => (Primitive::NumberEqual, stepped),
+            (TypeId::NUMBER, _) if let Some(stepped) = self.on_common_step(left, right) => {
+                (Primitive::NumberEqual, stepped)
+            }
             (TypeId::NUMBER, Reading::Test) => (Primitive::NumberMatches, [left, right]),
             (TypeId::NUMBER, Reading::Code) => (Primitive::NumberEqual, [left, right]),
             (TypeId::CHARACTER, _) => (Primitive::NumberEqual, self.code_points(left, right)?),
@@ -254,10 +304,13 @@ impl<'a> Checker<'_, 'a> {
         }
         let mut targets = [left.ty, right.ty];
         // A one-letter literal becomes a Character, which is cheaper than the Character becoming a Text.
-        if right.ty == TypeId::CHARACTER || (self.literal_elements(left).is_some() && self.literal_elements(right).is_none()) {
+        if right.ty == TypeId::CHARACTER
+            || (self.literal_elements(left).is_some() && self.literal_elements(right).is_none())
+        {
             targets.reverse();
         }
-        let shares_alternative = self.alternatives(left.ty).iter().any(|held| self.alternatives(right.ty).contains(held));
+        let shares_alternative =
+            self.alternatives(left.ty).iter().any(|held| self.alternatives(right.ty).contains(held));
         let union = shares_alternative.then(|| self.program.union_of(&targets));
         let mut targets = targets.into_iter().chain(union);
         targets.find_map(|ty| self.convert_all(&[left, right], |_| ty, Fit::Compared)).map(|both| [both[0], both[1]])
@@ -279,7 +332,8 @@ impl<'a> Checker<'_, 'a> {
         let found = self.contains(container, element).unwrap_or_else(|| {
             let message = format!("{} cannot be in {}", self.a(element.ty), self.a(container.ty));
             let has_method = self.program.own_methods(container.ty, "in").is_some();
-            let hint = (!has_method).then_some("only lists, texts, dictionaries, ranges and types with an `in` method can be searched");
+            let hint = (!has_method)
+                .then_some("only lists, texts, dictionaries, ranges and types with an `in` method can be searched");
             self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
         });
         let found = self.converted(found, TypeId::BOOLEAN);
@@ -290,7 +344,9 @@ impl<'a> Checker<'_, 'a> {
         // As in `is`, a union is compared with the literals, and not used as their type.
         let is_converted = element.ty == TypeId::CHARACTER || self.program.types.is_dynamic(element.ty);
         let container = match (self.program.types.get(container.ty), self.literal_elements(container)) {
-            (_, Some(literals)) if is_converted && let Some(all) = self.convert_all(literals, |_| element.ty, Fit::Compared) => {
+            (_, Some(literals))
+                if is_converted && let Some(all) = self.convert_all(literals, |_| element.ty, Fit::Compared) =>
+            {
                 let list = self.program.list_of(element.ty);
                 self.node(Kind::List(all), list)
             }
@@ -312,7 +368,8 @@ impl<'a> Checker<'_, 'a> {
         let Some(Named::Constants(file)) = self.named_type(expression) else { return self.expression(expression) };
         self.within(expression, |checker| {
             let file = checker.program.file(file);
-            let values: Vec<Node> = (0..file.outline.members.len() as u32).map(|member| checker.constant(file, member)).collect();
+            let values: Vec<Node> =
+                (0..file.outline.members.len() as u32).map(|member| checker.constant(file, member)).collect();
             checker.literal(&values)
         })
     }

@@ -13,7 +13,10 @@ use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
     fn constraint_of(&mut self, ty: TypeId, field: u32) -> Option<&'a Constraint<'a>> {
-        let file = self.program.file_of(ty).filter(|_| matches!(self.program.types.get(ty), Type::Record(..) | Type::Character))?;
+        let file = self
+            .program
+            .file_of(ty)
+            .filter(|_| matches!(self.program.types.get(ty), Type::Record(..) | Type::Character))?;
         let member = self.program.members(ty).fields[field as usize].member;
         file.outline.members.get(member as usize)?.declaration.constraint
     }
@@ -57,7 +60,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Rounds and checks a local, such as a parameter.
-    pub(super) fn constrain_local(&mut self, name: &str, local: Node<'a>, constraint: &'a Constraint<'a>, steps: &mut Steps<'a>) {
+    pub(super) fn constrain_local(
+        &mut self,
+        name: &str,
+        local: Node<'a>,
+        constraint: &'a Constraint<'a>,
+        steps: &mut Steps<'a>,
+    ) {
         let outer = std::mem::replace(&mut self.span, constraint.span);
         steps.extend(self.rounded(local, constraint).map(|rounded| self.assign(local, rounded)));
         steps.push(self.checked(name, local, constraint));
@@ -86,12 +95,22 @@ impl<'a> Checker<'_, 'a> {
                     Rounding::Floor => 1.0,
                     Rounding::Ceiling => 2.0,
                 };
-                number = checker.primitive(Primitive::NumberRoundToStep, &[number, checker.number(step.size), checker.number(mode)], TypeId::NUMBER);
+                number = checker.primitive(
+                    Primitive::NumberRoundToStep,
+                    &[number, checker.number(step.size), checker.number(mode)],
+                    TypeId::NUMBER,
+                );
             }
-            if constraint.single_precision { checker.primitive(Primitive::NumberToSingle, &[number], TypeId::NUMBER) } else { number }
+            if constraint.single_precision {
+                checker.primitive(Primitive::NumberToSingle, &[number], TypeId::NUMBER)
+            } else {
+                number
+            }
         };
         let rounded = match value.ty {
-            TypeId::NUMBERS if constraint.step.is_none() => Some(self.primitive(Primitive::ListToSingle, &[value], value.ty)),
+            TypeId::NUMBERS if constraint.step.is_none() => {
+                Some(self.primitive(Primitive::ListToSingle, &[value], value.ty))
+            }
             TypeId::NUMBERS => self.map_elements(value, value.ty, |checker, each| Some(round(checker, each))),
             _ if self.alternatives(value.ty).contains(&TypeId::NUMBER) => {
                 let rounded = round(self, self.narrow(value, TypeId::NUMBER));
@@ -118,9 +137,13 @@ impl<'a> Checker<'_, 'a> {
         let outer = self.constrained.replace(present.unwrap_or(value));
         let conditions: Steps = constraint.conditions.iter().map(|condition| self.condition(condition)).collect();
         self.constrained = outer;
-        let all = conditions.into_iter().rev().reduce(|rest, first| self.choice(self.not(first), self.boolean(false), rest, TypeId::BOOLEAN));
+        let all = conditions
+            .into_iter()
+            .rev()
+            .reduce(|rest, first| self.choice(self.not(first), self.boolean(false), rest, TypeId::BOOLEAN));
         let all = all.unwrap_or(self.boolean(true));
-        present.map_or(all, |_| self.choice(self.holds(value, TypeId::NOTHING), self.boolean(true), all, TypeId::BOOLEAN))
+        present
+            .map_or(all, |_| self.choice(self.holds(value, TypeId::NOTHING), self.boolean(true), all, TypeId::BOOLEAN))
     }
 
     fn checked(&mut self, name: &str, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
@@ -128,7 +151,8 @@ impl<'a> Checker<'_, 'a> {
             return self.nothing();
         }
         let meets = self.meets(value, constraint);
-        let written: Vec<String> = constraint.conditions.iter().map(|condition| single_spaced(self.file.text(condition.span))).collect();
+        let written: Vec<String> =
+            constraint.conditions.iter().map(|condition| single_spaced(self.file.text(condition.span))).collect();
         let start = self.text(&format!("ConstraintNotMet: {name} with {} is false for ", written.join(" and ")));
         let code = self.code_of(value);
         let name = self.joined(start, code);
@@ -139,7 +163,9 @@ impl<'a> Checker<'_, 'a> {
     fn step_of(&mut self, value: Node<'a>) -> Option<f64> {
         match value.kind {
             Kind::Field(record, field) => self.program.members(record.ty).fields[field as usize].step,
-            Kind::Local(local) if local.0 < self.parameters => self.scope.bindings().iter().find(|binding| binding.local == local)?.step,
+            Kind::Local(local) if local.0 < self.parameters => {
+                self.scope.bindings().iter().find(|binding| binding.local == local)?.step
+            }
             Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) => {
                 let Key::Method(key) = self.program.functions.key(id) else { return None };
                 Some(self.program.file_of(key.owner)?.method(key.method).result_constraint?.step?.size)

@@ -113,7 +113,10 @@ impl<'a> Checker<'_, 'a> {
         if matches!(ty, TypeId::NUMBER | TypeId::TEXT | TypeId::BOOLEAN) {
             return format!("to convert, write `{} to {name}`", self.quoted(given[0].node.span));
         }
-        let described = parameters.iter().take(20).map(|parameter| format!("{} {}", parameter.name, self.program.wanted_name(parameter.wanted)));
+        let described = parameters
+            .iter()
+            .take(20)
+            .map(|parameter| format!("{} {}", parameter.name, self.program.wanted_name(parameter.wanted)));
         match described.collect::<Vec<_>>().join(", ") {
             members if members.is_empty() => format!("`{name}` stores nothing, so its bare name is its value"),
             members => format!("it is built as `{name}({members})`"),
@@ -121,7 +124,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn constructor_parameters(&mut self, ty: TypeId) -> Parameters<'a> {
-        let parameter = |field: &Field<'a>| Parameter { name: field.name, wanted: Wanted::Exact(field.ty), optional: !field.required };
+        let parameter = |field: &Field<'a>| Parameter {
+            name: field.name,
+            wanted: Wanted::Exact(field.ty),
+            optional: !field.required,
+        };
         match self.program.types.get(ty) {
             Type::Record(..) | Type::Character => self.program.members(ty).fields.iter().map(parameter).collect(),
             _ => [Parameter { name: "value", wanted: Wanted::Exact(ty), optional: false }].into_iter().collect(),
@@ -145,10 +152,12 @@ impl<'a> Checker<'_, 'a> {
         if let (TypeId::CHARACTER, [Given { name: None, node: text @ Node { ty: TypeId::TEXT, .. } }]) = (ty, given) {
             return Ok(self.converted(*text, ty));
         }
-        let is_inside_builder = self.role == Role::Building && self.program.file_of(ty).is_some_and(|file| file.id == self.file.id);
+        let is_inside_builder =
+            self.role == Role::Building && self.program.file_of(ty).is_some_and(|file| file.id == self.file.id);
         let builders = self.program.own_methods(ty, "from").filter(|_| !is_inside_builder);
         let builders = builders.map(|first| self.overloads(ty, first)).unwrap_or_default();
-        let stored: SmallVec<[Given; 4]> = given.iter().filter(|argument| !self.program.is_base_type(argument.node.ty, "Logger")).copied().collect();
+        let stored: SmallVec<[Given; 4]> =
+            given.iter().filter(|argument| !self.program.is_base_type(argument.node.ty, "Logger")).copied().collect();
         let mut mismatch = None;
         for matching in [Matching::Exact, Matching::Converting] {
             let builder_mismatch = match self.first_fitting(&builders, given, matching) {
@@ -156,7 +165,7 @@ impl<'a> Checker<'_, 'a> {
                 other => other.err(),
             };
             mismatch = match self.tentatively(|checker| checker.bind(&parameters, &stored, matching)) {
-                Ok(bound) => return Ok(self.from_members(ty, bound)),
+                Ok(bound) => return Ok(self.built_of(ty, bound)),
                 Err(mismatch @ Mismatch::Type { .. }) => Some(mismatch),
                 Err(mismatch) => builder_mismatch.or(Some(mismatch)),
             };
@@ -167,16 +176,25 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn from_members(&mut self, ty: TypeId, bound: Bound<'a>) -> Node<'a> {
+    pub(super) fn built_of(&mut self, ty: TypeId, bound: Bound<'a>) -> Node<'a> {
         let fields = self.members(ty).fields;
         let mut steps = Steps::new();
         let ordered = self.in_order(bound, fields.len(), &mut steps);
-        let values: Steps = ordered.into_iter().zip(fields).map(|(value, field)| value.unwrap_or_else(|| self.omitted(ty, field))).collect();
+        let values: Steps = ordered
+            .into_iter()
+            .zip(fields)
+            .map(|(value, field)| value.unwrap_or_else(|| self.omitted(ty, field)))
+            .collect();
         let record = self.constrained_record(self.record(ty, &values), None);
         self.after(steps, record)
     }
 
-    fn copy(&mut self, original: Node<'a>, mut parameters: Parameters<'a>, changes: &[Given<'a>]) -> Result<Node<'a>, Mismatch<'a>> {
+    fn copy(
+        &mut self,
+        original: Node<'a>,
+        mut parameters: Parameters<'a>,
+        changes: &[Given<'a>],
+    ) -> Result<Node<'a>, Mismatch<'a>> {
         parameters.iter_mut().for_each(|parameter| parameter.optional = true);
         let bound = self.bind(&parameters, changes, Matching::Converting)?;
         let copy = self.node(Kind::Copy(self.boxed(original), self.arena.alloc_slice_copy(&bound)), original.ty);
@@ -197,31 +215,44 @@ impl<'a> Checker<'_, 'a> {
         for &member in file.generic_members {
             let declaration = file.member(member).declaration;
             let position = members.field_of(member).map(|position| position as usize);
-            let named = given.iter().find(|argument| argument.name.is_some_and(|name| name.text == declaration.name.text));
-            let argument = named.or(position.and_then(|position| given.get(position)).filter(|argument| argument.name.is_none()));
+            let named =
+                given.iter().find(|argument| argument.name.is_some_and(|name| name.text == declaration.name.text));
+            let argument =
+                named.or(position.and_then(|position| given.get(position)).filter(|argument| argument.name.is_none()));
             let written = declaration.declared.unwrap_or_else(|| self.program.implied_type(declaration.name));
             let is_collected = members.fields.len() == 1 && given.len() > 1;
-            let ty = argument.map(|argument| argument.node).filter(|node| !node.is_void()).map(|node| match is_collected {
-                true => node.ty,
-                false => self.generic_within(written, node.ty).unwrap_or(node.ty),
-            });
+            let ty =
+                argument.map(|argument| argument.node).filter(|node| !node.is_void()).map(|node| match is_collected {
+                    true => node.ty,
+                    false => self.generic_within(written, node.ty).unwrap_or(node.ty),
+                });
             arguments.push(ty.unwrap_or(TypeId::NUMBER));
         }
-        self.program.instantiate(template, &arguments, (self.file.id, self.span)).unwrap_or_else(|problem| self.adopt(&[problem]).ty)
+        self.program
+            .instantiate(template, &arguments, (self.file.id, self.span))
+            .unwrap_or_else(|problem| self.adopt(&[problem]).ty)
     }
 
     /// The part of `actual` that stands where `written` says `Generic`.
     fn generic_within(&mut self, written: &ast::Type, actual: TypeId) -> Option<TypeId> {
-        let (written_parts, actual_parts): (_, SmallVec<[TypeId; 2]>) = match (written.kind, self.program.types.get(actual)) {
-            (TypeKind::Named { name: ast::Name { text: "Generic", .. }, .. }, _) => return Some(actual),
-            (TypeKind::Named { name: ast::Name { text: "Generics", .. }, .. }, _) => return self.element_type(actual),
-            (TypeKind::Named { arguments, .. }, Type::List(element)) => (arguments, [element].into_iter().collect()),
-            (TypeKind::Named { arguments, .. }, Type::Dictionary(key, mapped)) => (arguments, [key, mapped].into()),
-            (TypeKind::Named { arguments: written, .. }, Type::Record(_, parts)) | (TypeKind::Tuple(written), Type::Tuple(parts)) => (written, parts.into()),
-            (TypeKind::Union(written), Type::Union(&[.., last])) => (written, SmallVec::from_elem(last, written.len())),
-            (TypeKind::Union(written), _) => (written, SmallVec::from_elem(actual, written.len())),
-            _ => return None,
-        };
+        let (written_parts, actual_parts): (_, SmallVec<[TypeId; 2]>) =
+            match (written.kind, self.program.types.get(actual)) {
+                (TypeKind::Named { name: ast::Name { text: "Generic", .. }, .. }, _) => return Some(actual),
+                (TypeKind::Named { name: ast::Name { text: "Generics", .. }, .. }, _) => {
+                    return self.element_type(actual);
+                }
+                (TypeKind::Named { arguments, .. }, Type::List(element)) => {
+                    (arguments, [element].into_iter().collect())
+                }
+                (TypeKind::Named { arguments, .. }, Type::Dictionary(key, mapped)) => (arguments, [key, mapped].into()),
+                (TypeKind::Named { arguments: written, .. }, Type::Record(_, parts))
+                | (TypeKind::Tuple(written), Type::Tuple(parts)) => (written, parts.into()),
+                (TypeKind::Union(written), Type::Union(&[.., last])) => {
+                    (written, SmallVec::from_elem(last, written.len()))
+                }
+                (TypeKind::Union(written), _) => (written, SmallVec::from_elem(actual, written.len())),
+                _ => return None,
+            };
         written_parts.iter().zip(actual_parts).find_map(|(written, actual)| self.generic_within(written, actual))
     }
 
@@ -230,14 +261,26 @@ impl<'a> Checker<'_, 'a> {
         if pairs.iter().any(Node::is_void) {
             return self.abandoned(pairs);
         }
-        let is_list_of_pairs = |checker: &mut Self, list: Node| checker.element_type(list.ty).is_some_and(|pair| checker.pair_types(pair).is_some());
-        let list = Some(pairs[0]).filter(|&list| pairs.len() == 1 && is_list_of_pairs(self, list) && self.literal_elements(list).is_none_or(|elements| elements.len() != 2));
+        let is_list_of_pairs = |checker: &mut Self, list: Node| {
+            checker.element_type(list.ty).is_some_and(|pair| checker.pair_types(pair).is_some())
+        };
+        let list = Some(pairs[0]).filter(|&list| {
+            pairs.len() == 1
+                && is_list_of_pairs(self, list)
+                && self.literal_elements(list).is_none_or(|elements| elements.len() != 2)
+        });
         let first = list.and_then(|list| self.element_type(list.ty)).unwrap_or(pairs[0].ty);
         let (key, mapped) = match (expected.map(|ty| self.program.types.get(ty)), self.pair_types(first)) {
             (Some(Type::Dictionary(key, mapped)), _) | (_, Some((key, mapped))) => (key, mapped),
             _ => {
-                let hint = "write `Dictionary((\"red\", 3), (\"blue\", 4))`, or `Dictionary(Text, Number)` for an empty one";
-                return self.error_with_hint(Rule::TypeMismatch, pairs[0].span, "a dictionary is built from pairs", Some(hint));
+                let hint =
+                    "write `Dictionary((\"red\", 3), (\"blue\", 4))`, or `Dictionary(Text, Number)` for an empty one";
+                return self.error_with_hint(
+                    Rule::TypeMismatch,
+                    pairs[0].span,
+                    "a dictionary is built from pairs",
+                    Some(hint),
+                );
             }
         };
         let ty = self.program.compound(Type::Dictionary(key, mapped));
@@ -245,8 +288,11 @@ impl<'a> Checker<'_, 'a> {
         let table = self.stored(self.node(Kind::EmptyDictionary, ty), &mut steps);
         let insert = |checker: &mut Self, pair: Node<'a>| {
             let mut steps = Steps::new();
-            let [key_part, mapped_part] = checker.taken_apart(pair, 2, &mut steps)[..] else { unreachable!("two parts were asked for") };
-            let arguments = [checker.local(table), checker.converted(key_part, key), checker.converted(mapped_part, mapped)];
+            let [key_part, mapped_part] = checker.taken_apart(pair, 2, &mut steps)[..] else {
+                unreachable!("two parts were asked for")
+            };
+            let arguments =
+                [checker.local(table), checker.converted(key_part, key), checker.converted(mapped_part, mapped)];
             let insertion = checker.assign(arguments[0], checker.primitive(Primitive::DictionarySet, &arguments, ty));
             checker.after(steps, insertion)
         };

@@ -40,10 +40,14 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::NUMBER | TypeId::BOOLEAN, TypeId::TEXT) | (TypeId::TEXT, TypeId::NUMBER) => {
                 Some(format!("convert it with `{operand} to {}`", self.type_name(ty)))
             }
-            (TypeId::CHARACTER, TypeId::NUMBER) => Some(format!("its code is `{operand}.number`, its digit `{operand} to Number`")),
+            (TypeId::CHARACTER, TypeId::NUMBER) => {
+                Some(format!("its code is `{operand}.number`, its digit `{operand} to Number`"))
+            }
             (TypeId::NUMBER, TypeId::BOOLEAN) => Some(format!("compare it: `{operand} is not 0`")),
             (TypeId::TEXT, TypeId::BOOLEAN) => Some(format!("compare it: `{operand} is not \"\"`")),
-            (_, TypeId::BOOLEAN) if self.element_type(value.ty).is_some() => Some(format!("compare it: `{operand}.Length > 0`")),
+            (_, TypeId::BOOLEAN) if self.element_type(value.ty).is_some() => {
+                Some(format!("compare it: `{operand}.Length > 0`"))
+            }
             _ => None,
         }
     }
@@ -58,7 +62,8 @@ impl<'a> Checker<'_, 'a> {
         let outer = std::mem::replace(&mut self.span, value.span);
         let is_outermost = !std::mem::replace(&mut self.is_converting, true);
         let statement = self.statement.take();
-        let converted = self.deeper(|checker| checker.tentatively(|checker| checker.conversion(value, ty, fit).ok_or(()))).ok();
+        let converted =
+            self.deeper(|checker| checker.tentatively(|checker| checker.conversion(value, ty, fit).ok_or(()))).ok();
         (self.span, self.statement) = (outer, statement);
         if is_outermost {
             (self.is_converting, self.conversion_fuel) = (false, FUEL);
@@ -68,9 +73,15 @@ impl<'a> Checker<'_, 'a> {
         converted
     }
 
-    pub(super) fn convert_all(&mut self, values: &[Node<'a>], ty: impl Fn(usize) -> TypeId, fit: Fit) -> Option<&'a [Node<'a>]> {
+    pub(super) fn convert_all(
+        &mut self,
+        values: &[Node<'a>],
+        ty: impl Fn(usize) -> TypeId,
+        fit: Fit,
+    ) -> Option<&'a [Node<'a>]> {
         let convert = |checker: &mut Self| {
-            let converted = values.iter().enumerate().map(|(position, &value)| checker.convert(value, ty(position), fit).ok_or(()));
+            let converted =
+                values.iter().enumerate().map(|(position, &value)| checker.convert(value, ty(position), fit).ok_or(()));
             converted.collect::<Result<Steps, ()>>()
         };
         self.tentatively(convert).ok().map(|converted| self.slice(&converted))
@@ -83,8 +94,8 @@ impl<'a> Checker<'_, 'a> {
             (Type::Unknown | Type::Never, _) => Some(value),
             (_, Type::Unknown) => Some(self.unknown()),
             (Type::Error, _) => Some(self.raise(value)),
-            (_, Type::Union(_) | Type::Trait(_) | Type::Any) => self.to_dynamic(value, ty, fit),
-            (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.from_dynamic(value, ty, fit),
+            (_, Type::Union(_) | Type::Trait(_) | Type::Any) => self.widened(value, ty, fit),
+            (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
             (Type::Character, Type::Text) => Some(self.text_of(value)),
             (Type::Text, Type::Character) => self.character_of(value, fit),
             (from, to) => (self.literal_elements(value))
@@ -158,11 +169,13 @@ impl<'a> Checker<'_, 'a> {
         if is_record && let Some(converted) = self.own_conversion(value, ty) {
             return Some(converted);
         }
-        if (is_record || is_wrapped) && let Some(built) = self.built_from(value, ty) {
+        if (is_record || is_wrapped)
+            && let Some(built) = self.built_from(value, ty)
+        {
             return Some(built);
         }
         if is_wrapped {
-            return Some(self.from_members(ty, [(0, value)].into_iter().collect()));
+            return Some(self.built_of(ty, [(0, value)].into_iter().collect()));
         }
         let mut holders = (0..).zip(self.program.members(value.ty).fields).filter(|(_, field)| field.ty == ty);
         match (holders.next(), holders.next(), self.program.types.get(ty)) {
@@ -174,7 +187,8 @@ impl<'a> Checker<'_, 'a> {
     /// A call of the value's own `to` method for the type.
     fn own_conversion(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
         let first = self.program.own_methods(value.ty, "to")?;
-        let chosen = self.overloads(value.ty, first).into_iter().find(|chosen| chosen.signature.result == Wanted::Exact(ty))?;
+        let chosen =
+            self.overloads(value.ty, first).into_iter().find(|chosen| chosen.signature.result == Wanted::Exact(ty))?;
         Some(self.invoke(value, chosen, Bound::new()))
     }
 
@@ -182,7 +196,8 @@ impl<'a> Checker<'_, 'a> {
     fn built_from(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
         let first = self.program.own_methods(ty, "from").filter(|_| self.role != Role::Building || self.owner != ty)?;
         let builders = self.overloads(ty, first);
-        let (chosen, bound) = self.first_fitting(&builders, &[Given { name: None, node: value }], Matching::Exact).ok()??;
+        let (chosen, bound) =
+            self.first_fitting(&builders, &[Given { name: None, node: value }], Matching::Exact).ok()??;
         Some(self.invoke(self.nothing(), chosen, bound))
     }
 

@@ -54,26 +54,43 @@ impl<'a> Checker<'_, 'a> {
         self.adopt(signature.problems);
         let boxed = self.new_parameter(implemented);
         let parameter = |wanted: Wanted| wanted.exact().unwrap_or(TypeId::UNKNOWN);
-        let locals: Vec<LocalId> = signature.parameters.iter().map(|each| self.new_parameter(parameter(each.wanted))).collect();
+        let locals: Vec<LocalId> =
+            signature.parameters.iter().map(|each| self.new_parameter(parameter(each.wanted))).collect();
         let given: Vec<Given> = locals.iter().map(|&local| Given { name: None, node: self.local(local) }).collect();
         let result = parameter(signature.result);
         let name = required.method(method).name.text;
-        let first = self.program.own_methods(self.owner, name).expect("an implementation defines each of the trait's names");
+        let first =
+            self.program.own_methods(self.owner, name).expect("an implementation defines each of the trait's names");
         let line = self.file.method(first).line;
         self.span = self.file.method(first).header;
         let mut overloads = self.overloads(self.owner, first);
         overloads.retain(|chosen| name != "to" || chosen.signature.result == signature.result);
-        let answer = Some(&overloads).filter(|overloads| !overloads.is_empty()).and_then(|overloads| self.choose(overloads, &given).ok());
-        let body = answer.and_then(|(chosen, bound)| self.answer(request, boxed, chosen, bound, result)).unwrap_or_else(|| {
-            let message = format!("`{name}` does not fit the method of that name in `{}`", required.source.name);
-            let hint = format!("declare it as `{}`", required.text(required.method(method).header));
-            self.error_with_hint(Rule::TraitNotImplemented, self.span, &message, Some(hint))
-        });
-        let kind = if matches!(request, Request::Update(..)) { FunctionKind::Updating(OnError::HandBack) } else { FunctionKind::Plain };
+        let answer = Some(&overloads)
+            .filter(|overloads| !overloads.is_empty())
+            .and_then(|overloads| self.choose(overloads, &given).ok());
+        let body = answer
+            .and_then(|(chosen, bound)| self.answer(request, boxed, chosen, bound, result))
+            .unwrap_or_else(|| {
+                let message = format!("`{name}` does not fit the method of that name in `{}`", required.source.name);
+                let hint = format!("declare it as `{}`", required.text(required.method(method).header));
+                self.error_with_hint(Rule::TraitNotImplemented, self.span, &message, Some(hint))
+            });
+        let kind = if matches!(request, Request::Update(..)) {
+            FunctionKind::Updating(OnError::HandBack)
+        } else {
+            FunctionKind::Plain
+        };
         self.finish(kind, None, line, result, body)
     }
 
-    fn answer(&mut self, request: Request, boxed: LocalId, chosen: Chosen<'a>, bound: Bound<'a>, result: TypeId) -> Option<Node<'a>> {
+    fn answer(
+        &mut self,
+        request: Request,
+        boxed: LocalId,
+        chosen: Chosen<'a>,
+        bound: Bound<'a>,
+        result: TypeId,
+    ) -> Option<Node<'a>> {
         let (boxed, held) = (self.local(boxed), self.narrow(self.local(boxed), self.owner));
         if self.mutation_of(chosen) != Mutation::Yes {
             let call = self.invoke(held, chosen, bound);
@@ -81,7 +98,8 @@ impl<'a> Checker<'_, 'a> {
         }
         if let Request::Read(..) = request {
             let method = chosen.file.method_title(chosen.index);
-            let name = format!("MutatingCallNeedsMutableVariable: {}.{method} changes its instance", self.file.source.name);
+            let name =
+                format!("MutatingCallNeedsMutableVariable: {}.{method} changes its instance", self.file.source.name);
             return Some(self.raise_named(self.text(&name)));
         }
         let mut steps = Steps::new();

@@ -38,14 +38,19 @@ impl<'a> Checker<'_, 'a> {
         let mut overloads = self.overloads(self.owner, first);
         let (mut steps, mut fewest) = (Steps::new(), usize::MAX);
         // One that takes a list takes any number, and would hide the others.
-        let mut takes_all = |chosen: &Chosen| matches!(chosen.signature.parameters, [only] if self.listed_type(only).is_some());
+        let mut takes_all =
+            |chosen: &Chosen| matches!(chosen.signature.parameters, [only] if self.listed_type(only).is_some());
         overloads.sort_by_key(&mut takes_all);
         for &chosen in &overloads {
             self.span = self.file.method(chosen.index).header;
             let parameters = chosen.signature.parameters;
-            if let [only] = parameters && let Some(list) = self.listed_type(only) {
+            if let [only] = parameters
+                && let Some(list) = self.listed_type(only)
+            {
                 let element = self.element_type(list).unwrap_or(TypeId::UNKNOWN);
-                let all = self.map_elements(arguments, list, |checker, text| Some(checker.parsed_argument(text, element))).unwrap_or(arguments);
+                let all = self
+                    .map_elements(arguments, list, |checker, text| Some(checker.parsed_argument(text, element)))
+                    .unwrap_or(arguments);
                 let all = self.converted(all, only.wanted.exact().unwrap_or(list));
                 steps.push(self.run(chosen, [(0, all)].into_iter().collect()));
                 continue;
@@ -59,12 +64,17 @@ impl<'a> Checker<'_, 'a> {
                 };
                 let bound = (0..).zip(&parameters[..given]).map(parse).collect();
                 let run = self.run(chosen, bound);
-                steps.push(self.when(self.primitive(Primitive::NumberEqual, &[count, self.number(given as f64)], TypeId::BOOLEAN), run));
+                steps.push(self.when(
+                    self.primitive(Primitive::NumberEqual, &[count, self.number(given as f64)], TypeId::BOOLEAN),
+                    run,
+                ));
             }
         }
-        let headers: Vec<&str> = overloads.iter().map(|chosen| self.file.text(self.file.method(chosen.index).header)).collect();
-        let [missing, too_many] = ["ArgumentMissing", "TooManyArguments"]
-            .map(|name| self.raise_named(self.text(&format!("{name}: the program starts at {}", headers.join(" or ")))));
+        let headers: Vec<&str> =
+            overloads.iter().map(|chosen| self.file.text(self.file.method(chosen.index).header)).collect();
+        let [missing, too_many] = ["ArgumentMissing", "TooManyArguments"].map(|name| {
+            self.raise_named(self.text(&format!("{name}: the program starts at {}", headers.join(" or "))))
+        });
         let are_few = self.operation(Operator::Less, count, self.number(fewest as f64));
         steps.push(self.choice(are_few, missing, too_many, TypeId::NEVER));
         let body = self.sequence(&steps);
@@ -90,11 +100,16 @@ impl<'a> Checker<'_, 'a> {
     fn parsed_argument(&mut self, text: Node<'a>, ty: TypeId) -> Node<'a> {
         if ty == TypeId::BOOLEAN {
             let is = |word| self.primitive(Primitive::TextEqual, &[text, self.text(word)], TypeId::BOOLEAN);
-            let wrong = self.primitive(Primitive::TextJoin, &[self.text("WrongType: neither true nor false: "), text], TypeId::TEXT);
+            let wrong = self.primitive(
+                Primitive::TextJoin,
+                &[self.text("WrongType: neither true nor false: "), text],
+                TypeId::TEXT,
+            );
             let otherwise = self.choice(is("false"), self.boolean(false), self.raise_named(wrong), ty);
             return self.choice(is("true"), self.boolean(true), otherwise, ty);
         }
-        let wrapped = self.program.only_field(ty).map(|only| only.ty).filter(|&inner| self.element_type(inner).is_none());
+        let wrapped =
+            self.program.only_field(ty).map(|only| only.ty).filter(|&inner| self.element_type(inner).is_none());
         let present = self.alternatives(ty).iter().copied().find(|&alternative| alternative != TypeId::NOTHING);
         let parsed = self.cast(text, ty).or_else(|| {
             let inner = self.deeper(|checker| Some(checker.parsed_argument(text, wrapped.or(present)?)))?;
@@ -102,7 +117,12 @@ impl<'a> Checker<'_, 'a> {
         });
         parsed.unwrap_or_else(|| {
             let message = format!("a command-line argument cannot become {}", self.a(ty));
-            self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some("take a Text, or give the type a method `from(text)`"))
+            self.error_with_hint(
+                Rule::TypeMismatch,
+                self.span,
+                &message,
+                Some("take a Text, or give the type a method `from(text)`"),
+            )
         })
     }
 }

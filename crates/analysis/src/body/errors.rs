@@ -14,9 +14,9 @@ impl<'a> Node<'a> {
     /// The error value, if the node is an error as it is written: `TooCold`, `Error("x")`.
     pub(super) fn written_error(&self) -> Option<Node<'a>> {
         match self.kind {
-            Kind::Raise(error @ Node { kind: Kind::Primitive(Primitive::ErrorNew | Primitive::ErrorWithValue, _), .. }) => {
-                Some(Node { span: self.span, ..*error })
-            }
+            Kind::Raise(
+                error @ Node { kind: Kind::Primitive(Primitive::ErrorNew | Primitive::ErrorWithValue, _), .. },
+            ) => Some(Node { span: self.span, ..*error }),
             _ => None,
         }
     }
@@ -56,7 +56,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The value of a declaration. A bare `Error` there takes the declared name.
-    pub(super) fn declared_value(&mut self, name: &str, value: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
+    pub(super) fn declared_value(
+        &mut self,
+        name: &str,
+        value: &'a Expression<'a>,
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
         match value.kind {
             ExpressionKind::Name("Error") => self.within(value, |checker| checker.raise_named(checker.text(name))),
             _ => {
@@ -75,7 +80,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The value of `body`, or of `handler` for the error that arises in it.
-    pub(super) fn attempt(&mut self, body: Node<'a>, ty: TypeId, handler: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>) -> Node<'a> {
+    pub(super) fn attempt(
+        &mut self,
+        body: Node<'a>,
+        ty: TypeId,
+        handler: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>,
+    ) -> Node<'a> {
         let error = self.new_local(TypeId::ERROR);
         let handler = handler(self, self.local(error));
         self.node(Kind::Try(error, self.arena.alloc([body, handler])), ty)
@@ -97,8 +107,11 @@ impl<'a> Checker<'_, 'a> {
     /// Without names, any error matches.
     pub(super) fn matches_any(&self, error: Node<'a>, names: Option<&[Node<'a>]>) -> Node<'a> {
         let Some(names) = names else { return self.boolean(true) };
-        let matches = names.iter().rev().map(|&name| self.primitive(Primitive::ErrorMatches, &[error, name], TypeId::BOOLEAN));
-        matches.reduce(|rest, first| self.choice(first, self.boolean(true), rest, TypeId::BOOLEAN)).unwrap_or(self.boolean(false))
+        let matches =
+            names.iter().rev().map(|&name| self.primitive(Primitive::ErrorMatches, &[error, name], TypeId::BOOLEAN));
+        matches
+            .reduce(|rest, first| self.choice(first, self.boolean(true), rest, TypeId::BOOLEAN))
+            .unwrap_or(self.boolean(false))
     }
 
     /// Whether any part of the expression compares something with an error.
@@ -109,9 +122,11 @@ impl<'a> Checker<'_, 'a> {
     /// The left side, if the expression compares it with an error.
     pub(super) fn compared_with_error(&mut self, expression: &Expression<'a>) -> Option<&'a Expression<'a>> {
         match expression.kind {
-            ExpressionKind::Binary(Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn, _, [left, right]) => {
-                self.names_error(right).then_some(left)
-            }
+            ExpressionKind::Binary(
+                Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn,
+                _,
+                [left, right],
+            ) => self.names_error(right).then_some(left),
             _ => None,
         }
     }
@@ -128,18 +143,28 @@ impl<'a> Checker<'_, 'a> {
                 }
                 ExpressionKind::Name("Error") => return true,
                 ExpressionKind::Name(name) => {
-                    let local = self.section.filter(|_| file.id == self.file.id).and_then(|section| section.error_constant(name));
+                    let local = self
+                        .section
+                        .filter(|_| file.id == self.file.id)
+                        .and_then(|section| section.error_constant(name));
                     if let Some(value) = local.filter(|_| step < 32) {
                         expression = value;
                         continue;
                     }
                     (Some(file), name)
                 }
-                ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name(holder), .. }, name) => (self.file_named(file, holder), name.text),
+                ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name(holder), .. }, name) => {
+                    (self.file_named(file, holder), name.text)
+                }
                 _ => return false,
             };
             let member = holder.and_then(|holder| Some(holder.member(self.program.declared(holder, name).member?)));
-            match (holder, member.filter(|member| member.kind == MemberKind::Constant).and_then(|member| member.declaration.default)) {
+            match (
+                holder,
+                member
+                    .filter(|member| member.kind == MemberKind::Constant)
+                    .and_then(|member| member.declaration.default),
+            ) {
                 (Some(holder), Some(value)) => (file, expression) = (holder, value),
                 _ => return member.is_none() && BUILT_IN_ERRORS.contains(&name) && self.scope.find(name).is_none(),
             }
@@ -148,7 +173,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn file_named(&mut self, from: &'a File<'a>, name: &'a str) -> Option<&'a File<'a>> {
-        let named = name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| self.program.type_named(from, name))?;
+        let named =
+            name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| self.program.type_named(from, name))?;
         match named.ok()? {
             Named::Constants(file) | Named::Template(Template::Record(file)) => Some(self.program.file(file)),
             named => {

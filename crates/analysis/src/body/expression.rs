@@ -111,9 +111,13 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn conditional(&mut self, [condition, then, otherwise]: &'a [Expression<'a>; 3], expected: Option<TypeId>) -> Node<'a> {
+    fn conditional(
+        &mut self,
+        [condition, then, otherwise]: &'a [Expression<'a>; 3],
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
         let test = self.condition(condition);
-        let mut branch = |checker: &mut Self, expression, truth| {
+        let branch = |checker: &mut Self, expression, truth| {
             checker.assuming(condition, truth, |checker| checker.expression_toward(expression, expected))
         };
         if let Some(truth) = self.settled_by_types(test) {
@@ -127,7 +131,8 @@ impl<'a> Checker<'_, 'a> {
                 let [then, otherwise] = branches.map(|branch| self.a(branch.ty));
                 let message = format!("the `then` part is {then}, but the `else` part is {otherwise}");
                 let hint = self.bracket_hint(branches[0]).or(self.bracket_hint(branches[1]));
-                let hint = hint.unwrap_or_else(|| "give both the same type, or declare a union such as `Number or Text`".into());
+                let hint = hint
+                    .unwrap_or_else(|| "give both the same type, or declare a union such as `Number or Text`".into());
                 self.error_with_hint(Rule::TypeMismatch, branches[1].span, &message, Some(hint))
             }
         }
@@ -148,7 +153,11 @@ impl<'a> Checker<'_, 'a> {
             _ if self.program.types.is_dynamic(second) => [Some(second), Some(first)],
             _ => [Some(first), Some(second)],
         };
-        let candidates = [expected.map(|ty| (ty, Fit::Assigned)), own[0].map(|ty| (ty, Fit::Compared)), own[1].map(|ty| (ty, Fit::Compared))];
+        let candidates = [
+            expected.map(|ty| (ty, Fit::Assigned)),
+            own[0].map(|ty| (ty, Fit::Compared)),
+            own[1].map(|ty| (ty, Fit::Compared)),
+        ];
         candidates.into_iter().flatten().find_map(|(ty, fit)| {
             let converted = self.convert_all(&branches, |_| ty, fit)?;
             Some((ty, [converted[0], converted[1]]))
@@ -170,7 +179,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn bracket_hint(&self, node: Node<'a>) -> Option<String> {
         let Kind::List([only]) = node.kind else { return None };
         (node.span != only.span).then(|| {
-            format!("brackets around a single value make a list of one: write `{}` without them", self.quoted(only.span))
+            format!(
+                "brackets around a single value make a list of one: write `{}` without them",
+                self.quoted(only.span)
+            )
         })
     }
 }

@@ -74,7 +74,8 @@ impl<'a> Checker<'_, 'a> {
             Wanted::AnyOf(_) => self.owner,
         };
         let wrapped = self.program.only_field(ty).map(|only| only.ty);
-        let has_plus = matches!(self.program.types.get(ty), Type::Record(..)) && self.program.own_methods(ty, "+").is_some();
+        let has_plus =
+            matches!(self.program.types.get(ty), Type::Record(..)) && self.program.own_methods(ty, "+").is_some();
         let collects = wrapped.is_some_and(|inner| self.element_type(inner).is_some()) && contributed != Some(ty);
         if has_plus && !collects {
             return Some((ty, Combination::Plus));
@@ -105,7 +106,8 @@ impl<'a> Checker<'_, 'a> {
             _ if !is_number => self.missing_result("`*` makes this loop a product of Numbers"),
             Some((_, Combination::Sum)) => self.mixed_sum_and_product(),
             total => {
-                let total = total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
+                let total =
+                    total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
                 let total = self.local(total);
                 self.assign(total, self.primitive(Primitive::NumberMultiply, &[total, factor], TypeId::NUMBER))
             }
@@ -114,7 +116,12 @@ impl<'a> Checker<'_, 'a> {
 
     fn mixed_sum_and_product(&mut self) -> Node<'a> {
         let message = "this loop adds in one branch and multiplies in another";
-        self.error_with_hint(Rule::ReturnTypeMismatch, self.span, message, Some("keep the total in a `mutable` local instead"))
+        self.error_with_hint(
+            Rule::ReturnTypeMismatch,
+            self.span,
+            message,
+            Some("keep the total in a `mutable` local instead"),
+        )
     }
 
     fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
@@ -140,8 +147,11 @@ impl<'a> Checker<'_, 'a> {
         };
         let grown = match how {
             Combination::Product => return self.mixed_sum_and_product(),
-            Combination::Plus | Combination::Join if self.element_type(value.ty).is_none() || how == Combination::Plus => {
-                self.try_operation(Operator::Add, total, value).and_then(|sum| self.convert(sum, total.ty, Fit::Assigned))
+            Combination::Plus | Combination::Join
+                if self.element_type(value.ty).is_none() || how == Combination::Plus =>
+            {
+                self.try_operation(Operator::Add, total, value)
+                    .and_then(|sum| self.convert(sum, total.ty, Fit::Assigned))
             }
             _ => self.convert(value, piece, Fit::Assigned).map(|value| match how {
                 Combination::Append => self.primitive(Primitive::ListAppend, &[total, value], total.ty),
@@ -156,7 +166,8 @@ impl<'a> Checker<'_, 'a> {
             }
             Some(grown) => self.assign(total, grown),
             None => {
-                let message = format!("each round of this loop must give {}, but this is {}", self.a(piece), self.a(value.ty));
+                let message =
+                    format!("each round of this loop must give {}, but this is {}", self.a(piece), self.a(value.ty));
                 let hint = self.conversion_hint(value, piece);
                 self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
             }

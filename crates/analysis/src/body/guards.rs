@@ -63,7 +63,9 @@ impl<'a> Guards<'a> {
                 (ExpressionKind::Group(inner), _) => pending.push((inner, truth)),
                 (ExpressionKind::Not(inner), _) => pending.push((inner, !truth)),
                 (ExpressionKind::Binary(Operator::And, _, [left, right]), true)
-                | (ExpressionKind::Binary(Operator::Or, _, [left, right]), false) => pending.extend([(right, truth), (left, truth)]),
+                | (ExpressionKind::Binary(Operator::Or, _, [left, right]), false) => {
+                    pending.extend([(right, truth), (left, truth)])
+                }
                 _ => {
                     let Some(fact) = self.facts.get(&condition.span) else { continue };
                     let ty = if truth { fact.when_true } else { fact.when_false };
@@ -75,7 +77,12 @@ impl<'a> Guards<'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn assuming<T>(&mut self, condition: &Expression<'a>, truth: bool, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn assuming<T>(
+        &mut self,
+        condition: &Expression<'a>,
+        truth: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let mark = self.guards.mark();
         self.guards.assume(condition, truth);
         let checked = check(self);
@@ -95,7 +102,9 @@ impl<'a> Checker<'_, 'a> {
                 let error = self.scope.find(name).and_then(|position| self.scope.get(position).error);
                 error.map_or(value, |error| self.narrow(self.local(error), TypeId::ERROR))
             }
-            Some(ty) if ty != TypeId::NOTHING && !self.program.types.is_dynamic(ty) && self.can_hold(value.ty, ty) => self.narrow(value, ty),
+            Some(ty) if ty != TypeId::NOTHING && !self.program.types.is_dynamic(ty) && self.can_hold(value.ty, ty) => {
+                self.narrow(value, ty)
+            }
             _ => value,
         }
     }

@@ -66,7 +66,9 @@ impl<'a> Checker<'_, 'a> {
             let overloads = self.overloads(container.ty, first);
             return match self.choose(&overloads, given) {
                 Ok((chosen, bound)) => self.invoke(container, chosen, bound),
-                Err(mismatch) => self.report_mismatch(Name { text: "get", span: self.span }, &overloads, given, mismatch),
+                Err(mismatch) => {
+                    self.report_mismatch(Name { text: "get", span: self.span }, &overloads, given, mismatch)
+                }
             };
         }
         if let Some(inner) = self.inner_collection(container, "get") {
@@ -75,7 +77,8 @@ impl<'a> Checker<'_, 'a> {
         if !self.members(container.ty).problems.is_empty() {
             return self.unknown();
         }
-        let message = format!("`{}` is {}, which takes no arguments", self.quoted(container.span), self.a(container.ty));
+        let message =
+            format!("`{}` is {}, which takes no arguments", self.quoted(container.span), self.a(container.ty));
         let hint = match container.ty {
             TypeId::NUMBER => "to multiply, write `*`",
             _ => "only lists, texts, dictionaries and types with a `get` method can be indexed",
@@ -86,7 +89,8 @@ impl<'a> Checker<'_, 'a> {
     /// The member or alternative that stands in for a value which lacks `get`, `in` or `for` itself.
     pub(super) fn inner_collection(&mut self, value: Node<'a>, method: &'a str) -> Option<Node<'a>> {
         if let Type::Union(alternatives) = self.program.types.get(value.ty) {
-            let is_collection = |checker: &mut Self, ty| ty == TypeId::TEXT || checker.collection_path(ty, method, 0).is_some();
+            let is_collection =
+                |checker: &mut Self, ty| ty == TypeId::TEXT || checker.collection_path(ty, method, 0).is_some();
             let ty = alternatives.iter().copied().find(|&ty| is_collection(self, ty))?;
             return Some(self.alternative(value, ty));
         }
@@ -98,7 +102,9 @@ impl<'a> Checker<'_, 'a> {
         if matches!(self.program.types.get(ty), Type::List(_) | Type::Dictionary(..)) {
             return Some(Vec::new());
         }
-        if ty != TypeId::TEXT && (self.program.own_methods(ty, method).is_some() || self.program.is_base_type(ty, "Range")) {
+        if ty != TypeId::TEXT
+            && (self.program.own_methods(ty, method).is_some() || self.program.is_base_type(ty, "Range"))
+        {
             return Some(Vec::new());
         }
         let fields = self.program.members(ty).fields;
@@ -106,7 +112,9 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         // A name or a title beside other members is not what the record holds, so texts come last.
-        let inner = (0..).zip(fields).find_map(|(position, field)| Some((position, self.collection_path(field.ty, method, level + 1)?)));
+        let inner = (0..)
+            .zip(fields)
+            .find_map(|(position, field)| Some((position, self.collection_path(field.ty, method, level + 1)?)));
         let text = || (0..).zip(fields).find(|(_, field)| self.program.types.unwrapped(field.ty) == TypeId::TEXT);
         let (position, rest) = inner.or_else(|| text().map(|(position, _)| (position, Vec::new())))?;
         Some([vec![position], rest].concat())

@@ -14,7 +14,12 @@ impl<'a> Checker<'_, 'a> {
         let name = binding.name;
         if self.scope.find(name.text).is_some() {
             let hint = "choose another name, or declare the first one `mutable` and assign it";
-            self.error_with_hint(Rule::NameAlreadyDeclared, name.span, &format!("`{}` is already declared", name.text), Some(hint));
+            self.error_with_hint(
+                Rule::NameAlreadyDeclared,
+                name.span,
+                &format!("`{}` is already declared", name.text),
+                Some(hint),
+            );
             return;
         }
         if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| section.has_loop()) {
@@ -56,8 +61,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `let name = value` and its kin. What must come before it goes to `steps`.
-    pub(super) fn declaration(&mut self, kind: BindingKind<'a>, name: Name<'a>, value: &'a Expression<'a>, steps: &mut Steps<'a>) -> Node<'a> {
-        let is_literal = matches!(value.kind, ExpressionKind::Number(_) | ExpressionKind::Text(_) | ExpressionKind::Boolean(_));
+    pub(super) fn declaration(
+        &mut self,
+        kind: BindingKind<'a>,
+        name: Name<'a>,
+        value: &'a Expression<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let is_literal =
+            matches!(value.kind, ExpressionKind::Number(_) | ExpressionKind::Text(_) | ExpressionKind::Boolean(_));
         let is_mutable = matches!(kind, BindingKind::Mutable);
         let keeps_errors = (is_mutable || !is_literal) && self.is_compared_with_error(name);
         self.declaration_keeping(kind, name, value, keeps_errors, steps)
@@ -80,8 +92,14 @@ impl<'a> Checker<'_, 'a> {
             return self.nothing();
         }
         if node.ty == TypeId::NOTHING && is_mutable {
-            let hint = "a local takes its type from its first value; an optional one can come from a member or a method";
-            node = self.error_with_hint(Rule::TypeMismatch, value.span, "`None` alone does not say what type this will hold", Some(hint));
+            let hint =
+                "a local takes its type from its first value; an optional one can come from a member or a method";
+            node = self.error_with_hint(
+                Rule::TypeMismatch,
+                value.span,
+                "`None` alone does not say what type this will hold",
+                Some(hint),
+            );
         }
         if is_mutable {
             node = self.unguarded(node);
@@ -98,7 +116,10 @@ impl<'a> Checker<'_, 'a> {
         let ty = if value.ty == TypeId::NEVER { TypeId::NOTHING } else { value.ty };
         self.attempt(value, ty, |checker, error| {
             let remember = checker.assign(checker.local(slot), checker.widen(error, TypeId::MAYBE_ERROR));
-            checker.after([remember].into_iter().collect(), checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty))
+            checker.after(
+                [remember].into_iter().collect(),
+                checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty),
+            )
         })
     }
 
@@ -122,9 +143,12 @@ impl<'a> Checker<'_, 'a> {
     /// The local for the error, if the node reads a local that may hold one.
     pub(super) fn error_slot(&self, value: Node<'a>) -> Option<Node<'a>> {
         match value.kind {
-            Kind::Block([Node { kind: Kind::If([Node { kind: Kind::Holds(slot, _), .. }, ..]), .. }, Node { kind: Kind::Local(_), .. }]) => {
-                Some(**slot).filter(|slot| slot.ty == TypeId::MAYBE_ERROR)
-            }
+            Kind::Block(
+                [
+                    Node { kind: Kind::If([Node { kind: Kind::Holds(slot, _), .. }, ..]), .. },
+                    Node { kind: Kind::Local(_), .. },
+                ],
+            ) => Some(**slot).filter(|slot| slot.ty == TypeId::MAYBE_ERROR),
             _ => None,
         }
     }

@@ -61,15 +61,20 @@ impl<'p, 'a> Checker<'p, 'a> {
                 Some(index) => self.local(index),
                 None => self.error(Rule::NameNotFound, self.span, "there is no loop with an `index` outside this one"),
             },
-            name => return self.hidden_type(levels, name).map(|named| self.read(super::names::Meaning::Type(named), call)),
+            name => {
+                return self.hidden_type(levels, name).map(|named| self.read(super::names::Meaning::Type(named), call));
+            }
         };
         Some(self.indexed(node, call.arguments))
     }
 
     pub(super) fn loop_statement(&mut self, header: &'a Loop<'a>, tail: Tail) -> Node<'a> {
-        let rounds = |checker: &mut Self, tail| checker.rounds(header.header, &mut |checker| checker.block(header.body, tail));
+        let rounds =
+            |checker: &mut Self, tail| checker.rounds(header.header, &mut |checker| checker.block(header.body, tail));
         match tail {
-            Tail::Result if self.result != crate::declarations::Wanted::Exact(TypeId::NOTHING) => self.folded(|checker| rounds(checker, Tail::Round)),
+            Tail::Result if self.result != crate::declarations::Wanted::Exact(TypeId::NOTHING) => {
+                self.folded(|checker| rounds(checker, Tail::Round))
+            }
             Tail::Round | Tail::Free => rounds(self, tail),
             _ => rounds(self, Tail::RoundEnd),
         }
@@ -82,7 +87,10 @@ impl<'p, 'a> Checker<'p, 'a> {
                 let test = self.condition(condition);
                 let body = self.assuming(condition, true, body);
                 let is_endless = matches!(test.kind, Kind::Boolean(true));
-                self.node(Kind::While(self.arena.alloc([test, body])), if is_endless { TypeId::NEVER } else { TypeId::NOTHING })
+                self.node(
+                    Kind::While(self.arena.alloc([test, body])),
+                    if is_endless { TypeId::NEVER } else { TypeId::NOTHING },
+                )
             }
             LoopHeader::Over(source) => {
                 let source = match source {
@@ -110,7 +118,12 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
     }
 
-    pub(super) fn with_value(&mut self, value: LocalId, index: LocalId, body: &mut dyn FnMut(&mut Self) -> Node<'a>) -> Node<'a> {
+    pub(super) fn with_value(
+        &mut self,
+        value: LocalId,
+        index: LocalId,
+        body: &mut dyn FnMut(&mut Self) -> Node<'a>,
+    ) -> Node<'a> {
         let outer_index = self.loops.index.replace(index);
         self.loops.levels.push(Level { value, outer_index });
         let mark = self.guards.mark();
@@ -122,18 +135,34 @@ impl<'p, 'a> Checker<'p, 'a> {
         round
     }
 
-    fn nested(&mut self, names: &'a [Name<'a>], sources: &'a [Expression<'a>], body: &mut dyn FnMut(&mut Self) -> Node<'a>) -> Node<'a> {
+    fn nested(
+        &mut self,
+        names: &'a [Name<'a>],
+        sources: &'a [Expression<'a>],
+        body: &mut dyn FnMut(&mut Self) -> Node<'a>,
+    ) -> Node<'a> {
         let ([name, names @ ..], [source, sources @ ..]) = (names, sources) else { return body(self) };
         let source = self.collection(source);
         self.over(source, &mut |checker, element, _| {
-            checker.with_names(std::slice::from_ref(name), element, &mut |checker| checker.deeper(|checker| checker.nested(names, sources, body)))
+            checker.with_names(std::slice::from_ref(name), element, &mut |checker| {
+                checker.deeper(|checker| checker.nested(names, sources, body))
+            })
         })
     }
 
-    fn with_names(&mut self, names: &'a [Name<'a>], element: Node<'a>, body: &mut dyn FnMut(&mut Self) -> Node<'a>) -> Node<'a> {
+    fn with_names(
+        &mut self,
+        names: &'a [Name<'a>],
+        element: Node<'a>,
+        body: &mut dyn FnMut(&mut Self) -> Node<'a>,
+    ) -> Node<'a> {
         let mut steps = Steps::new();
         self.scoped(|checker| {
-            let parts = if names.len() == 1 { [element].into_iter().collect() } else { checker.taken_apart(element, names.len(), &mut steps) };
+            let parts = if names.len() == 1 {
+                [element].into_iter().collect()
+            } else {
+                checker.taken_apart(element, names.len(), &mut steps)
+            };
             for (&name, part) in names.iter().zip(parts) {
                 let local = checker.as_local(part, &mut steps);
                 checker.declare(Binding::new(name, BindingKind::Fixed, local));
@@ -156,7 +185,8 @@ impl<'p, 'a> Checker<'p, 'a> {
         if let Some(elements) = self.literal_elements(value).filter(|elements| elements.len() == count) {
             return elements.iter().copied().collect();
         }
-        let is_wrapped_list = self.program.only_field(value.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        let is_wrapped_list =
+            self.program.only_field(value.ty).is_some_and(|only| self.element_type(only.ty).is_some());
         let value = if is_wrapped_list { self.field(value, 0) } else { value };
         let whole = self.kept(value, steps);
         let fields = self.members(value.ty).fields.len();
@@ -205,8 +235,11 @@ impl<'p, 'a> Checker<'p, 'a> {
         let inner = match self.program.types.get(source.ty) {
             Type::Number => {
                 let is_whole = matches!(source.kind, Kind::Number(number) if number.fract() == 0.0);
-                let end = if is_whole { source } else { self.primitive(Primitive::NumberFloor, &[source], TypeId::NUMBER) };
-                return Some(self.counted([self.number(0.0), end, self.number(1.0)], |checker, counter| round(checker, checker.local(counter), counter)));
+                let end =
+                    if is_whole { source } else { self.primitive(Primitive::NumberFloor, &[source], TypeId::NUMBER) };
+                return Some(self.counted([self.number(0.0), end, self.number(1.0)], |checker, counter| {
+                    round(checker, checker.local(counter), counter)
+                }));
             }
             Type::List(element) => return Some(self.over_elements(source, Primitive::ListLength, element, round)),
             Type::Text => return Some(self.over_elements(source, Primitive::TextLength, TypeId::CHARACTER, round)),
@@ -224,10 +257,12 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     /// What a loop visits in a value that is no collection itself.
     fn visited_part(&mut self, source: Node<'a>) -> Option<Node<'a>> {
-        let is_in_own_method = source.ty == self.owner && self.method.is_some_and(|method| self.file.method(method).name.text == "for");
+        let is_in_own_method =
+            source.ty == self.owner && self.method.is_some_and(|method| self.file.method(method).name.text == "for");
         let is_instance = matches!(source.kind, Kind::Local(local) if Some(local) == self.instance);
         if let Some(first) = self.program.own_methods(source.ty, "for").filter(|_| !(is_in_own_method && is_instance)) {
-            let chosen = self.overloads(source.ty, first).into_iter().find(|chosen| chosen.signature.parameters.is_empty())?;
+            let chosen =
+                self.overloads(source.ty, first).into_iter().find(|chosen| chosen.signature.parameters.is_empty())?;
             return Some(self.invoke(source, chosen, Bound::new())).filter(|list| self.element_type(list.ty).is_some());
         }
         match self.program.only_field(source.ty) {
@@ -236,18 +271,32 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
     }
 
-    fn counted(&mut self, [start, end, step]: [Node<'a>; 3], body: impl FnOnce(&mut Self, LocalId) -> Node<'a>) -> Node<'a> {
+    fn counted(
+        &mut self,
+        [start, end, step]: [Node<'a>; 3],
+        body: impl FnOnce(&mut Self, LocalId) -> Node<'a>,
+    ) -> Node<'a> {
         let counter = self.new_local(TypeId::NUMBER);
         let body = body(self, counter);
         self.node(Kind::Count(self.arena.alloc(Count { counter, start, end, step, body })), TypeId::NOTHING)
     }
 
-    fn over_elements(&mut self, source: Node<'a>, length: Primitive, element: TypeId, round: Round<'_, 'p, 'a>) -> Node<'a> {
+    fn over_elements(
+        &mut self,
+        source: Node<'a>,
+        length: Primitive,
+        element: TypeId,
+        round: Round<'_, 'p, 'a>,
+    ) -> Node<'a> {
         let mut steps = Steps::new();
         let snapshot = self.kept(source, &mut steps);
         let end = self.primitive(length, &[snapshot], TypeId::NUMBER);
         let count = self.counted([self.number(0.0), end, self.number(1.0)], |checker, counter| {
-            round(checker, Node { span: source.span, ..checker.element(snapshot, checker.local(counter), element) }, counter)
+            round(
+                checker,
+                Node { span: source.span, ..checker.element(snapshot, checker.local(counter), element) },
+                counter,
+            )
         });
         self.after(steps, count)
     }
@@ -269,11 +318,16 @@ impl<'p, 'a> Checker<'p, 'a> {
                 self.choice(rises, self.number(1.0), self.number(-1.0), TypeId::NUMBER)
             }
         };
-        let count = self.counted([start, end, step], |checker, counter| round(checker, checker.local(counter), counter));
+        let count =
+            self.counted([start, end, step], |checker, counter| round(checker, checker.local(counter), counter));
         Some(self.after(steps, count))
     }
 
-    pub(super) fn for_each_element(&mut self, list: Node<'a>, mut body: impl FnMut(&mut Self, Node<'a>) -> Node<'a>) -> Node<'a> {
+    pub(super) fn for_each_element(
+        &mut self,
+        list: Node<'a>,
+        mut body: impl FnMut(&mut Self, Node<'a>) -> Node<'a>,
+    ) -> Node<'a> {
         self.over(list, &mut |checker, element, _| body(checker, element))
     }
 

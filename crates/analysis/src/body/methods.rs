@@ -33,9 +33,17 @@ impl<'a> Checker<'_, 'a> {
         let has_problems = !self.problems.is_empty();
         let result = self.result.exact().unwrap_or(if has_problems { TypeId::UNKNOWN } else { TypeId::NEVER });
         let id = self.id.expect("a method has an id");
-        if let Some(assumed) = self.program.assumed_results.remove(&id).filter(|&assumed| assumed != result && !has_problems) {
-            let message = format!("this calls itself as if it gave {}, but it gives {}", self.a(assumed), self.a(result));
-            self.error_with_hint(Rule::ResultTypeMustBeDeclared, method.header, &message, Some("write the result type out"));
+        if let Some(assumed) =
+            self.program.assumed_results.remove(&id).filter(|&assumed| assumed != result && !has_problems)
+        {
+            let message =
+                format!("this calls itself as if it gave {}, but it gives {}", self.a(assumed), self.a(result));
+            self.error_with_hint(
+                Rule::ResultTypeMustBeDeclared,
+                method.header,
+                &message,
+                Some("write the result type out"),
+            );
         }
         let is_updating = self.program.functions.entry(id).mutation != Mutation::No;
         let kind = if is_updating { FunctionKind::Updating(key.on_error) } else { FunctionKind::Plain };
@@ -64,7 +72,8 @@ impl<'a> Checker<'_, 'a> {
         }
         for (position, declaration) in method.parameters.iter().enumerate() {
             let wanted = signature.parameters.get(position).map(|parameter| parameter.wanted);
-            let ty = key.specialised.get(position).copied().or(wanted.and_then(Wanted::exact)).unwrap_or(TypeId::UNKNOWN);
+            let ty =
+                key.specialised.get(position).copied().or(wanted.and_then(Wanted::exact)).unwrap_or(TypeId::UNKNOWN);
             let local = self.new_parameter(ty);
             let step = declaration.constraint.and_then(|constraint| constraint.step).map(|step| step.size);
             let is_generic = wanted == Some(Wanted::Anything);
@@ -75,7 +84,8 @@ impl<'a> Checker<'_, 'a> {
             self.instance = Some(self.stored(blank, steps));
         }
         for declaration in method.parameters {
-            if let (Some(constraint), Some(position)) = (declaration.constraint, self.scope.find(declaration.name.text)) {
+            if let (Some(constraint), Some(position)) = (declaration.constraint, self.scope.find(declaration.name.text))
+            {
                 let local = self.scope.get(position).local;
                 self.constrain_local(declaration.name.text, self.local(local), constraint, steps);
             }
@@ -120,7 +130,9 @@ impl<'a> Checker<'_, 'a> {
         let declaration = member.declaration;
         (self.role, self.span) = (Role::Constant, member.span);
         let scope = self.program.scope_of(self.file, self.owner);
-        let declared = declaration.declared.map(|written| self.program.resolve(scope, written).unwrap_or_else(|problem| self.adopt(&[problem]).ty));
+        let declared = declaration
+            .declared
+            .map(|written| self.program.resolve(scope, written).unwrap_or_else(|problem| self.adopt(&[problem]).ty));
         let mut value = match (member.problem, declaration.default) {
             (Some(&diagnostic), _) => self.adopt(&[Problem { file: self.file.id, diagnostic }]),
             (None, Some(value)) => self.declared_value(declaration.name.text, value, declared),
@@ -165,7 +177,8 @@ impl<'a> Checker<'_, 'a> {
             self.instance = Some(self.new_parameter(self.owner));
         }
         self.role = Role::Constant;
-        for (earlier, ty) in method.parameters.iter().zip(self.program.earlier_parameters(self.owner, index, parameter)) {
+        for (earlier, ty) in method.parameters.iter().zip(self.program.earlier_parameters(self.owner, index, parameter))
+        {
             if let Some(ty) = ty {
                 let local = self.new_parameter(ty);
                 self.scope.push(Binding::new(earlier.name, BindingKind::Parameter, local));

@@ -169,7 +169,14 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
     }
 
-    fn finish(&mut self, kind: FunctionKind, name: Option<&'a str>, line: u32, result: TypeId, body: Node<'a>) -> Checked<'a> {
+    fn finish(
+        &mut self,
+        kind: FunctionKind,
+        name: Option<&'a str>,
+        line: u32,
+        result: TypeId,
+        body: Node<'a>,
+    ) -> Checked<'a> {
         let mut uses = std::mem::replace(&mut self.uses, ArenaVec::new_in(self.arena));
         uses.sort_unstable();
         uses.dedup();

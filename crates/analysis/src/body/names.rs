@@ -126,12 +126,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn has_near_type(&self, name: &str) -> bool {
-        self.program.sources.find_type(self.file.id, name, crate::sources::Reach::Near) != crate::sources::Lookup::Missing
+        self.program.sources.find_type(self.file.id, name, crate::sources::Reach::Near)
+            != crate::sources::Lookup::Missing
     }
 
     fn is_logger_member(&self, name: &'a str) -> bool {
         let member = self.program.declared(self.file, name).member.map(|member| self.file.member(member));
-        member.and_then(|member| member.declaration.declared).is_some_and(|written| self.file.text(written.span) == "Logger")
+        member
+            .and_then(|member| member.declaration.declared)
+            .is_some_and(|written| self.file.text(written.span) == "Logger")
     }
 
     pub(super) fn name(&mut self, text: &'a str, expected: Option<TypeId>) -> Node<'a> {
@@ -140,11 +143,17 @@ impl<'a> Checker<'_, 'a> {
         self.guarded(text, node)
     }
 
-    pub(super) fn apply(&mut self, callee: &'a Expression<'a>, arguments: &'a [Argument<'a>], expected: Option<TypeId>) -> Node<'a> {
+    pub(super) fn apply(
+        &mut self,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
         match callee.kind {
             ExpressionKind::Name(text) => {
                 let meaning = self.applied_meaning(text, arguments);
-                if matches!(meaning, Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index) || self.is_guarded(text) {
+                if matches!(meaning, Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index) || self.is_guarded(text)
+                {
                     let container = self.expression(callee);
                     return self.indexed(container, arguments);
                 }
@@ -168,7 +177,9 @@ impl<'a> Checker<'_, 'a> {
                 let instance = Node { span: call.name.span, ..self.instance() };
                 return self.use_found(instance, found, Call { is_unqualified: found.path.is_empty(), ..call });
             }
-            Meaning::OfElement(element, found) => return self.use_found(Node { span: call.name.span, ..element }, found, call),
+            Meaning::OfElement(element, found) => {
+                return self.use_found(Node { span: call.name.span, ..element }, found, call);
+            }
             Meaning::Logger => match self.base_type("Logger") {
                 Some(logger) => self.default_instance(logger),
                 None => self.error(Rule::TypeNotFound, call.name.span, "the base library has no Logger"),
@@ -234,12 +245,16 @@ impl<'a> Checker<'_, 'a> {
                 Meaning::Type(named) => Some(named),
                 _ => None,
             },
-            ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name("outer"), .. }, name) => self.hidden_type(0, name.text),
+            ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name("outer"), .. }, name) => {
+                self.hidden_type(0, name.text)
+            }
             ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments @ [first, ..])
                 if is_capitalised(name) && is_capitalised(self.file.text(first.value.span).trim_start_matches('(')) =>
             {
                 match self.applied_meaning(name, arguments) {
-                    Meaning::Type(Named::Template(template)) => self.applied_template(template, arguments).map(Named::Type),
+                    Meaning::Type(Named::Template(template)) => {
+                        self.applied_template(template, arguments).map(Named::Type)
+                    }
                     _ => None,
                 }
             }
@@ -260,7 +275,8 @@ impl<'a> Checker<'_, 'a> {
         if arguments.len() != self.program.type_argument_count(template) {
             return None;
         }
-        let types = arguments.iter().map(|argument| self.type_argument(&argument.value).filter(|_| argument.name.is_none()));
+        let types =
+            arguments.iter().map(|argument| self.type_argument(&argument.value).filter(|_| argument.name.is_none()));
         let types = types.collect::<Option<Vec<TypeId>>>()?;
         // `Stack(Numbers)` is how an empty stack of Numbers is written, and how its `Code` reads.
         if matches!(template, Template::Record(_)) && types.iter().any(|&ty| self.element_type(ty).is_some()) {
@@ -294,7 +310,8 @@ impl<'a> Checker<'_, 'a> {
         if is_element_unknown || !broken.is_empty() || !self.file.problems.is_empty() {
             return self.adopt(if broken.is_empty() { self.file.problems } else { broken });
         }
-        let mut known: Vec<String> = self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text.to_owned()).collect();
+        let mut known: Vec<String> =
+            self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text.to_owned()).collect();
         for ty in [Some(self.owner), self.current_element().map(|element| element.ty)].into_iter().flatten() {
             known.extend(self.program.offered_names(ty).into_iter().map(str::to_owned));
         }
@@ -317,7 +334,9 @@ impl<'a> Checker<'_, 'a> {
             Some(checked) if checked.problems.is_empty() && checked.function.body.is_literal() => {
                 self.node(checked.function.body.kind, ty)
             }
-            Some(checked) if let Some(name) = checked.function.body.literal_error_name() => self.raise_named(self.text(name)),
+            Some(checked) if let Some(name) = checked.function.body.literal_error_name() => {
+                self.raise_named(self.text(name))
+            }
             _ => {
                 self.uses.push(id);
                 self.node(Kind::Constant(id), ty)

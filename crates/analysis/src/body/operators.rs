@@ -37,13 +37,17 @@ fn number_primitive(operator: Operator) -> Primitive {
         Operator::Divide => Primitive::NumberDivide,
         Operator::Modulo => Primitive::NumberModulo,
         Operator::Power => Primitive::NumberPower,
-        Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn => unreachable!("equality is not arithmetic"),
+        Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn => {
+            unreachable!("equality is not arithmetic")
+        }
     }
 }
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn binary(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Node<'a> {
-        let ExpressionKind::Binary(operator, _, [left, right]) = expression.kind else { unreachable!("called for operators") };
+        let ExpressionKind::Binary(operator, _, [left, right]) = expression.kind else {
+            unreachable!("called for operators")
+        };
         if is_equality(operator) {
             return self.equality(operator, left, right, reading);
         }
@@ -81,8 +85,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A chain of `and` and `or`, each link with the expressions on its two sides.
-    fn logic(&mut self, first: &'a Expression<'a>, links: &[(Operator, &'a Expression<'a>, &'a Expression<'a>)], reading: Reading) -> Node<'a> {
-        let settles_errors: SmallVec<[bool; 8]> = links.iter().map(|&(_, _, right)| self.compares_with_error(right)).collect();
+    fn logic(
+        &mut self,
+        first: &'a Expression<'a>,
+        links: &[(Operator, &'a Expression<'a>, &'a Expression<'a>)],
+        reading: Reading,
+    ) -> Node<'a> {
+        let settles_errors: SmallVec<[bool; 8]> =
+            links.iter().map(|&(_, _, right)| self.compares_with_error(right)).collect();
         let catches = u32::from(settles_errors.contains(&true));
         self.catching += catches;
         let mark = self.guards.mark();
@@ -91,7 +101,9 @@ impl<'a> Checker<'_, 'a> {
         for (count, &(operator, left, right)) in links.iter().enumerate() {
             // The right side runs only if the left did not decide, and the earlier links are already assumed.
             match count.checked_sub(1).map(|before| links[before]) {
-                Some((previous, _, last)) if previous == operator => self.guards.assume(last, operator == Operator::And),
+                Some((previous, _, last)) if previous == operator => {
+                    self.guards.assume(last, operator == Operator::And)
+                }
                 _ => {
                     self.guards.restore(mark);
                     self.guards.assume(left, operator == Operator::And);
@@ -157,7 +169,8 @@ impl<'a> Checker<'_, 'a> {
             checker.after([remember].into_iter().collect(), checker.boolean(!decisive))
         });
         let rethrow = self.raise(self.narrow(failure, TypeId::ERROR));
-        let undecided = self.choice(self.holds(failure, TypeId::NOTHING), self.boolean(!decisive), rethrow, TypeId::BOOLEAN);
+        let undecided =
+            self.choice(self.holds(failure, TypeId::NOTHING), self.boolean(!decisive), rethrow, TypeId::BOOLEAN);
         let right = self.short_circuit(operator, right, undecided);
         self.after(steps, self.short_circuit(operator, left, right))
     }
@@ -177,7 +190,8 @@ impl<'a> Checker<'_, 'a> {
         let result = if is_order { TypeId::BOOLEAN } else { TypeId::NUMBER };
         match (left.ty, right.ty) {
             (TypeId::NUMBER, TypeId::NUMBER) => {
-                let operands = if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
+                let operands =
+                    if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
                 return Some(self.primitive(number_primitive(operator), &operands, result));
             }
             (TypeId::BOOLEAN, TypeId::BOOLEAN) if operator == Operator::Xor => {
@@ -189,7 +203,9 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::NUMBER, TypeId::NUMBERS) if !is_order && let Some(number) = self.negative_in_brackets(right) => {
                 return self.try_operation(operator, left, number);
             }
-            (TypeId::CHARACTER, _) | (_, TypeId::CHARACTER) if is_order && let Some([left, right]) = self.code_points(left, right) => {
+            (TypeId::CHARACTER, _) | (_, TypeId::CHARACTER)
+                if is_order && let Some([left, right]) = self.code_points(left, right) =>
+            {
                 return self.try_operation(operator, left, right);
             }
             (TypeId::CHARACTER, TypeId::TEXT) if is_order => {
@@ -198,17 +214,23 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        if operator == Operator::Add && let Some(sum) = self.built_in_addition(left, right) {
+        if operator == Operator::Add
+            && let Some(sum) = self.built_in_addition(left, right)
+        {
             return Some(sum);
         }
         let own = self.try_call(left, operator.symbol(), &[right]);
         let lacks_operator = matches!(own, Err(None));
         (own.ok())
-            .or_else(|| if operator == Operator::Add { self.converting_addition(left, right, lacks_operator) } else { None })
+            .or_else(|| {
+                if operator == Operator::Add { self.converting_addition(left, right, lacks_operator) } else { None }
+            })
             .or_else(|| self.dynamic_operation(operator, left, right))
             .or_else(|| match (self.program.types.get(left.ty), lacks_operator) {
                 (Type::Tuple(_), _) if is_order => self.tuple_order(operator, left, right),
-                (Type::Tuple(_), _) if self.literal_elements(left).is_some() && self.element_type(right.ty).is_some() => {
+                (Type::Tuple(_), _)
+                    if self.literal_elements(left).is_some() && self.element_type(right.ty).is_some() =>
+                {
                     let list = self.convert(left, right.ty, Fit::Assigned)?;
                     self.try_operation(operator, list, right)
                 }
@@ -234,14 +256,18 @@ impl<'a> Checker<'_, 'a> {
     /// The additions that need no method: texts, and the everyday appends.
     fn built_in_addition(&mut self, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
         let is_piece = |checker: &Self, ty| {
-            !matches!(checker.program.types.get(ty), Type::List(_) | Type::Dictionary(..) | Type::Tuple(_) | Type::Nothing)
+            !matches!(
+                checker.program.types.get(ty),
+                Type::List(_) | Type::Dictionary(..) | Type::Tuple(_) | Type::Nothing
+            )
         };
         match (left.ty, right.ty) {
             (TypeId::TEXT, _) if is_piece(self, right.ty) => {
                 let piece = self.as_piece(right);
                 Some(self.joined(left, piece))
             }
-            (TypeId::NUMBER | TypeId::BOOLEAN | TypeId::CHARACTER, TypeId::TEXT) | (TypeId::CHARACTER, TypeId::CHARACTER) => {
+            (TypeId::NUMBER | TypeId::BOOLEAN | TypeId::CHARACTER, TypeId::TEXT)
+            | (TypeId::CHARACTER, TypeId::CHARACTER) => {
                 let text = self.text_of(left);
                 Some(self.joined(text, right))
             }
@@ -249,7 +275,9 @@ impl<'a> Checker<'_, 'a> {
                 let texts = self.cast(right, if right.ty == TypeId::NUMBER { TypeId::TEXT } else { TypeId::TEXTS })?;
                 self.try_operation(Operator::Add, left, texts)
             }
-            _ if self.element_type(left.ty) == Some(right.ty) => Some(self.primitive(Primitive::ListAppend, &[left, right], left.ty)),
+            _ if self.element_type(left.ty) == Some(right.ty) => {
+                Some(self.primitive(Primitive::ListAppend, &[left, right], left.ty))
+            }
             _ => None,
         }
     }
@@ -264,11 +292,18 @@ impl<'a> Checker<'_, 'a> {
     fn converting_addition(&mut self, left: Node<'a>, right: Node<'a>, lacks_operator: bool) -> Option<Node<'a>> {
         let wraps_list = self.program.only_field(left.ty).is_some_and(|only| self.element_type(only.ty).is_some());
         if let Some(element) = self.element_type(right.ty).filter(|&element| !wraps_list || element == left.ty) {
-            let first = if (left.ty, element) == (TypeId::NUMBER, TypeId::TEXT) { self.text_of(left) } else { self.convert(left, element, Fit::Assigned)? };
+            let first = if (left.ty, element) == (TypeId::NUMBER, TypeId::TEXT) {
+                self.text_of(left)
+            } else {
+                self.convert(left, element, Fit::Assigned)?
+            };
             let start = self.node(Kind::List(self.slice(&[first])), right.ty);
             return Some(self.primitive(Primitive::ListJoin, &[start, right], right.ty));
         }
-        let is_record = matches!(self.program.types.get(left.ty), Type::Record(..) | Type::Trait(_) | Type::Union(_) | Type::Any | Type::Error);
+        let is_record = matches!(
+            self.program.types.get(left.ty),
+            Type::Record(..) | Type::Trait(_) | Type::Union(_) | Type::Any | Type::Error
+        );
         if right.ty != TypeId::TEXT || !is_record || (wraps_list && lacks_operator) {
             return None;
         }
@@ -281,9 +316,15 @@ impl<'a> Checker<'_, 'a> {
     fn dynamic_operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
         let is_open = |ty| matches!(self.program.types.get(ty), Type::Union(_) | Type::Any);
         match (is_open(left.ty), is_open(right.ty)) {
-            (true, false) if self.can_hold(left.ty, right.ty) => self.try_operation(operator, self.narrow(left, right.ty), right),
-            (true, _) if left.ty == TypeId::ANY => self.try_operation(operator, self.narrow(left, TypeId::NUMBER), right),
-            (true, _) => self.for_each_alternative(left, None, |checker, held| checker.try_operation(operator, held, right)),
+            (true, false) if self.can_hold(left.ty, right.ty) => {
+                self.try_operation(operator, self.narrow(left, right.ty), right)
+            }
+            (true, _) if left.ty == TypeId::ANY => {
+                self.try_operation(operator, self.narrow(left, TypeId::NUMBER), right)
+            }
+            (true, _) => {
+                self.for_each_alternative(left, None, |checker, held| checker.try_operation(operator, held, right))
+            }
             _ => None,
         }
     }
@@ -293,11 +334,13 @@ impl<'a> Checker<'_, 'a> {
         let right = self.convert(right, left.ty, Fit::Compared)?;
         let mut steps = Steps::new();
         let (left, right) = (self.kept(left, &mut steps), self.kept(right, &mut steps));
-        let (low, high) = if matches!(operator, Operator::Less | Operator::LessOrEqual) { (left, right) } else { (right, left) };
+        let (low, high) =
+            if matches!(operator, Operator::Less | Operator::LessOrEqual) { (left, right) } else { (right, left) };
         let mut order = self.boolean(matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual));
         for position in (0..self.members(left.ty).fields.len() as u32).rev() {
             let (low, high) = (self.field(low, position), self.field(high, position));
-            let (below, above) = (self.try_operation(Operator::Less, low, high)?, self.try_operation(Operator::Less, high, low)?);
+            let (below, above) =
+                (self.try_operation(Operator::Less, low, high)?, self.try_operation(Operator::Less, high, low)?);
             let (below, above) = (self.converted(below, TypeId::BOOLEAN), self.converted(above, TypeId::BOOLEAN));
             let not_below = self.choice(above, self.boolean(false), order, TypeId::BOOLEAN);
             order = self.choice(below, self.boolean(true), not_below, TypeId::BOOLEAN);
@@ -321,7 +364,11 @@ impl<'a> Checker<'_, 'a> {
                 _ if is_logical(operator) && right.ty == TypeId::BOOLEAN => self.conversion_hint(left, TypeId::BOOLEAN),
                 _ => self.conversion_hint(right, left.ty),
             })
-            .or_else(|| is_record.then(|| format!("`{}` needs a method `{symbol}` that takes {}", self.type_name(left.ty), self.a(right.ty))));
+            .or_else(|| {
+                is_record.then(|| {
+                    format!("`{}` needs a method `{symbol}` that takes {}", self.type_name(left.ty), self.a(right.ty))
+                })
+            });
         self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
     }
 
@@ -334,14 +381,18 @@ impl<'a> Checker<'_, 'a> {
         let has_product = value.ty != TypeId::NUMBER && self.program.own_methods(value.ty, "*").is_some();
         let negated = match has_product {
             true => self.try_operation(Operator::Multiply, value, self.number(-1.0)),
-            false => self.convert(value, TypeId::NUMBER, Fit::Assigned).map(|number| self.primitive(Primitive::NumberNegate, &[number], TypeId::NUMBER)),
+            false => self
+                .convert(value, TypeId::NUMBER, Fit::Assigned)
+                .map(|number| self.primitive(Primitive::NumberNegate, &[number], TypeId::NUMBER)),
         };
         negated.unwrap_or_else(|| self.converted(value, TypeId::NUMBER))
     }
 
     pub(super) fn opposite(&mut self, operand: &'a Expression<'a>) -> Node<'a> {
         let value = self.expression(operand);
-        if value.ty != TypeId::BOOLEAN && let Ok(own) = self.try_call(value, "not", &[]) {
+        if value.ty != TypeId::BOOLEAN
+            && let Ok(own) = self.try_call(value, "not", &[])
+        {
             return own;
         }
         let condition = self.converted(value, TypeId::BOOLEAN);
@@ -351,7 +402,9 @@ impl<'a> Checker<'_, 'a> {
     /// The number in `(-4)`, which groups in arithmetic.
     fn negative_in_brackets(&self, value: Node<'a>) -> Option<Node<'a>> {
         match value.kind {
-            Kind::List([only @ Node { kind: Kind::Number(_), .. }]) if self.file.text(only.span).starts_with('-') => Some(*only),
+            Kind::List([only @ Node { kind: Kind::Number(_), .. }]) if self.file.text(only.span).starts_with('-') => {
+                Some(*only)
+            }
             _ => None,
         }
     }

@@ -28,7 +28,10 @@ pub(super) enum Access {
 /// The value that the node is a part or a view of.
 fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
     match node.kind {
-        Kind::Field(whole, _) | Kind::Element(whole, _) | Kind::Narrow(whole) | Kind::Primitive(Primitive::TextCharacters, [whole]) => Some(*whole),
+        Kind::Field(whole, _)
+        | Kind::Element(whole, _)
+        | Kind::Narrow(whole)
+        | Kind::Primitive(Primitive::TextCharacters, [whole]) => Some(*whole),
         // A local that may hold an error instead.
         Kind::Block([Node { kind: Kind::If(_), .. }, local @ Node { kind: Kind::Local(_), .. }]) => Some(*local),
         _ => None,
@@ -119,7 +122,12 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {
                 let view = self.stored(self.characters_of(place), before);
-                after.push(self.assign(place, self.primitive(Primitive::TextFromCharacters, &[self.local(view)], TypeId::TEXT)));
+                after.push(
+                    self.assign(
+                        place,
+                        self.primitive(Primitive::TextFromCharacters, &[self.local(view)], TypeId::TEXT),
+                    ),
+                );
                 self.local(view)
             }
         }
@@ -127,7 +135,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// `from` checks all constraints when it ends instead.
     fn is_checked_on_assignment(&mut self, record: Node<'a>, field: u32) -> bool {
-        let is_being_built = self.role == Role::Building && matches!(record.kind, Kind::Local(local) if Some(local) == self.instance);
+        let is_being_built =
+            self.role == Role::Building && matches!(record.kind, Kind::Local(local) if Some(local) == self.instance);
         !is_being_built && self.has_constraints(record.ty, Some(field))
     }
 
@@ -144,7 +153,12 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn assignment(&mut self, target: &'a Expression<'a>, value: &'a Expression<'a>, steps: &mut Steps<'a>) -> Node<'a> {
+    pub(super) fn assignment(
+        &mut self,
+        target: &'a Expression<'a>,
+        value: &'a Expression<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
         let place = match target.kind {
             ExpressionKind::Name(text) => {
                 let name = Name { text, span: target.span };
@@ -152,12 +166,23 @@ impl<'a> Checker<'_, 'a> {
                 match (self.meaning(text), member) {
                     // In `from` a parameter may share its name with the member that it fills.
                     (Meaning::Binding(position), Some(item))
-                        if self.role == Role::Building && matches!(self.scope.get(position).kind, BindingKind::Parameter) =>
+                        if self.role == Role::Building
+                            && matches!(self.scope.get(position).kind, BindingKind::Parameter) =>
                     {
-                        self.within(target, |checker| checker.read(Meaning::Own(Found { path: &[], item }), super::calls::Call::new(name, &[], None)))
+                        self.within(target, |checker| {
+                            checker
+                                .read(Meaning::Own(Found { path: &[], item }), super::calls::Call::new(name, &[], None))
+                        })
                     }
                     (Meaning::Binding(position), _) => return self.assign_binding(position, name, value),
-                    (Meaning::Value(_) | Meaning::Index, _) | (Meaning::Own(Found { item: Item::Field(_) | Item::Constant(_) | Item::Elements | Item::Characters, .. }), _) => {
+                    (Meaning::Value(_) | Meaning::Index, _)
+                    | (
+                        Meaning::Own(Found {
+                            item: Item::Field(_) | Item::Constant(_) | Item::Elements | Item::Characters,
+                            ..
+                        }),
+                        _,
+                    ) => {
                         let guarded = self.expression(target);
                         self.unguarded(guarded)
                     }
@@ -170,7 +195,11 @@ impl<'a> Checker<'_, 'a> {
         let is_own_instance = matches!(place.kind, Kind::Local(_)) && access == Access::Instance;
         if place.is_void() || matches!(access, Access::Fixed | Access::Temporary) || is_own_instance {
             self.expression(value);
-            return if place.ty == TypeId::UNKNOWN { place } else { self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned") };
+            return if place.ty == TypeId::UNKNOWN {
+                place
+            } else {
+                self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned")
+            };
         }
         self.note_mutation(access, Mutation::Yes);
         let value = self.expression_as(value, place.ty);
@@ -184,13 +213,16 @@ impl<'a> Checker<'_, 'a> {
         match target.kind {
             _ if self.is_plain_place(target) => self.assign(target, value),
             // The old record stays if the new one breaks its constraint.
-            Kind::Field(record, field) if self.is_checked_on_assignment(*record, field) => self.changing(*record, |checker, place| {
-                let mut steps = Steps::new();
-                let value = if value.changes_locals { checker.kept(value, &mut steps) } else { value };
-                let copy = checker.node(Kind::Copy(checker.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
-                let checked = checker.constrained_record(copy, Some(field));
-                checker.after(steps, checker.assign(place, checked))
-            }),
+            Kind::Field(record, field) if self.is_checked_on_assignment(*record, field) => {
+                self.changing(*record, |checker, place| {
+                    let mut steps = Steps::new();
+                    let value = if value.changes_locals { checker.kept(value, &mut steps) } else { value };
+                    let copy =
+                        checker.node(Kind::Copy(checker.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
+                    let checked = checker.constrained_record(copy, Some(field));
+                    checker.after(steps, checker.assign(place, checked))
+                })
+            }
             _ => self.changing(target, |checker, place| checker.assign(place, value)),
         }
     }
@@ -233,8 +265,10 @@ impl<'a> Checker<'_, 'a> {
             arguments[0] = self.local(copy);
         }
         self.note_mutation(access, mutation);
-        let is_seen_after_error = (self.catching > 0 && steps.is_empty()) || (access == Access::Instance && self.on_error == OnError::HandBack);
-        let on_error = if is_seen_after_error || self.is_trait(chosen.owner) { OnError::HandBack } else { OnError::Release };
+        let is_seen_after_error = (self.catching > 0 && steps.is_empty())
+            || (access == Access::Instance && self.on_error == OnError::HandBack);
+        let on_error =
+            if is_seen_after_error || self.is_trait(chosen.owner) { OnError::HandBack } else { OnError::Release };
         let callee = callee(self, on_error);
         let call = self.changing(arguments[0], |checker, place| {
             arguments[0] = place;
@@ -245,18 +279,32 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn cannot_change(&mut self, rule: Rule, place: Node<'a>, action: &str) -> Node<'a> {
         let root = root_of(place);
-        let binding = self.scope.bindings().iter().find(|binding| matches!(root.kind, Kind::Local(local) if local == binding.local));
+        let binding = self
+            .scope
+            .bindings()
+            .iter()
+            .find(|binding| matches!(root.kind, Kind::Local(local) if local == binding.local));
         let parts = std::iter::successors(Some(place), |&part| whole_of(part));
         let own_field = parts.filter_map(|part| match part.kind {
-            Kind::Field(Node { kind: Kind::Local(local), .. }, field) if Some(*local) == self.instance => Some(field as usize),
+            Kind::Field(Node { kind: Kind::Local(local), .. }, field) if Some(*local) == self.instance => {
+                Some(field as usize)
+            }
             _ => None,
         });
         let member = own_field.last().map(|field| self.program.types.layout(self.owner).fields[field].name);
         let hint = match (binding.map(|binding| (binding.name.text, binding.kind)), member) {
-            (Some((name, BindingKind::Parameter)), _) => format!("parameters never change: start with `mutable changed = {name}`"),
+            (Some((name, BindingKind::Parameter)), _) => {
+                format!("parameters never change: start with `mutable changed = {name}`")
+            }
             (Some((name, _)), _) => format!("declare it with `mutable {name} = ...`"),
-            (_, Some(name)) => format!("declare it as `mutable {name}`, or give a changed copy: `{}(value, {name} = ...)`", self.file.source.name),
-            _ if matches!(self.program.types.get(place.ty), Type::Record(..)) && self.loops.depth() == 0 && self.is_place(place) => {
+            (_, Some(name)) => format!(
+                "declare it as `mutable {name}`, or give a changed copy: `{}(value, {name} = ...)`",
+                self.file.source.name
+            ),
+            _ if matches!(self.program.types.get(place.ty), Type::Record(..))
+                && self.loops.depth() == 0
+                && self.is_place(place) =>
+            {
                 format!("only a method that gives `Mutable({})` assigns to `value`", self.file.source.name)
             }
             _ => "only a `mutable` variable or member can change".to_owned(),

@@ -35,7 +35,10 @@ pub(crate) struct Section<'a> {
 
 impl<'a> Section<'a> {
     pub(super) fn error_constant(&self, name: &str) -> Option<&'a Expression<'a>> {
-        self.error_constants.binary_search_by_key(&name, |&(name, _)| name).ok().map(|found| self.error_constants[found].1)
+        self.error_constants
+            .binary_search_by_key(&name, |&(name, _)| name)
+            .ok()
+            .map(|found| self.error_constants[found].1)
     }
 
     pub(super) fn has_loop(&self) -> bool {
@@ -58,7 +61,9 @@ impl<'a> Section<'a> {
 pub(super) fn declared_names<'a>(statement: &Statement<'a>) -> smallvec::SmallVec<[Name<'a>; 1]> {
     match statement.kind {
         StatementKind::Declare(_, name, _) => [*name].into(),
-        StatementKind::Assign(&Expression { kind: ExpressionKind::Name(text), span }, _) => [Name { text, span }].into(),
+        StatementKind::Assign(&Expression { kind: ExpressionKind::Name(text), span }, _) => {
+            [Name { text, span }].into()
+        }
         StatementKind::Broken(broken) if broken.body.is_empty() => broken.declares.into(),
         _ => smallvec::SmallVec::new(),
     }
@@ -141,7 +146,9 @@ impl<'a> Checker<'_, 'a> {
         code: &'a [Statement<'a>],
         tests_below_code: &'a [Span],
     ) -> &'a Section<'a> {
-        let names = (0..).zip(top).flat_map(|(position, line)| declared_names(line).into_iter().map(move |name| (name.text, position)));
+        let names = (0..)
+            .zip(top)
+            .flat_map(|(position, line)| declared_names(line).into_iter().map(move |name| (name.text, position)));
         let mut shared: Vec<(&str, u32)> = names.collect();
         shared.sort_unstable();
         let mut error_constants = Vec::new();
@@ -153,8 +160,17 @@ impl<'a> Checker<'_, 'a> {
             }
         });
         error_constants.sort_by_key(|&(name, _)| name);
-        let (shared, error_constants) = (self.arena.alloc_slice_copy(&shared), self.arena.alloc_slice_copy(&error_constants));
-        self.arena.alloc(Section { all, top, code, tests_below_code, shared, error_constants, compared: Cell::new(None) })
+        let (shared, error_constants) =
+            (self.arena.alloc_slice_copy(&shared), self.arena.alloc_slice_copy(&error_constants));
+        self.arena.alloc(Section {
+            all,
+            top,
+            code,
+            tests_below_code,
+            shared,
+            error_constants,
+            compared: Cell::new(None),
+        })
     }
 
     /// Makes the name one that only code can use.
@@ -170,15 +186,18 @@ impl<'a> Checker<'_, 'a> {
             StatementKind::Property(_) | StatementKind::CompileTest(_) => true,
             StatementKind::Declare(LocalKind::Mutable, ..) => false,
             StatementKind::Declare(kind, name, value) => return self.local_line(kind, *name, value),
-            StatementKind::Assign(&Expression { kind: ExpressionKind::Name(text), span }, value) if !self.is_of_call(text, None) => {
+            StatementKind::Assign(&Expression { kind: ExpressionKind::Name(text), span }, value)
+                if !self.is_of_call(text, None) =>
+            {
                 return self.local_line(LocalKind::Let, Name { text, span }, value);
             }
             StatementKind::Broken(broken) => return self.broken_line(statement.span, broken.declares, broken.body),
             StatementKind::Expression(_) | StatementKind::For(_) => {
-                !self.names_call(statement) && (is_evidently_boolean(statement) || {
-                    let trial = self.trial(all, position, position);
-                    trial.is_boolean || trial.is_broken
-                })
+                !self.names_call(statement)
+                    && (is_evidently_boolean(statement) || {
+                        let trial = self.trial(all, position, position);
+                        trial.is_boolean || trial.is_broken
+                    })
             }
             _ => false,
         };
@@ -188,7 +207,11 @@ impl<'a> Checker<'_, 'a> {
     fn local_line(&mut self, kind: LocalKind, name: Name<'a>, value: &'a Expression<'a>) -> Line {
         let is_code = any_part(value, |part| {
             let Some(name) = bare_name(part) else { return false };
-            let calls_own = || kind == LocalKind::Let && self.scope.find(name).is_none() && self.program.declared(self.file, name).method.is_some();
+            let calls_own = || {
+                kind == LocalKind::Let
+                    && self.scope.find(name).is_none()
+                    && self.program.declared(self.file, name).method.is_some()
+            };
             calls_own() || self.is_of_call(name, Some(part))
         });
         if is_code || self.is_parameter(name.text) {
@@ -207,11 +230,13 @@ impl<'a> Checker<'_, 'a> {
     /// A line that does not parse is sorted by its words.
     fn broken_line(&mut self, span: Span, declares: &[Name], body: &[Statement]) -> Line {
         let outside_texts = self.file.text(span).split('"').step_by(2);
-        let mut words = outside_texts.flat_map(|part| part.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.'));
+        let mut words =
+            outside_texts.flat_map(|part| part.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.'));
         let first = words.clone().next().unwrap_or("");
         let is_property = self.file.text(span).split_whitespace().take(2).eq(["for", "any"]);
         let is_code = matches!(first, "mutable" | "if" | "else" | "return" | "for") || !body.is_empty();
-        let names_call = words.any(|word| word.split('.').next().is_some_and(|name| !name.is_empty() && self.is_of_call(name, None)));
+        let names_call = words
+            .any(|word| word.split('.').next().is_some_and(|name| !name.is_empty() && self.is_of_call(name, None)));
         match declares {
             _ if is_property => Line::Test,
             _ if is_code || names_call => Line::Code,
@@ -240,7 +265,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `levels` counts the loops around the statement that rebind `value`.
-    fn names_call_within(&mut self, statement: &'a Statement<'a>, levels: usize, declared: &mut FxHashSet<&'a str>) -> bool {
+    fn names_call_within(
+        &mut self,
+        statement: &'a Statement<'a>,
+        levels: usize,
+        declared: &mut FxHashSet<&'a str>,
+    ) -> bool {
         if let StatementKind::For(header) = statement.kind {
             match header.header {
                 LoopHeader::Named(names, _) => declared.extend(names.iter().map(|name| name.text)),
@@ -255,17 +285,28 @@ impl<'a> Checker<'_, 'a> {
             Some("value") => levels == 0,
             Some("outer") => levels == 1,
             // In a loop, a forwarded name is taken to be the element's.
-            Some(name) if levels > 0 && self.scope.find(name).is_none() && self.program.own_item(self.owner, name).is_none() => false,
+            Some(name)
+                if levels > 0
+                    && self.scope.find(name).is_none()
+                    && self.program.own_item(self.owner, name).is_none() =>
+            {
+                false
+            }
             Some(name) => self.is_of_call(name, Some(part)),
         };
-        if matches!(statement.kind, StatementKind::Return(_)) || expressions(statement).into_iter().any(|each| any_part(each, &mut names_call)) {
+        if matches!(statement.kind, StatementKind::Return(_))
+            || expressions(statement).into_iter().any(|each| any_part(each, &mut names_call))
+        {
             return true;
         }
         if let StatementKind::Declare(_, name, _) = statement.kind {
             declared.insert(name.text);
         }
-        let rebinds = matches!(statement.kind, StatementKind::For(header) if matches!(header.header, LoopHeader::Over(_)));
-        super::walk::blocks(statement).flatten().any(|inner| self.names_call_within(inner, levels + usize::from(rebinds), declared))
+        let rebinds =
+            matches!(statement.kind, StatementKind::For(header) if matches!(header.header, LoopHeader::Over(_)));
+        super::walk::blocks(statement)
+            .flatten()
+            .any(|inner| self.names_call_within(inner, levels + usize::from(rebinds), declared))
     }
 
     /// Whether a line outside the test section reads as a test of this very method.
@@ -277,12 +318,14 @@ impl<'a> Checker<'_, 'a> {
             _ => return false,
         }
         let name = self.file.method(self.method.expect("a section has a method")).name.text;
-        let mut mentions_method = !name.starts_with(char::is_alphabetic) || matches!(name, "to" | "in" | "from" | "get");
+        let mut mentions_method =
+            !name.starts_with(char::is_alphabetic) || matches!(name, "to" | "in" | "from" | "get");
         if self.names_call(statement) {
             return false;
         }
         each_part(std::slice::from_ref(statement), |part| {
-            mentions_method |= bare_name(part) == Some(name) || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name);
+            mentions_method |= bare_name(part) == Some(name)
+                || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name);
         });
         mentions_method && {
             let trial = self.trial(all, position, shared_end);
@@ -294,13 +337,15 @@ impl<'a> Checker<'_, 'a> {
     fn trial(&mut self, all: &'a [Statement<'a>], position: usize, shared_end: usize) -> Trial {
         let statement = std::slice::from_ref(&all[position]);
         // The locals that the line needs are among those in scope, which is less than the whole section.
-        let declarations: Vec<Statement> = match self.scope.bindings().iter().any(|binding| matches!(binding.kind, BindingKind::Fixed)) {
-            true => all[..shared_end].iter().filter(|line| !declared_names(line).is_empty()).copied().collect(),
-            false => Vec::new(),
-        };
+        let declarations: Vec<Statement> =
+            match self.scope.bindings().iter().any(|binding| matches!(binding.kind, BindingKind::Fixed)) {
+                true => all[..shared_end].iter().filter(|line| !declared_names(line).is_empty()).copied().collect(),
+                false => Vec::new(),
+            };
         let section = self.new_section(statement, self.arena.alloc_slice_copy(&declarations), &[], &[]);
         let (method, file) = (self.method, self.file.id);
-        let (guessed, finished) = (std::mem::take(&mut self.program.functions.guessed), self.program.functions.finished_count());
+        let (guessed, finished) =
+            (std::mem::take(&mut self.program.functions.guessed), self.program.functions.finished_count());
         let mut checker = Checker::new(self.program, self.file, self.owner);
         (checker.method, checker.section) = (method, Some(section));
         checker.shared_locals(statement, &mut Steps::new());
@@ -309,14 +354,20 @@ impl<'a> Checker<'_, 'a> {
         let is_boolean = checker.last_free_value == Some(TypeId::BOOLEAN);
         let is_broken = checker.last_free_value.is_some_and(|ty| ty == TypeId::UNKNOWN);
         let is_method = |program: &mut Program<'a>, id| match program.functions.key(id) {
-            Key::Method(key) => Some(key.method) == method && program.file_of(key.owner).is_some_and(|owner| owner.id == file),
+            Key::Method(key) => {
+                Some(key.method) == method && program.file_of(key.owner).is_some_and(|owner| owner.id == file)
+            }
             _ => false,
         };
         let calls_method = checker.uses.iter().any(|&id| is_method(checker.program, id));
         if std::mem::replace(&mut self.program.functions.guessed, guessed) {
             self.program.functions.forget_since(finished);
         }
-        Trial { is_boolean: is_boolean || (is_broken && calls_method && is_evidently_boolean(&statement[0])), is_broken, calls_method }
+        Trial {
+            is_boolean: is_boolean || (is_broken && calls_method && is_evidently_boolean(&statement[0])),
+            is_broken,
+            calls_method,
+        }
     }
 
     /// Declares the test section's locals that the statements need. They see nothing of the call.
@@ -378,7 +429,10 @@ fn is_written_error(value: &Expression) -> bool {
         ExpressionKind::Apply(callee, [name]) => {
             matches!((callee.kind, name.value.kind), (ExpressionKind::Name("Error"), ExpressionKind::Text(_)))
         }
-        kind => matches!(kind, ExpressionKind::Name(_) | ExpressionKind::Dot(Expression { kind: ExpressionKind::Name(_), .. }, _)),
+        kind => matches!(
+            kind,
+            ExpressionKind::Name(_) | ExpressionKind::Dot(Expression { kind: ExpressionKind::Name(_), .. }, _)
+        ),
     }
 }
 
@@ -390,7 +444,11 @@ fn is_evidently_boolean(statement: &Statement) -> bool {
     loop {
         expression = match expression.kind {
             ExpressionKind::Binary(operator, ..) if operator.is_comparison() => return true,
-            ExpressionKind::Binary(strict_syntax::ast::Operator::And | strict_syntax::ast::Operator::Or, _, [_, right]) => right,
+            ExpressionKind::Binary(
+                strict_syntax::ast::Operator::And | strict_syntax::ast::Operator::Or,
+                _,
+                [_, right],
+            ) => right,
             ExpressionKind::Group(inner) => inner,
             kind => return matches!(kind, ExpressionKind::Not(_) | ExpressionKind::Boolean(_)),
         }

@@ -90,7 +90,11 @@ impl<'a> Checker<'_, 'a> {
             }
             StatementKind::Property(_) | StatementKind::CompileTest(_) => return self.test_below_code(statement.span),
             StatementKind::Primitive(_) => {
-                return self.error(Rule::PrimitiveMismatch, self.span, "only a method of the base library can end in `primitive`");
+                return self.error(
+                    Rule::PrimitiveMismatch,
+                    self.span,
+                    "only a method of the base library can end in `primitive`",
+                );
             }
         };
         if tail == Tail::Result && self.needs_result() && node.ty != TypeId::UNKNOWN {
@@ -105,13 +109,26 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn missing_result(&mut self, why: &str) -> Node<'a> {
-        let message = format!("the method gives {}, but {why}", crate::hints::with_article(&self.program.wanted_name(self.result)));
-        self.error_with_hint(Rule::ReturnTypeMismatch, self.span, &message, Some("end the method with a line that is its result"))
+        let message = format!(
+            "the method gives {}, but {why}",
+            crate::hints::with_article(&self.program.wanted_name(self.result))
+        );
+        self.error_with_hint(
+            Rule::ReturnTypeMismatch,
+            self.span,
+            &message,
+            Some("end the method with a line that is its result"),
+        )
     }
 
     pub(super) fn test_below_code(&mut self, span: strict_syntax::Span) -> Node<'a> {
         let hint = "move it above the first line of code";
-        self.error_with_hint(Rule::TestBelowCode, span, "this is a test, but it stands among the method's code", Some(hint))
+        self.error_with_hint(
+            Rule::TestBelowCode,
+            span,
+            "this is a test, but it stands among the method's code",
+            Some(hint),
+        )
     }
 
     fn broken(&mut self, broken: &'a Broken<'a>) -> Node<'a> {
@@ -151,14 +168,17 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::NOTHING, Tail::Result) if self.role == Role::Method => self.with_tail_calls(value),
             (TypeId::NOTHING, _) => value,
             (_, Tail::Round) => self.contribution(value),
-            (ty, Tail::Result) if self.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) => self.give(value),
+            (ty, Tail::Result) if self.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) => {
+                self.give(value)
+            }
             (TypeId::BOOLEAN, _) => self.assertion(value),
             _ => self.unused(value, tail),
         }
     }
 
     fn gives_boolean(&mut self) -> bool {
-        self.owner == TypeId::BOOLEAN || self.program.only_field(self.owner).is_some_and(|only| only.ty == TypeId::BOOLEAN)
+        self.owner == TypeId::BOOLEAN
+            || self.program.only_field(self.owner).is_some_and(|only| only.ty == TypeId::BOOLEAN)
     }
 
     fn assertion(&mut self, condition: Node<'a>) -> Node<'a> {
@@ -171,7 +191,9 @@ impl<'a> Checker<'_, 'a> {
         let hint = match tail {
             Tail::Result => format!("to give it as the result, write `{ty}` at the end of the method's header"),
             Tail::RoundEnd if self.needs_result() => "only a loop that ends its method gives a value".to_owned(),
-            _ => format!("values never change in place: keep it with `let result = {written}`, or drop it with `ignore({written})`"),
+            _ => format!(
+                "values never change in place: keep it with `let result = {written}`, or drop it with `ignore({written})`"
+            ),
         };
         let message = format!("this gives {} that is never used", self.a(value.ty));
         self.error_with_hint(Rule::ResultMustBeUsed, value.span, &message, Some(hint))
@@ -227,7 +249,10 @@ impl<'a> Checker<'_, 'a> {
                 format!("the method declares no result, but this is {}", self.a(value.ty)),
                 Some(format!("write `{}` at the end of its header", self.type_name(value.ty))),
             ),
-            _ => (format!("the method gives {}, but this is {}", self.a(ty), self.a(value.ty)), self.conversion_hint(value, ty)),
+            _ => (
+                format!("the method gives {}, but this is {}", self.a(ty), self.a(value.ty)),
+                self.conversion_hint(value, ty),
+            ),
         };
         self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
     }
@@ -237,7 +262,8 @@ impl<'a> Checker<'_, 'a> {
         while let Kind::Block([.., last]) = call.kind {
             call = *last;
         }
-        if matches!(call.kind, Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) if Some(id) == self.id) {
+        if matches!(call.kind, Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) if Some(id) == self.id)
+        {
             self.own_calls.push(self.span);
         }
     }
@@ -247,7 +273,8 @@ impl<'a> Checker<'_, 'a> {
         let kind = match value.kind {
             _ if self.own_calls.is_empty() => return value,
             Kind::Call(Callee::Function(id), arguments) | Kind::Update(Callee::Function(id), _, arguments)
-                if Some(id) == self.id && self.own_calls.binary_search_by_key(&value.span.end, |call| call.end).is_ok() =>
+                if Some(id) == self.id
+                    && self.own_calls.binary_search_by_key(&value.span.end, |call| call.end).is_ok() =>
             {
                 // An update reads its instance after the other arguments, which may change it.
                 let mut steps = Steps::new();
@@ -255,10 +282,14 @@ impl<'a> Checker<'_, 'a> {
                 if value.changes_locals {
                     arguments.iter_mut().skip(1).for_each(|argument| *argument = self.kept(*argument, &mut steps));
                 }
-                return self.after(steps, Node { span: value.span, ..self.node(Kind::TailCall(self.slice(&arguments)), TypeId::NEVER) });
+                return self.after(
+                    steps,
+                    Node { span: value.span, ..self.node(Kind::TailCall(self.slice(&arguments)), TypeId::NEVER) },
+                );
             }
             Kind::If(&[condition, then, otherwise]) => {
-                let [then, otherwise] = [then, otherwise].map(|branch| self.deeper(|checker| checker.with_tail_calls(branch)));
+                let [then, otherwise] =
+                    [then, otherwise].map(|branch| self.deeper(|checker| checker.with_tail_calls(branch)));
                 return Node { span: value.span, ..self.choice(condition, then, otherwise, value.ty) };
             }
             Kind::Block([steps @ .., last]) => {

@@ -17,7 +17,13 @@ use crate::tree::{FunctionId, FunctionKind, Node};
 use crate::types::TypeId;
 
 impl<'a> Program<'a> {
-    pub(crate) fn check_tests(&mut self, file: &'a File<'a>, method: u32, section: &'a Section<'a>, checked: &mut CheckedFile<'a>) {
+    pub(crate) fn check_tests(
+        &mut self,
+        file: &'a File<'a>,
+        method: u32,
+        section: &'a Section<'a>,
+        checked: &mut CheckedFile<'a>,
+    ) {
         let owner = self.own_type(file);
         let mut has_locals = false;
         for statement in section.top {
@@ -30,7 +36,9 @@ impl<'a> Program<'a> {
             let form = checker.test(statement);
             let is_own = |problem: &Problem| {
                 let span = problem.diagnostic.span;
-                problem.file == file.id && statement.span.start <= span.start && span.end <= end_of(std::slice::from_ref(statement))
+                problem.file == file.id
+                    && statement.span.start <= span.start
+                    && span.end <= end_of(std::slice::from_ref(statement))
             };
             let is_broken = checker.problems.iter().any(is_own);
             checked.problems.append(&mut checker.problems);
@@ -57,7 +65,13 @@ impl<'a> Program<'a> {
 }
 
 impl<'p, 'a> Checker<'p, 'a> {
-    fn for_test(program: &'p mut Program<'a>, file: &'a File<'a>, owner: TypeId, method: u32, section: &'a Section<'a>) -> Self {
+    fn for_test(
+        program: &'p mut Program<'a>,
+        file: &'a File<'a>,
+        owner: TypeId,
+        method: u32,
+        section: &'a Section<'a>,
+    ) -> Self {
         Checker { method: Some(method), section: Some(section), ..Checker::new(program, file, owner) }
     }
 
@@ -91,7 +105,13 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
     }
 
-    pub(super) fn test_function(&mut self, kind: FunctionKind, line: u32, result: TypeId, body: Node<'a>) -> FunctionId {
+    pub(super) fn test_function(
+        &mut self,
+        kind: FunctionKind,
+        line: u32,
+        result: TypeId,
+        body: Node<'a>,
+    ) -> FunctionId {
         let name = self.method.map(|method| self.file.method_title(method));
         let checked: Checked = self.finish(kind, name, line, result, body);
         self.program.functions.add_test(checked)

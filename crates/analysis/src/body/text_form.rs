@@ -49,7 +49,8 @@ impl<'a> Checker<'_, 'a> {
         let boxes = self.program.list_of(TypeId::ANY);
         let parts = self.primitive(Primitive::ValueOwnTextParts, &[self.local(value)], boxes);
         let own_text = Callee::Dynamic(self.program.functions.selector(Request::OwnText));
-        let ask = |checker: &mut Self, part| Some(checker.node(Kind::Call(own_text, checker.slice(&[part])), TypeId::TEXT));
+        let ask =
+            |checker: &mut Self, part| Some(checker.node(Kind::Call(own_text, checker.slice(&[part])), TypeId::TEXT));
         let texts = self.map_elements(parts, TypeId::TEXTS, ask).expect("every part gives a text");
         let text = self.primitive(Primitive::ValueToTextWith, &[self.local(value), texts], TypeId::TEXT);
         self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text)

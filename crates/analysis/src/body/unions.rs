@@ -21,11 +21,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn widen(&self, value: Node<'a>, ty: TypeId) -> Node<'a> {
-        let kind = if value.ty == TypeId::NOTHING && value.is_literal() { Kind::Nothing } else { Kind::Widen(self.boxed(value)) };
+        let kind = if value.ty == TypeId::NOTHING && value.is_literal() {
+            Kind::Nothing
+        } else {
+            Kind::Widen(self.boxed(value))
+        };
         Node { span: value.span, ..self.node(kind, ty) }
     }
 
-    pub(super) fn to_dynamic(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
+    pub(super) fn widened(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
         if let Kind::Narrow(original) = value.kind
             && original.ty == ty
         {
@@ -49,7 +53,9 @@ impl<'a> Checker<'_, 'a> {
             return self.as_trait(value, ty);
         }
         let mut converted = wanted.iter().filter_map(|&alternative| self.convert(value, alternative, fit));
-        converted.next().map(|alternative| if alternative.is_void() { alternative } else { self.widen(alternative, ty) })
+        converted
+            .next()
+            .map(|alternative| if alternative.is_void() { alternative } else { self.widen(alternative, ty) })
     }
 
     fn as_trait(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
@@ -63,7 +69,7 @@ impl<'a> Checker<'_, 'a> {
         Some(self.widen(value, ty))
     }
 
-    pub(super) fn from_dynamic(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
+    pub(super) fn narrowed(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
         if fit == Fit::Compared {
             return None;
         }
@@ -71,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
             return Some(self.narrow(value, ty));
         }
         if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) {
-            return Some(self.from_members(ty, [(0, value)].into_iter().collect()));
+            return Some(self.built_of(ty, [(0, value)].into_iter().collect()));
         }
         self.for_each_alternative(value, Some(ty), |checker, held| checker.convert(held, ty, fit))
     }
@@ -108,8 +114,16 @@ impl<'a> Checker<'_, 'a> {
 
     /// Boxes do not record their traits, so two of them in one union cannot be told apart.
     fn provides_trait(&mut self, value: Node<'a>, _alternative: TypeId) -> Node<'a> {
-        let message = format!("a value of {} cannot be told apart, because more than one of those is a trait", self.type_name(value.ty));
-        self.error_with_hint(strict_syntax::Rule::TypeMismatch, value.span, &message, Some("use one trait that covers both"))
+        let message = format!(
+            "a value of {} cannot be told apart, because more than one of those is a trait",
+            self.type_name(value.ty)
+        );
+        self.error_with_hint(
+            strict_syntax::Rule::TypeMismatch,
+            value.span,
+            &message,
+            Some("use one trait that covers both"),
+        )
     }
 
     /// The union's value as one of its alternatives, or the error `WrongType`.
@@ -127,7 +141,11 @@ impl<'a> Checker<'_, 'a> {
     fn wrong_type(&mut self, value: Node<'a>, wanted: &str) -> Node<'a> {
         let code = self.code_of(value);
         let start = self.primitive(Primitive::TextJoin, &[self.text("WrongType: "), code], TypeId::TEXT);
-        self.raise_named(self.primitive(Primitive::TextJoin, &[start, self.text(&format!(" is no {wanted}"))], TypeId::TEXT))
+        self.raise_named(self.primitive(
+            Primitive::TextJoin,
+            &[start, self.text(&format!(" is no {wanted}"))],
+            TypeId::TEXT,
+        ))
     }
 
     /// Does with a union's value what `build` does with each alternative that it works for. The others are `WrongType`.
@@ -146,7 +164,8 @@ impl<'a> Checker<'_, 'a> {
                 _ if self.is_trait(alternative) => self.widen(value, alternative),
                 _ => self.narrow(value, alternative),
             };
-            let is_usable = alternative != TypeId::NOTHING || result.is_some_and(|ty| self.alternatives(ty).contains(&alternative));
+            let is_usable =
+                alternative != TypeId::NOTHING || result.is_some_and(|ty| self.alternatives(ty).contains(&alternative));
             cases.extend(is_usable.then(|| build(self, held)).flatten().map(|case| (alternative, case)));
         }
         let types: Vec<TypeId> = cases.iter().map(|(_, case)| case.ty).collect();
@@ -161,7 +180,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn member_of_union(&mut self, value: Node<'a>, call: Call<'a>) -> Option<Node<'a>> {
-        let mut offering = self.alternatives(value.ty).iter().filter(|&&ty| self.program.find(ty, call.name.text).is_some());
+        let mut offering =
+            self.alternatives(value.ty).iter().filter(|&&ty| self.program.find(ty, call.name.text).is_some());
         match (offering.next(), offering.next()) {
             (None, _) => None,
             (Some(&only), None) => {
@@ -178,7 +198,9 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn tuple_as_list(&mut self, tuple: Node<'a>) -> Node<'a> {
         let Type::Tuple(parts) = self.program.types.get(tuple.ty) else { return tuple };
         let traits = self.program.members(parts[0]).traits.iter();
-        let shared = traits.copied().find(|&shared| parts.iter().all(|&part| part == shared || self.program.implements(part, shared)));
+        let shared = traits
+            .copied()
+            .find(|&shared| parts.iter().all(|&part| part == shared || self.program.implements(part, shared)));
         let element = shared.unwrap_or_else(|| self.program.union_of(parts));
         let list = self.program.list_of(element);
         self.converted(tuple, list)

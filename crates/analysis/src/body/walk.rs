@@ -11,7 +11,10 @@ pub(super) fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(
             return true;
         }
         match part.kind {
-            ExpressionKind::Number(_) | ExpressionKind::Boolean(_) | ExpressionKind::Text(_) | ExpressionKind::Name(_) => {}
+            ExpressionKind::Number(_)
+            | ExpressionKind::Boolean(_)
+            | ExpressionKind::Text(_)
+            | ExpressionKind::Name(_) => {}
             ExpressionKind::Dot(inner, _)
             | ExpressionKind::Group(inner)
             | ExpressionKind::Negate(inner)
@@ -32,7 +35,9 @@ pub(super) fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(
 /// The unqualified name that the expression reads or applies.
 pub(super) fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
     match expression.kind {
-        ExpressionKind::Name(name) | ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, _) => Some(name),
+        ExpressionKind::Name(name) | ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, _) => {
+            Some(name)
+        }
         _ => None,
     }
 }

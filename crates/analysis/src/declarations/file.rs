@@ -182,7 +182,9 @@ impl<'a> Program<'a> {
             FileKind::Builtin(Builtin::Number) => TypeId::NUMBER,
             FileKind::Builtin(Builtin::Text) => TypeId::TEXT,
             FileKind::Trait => self.types.intern(Type::Trait(file.id), file.source.name),
-            FileKind::Record | FileKind::Constants => self.record(file, &vec![TypeId::NUMBER; file.generic_members.len()]),
+            FileKind::Record | FileKind::Constants => {
+                self.record(file, &vec![TypeId::NUMBER; file.generic_members.len()])
+            }
         }
     }
 
@@ -192,10 +194,12 @@ impl<'a> Program<'a> {
 
     pub(crate) fn invalid_type_name(&self, file: &File<'a>) -> Option<Problem<'a>> {
         let name = file.source.name;
-        if name.starts_with(|first: char| first.is_ascii_uppercase()) && name.bytes().all(|b| b.is_ascii_alphanumeric()) {
+        if name.starts_with(|first: char| first.is_ascii_uppercase()) && name.bytes().all(|b| b.is_ascii_alphanumeric())
+        {
             return None;
         }
-        let message = format!("`{name}` cannot name a type: a capital letter comes first, then only letters and digits");
+        let message =
+            format!("`{name}` cannot name a type: a capital letter comes first, then only letters and digits");
         let words = name.split(|character: char| !character.is_ascii_alphanumeric());
         let better: String = words.map(super::type_names::capitalised).collect();
         let better = better.trim_start_matches(|first: char| !first.is_ascii_uppercase());
@@ -223,7 +227,10 @@ fn adds_type_argument(member: &ast::Member, is_first: bool) -> bool {
     let declaration = member.declaration;
     match declaration.declared.map(|declared| declared.kind) {
         _ if member.kind == MemberKind::Constant => false,
-        None => declaration.default.is_none() && matches!(declaration.name.text, "generic" | "generics" | "Generic" | "Generics"),
+        None => {
+            declaration.default.is_none()
+                && matches!(declaration.name.text, "generic" | "generics" | "Generic" | "Generics")
+        }
         Some(TypeKind::Named { name, arguments: [], .. }) => matches!(name.text, "Generic" | "Generics"),
         Some(_) => is_first && declaration.declared.is_some_and(mentions_generic),
     }

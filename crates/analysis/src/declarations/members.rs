@@ -51,8 +51,7 @@ impl<'a> Program<'a> {
         self.laying_out.pop();
         self.being_laid_out.remove(&ty);
         let own_text = self.own_text_method(file).is_some();
-        let shows_field_alone =
-            matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
+        let shows_field_alone = matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
                 file.text(written.span).eq_ignore_ascii_case(only.name)
             }) && file.member(only.member).declaration.default.is_none());
         self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone });
@@ -74,7 +73,8 @@ impl<'a> Program<'a> {
         if file.source.unreadable.is_some() {
             problems.extend_from_slice(file.problems);
         }
-        for (index, member) in (0..).zip(file.outline.members).filter(|(_, member)| member.kind != MemberKind::Constant) {
+        for (index, member) in (0..).zip(file.outline.members).filter(|(_, member)| member.kind != MemberKind::Constant)
+        {
             self.laying_out.last_mut().expect("pushed by the caller").1 = index;
             let argument = file.generic_members.binary_search(&index).unwrap_or(0);
             let scope = TypeScope { file, owner, generic: arguments.get(argument).copied() };
@@ -174,7 +174,10 @@ impl<'a> Program<'a> {
         match self.types.get(ty) {
             Type::Record(..) => {
                 let problems = self.members(ty).problems.iter();
-                problems.copied().find(|problem| problem.diagnostic.rule == Rule::TypeContainsItself).map_or(Ok(()), Err)
+                problems
+                    .copied()
+                    .find(|problem| problem.diagnostic.rule == Rule::TypeContainsItself)
+                    .map_or(Ok(()), Err)
             }
             Type::Union([TypeId::NOTHING, ..]) => Ok(()),
             Type::Union(parts) | Type::Tuple(parts) => parts.iter().try_for_each(|&part| self.lay_out_parts(part)),
@@ -189,7 +192,8 @@ impl<'a> Program<'a> {
         let files = cycle.filter_map(|(ty, member)| Some((self.file_of(ty)?, member)));
         let (file, member) = files.min_by_key(|(file, _)| file.source.path).expect("the cycle holds `ty`");
         let name = file.member(member).declaration.name;
-        let message = format!("`{}` contains itself through `{}`, so no value of it could end", file.source.name, name.text);
+        let message =
+            format!("`{}` contains itself through `{}`, so no value of it could end", file.source.name, name.text);
         let hint = "make the member optional with `or None`, or keep a list of them";
         self.hinted(self.problem(file.id, Rule::TypeContainsItself, name.span, &message), Some(hint))
     }
@@ -205,9 +209,12 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn own_text_method(&mut self, file: &File<'a>) -> Option<u32> {
-        let gives_text = |result: &ast::Type| matches!(result.kind, TypeKind::Named { name, .. } if name.text == "Text");
+        let gives_text =
+            |result: &ast::Type| matches!(result.kind, TypeKind::Named { name, .. } if name.text == "Text");
         let mut conversions = file.overloads(self.declared(file, "to").method);
-        conversions.find(|&index| file.method(index).result.is_some_and(gives_text)).filter(|_| file.kind == FileKind::Record)
+        conversions
+            .find(|&index| file.method(index).result.is_some_and(gives_text))
+            .filter(|_| file.kind == FileKind::Record)
     }
 
     /// The field of a record that stores exactly one.

@@ -26,9 +26,14 @@ impl<'a> Program<'a> {
     ) -> Result<Option<Primitive>, Problem<'a>> {
         let method = file.method(index);
         let (Body::Block(block), Origin::Base) = (method.body, file.source.origin) else { return Ok(None) };
-        let mut last_line = file.text(block.span).trim_end().rsplit(['\n', '\r']).next().unwrap_or("").split_ascii_whitespace();
-        let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else { return Ok(None) };
-        let mismatch = |program: &Self, why: &str| program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"));
+        let mut last_line =
+            file.text(block.span).trim_end().rsplit(['\n', '\r']).next().unwrap_or("").split_ascii_whitespace();
+        let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else {
+            return Ok(None);
+        };
+        let mismatch = |program: &Self, why: &str| {
+            program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"))
+        };
         let primitive = Primitive::named(name).ok_or_else(|| mismatch(self, "is not one that this runtime has"))?;
         let signature = primitive.signature();
         let mut patterns = signature.parameters.iter().map(|parameter| parameter.pattern);
@@ -36,13 +41,18 @@ impl<'a> Program<'a> {
         if !takes_instance && signature.parameters.len() != parameters.len() {
             return Err(mismatch(self, "takes another number of arguments"));
         }
-        let first = if takes_instance { Some(owner) } else { parameters.first().and_then(|first| first.wanted.exact()) };
+        let first =
+            if takes_instance { Some(owner) } else { parameters.first().and_then(|first| first.wanted.exact()) };
         let first = first.unwrap_or(TypeId::NOTHING);
         let mut instance = Wanted::Exact(owner);
-        let wanted = takes_instance.then_some(&mut instance).into_iter().chain(parameters.iter_mut().map(|parameter| &mut parameter.wanted));
+        let wanted = takes_instance
+            .then_some(&mut instance)
+            .into_iter()
+            .chain(parameters.iter_mut().map(|parameter| &mut parameter.wanted));
         let fits = wanted.zip(&mut patterns).all(|(wanted, pattern)| self.fits_pattern(wanted, pattern, first));
         // Nothing in the table says what an `Any` result really is, except for the value that an error carries.
-        let is_described = signature.result != Pattern::Any || (primitive, *result) == (Primitive::ErrorValue, Wanted::Exact(TypeId::ANY));
+        let is_described = signature.result != Pattern::Any
+            || (primitive, *result) == (Primitive::ErrorValue, Wanted::Exact(TypeId::ANY));
         if !fits || !is_described || !self.fits_pattern(result, signature.result, first) {
             return Err(mismatch(self, "has other types than this header"));
         }
@@ -94,7 +104,12 @@ impl<'a> Program<'a> {
                 Type::Number | Type::Text | Type::Character => {}
                 Type::List(element) => pending.push(element),
                 Type::Tuple(parts) => pending.extend(parts),
-                Type::Record(..) if self.own_methods(part, "<").is_none() && let Some(only) = self.only_field(part) => pending.push(only.ty),
+                Type::Record(..)
+                    if self.own_methods(part, "<").is_none()
+                        && let Some(only) = self.only_field(part) =>
+                {
+                    pending.push(only.ty)
+                }
                 _ => return false,
             }
         }

@@ -146,7 +146,11 @@ impl<'a> Program<'a> {
     }
 
     /// The type of a parameter as written, or as its name implies.
-    pub(crate) fn declared_type(&mut self, scope: TypeScope<'a>, declaration: &Declaration<'a>) -> Result<Wanted, Problem<'a>> {
+    pub(crate) fn declared_type(
+        &mut self,
+        scope: TypeScope<'a>,
+        declaration: &Declaration<'a>,
+    ) -> Result<Wanted, Problem<'a>> {
         match declaration.declared {
             Some(written) => self.wanted(scope, written),
             None if declaration.name.text == "other" => Ok(Wanted::Exact(scope.owner)),
@@ -176,7 +180,9 @@ impl<'a> Program<'a> {
                 _ => {}
             }
             match self.head_of(scope.file, package, name) {
-                Ok(Named::Template(Template::Dictionary)) if scope.file.kind == FileKind::Builtin(Builtin::Dictionary) => {
+                Ok(Named::Template(Template::Dictionary))
+                    if scope.file.kind == FileKind::Builtin(Builtin::Dictionary) =>
+                {
                     return Ok(Wanted::Exact(scope.owner));
                 }
                 Ok(Named::Template(template)) => return Ok(Wanted::AnyOf(template)),

@@ -295,7 +295,8 @@ impl<'a> Program<'a> {
             (format!("there is no type `{written}`"), irregular.or_else(foreign).or_else(near))
         } else {
             let declare = format!("write its type after it, as in `{written} Number`");
-            let hint = irregular.unwrap_or_else(|| near().map_or(declare.clone(), |near| format!("{declare}, or {near}")));
+            let hint =
+                irregular.unwrap_or_else(|| near().map_or(declare.clone(), |near| format!("{declare}, or {near}")));
             (format!("`{written}` has no type, and there is no type `{}` for its name to imply", name.text), Some(hint))
         };
         self.hinted(self.problem(file.id, Rule::TypeNotFound, name.span, &message), hint)
