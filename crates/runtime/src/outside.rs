@@ -94,6 +94,12 @@ impl Runtime {
         self.outside.destination = Destination::Captured { lines_left_out: 0 };
     }
 
+    /// From now on, gives what is logged to the host again. What was captured and not taken is dropped.
+    pub fn stop_capturing_output(&mut self) {
+        self.take_captured_output();
+        self.outside.destination = Destination::Unknown;
+    }
+
     pub fn take_captured_output(&mut self) -> String {
         let Destination::Captured { lines_left_out } = &mut self.outside.destination else { return String::new() };
         let mut output = std::mem::take(&mut self.outside.output);

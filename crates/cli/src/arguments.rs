@@ -1,0 +1,89 @@
+//! The command line's grammar, which is also its help.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Tests and runs programs in the Strict language.
+#[derive(Parser)]
+#[command(
+    name = "strict",
+    version,
+    arg_required_else_help = true,
+    allow_external_subcommands = true,
+    override_usage = "strict <COMMAND>\n       strict <FILE> [ARGUMENTS]..."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the tests of a file, or of a folder and its sub-folders
+    Test(Test),
+    /// Run a file's Run method, after the unit tests of the types it uses
+    Run(Run),
+    /// Print the value of an expression, with the project's types in scope
+    Eval {
+        /// For example '(3, 1, 2).Sorted'
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+    },
+    /// Print the version
+    Version,
+    #[command(external_subcommand)]
+    File(Vec<OsString>),
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// A .strict file or a folder
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// `unit` to skip slow tests, or a method's name to run only its tests
+    pub mode: Option<String>,
+    #[command(flatten)]
+    pub testing: Testing,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Run on the virtual machine, as every program does at present
+    #[arg(long)]
+    pub vm: bool,
+    #[command(flatten)]
+    pub testing: Testing,
+    /// The .strict file; everything after it belongs to the program
+    #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARGUMENTS"], num_args = 1..)]
+    pub file_and_arguments: Vec<OsString>,
+}
+
+/// The options of every command that runs tests.
+#[derive(Args, Default)]
+pub struct Testing {
+    /// Read and write no caches, as every command does at present
+    #[arg(long)]
+    pub no_cache: bool,
+    /// List passed tests and files too
+    #[arg(long)]
+    pub verbose: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Use at most N threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Accept methods that have no test
+    #[arg(long)]
+    pub allow_untested: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}

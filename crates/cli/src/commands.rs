@@ -1,0 +1,113 @@
+//! Each command, from its arguments to its exit code.
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Instant;
+
+use strict_project::{Ending, Execution, Keep, Options, Selection, Stop, TestReport, Untested};
+
+use crate::arguments::{Format, Test, Testing};
+use crate::output::{self, Palette, Stream};
+use crate::progress::ProgressLine;
+
+/// An exit code, or why the command could not do its work.
+pub type Outcome = Result<u8, Box<dyn Error>>;
+
+/// Shells give the codes above this one meanings of their own.
+const MOST_FAULTS: usize = 120;
+const FAILURE: u8 = 1;
+
+pub fn test(arguments: &Test) -> Outcome {
+    let started = Instant::now();
+    let (path, mode) = match arguments.mode.as_deref() {
+        None if arguments.path == Path::new("unit") && !arguments.path.exists() => (Path::new("."), Some("unit")),
+        mode => (arguments.path.as_path(), mode),
+    };
+    let selection = match mode {
+        None => Selection::All,
+        Some("unit") => Selection::Unit,
+        Some(method) => Selection::Method(method),
+    };
+    let line = ProgressLine::start();
+    let report = strict_project::test(path, &Options { selection, ..options(&arguments.testing, &line) });
+    line.finish();
+    print_report(&report?, &arguments.testing, started)
+}
+
+/// `strict <file>`, where the first word may as well be a mistyped command.
+pub fn run_file(file_and_arguments: &[OsString]) -> Outcome {
+    let first = Path::new(&file_and_arguments[0]);
+    if first.extension().is_none() {
+        return Err(format!("`{}` is neither a command nor a .strict file; see `strict help`", first.display()).into());
+    }
+    run(file_and_arguments, &Testing::default())
+}
+
+pub fn run(file_and_arguments: &[OsString], testing: &Testing) -> Outcome {
+    let started = Instant::now();
+    let as_text = |argument: &OsString| {
+        argument.to_str().map(String::from).ok_or_else(|| format!("the argument `{}` is not UTF-8", argument.display()))
+    };
+    let arguments = file_and_arguments[1..].iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
+    let line = ProgressLine::start();
+    let file = Path::new(&file_and_arguments[0]);
+    let execution = strict_project::run(file, &arguments, &options(testing, &line), || line.finish());
+    line.finish();
+    match execution? {
+        Execution::Tested(report) => print_report(&report, testing, started),
+        Execution::Ran(ending, _) => conclude(ending, |result| {
+            let code = result as u8;
+            Ok(if f64::from(code) == result { code } else { FAILURE })
+        }),
+    }
+}
+
+pub fn eval(expression: &str) -> Outcome {
+    match strict_project::evaluate(expression)? {
+        Execution::Tested(report) => {
+            output::print_error(&output::text::diagnostics(&report, Palette::of(Stream::Error)));
+            Ok(FAILURE)
+        }
+        Execution::Ran(ending, _) => conclude(ending, |code| print(&(code + "\n"))),
+    }
+}
+
+pub fn version() -> Outcome {
+    print(concat!("strict ", env!("CARGO_PKG_VERSION"), "\n"))
+}
+
+fn options<'a>(testing: &Testing, line: &'a ProgressLine) -> Options<'a> {
+    Options {
+        selection: Selection::All,
+        untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
+        keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
+        jobs: testing.jobs,
+        progress: line.progress(),
+    }
+}
+
+fn conclude<T>(ending: Ending<T>, finished: impl FnOnce(T) -> Outcome) -> Outcome {
+    let message = match ending {
+        Ending::Finished(value) => return finished(value),
+        Ending::Stopped(Stop::OutputClosed) => return Ok(0),
+        Ending::Stopped(reason) => format!("Error: {}\n", reason.name()),
+        Ending::Raised(error) => format!("{error}\n"),
+    };
+    output::print_error(&message);
+    Ok(FAILURE)
+}
+
+fn print_report(report: &TestReport, testing: &Testing, started: Instant) -> Outcome {
+    let files = if testing.verbose { output::text::Files::All } else { output::text::Files::Failed };
+    print(&match testing.format {
+        Format::Text => output::text::report(report, started.elapsed(), files, Palette::of(Stream::Output)),
+        Format::Json => output::json::report(report, started.elapsed()),
+    })?;
+    Ok(report.counts.faults().min(MOST_FAULTS) as u8)
+}
+
+fn print(text: &str) -> Outcome {
+    output::print(text).map_err(|error| format!("cannot write to standard output: {error}"))?;
+    Ok(0)
+}

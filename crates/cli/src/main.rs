@@ -1,0 +1,28 @@
+//! The `strict` command. It reads arguments and prints; the work is done by `strict-project`.
+
+mod arguments;
+mod commands;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+
+const WRONG_USAGE: u8 = 2;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Test(test) => commands::test(&test),
+        Command::Run(run) => commands::run(&run.file_and_arguments, &run.testing),
+        Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
+        Command::Eval { expression } => commands::eval(&expression),
+        Command::Version => commands::version(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        output::print_error(&format!("error: {}\n", output::Printable(&error.to_string())));
+        WRONG_USAGE
+    }))
+}

@@ -1,0 +1,94 @@
+//! A test report for programs: one JSON object a line, the summary last.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use strict_project::{Counts, Entry, Failure, Status, TestReport};
+
+use super::{milliseconds, text};
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Line<'a> {
+    Test {
+        file: &'a str,
+        line: u32,
+        status: &'static str,
+        method: &'a str,
+        expression: &'a str,
+        cached: bool,
+        ms: f64,
+        #[serde(flatten)]
+        failure: Option<FailureFields<'a>>,
+    },
+    Diagnostic {
+        file: &'a str,
+        line: u32,
+        column: u32,
+        rule: &'static str,
+        message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hint: Option<&'a str>,
+    },
+    Summary {
+        passed: usize,
+        failed: usize,
+        skipped: usize,
+        errors: usize,
+        cached: usize,
+        ms: f64,
+    },
+}
+
+#[derive(Serialize)]
+struct FailureFields<'a> {
+    got: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    trace: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<String>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    log: &'a str,
+}
+
+pub fn report(report: &TestReport, duration: Duration) -> String {
+    let Counts { passed, failed, skipped, errors, cached } = report.counts;
+    let summary = Line::Summary { passed, failed, skipped, errors, cached, ms: milliseconds(duration) };
+    let entries = report.files.iter().flat_map(|file| file.entries.iter().map(|entry| line(&file.path, entry)));
+    let encode = |line| serde_json::to_string(&line).expect("texts and finite numbers always encode") + "\n";
+    entries.chain([summary]).map(encode).collect()
+}
+
+fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {
+    match entry {
+        Entry::Test(test) => {
+            let (status, failure) = match &test.status {
+                Status::Passed => ("passed", None),
+                Status::Failed(failure) => ("failed", Some(failure_fields(failure))),
+                Status::Skipped => ("skipped", None),
+            };
+            let (method, expression, ms) = (&test.method, &test.expression, milliseconds(test.duration));
+            Line::Test { file, line: test.line, status, method, expression, cached: false, ms, failure }
+        }
+        Entry::Diagnostic(found) => Line::Diagnostic {
+            file,
+            line: found.line,
+            column: found.column,
+            rule: found.rule.name(),
+            message: &found.message,
+            hint: found.hint.as_deref(),
+        },
+    }
+}
+
+fn failure_fields(failure: &Failure) -> FailureFields<'_> {
+    FailureFields {
+        got: &failure.got,
+        trace: failure.trace.iter().map(ToString::to_string).collect(),
+        expected: failure.expected.as_deref(),
+        difference: failure.difference.as_ref().map(text::describe),
+        log: &failure.log,
+    }
+}

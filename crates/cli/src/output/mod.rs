@@ -1,0 +1,80 @@
+//! Everything that the command prints, and the streams that it prints to.
+
+mod diagnostic;
+pub mod json;
+pub mod text;
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, IsTerminal, Write};
+use std::{env, time::Duration};
+
+use anstyle::Style;
+
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+impl Stream {
+    /// Whether this is a terminal that understands escape sequences.
+    pub fn is_capable_terminal(self) -> bool {
+        let is_terminal = match self {
+            Stream::Output => io::stdout().is_terminal(),
+            Stream::Error => io::stderr().is_terminal(),
+        };
+        is_terminal && env::var_os("TERM").is_none_or(|name| name != "dumb")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Palette {
+    Plain,
+    Coloured,
+}
+
+impl Palette {
+    pub fn of(stream: Stream) -> Palette {
+        let is_wanted = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        if is_wanted && stream.is_capable_terminal() { Palette::Coloured } else { Palette::Plain }
+    }
+
+    fn paint(self, style: Style, text: impl Display) -> impl Display {
+        let style = if self == Palette::Coloured { style } else { Style::new() };
+        fmt::from_fn(move |out| write!(out, "{style}{text}{style:#}"))
+    }
+}
+
+/// A user's text on one line, with the characters that would steer a terminal written as escapes.
+pub struct Printable<'a>(pub &'a str);
+
+impl Display for Printable<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let steers = |character: char| character.is_control() && character != '\t';
+        if !self.0.contains(steers) {
+            return out.write_str(self.0);
+        }
+        self.0.chars().try_for_each(|character| match steers(character) {
+            true => write!(out, "{}", character.escape_default()),
+            false => out.write_char(character),
+        })
+    }
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub fn print_error(text: &str) {
+    // There is nowhere left to report a failure of this stream.
+    _ = io::stderr().write_all(text.as_bytes());
+}

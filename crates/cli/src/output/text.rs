@@ -1,0 +1,109 @@
+//! A test report for people. Scripts read it too, so the form of each line is fixed.
+
+use std::fmt::{self, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use strict_project::{Counts, Difference, Entry, Failure, FileReport, Scope, Status, TestReport, TestResult};
+
+use super::{Palette, Printable, diagnostic, milliseconds};
+
+const GOOD: Style = AnsiColor::Green.on_default();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Which files of a folder get a line with their verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Files {
+    Failed,
+    All,
+}
+
+pub fn report(report: &TestReport, duration: Duration, files: Files, palette: Palette) -> String {
+    let mut page = Page { out: String::new(), palette };
+    page.report(report, duration, files).expect("a string takes any text");
+    page.out
+}
+
+/// Only the entries, without verdicts and counts.
+pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
+    let mut page = Page { out: String::new(), palette };
+    report.files.iter().try_for_each(|file| page.entries(file)).expect("a string takes any text");
+    page.out
+}
+
+struct Page {
+    out: String,
+    palette: Palette,
+}
+
+impl Page {
+    fn report(&mut self, report: &TestReport, duration: Duration, files: Files) -> fmt::Result {
+        for file in &report.files {
+            self.entries(file)?;
+            if file.counts.failed > 0 {
+                let verdict = self.palette.paint(BAD, format!("{} tests failed", file.counts.failed));
+                writeln!(self.out, "{verdict} in {}", Printable(&file.path))?;
+            } else if files == Files::All && report.scope != Scope::File && file.counts.faults() == 0 {
+                self.all_passed(&file.path)?;
+            }
+        }
+        if report.counts.faults() == 0 {
+            self.all_passed(&report.path)?;
+        }
+        let Counts { passed, failed, skipped, errors, cached } = report.counts;
+        write!(self.out, "{passed} passed, {failed} failed")?;
+        for (count, what) in [(skipped, "skipped"), (errors, "errors")] {
+            if count > 0 {
+                write!(self.out, ", {count} {what}")?;
+            }
+        }
+        writeln!(self.out, " ({cached} cached, {:.1} ms)", milliseconds(duration))
+    }
+
+    fn all_passed(&mut self, path: &str) -> fmt::Result {
+        writeln!(self.out, "{} in {}", self.palette.paint(GOOD, "All tests passed"), Printable(path))
+    }
+
+    fn entries(&mut self, file: &FileReport) -> fmt::Result {
+        file.entries.iter().try_for_each(|entry| match entry {
+            Entry::Test(test) => self.test(&file.path, test),
+            Entry::Diagnostic(found) => diagnostic::write(&mut self.out, &file.path, found, self.palette),
+        })
+    }
+
+    fn test(&mut self, path: &str, test: &TestResult) -> fmt::Result {
+        let verdict = match test.status {
+            Status::Passed => self.palette.paint(GOOD, "Test passed:"),
+            Status::Failed(_) => self.palette.paint(BAD, "Test failed:"),
+            Status::Skipped => return Ok(()),
+        };
+        let (expression, method, path) = (Printable(&test.expression), Printable(&test.method), Printable(path));
+        let (line, time) = (test.line, milliseconds(test.duration));
+        writeln!(self.out, "{verdict} {expression} in {method} at {path}:line {line} ({time:.2} ms)")?;
+        if let Status::Failed(failure) = &test.status { self.failure(failure) } else { Ok(()) }
+    }
+
+    fn failure(&mut self, failure: &Failure) -> fmt::Result {
+        self.detail("got", &failure.got)?;
+        for frame in &failure.trace {
+            writeln!(self.out, "\t{}", Printable(&frame.to_string()))?;
+        }
+        failure.expected.iter().try_for_each(|expected| self.detail("expected", expected))?;
+        failure.difference.iter().try_for_each(|difference| self.detail("first difference", &describe(difference)))?;
+        failure.note.iter().try_for_each(|note| self.detail("note", note))?;
+        failure.log.lines().try_for_each(|line| self.detail("log", line))
+    }
+
+    fn detail(&mut self, label: &str, text: &str) -> fmt::Result {
+        writeln!(self.out, "  {label}: {}", Printable(text))
+    }
+}
+
+pub(super) fn describe(Difference { path, text_position, got, expected }: &Difference) -> String {
+    let place = match text_position {
+        Some(position) if path.is_empty() => format!("character {position}"),
+        Some(position) => format!("{path}, character {position}"),
+        None => path.clone(),
+    };
+    format!("at {place}: {got} instead of {expected}")
+}

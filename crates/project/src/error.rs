@@ -1,0 +1,34 @@
+//! Why a command could not start.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+#[derive(Debug)]
+pub enum UsageError {
+    Unreadable(PathBuf, io::Error),
+    NotASourceFile(PathBuf),
+    NoSourceFiles(PathBuf),
+    NoSuchMethod(PathBuf, String),
+}
+
+impl UsageError {
+    pub(crate) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> UsageError {
+        move |error| UsageError::Unreadable(path.into(), error)
+    }
+}
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            UsageError::Unreadable(path, error) if error.kind() == io::ErrorKind::NotFound => {
+                write!(out, "there is no file or folder `{}`", path.display())
+            }
+            UsageError::Unreadable(path, error) => write!(out, "cannot read `{}`: {error}", path.display()),
+            UsageError::NotASourceFile(path) => write!(out, "`{}` is not a .strict file", path.display()),
+            UsageError::NoSourceFiles(path) => write!(out, "the folder `{}` holds no .strict files", path.display()),
+            UsageError::NoSuchMethod(path, name) => write!(out, "`{}` has no method named `{name}`", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for UsageError {}

@@ -1,0 +1,100 @@
+//! Runs a program once the types that it uses have passed their tests, or evaluates an expression.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashSet;
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Origin};
+use strict_runtime::{Host, SystemHost};
+use strict_testing::{Ending, Memory, Runner};
+
+use crate::files::{Files, Place};
+use crate::options::{Options, Selection};
+use crate::problems::Problems;
+use crate::report::{FileReport, Scope, TestReport};
+use crate::session::{Pass, Session};
+use crate::{UsageError, test};
+
+#[derive(Debug)]
+pub enum Execution<T> {
+    /// The code did not start: a test failed, something does not compile, or the file has no `Run`.
+    Tested(TestReport),
+    Ran(Ending<T>, Memory),
+}
+
+/// Runs a file's `Run` in the real outside world, and gives its result. `starting` is called just before.
+pub fn run(
+    path: &Path,
+    arguments: &[String],
+    options: &Options,
+    starting: impl FnOnce(),
+) -> Result<Execution<f64>, UsageError> {
+    let (files, file) = Files::open(path)?;
+    let arena = Bump::new();
+    let unit_options = Options { selection: Selection::Unit, ..*options };
+    let mut session = Session::new(&files, &arena, &unit_options, Pass::Unit);
+    let Some(entry) = session.runner.program().entry(file) else {
+        return test(path, &unit_options).map(Execution::Tested);
+    };
+    let loaded = session.runner.load(entry);
+    test_used_files(&mut session, &files, file, options);
+    loaded.as_ref().err().into_iter().flatten().for_each(|problem| session.add_problem(problem));
+    let Session { mut runner, findings, .. } = session;
+    let report = used_report(path, findings.into_reports(&files));
+    if loaded.is_err() || report.counts.faults() > 0 {
+        assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
+        return Ok(Execution::Tested(report));
+    }
+    starting();
+    runner.leave_tests(real_world());
+    let (ending, memory) = runner.run(entry, arguments);
+    Ok(Execution::Ran(ending, memory))
+}
+
+fn test_used_files(session: &mut Session, files: &Files, first: FileId, options: &Options) {
+    let mut used = vec![first];
+    let mut known = FxHashSet::from_iter([first]);
+    let mut add_used_by = |session: &mut Session, file, used: &mut Vec<_>| {
+        let named = session.runner.program().used_files(file).into_iter();
+        used.extend(named.filter(|&other| files.origin(other) == Origin::Project && known.insert(other)));
+    };
+    let mut tested = 0;
+    while let Some(&file) = used.get(tested) {
+        if let Some(progress) = options.progress {
+            progress.expect_files(1);
+        }
+        session.test_file(file);
+        tested += 1;
+        add_used_by(session, file, &mut used);
+        if tested == used.len() {
+            // A generic method is checked for each use, so a later file can make an earlier one name more types.
+            (0..tested).for_each(|position| add_used_by(session, used[position], &mut used));
+        }
+    }
+}
+
+/// Gives the `Code` of an expression's value, with the types in scope that a file in the current folder would see.
+pub fn evaluate(expression: &str) -> Result<Execution<String>, UsageError> {
+    const SHOWN: &str = "<expression>";
+    let files = Place::new(Path::new(""))?.files();
+    let file = files.add_unsaved("Expression", SHOWN, expression);
+    let arena = Bump::new();
+    let mut runner = Runner::new(&files, &arena, real_world());
+    let function = runner.program().evaluation(file);
+    if let Err(found) = runner.load(function) {
+        let mut problems = Problems::default();
+        found.iter().for_each(|problem: &Problem| problems.add(problem));
+        return Ok(Execution::Tested(used_report(Path::new(SHOWN), problems.into_reports(&files).collect())));
+    }
+    let (ending, memory) = runner.evaluate(function);
+    Ok(Execution::Ran(ending, memory))
+}
+
+fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
+    TestReport::new(path.to_string_lossy().into(), Scope::Used, reports)
+}
+
+fn real_world() -> Box<dyn Host> {
+    Box::new(SystemHost::new())
+}

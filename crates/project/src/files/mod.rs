@@ -1,0 +1,190 @@
+//! A project's source files. A folder is listed, a file read and the tree walked only when something needs it.
+
+mod lookup;
+mod read;
+mod target;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+use std::{fs, io};
+
+use rustc_hash::FxHashMap;
+use strict_analysis::sources::{FileId, Origin, Source};
+use strict_library::{BASE, BUNDLED};
+use strict_syntax::{Rule, Span};
+
+use read::Content;
+pub(crate) use target::{Part, Place, Target};
+
+const EXTENSION: &str = "strict";
+const NOT_TEXT: &str = "these bytes are not text; save the file as UTF-8";
+/// The embedded files take the first ids.
+const EMBEDDED: usize = BASE.len() + BUNDLED.len();
+
+/// The files that share one root and one base library. Any number of threads may ask for them.
+pub(crate) struct Files {
+    root: PathBuf,
+    /// The place that the command names, from which all paths are shown.
+    start: Place,
+    /// The folder with `Any.strict` that replaces the embedded base library.
+    own_base: Option<FolderId>,
+    files: boxcar::Vec<File>,
+    folders: boxcar::Vec<Folder>,
+    folder_ids: Mutex<FxHashMap<PathBuf, FolderId>>,
+    /// Every type of the project by name, once a lookup has needed more than a folder and the base types.
+    everywhere: OnceLock<FxHashMap<Box<str>, Vec<FileId>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct FolderId(usize);
+
+struct Folder {
+    /// Absolute, and without links.
+    path: PathBuf,
+    /// Empty for the current folder.
+    shown: PathBuf,
+    /// Sorted by name.
+    files: OnceLock<io::Result<Vec<FileId>>>,
+}
+
+struct File {
+    folder: FolderId,
+    name: Box<str>,
+    /// As reports show it. It also opens the file.
+    path: PathBuf,
+    shown: Box<str>,
+    content: OnceLock<Content>,
+}
+
+/// Where a file comes from.
+#[derive(Clone, Copy)]
+enum Home<'a> {
+    Embedded(Origin, &'static strict_library::File),
+    Disk(&'a File),
+}
+
+impl Files {
+    fn new(root: PathBuf, start: Place, own_base: Option<&Path>) -> Files {
+        let mut files = Files {
+            root,
+            start,
+            own_base: None,
+            files: boxcar::Vec::new(),
+            folders: boxcar::Vec::new(),
+            folder_ids: Mutex::default(),
+            everywhere: OnceLock::new(),
+        };
+        files.own_base = own_base.map(|path| files.folder(path));
+        files
+    }
+
+    /// The project's folder: absolute, and without links.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Adds a file that is not on disk to the folder that the command names. No type name leads to it.
+    pub fn add_unsaved(&self, name: &str, shown: &str, text: &str) -> FileId {
+        let content = OnceLock::from(Content::Text(text.into()));
+        let folder = self.folder(&self.start.path);
+        self.add(File { folder, name: name.into(), path: shown.into(), shown: shown.into(), content })
+    }
+
+    fn add(&self, file: File) -> FileId {
+        FileId((EMBEDDED + self.files.push(file)) as u32)
+    }
+
+    fn add_from_disk(&self, folder: FolderId, file_name: &OsStr) -> FileId {
+        let path = self.folders[folder.0].shown.join(file_name);
+        let name = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into();
+        self.add(File { folder, name, shown: path.to_string_lossy().into(), path, content: OnceLock::new() })
+    }
+
+    fn folder(&self, path: &Path) -> FolderId {
+        let mut ids = self.folder_ids.lock().expect("no thread panics while it holds the folders");
+        *ids.entry(path.into()).or_insert_with(|| {
+            let shown = self.start.show(path);
+            FolderId(self.folders.push(Folder { path: path.into(), shown, files: OnceLock::new() }))
+        })
+    }
+
+    fn listing(&self, id: FolderId) -> &io::Result<Vec<FileId>> {
+        let folder = &self.folders[id.0];
+        folder.files.get_or_init(|| {
+            let mut files = Vec::new();
+            for entry in fs::read_dir(&folder.path)? {
+                let entry = entry?;
+                let name = entry.file_name();
+                if is_source_name(&name) && entry.file_type().is_ok_and(|kind| kind.is_file() || entry.path().is_file())
+                {
+                    files.push(self.add_from_disk(id, &name));
+                }
+            }
+            files.sort_unstable_by_key(|&file| self.name(file));
+            Ok(files)
+        })
+    }
+
+    /// A folder that cannot be listed offers no types.
+    fn files_in(&self, folder: FolderId) -> &[FileId] {
+        self.listing(folder).as_deref().unwrap_or_default()
+    }
+
+    fn home(&self, file: FileId) -> Home<'_> {
+        match file.0 as usize {
+            index if index >= EMBEDDED => Home::Disk(&self.files[index - EMBEDDED]),
+            index if index >= BASE.len() => Home::Embedded(Origin::Bundled, &BUNDLED[index - BASE.len()]),
+            index => Home::Embedded(Origin::Base, &BASE[index]),
+        }
+    }
+
+    fn name(&self, file: FileId) -> &str {
+        match self.home(file) {
+            Home::Embedded(_, file) => file.name,
+            Home::Disk(file) => &file.name,
+        }
+    }
+
+    pub fn origin(&self, file: FileId) -> Origin {
+        match self.home(file) {
+            Home::Embedded(origin, _) => origin,
+            Home::Disk(file) if Some(file.folder) == self.own_base => Origin::Base,
+            Home::Disk(_) => Origin::Project,
+        }
+    }
+
+    /// For a file whose bytes are not all text, what can be shown of it, and the first place that cannot.
+    pub fn malformed(&self, file: FileId) -> Option<(&str, Span)> {
+        let Home::Disk(file) = self.home(file) else { return None };
+        let Content::Malformed(text) = file.content.get()? else { return None };
+        let start = text.find(char::REPLACEMENT_CHARACTER)?;
+        Some((text, Span::of(start..start + char::REPLACEMENT_CHARACTER.len_utf8())))
+    }
+
+    fn read(&self, id: FileId) -> Source<'_> {
+        let origin = self.origin(id);
+        match self.home(id) {
+            Home::Embedded(_, file) => {
+                Source { name: file.name, path: file.path, origin, text: file.text, unreadable: None }
+            }
+            Home::Disk(file) => {
+                let (text, unreadable) = match file.content.get_or_init(|| Content::read(&file.path)) {
+                    Content::Text(text) => (text.as_str(), None),
+                    Content::Malformed(_) => ("", Some((Rule::InvalidEncoding, NOT_TEXT))),
+                    Content::Unreadable(rule, reason) => ("", Some((*rule, reason.as_str()))),
+                };
+                Source { name: &file.name, path: &file.shown, origin, text, unreadable }
+            }
+        }
+    }
+}
+
+/// Hidden files are left out, such as the locks and backups of editors.
+fn is_source_name(name: &OsStr) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension == EXTENSION)
+        && !name.as_encoded_bytes().starts_with(b".")
+}

@@ -1,0 +1,40 @@
+//! Reads a source file as text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use strict_syntax::Rule;
+use strict_syntax::limits::SOURCE_BYTES;
+
+pub(super) enum Content {
+    Text(String),
+    /// With a replacement character wherever the bytes were not text.
+    Malformed(String),
+    Unreadable(Rule, String),
+}
+
+impl Content {
+    pub fn read(path: &Path) -> Content {
+        match read_up_to_the_limit(path) {
+            Ok(bytes) if bytes.len() > SOURCE_BYTES => {
+                Content::Unreadable(Rule::LimitExceeded, format!("this file is larger than {} MB", SOURCE_BYTES >> 20))
+            }
+            Ok(bytes) => decode(&bytes),
+            Err(error) => Content::Unreadable(Rule::FileUnreadable, format!("this file cannot be read: {error}")),
+        }
+    }
+}
+
+fn read_up_to_the_limit(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let most = SOURCE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);
+    file.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(bytes: &[u8]) -> Content {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed { Content::Malformed(text.into_owned()) } else { Content::Text(text.into_owned()) }
+}

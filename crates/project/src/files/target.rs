@@ -1,0 +1,140 @@
+//! Turns the path that a command names into projects, and the files of each that it covers.
+
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
+
+use rustc_hash::FxHashMap;
+use strict_analysis::sources::FileId;
+
+use super::{EXTENSION, Files, walk};
+use crate::{Scope, UsageError};
+
+/// A folder, and how the command spelt it.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    /// Absolute, and without links.
+    pub(super) path: PathBuf,
+    /// Empty for the current folder.
+    given: PathBuf,
+    current: PathBuf,
+}
+
+impl Place {
+    pub fn new(given: &Path) -> Result<Place, UsageError> {
+        let current = env::current_dir().and_then(fs::canonicalize).map_err(UsageError::unreadable(Path::new(".")))?;
+        let path = match given.as_os_str().is_empty() {
+            true => current.clone(),
+            false => given.canonicalize().map_err(UsageError::unreadable(given))?,
+        };
+        Ok(Place { path, given: given.into(), current })
+    }
+
+    /// A path to the folder that continues the given one if it can, and else is as absolute or relative as that.
+    pub(super) fn show(&self, folder: &Path) -> PathBuf {
+        if let Ok(below) = folder.strip_prefix(&self.path) {
+            return if below.as_os_str().is_empty() { self.given.clone() } else { self.given.join(below) };
+        }
+        let shared = shared_depth(folder, &self.current);
+        if self.given.is_absolute() || shared == 0 {
+            return folder.into();
+        }
+        let up = self.current.components().skip(shared).map(|_| Component::ParentDir);
+        up.chain(folder.components().skip(shared)).collect()
+    }
+
+    fn root(&self) -> &Path {
+        let without_repository = if self.path.starts_with(&self.current) { &self.current } else { &self.path };
+        self.path.ancestors().find(|folder| is_repository(folder)).unwrap_or(without_repository)
+    }
+
+    /// The project that this folder's own files belong to.
+    pub fn files(self) -> Files {
+        let own_base = is_base_library(&self.path).then(|| self.path.clone());
+        Files::new(self.root().into(), self, own_base.as_deref())
+    }
+}
+
+/// How many leading components two paths have in common.
+pub(super) fn shared_depth(first: &Path, second: &Path) -> usize {
+    first.components().zip(second.components()).take_while(|(first, second)| first == second).count()
+}
+
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+fn is_base_library(folder: &Path) -> bool {
+    folder.join("Any.strict").is_file()
+}
+
+pub(crate) struct Target {
+    pub scope: Scope,
+    /// Several if the folder holds other repositories, or a base library of its own.
+    pub parts: Vec<Part>,
+}
+
+pub(crate) struct Part {
+    pub files: Files,
+    /// Folder by folder, and by name in each.
+    pub covered: Vec<FileId>,
+}
+
+impl Target {
+    pub fn open(path: &Path) -> Result<Target, UsageError> {
+        if path.is_dir() {
+            return Ok(Target { scope: Scope::Folder, parts: open_folder(path)? });
+        }
+        let (files, file) = Files::open(path)?;
+        Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
+    }
+}
+
+impl Files {
+    /// A source file and its project.
+    pub fn open(path: &Path) -> Result<(Files, FileId), UsageError> {
+        let is_file = path.metadata().map_err(UsageError::unreadable(path))?.is_file();
+        let (Some(parent), Some(name), true) = (path.parent(), path.file_name(), is_file) else {
+            return Err(UsageError::NotASourceFile(path.into()));
+        };
+        if path.extension().is_none_or(|extension| extension != EXTENSION) {
+            return Err(UsageError::NotASourceFile(path.into()));
+        }
+        let files = Place::new(parent)?.files();
+        let folder = files.folder(&files.start.path);
+        let listed = path.file_stem().and_then(|stem| files.in_folder(folder, stem.to_str()?));
+        let file = listed.unwrap_or_else(|| files.add_from_disk(folder, name));
+        Ok((files, file))
+    }
+}
+
+fn open_folder(path: &Path) -> Result<Vec<Part>, UsageError> {
+    let start = Place::new(if path == Path::new(".") { Path::new("") } else { path })?;
+    let folders = walk::folders(&start.path);
+    let mut roots = vec![start.root()];
+    let mut parts = Vec::new();
+    let mut positions = FxHashMap::default();
+    for folder in &folders {
+        while roots.len() > 1 && !folder.starts_with(roots[roots.len() - 1]) {
+            roots.pop();
+        }
+        if is_repository(folder) {
+            roots.push(folder);
+        }
+        let (root, own_base) = (roots[roots.len() - 1], is_base_library(folder).then_some(folder.as_path()));
+        let position = *positions.entry((root, own_base)).or_insert_with(|| {
+            parts.push(Part { files: Files::new(root.into(), start.clone(), own_base), covered: Vec::new() });
+            parts.len() - 1
+        });
+        let Part { files, covered } = &mut parts[position];
+        // Passing over a folder that cannot be read would report its tests as passed.
+        let unreadable =
+            |error: &std::io::Error| UsageError::Unreadable(path.join(relative(folder, &start)), error.kind().into());
+        covered.extend(files.listing(files.folder(folder)).as_ref().map_err(unreadable)?);
+    }
+    parts.retain(|part| !part.covered.is_empty());
+    if parts.is_empty() { Err(UsageError::NoSourceFiles(path.into())) } else { Ok(parts) }
+}
+
+fn relative<'a>(folder: &'a Path, start: &Place) -> &'a Path {
+    folder.strip_prefix(&start.path).unwrap_or(folder)
+}

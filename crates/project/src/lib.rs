@@ -1,0 +1,21 @@
+//! The one API of the front doors: it finds a project's files, tests and runs them, and answers with plain data.
+
+mod error;
+mod execute;
+mod files;
+mod options;
+mod problems;
+mod report;
+mod sandbox;
+mod session;
+mod suite;
+mod workers;
+
+pub use error::UsageError;
+pub use execute::{Execution, evaluate, run};
+pub use options::{Keep, Options, Progress, Selection, Untested};
+pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, TestReport, TestResult};
+pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
+pub use strict_syntax::Rule;
+pub use strict_testing::{Ending, Failure, Memory};
+pub use suite::test;

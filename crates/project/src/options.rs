@@ -1,0 +1,81 @@
+//! What a front door can choose about a run of tests, and how it follows one.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    pub selection: Selection<'a>,
+    pub untested: Untested,
+    pub keep: Keep,
+    /// The most threads to use; without it, one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    pub progress: Option<&'a Progress>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Selection<'a> {
+    #[default]
+    All,
+    /// Slow tests are skipped.
+    Unit,
+    /// Only the methods of this name.
+    Method(&'a str),
+}
+
+/// Whether a method without a test is the error `MethodMustHaveTest`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Untested {
+    #[default]
+    Refused,
+    Allowed,
+}
+
+/// Which tests a report lists. All are counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// Every test of a single file, and the failed ones of several.
+    #[default]
+    Notable,
+    All,
+}
+
+/// How far a run has come. Another thread may read it at any time.
+#[derive(Debug, Default)]
+pub struct Progress {
+    files: AtomicUsize,
+    files_done: AtomicUsize,
+    passed: AtomicUsize,
+    failed: AtomicUsize,
+}
+
+impl Progress {
+    /// The files that are done, and all that are known so far.
+    pub fn files(&self) -> (usize, usize) {
+        (self.files_done.load(Relaxed), self.files.load(Relaxed))
+    }
+
+    pub fn passed(&self) -> usize {
+        self.passed.load(Relaxed)
+    }
+
+    pub fn failed(&self) -> usize {
+        self.failed.load(Relaxed)
+    }
+
+    pub(crate) fn expect_files(&self, count: usize) {
+        self.files.fetch_add(count, Relaxed);
+    }
+
+    pub(crate) fn finish_file(&self) {
+        self.files_done.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn finish_test(&self, status: &crate::Status) {
+        match status {
+            crate::Status::Passed => self.passed.fetch_add(1, Relaxed),
+            crate::Status::Failed(_) => self.failed.fetch_add(1, Relaxed),
+            crate::Status::Skipped => 0,
+        };
+    }
+}

@@ -1,0 +1,90 @@
+//! Collects the problems that analysis finds, each once, and turns them into diagnostics with their source.
+
+use std::collections::BTreeMap;
+
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Sources};
+use strict_syntax::{LineIndex, Rule, Span};
+
+use crate::files::Files;
+use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport};
+
+/// How many bytes of a long line an excerpt keeps before, inside and after the mark.
+const CONTEXT: usize = 100;
+
+#[derive(Default)]
+pub(crate) struct Problems {
+    /// The message and hint for each place and rule.
+    by_file: BTreeMap<FileId, BTreeMap<(Span, Rule), Wording>>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Wording {
+    message: String,
+    hint: Option<String>,
+}
+
+impl Problems {
+    pub fn is_empty(&self) -> bool {
+        self.by_file.is_empty()
+    }
+
+    pub fn add(&mut self, Problem { file, diagnostic }: &Problem) {
+        let wording = Wording { message: diagnostic.message.into(), hint: diagnostic.hint.map(String::from) };
+        self.insert(*file, (diagnostic.span, diagnostic.rule), wording);
+    }
+
+    pub fn absorb(&mut self, other: Problems) {
+        for (file, problems) in other.by_file {
+            problems.into_iter().for_each(|(place, wording)| self.insert(file, place, wording));
+        }
+    }
+
+    /// A generic method can fail differently for each use. Which thread came first must not decide the wording.
+    fn insert(&mut self, file: FileId, place: (Span, Rule), wording: Wording) {
+        let problems = self.by_file.entry(file).or_default();
+        if problems.get(&place).is_none_or(|known| wording < *known) {
+            problems.insert(place, wording);
+        }
+    }
+
+    pub fn into_reports(self, files: &Files) -> impl Iterator<Item = FileReport> {
+        self.by_file.into_iter().map(|(file, problems)| {
+            let source = files.source(file);
+            let malformed = files.malformed(file);
+            let text = malformed.map_or(source.text, |(text, _)| text);
+            let index = LineIndex::new(text);
+            let counts = Counts { errors: problems.len(), ..Counts::default() };
+            let entries = problems.into_iter().map(|((span, rule), Wording { message, hint })| {
+                let span = malformed.filter(|_| rule == Rule::InvalidEncoding).map_or(span, |(_, place)| place);
+                let position = index.position(span.start);
+                let excerpt = index.line(position.line).and_then(|line| excerpt(text, line, span));
+                Entry::Diagnostic(Diagnostic {
+                    rule,
+                    line: position.line,
+                    column: position.column,
+                    message,
+                    hint,
+                    excerpt,
+                })
+            });
+            FileReport { path: source.path.into(), entries: entries.collect(), counts, ..FileReport::default() }
+        })
+    }
+}
+
+fn excerpt(text: &str, line: Span, mark: Span) -> Option<Excerpt> {
+    // The empty span at the start stands for the file as a whole.
+    if line.range().is_empty() || mark.end == 0 {
+        return None;
+    }
+    let line = line.range();
+    let within_line = |offset: usize| text.floor_char_boundary(offset.clamp(line.start, line.end));
+    let start = within_line(mark.start as usize);
+    let end = within_line((mark.end as usize).clamp(start, start + CONTEXT));
+    let shown = within_line(start.saturating_sub(CONTEXT))..within_line(end + CONTEXT);
+    let dots = |is_cut| if is_cut { "..." } else { "" };
+    let (before, after) = (dots(shown.start > line.start), dots(shown.end < line.end));
+    let marked = before.len() + start - shown.start..before.len() + end - shown.start;
+    Some(Excerpt { text: format!("{before}{}{after}", &text[shown]), marked })
+}

@@ -1,0 +1,155 @@
+//! The outside world as a unit test sees it: the project's files, to read only.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost};
+
+/// No system opens a longer path, and the limit bounds the work of following one.
+const LONGEST_PATH: usize = 4096;
+
+pub(crate) struct Sandbox {
+    /// Absolute, and without links.
+    root: PathBuf,
+    system: SystemHost,
+}
+
+impl Sandbox {
+    pub fn new(root: &Path) -> Sandbox {
+        Sandbox { root: root.into(), system: SystemHost::in_folder(root) }
+    }
+
+    fn allow_reading(&self, path: &str) -> HostResult<()> {
+        if path.len() <= LONGEST_PATH && self.stays_inside(Path::new(path)) {
+            return Ok(());
+        }
+        refuse(format_args!("read {path}, which is not a file or folder of the project"))
+    }
+
+    /// Follows the path step by step, so that not even the existence of anything outside changes the answer.
+    fn stays_inside(&self, path: &Path) -> bool {
+        let mut place = self.root.clone();
+        for component in path.components() {
+            let next = place.join(component);
+            if matches!(component, Component::Prefix(_)) {
+                place = next;
+                continue;
+            }
+            match next.canonicalize() {
+                Ok(real) if real.starts_with(&self.root) || self.root.starts_with(&real) => place = real,
+                Ok(_) => return false,
+                // Reading will fail here in the ordinary way, unless this is a link to somewhere unknown.
+                Err(_) => return place.starts_with(&self.root) && !next.is_symlink(),
+            }
+        }
+        // Reading a pipe or a device could wait for ever.
+        place.starts_with(&self.root) && (place.is_file() || place.is_dir())
+    }
+}
+
+fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
+    Err(Failure::new("InputOutputMustBeSlow", format!("only the tests of a slow method may {action}")))
+}
+
+impl Host for Sandbox {
+    fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
+        self.allow_reading(path)?;
+        self.system.read_file(path, most)
+    }
+
+    fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
+        self.allow_reading(path)?;
+        self.system.metadata(path)
+    }
+
+    fn list_directory(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>> {
+        self.allow_reading(path)?;
+        self.system.list_directory(path)
+    }
+
+    fn current_directory(&mut self) -> HostResult<String> {
+        self.system.current_directory()
+    }
+
+    fn temporary_directory(&mut self) -> String {
+        self.system.temporary_directory()
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        self.system.variable(name)
+    }
+
+    fn now(&mut self) -> f64 {
+        self.system.now()
+    }
+
+    fn elapsed(&mut self) -> f64 {
+        self.system.elapsed()
+    }
+
+    fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
+        let verb = match change {
+            Change::Write(_) => "write",
+            Change::Rename(_) => "rename",
+            Change::DeleteFile | Change::DeleteDirectory => "delete",
+            Change::CreateDirectory => "create",
+        };
+        refuse(format_args!("{verb} {path}"))
+    }
+
+    fn run_tool(&mut self, name: &str, _: &[String], _: Duration, _: usize) -> HostResult<ProcessOutput> {
+        refuse(format_args!("start {name}"))
+    }
+
+    fn wait(&mut self, _: Duration) -> HostResult<()> {
+        refuse("wait")
+    }
+
+    fn read_input(&mut self, _: Input, _: usize) -> HostResult<Vec<u8>> {
+        refuse("read standard input")
+    }
+
+    /// The runtime captures a test's log, so none arrives here.
+    fn write_output(&mut self, _: &[u8]) -> HostResult<()> {
+        refuse("write to standard output")
+    }
+
+    fn output_is_terminal(&mut self) -> bool {
+        false
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn reading_stays_inside_the_project() {
+        let folder = tempfile::tempdir().unwrap();
+        let outer = folder.path().canonicalize().unwrap();
+        let root = outer.join("project");
+        for name in ["project/data/in.txt", "project-two/out.txt"] {
+            fs::create_dir_all(outer.join(name).parent().unwrap()).unwrap();
+            fs::write(outer.join(name), "text").unwrap();
+        }
+        for (link, target) in [("near", "data"), ("far", "../project-two"), ("up", ".."), ("dangling", "../missing")] {
+            symlink(target, root.join(link)).unwrap();
+        }
+        let mut sandbox = Sandbox::new(&root);
+        let mut read = |path: &str| sandbox.read_file(path, 100).map(|_| ()).map_err(|failure| failure.name);
+        for path in ["data/in.txt", "near/in.txt", "../project/data/in.txt", root.join("data/in.txt").to_str().unwrap()]
+        {
+            assert_eq!(read(path), Ok(()), "{path}");
+        }
+        assert_eq!(read("data/missing/deeper.txt"), Err("FileNotFound"));
+        assert_eq!(read("missing/../../project-two/out.txt"), Err("FileNotFound"));
+        let outside =
+            ["../project-two/out.txt", "far/out.txt", "far/../project/data/in.txt", "up", "up/missing", "dangling"];
+        for path in outside.into_iter().chain([outer.join("project-two/out.txt").to_str().unwrap()]) {
+            assert_eq!(read(path), Err("InputOutputMustBeSlow"), "{path}");
+        }
+    }
+}

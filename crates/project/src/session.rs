@@ -1,0 +1,162 @@
+//! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
+
+use std::time::{Duration, Instant};
+
+use bumpalo::Bump;
+use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::{Problem, Test};
+use strict_runtime::SystemHost;
+use strict_syntax::ast::Method;
+use strict_syntax::{Rule, Span, parse_outline};
+use strict_testing::{Memory, Runner, Verdict};
+
+use crate::files::Files;
+use crate::options::{Keep, Options, Selection, Untested};
+use crate::problems::Problems;
+use crate::report::{Entry, FileReport, Status, TestResult};
+use crate::sandbox::Sandbox;
+
+/// Slow tests may change files, so they run in a pass of their own, in order, after all others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Unit,
+    Slow,
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub reports: Vec<FileReport>,
+    pub problems: Problems,
+    /// The files whose slow tests are still to run.
+    pub with_slow_tests: Vec<FileId>,
+    /// Whether a test could not run for a compile error.
+    any_blocked: bool,
+}
+
+impl Findings {
+    pub fn absorb(&mut self, other: Findings) {
+        self.reports.extend(other.reports);
+        self.problems.absorb(other.problems);
+        self.with_slow_tests.extend(other.with_slow_tests);
+        self.any_blocked |= other.any_blocked;
+    }
+
+    pub fn into_reports(mut self, files: &Files) -> Vec<FileReport> {
+        assert!(!self.any_blocked || !self.problems.is_empty(), "a test was skipped for an error that is not reported");
+        self.reports.extend(self.problems.into_reports(files));
+        self.reports
+    }
+}
+
+pub(crate) struct Session<'a> {
+    files: &'a Files,
+    arena: &'a Bump,
+    options: &'a Options<'a>,
+    pass: Pass,
+    pub runner: Runner<'a>,
+    pub findings: Findings,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
+        let runner = match pass {
+            Pass::Unit => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
+            Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
+        };
+        Session { files, arena, options, pass, runner, findings: Findings::default() }
+    }
+
+    pub fn test_file(&mut self, file: FileId) {
+        let source = self.files.source(file);
+        let methods = match self.options.selection {
+            Selection::Method(name) => other_methods(source.text, name, self.arena),
+            Selection::All | Selection::Unit => Some(Vec::new()),
+        };
+        let Some(left_out) = methods else { return self.finish_file() };
+        let is_left_out = |span: Span| {
+            let after = left_out.partition_point(|method| method.start <= span.start);
+            after > 0 && span.start < left_out[after - 1].end && span.end > 0
+        };
+        let checked = self.runner.program().check_file(file);
+        let is_selected = |problem: &&Problem| problem.file != file || !is_left_out(problem.diagnostic.span);
+        checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
+        let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
+        let mut has_slow_tests = false;
+        for test in checked.tests.iter().filter(|test| !is_left_out(test.span)) {
+            let expression = test.span.text(source.text);
+            match (self.pass, test.slow) {
+                (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, expression, &mut report),
+                (Pass::Unit, true) if self.options.selection == Selection::Unit => {
+                    self.skip(test, expression, &mut report)
+                }
+                (Pass::Unit, true) => has_slow_tests = true,
+                (Pass::Slow, false) => {}
+            }
+        }
+        self.findings.reports.push(report);
+        if has_slow_tests { self.findings.with_slow_tests.push(file) } else { self.finish_file() }
+    }
+
+    fn finish_file(&self) {
+        if let Some(progress) = self.options.progress {
+            progress.finish_file();
+        }
+    }
+
+    pub fn add_problem(&mut self, problem: &Problem) {
+        let rule = problem.diagnostic.rule;
+        let is_lifted = rule == Rule::MethodMustHaveTest && self.options.untested == Untested::Allowed;
+        if !rule.is_style() && !is_lifted {
+            self.findings.problems.add(problem);
+        }
+    }
+
+    fn run(&mut self, test: &Test, expression: &str, report: &mut FileReport) {
+        if let Err(problems) = self.runner.load_test(test) {
+            problems.iter().for_each(|problem| self.add_problem(problem));
+            self.findings.any_blocked = true;
+            return self.skip(test, expression, report);
+        }
+        let started = Instant::now();
+        let (verdict, memory) = self.runner.test(test, expression);
+        let status = match verdict {
+            Verdict::Passed => Status::Passed,
+            Verdict::Failed(failure) => Status::Failed(failure),
+        };
+        report.memory += memory;
+        if self.count(&status, report) {
+            report.entries.push(entry(test, expression, status, started.elapsed(), memory));
+        }
+    }
+
+    fn skip(&self, test: &Test, expression: &str, report: &mut FileReport) {
+        if self.count(&Status::Skipped, report) {
+            report.entries.push(entry(test, expression, Status::Skipped, Duration::ZERO, Memory::default()));
+        }
+    }
+
+    /// Counts a test, and says whether the report lists it too.
+    fn count(&self, status: &Status, report: &mut FileReport) -> bool {
+        report.counts.count(status);
+        if let Some(progress) = self.options.progress {
+            progress.finish_test(status);
+        }
+        self.options.keep == Keep::All || matches!(status, Status::Failed(_))
+    }
+}
+
+fn entry(test: &Test, expression: &str, status: Status, duration: Duration, memory: Memory) -> Entry {
+    let (method, expression) = (test.method.into(), expression.into());
+    Entry::Test(TestResult { line: test.line, method, expression, status, duration, memory })
+}
+
+/// The spans of the methods that are not called `name`, if the file has one that is.
+fn other_methods(text: &str, name: &str, arena: &Bump) -> Option<Vec<Span>> {
+    let is_named = |method: &Method| {
+        let target = method.result.filter(|_| method.name.text == "to").map(|result| result.span.text(text));
+        method.name.text == name || target.is_some_and(|target| name.strip_prefix("to ") == Some(target))
+    };
+    let methods = parse_outline(text, arena).methods;
+    let others = methods.iter().filter(|method| !is_named(method)).map(|method| method.span);
+    methods.iter().any(is_named).then(|| others.collect())
+}

@@ -1,0 +1,81 @@
+//! Describes why a test failed. Nothing here runs for a test that passes.
+
+use bumpalo::Bump;
+use strict_runtime::{Difference, ErrorReport, Runtime, Side, Stop, TraceLine};
+use strict_syntax::ast::{Expression, ExpressionKind, Operator};
+use strict_syntax::parse_expression;
+
+/// A value's `Code` is cut off after this many bytes.
+const LONGEST_VALUE: usize = 2000;
+/// Values shorter than this many bytes are compared at a glance.
+const LONG_VALUE: usize = 40;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Failure {
+    /// The `Code` of the left side, or of the error that ended the test.
+    pub got: String,
+    pub trace: Vec<TraceLine>,
+    /// The `Code` of the right side, unless the test line spells it out.
+    pub expected: Option<String>,
+    /// Where two long values first differ.
+    pub difference: Option<Difference>,
+    /// Which budget ran out, and what to do about it.
+    pub note: Option<&'static str>,
+    /// What the test logged.
+    pub log: String,
+}
+
+impl Failure {
+    pub(crate) fn got(got: impl Into<String>) -> Failure {
+        Failure { got: got.into(), ..Failure::default() }
+    }
+
+    pub(crate) fn raised(error: ErrorReport) -> Failure {
+        Failure { trace: error.trace, ..Failure::got(error.code) }
+    }
+
+    pub(crate) fn stopped(reason: Stop) -> Failure {
+        let note = match reason {
+            Stop::TestTookTooLong => {
+                Some("a test may take 10 million steps, and 1,000 times as many if its method is marked `slow`")
+            }
+            Stop::TestUsedTooMuchMemory => Some("a test may use 256 MB"),
+            Stop::OutOfMemory | Stop::OutputClosed => None,
+        };
+        Failure { note, ..Failure::got(format!("Error(\"{}\")", reason.name())) }
+    }
+
+    /// The test line `line` gave false, and the runtime still holds what it observed.
+    pub(crate) fn falsified(runtime: &Runtime, line: &str) -> Failure {
+        let mut failure = match runtime.observed_error(Side::Got) {
+            Some(error) => Failure::raised(error),
+            None => Failure::got(runtime.observed_code(Side::Got, LONGEST_VALUE).unwrap_or_else(|| "false".into())),
+        };
+        let arena = Bump::new();
+        let Some(expected) = runtime.observed_code(Side::Expected, LONGEST_VALUE) else { return failure };
+        let Ok(ExpressionKind::Binary(operator, _, [_, right])) = parse_expression(line, &arena).map(|test| test.kind)
+        else {
+            return failure;
+        };
+        if operator == Operator::Is && failure.got.len().max(expected.len()) > LONG_VALUE {
+            failure.difference =
+                runtime.observed_difference().filter(|found| !found.path.is_empty() || found.text_position.is_some());
+        }
+        let is_evident = is_literal(right)
+            || right.span.text(line) == expected
+            || runtime.observed_error(Side::Expected).is_some_and(|error| right.span.text(line).ends_with(&error.name));
+        failure.expected = (!is_evident).then(|| match operator {
+            Operator::Is => expected,
+            _ => format!("{} {expected}", operator.symbol().trim_start_matches("is ")),
+        });
+        failure
+    }
+}
+
+fn is_literal(expression: &Expression) -> bool {
+    match expression.kind {
+        ExpressionKind::Number(_) | ExpressionKind::Boolean(_) | ExpressionKind::Text(_) => true,
+        ExpressionKind::List(elements) => elements.iter().all(is_literal),
+        _ => false,
+    }
+}

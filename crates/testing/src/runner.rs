@@ -1,0 +1,133 @@
+//! Takes functions from analysis to the VM, and runs them there.
+
+use std::ops::AddAssign;
+
+use bumpalo::Bump;
+use strict_analysis::sources::Sources;
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{Problem, Program};
+use strict_ir::Lowering;
+use strict_runtime::{Budget, ErrorReport, Host, Stop};
+use strict_vm::{Argument, Outcome, Value, Vm};
+
+/// What one run did with memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// Copied because a value to be changed had another owner.
+    pub copied_bytes: u64,
+    /// Still in use after the end. Any is a fault of the toolchain.
+    pub leaked_bytes: u64,
+}
+
+impl AddAssign for Memory {
+    fn add_assign(&mut self, other: Memory) {
+        self.copied_bytes += other.copied_bytes;
+        self.leaked_bytes += other.leaked_bytes;
+    }
+}
+
+/// How a program or an expression ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending<T> {
+    Finished(T),
+    Raised(ErrorReport),
+    Stopped(Stop),
+}
+
+/// One thread's analysis and VM. Each function is analysed and loaded once, when something first reaches it.
+pub struct Runner<'a> {
+    sources: &'a dyn Sources,
+    program: Program<'a>,
+    lowering: Lowering,
+    pub(crate) vm: Vm,
+    copied_before: u64,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(sources: &'a dyn Sources, arena: &'a Bump, host: Box<dyn Host>) -> Self {
+        let program = Program::new(sources, arena);
+        Runner { sources, program, lowering: Lowering::new(), vm: Vm::new(host), copied_before: 0 }
+    }
+
+    /// A runner that keeps what is logged, to show it with a failure.
+    pub fn for_tests(sources: &'a dyn Sources, arena: &'a Bump, host: Box<dyn Host>) -> Self {
+        let mut runner = Runner::new(sources, arena, host);
+        runner.vm.runtime_mut().capture_output();
+        runner
+    }
+
+    /// From now on, code reaches this host, and what it logs does too.
+    pub fn leave_tests(&mut self, host: Box<dyn Host>) {
+        self.vm.runtime_mut().replace_host(host);
+        self.vm.runtime_mut().stop_capturing_output();
+    }
+
+    pub fn program(&mut self) -> &mut Program<'a> {
+        &mut self.program
+    }
+
+    /// Makes a function ready to run. If it reaches a broken one, gives the problems that were not given before.
+    pub fn load(&mut self, function: FunctionId) -> Result<(), Vec<Problem<'a>>> {
+        let prepared = self.program.prepare(function);
+        if prepared.blocked {
+            return Err(prepared.problems);
+        }
+        let types = self.program.types();
+        for id in prepared.new_functions {
+            let function = self.program.function(id);
+            let path = self.sources.source(function.file).path;
+            self.vm.load(self.lowering.lower(function, id, path, types));
+        }
+        self.vm.define_shapes(self.lowering.new_shapes(types));
+        Ok(())
+    }
+
+    /// Runs a loaded entry, and gives the number that `Run` ended in.
+    pub fn run(&mut self, entry: FunctionId, arguments: &[String]) -> (Ending<f64>, Memory) {
+        self.run_to_the_end(entry, &[Argument::Texts(arguments)], |value| match value {
+            Value::Number(number) => number,
+            _ => unreachable!("an entry gives a Number"),
+        })
+    }
+
+    /// Runs a loaded evaluation, and gives the value's `Code`.
+    pub fn evaluate(&mut self, evaluation: FunctionId) -> (Ending<String>, Memory) {
+        self.run_to_the_end(evaluation, &[], |value| match value {
+            Value::Text(code) => code,
+            _ => unreachable!("an evaluation gives a Text"),
+        })
+    }
+
+    fn run_to_the_end<T>(
+        &mut self,
+        function: FunctionId,
+        arguments: &[Argument],
+        read: impl FnOnce(Value) -> T,
+    ) -> (Ending<T>, Memory) {
+        let outcome = self.call(function, arguments, Budget::UNLIMITED);
+        let lost_output = self.vm.runtime_mut().flush_output().err();
+        let ending = match (outcome, lost_output) {
+            (Outcome::Returned(_), Some(failure)) if failure.name != strict_runtime::Failure::OUTPUT_CLOSED => {
+                let runtime = self.vm.runtime_mut();
+                runtime.raise_named(failure.name, &failure.detail);
+                runtime.take_error_report().map_or(Ending::Stopped(Stop::OutOfMemory), Ending::Raised)
+            }
+            (Outcome::Returned(value), _) => Ending::Finished(read(value)),
+            (Outcome::Raised(error), _) => Ending::Raised(error),
+            (Outcome::Stopped(reason), _) => Ending::Stopped(reason),
+        };
+        (ending, self.end_run("the program"))
+    }
+
+    pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
+        self.vm.run(strict_vm::FunctionId(function.0), arguments, budget)
+    }
+
+    /// Releases what the last run observed, and accounts for its memory.
+    pub(crate) fn end_run(&mut self, what: &str) -> Memory {
+        let leaked_bytes = self.vm.take_leaked_bytes() as u64;
+        debug_assert!(leaked_bytes == 0, "{what} leaked {leaked_bytes} bytes");
+        let copied = self.vm.runtime().copied_bytes();
+        Memory { copied_bytes: copied - std::mem::replace(&mut self.copied_before, copied), leaked_bytes }
+    }
+}

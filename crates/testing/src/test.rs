@@ -1,0 +1,61 @@
+//! Runs one test by itself, within its budget, and gives the verdict.
+
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{Problem, Test, TestForm};
+use strict_runtime::Budget;
+use strict_vm::{Outcome, Value};
+
+use crate::failure::Failure;
+use crate::runner::{Memory, Runner};
+
+const TEST_STEPS: i64 = 10_000_000;
+const SLOW_TEST_STEPS: i64 = 1000 * TEST_STEPS;
+const TEST_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Passed,
+    Failed(Box<Failure>),
+}
+
+impl<'a> Runner<'a> {
+    /// Makes a test ready to run, as `load` does a function.
+    pub fn load_test(&mut self, test: &Test) -> Result<(), Vec<Problem<'a>>> {
+        match test.form {
+            TestForm::Line(function) => self.load(function),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs a loaded test, whose first line is `text`.
+    pub fn test(&mut self, test: &Test, text: &str) -> (Verdict, Memory) {
+        let (failure, memory) = match test.form {
+            TestForm::Line(function) => {
+                let steps = if test.slow { SLOW_TEST_STEPS } else { TEST_STEPS };
+                let failure = self.test_line(function, text, Budget { steps, bytes: Some(TEST_BYTES) });
+                (failure, self.end_run(text))
+            }
+            TestForm::Compile { expected, got } => {
+                let failure = (got != expected).then(|| Failure::got(got.map_or("no error", |rule| rule.name())));
+                (failure.map(Box::new), Memory::default())
+            }
+            TestForm::Reserved(_) => unreachable!("analysis gives no such test"),
+        };
+        (failure.map_or(Verdict::Passed, Verdict::Failed), memory)
+    }
+
+    fn test_line(&mut self, function: FunctionId, text: &str, budget: Budget) -> Option<Box<Failure>> {
+        let outcome = self.call(function, &[], budget);
+        let runtime = self.vm.runtime_mut();
+        let log = runtime.take_captured_output();
+        // `Process.FilesRead` must not tell one test of another.
+        runtime.take_files_read();
+        let failure = match outcome {
+            Outcome::Returned(Value::Boolean(true)) => return None,
+            Outcome::Returned(_) => Failure::falsified(runtime, text),
+            Outcome::Raised(error) => Failure::raised(error),
+            Outcome::Stopped(reason) => Failure::stopped(reason),
+        };
+        Some(Box::new(Failure { log, ..failure }))
+    }
+}
