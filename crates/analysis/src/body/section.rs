@@ -121,7 +121,8 @@ impl<'a> Checker<'_, 'a> {
             next += 1;
         }
         let mut below = Vec::new();
-        for position in top..all.len() {
+        let first_of_code = top;
+        for position in first_of_code..all.len() {
             let is_last_candidate = position + 1 == all.len() && next == position;
             if position >= next && self.tests_the_method(all, position, next) {
                 if is_last_candidate { top = all.len() } else { below.push(position) }

@@ -188,8 +188,8 @@ impl<'a> Program<'a> {
     /// Blames the same member wherever the cycle was entered, so that reports do not depend on order.
     fn contains_itself(&mut self, ty: TypeId) -> Problem<'a> {
         let start = self.laying_out.iter().rposition(|&(other, _)| other == ty).unwrap_or(0);
-        let cycle = self.laying_out[start..].to_vec().into_iter();
-        let files = cycle.filter_map(|(ty, member)| Some((self.file_of(ty)?, member)));
+        let cycle = self.laying_out[start..].to_vec();
+        let files = cycle.into_iter().filter_map(|(ty, member)| Some((self.file_of(ty)?, member)));
         let (file, member) = files.min_by_key(|(file, _)| file.source.path).expect("the cycle holds `ty`");
         let name = file.member(member).declaration.name;
         let message =
