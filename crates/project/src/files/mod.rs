@@ -47,6 +47,8 @@ struct Folder {
     path: PathBuf,
     /// Empty for the current folder.
     shown: PathBuf,
+    /// It holds the sources of a bundled package, which may use primitives.
+    is_bundled: bool,
     /// Sorted by name.
     files: OnceLock<io::Result<Vec<FileId>>>,
 }
@@ -107,8 +109,8 @@ impl Files {
     fn folder(&self, path: &Path) -> FolderId {
         let mut ids = self.folder_ids.lock().expect("no thread panics while it holds the folders");
         *ids.entry(path.into()).or_insert_with(|| {
-            let shown = self.start.show(path);
-            FolderId(self.folders.push(Folder { path: path.into(), shown, files: OnceLock::new() }))
+            let (shown, is_bundled) = (self.start.show(path), target::is_bundled_package(path));
+            FolderId(self.folders.push(Folder { path: path.into(), shown, is_bundled, files: OnceLock::new() }))
         })
     }
 
@@ -153,6 +155,7 @@ impl Files {
         match self.home(file) {
             Home::Embedded(origin, _) => origin,
             Home::Disk(file) if Some(file.folder) == self.own_base => Origin::Base,
+            Home::Disk(file) if self.folders[file.folder.0].is_bundled => Origin::Bundled,
             Home::Disk(_) => Origin::Project,
         }
     }

@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::FileId;
+use strict_library::BUNDLED;
 
 use super::{EXTENSION, Files, walk};
 use crate::{Scope, UsageError};
@@ -65,6 +66,11 @@ fn is_repository(folder: &Path) -> bool {
 
 fn is_base_library(folder: &Path) -> bool {
     folder.join("Any.strict").is_file()
+}
+
+/// Whether the folder is named like a bundled package and lies beside a base library, as in the toolchain's sources.
+pub(super) fn is_bundled_package(folder: &Path) -> bool {
+    BUNDLED.iter().any(|file| folder.ends_with(file.package)) && is_base_library(&folder.with_file_name("Strict"))
 }
 
 pub(crate) struct Target {

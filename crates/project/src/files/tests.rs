@@ -82,6 +82,15 @@ fn a_folder_run_gives_each_file_the_project_that_it_has_alone() {
 }
 
 #[test]
+fn only_a_package_beside_the_base_library_is_bundled() {
+    let folder = project(&["library/Strict/Any.strict", "library/Math/Size.strict", "Math/Size.strict"]);
+    for (path, origin) in [("library/Math/Size.strict", Origin::Bundled), ("Math/Size.strict", Origin::Project)] {
+        let (files, file) = Files::open(&folder.path().join(path)).unwrap();
+        assert_eq!(files.origin(file), origin);
+    }
+}
+
+#[test]
 fn bytes_become_text_or_a_named_problem() {
     let folder = project(&[]);
     let read = |bytes: &[u8]| {
