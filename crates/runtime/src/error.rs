@@ -32,6 +32,7 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "KeyNotFound",
     "MemberNotSet",
     "ModuloByZero",
+    "MutatingCallNeedsMutableVariable",
     "NoCaseMatched",
     "NotAFile",
     "ProcessTimedOut",

@@ -58,6 +58,7 @@ rules! {
         TestBelowCode
         UnknownRule
         LimitExceeded
+        AssignedNameIsNeverRead
         ResultTypeMustBeDeclared
         PrimitiveMismatch
     }

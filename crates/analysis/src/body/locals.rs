@@ -57,7 +57,7 @@ impl<'a> Checker<'_, 'a> {
         known.extend(self.file.outline.members.iter().map(|member| member.declaration.name.text));
         let hint = near_name(name.text, known).unwrap_or_else(|| "use it, or remove the line".to_owned());
         let message = format!("`{}` is a new name that is never read, so it is probably a typo", name.text);
-        self.error_with_hint(Rule::UnusedMethodVariableMustBeRemoved, name.span, &message, Some(hint));
+        self.error_with_hint(Rule::AssignedNameIsNeverRead, name.span, &message, Some(hint));
     }
 
     /// `let name = value` and its kin. What must come before it goes to `steps`.

@@ -153,9 +153,9 @@ impl<'a> Program<'a> {
         if missing.is_empty() || missing.len() == methods.len() {
             return Ok(missing.is_empty());
         }
-        let message = format!("`{}` defines only some methods of `{}`", file.source.name, required.source.name);
+        let message = format!("`{}` lacks {} of `{}`", file.source.name, missing.join(" and "), required.source.name);
         let problem = self.problem(file.id, Rule::TraitNotImplemented, member.declaration.name.span, &message);
-        Err(self.hinted(problem, Some(format!("add {}", missing.join(" and ")))))
+        Err(self.hinted(problem, Some("a type defines all of a trait's methods to implement it, or none to hold one")))
     }
 
     /// The type of a function's value, where nothing declares it.

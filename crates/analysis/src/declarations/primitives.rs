@@ -25,7 +25,9 @@ impl<'a> Program<'a> {
         result: &mut Wanted,
     ) -> Result<Option<Primitive>, Problem<'a>> {
         let method = file.method(index);
-        let (Body::Block(block), Origin::Base) = (method.body, file.source.origin) else { return Ok(None) };
+        let (Body::Block(block), Origin::Base | Origin::Bundled) = (method.body, file.source.origin) else {
+            return Ok(None);
+        };
         let mut last_line =
             file.text(block.span).trim_end().rsplit(['\n', '\r']).next().unwrap_or("").split_ascii_whitespace();
         let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else {
