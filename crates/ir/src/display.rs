@@ -25,7 +25,7 @@ impl Function {
         match instruction.operation {
             Operation::Load(_) => write!(out, "Load")?,
             Operation::Store(..) => write!(out, "Store")?,
-            Operation::Forget(_) => write!(out, "Forget")?,
+            Operation::Forget(_, None) => write!(out, "Forget")?,
             Operation::Primitive(primitive, _) => write!(out, "{}", primitive.name())?,
             other => write!(out, "{other:?}")?,
         }

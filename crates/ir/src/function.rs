@@ -94,6 +94,8 @@ pub struct Function {
     /// The first registers are the parameters, which the function owns.
     pub parameters: u32,
     pub result: ResultKind,
+    /// A bit for each slot of the first parameter that the function may look at. All are set if it passes that on.
+    pub fields_read: u64,
     pub registers: Vec<Representation>,
     /// How many labels there are. Not all of them need be placed.
     pub labels: u32,

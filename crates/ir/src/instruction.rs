@@ -96,8 +96,9 @@ pub enum Operation {
     Store(Run, Representation),
     /// `root`: if the path exists and no container on it is shared, releases the part and leaves `NONE` there.
     /// This makes a value that was loaded from there unique. Lowering proposes these freely, and the ownership
-    /// pass keeps those whose gap nothing can see.
-    Forget(Run),
+    /// pass keeps those whose gap nothing can see. If the root is passed to a function while it has the gap, that is
+    /// named here, and the hint holds only if the path's first field is not among the function's `fields_read`.
+    Forget(Run, Option<FunctionId>),
 
     /// With the shape that the signature asks for.
     Primitive(Primitive, Option<ShapeId>),
@@ -200,7 +201,7 @@ impl Operation {
     #[inline]
     pub fn path(self) -> Option<Run> {
         match self {
-            Operation::Load(path) | Operation::Store(path, _) | Operation::Forget(path) => Some(path),
+            Operation::Load(path) | Operation::Store(path, _) | Operation::Forget(path, _) => Some(path),
             _ => None,
         }
     }

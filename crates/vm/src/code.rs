@@ -134,6 +134,8 @@ pub enum Code {
     SetKey { table: Slot, key: Slot, value: Slot },
 
     // The steps of a `Forget`. The container may be `NONE`.
+    /// Gives the record, borrowed, or `NONE` if the function may read this slot of its first parameter.
+    ReachUnread { slot: u8, to: Slot, record: Slot, function: u32 },
     ReachField { reach: Reach, to: Slot, record: Slot, slot: u32 },
     ReachElement { reach: Reach, to: Slot, list: Slot, index: Slot },
     ReachKey { reach: Reach, to: Slot, table: Slot, key: Slot },

@@ -379,6 +379,10 @@ impl Vm {
                         attempt!(runtime.store_key(&mut *frame.at(table), frame.get(key), frame.get(value), shape));
                     }
 
+                    Code::ReachUnread { slot, to, record, function } => {
+                        let is_read = self.program.details[function as usize].fields_read >> slot & 1 != 0;
+                        frame.set(to, if is_read { NONE } else { frame.get(record) });
+                    }
                     Code::ReachField { reach, to, record, slot } => {
                         let record = frame.get(record);
                         let place = (is_object(record) && is_unique(record)).then(|| fields(record).add(slot as usize));

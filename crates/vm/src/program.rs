@@ -46,6 +46,7 @@ pub enum ConstantState {
 pub struct Details {
     pub kind: FunctionKind,
     pub result: ResultKind,
+    pub fields_read: u64,
     /// In `Program::counted_parameters`.
     pub counted_parameters: Run,
     /// In `Program::texts`.

@@ -67,7 +67,7 @@ impl Lowerer<'_, '_, '_> {
         }
         let path = builder.finish_path(first);
         if !path.is_empty() {
-            builder.effect(Operation::Forget(path), &[root.into()], None);
+            builder.effect(Operation::Forget(path, None), &[root.into()], None);
         }
     }
 

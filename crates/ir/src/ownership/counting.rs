@@ -43,10 +43,11 @@ impl Counting {
         for (position, instruction) in input.iter().enumerate() {
             match instruction.operation {
                 Operation::Label(label) => self.arrive(function, liveness, label, instruction),
-                Operation::Forget(_) if liveness.instructions[position].keep => {
-                    function.instructions.push(*instruction)
+                Operation::Forget(path, _) => {
+                    let facts = liveness.instructions[position];
+                    let operation = Operation::Forget(path, facts.callee);
+                    function.instructions.extend(facts.keep.then_some(Instruction { operation, ..*instruction }));
                 }
-                Operation::Forget(_) => {}
                 _ => self.count(function, liveness, position, *instruction),
             }
         }

@@ -2,8 +2,8 @@
 
 use super::liveness::Liveness;
 use super::sets;
-use crate::function::Function;
-use crate::instruction::{Instruction, Label, Operand, Operation, Register, Step};
+use crate::function::{Function, FunctionId};
+use crate::instruction::{Callee, Instruction, Label, Operand, Operation, Register, Step};
 
 /// How many instructions are visited for one hint before it is given up. This keeps the pass linear.
 const SEARCH_LIMIT: u32 = 1000;
@@ -46,19 +46,26 @@ pub struct Search {
     visited: Vec<(Label, Holder)>,
     /// Later hints that say the same.
     repeats: Vec<usize>,
+    /// The function that is called on the value with the gap, as in `items = Grown(items)`.
+    callee: Option<FunctionId>,
+    is_stored_again: bool,
 }
 
 impl Search {
     pub fn judge_hints(&mut self, function: &Function, liveness: &mut Liveness) {
         for (position, instruction) in function.instructions.iter().enumerate() {
-            let Operation::Forget(path) = instruction.operation else { continue };
+            let Operation::Forget(path, _) = instruction.operation else { continue };
             if !liveness.instructions[position].keep {
                 continue;
             }
             self.gap.clear();
             self.gap.extend(function.path(path).iter().filter(|step| !step.stays()));
             let root = function.operands(instruction)[0].register().expect("a hint's root is a register");
-            if self.stays_unread(function, liveness, position + 1, root) {
+            // A value that dies in the callee is released there soon enough.
+            if self.stays_unread(function, liveness, position + 1, root)
+                && (self.callee.is_none() || self.is_stored_again)
+            {
+                liveness.instructions[position].callee = self.callee;
                 self.repeats.iter().for_each(|&repeat| liveness.instructions[repeat].keep = false);
             } else {
                 liveness.instructions[position].keep = false;
@@ -70,6 +77,7 @@ impl Search {
         self.visited.clear();
         self.repeats.clear();
         self.pending.clear();
+        (self.callee, self.is_stored_again) = (None, false);
         self.pending.push((start, Holder { register: root, depth: 0 }));
         let mut visits = 0;
         while let Some((first, holder)) = self.pending.pop() {
@@ -87,7 +95,7 @@ impl Search {
                         self.visited.push((label, holder));
                         continue;
                     }
-                    Operation::Forget(path) => {
+                    Operation::Forget(path, _) => {
                         let same_path = matches!(meeting(&self.gap, function.path(path)), Meeting::At { surely: true });
                         if same_path && function.operands(instruction)[0] == root.into() {
                             self.repeats.push(position);
@@ -98,7 +106,10 @@ impl Search {
                 }
                 match self.inspect(function, position, instruction, holder) {
                     Verdict::Read => return false,
-                    Verdict::Filled => break,
+                    Verdict::Filled => {
+                        self.is_stored_again = true;
+                        break;
+                    }
                     Verdict::Unread => {}
                 }
                 if let Some(target) = instruction.target
@@ -146,9 +157,43 @@ impl Search {
                     Verdict::Unread
                 }
             }
+            (Operation::Call(Callee::Function(callee)), _)
+                if holder.depth == 0
+                    && matches!(gap[0], Step::Field(0..u64::BITS))
+                    && self.callee.is_none_or(|other| other == callee) =>
+            {
+                self.callee = Some(callee);
+                Verdict::Unread
+            }
             _ => Verdict::Read,
         }
     }
+}
+
+/// See `Function::fields_read`.
+pub fn fields_read(function: &Function) -> u64 {
+    const FIRST: Register = Register(0);
+    if function.parameters == 0 || !function.is_counted(FIRST) {
+        return u64::MAX;
+    }
+    let mut read = 0;
+    for instruction in &function.instructions {
+        let mut uses = 0;
+        function.for_each_use(instruction, |register, _| uses += u32::from(register == FIRST));
+        if uses == 0 {
+            continue;
+        }
+        let is_only_first = uses == 1 && function.operands(instruction)[0] == FIRST.into();
+        match instruction.operation {
+            Operation::Forget(..) => {}
+            Operation::Call(Callee::Function(callee)) if is_only_first && callee == function.id => {}
+            Operation::Load(path) if is_only_first && let Step::Field(slot) = function.path(path)[0] => {
+                read |= 1u64.checked_shl(slot).unwrap_or(0);
+            }
+            _ => return u64::MAX,
+        }
+    }
+    read
 }
 
 fn meeting(gap: &[Step], path: &[Step]) -> Meeting {

@@ -1,7 +1,7 @@
 //! Finds where each counted register is live, going backwards until the loops settle.
 
 use super::sets;
-use crate::function::{Function, Run};
+use crate::function::{Function, FunctionId, Run};
 use crate::instruction::{Instruction, Label, Operation, Register, Step};
 
 #[derive(Clone, Copy, Default)]
@@ -23,6 +23,8 @@ pub struct InstructionFacts {
     pub instance_is_live: bool,
     /// For a `Forget`, whether it is to stay.
     pub keep: bool,
+    /// For a `Forget`, the function that gets to see the gap.
+    pub callee: Option<FunctionId>,
 }
 
 #[derive(Default)]
@@ -87,7 +89,7 @@ impl Liveness {
                     }
                 }
                 // A hint keeps nothing alive.
-                Operation::Forget(path) => {
+                Operation::Forget(path, _) => {
                     let root = function.operands(instruction)[0].register();
                     let keys = function.path(path).iter().filter_map(Step::index_register);
                     let mut needed = root.into_iter().chain(keys.filter(|&key| function.is_counted(key)));
@@ -127,6 +129,6 @@ impl Liveness {
             self.live.iter_mut().zip(there).for_each(|(live, there)| *live |= there);
         }
         let dying = Run::new(first_dying, self.dying.len());
-        InstructionFacts { dying, result_is_live, instance_is_live, keep: false }
+        InstructionFacts { dying, result_is_live, instance_is_live, ..InstructionFacts::default() }
     }
 }

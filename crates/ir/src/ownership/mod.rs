@@ -24,6 +24,7 @@ pub(crate) struct Ownership {
 
 impl Ownership {
     pub fn add_counts(&mut self, function: &mut Function) {
+        function.fields_read = forgetting::fields_read(function);
         if !function.registers.contains(&Representation::Counted) {
             return;
         }

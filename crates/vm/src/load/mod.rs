@@ -82,6 +82,7 @@ fn register(function: &Function, start: Address, program: &mut Program) {
     let details = Details {
         kind: function.kind,
         result: function.result,
+        fields_read: function.fields_read,
         counted_parameters: Run::new(first_parameter, program.counted_parameters.len()),
         trace_name: function.trace_name.map(|name| TraceName {
             type_name: program.add_text(function.text(name.type_name)),
@@ -146,7 +147,7 @@ impl Translation<'_> {
             Operation::Store(path, representation) => {
                 self.store(instruction, operands, self.function.path(path), representation)
             }
-            Operation::Forget(path) => self.forget(operands[0], self.function.path(path)),
+            Operation::Forget(path, callee) => self.forget(operands[0], self.function.path(path), callee),
             Operation::Primitive(primitive, shape) => self.primitive(instruction, primitive, shape, to, operands),
             Operation::Call(callee) => self.call(instruction, callee, to, self.scratch, operands),
             Operation::Update(callee, _) => {

@@ -1,6 +1,6 @@
 //! Paths, which become one instruction for each step. What lies between the steps is borrowed, in the scratch slot.
 
-use strict_ir::{Instruction, Operand, Step};
+use strict_ir::{FunctionId, Instruction, Operand, Step};
 use strict_runtime::{NONE, Representation, ShapeId, UNSET_OBJECT, UNSET_PLAIN, Word};
 
 use super::Translation;
@@ -131,8 +131,12 @@ impl Translation<'_> {
         }
     }
 
-    pub(super) fn forget(&mut self, root: Operand, path: &[Step]) {
+    pub(super) fn forget(&mut self, root: Operand, path: &[Step], callee: Option<FunctionId>) {
         let (mut from, to) = (self.slot(root, ROOT), self.scratch);
+        if let (Some(callee), Step::Field(slot)) = (callee, path[0]) {
+            self.push(Code::ReachUnread { slot: slot as u8, to, record: from, function: callee.0 });
+            from = to;
+        }
         if let ([Step::Field(forgotten)], Some(previous)) = (path, self.previous())
             && let Code::ShareField { refused, to, record, slot } = *previous
             && (record, slot) == (from, *forgotten)
