@@ -242,6 +242,11 @@ impl Heap {
 
     #[inline(never)]
     fn destroy(&mut self, object: Object) {
+        if object.children().is_empty() { self.free(object) } else { self.destroy_with_children(object) }
+    }
+
+    #[inline(never)]
+    fn destroy_with_children(&mut self, object: Object) {
         self.destroy_nested(object, 0);
         while let Some(object) = self.dead.pop() {
             self.destroy_nested(object, 0);

@@ -139,8 +139,9 @@ impl Object {
 
     #[inline]
     pub fn header(self) -> Header {
+        // In two halves, because one wide load would stall after a change of the count.
         // SAFETY: every live object starts with a header.
-        unsafe { *self.at(0) }
+        Header { count: self.count(), form: unsafe { *self.at(offset::FORM) } }
     }
 
     #[inline]

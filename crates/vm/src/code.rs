@@ -28,6 +28,13 @@ pub enum Reach {
     Forget,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+}
+
 /// `to` is written last, and only on success. A loaded part is borrowed unless the instruction says otherwise.
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
@@ -157,6 +164,20 @@ pub enum Code {
     Return { value: Slot },
     ReturnWord { word: Word },
     ReturnUpdated { value: Slot, instance: Slot },
+
+    // Instructions that `fusion` makes of two or three others, which they do in order. Dispatch is the main cost.
+    // Arithmetic has the slots `[to, left, right]`, and a field has `[to, record, slot]`.
+    TwoMoves { first: [Near; 2], second: [Near; 2] },
+    MoveAndSet { first: [Near; 2], to: Near, word: Word },
+    TwoOperations { operators: [Operator; 2], first: [Near; 3], second: [Near; 3] },
+    TwoFields { first: [Near; 3], second: [Near; 3] },
+    FieldAndOperation { operator: Operator, field: [Near; 3], operation: [Near; 3] },
+    /// The operator's operands are the two fields.
+    OperationOnFields { operator: Operator, to: Near, left: [Near; 3], right: [Near; 3] },
+    ElementOfField { to: Near, record: Slot, slot: u32, index: Slot },
+    ElementOfElement { to: Near, list: Slot, outer: Slot, inner: Slot },
+    ReleaseAndReturn { released: Slot, value: Slot },
+    ReleaseTwoAndReturn { first: Slot, second: Slot, value: Slot },
 
     // Errors.
     Raise { error: Slot },

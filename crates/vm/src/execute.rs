@@ -12,7 +12,7 @@ use crate::code::{Code, Event};
 use crate::drive::Position;
 use crate::machine::Vm;
 use crate::program::{ConstantState, Forwarding};
-use crate::words::{Frame, element, is_object, keep_branch, key_slot, key_value, own, own_part, reached};
+use crate::words::{Frame, apply, element, is_object, keep_branch, key_slot, key_value, own, own_part, reached};
 
 impl Vm {
     /// Runs from a position until something rare happens, and leaves the position just after that instruction.
@@ -63,6 +63,14 @@ impl Vm {
                             leave!(Event::Failed);
                         }
                     };
+                }
+                macro_rules! count_up {
+                    ($counter:expr, $end:expr, $by:expr) => {{
+                        take_step!();
+                        let count = frame.number($counter) + 1.0;
+                        frame.set_number($counter, count);
+                        jump_if!(count < frame.number($end), $by);
+                    }};
                 }
                 /// Takes the next cell, which belongs to this instruction.
                 macro_rules! operands {
@@ -127,6 +135,25 @@ impl Vm {
                         self.depth_left += i64::from(levels);
                         (to, instance)
                     }};
+                }
+                macro_rules! give {
+                    ($result:expr) => {{
+                        let result = $result;
+                        let (to, _) = resume!();
+                        frame.set(to, result);
+                    }};
+                }
+                /// Jumps, and saves a dispatch if that leads to the end of a counting loop, as it often does.
+                macro_rules! skip_if {
+                    ($condition:expr, $by:expr) => {
+                        if $condition {
+                            next = next.byte_offset($by as isize);
+                            if let Code::CountUp { by, counter, end } = *next {
+                                next = next.add(1);
+                                count_up!(counter, end, by);
+                            }
+                        }
+                    };
                 }
                 macro_rules! finish_primitive {
                     ($to:expr, $result:expr) => {{
@@ -195,40 +222,35 @@ impl Vm {
                     Code::Floor { to, number } => frame.set_number(to, number::floor(frame.number(number))),
                     Code::SquareRoot { to, number } => frame.set_number(to, frame.number(number).sqrt()),
 
-                    Code::Jump { by } => next = next.byte_offset(by as isize),
-                    Code::IfZero { by, word } => jump_if!(frame.get(word) == 0, by),
-                    Code::UnlessZero { by, word } => jump_if!(frame.get(word) != 0, by),
-                    Code::IfSame { by, left, right } => jump_if!(frame.get(left) == frame.get(right), by),
-                    Code::UnlessSame { by, left, right } => jump_if!(frame.get(left) != frame.get(right), by),
-                    Code::IfEqual { by, left, right } => jump_if!(frame.number(left) == frame.number(right), by),
-                    Code::UnlessEqual { by, left, right } => jump_if!(frame.number(left) != frame.number(right), by),
-                    Code::IfLess { by, left, right } => jump_if!(frame.number(left) < frame.number(right), by),
-                    Code::UnlessLess { by, left, right } => jump_if!(!frame.number(left).lt(&frame.number(right)), by),
-                    Code::IfAtMost { by, left, right } => jump_if!(frame.number(left) <= frame.number(right), by),
+                    Code::Jump { by } => skip_if!(true, by),
+                    Code::IfZero { by, word } => skip_if!(frame.get(word) == 0, by),
+                    Code::UnlessZero { by, word } => skip_if!(frame.get(word) != 0, by),
+                    Code::IfSame { by, left, right } => skip_if!(frame.get(left) == frame.get(right), by),
+                    Code::UnlessSame { by, left, right } => skip_if!(frame.get(left) != frame.get(right), by),
+                    Code::IfEqual { by, left, right } => skip_if!(frame.number(left) == frame.number(right), by),
+                    Code::UnlessEqual { by, left, right } => skip_if!(frame.number(left) != frame.number(right), by),
+                    Code::IfLess { by, left, right } => skip_if!(frame.number(left) < frame.number(right), by),
+                    Code::UnlessLess { by, left, right } => skip_if!(!frame.number(left).lt(&frame.number(right)), by),
+                    Code::IfAtMost { by, left, right } => skip_if!(frame.number(left) <= frame.number(right), by),
                     Code::UnlessAtMost { by, left, right } => {
-                        jump_if!(!frame.number(left).le(&frame.number(right)), by)
+                        skip_if!(!frame.number(left).le(&frame.number(right)), by)
                     }
-                    Code::IfEqualNumber { left, by, right } => jump_if!(frame.number(left) == right, by),
-                    Code::UnlessEqualNumber { left, by, right } => jump_if!(frame.number(left) != right, by),
-                    Code::IfLessNumber { left, by, right } => jump_if!(frame.number(left) < right, by),
-                    Code::UnlessLessNumber { left, by, right } => jump_if!(!frame.number(left).lt(&right), by),
-                    Code::IfAtMostNumber { left, by, right } => jump_if!(frame.number(left) <= right, by),
-                    Code::UnlessAtMostNumber { left, by, right } => jump_if!(!frame.number(left).le(&right), by),
-                    Code::IfGreaterNumber { left, by, right } => jump_if!(frame.number(left) > right, by),
-                    Code::UnlessGreaterNumber { left, by, right } => jump_if!(!frame.number(left).gt(&right), by),
-                    Code::IfAtLeastNumber { left, by, right } => jump_if!(frame.number(left) >= right, by),
-                    Code::UnlessAtLeastNumber { left, by, right } => jump_if!(!frame.number(left).ge(&right), by),
+                    Code::IfEqualNumber { left, by, right } => skip_if!(frame.number(left) == right, by),
+                    Code::UnlessEqualNumber { left, by, right } => skip_if!(frame.number(left) != right, by),
+                    Code::IfLessNumber { left, by, right } => skip_if!(frame.number(left) < right, by),
+                    Code::UnlessLessNumber { left, by, right } => skip_if!(!frame.number(left).lt(&right), by),
+                    Code::IfAtMostNumber { left, by, right } => skip_if!(frame.number(left) <= right, by),
+                    Code::UnlessAtMostNumber { left, by, right } => skip_if!(!frame.number(left).le(&right), by),
+                    Code::IfGreaterNumber { left, by, right } => skip_if!(frame.number(left) > right, by),
+                    Code::UnlessGreaterNumber { left, by, right } => skip_if!(!frame.number(left).gt(&right), by),
+                    Code::IfAtLeastNumber { left, by, right } => skip_if!(frame.number(left) >= right, by),
+                    Code::UnlessAtLeastNumber { left, by, right } => skip_if!(!frame.number(left).ge(&right), by),
 
                     Code::Repeat { by } => {
                         take_step!();
                         next = next.byte_offset(by as isize);
                     }
-                    Code::CountUp { by, counter, end } => {
-                        take_step!();
-                        let count = frame.number(counter) + 1.0;
-                        frame.set_number(counter, count);
-                        jump_if!(count < frame.number(end), by);
-                    }
+                    Code::CountUp { by, counter, end } => count_up!(counter, end, by),
                     Code::CountDown { by, counter, end } => {
                         take_step!();
                         let count = frame.number(counter) - 1.0;
@@ -447,20 +469,52 @@ impl Vm {
                         }
                         enter!(function, callee, retained);
                     }
-                    Code::Return { value } => {
-                        let word = frame.get(value);
-                        let (to, _) = resume!();
-                        frame.set(to, word);
-                    }
-                    Code::ReturnWord { word } => {
-                        let (to, _) = resume!();
-                        frame.set(to, word);
-                    }
+                    Code::Return { value } => give!(frame.get(value)),
+                    Code::ReturnWord { word } => give!(word),
                     Code::ReturnUpdated { value, instance } => {
                         let (word, updated) = (frame.get(value), frame.get(instance));
                         let (to, instance) = resume!();
                         frame.set(instance, updated);
                         frame.set(to, word);
+                    }
+
+                    Code::TwoMoves { first, second } => {
+                        frame.set(first[0], frame.get(first[1]));
+                        frame.set(second[0], frame.get(second[1]));
+                    }
+                    Code::MoveAndSet { first, to, word } => {
+                        frame.set(first[0], frame.get(first[1]));
+                        frame.set(to, word);
+                    }
+                    Code::TwoOperations { operators, first, second } => {
+                        frame.operate(operators[0], first);
+                        frame.operate(operators[1], second);
+                    }
+                    Code::TwoFields { first, second } => _ = (frame.load_field(first), frame.load_field(second)),
+                    Code::FieldAndOperation { operator, field, operation } => {
+                        frame.load_field(field);
+                        frame.operate(operator, operation);
+                    }
+                    Code::OperationOnFields { operator, to, left, right } => {
+                        let [left, right] = [frame.load_field(left), frame.load_field(right)].map(f64::from_bits);
+                        frame.set_number(to, apply(operator, left, right));
+                    }
+                    Code::ElementOfField { to, record, slot, index } => {
+                        let list = *fields(frame.get(record)).add(slot as usize);
+                        frame.set(to, *attempt!(element(runtime, list, frame.number(index))));
+                    }
+                    Code::ElementOfElement { to, list, outer, inner } => {
+                        let row = *attempt!(element(runtime, frame.get(list), frame.number(outer)));
+                        frame.set(to, *attempt!(element(runtime, row, frame.number(inner))));
+                    }
+                    Code::ReleaseAndReturn { released, value } => {
+                        runtime.release(frame.get(released));
+                        give!(frame.get(value));
+                    }
+                    Code::ReleaseTwoAndReturn { first, second, value } => {
+                        runtime.release(frame.get(first));
+                        runtime.release(frame.get(second));
+                        give!(frame.get(value));
                     }
 
                     Code::Raise { error } => {

@@ -2,9 +2,11 @@
 
 use std::hint::cold_path;
 
-use strict_runtime::{NONE, Outcome, Runtime, ShapeId, UNSET_OBJECT, Word, elements, is_unique, length, position};
+use strict_runtime::{
+    NONE, Outcome, Runtime, ShapeId, UNSET_OBJECT, Word, elements, fields, is_unique, length, position,
+};
 
-use crate::code::{Reach, Slot};
+use crate::code::{Near, Operator, Reach, Slot};
 
 /// The slots of a running function. The loader keeps every slot within the margin that the stack has above a frame.
 #[derive(Clone, Copy)]
@@ -37,6 +39,29 @@ impl Frame {
     #[inline(always)]
     pub fn set_number(self, slot: impl Into<Slot>, number: f64) {
         self.set(slot, number.to_bits());
+    }
+
+    #[inline(always)]
+    pub fn operate(self, operator: Operator, [to, left, right]: [Near; 3]) {
+        self.set_number(to, apply(operator, self.number(left), self.number(right)));
+    }
+
+    /// Loads a field into its slot, and also gives it.
+    #[inline(always)]
+    pub unsafe fn load_field(self, [to, record, slot]: [Near; 3]) -> Word {
+        // SAFETY: the record has the field.
+        let word = unsafe { *fields(self.get(record)).add(slot.into()) };
+        self.set(to, word);
+        word
+    }
+}
+
+#[inline(always)]
+pub fn apply(operator: Operator, left: f64, right: f64) -> f64 {
+    match operator {
+        Operator::Add => left + right,
+        Operator::Subtract => left - right,
+        Operator::Multiply => left * right,
     }
 }
 

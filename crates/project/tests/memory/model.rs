@@ -142,7 +142,7 @@ impl Generator {
             (Type::Numbers, 1) => self.element(Type::Table),
             (Type::Numbers, 2 | 3) => self.field(0),
             (Type::Rows, 0 | 1) => self.field(1),
-            (Type::Bag, 0..3) => self.element(Type::Bags),
+            (Type::Bag, 0..=2) => self.element(Type::Bags),
             _ => self.variable(ty),
         };
         self.recent.push((ty, place.clone()));
@@ -190,7 +190,7 @@ impl Generator {
                     Ok(Value::Number((list.meaning)(variables)?.parts().len() as i64))
                 })
             }
-            (Type::Numbers, 0..3) => self.appended(ty, Type::Number, depth, |list, last| format!("({list} + {last})")),
+            (Type::Numbers, 0..=2) => self.appended(ty, Type::Number, depth, |list, last| format!("({list} + {last})")),
             (Type::Numbers, 3) => self.appended(ty, Type::Number, depth, |list, last| format!("Grown({list}, {last})")),
             (Type::Numbers, 5) if self.random.bool() => {
                 let (bag, list, sized) = (self.read(Type::Bag), self.expression(ty, depth), self.random.bool());
@@ -204,9 +204,9 @@ impl Generator {
                     },
                 )
             }
-            (Type::Rows, 0..3) => self.appended(ty, Type::Numbers, depth, |list, last| format!("({list} + {last})")),
-            (Type::Bags, 0..3) => self.appended(ty, Type::Bag, depth, |list, last| format!("({list} + {last})")),
-            (Type::Bag, 0..3) => {
+            (Type::Rows, 0..=2) => self.appended(ty, Type::Numbers, depth, |list, last| format!("({list} + {last})")),
+            (Type::Bags, 0..=2) => self.appended(ty, Type::Bag, depth, |list, last| format!("({list} + {last})")),
+            (Type::Bag, 0..=2) => {
                 let position = self.random.usize(..3);
                 let (bag, part) = (self.expression(ty, depth), self.expression(FIELDS[position].1, depth + 1));
                 piece(format!("Bag({}, {} = {})", bag.source, FIELDS[position].0, part.source), move |variables| {

@@ -146,9 +146,10 @@ macro_rules! primitives {
                 }
             }
 
+            #[inline]
             pub fn function(self) -> PrimitiveFunction {
-                match self {
-                    $(Primitive::$name => {
+                static FUNCTIONS: [PrimitiveFunction; Primitive::ALL.len()] = [
+                    $({
                         #[inline(always)]
                         #[allow(unused_variables, clippy::needless_question_mark, clippy::unit_arg)]
                         fn run($runtime: &mut Runtime, words: [Word; 4]) -> Outcome<<$result as Crossing>::Rust> {
@@ -162,8 +163,9 @@ macro_rules! primitives {
                             run(runtime, [a, b, c, d]).map_or(0, $result::write)
                         }
                         $name
-                    })*
-                }
+                    },)*
+                ];
+                FUNCTIONS[self as usize]
             }
         }
     };

@@ -2,10 +2,11 @@
 
 mod arithmetic;
 mod calls;
+mod fusion;
 mod paths;
 
 use strict_ir::{Function, Instruction, Label, Operand, Operation, Register, Run, TraceName};
-use strict_runtime::{Runtime, empty_list};
+use strict_runtime::{Primitive, Runtime, empty_list};
 
 use crate::code::{Code, Distance, Event, Near, Slot};
 use crate::program::{Address, Details, Entry, Handler, Program, Refusal};
@@ -24,6 +25,7 @@ pub struct Loader {
     jumps: Vec<Jump>,
     /// Retains that the next instruction may be able to do itself.
     retains: Vec<Register>,
+    releases: Vec<Register>,
 }
 
 /// The work on one function.
@@ -114,6 +116,11 @@ impl Translation<'_> {
         ) {
             self.flush_retains();
         }
+        if !self.loader.releases.is_empty() && !self.lets_releases_wait(instruction) {
+            while let Some(register) = self.loader.releases.pop() {
+                self.push(Code::Release { value: register.0 });
+            }
+        }
         match instruction.operation {
             Operation::Label(label) => {
                 self.barrier = self.program.code.len();
@@ -170,21 +177,35 @@ impl Translation<'_> {
             }
             Operation::Unreachable => self.push(Code::Leave(Event::Impossible)),
             Operation::Retain => self.loader.retains.extend(operands[0].register()),
-            Operation::Release => {
-                let [value] = self.slots(operands);
-                match self.previous() {
-                    Some(previous @ &mut Code::Release { value: first }) => {
-                        *previous = Code::ReleaseTwo { first, second: value }
-                    }
-                    _ => self.push(Code::Release { value }),
-                }
-            }
+            Operation::Release => self.loader.releases.extend(operands[0].register()),
         }
+    }
+
+    /// Whether releases can wait until after the instruction, where they may join others or a return.
+    fn lets_releases_wait(&self, instruction: &Instruction) -> bool {
+        use Primitive::{NumberAdd, NumberDivide, NumberMultiply, NumberSubtract};
+        let leaves_them_alone = |result| !self.loader.releases.contains(&result);
+        self.loader.releases.len() <= 2
+            && instruction.target.is_none()
+            && instruction.result.is_none_or(leaves_them_alone)
+            && matches!(
+                instruction.operation,
+                Operation::Release
+                    | Operation::Load(_)
+                    | Operation::Record { .. }
+                    | Operation::Primitive(NumberAdd | NumberSubtract | NumberMultiply | NumberDivide, _)
+            )
     }
 
     #[inline]
     fn push(&mut self, code: Code) {
-        self.program.code.push(code);
+        if let Some(previous) = self.previous()
+            && let Some(both) = fusion::fused(*previous, code)
+        {
+            *previous = both;
+        } else {
+            self.program.code.push(code);
+        }
     }
 
     /// The last cell, unless something can jump in between it and the next.
@@ -209,7 +230,7 @@ impl Translation<'_> {
 
     fn jump(&mut self, instruction: &Instruction, cells: &[Code]) {
         let at = self.program.code.len() as Address;
-        cells.iter().for_each(|&cell| self.push(cell));
+        self.program.code.extend_from_slice(cells);
         let label = instruction.target.expect("a jump has a target");
         self.loader.jumps.push(Jump { at, after: at + cells.len() as Address, label });
     }
