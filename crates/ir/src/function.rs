@@ -68,6 +68,7 @@ impl Run {
         Run { start: start as u32, end: end as u32 }
     }
 
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -117,6 +118,7 @@ impl Function {
         &self.steps[path.range()]
     }
 
+    #[inline]
     pub fn text(&self, text: Run) -> &str {
         &self.texts[text.range()]
     }

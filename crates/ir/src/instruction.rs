@@ -120,6 +120,11 @@ pub enum Operation {
 
     Retain,
     Release,
+    /// Releases the register `first + n` for each bit `n`, which keeps a function with many locals and exits small.
+    ReleaseSet {
+        first: Register,
+        members: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

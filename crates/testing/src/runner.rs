@@ -73,7 +73,8 @@ impl<'a> Runner<'a> {
             return Err(prepared.problems);
         }
         let types = self.program.types();
-        for id in prepared.new_functions {
+        // The function itself comes last, so that the VM can take back its memory.
+        for id in prepared.new_functions.into_iter().rev() {
             let function = self.program.function(id);
             let path = self.sources.source(function.file).path;
             self.vm.load(self.lowering.lower(function, id, path, types));

@@ -27,7 +27,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Runs a loaded test, whose first line is `text`.
+    /// Runs a loaded test, whose first line is `text`. Its code is gone afterwards.
     pub fn test(&mut self, test: &Test, text: &str) -> (Verdict, Memory) {
         let (failure, memory) = match test.form {
             TestForm::Line(function) => {
@@ -46,6 +46,7 @@ impl<'a> Runner<'a> {
 
     fn test_line(&mut self, function: FunctionId, text: &str, budget: Budget) -> Option<Box<Failure>> {
         let outcome = self.call(function, &[], budget);
+        self.vm.discard(strict_vm::FunctionId(function.0));
         let runtime = self.vm.runtime_mut();
         let log = runtime.take_captured_output();
         // `Process.FilesRead` must not tell one test of another.

@@ -48,6 +48,8 @@ pub enum Code {
     Retain { value: Slot },
     Release { value: Slot },
     ReleaseTwo { first: Slot, second: Slot },
+    /// Releases the slot `first + n` for each bit `n`.
+    ReleaseSet { first: Slot, members: u64 },
     /// Reads a constant, computing it first if need be. `Resume` follows.
     Constant { to: Slot, function: u32 },
 

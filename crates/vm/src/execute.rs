@@ -182,6 +182,12 @@ impl Vm {
                         runtime.release(frame.get(first));
                         runtime.release(frame.get(second));
                     }
+                    Code::ReleaseSet { first, mut members } => {
+                        while members != 0 {
+                            runtime.release(frame.get(first + members.trailing_zeros()));
+                            members &= members - 1;
+                        }
+                    }
                     Code::Constant { to, function } => {
                         next = next.add(1);
                         let entry = self.program.entries.get_unchecked(function as usize);

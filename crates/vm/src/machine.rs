@@ -97,6 +97,11 @@ impl Vm {
         }
     }
 
+    /// Says that a function will not run again. If it was the last to be loaded, the next takes over its memory.
+    pub fn discard(&mut self, function: FunctionId) {
+        self.program.discard(function.0);
+    }
+
     /// Runs a function, whose parameters must be those of the arguments. All that it can reach must be loaded.
     /// What it observes stays in the runtime until the next run.
     pub fn run(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {

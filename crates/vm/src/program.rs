@@ -88,6 +88,8 @@ pub struct Program {
     pub texts: String,
     /// The most slots that any function writes to, the arguments of its calls included.
     pub largest_frame: usize,
+    /// The function whose code comes last.
+    pub newest: Option<u32>,
 }
 
 impl Program {
@@ -106,6 +108,7 @@ impl Program {
             counted_parameters: Vec::new(),
             texts: String::new(),
             largest_frame: 0,
+            newest: None,
         }
     }
 
@@ -115,6 +118,14 @@ impl Program {
             let length = function as usize + 64;
             self.entries.resize(length, Entry::default());
             self.details.resize(length, Details::default());
+        }
+    }
+
+    pub fn discard(&mut self, function: u32) {
+        let start = std::mem::take(&mut self.entries[function as usize]).start;
+        if self.newest.take_if(|&mut newest| newest == function).is_some() {
+            self.code.truncate(start as usize);
+            while self.handlers.pop_if(|handler| handler.after > start).is_some() {}
         }
     }
 

@@ -6,7 +6,7 @@ use strict_runtime::{NONE, Passing, Representation};
 
 use super::cleanup::{Cleanup, on_register};
 use super::liveness::Liveness;
-use super::sets;
+use super::sets::{self, Group};
 use crate::function::{Function, OnError, Run};
 use crate::instruction::{Instruction, Label, Operand, Operation, Register};
 
@@ -17,7 +17,7 @@ pub struct Counting {
     owned: Vec<u64>,
     /// For each label that only one edge leads to, what to release there, in `arrivals`.
     on_arrival: Vec<Run>,
-    arrivals: Vec<Register>,
+    arrivals: Vec<Group>,
     /// The dying registers that the current instruction may take without a retain.
     movable: Vec<u64>,
     retained: Vec<Register>,
@@ -72,8 +72,8 @@ impl Counting {
 
     fn arrive(&mut self, function: &mut Function, liveness: &Liveness, label: Label, instruction: &Instruction) {
         function.instructions.push(*instruction);
-        for &register in &self.arrivals[self.on_arrival[label.index()].range()] {
-            push(function, Operation::Release, register, instruction.line);
+        for &group in &self.arrivals[self.on_arrival[label.index()].range()] {
+            release(function, group, instruction.line);
         }
         self.owned.copy_from_slice(liveness.at_label(label));
     }
@@ -101,11 +101,12 @@ impl Counting {
         if !instruction.operation.continues() {
             return;
         }
-        for &register in dying {
-            if sets::contains(&self.owned, register) && Some(register) != updated {
-                sets::remove(&mut self.owned, register);
-                push(function, Operation::Release, register, line);
-            }
+        if let Some(instance) = updated {
+            sets::remove(&mut self.owned, instance);
+        }
+        for &Group { word, members } in dying {
+            release(function, Group { word, members: members & self.owned[word] }, line);
+            self.owned[word] &= !members;
         }
         if let (true, Some(result), Some(spare)) = (replaces_owned, result, self.spare) {
             push_move(function, result, spare.into(), line);
@@ -113,10 +114,7 @@ impl Counting {
         for (register, is_live) in [(result, facts.result_is_live), (updated, facts.instance_is_live)] {
             match register {
                 Some(register) if is_live => sets::insert(&mut self.owned, register),
-                Some(register) => {
-                    sets::remove(&mut self.owned, register);
-                    push(function, Operation::Release, register, line);
-                }
+                Some(register) => push(function, Operation::Release, register, line),
                 None => {}
             }
         }
@@ -128,15 +126,14 @@ impl Counting {
         function: &mut Function,
         liveness: &Liveness,
         instruction: &Instruction,
-        dying: &[Register],
+        dying: &[Group],
         updated: Option<Register>,
     ) {
-        for &register in dying {
-            let is_needed =
-                instruction.target.is_some_and(|target| sets::contains(liveness.at_label(target), register));
-            if !is_needed || Some(register) == updated {
-                sets::insert(&mut self.movable, register);
-            }
+        for &Group { word, members } in dying {
+            self.movable[word] |= members & !instruction.target.map_or(0, |target| liveness.at_label(target)[word]);
+        }
+        if let Some(instance) = updated {
+            sets::insert(&mut self.movable, instance);
         }
         if !dying.is_empty() {
             function.for_each_use(instruction, |register, passing| {
@@ -156,7 +153,7 @@ impl Counting {
                 self.retained.push(register);
             }
         });
-        dying.iter().for_each(|&register| sets::remove(&mut self.movable, register));
+        dying.iter().for_each(|group| self.movable[group.word] = 0);
         for register in self.retained.drain(..) {
             push(function, Operation::Retain, register, instruction.line);
         }
@@ -169,7 +166,7 @@ impl Counting {
             return self.cleanup.route(function, &self.owned, live, target, line);
         }
         let start = self.arrivals.len();
-        sets::for_each_outside(&self.owned, live, |register| self.arrivals.push(register));
+        self.arrivals.extend(sets::outside(&self.owned, live));
         self.on_arrival[target.index()] = Run::new(start, self.arrivals.len());
         target
     }
@@ -182,6 +179,20 @@ impl Counting {
     }
 }
 
+#[inline]
+fn release(function: &mut Function, group: Group, line: u32) {
+    const FEW: u32 = 4;
+    if group.members == 0 {
+        return;
+    }
+    if group.members.count_ones() <= FEW {
+        return group.for_each(|register| push(function, Operation::Release, register, line));
+    }
+    let operation = Operation::ReleaseSet { first: group.first(), members: group.members };
+    function.instructions.push(Instruction { operation, result: None, operands: Run::default(), target: None, line });
+}
+
+#[inline]
 fn push(function: &mut Function, operation: Operation, register: Register, line: u32) {
     let instruction = on_register(function, operation, register, line);
     function.instructions.push(instruction);

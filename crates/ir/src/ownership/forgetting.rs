@@ -117,7 +117,9 @@ impl Search {
                 {
                     self.pending.push((liveness.labels[target.index()].position as usize, holder));
                 }
-                if !instruction.operation.continues() || liveness.dying(position).contains(&holder.register) {
+                if !instruction.operation.continues()
+                    || liveness.dying(position).iter().any(|group| group.contains(holder.register))
+                {
                     break;
                 }
             }

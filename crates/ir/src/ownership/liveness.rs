@@ -1,6 +1,6 @@
 //! Finds where each counted register is live, going backwards until the loops settle.
 
-use super::sets;
+use super::sets::{self, Group};
 use crate::function::{Function, FunctionId, Run};
 use crate::instruction::{Instruction, Label, Operation, Register, Step};
 
@@ -35,7 +35,7 @@ pub struct Liveness {
     /// After the analysis, what is live at the function's entry.
     pub live: Vec<u64>,
     at_labels: Vec<u64>,
-    dying: Vec<Register>,
+    dying: Vec<Group>,
 }
 
 impl Liveness {
@@ -43,7 +43,7 @@ impl Liveness {
         &self.at_labels[label.index() * self.words..][..self.words]
     }
 
-    pub fn dying(&self, position: usize) -> &[Register] {
+    pub fn dying(&self, position: usize) -> &[Group] {
         &self.dying[self.instructions[position].dying.range()]
     }
 
@@ -118,13 +118,13 @@ impl Liveness {
         function.for_each_use(instruction, |register, _| {
             if function.is_counted(register) && !sets::contains(&self.live, register) {
                 sets::insert(&mut self.live, register);
-                self.dying.push(register);
+                self.dying.push(Group::of(register));
             }
         });
         if let Some(target) = instruction.target {
             let there = &self.at_labels[target.index() * self.words..][..self.words];
             if instruction.operation.continues() {
-                sets::for_each_outside(there, &self.live, |register| self.dying.push(register));
+                self.dying.extend(sets::outside(there, &self.live));
             }
             self.live.iter_mut().zip(there).for_each(|(live, there)| *live |= there);
         }

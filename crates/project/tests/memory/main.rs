@@ -1,6 +1,7 @@
 //! Values never change, yet a dead one's memory is reused, and none is ever leaked.
 
 mod in_place;
+mod large_methods;
 mod model;
 mod random_programs;
 

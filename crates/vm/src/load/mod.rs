@@ -93,6 +93,7 @@ fn register(function: &Function, start: Address, program: &mut Program) {
         }),
     };
     program.make_room_for(function.id.0);
+    program.newest = Some(function.id.0);
     program.entries[function.id.0 as usize] =
         Entry { start, forwarding: calls::forwarding(function), ..Entry::default() };
     program.details[function.id.0 as usize] = details;
@@ -177,6 +178,7 @@ impl Translation<'_> {
             }
             Operation::Unreachable => self.push(Code::Leave(Event::Impossible)),
             Operation::Retain => self.loader.retains.extend(operands[0].register()),
+            Operation::ReleaseSet { first, members } => self.push(Code::ReleaseSet { first: first.0, members }),
             Operation::Release => self.loader.releases.extend(operands[0].register()),
         }
     }
