@@ -89,6 +89,8 @@ impl<'a> Checker<'_, 'a> {
                 self.attempt(value, TypeId::NOTHING, |checker, _| checker.nothing())
             }
             StatementKind::Property(_) | StatementKind::CompileTest(_) => return self.test_below_code(statement.span),
+            // The header has been blamed already.
+            StatementKind::Primitive(_) if !self.problems.is_empty() => return self.unknown(),
             StatementKind::Primitive(_) => {
                 return self.error(
                     Rule::PrimitiveMismatch,
