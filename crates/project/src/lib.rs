@@ -9,6 +9,7 @@ mod report;
 mod sandbox;
 mod session;
 mod suite;
+mod wear;
 mod workers;
 
 pub use error::UsageError;

@@ -9,6 +9,7 @@ use crate::files::{Files, Part, Target};
 use crate::options::{Keep, Options, Selection};
 use crate::report::{Scope, TestReport};
 use crate::session::{Findings, Pass, Session};
+use crate::wear::Wear;
 use crate::{UsageError, workers};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
@@ -43,8 +44,18 @@ fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
 }
 
 fn test_files<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, options: &Options, pass: Pass) -> Findings {
-    let arena = Bump::new();
-    let mut session = Session::new(files, &arena, options, pass);
-    covered.for_each(|&file| session.test_file(file));
-    session.findings
+    let (mut arena, mut findings, mut covered) = (Bump::new(), Findings::default(), covered.peekable());
+    while covered.peek().is_some() {
+        let mut session = Session::new(files, &arena, options, pass);
+        let mut wear = Wear::default();
+        for &file in covered.by_ref() {
+            wear.time(|| session.test_file(file));
+            if wear.is_worth_renewing(&arena) {
+                break;
+            }
+        }
+        findings.absorb({ session }.findings);
+        arena.reset();
+    }
+    findings
 }
