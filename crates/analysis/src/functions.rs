@@ -5,6 +5,7 @@ use strict_syntax::{Rule, Span};
 
 use crate::body;
 use crate::checked::Problem;
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::{Function, FunctionId, OnError, Selector};
@@ -186,6 +187,10 @@ impl<'a> Functions<'a> {
 impl<'a> Program<'a> {
     /// The checked function, or nothing if checking it is what led here.
     pub(crate) fn check(&mut self, id: FunctionId) -> Option<Checked<'a>> {
+        self.fact(Fact::Function(id), |program| program.recall_checked(id))
+    }
+
+    fn recall_checked(&mut self, id: FunctionId) -> Option<Checked<'a>> {
         let entry = self.functions.entry(id);
         let key = entry.key;
         match entry.state {

@@ -4,8 +4,10 @@ mod body;
 mod check_file;
 pub mod checked;
 mod declarations;
+mod fingerprint;
 mod functions;
 mod hints;
+mod inputs;
 mod prepare;
 mod program;
 pub mod sources;
@@ -13,4 +15,6 @@ pub mod tree;
 pub mod types;
 
 pub use checked::{CheckedFile, Prepared, Problem, Test, TestForm};
+pub use fingerprint::{Fingerprint, Fingerprints};
+pub use inputs::Input;
 pub use program::Program;

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checked::Prepared;
 use crate::functions::{Checked, Readiness};
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::tree::{FunctionId, FunctionKind};
 
@@ -43,7 +44,8 @@ impl<'a> Program<'a> {
     }
 
     /// Checks all that `root` reaches, and marks each function as sound or blocked.
-    pub(crate) fn settle(&mut self, root: FunctionId) {
+    pub fn settle(&mut self, root: FunctionId) {
+        self.sources.need(|| Fact::Function(root));
         let mut fresh = smallvec::SmallVec::<[FunctionId; 8]>::new();
         let visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {
             let entry = program.functions.entry(id);

@@ -8,13 +8,14 @@ use crate::body::Section;
 use crate::checked::Problem;
 use crate::declarations::{Declared, File, Found, Members, Named, Signature, Unresolved};
 use crate::functions::{Functions, Key};
+use crate::inputs::{Fact, TrackedSources};
 use crate::sources::{FileId, Sources};
 use crate::tree::{Function, FunctionId};
 use crate::types::{Type, TypeId, Types};
 
 /// Sources never change under a program: after an edit, make a new one. It analyses only what it is asked about.
 pub struct Program<'a> {
-    pub(crate) sources: &'a dyn Sources,
+    pub(crate) sources: TrackedSources<'a>,
     pub(crate) arena: &'a Bump,
     pub(crate) types: Types<'a>,
     pub(crate) functions: Functions<'a>,
@@ -47,7 +48,7 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     pub fn new(sources: &'a dyn Sources, arena: &'a Bump) -> Self {
         Program {
-            sources,
+            sources: TrackedSources::new(sources, arena),
             arena,
             types: Types::new(),
             functions: Functions::default(),
@@ -143,6 +144,8 @@ impl<'a> Program<'a> {
     fn intern_with_layout(&mut self, ty: Type<'a>, name: &'a str) -> TypeId {
         let known = self.types.count();
         let id = self.types.intern(ty, name);
+        // Whoever holds a type may read its layout without asking.
+        self.sources.need(|| Fact::Members(id));
         if self.types.count() > known && matches!(ty, Type::Record(..) | Type::Tuple(_)) {
             self.without_layout.push(id);
         }

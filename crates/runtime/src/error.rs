@@ -245,6 +245,7 @@ impl Runtime {
 
     /// The method, path and line of each frame of the trace, as texts in one list.
     pub(crate) fn trace_texts(&mut self, error: Error) -> Outcome<List> {
+        self.mark_unrepeatable();
         let frames = error.trace(&self.functions).into_iter().filter_map(|line| match line {
             TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
                 Some([format!("{type_name}.{method}"), path, line.to_string()])

@@ -25,6 +25,7 @@ enum Destination {
 pub(crate) struct Outside {
     pub host: Box<dyn Host>,
     pub touched: bool,
+    unrepeatable: bool,
     pub has_read_input: bool,
     pub files_read: BTreeSet<String>,
     /// The seed of `Random`, and how many numbers were drawn.
@@ -39,6 +40,7 @@ impl Outside {
         Outside {
             host,
             touched: false,
+            unrepeatable: false,
             has_read_input: false,
             files_read,
             random: None,
@@ -81,6 +83,16 @@ impl Runtime {
 
     pub fn set_touched_outside(&mut self, touched: bool) {
         self.outside.touched = touched;
+    }
+
+    /// Whether code has, since the last call, seen something that the contents of files do not decide: the clock,
+    /// the environment, `Random`, or the paths and lines of a trace.
+    pub fn take_unrepeatable(&mut self) -> bool {
+        std::mem::take(&mut self.outside.unrepeatable)
+    }
+
+    pub(crate) fn mark_unrepeatable(&mut self) {
+        (self.outside.touched, self.outside.unrepeatable) = (true, true);
     }
 
     /// The files and folders that were read since the last call, sorted. They are what `Process.FilesRead` gives.
@@ -153,8 +165,14 @@ impl Runtime {
     }
 
     pub(crate) fn host(&mut self) -> &mut dyn Host {
-        self.outside.touched = true;
+        self.mark_unrepeatable();
         self.outside.host.as_mut()
+    }
+
+    /// Asks about a file or a folder, which the host can ask again to see whether the answer has changed.
+    pub(crate) fn read_from_host<T>(&mut self, request: impl FnOnce(&mut dyn Host) -> HostResult<T>) -> Outcome<T> {
+        self.outside.touched = true;
+        request(self.outside.host.as_mut()).map_err(|failure| self.fail(failure))
     }
 
     pub(crate) fn ask_host<T>(&mut self, request: impl FnOnce(&mut dyn Host) -> HostResult<T>) -> Outcome<T> {

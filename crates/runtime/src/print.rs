@@ -84,6 +84,7 @@ struct Printer<'a> {
     form: Form<'a>,
     out: String,
     interruption: Option<Interruption>,
+    shows_trace: bool,
 }
 
 impl Write for Printer<'_> {
@@ -161,6 +162,7 @@ impl Printer<'_> {
             View::Text(text) => write!(self, "{text}")?,
             View::Error(error) if is_code => write!(self, "Error({})", Quoted(error.name()))?,
             View::Error(error) => {
+                self.shows_trace = true;
                 write!(self, "Error: {}", error.name())?;
                 error.trace(self.functions).iter().try_for_each(|line| write!(self, "\n\t{line}"))?;
             }
@@ -250,9 +252,13 @@ impl Runtime {
             form,
             out: String::new(),
             interruption: None,
+            shows_trace: false,
         };
         _ = printer.print(part);
-        let Printer { out, interruption, .. } = printer;
+        let Printer { out, interruption, shows_trace, .. } = printer;
+        if shows_trace {
+            self.mark_unrepeatable();
+        }
         match interruption {
             None => Ok(out),
             Some(Interruption::Stop(reason)) => Err(self.stop(reason)),
@@ -290,6 +296,7 @@ impl Runtime {
             form: Form::Code,
             out: String::new(),
             interruption: None,
+            shows_trace: false,
         };
         if printer.print(part).is_err() {
             printer.out.push_str("...");

@@ -24,7 +24,7 @@ impl Runtime {
 
     fn read_file(&mut self, path: &str) -> Outcome<Vec<u8>> {
         let most = self.heap.room();
-        self.ask_host(|host| host.read_file(path, most))
+        self.read_from_host(|host| host.read_file(path, most))
     }
 
     pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {
@@ -40,16 +40,21 @@ impl Runtime {
 
     pub(crate) fn exists(&mut self, path: Text, kind: EntryKind) -> Outcome<bool> {
         let path = self.read_path(path)?;
-        Ok(self.ask_host(|host| host.metadata(&path))?.is_some_and(|found| found.kind == kind))
+        Ok(self.read_from_host(|host| host.metadata(&path))?.is_some_and(|found| found.kind == kind))
     }
 
     pub(crate) fn file_metadata(&mut self, path: Text) -> Outcome<Metadata> {
         let path = self.read_path(path)?;
-        match self.ask_host(|host| host.metadata(&path))? {
+        match self.read_from_host(|host| host.metadata(&path))? {
             Some(metadata) if metadata.kind == EntryKind::File => Ok(metadata),
             Some(_) => Err(self.raise_named("NotAFile", &path)),
             None => Err(self.raise_named("FileNotFound", &path)),
         }
+    }
+
+    pub(crate) fn file_modified(&mut self, path: Text) -> Outcome<f64> {
+        self.mark_unrepeatable();
+        Ok(self.file_metadata(path)?.modified)
     }
 
     pub(crate) fn change(&mut self, path: Text, change: Change) -> Outcome<()> {
@@ -62,7 +67,7 @@ impl Runtime {
     /// The sorted paths of a folder's entries of one kind, whose names match the pattern unless it is empty.
     pub(crate) fn list_directory(&mut self, path: Text, kind: EntryKind, pattern: Text) -> Outcome<List> {
         let path = self.read_path(path)?;
-        let entries = self.ask_host(|host| host.list_directory(&path))?;
+        let entries = self.read_from_host(|host| host.list_directory(&path))?;
         self.charge(entries.len() * (1 + pattern.length()))?;
         let separator = if path.ends_with(std::path::is_separator) { "" } else { "/" };
         let mut paths: Vec<String> = (entries.iter())
@@ -125,7 +130,7 @@ impl Runtime {
     }
 
     pub(crate) fn random_below(&mut self, limit: f64) -> f64 {
-        self.outside.touched = true;
+        self.mark_unrepeatable();
         let (seed, drawn) = self.outside.random.get_or_insert_with(|| (RandomState::new().hash_one(()), 0));
         *drawn += 1;
         random_fraction(*seed, *drawn) * limit

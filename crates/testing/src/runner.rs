@@ -62,6 +62,11 @@ impl<'a> Runner<'a> {
         self.vm.runtime_mut().stop_capturing_output();
     }
 
+    /// Whether the code that ran since the last call saw the clock, the environment, `Random` or a trace.
+    pub fn take_unrepeatable(&mut self) -> bool {
+        self.vm.runtime_mut().take_unrepeatable()
+    }
+
     pub fn program(&mut self) -> &mut Program<'a> {
         &mut self.program
     }

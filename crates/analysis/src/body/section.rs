@@ -13,6 +13,7 @@ use super::walk::{any_part, bare_name, each_part, each_statement, end_of, expres
 use super::{Checker, Steps};
 use crate::declarations::{File, Found, Item};
 use crate::functions::Key;
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::tree::LocalId;
 use crate::types::TypeId;
@@ -90,6 +91,10 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn section(&mut self, file: &'a File<'a>, method: u32) -> Option<&'a Section<'a>> {
+        self.fact(Fact::Section(file.id, method), |program| program.recall_section(file, method))
+    }
+
+    fn recall_section(&mut self, file: &'a File<'a>, method: u32) -> Option<&'a Section<'a>> {
         let Body::Block(block) = file.method(method).body else { return None };
         if let Some(&known) = self.sections.get(&(file.id, method)) {
             return known;

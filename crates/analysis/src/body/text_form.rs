@@ -6,6 +6,7 @@ use strict_runtime::Primitive;
 use super::Checker;
 use super::arguments::Bound;
 use crate::functions::{Checked, Key, Request};
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::tree::{Callee, FunctionKind, Kind, Node};
 use crate::types::{Type, TypeId};
@@ -77,6 +78,10 @@ impl<'a> Program<'a> {
     /// The outermost types with their own `to Text` in a value of the type. Nothing if no such part can occur,
     /// and possibly an empty list if they hide in boxes.
     fn own_texts_within(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
+        self.fact(Fact::OwnTexts(ty), |program| program.recall_own_texts(ty))
+    }
+
+    fn recall_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
         if let Some(&known) = self.own_texts.get(&ty) {
             return known;
         }

@@ -4,6 +4,7 @@ use strict_syntax::ast::{self, Body, MemberKind, Outline, TypeKind};
 use strict_syntax::{Rule, Span, parse_outline};
 
 use crate::checked::Problem;
+use crate::inputs::{Fact, Input};
 use crate::program::Program;
 use crate::sources::{FileId, Origin, Source};
 use crate::types::{Type, TypeId};
@@ -104,6 +105,7 @@ impl<'a> File<'a> {
 impl<'a> Program<'a> {
     pub(crate) fn file(&mut self, id: FileId) -> &'a File<'a> {
         if let Some(file) = self.files.get(&id) {
+            self.sources.need(|| Fact::Input(Input::Source(id)));
             return file;
         }
         let source = self.sources.source(id);

@@ -3,6 +3,7 @@
 use strict_syntax::ast::MemberKind;
 
 use super::{Builtin, FileKind};
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::types::{Type, TypeId};
 
@@ -66,6 +67,10 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn find_forwarded(&mut self, ty: TypeId, name: &'a str) -> Option<Found<'a>> {
+        self.fact(Fact::Forwarded(ty, name), |program| program.recall_forwarded(ty, name))
+    }
+
+    fn recall_forwarded(&mut self, ty: TypeId, name: &'a str) -> Option<Found<'a>> {
         if name == self.types.declared_name(ty) {
             return None;
         }

@@ -6,6 +6,7 @@ use strict_syntax::{Rule, limits};
 use super::{File, FileKind, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::types::{Field, Layout, Type, TypeId};
 
@@ -33,6 +34,10 @@ enum Role {
 
 impl<'a> Program<'a> {
     pub(crate) fn members(&mut self, ty: TypeId) -> Members<'a> {
+        self.fact(Fact::Members(ty), |program| program.recall_members(ty))
+    }
+
+    fn recall_members(&mut self, ty: TypeId) -> Members<'a> {
         let (file, arguments) = match self.types.get(ty) {
             Type::Record(file, arguments) => (file, arguments),
             Type::Tuple(parts) => return self.tuple_members(ty, parts),

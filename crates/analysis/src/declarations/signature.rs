@@ -8,6 +8,7 @@ use super::file::mentions_generic;
 use super::{Builtin, File, FileKind, Named, Template, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::types::{Type, TypeId};
 
@@ -53,6 +54,10 @@ impl Signature<'_> {
 
 impl<'a> Program<'a> {
     pub(crate) fn signature(&mut self, owner: TypeId, index: u32) -> &'a Signature<'a> {
+        self.fact(Fact::Signature(owner, index), |program| program.recall_signature(owner, index))
+    }
+
+    fn recall_signature(&mut self, owner: TypeId, index: u32) -> &'a Signature<'a> {
         let known = self.signatures.get(&(owner, index)).copied();
         if let Some(Some(signature)) = known {
             return signature;

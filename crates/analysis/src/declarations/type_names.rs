@@ -7,6 +7,7 @@ use super::{Builtin, File, FileKind};
 use crate::checked::Problem;
 use crate::functions::Key;
 use crate::hints::{foreign_name, near_name};
+use crate::inputs::Fact;
 use crate::program::Program;
 use crate::sources::{FileId, Lookup, Reach};
 use crate::types::{Type, TypeId};
@@ -54,6 +55,10 @@ pub(super) fn capitalised(name: &str) -> String {
 
 impl<'a> Program<'a> {
     pub(crate) fn type_named(&mut self, file: &'a File<'a>, name: &'a str) -> Result<Named, Unresolved<'a>> {
+        self.fact(Fact::TypeName(file.id, name), |program| program.recall_type_named(file, name))
+    }
+
+    fn recall_type_named(&mut self, file: &'a File<'a>, name: &'a str) -> Result<Named, Unresolved<'a>> {
         if let Some(&known) = self.type_names.get(&(file.id, name)) {
             return known;
         }
@@ -144,6 +149,10 @@ impl<'a> Program<'a> {
 
     /// Number or Text, if all of the file's constants are that.
     pub(crate) fn enum_type(&mut self, file: FileId) -> Option<TypeId> {
+        self.fact(Fact::EnumType(file), |program| program.recall_enum_type(file))
+    }
+
+    fn recall_enum_type(&mut self, file: FileId) -> Option<TypeId> {
         if let Some(&known) = self.enum_types.get(&file) {
             return known;
         }

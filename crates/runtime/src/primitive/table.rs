@@ -211,7 +211,7 @@ primitives! {
     FileReadText(path: Text) -> Text Reads = runtime.read_file_text(path)?;
     FileReadBytes(path: Text) -> Numbers Reads = runtime.read_file_bytes(path)?;
     FileLength(path: Text) -> Number Reads = runtime.file_metadata(path)?.length as f64;
-    FileModified(path: Text) -> Number Reads = runtime.file_metadata(path)?.modified;
+    FileModified(path: Text) -> Number Reads = runtime.file_modified(path)?;
     FileWriteText(path: Text, text: Text) -> Nothing Slow
         = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Write(content.as_bytes())))?;
     FileWriteBytes(path: Text, bytes: Numbers) -> Nothing Slow

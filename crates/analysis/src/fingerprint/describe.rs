@@ -1,0 +1,212 @@
+//! Writes down one function or type so that different meanings never read alike.
+
+use super::Part;
+use crate::functions::Request;
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::tree::{Callee, Count, Function, FunctionId, FunctionKind, Kind, Node, Provision, Selector};
+use crate::types::{Field, Layout, Type, TypeId};
+
+#[derive(Default)]
+pub(super) struct Description {
+    pub bytes: Vec<u8>,
+    /// In the order of their marks in `bytes`.
+    pub references: Vec<Part>,
+}
+
+impl Description {
+    pub fn of(part: Part, program: &mut Program, identify: &dyn Fn(FileId) -> u128) -> Description {
+        let mut description = Description::default();
+        match part {
+            Part::Function(id) => description.function(program.function(id), program),
+            Part::Type(ty) => description.definition(ty, program, identify),
+        }
+        description
+    }
+
+    fn number(&mut self, number: u32) {
+        self.bytes.extend(number.to_le_bytes());
+    }
+
+    fn tagged(&mut self, tag: u8, number: u32) {
+        self.bytes.push(tag);
+        self.number(number);
+    }
+
+    fn text(&mut self, text: &str) {
+        self.number(text.len() as u32);
+        self.bytes.extend(text.as_bytes());
+    }
+
+    fn ty(&mut self, ty: TypeId) {
+        // These have the same id in every program.
+        if ty <= TypeId::MAYBE_ERROR {
+            return self.bytes.push(ty.0 as u8);
+        }
+        self.bytes.push(u8::MAX);
+        self.references.push(Part::Type(ty));
+    }
+
+    fn types(&mut self, tag: u8, types: &[TypeId]) {
+        self.tagged(tag, types.len() as u32);
+        types.iter().for_each(|&ty| self.ty(ty));
+    }
+
+    fn refer(&mut self, tag: u8, function: FunctionId) {
+        self.bytes.push(tag);
+        self.references.push(Part::Function(function));
+    }
+
+    fn definition(&mut self, ty: TypeId, program: &Program, identify: &dyn Fn(FileId) -> u128) {
+        let types = program.types();
+        self.bytes.push(b'T');
+        self.text(types.declared_name(ty));
+        match types.get(ty) {
+            Type::List(element) => self.types(0, &[element]),
+            Type::Dictionary(key, mapped) => self.types(1, &[key, mapped]),
+            Type::Tuple(parts) => self.types(2, parts),
+            Type::Union(alternatives) => {
+                // They come in the order in which analysis happened to meet them.
+                let mut alternatives = alternatives.to_vec();
+                alternatives.sort_by_cached_key(|&alternative| types.name(alternative));
+                self.types(3, &alternatives);
+            }
+            Type::Record(file, arguments) => {
+                self.types(4, arguments);
+                self.bytes.extend(identify(file).to_le_bytes());
+            }
+            Type::Trait(file) => {
+                self.types(5, &[]);
+                self.bytes.extend(identify(file).to_le_bytes());
+            }
+            Type::Unknown | Type::Never | Type::Nothing | Type::Number | Type::Boolean => self.tagged(6, ty.0),
+            Type::Character | Type::Text | Type::Error | Type::Any => self.tagged(6, ty.0),
+        }
+        let Layout { fields, own_text, shows_field_alone } = types.layout(ty);
+        self.bytes.extend([u8::from(own_text), u8::from(shows_field_alone)]);
+        for &Field { name, ty, required, step, member: _ } in fields {
+            self.text(name);
+            self.ty(ty);
+            self.bytes.extend([u8::from(required), u8::from(step.is_some())]);
+            self.bytes.extend(step.unwrap_or_default().to_le_bytes());
+        }
+    }
+
+    fn function(&mut self, function: &Function, program: &mut Program) {
+        let &Function { trace_name, kind, parameters, locals, result, body, provides, file: _, line: _, uses: _ } =
+            function;
+        let (type_name, method) = trace_name.unwrap_or_default();
+        self.bytes.push(b'F');
+        self.text(type_name);
+        self.text(method);
+        let kind = match kind {
+            FunctionKind::Plain => 0,
+            FunctionKind::Constant => 1,
+            FunctionKind::Updating(on_error) => 2 + on_error as u8,
+        };
+        self.tagged(kind, parameters);
+        self.types(0, locals);
+        self.ty(result);
+        self.number(provides.len() as u32);
+        for &Provision { ty, selector, function } in provides {
+            self.ty(ty);
+            self.selector(selector, program);
+            self.refer(0, function);
+        }
+        let mut pending = vec![body];
+        while let Some(node) = pending.pop() {
+            let waiting = pending.len();
+            self.ty(node.ty);
+            self.node(node, &mut pending, program);
+            self.number((pending.len() - waiting) as u32);
+        }
+    }
+
+    fn selector(&mut self, selector: Selector, program: &mut Program) {
+        let (tag, owner, method) = match program.functions.request(selector) {
+            Request::OwnText => return self.bytes.push(0),
+            Request::Read(owner, method) => (1, owner, method),
+            Request::Update(owner, method) => (2, owner, method),
+        };
+        // By name, since a method added above it changes its position.
+        let file = program.file_of(owner).expect("a trait has a file");
+        let name = file.method(method).name.text;
+        let earlier = file.overloads(program.declared(file, name).method).take_while(|&other| other != method);
+        self.tagged(tag, earlier.count() as u32);
+        self.text(name);
+        self.ty(owner);
+    }
+
+    fn callee(&mut self, callee: Callee, program: &mut Program) {
+        match callee {
+            Callee::Function(function) => self.refer(u8::MAX, function),
+            Callee::Dynamic(selector) => self.selector(selector, program),
+        }
+    }
+
+    /// Describes the node itself, and adds its operands to `pending`.
+    fn node<'n>(&mut self, node: &Node<'n>, pending: &mut Vec<&'n Node<'n>>, program: &mut Program) {
+        let (tag, operands): (u8, &[Node]) = match node.kind {
+            Kind::Nothing => (0, &[]),
+            Kind::Number(_) => (1, &[]),
+            Kind::Boolean(truth) => (2 + u8::from(truth), &[]),
+            Kind::Text(_) => (4, &[]),
+            Kind::Unset => (5, &[]),
+            Kind::Local(_) => (6, &[]),
+            Kind::Constant(_) => (7, &[]),
+            Kind::List(elements) => (8, elements),
+            Kind::EmptyDictionary => (9, &[]),
+            Kind::Record(fields) => (10, fields),
+            Kind::Copy(record, _) => (11, one(record)),
+            Kind::Field(record, _) => (12, one(record)),
+            Kind::Element(container, _) => (13, one(container)),
+            Kind::Widen(value) => (14, one(value)),
+            Kind::Narrow(value) => (15, one(value)),
+            Kind::Holds(value, _) => (16, one(value)),
+            Kind::Primitive(_, arguments) => (17, arguments),
+            Kind::Call(_, arguments) => (18, arguments),
+            Kind::Update(_, _, arguments) => (19, arguments),
+            Kind::TailCall(arguments) => (20, arguments),
+            Kind::Assign(place, _) => (21, one(place)),
+            Kind::Block(nodes) => (22, nodes),
+            Kind::Line(_, code) => (23, one(code)),
+            Kind::If(parts) => (24, parts),
+            Kind::While(parts) => (25, parts),
+            Kind::Count(_) => (26, &[]),
+            Kind::Return(value) => (27, one(value)),
+            Kind::Raise(error) => (28, one(error)),
+            Kind::Try(_, parts) => (29, parts),
+        };
+        self.bytes.push(tag);
+        pending.extend(operands);
+        match node.kind {
+            Kind::Number(number) => self.bytes.extend(number.to_le_bytes()),
+            Kind::Text(text) => self.text(text),
+            Kind::Local(local) | Kind::Try(local, _) => self.number(local.0),
+            Kind::Constant(function) => self.refer(0, function),
+            Kind::Copy(_, changes) => {
+                self.number(changes.len() as u32);
+                changes.iter().for_each(|&(field, _)| self.number(field));
+                pending.extend(changes.iter().map(|(_, value)| value));
+            }
+            Kind::Field(_, field) => self.number(field),
+            Kind::Element(_, second) | Kind::Assign(_, second) => pending.push(second),
+            Kind::Holds(_, ty) => self.ty(ty),
+            Kind::Primitive(primitive, _) => self.number(primitive as u32),
+            Kind::Call(callee, _) => self.callee(callee, program),
+            Kind::Update(callee, on_error, _) => {
+                self.callee(callee, program);
+                self.bytes.push(on_error as u8);
+            }
+            Kind::Count(Count { counter, start, end, step, body }) => {
+                self.number(counter.0);
+                pending.extend([start, end, step, body]);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn one<T>(only: &T) -> &[T] {
+    std::slice::from_ref(only)
+}
