@@ -1,8 +1,8 @@
 //! Checks a whole file: every declaration, every method's code and every test.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Body, MemberKind, Name};
+use strict_syntax::{Rule, limits};
 
 use crate::checked::{CheckedFile, Problem};
 use crate::declarations::{File, FileKind, Signature, Wanted};
@@ -116,7 +116,7 @@ impl<'a> Program<'a> {
                 .problems
                 .extend_from_slice(self.problems_of(Key::Method(crate::functions::MethodKey::plain(owner, index)))),
         }
-        if method.problem.is_some() {
+        if method.problem.is_some() || method.parameters.len() > limits::PARAMETERS {
             return;
         }
         for (parameter, _) in (0..).zip(method.parameters).filter(|(_, declaration)| declaration.default.is_some()) {

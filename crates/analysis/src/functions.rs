@@ -95,8 +95,8 @@ pub(crate) struct Entry<'a> {
     pub key: Key<'a>,
     state: State<'a>,
     pub mutation: Mutation,
-    /// What a recursive caller was told about `mutation` while this function was being checked.
-    assumed: Option<Mutation>,
+    /// The recursive callers that asked for `mutation` while this function was being checked, with the answers.
+    told: Vec<(FunctionId, Mutation)>,
     pub readiness: Readiness,
     pub handed_out: bool,
 }
@@ -132,7 +132,7 @@ impl<'a> Functions<'a> {
 
     fn push(&mut self, key: Key<'a>, state: State<'a>) {
         let (mutation, readiness) = (Mutation::No, Readiness::Unsettled);
-        self.entries.push(Entry { key, state, mutation, assumed: None, readiness, handed_out: false });
+        self.entries.push(Entry { key, state, mutation, told: Vec::new(), readiness, handed_out: false });
     }
 
     pub fn entry(&mut self, id: FunctionId) -> &mut Entry<'a> {
@@ -177,6 +177,20 @@ impl<'a> Functions<'a> {
         self.finished.len()
     }
 
+    /// Undoes the work that rested on too low a guess of the function's mutation. Says whether its own check stands.
+    fn mend_wrong_guesses(&mut self, id: FunctionId, finished_count: usize) -> bool {
+        let mutation = self.entry(id).mutation;
+        let mut misled = std::mem::take(&mut self.entry(id).told);
+        misled.retain(|&(_, answer)| answer != mutation);
+        // A caller that changes its instance anyway looks the same from outside, so its own callers stand.
+        if misled.iter().any(|&(caller, _)| caller == id || self.entry(caller).mutation != Mutation::Yes) {
+            self.forget_since(finished_count);
+            return false;
+        }
+        misled.into_iter().for_each(|(caller, _)| self.entry(caller).state = State::Unchecked);
+        true
+    }
+
     pub fn forget_since(&mut self, finished_count: usize) {
         for id in self.finished.split_off(finished_count) {
             self.entry(id).state = State::Unchecked;
@@ -210,11 +224,9 @@ impl<'a> Program<'a> {
             let finished = self.functions.finished_count();
             let checked = self.deeper(|program| body::check(program, id, key));
             // A mutation only ever rises, so this repeats at most twice.
-            let entry = self.functions.entry(id);
-            if entry.assumed.take().is_none_or(|assumed| assumed == entry.mutation) {
+            if self.functions.mend_wrong_guesses(id, finished) {
                 break checked;
             }
-            self.functions.forget_since(finished);
         };
         self.functions.checking.pop();
         self.functions.replace(id, checked);
@@ -225,9 +237,10 @@ impl<'a> Program<'a> {
     /// Only a method's body tells whether it changes its instance.
     pub(crate) fn mutation(&mut self, id: FunctionId) -> Mutation {
         let known = self.check(id).is_some();
+        let caller = self.functions.checking.last().copied().unwrap_or(id);
         let entry = self.functions.entry(id);
         if !known && matches!(entry.state, State::Checking) {
-            entry.assumed.get_or_insert(entry.mutation);
+            entry.told.push((caller, entry.mutation));
         }
         entry.mutation
     }

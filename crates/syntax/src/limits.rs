@@ -8,3 +8,7 @@ pub const NESTING: usize = 200;
 pub const GENERIC_DEPTH: usize = 64;
 /// The stored members of a type, and the elements of a tuple.
 pub const MEMBERS: usize = 10_000;
+/// The parameters of one method.
+pub const PARAMETERS: usize = 255;
+/// How many cases of nested unions, tuples and records one method may spell out, beyond one for each byte of its file.
+pub const EXPANSIONS: usize = 10_000;

@@ -53,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Refuses the call of a method that gives nothing where a value is needed.
     pub(super) fn valued(&mut self, node: Node<'a>) -> Node<'a> {
-        if node.ty != TypeId::NOTHING || node.is_literal() {
+        if node.ty != TypeId::NOTHING || node.is_simple() {
             return node;
         }
         let message = format!("`{}` gives no value", self.quoted(node.span));

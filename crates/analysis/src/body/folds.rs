@@ -55,6 +55,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn zero(&mut self, ty: TypeId) -> Node<'a> {
         match self.program.types.get(ty) {
+            Type::Record(..) | Type::Tuple(_) if let Err(refused) = self.expand() => refused,
             Type::Record(..) | Type::Tuple(_) => {
                 let fields = self.members(ty).fields.iter();
                 let zeros: Steps = fields.map(|field| self.deeper(|checker| checker.zero(field.ty))).collect();

@@ -1,8 +1,8 @@
 //! The functions that declarations give rise to: methods, constants and defaults.
 
 use strict_runtime::Primitive;
-use strict_syntax::Rule;
-use strict_syntax::ast::{Body, MemberKind};
+use strict_syntax::ast::{Body, MemberKind, Method};
+use strict_syntax::{Rule, limits};
 
 use super::scope::{Binding, BindingKind};
 use super::statements::Tail;
@@ -101,7 +101,8 @@ impl<'a> Checker<'_, 'a> {
             return steps.push(self.without_code());
         }
         // A broken header leaves the parameters unknown, and every use of one would be an error.
-        if self.method.is_some_and(|method| self.file.method(method).problem.is_some()) {
+        let is_refused = |method: &Method| method.problem.is_some() || method.parameters.len() > limits::PARAMETERS;
+        if self.method.is_some_and(|method| is_refused(self.file.method(method))) {
             return self.syntax_problems(section.code);
         }
         self.scoped(|checker| {

@@ -32,7 +32,7 @@ mod walk;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
-use strict_syntax::{Rule, Span};
+use strict_syntax::{Rule, Span, limits};
 
 pub(crate) use section::Section;
 
@@ -98,6 +98,8 @@ struct Checker<'p, 'a> {
     /// The method that the code belongs to, and its test section.
     method: Option<u32>,
     section: Option<&'a Section<'a>>,
+    /// Stands in for the section while that is being sorted out.
+    section_of_trials: Option<&'a Section<'a>>,
     /// The code is checked for one set of types, and branches that those types rule out are left alone.
     is_template: bool,
     on_error: OnError,
@@ -120,6 +122,8 @@ struct Checker<'p, 'a> {
     /// Conversions of nested literals can backtrack. This bounds the dead ends of one conversion.
     conversion_fuel: u32,
     is_converting: bool,
+    /// How often code was written out once for each part of a type.
+    expansions: usize,
     scope: scope::Scope<'a>,
     guards: guards::Guards<'a>,
     loops: loops::Loops,
@@ -145,6 +149,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             instance: None,
             method: None,
             section: None,
+            section_of_trials: None,
             is_template: false,
             on_error: OnError::Release,
             result: Wanted::Exact(TypeId::NOTHING),
@@ -159,6 +164,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             catching: 0,
             conversion_fuel: conversion::FUEL,
             is_converting: false,
+            expansions: 0,
             scope: scope::Scope::default(),
             guards: guards::Guards::default(),
             loops: loops::Loops::default(),
@@ -202,6 +208,19 @@ impl<'p, 'a> Checker<'p, 'a> {
         let result = if self.program.descend() { with_stack(|| step(self)) } else { step(self) };
         self.program.ascend();
         result
+    }
+
+    /// Counts code that is written out for each part of a type. Nested, such code can double at each level.
+    fn expand(&mut self) -> Result<(), Node<'a>> {
+        self.expansions += 1;
+        if self.expansions <= limits::EXPANSIONS + self.file.source.text.len() {
+            return Ok(());
+        }
+        if self.problems.iter().any(|problem| problem.diagnostic.rule == Rule::LimitExceeded) {
+            return Err(self.unknown());
+        }
+        let hint = "give the parts names of their own, or test a union with `is` before using it";
+        Err(self.error_with_hint(Rule::LimitExceeded, self.span, "this combines too many cases of types", Some(hint)))
     }
 
     /// Keeps what `attempt` added to the function only if it succeeds.

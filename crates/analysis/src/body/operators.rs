@@ -331,6 +331,9 @@ impl<'a> Checker<'_, 'a> {
 
     /// Tuples are ordered from the left, by each element's `<`.
     fn tuple_order(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        if let Err(refused) = self.expand() {
+            return Some(refused);
+        }
         let right = self.convert(right, left.ty, Fit::Compared)?;
         let mut steps = Steps::new();
         let (left, right) = (self.kept(left, &mut steps), self.kept(right, &mut steps));

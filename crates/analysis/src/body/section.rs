@@ -129,7 +129,7 @@ impl<'a> Checker<'_, 'a> {
         let first_of_code = top;
         for position in first_of_code..all.len() {
             let is_last_candidate = position + 1 == all.len() && next == position;
-            if position >= next && self.tests_the_method(all, position, next) {
+            if position >= next && self.tests_the_method(all, position) {
                 if is_last_candidate { top = all.len() } else { below.push(position) }
             }
             if !(next + 1 == all.len() && position < next) {
@@ -201,7 +201,7 @@ impl<'a> Checker<'_, 'a> {
             StatementKind::Expression(_) | StatementKind::For(_) => {
                 !self.names_call(statement)
                     && (is_evidently_boolean(statement) || {
-                        let trial = self.trial(all, position, position);
+                        let trial = self.trial(all, position);
                         trial.is_boolean || trial.is_broken
                     })
             }
@@ -316,7 +316,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Whether a line outside the test section reads as a test of this very method.
-    fn tests_the_method(&mut self, all: &'a [Statement<'a>], position: usize, shared_end: usize) -> bool {
+    fn tests_the_method(&mut self, all: &'a [Statement<'a>], position: usize) -> bool {
         let statement = &all[position];
         match statement.kind {
             StatementKind::Property(_) | StatementKind::CompileTest(_) => return true,
@@ -334,21 +334,17 @@ impl<'a> Checker<'_, 'a> {
                 || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name);
         });
         mentions_method && {
-            let trial = self.trial(all, position, shared_end);
+            let trial = self.trial(all, position);
             trial.is_boolean && trial.calls_method
         }
     }
 
-    /// Checks one line as a test, with the lines before `shared_end` as its test section.
-    fn trial(&mut self, all: &'a [Statement<'a>], position: usize, shared_end: usize) -> Trial {
+    /// Checks one line as a test.
+    fn trial(&mut self, all: &'a [Statement<'a>], position: usize) -> Trial {
         let statement = std::slice::from_ref(&all[position]);
-        // The locals that the line needs are among those in scope, which is less than the whole section.
-        let declarations: Vec<Statement> =
-            match self.scope.bindings().iter().any(|binding| matches!(binding.kind, BindingKind::Fixed)) {
-                true => all[..shared_end].iter().filter(|line| !declared_names(line).is_empty()).copied().collect(),
-                false => Vec::new(),
-            };
-        let section = self.new_section(statement, self.arena.alloc_slice_copy(&declarations), &[], &[]);
+        // A line that names nothing of the call can only need locals of the test section, wherever that ends.
+        let section = self.section_of_trials.unwrap_or_else(|| self.new_section(all, all, &[], &[]));
+        self.section_of_trials = Some(section);
         let (method, file) = (self.method, self.file.id);
         let (guessed, finished) =
             (std::mem::take(&mut self.program.functions.guessed), self.program.functions.finished_count());

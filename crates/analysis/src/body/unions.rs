@@ -155,6 +155,9 @@ impl<'a> Checker<'_, 'a> {
         result: Option<TypeId>,
         mut build: impl FnMut(&mut Self, Node<'a>) -> Option<Node<'a>>,
     ) -> Option<Node<'a>> {
+        if let Err(refused) = self.expand() {
+            return Some(refused);
+        }
         let mut steps = Steps::new();
         let value = self.kept(value, &mut steps);
         let mut cases = Vec::new();

@@ -1,8 +1,8 @@
 //! The types of a method's parameters and result.
 
 use strict_runtime::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{self, Body, Declaration, TypeKind};
+use strict_syntax::{Rule, limits};
 
 use super::file::mentions_generic;
 use super::{Builtin, File, FileKind, Named, Template, TypeScope};
@@ -84,6 +84,10 @@ impl<'a> Program<'a> {
         let method = file.method(index);
         if let Some(&diagnostic) = method.problem {
             return self.broken_signature(Problem { file: file.id, diagnostic });
+        }
+        if let Some(extra) = method.parameters.get(limits::PARAMETERS) {
+            let message = format!("a method may have at most {} parameters", limits::PARAMETERS);
+            return self.broken_signature(self.problem(file.id, Rule::LimitExceeded, extra.name.span, &message));
         }
         let scope = self.scope_of(file, owner);
         let mut problems = Vec::new();
