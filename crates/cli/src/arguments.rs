@@ -1,10 +1,12 @@
 //! The command line's grammar, which is also its help.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::hash::{BuildHasher, RandomState};
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use strict_project::Shard;
 
 /// Tests and runs programs in the Strict language.
 #[derive(Parser)]
@@ -45,6 +47,9 @@ pub struct Test {
     pub path: PathBuf,
     /// `unit` to skip slow tests, or a method's name to run only its tests
     pub mode: Option<String>,
+    /// Run only the Kth of N parts of the tests
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub testing: Testing,
 }
@@ -76,6 +81,12 @@ pub struct Testing {
     /// Use at most N threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Run exactly N cases of each property [default: up to 1000]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<NonZeroU32>,
+    /// Draw the cases of properties from this seed, or from a `random` one
+    #[arg(long, value_name = "N", value_parser = seed)]
+    pub seed: Option<u64>,
     /// Accept methods that have no test
     #[arg(long)]
     pub allow_untested: bool,
@@ -86,4 +97,11 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+fn seed(text: &str) -> Result<u64, &'static str> {
+    match text {
+        "random" => Ok(RandomState::new().hash_one(text) >> 32),
+        _ => text.parse().map_err(|_| "write a whole number from 0 up, or `random`"),
+    }
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Instant;
 
-use strict_project::{Ending, Execution, Keep, Options, Selection, Stop, TestReport, Untested};
+use strict_project::{Ending, Execution, Keep, Options, Sampling, Selection, Stop, TestReport, Untested};
 
 use crate::arguments::{Format, Test, Testing};
 use crate::output::{self, Palette, Stream};
@@ -30,7 +30,10 @@ pub fn test(arguments: &Test) -> Outcome {
         Some(method) => Selection::Method(method),
     };
     let line = ProgressLine::start();
-    let report = strict_project::test(path, &Options { selection, ..options(&arguments.testing, &line) });
+    let report = strict_project::test(
+        path,
+        &Options { selection, shard: arguments.shard, ..options(&arguments.testing, &line) },
+    );
     line.finish();
     print_report(&report?, &arguments.testing, started)
 }
@@ -84,6 +87,8 @@ fn options<'a>(testing: &Testing, line: &'a ProgressLine) -> Options<'a> {
         keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
         jobs: testing.jobs,
         progress: line.progress(),
+        sampling: Sampling { seed: testing.seed, cases: testing.cases },
+        shard: None,
     }
 }
 

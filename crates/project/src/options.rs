@@ -3,6 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use strict_testing::Sampling;
+
+use crate::shard::Shard;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     pub selection: Selection<'a>,
@@ -11,6 +15,8 @@ pub struct Options<'a> {
     /// The most threads to use; without it, one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub progress: Option<&'a Progress>,
+    pub sampling: Sampling,
+    pub shard: Option<Shard>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use strict_syntax::Rule;
-use strict_testing::{Failure, Memory};
+use strict_testing::{Detail, Failure, Memory};
 
 #[derive(Clone, Debug)]
 pub struct TestReport {
@@ -48,6 +48,8 @@ pub struct TestResult {
     pub method: String,
     pub expression: String,
     pub status: Status,
+    /// The row of a table, or the cases of a property.
+    pub detail: Option<Box<Detail>>,
     pub duration: Duration,
     pub memory: Memory,
 }

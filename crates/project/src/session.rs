@@ -1,6 +1,6 @@
 //! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
@@ -8,7 +8,7 @@ use strict_analysis::{Problem, Test};
 use strict_runtime::SystemHost;
 use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
-use strict_testing::{Memory, Runner, Verdict};
+use strict_testing::{Judgement, Memory, Runner, Verdict};
 
 use crate::files::Files;
 use crate::options::{Keep, Options, Selection, Untested};
@@ -82,12 +82,14 @@ impl<'a> Session<'a> {
         checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
         let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
         let mut has_slow_tests = false;
-        for test in checked.tests.iter().filter(|test| !is_left_out(test.span)) {
-            let expression = test.span.text(source.text);
+        let shard = self.options.shard;
+        let is_in_shard =
+            |test: &Test| shard.is_none_or(|shard| shard.holds(source.name, test.method, test.span.text(source.text)));
+        for test in checked.tests.iter().filter(|test| !is_left_out(test.span) && is_in_shard(test)) {
             match (self.pass, test.slow) {
-                (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, expression, &mut report),
+                (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, source.text, &mut report),
                 (Pass::Unit, true) if self.options.selection == Selection::Unit => {
-                    self.skip(test, expression, &mut report)
+                    self.skip(test, source.text, &mut report)
                 }
                 (Pass::Unit, true) => has_slow_tests = true,
                 (Pass::Slow, false) => {}
@@ -111,43 +113,50 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn run(&mut self, test: &Test, expression: &str, report: &mut FileReport) {
+    fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
         if let Err(problems) = self.runner.load_test(test) {
             problems.iter().for_each(|problem| self.add_problem(problem));
             self.findings.any_blocked = true;
-            return self.skip(test, expression, report);
+            return self.skip(test, source, report);
         }
-        let started = Instant::now();
-        let (verdict, memory) = self.runner.test(test, expression);
-        let status = match verdict {
-            Verdict::Passed => Status::Passed,
-            Verdict::Failed(failure) => Status::Failed(failure),
-        };
-        report.memory += memory;
-        if self.count(&status, report) {
-            report.entries.push(entry(test, expression, status, started.elapsed(), memory));
-        }
+        let options = self.options;
+        self.runner.test(test, source, options.sampling, &mut |judgement| {
+            let Judgement { verdict, line, span, detail, duration, memory } = judgement;
+            let status = match verdict {
+                Verdict::Passed => Status::Passed,
+                Verdict::Failed(failure) => Status::Failed(failure),
+            };
+            report.memory += memory;
+            if count(options, &status, report) {
+                let (method, expression) = (test.method.into(), span.text(source).into());
+                let result = TestResult { line, method, expression, status, detail, duration, memory };
+                report.entries.push(Entry::Test(result));
+            }
+        });
     }
 
-    fn skip(&self, test: &Test, expression: &str, report: &mut FileReport) {
-        if self.count(&Status::Skipped, report) {
-            report.entries.push(entry(test, expression, Status::Skipped, Duration::ZERO, Memory::default()));
+    fn skip(&self, test: &Test, source: &str, report: &mut FileReport) {
+        if count(self.options, &Status::Skipped, report) {
+            report.entries.push(Entry::Test(TestResult {
+                line: test.line,
+                method: test.method.into(),
+                expression: test.span.text(source).into(),
+                status: Status::Skipped,
+                detail: None,
+                duration: Duration::ZERO,
+                memory: Memory::default(),
+            }));
         }
-    }
-
-    /// Counts a test, and says whether the report lists it too.
-    fn count(&self, status: &Status, report: &mut FileReport) -> bool {
-        report.counts.count(status);
-        if let Some(progress) = self.options.progress {
-            progress.finish_test(status);
-        }
-        self.options.keep == Keep::All || matches!(status, Status::Failed(_))
     }
 }
 
-fn entry(test: &Test, expression: &str, status: Status, duration: Duration, memory: Memory) -> Entry {
-    let (method, expression) = (test.method.into(), expression.into());
-    Entry::Test(TestResult { line: test.line, method, expression, status, duration, memory })
+/// Counts a test, and says whether the report lists it too.
+fn count(options: &Options, status: &Status, report: &mut FileReport) -> bool {
+    report.counts.count(status);
+    if let Some(progress) = options.progress {
+        progress.finish_test(status);
+    }
+    options.keep == Keep::All || matches!(status, Status::Failed(_))
 }
 
 /// The spans of the methods that are not called `name`, if the file has one that is.

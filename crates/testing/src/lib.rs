@@ -3,7 +3,8 @@
 mod failure;
 mod runner;
 mod test;
+mod verdict;
 
 pub use failure::Failure;
 pub use runner::{Ending, Memory, Runner};
-pub use test::Verdict;
+pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

@@ -1,5 +1,7 @@
 //! Runs one test by itself, within its budget, and gives the verdict.
 
+use std::time::Instant;
+
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Test, TestForm};
 use strict_runtime::Budget;
@@ -7,16 +9,11 @@ use strict_vm::{Outcome, Value};
 
 use crate::failure::Failure;
 use crate::runner::{Memory, Runner};
+use crate::verdict::{Judgement, Sampling, Verdict};
 
 const TEST_STEPS: i64 = 10_000_000;
 const SLOW_TEST_STEPS: i64 = 1000 * TEST_STEPS;
 const TEST_BYTES: usize = 256 << 20;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Passed,
-    Failed(Box<Failure>),
-}
 
 impl<'a> Runner<'a> {
     /// Makes a test ready to run, as `load` does a function.
@@ -27,8 +24,10 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Runs a loaded test, whose first line is `text`. Its code is gone afterwards.
-    pub fn test(&mut self, test: &Test, text: &str) -> (Verdict, Memory) {
+    /// Runs a loaded test, whose file has the text `source`, and hands each of its verdicts to `report`.
+    /// Its code is gone afterwards.
+    pub fn test(&mut self, test: &Test, source: &str, _sampling: Sampling, report: &mut dyn FnMut(Judgement)) {
+        let (started, text) = (Instant::now(), test.span.text(source));
         let (failure, memory) = match test.form {
             TestForm::Line(function) => {
                 let steps = if test.slow { SLOW_TEST_STEPS } else { TEST_STEPS };
@@ -41,7 +40,15 @@ impl<'a> Runner<'a> {
             }
             TestForm::Reserved(_) => unreachable!("analysis gives no such test"),
         };
-        (failure.map_or(Verdict::Passed, Verdict::Failed), memory)
+        let verdict = failure.map_or(Verdict::Passed, Verdict::Failed);
+        report(Judgement {
+            verdict,
+            line: test.line,
+            span: test.span,
+            detail: None,
+            duration: started.elapsed(),
+            memory,
+        });
     }
 
     fn test_line(&mut self, function: FunctionId, text: &str, budget: Budget) -> Option<Box<Failure>> {
