@@ -47,6 +47,9 @@ pub struct Test {
     pub path: PathBuf,
     /// `unit` to skip slow tests, or a method's name to run only its tests
     pub mode: Option<String>,
+    /// `-` to take the file's text from standard input; it may also stand in the mode's place
+    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    pub unsaved: Option<String>,
     /// Run only the Kth of N parts of the tests
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
@@ -69,10 +72,10 @@ pub struct Run {
 /// The options of every command that runs tests.
 #[derive(Args, Default)]
 pub struct Testing {
-    /// Read and write no caches, as every command does at present
+    /// Read and write no caches
     #[arg(long)]
     pub no_cache: bool,
-    /// List passed tests and files too
+    /// List passed tests and files too, and say why a cache was not used
     #[arg(long)]
     pub verbose: bool,
     /// The form of the report

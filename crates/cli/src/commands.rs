@@ -2,10 +2,13 @@
 
 use std::error::Error;
 use std::ffi::OsString;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::Instant;
 
-use strict_project::{Ending, Execution, Keep, Options, Sampling, Selection, Stop, TestReport, Untested};
+use strict_project::{
+    Caching, Ending, Execution, Keep, Options, SOURCE_BYTES, Sampling, Selection, Stop, TestReport, Untested,
+};
 
 use crate::arguments::{Format, Test, Testing};
 use crate::output::{self, Palette, Stream};
@@ -17,6 +20,7 @@ pub type Outcome = Result<u8, Box<dyn Error>>;
 /// Shells give the codes above this one meanings of their own.
 const MOST_FAULTS: usize = 120;
 const FAILURE: u8 = 1;
+const UNSAVED: &str = "-";
 
 pub fn test(arguments: &Test) -> Outcome {
     let started = Instant::now();
@@ -24,18 +28,28 @@ pub fn test(arguments: &Test) -> Outcome {
         None if arguments.path == Path::new("unit") && !arguments.path.exists() => (Path::new("."), Some("unit")),
         mode => (arguments.path.as_path(), mode),
     };
+    let is_unsaved = mode == Some(UNSAVED) || arguments.unsaved.is_some();
+    let text = is_unsaved.then(standard_input).transpose()?;
     let selection = match mode {
-        None => Selection::All,
+        None | Some(UNSAVED) => Selection::All,
         Some("unit") => Selection::Unit,
         Some(method) => Selection::Method(method),
     };
     let line = ProgressLine::start();
-    let report = strict_project::test(
-        path,
-        &Options { selection, shard: arguments.shard, ..options(&arguments.testing, &line) },
-    );
+    let options = Options { selection, shard: arguments.shard, ..options(&arguments.testing, &line) };
+    let report = match text {
+        Some(text) => strict_project::test_unsaved(path, &text, &options),
+        None => strict_project::test(path, &options),
+    };
     line.finish();
     print_report(&report?, &arguments.testing, started)
+}
+
+/// One byte past the limit is enough to have the text refused.
+fn standard_input() -> Result<Vec<u8>, String> {
+    let mut text = Vec::new();
+    let read = io::stdin().take(SOURCE_BYTES as u64 + 1).read_to_end(&mut text);
+    read.map(|_| text).map_err(|error| format!("cannot read standard input: {error}"))
 }
 
 /// `strict <file>`, where the first word may as well be a mistyped command.
@@ -85,6 +99,7 @@ fn options<'a>(testing: &Testing, line: &'a ProgressLine) -> Options<'a> {
         selection: Selection::All,
         untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
         keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
+        caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         jobs: testing.jobs,
         progress: line.progress(),
         sampling: Sampling { seed: testing.seed, cases: testing.cases },

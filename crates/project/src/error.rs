@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::Miss;
+
 #[derive(Debug)]
 pub enum UsageError {
     Unreadable(PathBuf, io::Error),
     NotASourceFile(PathBuf),
     NoSourceFiles(PathBuf),
     NoSuchMethod(PathBuf, String),
+    UnusableCache(PathBuf, Miss),
+    NoProgramInCache(PathBuf),
 }
 
 impl UsageError {
@@ -26,6 +30,16 @@ impl fmt::Display for UsageError {
             UsageError::Unreadable(path, error) => write!(out, "cannot read `{}`: {error}", path.display()),
             UsageError::NotASourceFile(path) => write!(out, "`{}` is not a .strict file", path.display()),
             UsageError::NoSourceFiles(path) => write!(out, "the folder `{}` holds no .strict files", path.display()),
+            UsageError::UnusableCache(path, miss) => {
+                write!(out, "cannot run `{}`: {miss}; `strict test` on its source writes it anew", path.display())
+            }
+            UsageError::NoProgramInCache(path) => {
+                write!(
+                    out,
+                    "`{}` holds no program: it is not the cache of a project's file with a `Run`",
+                    path.display()
+                )
+            }
             UsageError::NoSuchMethod(path, name) => write!(out, "`{}` has no method named `{name}`", path.display()),
         }
     }

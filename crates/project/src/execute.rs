@@ -9,11 +9,12 @@ use strict_analysis::sources::{FileId, Origin};
 use strict_runtime::{Host, SystemHost};
 use strict_testing::{Ending, Memory, Runner};
 
+use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
 use crate::files::{Files, Place};
 use crate::options::{Options, Selection};
 use crate::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
-use crate::session::{Pass, Session};
+use crate::session::{Findings, Session};
 use crate::{UsageError, test};
 
 #[derive(Debug)]
@@ -30,15 +31,21 @@ pub fn run(
     options: &Options,
     starting: impl FnOnce(),
 ) -> Result<Execution<f64>, UsageError> {
+    if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
+        return run_cache(path, arguments, starting);
+    }
     let (files, file) = Files::open(path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
-    let mut session = Session::new(&files, &arena, &unit_options, Pass::Unit);
-    let Some(entry) = session.runner.program().entry(file) else {
+    // How many files the program uses shows only as they are tested.
+    let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
+    let Some(entry) = tester.session.runner.program().entry(file) else {
         return test(path, &unit_options).map(Execution::Tested);
     };
-    let loaded = session.runner.load(entry);
-    test_used_files(&mut session, &files, file, options);
+    let loaded = tester.session.runner.load(entry);
+    let findings = test_used_files(&mut tester, &files, file, options);
+    let mut session = tester.session;
+    session.findings.absorb(findings);
     loaded.as_ref().err().into_iter().flatten().for_each(|problem| session.add_problem(problem));
     let Session { mut runner, findings, .. } = session;
     let report = used_report(path, findings.into_reports(&files));
@@ -52,26 +59,45 @@ pub fn run(
     Ok(Execution::Ran(ending, memory))
 }
 
-fn test_used_files(session: &mut Session, files: &Files, first: FileId, options: &Options) {
+/// Runs the program that a cache holds, without sources and without tests.
+fn run_cache(path: &Path, arguments: &[String], starting: impl FnOnce()) -> Result<Execution<f64>, UsageError> {
+    let (bundle, arena) = (Bundle::open(path)?, Bump::new());
+    let mut runner = Runner::new(&bundle, &arena, real_world());
+    let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
+    let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
+    starting();
+    let (ending, memory) = runner.run(entry, arguments);
+    Ok(Execution::Ran(ending, memory))
+}
+
+fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {
     let mut used = vec![first];
     let mut known = FxHashSet::from_iter([first]);
-    let mut add_used_by = |session: &mut Session, file, used: &mut Vec<_>| {
-        let named = session.runner.program().used_files(file).into_iter();
-        used.extend(named.filter(|&other| files.origin(other) == Origin::Project && known.insert(other)));
+    let mut add = |named: Vec<FileId>, used: &mut Vec<_>| {
+        used.extend(named.into_iter().filter(|&other| files.origin(other) == Origin::Project && known.insert(other)));
     };
-    let mut tested = 0;
+    let (mut findings, mut tested) = (Findings::default(), 0);
     while let Some(&file) = used.get(tested) {
         if let Some(progress) = options.progress {
             progress.expect_files(1);
         }
-        session.test_file(file);
+        let Tested { findings: found, sources, .. } = tester.test_file(file);
+        let program = tester.session.runner.program();
+        // A file that was reused whole has not been analysed, so its record must tell what it uses.
+        match sources {
+            _ if found.reports.iter().all(|report| report.reuse != Reuse::Whole) => {}
+            Some(sources) => add(sources, &mut used),
+            None => drop(program.check_file(file)),
+        }
+        findings.absorb(found);
         tested += 1;
-        add_used_by(session, file, &mut used);
+        add(program.used_files(file), &mut used);
         if tested == used.len() {
             // A generic method is checked for each use, so a later file can make an earlier one name more types.
-            (0..tested).for_each(|position| add_used_by(session, used[position], &mut used));
+            (0..tested).for_each(|position| add(program.used_files(used[position]), &mut used));
         }
     }
+    findings
 }
 
 /// Gives the `Code` of an expression's value, with the types in scope that a file in the current folder would see.

@@ -1,5 +1,8 @@
 //! The one API of the front doors: it finds a project's files, tests and runs them, and answers with plain data.
 
+mod cache;
+mod digest;
+mod engine;
 mod error;
 mod execute;
 mod files;
@@ -13,6 +16,8 @@ mod suite;
 mod wear;
 mod workers;
 
+pub use cache::{Caching, Miss, Reuse};
+pub use engine::{Engine, Update};
 pub use error::UsageError;
 pub use execute::{Execution, evaluate, run};
 pub use options::{Keep, Options, Progress, Selection, Untested};
@@ -20,5 +25,6 @@ pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, 
 pub use shard::Shard;
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;
+pub use strict_syntax::limits::SOURCE_BYTES;
 pub use strict_testing::{Counterexample, Detail, Ending, Failure, Memory, NamedValue, Sampling};
-pub use suite::test;
+pub use suite::{test, test_unsaved};

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strict_testing::Sampling;
 
+use crate::cache::Caching;
 use crate::shard::Shard;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -12,6 +13,7 @@ pub struct Options<'a> {
     pub selection: Selection<'a>,
     pub untested: Untested,
     pub keep: Keep,
+    pub caching: Caching,
     /// The most threads to use; without it, one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub progress: Option<&'a Progress>,
@@ -75,6 +77,11 @@ impl Progress {
 
     pub(crate) fn finish_file(&self) {
         self.files_done.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn reuse_file(&self, passed: usize) {
+        self.passed.fetch_add(passed, Relaxed);
+        self.finish_file();
     }
 
     pub(crate) fn finish_test(&self, status: &crate::Status) {

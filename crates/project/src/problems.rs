@@ -34,6 +34,10 @@ impl Problems {
         self.insert(*file, (diagnostic.span, diagnostic.rule), wording);
     }
 
+    pub fn of_file(&self, file: FileId) -> Problems {
+        Problems { by_file: self.by_file.get(&file).map(|problems| (file, problems.clone())).into_iter().collect() }
+    }
+
     pub fn absorb(&mut self, other: Problems) {
         for (file, problems) in other.by_file {
             problems.into_iter().for_each(|(place, wording)| self.insert(file, place, wording));

@@ -7,6 +7,9 @@ use std::time::Duration;
 use strict_syntax::Rule;
 use strict_testing::{Detail, Failure, Memory};
 
+use crate::cache::Reuse;
+use crate::options::Keep;
+
 #[derive(Clone, Debug)]
 pub struct TestReport {
     /// What was tested, as it was given.
@@ -34,6 +37,7 @@ pub struct FileReport {
     pub entries: Vec<Entry>,
     pub counts: Counts,
     pub memory: Memory,
+    pub reuse: Reuse,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +54,8 @@ pub struct TestResult {
     pub status: Status,
     /// The row of a table, or the cases of a property.
     pub detail: Option<Box<Detail>>,
+    /// It did not run: it passed before, and nothing that it reaches has changed.
+    pub cached: bool,
     pub duration: Duration,
     pub memory: Memory,
 }
@@ -125,7 +131,41 @@ impl Entry {
     }
 }
 
+impl FileReport {
+    /// Whether it passed without running any test.
+    pub fn is_cached(&self) -> bool {
+        let Counts { passed, cached, .. } = self.counts;
+        self.counts.faults() == 0 && cached == passed && (cached > 0 || self.reuse == Reuse::Whole)
+    }
+
+    /// A copy with only the entries that are asked for.
+    pub(crate) fn keeping(&self, keep: Keep) -> FileReport {
+        let is_plain = |entry: &Entry| matches!(entry, Entry::Test(test) if !matches!(test.status, Status::Failed(_)));
+        let entries = match keep {
+            Keep::All => self.entries.clone(),
+            Keep::Notable if self.counts.faults() == 0 => Vec::new(),
+            Keep::Notable => self.entries.iter().filter(|entry| !is_plain(entry)).cloned().collect(),
+        };
+        FileReport { path: self.path.clone(), entries, reuse: self.reuse.clone(), ..*self }
+    }
+
+    /// The report as a later run gives it that reuses all of it.
+    pub(crate) fn reused(mut self) -> FileReport {
+        (self.counts.cached, self.reuse) = (self.counts.passed, Reuse::Whole);
+        for entry in &mut self.entries {
+            if let Entry::Test(test @ TestResult { status: Status::Passed, .. }) = entry {
+                (test.cached, test.duration) = (true, Duration::ZERO);
+            }
+        }
+        self
+    }
+}
+
 impl TestReport {
+    pub fn is_cached(&self) -> bool {
+        !self.files.is_empty() && self.files.iter().all(FileReport::is_cached)
+    }
+
     /// Puts the parts in order, and joins those of the same file.
     pub(crate) fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
         files.sort_by(|first, second| Path::new(&first.path).cmp(Path::new(&second.path)));

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost};
 
+use crate::cache::{self, ReadLog};
+
 /// No system opens a longer path, and the limit bounds the work of following one.
 const LONGEST_PATH: usize = 4096;
 
@@ -12,11 +14,16 @@ pub(crate) struct Sandbox {
     /// Absolute, and without links.
     root: PathBuf,
     system: SystemHost,
+    log: Option<ReadLog>,
 }
 
 impl Sandbox {
     pub fn new(root: &Path) -> Sandbox {
-        Sandbox { root: root.into(), system: SystemHost::in_folder(root) }
+        Sandbox { root: root.into(), system: SystemHost::in_folder(root), log: None }
+    }
+
+    pub fn noting_reads_in(self, log: ReadLog) -> Sandbox {
+        Sandbox { log: Some(log), ..self }
     }
 
     fn allow_reading(&self, path: &str) -> HostResult<()> {
@@ -53,18 +60,24 @@ fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
 
 impl Host for Sandbox {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
-        self.allow_reading(path)?;
-        self.system.read_file(path, most)
+        let answer = self.allow_reading(path).and_then(|()| self.system.read_file(path, most));
+        self.log.iter().for_each(|log| log.content(path, &answer));
+        answer
     }
 
     fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
-        self.allow_reading(path)?;
-        self.system.metadata(path)
+        let answer = self.allow_reading(path).and_then(|()| self.system.metadata(path));
+        self.log.iter().for_each(|log| log.metadata(path, &answer));
+        answer
     }
 
     fn list_directory(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>> {
-        self.allow_reading(path)?;
-        self.system.list_directory(path)
+        let mut answer = self.allow_reading(path).and_then(|()| self.system.list_directory(path));
+        // Whether caches were written must not change a verdict.
+        let is_cache = |entry: &DirectoryEntry| Path::new(&entry.name).extension() == Some(cache::EXTENSION.as_ref());
+        answer.iter_mut().for_each(|entries| entries.retain(|entry| !is_cache(entry)));
+        self.log.iter().for_each(|log| log.listing(path, &answer));
+        answer
     }
 
     fn current_directory(&mut self) -> HostResult<String> {

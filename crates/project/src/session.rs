@@ -10,6 +10,7 @@ use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
 use strict_testing::{Judgement, Memory, Runner, Verdict};
 
+use crate::cache::Ledger;
 use crate::files::Files;
 use crate::options::{Keep, Options, Selection, Untested};
 use crate::problems::Problems;
@@ -34,6 +35,14 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
+    pub fn of_report(report: FileReport) -> Findings {
+        Findings { reports: vec![report], ..Findings::default() }
+    }
+
+    pub fn compiles(&self) -> bool {
+        self.problems.is_empty() && !self.any_blocked
+    }
+
     pub fn absorb(&mut self, other: Findings) {
         self.reports.extend(other.reports);
         self.problems.absorb(other.problems);
@@ -55,6 +64,7 @@ pub(crate) struct Session<'a> {
     pass: Pass,
     pub runner: Runner<'a>,
     pub findings: Findings,
+    pub ledger: Option<Ledger<'a>>,
 }
 
 impl<'a> Session<'a> {
@@ -63,7 +73,15 @@ impl<'a> Session<'a> {
             Pass::Unit => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
             Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
         };
-        Session { files, arena, options, pass, runner, findings: Findings::default() }
+        Session { files, arena, options, pass, runner, findings: Findings::default(), ledger: None }
+    }
+
+    /// A session that tracks its inputs and reuses passes. Its reports list every test.
+    pub fn with_ledger(files: &'a Files, arena: &'a Bump, options: &Options<'a>, ledger: Ledger<'a>) -> Self {
+        let mut runner = Runner::for_tests(files, arena, Box::new(ledger.sandbox(files)));
+        runner.program().track_inputs();
+        let options = arena.alloc(Options { keep: Keep::All, ..*options });
+        Session { files, arena, options, pass: Pass::Unit, runner, findings: Findings::default(), ledger: Some(ledger) }
     }
 
     pub fn test_file(&mut self, file: FileId) {
@@ -114,12 +132,23 @@ impl<'a> Session<'a> {
     }
 
     fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
+        if self.ledger.as_ref().is_some_and(Ledger::is_cancelled) {
+            return;
+        }
         if let Err(problems) = self.runner.load_test(test) {
             problems.iter().for_each(|problem| self.add_problem(problem));
             self.findings.any_blocked = true;
             return self.skip(test, source, report);
         }
-        let options = self.options;
+        let (options, listed) = (self.options, report.entries.len());
+        if let Some(results) = self.ledger.as_mut().and_then(|ledger| ledger.recall(&mut self.runner, test, source)) {
+            for result in results {
+                count(options, &result.status, report);
+                report.counts.cached += 1;
+                report.entries.push(Entry::Test(result));
+            }
+            return;
+        }
         self.runner.test(test, source, options.sampling, &mut |judgement| {
             let Judgement { verdict, line, span, detail, duration, memory } = judgement;
             let status = match verdict {
@@ -129,10 +158,13 @@ impl<'a> Session<'a> {
             report.memory += memory;
             if count(options, &status, report) {
                 let (method, expression) = (test.method.into(), span.text(source).into());
-                let result = TestResult { line, method, expression, status, detail, duration, memory };
+                let result = TestResult { line, method, expression, status, detail, cached: false, duration, memory };
                 report.entries.push(Entry::Test(result));
             }
         });
+        if let Some(ledger) = &mut self.ledger {
+            ledger.note(&mut self.runner, test, &report.entries[listed..]);
+        }
     }
 
     fn skip(&self, test: &Test, source: &str, report: &mut FileReport) {
@@ -143,6 +175,7 @@ impl<'a> Session<'a> {
                 expression: test.span.text(source).into(),
                 status: Status::Skipped,
                 detail: None,
+                cached: false,
                 duration: Duration::ZERO,
                 memory: Memory::default(),
             }));

@@ -2,19 +2,28 @@
 
 use std::path::Path;
 
-use bumpalo::Bump;
 use strict_analysis::sources::FileId;
 
+use crate::cache::Tester;
 use crate::files::{Files, Part, Target};
 use crate::options::{Keep, Options, Selection};
 use crate::report::{Scope, TestReport};
 use crate::session::{Findings, Pass, Session};
-use crate::wear::Wear;
+use crate::wear::in_stints;
 use crate::{UsageError, workers};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
 pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
-    let Target { scope, parts } = Target::open(path)?;
+    test_target(path, Target::open(path)?, options)
+}
+
+/// Runs the tests of a file as if it held `text`. It need not exist, and nothing is written.
+pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestReport, UsageError> {
+    let options = Options { caching: options.caching.without_writing(), ..*options };
+    test_target(path, Target::open_unsaved(path, text)?, &options)
+}
+
+fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) -> Result<TestReport, UsageError> {
     let options = &Options { keep: if scope == Scope::File { Keep::All } else { options.keep }, ..*options };
     if let Some(progress) = options.progress {
         progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
@@ -25,7 +34,7 @@ pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
         if !findings.with_slow_tests.is_empty() {
             findings.with_slow_tests.sort_unstable();
             let in_order = part.covered.iter().filter(|file| findings.with_slow_tests.binary_search(file).is_ok());
-            findings.absorb(test_files(&part.files, in_order, options, Pass::Slow));
+            findings.absorb(slow_tests(&part.files, in_order, options));
         }
         reports.extend(findings.into_reports(&part.files));
     }
@@ -36,26 +45,25 @@ pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
 }
 
 fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
-    let shares =
-        workers::in_parallel(covered, options.jobs, |queue| test_files(files, queue.share(), options, Pass::Unit));
+    let shares = workers::in_parallel(covered, options.jobs, |queue| {
+        let mut findings = Findings::default();
+        in_stints(queue.share(), |arena, stint| {
+            let mut tester = Tester::for_one_run(files, arena, options, covered.len());
+            stint.for_each(|&file| findings.absorb(tester.test_file(file).findings));
+        });
+        findings
+    });
     let mut all = Findings::default();
     shares.into_iter().for_each(|findings| all.absorb(findings));
     all
 }
 
-fn test_files<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, options: &Options, pass: Pass) -> Findings {
-    let (mut arena, mut findings, mut covered) = (Bump::new(), Findings::default(), covered.peekable());
-    while covered.peek().is_some() {
-        let mut session = Session::new(files, &arena, options, pass);
-        let mut wear = Wear::default();
-        for &file in covered.by_ref() {
-            wear.time(|| session.test_file(file));
-            if wear.is_worth_renewing(&arena) {
-                break;
-            }
-        }
-        findings.absorb({ session }.findings);
-        arena.reset();
-    }
+fn slow_tests<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, options: &Options) -> Findings {
+    let mut findings = Findings::default();
+    in_stints(covered, |arena, stint| {
+        let mut session = Session::new(files, arena, options, Pass::Slow);
+        stint.for_each(|&file| session.test_file(file));
+        findings.absorb(session.findings);
+    });
     findings
 }

@@ -70,7 +70,7 @@ fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {
                 Status::Skipped => ("skipped", None),
             };
             let (method, expression, ms) = (&test.method, &test.expression, milliseconds(test.duration));
-            Line::Test { file, line: test.line, status, method, expression, cached: false, ms, failure }
+            Line::Test { file, line: test.line, status, method, expression, cached: test.cached, ms, failure }
         }
         Entry::Diagnostic(found) => Line::Diagnostic {
             file,

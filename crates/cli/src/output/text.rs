@@ -4,12 +4,13 @@ use std::fmt::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use strict_project::{Counts, Difference, Entry, Failure, FileReport, Scope, Status, TestReport, TestResult};
+use strict_project::{Counts, Difference, Entry, Failure, FileReport, Reuse, Scope, Status, TestReport, TestResult};
 
 use super::{Palette, Printable, diagnostic, milliseconds};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
+const CACHED: &str = " (cached)";
 
 /// Which files of a folder get a line with their verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,16 +40,19 @@ struct Page {
 impl Page {
     fn report(&mut self, report: &TestReport, duration: Duration, files: Files) -> fmt::Result {
         for file in &report.files {
+            if let (Files::All, Reuse::Missed(miss)) = (files, &file.reuse) {
+                writeln!(self.out, "Cache not used for {}: {}", Printable(&file.path), Printable(&miss.to_string()))?;
+            }
             self.entries(file)?;
             if file.counts.failed > 0 {
                 let verdict = self.palette.paint(BAD, format!("{} tests failed", file.counts.failed));
                 writeln!(self.out, "{verdict} in {}", Printable(&file.path))?;
             } else if files == Files::All && report.scope != Scope::File && file.counts.faults() == 0 {
-                self.all_passed(&file.path)?;
+                self.all_passed(&file.path, if file.is_cached() { CACHED } else { "" })?;
             }
         }
         if report.counts.faults() == 0 {
-            self.all_passed(&report.path)?;
+            self.all_passed(&report.path, if report.is_cached() { CACHED } else { "" })?;
         }
         let Counts { passed, failed, skipped, errors, cached } = report.counts;
         write!(self.out, "{passed} passed, {failed} failed")?;
@@ -60,8 +64,8 @@ impl Page {
         writeln!(self.out, " ({cached} cached, {:.1} ms)", milliseconds(duration))
     }
 
-    fn all_passed(&mut self, path: &str) -> fmt::Result {
-        writeln!(self.out, "{} in {}", self.palette.paint(GOOD, "All tests passed"), Printable(path))
+    fn all_passed(&mut self, path: &str, remark: &str) -> fmt::Result {
+        writeln!(self.out, "{} in {}{remark}", self.palette.paint(GOOD, "All tests passed"), Printable(path))
     }
 
     fn entries(&mut self, file: &FileReport) -> fmt::Result {
@@ -79,7 +83,12 @@ impl Page {
         };
         let (expression, method, path) = (Printable(&test.expression), Printable(&test.method), Printable(path));
         let (line, time) = (test.line, milliseconds(test.duration));
-        writeln!(self.out, "{verdict} {expression} in {method} at {path}:line {line} ({time:.2} ms)")?;
+        write!(self.out, "{verdict} {expression} in {method} at {path}:line {line}")?;
+        if test.cached {
+            writeln!(self.out, "{CACHED}")?
+        } else {
+            writeln!(self.out, " ({time:.2} ms)")?
+        }
         if let Status::Failed(failure) = &test.status { self.failure(failure) } else { Ok(()) }
     }
 

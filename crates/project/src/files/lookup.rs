@@ -79,14 +79,14 @@ impl Files {
         }
     }
 
-    fn folder_path(&self, file: FileId) -> Option<&Path> {
+    pub(super) fn folder_path(&self, file: FileId) -> Option<&Path> {
         match self.home(file) {
             Home::Disk(file) => Some(&self.folders[file.folder.0].path),
             Home::Embedded(..) => None,
         }
     }
 
-    fn everywhere(&self) -> &FxHashMap<Box<str>, Vec<FileId>> {
+    pub(super) fn everywhere(&self) -> &FxHashMap<Box<str>, Vec<FileId>> {
         self.everywhere.get_or_init(|| {
             let mut folders = walk::folders(&self.root);
             // A command may name a hidden or ignored folder, whose types then find each other all the same.

@@ -1,10 +1,12 @@
 //! A project's source files. A folder is listed, a file read and the tree walked only when something needs it.
 
+mod identity;
 mod lookup;
 mod read;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unsaved;
 mod walk;
 
 use std::ffi::OsStr;
@@ -17,13 +19,15 @@ use strict_analysis::sources::{FileId, Origin, Source};
 use strict_library::{BASE, BUNDLED};
 use strict_syntax::{Rule, Span};
 
+use crate::digest::Digest;
 use read::Content;
 pub(crate) use target::{Part, Place, Target};
+pub(crate) use unsaved::SourcePath;
 
 const EXTENSION: &str = "strict";
 const NOT_TEXT: &str = "these bytes are not text; save the file as UTF-8";
 /// The embedded files take the first ids.
-const EMBEDDED: usize = BASE.len() + BUNDLED.len();
+pub(crate) const EMBEDDED: usize = BASE.len() + BUNDLED.len();
 
 /// The files that share one root and one base library. Any number of threads may ask for them.
 pub(crate) struct Files {
@@ -37,6 +41,7 @@ pub(crate) struct Files {
     folder_ids: Mutex<FxHashMap<PathBuf, FolderId>>,
     /// Every type of the project by name, once a lookup has needed more than a folder and the base types.
     everywhere: OnceLock<FxHashMap<Box<str>, Vec<FileId>>>,
+    project_digest: OnceLock<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +65,7 @@ struct File {
     path: PathBuf,
     shown: Box<str>,
     content: OnceLock<Content>,
+    digest: OnceLock<Digest>,
 }
 
 /// Where a file comes from.
@@ -79,9 +85,15 @@ impl Files {
             folders: boxcar::Vec::new(),
             folder_ids: Mutex::default(),
             everywhere: OnceLock::new(),
+            project_digest: OnceLock::new(),
         };
         files.own_base = own_base.map(|path| files.folder(path));
         files
+    }
+
+    /// Only for questions about embedded files.
+    pub fn library_alone() -> Files {
+        Files::new(PathBuf::new(), Place::default(), None)
     }
 
     /// The project's folder: absolute, and without links.
@@ -93,7 +105,14 @@ impl Files {
     pub fn add_unsaved(&self, name: &str, shown: &str, text: &str) -> FileId {
         let content = OnceLock::from(Content::Text(text.into()));
         let folder = self.folder(&self.start.path);
-        self.add(File { folder, name: name.into(), path: shown.into(), shown: shown.into(), content })
+        self.add(File {
+            folder,
+            name: name.into(),
+            path: shown.into(),
+            shown: shown.into(),
+            content,
+            digest: OnceLock::new(),
+        })
     }
 
     fn add(&self, file: File) -> FileId {
@@ -103,7 +122,14 @@ impl Files {
     fn add_from_disk(&self, folder: FolderId, file_name: &OsStr) -> FileId {
         let path = self.folders[folder.0].shown.join(file_name);
         let name = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into();
-        self.add(File { folder, name, shown: path.to_string_lossy().into(), path, content: OnceLock::new() })
+        self.add(File {
+            folder,
+            name,
+            shown: path.to_string_lossy().into(),
+            path,
+            content: OnceLock::new(),
+            digest: OnceLock::new(),
+        })
     }
 
     fn folder(&self, path: &Path) -> FolderId {
@@ -144,7 +170,15 @@ impl Files {
         }
     }
 
-    fn name(&self, file: FileId) -> &str {
+    /// The path as reports show it, without reading the file.
+    pub fn shown(&self, file: FileId) -> &str {
+        match self.home(file) {
+            Home::Embedded(_, file) => file.path,
+            Home::Disk(file) => &file.shown,
+        }
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
         match self.home(file) {
             Home::Embedded(_, file) => file.name,
             Home::Disk(file) => &file.name,

@@ -17,12 +17,17 @@ pub(super) enum Content {
 impl Content {
     pub fn read(path: &Path) -> Content {
         match read_up_to_the_limit(path) {
-            Ok(bytes) if bytes.len() > SOURCE_BYTES => {
-                Content::Unreadable(Rule::LimitExceeded, format!("this file is larger than {} MB", SOURCE_BYTES >> 20))
-            }
-            Ok(bytes) => decode(&bytes),
+            Ok(bytes) => Content::of_bytes(&bytes),
             Err(error) => Content::Unreadable(Rule::FileUnreadable, format!("this file cannot be read: {error}")),
         }
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Content {
+        if bytes.len() > SOURCE_BYTES {
+            let reason = format!("this file is larger than {} MB", SOURCE_BYTES >> 20);
+            return Content::Unreadable(Rule::LimitExceeded, reason);
+        }
+        decode(bytes)
     }
 }
 

@@ -11,7 +11,7 @@ use super::{EXTENSION, Files, walk};
 use crate::{Scope, UsageError};
 
 /// A folder, and how the command spelt it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Place {
     /// Absolute, and without links.
     pub(super) path: PathBuf,

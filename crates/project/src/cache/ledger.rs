@@ -1,0 +1,91 @@
+//! Reuse test by test, within a file that had to be analysed again.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rustc_hash::FxHashMap;
+use strict_analysis::{Fingerprints, Test, TestForm};
+use strict_testing::{Runner, Sampling};
+
+use super::reads::{Answered, ReadLog, Rereader};
+use super::record::{Pass, Passed};
+use crate::digest::Digest;
+use crate::files::Files;
+use crate::report::{Entry, Status, TestResult};
+use crate::sandbox::Sandbox;
+
+pub(crate) struct Ledger<'a> {
+    fingerprints: Fingerprints<'a>,
+    sampling: Sampling,
+    pub(super) cancelled: Option<&'a AtomicBool>,
+    pub(super) rereader: Rereader,
+    log: ReadLog,
+    /// That of the test which is running.
+    fingerprint: Option<Digest>,
+    pub(super) page: Page,
+}
+
+/// What the ledger holds about one file.
+#[derive(Default)]
+pub(super) struct Page {
+    earlier: FxHashMap<Digest, Pass>,
+    pub passes: Vec<Pass>,
+    pub reads: Vec<Answered>,
+    pub any_unrepeatable: bool,
+}
+
+impl Page {
+    pub fn after(earlier: Vec<Pass>) -> Page {
+        let earlier = earlier.into_iter().filter_map(|pass| Some((pass.fingerprint?, pass))).collect();
+        Page { earlier, ..Page::default() }
+    }
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(files: &'a Files, sampling: Sampling) -> Self {
+        Ledger {
+            fingerprints: Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)),
+            sampling,
+            cancelled: None,
+            rereader: Rereader::new(files.root()),
+            log: ReadLog::default(),
+            fingerprint: None,
+            page: Page::default(),
+        }
+    }
+
+    /// The outside world for the tests that it notes.
+    pub fn sandbox(&self, files: &Files) -> Sandbox {
+        Sandbox::new(files.root()).noting_reads_in(self.log.clone())
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
+    }
+
+    /// The results of a loaded test, if it passed before. If not, it is to be run and then given to `note`.
+    pub fn recall(&mut self, runner: &mut Runner, test: &Test, source: &str) -> Option<Vec<TestResult>> {
+        let sampling = (!matches!(test.form, TestForm::Line(_) | TestForm::Compile { .. })).then_some(self.sampling);
+        let reached = self.fingerprints.of_test(runner.program(), test);
+        self.fingerprint = reached.map(|reached| Digest::of((reached, sampling, test.span.text(source))));
+        let earlier = self.page.earlier.get(&self.fingerprint?)?;
+        self.rereader.confirm(&earlier.reads).ok()?;
+        let pass = Pass { line: test.line, method: test.method.into(), ..earlier.clone() };
+        self.page.reads.extend_from_slice(&pass.reads);
+        self.page.passes.push(pass.clone());
+        Some(pass.into_results().collect())
+    }
+
+    pub fn note(&mut self, runner: &mut Runner, test: &Test, entries: &[Entry]) {
+        let (reads, is_unrepeatable) = (self.log.take(), runner.take_unrepeatable());
+        self.page.reads.extend_from_slice(&reads);
+        self.page.any_unrepeatable |= is_unrepeatable;
+        let verdicts = entries.iter().map(|entry| match entry {
+            Entry::Test(result) if result.status == Status::Passed => Some(Passed::new(result, test.line)),
+            _ => None,
+        });
+        if let Some(verdicts) = verdicts.collect::<Option<_>>().filter(|_| !is_unrepeatable) {
+            let (fingerprint, method) = (self.fingerprint, test.method.into());
+            self.page.passes.push(Pass { fingerprint, reads, line: test.line, method, verdicts });
+        }
+    }
+}

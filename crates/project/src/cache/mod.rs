@@ -1,0 +1,83 @@
+//! Reuses test results, from `.strictbinary` files or from memory, at two levels.
+//!
+//! A file whose recorded inputs all give the same answers keeps its whole result, without being analysed.
+//! Any other file is analysed, and each of its tests runs unless its fingerprint is among the recorded passes.
+
+mod basis;
+mod bundle;
+mod ledger;
+mod reads;
+mod record;
+mod store;
+mod tester;
+
+use std::fmt;
+
+pub(crate) use bundle::Bundle;
+pub(crate) use ledger::Ledger;
+pub(crate) use reads::ReadLog;
+pub(crate) use record::Record;
+pub(crate) use store::{EXTENSION, load};
+pub(crate) use tester::{Tested, Tester};
+
+/// Whether a run may use `.strictbinary` files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Caching {
+    #[default]
+    Off,
+    Read,
+    ReadAndWrite,
+}
+
+impl Caching {
+    pub(crate) fn without_writing(self) -> Caching {
+        if self == Caching::Off { Caching::Off } else { Caching::Read }
+    }
+}
+
+/// What became of a file's earlier result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Reuse {
+    #[default]
+    NotTried,
+    Whole,
+    /// The file was analysed again. Single tests may have been reused all the same.
+    Missed(Miss),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Miss {
+    NoCache,
+    Unreadable(String),
+    NotACache,
+    Damaged,
+    OtherVersion,
+    OtherOptions,
+    /// A source, or a file or folder that a test read.
+    Changed(String),
+    OtherMeaning(String),
+    /// The file reaches too many others to list them, and some file of the project changed.
+    ProjectChanged,
+    NotRepeatable,
+    SlowTests,
+    SomeTestsOnly,
+}
+
+impl fmt::Display for Miss {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Miss::NoCache => write!(out, "there is none"),
+            Miss::Unreadable(reason) => write!(out, "it cannot be read: {reason}"),
+            Miss::NotACache => write!(out, "it is not a cache of Strict"),
+            Miss::Damaged => write!(out, "it is damaged or cut short"),
+            Miss::OtherVersion => write!(out, "another version of Strict wrote it"),
+            Miss::OtherOptions => write!(out, "it was written with other options"),
+            Miss::Changed(path) => write!(out, "{path} has changed"),
+            Miss::OtherMeaning(name) => write!(out, "the name {name} leads to another file"),
+            Miss::ProjectChanged => write!(out, "a file of the project has changed"),
+            Miss::NotRepeatable => write!(out, "a test read the clock, the environment, Random or a trace"),
+            Miss::SlowTests => write!(out, "the file has slow tests"),
+            Miss::SomeTestsOnly => write!(out, "only some of its tests were asked for"),
+        }
+    }
+}

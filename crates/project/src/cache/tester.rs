@@ -1,0 +1,169 @@
+//! One thread's work on files whose earlier results may be reused.
+
+use std::mem::take;
+use std::sync::atomic::AtomicBool;
+
+use bumpalo::Bump;
+use strict_analysis::sources::{FileId, Origin, Sources};
+
+use super::basis::Basis;
+use super::ledger::{Ledger, Page};
+use super::record::{self, Head, Record};
+use super::{Caching, Miss, Reuse, store};
+use crate::digest::Digest;
+use crate::files::Files;
+use crate::options::{Keep, Options, Selection};
+use crate::report::{Counts, Entry, FileReport};
+use crate::session::{Findings, Pass, Session};
+
+/// The records of one run list about this many files in all, and each may list at least `LISTED_BY_EACH`.
+const LISTED_IN_ALL: usize = 1 << 15;
+const LISTED_BY_EACH: usize = 64;
+
+pub(crate) struct Tester<'a> {
+    files: &'a Files,
+    options: &'a Options<'a>,
+    most_listed: usize,
+    pub session: Session<'a>,
+}
+
+/// The result of one file.
+pub(crate) struct Tested {
+    pub findings: Findings,
+    pub record: Option<Record>,
+    /// The files on disk that it rests on, unless they are too many to list.
+    pub sources: Option<Vec<FileId>>,
+}
+
+impl<'a> Tester<'a> {
+    /// For a run of about `file_count` files.
+    pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
+        let session = Session::with_ledger(files, arena, options, Ledger::new(files, options.sampling));
+        Tester { files, options, most_listed: (LISTED_IN_ALL / file_count.max(1)).max(LISTED_BY_EACH), session }
+    }
+
+    /// For a run that keeps nothing in memory, and so need not track anything unless it has caches.
+    pub fn for_one_run(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
+        match options.caching {
+            Caching::Off => {
+                Tester { files, options, most_listed: 0, session: Session::new(files, arena, options, Pass::Unit) }
+            }
+            Caching::Read | Caching::ReadAndWrite => Tester::new(files, arena, options, file_count),
+        }
+    }
+
+    /// Once the flag is set, no further test starts, and `test` gives no record.
+    pub fn stop_when(&mut self, cancelled: &'a AtomicBool) {
+        self.ledger().cancelled = Some(cancelled);
+    }
+
+    fn ledger(&mut self) -> &mut Ledger<'a> {
+        self.session.ledger.as_mut().expect("a tester's session has a ledger")
+    }
+
+    /// Tests the file with the help of its cache on disk, if the options allow that.
+    pub fn test_file(&mut self, file: FileId) -> Tested {
+        if self.session.ledger.is_none() {
+            self.session.test_file(file);
+            return Tested { findings: take(&mut self.session.findings), record: None, sources: None };
+        }
+        if self.options.caching == Caching::Off {
+            return self.test(file, None, Reuse::NotTried);
+        }
+        let record = store::load(&self.files.cache_path(file));
+        let whole = record.as_ref().map_err(Miss::clone).and_then(|record| self.reuse_whole(file, record));
+        match whole {
+            Ok((report, sources)) => Tested { findings: Findings::of_report(report), record: record.ok(), sources },
+            Err(miss) => self.test(file, record.as_ref().ok(), Reuse::Missed(miss)),
+        }
+    }
+
+    /// Checks that every input of the record is unchanged, and gives the files that it lists.
+    pub fn confirm(&mut self, file: FileId, Record { head, .. }: &Record) -> Result<Option<Vec<FileId>>, Miss> {
+        if head.options != self.options_digest() {
+            return Err(Miss::OtherOptions);
+        }
+        let sources = head.basis.confirm(self.files, file)?;
+        self.ledger().rereader.confirm(&head.reads)?;
+        if head.is_repeatable { Ok(sources) } else { Err(Miss::NotRepeatable) }
+    }
+
+    fn reuse_whole(&mut self, file: FileId, record: &Record) -> Result<(FileReport, Option<Vec<FileId>>), Miss> {
+        let sources = self.confirm(file, record)?;
+        if !self.wants_all_unit_tests() {
+            return Err(Miss::SomeTestsOnly);
+        }
+        if record.head.has_slow_tests {
+            return Err(Miss::SlowTests);
+        }
+        let passes = if self.options.keep == Keep::All { record.passes()? } else { Vec::new() };
+        let passed = record.head.passed as usize;
+        if let Some(progress) = self.options.progress {
+            progress.reuse_file(passed);
+        }
+        let report = FileReport {
+            path: self.files.source(file).path.into(),
+            entries: passes.into_iter().flat_map(record::Pass::into_results).map(Entry::Test).collect(),
+            counts: Counts { passed, cached: passed, ..Counts::default() },
+            reuse: Reuse::Whole,
+            ..FileReport::default()
+        };
+        Ok((report, sources))
+    }
+
+    /// Analyses the file, runs the tests that `earlier` does not vouch for, and saves the cache if nothing failed.
+    pub fn test(&mut self, file: FileId, earlier: Option<&Record>, reuse: Reuse) -> Tested {
+        self.ledger().page = Page::after(earlier.and_then(|record| record.passes().ok()).unwrap_or_default());
+        self.session.runner.program().start_work();
+        self.session.test_file(file);
+        let mut findings = take(&mut self.session.findings);
+        let is_partial = !self.wants_all_unit_tests() || self.ledger().is_cancelled();
+        let (record, sources) = if is_partial { (None, None) } else { self.record(file, &findings) };
+        let has_passed = findings.compiles() && findings.reports.iter().all(|report| report.counts.failed == 0);
+        if let Some(record) = &record
+            && has_passed
+            && self.options.caching == Caching::ReadAndWrite
+            && earlier != Some(record)
+        {
+            store::save(&self.files.cache_path(file), record);
+        }
+        if let Some(report) = findings.reports.first_mut() {
+            report.reuse = reuse;
+            if self.options.keep != Keep::All {
+                *report = report.keeping(self.options.keep);
+            }
+        }
+        Tested { findings, record, sources }
+    }
+
+    fn record(&mut self, file: FileId, findings: &Findings) -> (Option<Record>, Option<Vec<FileId>>) {
+        let (files, program) = (self.files, self.session.runner.program());
+        let entry = program.entry(file).inspect(|&entry| program.settle(entry));
+        let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
+        let (basis, sources) = Basis::new(files, file, program.inputs_of_work(), most_listed);
+        let text = |&file: &FileId| (files.origin(file) == Origin::Project).then(|| files.source(file).text.into());
+        let texts = entry.and(sources.as_ref()).and_then(|sources| sources.iter().map(text).collect());
+        let Page { passes, mut reads, any_unrepeatable, .. } = take(&mut self.ledger().page);
+        reads.sort_unstable();
+        reads.dedup();
+        let counts = findings.reports.first().map_or(Counts::default(), |report| report.counts);
+        let head = Head {
+            options: self.options_digest(),
+            basis,
+            reads,
+            passed: counts.passed as u32,
+            is_repeatable: !any_unrepeatable,
+            has_slow_tests: counts.skipped > 0 || !findings.with_slow_tests.is_empty(),
+            texts,
+        };
+        (Some(Record::new(head, &passes)), sources)
+    }
+
+    fn wants_all_unit_tests(&self) -> bool {
+        self.options.shard.is_none() && !matches!(self.options.selection, Selection::Method(_))
+    }
+
+    fn options_digest(&self) -> Digest {
+        Digest::of((self.options.untested as u8, self.options.sampling))
+    }
+}

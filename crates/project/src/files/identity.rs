@@ -1,0 +1,78 @@
+//! Names files and their contents in a way that holds from one run to the next.
+
+use std::path::{Component, Path, PathBuf};
+
+use strict_analysis::sources::FileId;
+
+use super::target::shared_depth;
+use super::{Files, Home};
+use crate::cache;
+use crate::digest::Digest;
+
+impl Files {
+    /// Of all that analysis can learn from the file, except its path.
+    pub fn digest(&self, file: FileId) -> Digest {
+        let digest = || {
+            let source = self.read(file);
+            let unreadable = source.unreadable.map(|(_, reason)| reason);
+            Digest::of((source.name, source.origin as u8, unreadable, Digest::of_bytes(source.text.as_bytes())))
+        };
+        match self.home(file) {
+            Home::Disk(file) => *file.digest.get_or_init(digest),
+            Home::Embedded(..) => digest(),
+        }
+    }
+
+    /// Of the file's place in the project.
+    pub fn identity(&self, file: FileId) -> Digest {
+        let folder = self.folder_path(file).map(|folder| folder.strip_prefix(&self.root).unwrap_or(folder));
+        match folder {
+            Some(folder) => Digest::of((folder.as_os_str(), self.name(file))),
+            None => Digest::of(file),
+        }
+    }
+
+    /// Of the place and content of every file that a name can lead to.
+    pub fn project_digest(&self) -> Digest {
+        *self.project_digest.get_or_init(|| {
+            let base = self.own_base.map_or(&[][..], |folder| self.files_in(folder));
+            let all = self.everywhere().values().flatten().chain(base);
+            let mut digests: Vec<_> = all.map(|&file| (self.identity(file), self.digest(file))).collect();
+            digests.sort_unstable();
+            Digest::of(digests)
+        })
+    }
+
+    pub fn has_own_base(&self) -> bool {
+        self.own_base.is_some()
+    }
+
+    pub fn cache_path(&self, file: FileId) -> PathBuf {
+        let Home::Disk(file) = self.home(file) else { unreachable!("embedded files are never tested") };
+        file.path.with_extension(cache::EXTENSION)
+    }
+
+    /// The way from one file's folder to another's, if it can be written as text.
+    pub fn folder_from(&self, start: FileId, file: FileId) -> Option<String> {
+        let (start, folder) = (self.folder_path(start)?, self.folder_path(file)?);
+        let shared = shared_depth(start, folder);
+        let up = start.components().skip(shared).map(|_| Component::ParentDir);
+        up.chain(folder.components().skip(shared)).collect::<PathBuf>().into_os_string().into_string().ok()
+    }
+
+    /// The file at the end of such a way, which comes from a cache and so must not lead out of the project.
+    pub fn file_from(&self, start: FileId, way: &str, name: &str) -> Option<FileId> {
+        let Home::Disk(start) = self.home(start) else { return None };
+        if way.is_empty() {
+            return self.in_folder(start.folder, name);
+        }
+        let mut folder = self.folders[start.folder.0].path.clone();
+        for step in Path::new(way).components() {
+            match step {
+                Component::ParentDir => _ = folder.pop(),
+                step => folder.push(step),
+            }
+        }
+        folder.starts_with(&self.root).then(|| self.in_folder(self.folder(&folder), name))?
+    }
+}
