@@ -1,0 +1,16 @@
+//! Writes random well-typed programs that always end, and looks for faults of the toolchain with them.
+
+mod engine;
+mod judge;
+mod piece;
+mod program;
+mod reduce;
+mod types;
+mod worker;
+mod write;
+
+pub use judge::{Fault, FaultKind, Judge, Tally};
+pub use piece::Spelling;
+pub use program::{Program, Sources};
+pub use reduce::reduce;
+pub use worker::serve;

@@ -1,0 +1,232 @@
+//! Methods, and the type `Main`.
+
+use super::{Scope, Variable, Writer};
+use crate::piece::Piece;
+use crate::types::{Access, Domain, Effects, Input, Method, Receiver, RecordId, Type};
+
+impl Writer {
+    pub(super) fn main(&mut self) -> Piece {
+        let mut lines = vec![self.constant("Main")];
+        lines.extend(self.mistaken_member("Main"));
+        for _ in 0..self.random.usize(1..=3) {
+            lines.push(self.any_method(None));
+        }
+        let mut scenes = Vec::new();
+        if self.one_in(4) {
+            scenes.push(self.long_loop());
+        }
+        for _ in 0..self.random.usize(2..=3) {
+            scenes.push(self.scene());
+        }
+        let mut run = Vec::new();
+        for (method, text) in scenes {
+            lines.push(text);
+            self.scope = Scope::new(None, Effects::Pure);
+            let call = self.call_with(&method.name, Vec::new(), &method.parameters, 0);
+            let outcome = self.name("outcome");
+            let shown = format!("logger.Log({outcome}.Code.Take(300) + \" \" + ({outcome} to HashCode))");
+            let caught = format!("let {outcome} = $0\nif {outcome} is Error\n\tlogger.Log({outcome} to Text)");
+            run.push(Piece::new(format!("{caught}\nelse\n\t{shown}"), [call]).removable());
+        }
+        self.scope.effects = Effects::Mutates;
+        run.push(self.statements(2, 1));
+        lines.push(Piece::new("Run\n\t$0\n\tlogger.Log(\"end\")", [Piece::lines(run)]));
+        Piece::lines(lines)
+    }
+
+    pub(super) fn constant(&mut self, owner: &str) -> Piece {
+        self.scope = Scope::new(None, Effects::Pure);
+        let (kind, name) = (self.any_type(), self.name("Known"));
+        // Without operations it cannot fail, and uses no instance.
+        let value = self.construction(&kind, 0);
+        self.constants.push(Variable::new(&format!("{owner}.{name}"), &kind, Access::Fixed));
+        Piece::new(format!("constant {name} = $0"), [value]).removable()
+    }
+
+    pub(super) fn input(&mut self, stem: &str, kind: Type) -> Input {
+        Input { name: self.name(stem), kind, access: Access::Fixed, domain: Domain::Any, default: None }
+    }
+
+    /// A member or a parameter as it is declared, perhaps with a default or a constraint.
+    pub(super) fn declaration(&mut self, input: &mut Input) -> String {
+        let Input { name, kind, domain, default, .. } = input;
+        let constraint = match (&*kind, self.random.usize(..14)) {
+            _ if *domain != Domain::Any => "",
+            (Type::Number | Type::Text, 0..=3) => {
+                let literal = if *kind == Type::Text { self.text_literal() } else { self.number_literal() };
+                return format!("{name} = {}", default.insert(literal));
+            }
+            (Type::Number, 4) => " with value is not 5",
+            (Type::Number, 5) => " with value.Bits is 32",
+            (Type::Number, 6 | 7) => {
+                *domain = Domain::Stepped;
+                self.pick(&[" with Step 0.01", " with Step 1 Floor", " with Step 0.25 Ceiling and value < 140"])
+            }
+            (Type::Text | Type::List(_), 4 | 5) => " with Length is not 5",
+            _ => "",
+        };
+        format!("{name} {kind}{constraint}")
+    }
+
+    pub(super) fn bring_into_scope(&mut self, input: &Input, access: Access) {
+        self.scope.variables.push(match input.domain {
+            Domain::Stepped => Variable::new(&format!("{} * 1", input.name), &input.kind, Access::Fixed),
+            _ => Variable::new(&input.name, &input.kind, access),
+        });
+    }
+
+    pub(super) fn enter_method(&mut self, owner: Option<RecordId>, instance: Access, effects: Effects) {
+        self.scope = Scope { instance, ..Scope::new(owner, effects) };
+        for member in owner.map(|owner| self.records[owner.0].members.clone()).unwrap_or_default() {
+            self.bring_into_scope(&member, if instance == Access::Mutable { member.access } else { Access::Fixed });
+        }
+    }
+
+    fn signature(&mut self, owner: Option<RecordId>, stem: &str) -> Method {
+        let kinds: Vec<_> = (0..self.random.usize(1..=3)).map(|_| self.any_type()).collect();
+        let parameters = kinds.into_iter().map(|kind| self.input("given", kind)).collect();
+        let (name, result) = (self.name(stem), Some(self.any_type()));
+        Method { owner, name, parameters, result, effects: Effects::Logs, receiver: Receiver::Read, cost: 0 }
+    }
+
+    /// Writes a method around the lines that `body` gives.
+    fn define(&mut self, method: &mut Method, body: impl FnOnce(&mut Writer, &Method) -> Piece) -> Piece {
+        let instance = if method.receiver == Receiver::Assigned { Access::Mutable } else { Access::Fixed };
+        let effects = if method.effects == Effects::Pure { Effects::Pure } else { Effects::Mutates };
+        self.enter_method(method.owner, instance, effects);
+        let declared: Vec<_> = method.parameters.iter_mut().map(|parameter| self.declaration(parameter)).collect();
+        method.parameters.iter().for_each(|parameter| self.bring_into_scope(parameter, Access::Fixed));
+        self.scope.result = method.result.clone();
+        let mut header = format!("{}({})", method.name, declared.join(", "));
+        if let Some(result) = &method.result {
+            let arguments: Vec<_> = method.parameters.iter().map(|parameter| self.simplest(&parameter.kind)).collect();
+            let call = format!("{}({})", method.name, arguments.join(", "));
+            header += &format!(" {result}\n\t{}", self.test(method.owner, &call));
+        }
+        let body = body(self, method);
+        method.cost = self.scope.cost;
+        Piece::new(header + "\n\t$0", [body]).removable()
+    }
+
+    /// A test that a call gives the same twice, unless it fails.
+    pub(super) fn test(&mut self, owner: Option<RecordId>, call: &str) -> String {
+        let receiver = owner.map(|owner| self.simplest(&Type::Record(owner)) + ".").unwrap_or_default();
+        repeatable(&format!("{receiver}{call}"))
+    }
+
+    pub(super) fn any_method(&mut self, owner: Option<RecordId>) -> Piece {
+        let mut method = self.signature(owner, "Compute");
+        method.effects = self.pick(&[Effects::Pure, Effects::Logs]);
+        let members = owner.iter().flat_map(|owner| &self.records[owner.0].members);
+        if members.into_iter().any(|member| member.access == Access::Mutable) && !self.one_in(3) {
+            method.receiver = Receiver::Assigned;
+            method.result = method.result.filter(|_| !self.one_in(3));
+        }
+        let text = match method.result.clone().filter(|_| self.one_in(5)) {
+            Some(kind) => {
+                method.parameters = vec![self.input("depth", Type::Number), self.input("carried", kind.clone())];
+                method.parameters[0].domain = Domain::Depth;
+                self.define(&mut method, |writer, method| writer.recursion(method, &kind))
+            }
+            None => self.define(&mut method, |writer, _| {
+                let count = writer.random.usize(..4);
+                writer.body(count, 1)
+            }),
+        };
+        self.methods.push(method);
+        text
+    }
+
+    /// A long method that `Run` calls.
+    fn scene(&mut self) -> (Method, Piece) {
+        let mut method = self.signature(None, "Scene");
+        let text = self.define(&mut method, |writer, _| {
+            let locals: Vec<_> = (0..3).map(|_| writer.local(Access::Mutable).removable()).collect();
+            let count = writer.random.usize(3..8);
+            Piece::lines([Piece::lines(locals), writer.body(count, 2)])
+        });
+        (method, text)
+    }
+
+    /// A method that is one long loop of independent rounds.
+    fn long_loop(&mut self) -> (Method, Piece) {
+        let (mut method, element) = (self.signature(None, "Long"), self.any_type());
+        let kind =
+            self.pick(&[Type::Number, Type::Number, Type::Number.list(), element.list(), Type::Text, Type::Boolean]);
+        let rounds = Input { domain: Domain::Rounds, ..self.input("rounds", Type::Number) };
+        let header = format!("for {}\n\t$0", rounds.name);
+        method.parameters.push(rounds);
+        (method.effects, method.result) = (Effects::Pure, Some(kind.clone()));
+        let text = self.define(&mut method, |writer, _| {
+            let fold = writer.fold(&kind, |writer, round| {
+                writer.scope.rounds = 60;
+                writer.scope.variables.extend(vec![Variable::new("index", &Type::Number, Access::Fixed); 3]);
+                Piece::new(header, [writer.round(round)])
+            });
+            fold.expect("each of these types can be folded")
+        });
+        (method, text)
+    }
+
+    fn body(&mut self, count: usize, depth: usize) -> Piece {
+        let mut lines = Vec::new();
+        if self.scope.instance == Access::Mutable {
+            lines.extend(self.update().map(Piece::removable));
+        }
+        lines.extend([self.statements(count, depth), self.log_variables()]);
+        lines.push(match self.scope.result.clone() {
+            Some(kind) => self.retry(|writer| writer.try_ending(&kind)),
+            None => self.statements(1, 0),
+        });
+        Piece::lines(lines)
+    }
+
+    fn try_ending(&mut self, kind: &Type) -> Option<Piece> {
+        let simplest = self.simplest(kind);
+        let ending = match self.random.usize(..8) {
+            0..=2 => self.fold(kind, |writer, round| writer.any_loop(|writer| writer.round(round)))?,
+            3 => {
+                let condition = self.value(&Type::Boolean);
+                let [first, second] = [(); 2].map(|()| self.nested(|writer| writer.body(1, 0)));
+                Piece::new("if $0\n\t$1\nelse\n\t$2", [condition, first, second])
+            }
+            4 => self.selector(kind),
+            _ => {
+                let depth = self.depth();
+                self.converting(kind, depth)
+            }
+        };
+        Some(Piece::lines([ending]).reducible_to(simplest))
+    }
+
+    fn selector(&mut self, kind: &Type) -> Piece {
+        let (subject, [one, two]) = match self.random.bool() {
+            true => (self.value(&Type::Text), ["\"a\"", "\"Zoë\""]),
+            false => (self.small_whole_number(1), ["Shade.Pale", "2"]),
+        };
+        let cases = format!("if $0 is\n\t{one} then $1\n\t{two} then $2\n{}$3", self.pick(&["\telse ", ""]));
+        let name = self.name("subject");
+        let chain = format!("let {name} = $0\nif {name} is {one}\n\t$1\nelse if {name} is {two}\n\t$2\nelse\n\t$3");
+        let [first, second, other] = [(); 3].map(|()| self.expression(kind, 1));
+        Piece::new(format!("{cases} ~ {chain}"), [subject, first, second, other])
+    }
+
+    fn recursion(&mut self, method: &Method, kind: &Type) -> Piece {
+        let (depth, carried) = (&method.parameters[0].name, &method.parameters[1]);
+        self.scope.rounds = 5;
+        let end = Piece::text(format!("if {depth} < 1\n\treturn {}", carried.name));
+        let count = self.random.usize(..3);
+        let work = self.statements(count, 1);
+        let call = format!("{}({depth} - 1, $0)", method.name);
+        let argument = self.argument(carried, 2);
+        if self.random.bool() {
+            return Piece::lines([end, work, Piece::new(format!("{call} ~ Kit.Same({call})"), [argument])]);
+        }
+        let inner = Piece::new(format!("let {} = {call}", self.declare("inner", kind, Access::Fixed)), [argument]);
+        Piece::lines([end, work, inner, self.value(kind)])
+    }
+}
+
+pub(super) fn repeatable(expression: &str) -> String {
+    format!("{expression}.Code is {expression}.Code or {expression}.Code is Error")
+}

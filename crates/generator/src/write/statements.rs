@@ -1,0 +1,164 @@
+//! Blocks and their statements.
+
+use super::{Variable, Writer};
+use crate::piece::Piece;
+use crate::types::{Access, Effects, Receiver, Type};
+
+/// Starts the line that a program logs when one of its checks of itself fails.
+pub(crate) const FAILED_CHECK: &str = "failed check: ";
+/// Starts a line of a type, a colon and the `Code` of a value of it.
+pub(crate) const CODE_LINE: &str = "code of ";
+
+impl Writer {
+    /// Statements whose locals stay in scope. `depth` bounds the nesting of blocks.
+    pub(super) fn statements(&mut self, count: usize, depth: usize) -> Piece {
+        let mut lines = Vec::new();
+        for _ in 0..count {
+            lines.push(self.retry(|writer| writer.try_statement(depth)).removable());
+            lines.extend(self.mistaken_statement());
+        }
+        Piece::lines(lines).removable()
+    }
+
+    pub(super) fn block(&mut self, depth: usize) -> Piece {
+        let count = self.random.usize(1..=3);
+        self.nested(|writer| writer.statements(count, depth))
+    }
+
+    pub(super) fn depth(&mut self) -> usize {
+        self.pick(&[0, 1, 1, 1, 2, 2, 3])
+    }
+
+    pub(super) fn value(&mut self, kind: &Type) -> Piece {
+        let depth = self.depth();
+        self.expression(kind, depth)
+    }
+
+    fn try_statement(&mut self, depth: usize) -> Option<Piece> {
+        match self.random.usize(..32) {
+            0..=1 => Some(self.local(Access::Fixed)),
+            2..=3 => Some(self.local(Access::Mutable)),
+            4..=12 => self.update(),
+            13..=14 => self.update_beside_a_copy(),
+            15..=17 => self.log(),
+            18..=19 => self.call_statement(),
+            20 => Some(self.kept_error()),
+            21 => self.exit(),
+            22..=24 => Some(self.branches(depth.checked_sub(1)?)),
+            25 => {
+                let depth = depth.checked_sub(1)?;
+                let (test, [held, other]) = self.under_guard(|writer| writer.block(depth))?;
+                Some(Piece::new("if $0\n\t$1\nelse\n\t$2", [test, held, other]))
+            }
+            26 => {
+                let kind = self.any_type();
+                Some(Piece::new("ignore($0)", [self.failing(&kind, 1)]))
+            }
+            _ => {
+                let depth = depth.checked_sub(1)?;
+                self.may_loop().then(|| self.any_loop(|writer| writer.block(depth)))
+            }
+        }
+    }
+
+    pub(super) fn local(&mut self, access: Access) -> Piece {
+        let kind = self.any_type();
+        let value = self.value(&kind);
+        let name = self.declare("local", &kind, access);
+        match access {
+            Access::Fixed => Piece::new(format!("let {name} = $0 ~ mutable {name} = $0"), [value]),
+            Access::Mutable => Piece::new(format!("mutable {name} = $0"), [value]),
+        }
+    }
+
+    fn log(&mut self) -> Option<Piece> {
+        if self.scope.effects == Effects::Pure {
+            return None;
+        }
+        let kind = self.any_type();
+        let value = self.value(&kind);
+        Some(self.log_of(value, &kind))
+    }
+
+    pub(super) fn log_of(&mut self, value: Piece, kind: &Type) -> Piece {
+        let template = match self.random.usize(..8) {
+            // The quotient shows the sign of a zero.
+            0..=2 if *kind == Type::Number => {
+                format!("let {0} = $0\nlogger.Log(({0}, 1 / {0}))", self.name("shown"))
+            }
+            3 => "logger.Log($0) ~ logger.Log($0 to Text)".into(),
+            4 => format!("logger.Log(\"{CODE_LINE}{kind}: \" + $0.Code)"),
+            _ => "logger.Log($0.Code)".into(),
+        };
+        Piece::new(template, [value]).removable()
+    }
+
+    /// Shows most of what a method has computed, but lets some values die early.
+    pub(super) fn log_variables(&mut self) -> Piece {
+        let mut shown = self.scope.variables.clone();
+        shown.retain(|variable| {
+            self.scope.effects > Effects::Pure && self.one_in(4) != (variable.access == Access::Mutable)
+        });
+        Piece::lines(shown.iter().map(|variable| self.log_of(variable.piece(), &variable.kind)).collect::<Vec<_>>())
+    }
+
+    fn call_statement(&mut self) -> Option<Piece> {
+        let method = self.method(|method| method.receiver != Receiver::Replaced)?;
+        let call = self.call(&method, 1)?;
+        let template = match &method.result {
+            _ if self.one_in(3) => "ignore($0)".into(),
+            None => "$0".into(),
+            Some(kind) => format!("let {} = $0", self.declare("result", kind, Access::Fixed)),
+        };
+        Some(Piece::new(template, [call]))
+    }
+
+    fn branches(&mut self, depth: usize) -> Piece {
+        let mut parts = vec![self.value(&Type::Boolean), self.block(depth)];
+        if self.random.bool() {
+            return Piece::new("if $0\n\t$1", parts);
+        }
+        parts.push(self.block(depth));
+        if self.random.bool() {
+            return Piece::new("if $0\n\t$1\nelse\n\t$2 ~ if not $0\n\t$2\nelse\n\t$1", parts);
+        }
+        parts.extend([self.value(&Type::Boolean), self.block(depth)]);
+        Piece::new(
+            "if $0\n\t$1\nelse if $3\n\t$4\nelse\n\t$2 ~ if $0\n\t$1\nelse\n\tif $3\n\t\t$4\n\telse\n\t\t$2",
+            parts,
+        )
+    }
+
+    /// A way to leave the method early, which is seldom taken.
+    fn exit(&mut self) -> Option<Piece> {
+        let condition = Piece::new("$0 and $1", [self.value(&Type::Boolean), self.expression(&Type::Boolean, 1)]);
+        if self.one_in(5) {
+            return Some(Piece::new(
+                format!("mutable {0} = not $0\n{0}\nignore({0})", self.name("holds")),
+                [condition],
+            ));
+        }
+        let kind = self.scope.result.clone()?;
+        let result = if self.one_in(5) { Piece::text("Kit.Oops") } else { self.converting(&kind, 1) };
+        Some(Piece::new("if $0\n\treturn $1", [condition, result]))
+    }
+
+    fn kept_error(&mut self) -> Piece {
+        let (kind, name) = (self.any_type(), self.name("kept"));
+        let value = if self.random.bool() { self.failing(&kind, 1) } else { self.expression(&kind, 2) };
+        let between = self.block(0);
+        let failed = match self.scope.effects {
+            Effects::Pure => self.block(0),
+            _ => Piece::text(format!("logger.Log({name}{})", self.pick(&[".Name", " to Text"]))),
+        };
+        let succeeded = self.nested(|writer| {
+            writer.scope.variables.push(Variable::new(&name, &kind, Access::Fixed));
+            writer.block(0)
+        });
+        let error = self.pick(&["Error", "Error", "Error", "Kit.Oops", "in (IndexOutOfRange, KeyNotFound)"]);
+        let template = format!("let {name} = $0\n$1\nif {name} is {error}\n\t$2\nelse\n\t$3");
+        // Both spellings must use an error that the test lets through in the same way.
+        let used = Piece::lines([Piece::text(format!("let {} = {name}.Code", self.name("used"))), succeeded]);
+        Piece::new(template, [value, between, failed, used])
+    }
+}
