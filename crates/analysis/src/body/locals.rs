@@ -1,7 +1,7 @@
 //! Declares, reads and assigns parameters and locals, including those that may hold an error.
 
 use strict_syntax::Rule;
-use strict_syntax::ast::{Expression, ExpressionKind, Name};
+use strict_syntax::ast::{Expression, Name};
 
 use super::scope::{Binding, BindingKind};
 use super::{Checker, Steps};
@@ -68,10 +68,7 @@ impl<'a> Checker<'_, 'a> {
         value: &'a Expression<'a>,
         steps: &mut Steps<'a>,
     ) -> Node<'a> {
-        let is_literal =
-            matches!(value.kind, ExpressionKind::Number(_) | ExpressionKind::Text(_) | ExpressionKind::Boolean(_));
-        let is_mutable = matches!(kind, BindingKind::Mutable);
-        let keeps_errors = (is_mutable || !is_literal) && self.is_compared_with_error(name);
+        let keeps_errors = self.is_compared_with_error(name);
         self.declaration_keeping(kind, name, value, keeps_errors, steps)
     }
 

@@ -32,6 +32,15 @@ pub(super) enum Meaning<'a> {
     Unresolved(Unresolved<'a>),
 }
 
+/// What `Stack(Numbers)` means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// An empty stack of Numbers, as its `Code` reads.
+    ValueFirst,
+    /// The type that it is in a declaration. This holds within `List(...)` and `Dictionary(...)`.
+    Type,
+}
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn meaning(&mut self, name: &'a str) -> Meaning<'a> {
         if let Some(meaning) = self.constrained.and_then(|value| self.offered_by(value, name, &[])) {
@@ -272,28 +281,47 @@ impl<'a> Checker<'_, 'a> {
 
     /// `List(Number)` and the like, if all arguments are types.
     pub(super) fn applied_template(&mut self, template: Template, arguments: &'a [Argument<'a>]) -> Option<TypeId> {
+        let reading = if matches!(template, Template::Record(_)) { Reading::ValueFirst } else { Reading::Type };
+        self.template_instance(template, arguments, reading)
+    }
+
+    fn template_instance(
+        &mut self,
+        template: Template,
+        arguments: &'a [Argument<'a>],
+        reading: Reading,
+    ) -> Option<TypeId> {
         if arguments.len() != self.program.type_argument_count(template) {
             return None;
         }
-        let types =
-            arguments.iter().map(|argument| self.type_argument(&argument.value).filter(|_| argument.name.is_none()));
+        let types = arguments
+            .iter()
+            .map(|argument| self.type_argument(&argument.value, reading).filter(|_| argument.name.is_none()));
         let types = types.collect::<Option<Vec<TypeId>>>()?;
-        // `Stack(Numbers)` is how an empty stack of Numbers is written, and how its `Code` reads.
-        if matches!(template, Template::Record(_)) && types.iter().any(|&ty| self.element_type(ty).is_some()) {
+        if reading == Reading::ValueFirst && types.iter().any(|&ty| self.element_type(ty).is_some()) {
             return None;
         }
         let instance = self.program.instantiate(template, &types, (self.file.id, self.span));
         Some(instance.unwrap_or_else(|problem| self.adopt(&[problem]).ty))
     }
 
-    fn type_argument(&mut self, expression: &'a Expression<'a>) -> Option<TypeId> {
+    fn type_argument(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Option<TypeId> {
         let mut parts = |parts: &'a [Expression<'a>]| {
-            parts.iter().map(|part| self.deeper(|checker| checker.type_argument(part))).collect::<Option<Vec<_>>>()
+            parts
+                .iter()
+                .map(|part| self.deeper(|checker| checker.type_argument(part, reading)))
+                .collect::<Option<Vec<_>>>()
         };
         match expression.kind {
             ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
             ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
             ExpressionKind::Name("Generic") => self.program.scope_of(self.file, self.owner).generic,
+            ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)
+                if reading == Reading::Type
+                    && let Meaning::Type(Named::Template(template)) = self.applied_meaning(name, arguments) =>
+            {
+                self.deeper(|checker| checker.template_instance(template, arguments, reading))
+            }
             _ => self.named_type(expression).map(|named| self.program.type_without_arguments(named)),
         }
     }

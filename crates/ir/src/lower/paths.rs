@@ -141,8 +141,14 @@ impl<'a> Lowerer<'_, 'a, '_> {
         let Some(last) = steps.iter().rposition(|step| !step.stays()) else { return self.builder.assign(root, value) };
         let can_fail = steps[..last].iter().any(Step::can_fail) || matches!(steps[last], Step::Element(_));
         let path = Run { start: path.start, end: path.start + last as u32 + 1 };
+        let value = self.apart_from(root, value);
         let operands = [self.builder.hold(root.into()), value];
         self.builder.effect(Operation::Store(path, representation), &operands, can_fail.then_some(self.handler));
+    }
+
+    /// A store changes its root first, so the root's old value needs a register of its own to be stored or be a key.
+    fn apart_from(&mut self, root: Register, operand: Operand) -> Operand {
+        if operand == root.into() { self.builder.copy(root) } else { operand }
     }
 
     /// Pushes the steps of a place, with indices that keep their values while `later` runs, and gives its root.
@@ -160,6 +166,7 @@ impl<'a> Lowerer<'_, 'a, '_> {
                     self.copy_local_indices(first_step);
                 }
                 let index = self.value_before(index, |local| inspect::may_change(later, local));
+                let index = self.apart_from(root, index);
                 self.push_element(container.ty, index);
                 root
             }
