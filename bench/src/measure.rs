@@ -44,9 +44,19 @@ fn last_lines(printed: &[u8]) -> String {
 }
 
 /// Times the commands in turns, so that a busy moment of the machine falls on all of them alike.
-pub fn interleaved<const N: usize>(mut commands: [Command; N], rounds: usize) -> Result<[Timing; N]> {
+pub fn interleaved<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[Timing; N]> {
+    interleaved_after(&mut || Ok(()), commands, rounds)
+}
+
+/// The same, with work that is not timed before each round.
+pub fn interleaved_after<const N: usize>(
+    prepare: &mut dyn FnMut() -> Result<()>,
+    mut commands: [Command; N],
+    rounds: usize,
+) -> Result<[Timing; N]> {
     let mut runs = [const { (Vec::new(), Vec::new()) }; N];
     for _ in 0..rounds {
+        prepare()?;
         for (command, (times, printed)) in commands.iter_mut().zip(&mut runs) {
             let start = Instant::now();
             *printed = run(command)?.stdout;

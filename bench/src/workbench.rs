@@ -46,6 +46,12 @@ impl Workbench {
         command
     }
 
+    pub fn cached_test(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.arg("test").current_dir(folder);
+        command
+    }
+
     pub fn on_vm(&self, program: &Program) -> Command {
         let mut command = Command::new(&self.strict);
         command.args(["run", "--vm", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);

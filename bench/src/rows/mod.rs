@@ -2,6 +2,7 @@
 
 mod fresh_tests;
 mod memory;
+mod one_edit;
 mod small_file;
 mod vm;
 
@@ -18,6 +19,7 @@ pub struct Group {
 
 const GROUPS: &[Group] = &[
     Group { name: "tests", measure: fresh_tests::measure },
+    Group { name: "edit", measure: one_edit::measure },
     Group { name: "small-file", measure: small_file::measure },
     Group { name: "vm", measure: vm::measure },
     Group { name: "memory", measure: memory::measure },

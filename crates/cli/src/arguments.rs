@@ -28,6 +28,14 @@ pub enum Command {
     Test(Test),
     /// Run a file's Run method, after the unit tests of the types it uses
     Run(Run),
+    /// Run a folder's unit tests again whenever a file changes
+    Watch {
+        /// The folder to test, with its sub-folders
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        #[command(flatten)]
+        testing: Testing,
+    },
     /// Print the value of an expression, with the project's types in scope
     Eval {
         /// For example '(3, 1, 2).Sorted'

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use strict_project::{
-    Caching, Ending, Execution, Keep, Options, SOURCE_BYTES, Sampling, Selection, Stop, TestReport, Untested,
+    Caching, Ending, Execution, Keep, Options, Progress, SOURCE_BYTES, Sampling, Selection, Stop, TestReport, Untested,
 };
 
 use crate::arguments::{Format, Test, Testing};
@@ -36,7 +36,7 @@ pub fn test(arguments: &Test) -> Outcome {
         Some(method) => Selection::Method(method),
     };
     let line = ProgressLine::start();
-    let options = Options { selection, shard: arguments.shard, ..options(&arguments.testing, &line) };
+    let options = Options { selection, shard: arguments.shard, ..options(&arguments.testing, line.progress()) };
     let report = match text {
         Some(text) => strict_project::test_unsaved(path, &text, &options),
         None => strict_project::test(path, &options),
@@ -69,7 +69,7 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing) -> Outcome {
     let arguments = file_and_arguments[1..].iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
     let line = ProgressLine::start();
     let file = Path::new(&file_and_arguments[0]);
-    let execution = strict_project::run(file, &arguments, &options(testing, &line), || line.finish());
+    let execution = strict_project::run(file, &arguments, &options(testing, line.progress()), || line.finish());
     line.finish();
     match execution? {
         Execution::Tested(report) => print_report(&report, testing, started),
@@ -94,14 +94,14 @@ pub fn version() -> Outcome {
     print(concat!("strict ", env!("CARGO_PKG_VERSION"), "\n"))
 }
 
-fn options<'a>(testing: &Testing, line: &'a ProgressLine) -> Options<'a> {
+pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options<'a> {
     Options {
         selection: Selection::All,
         untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
         keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         jobs: testing.jobs,
-        progress: line.progress(),
+        progress,
         sampling: Sampling { seed: testing.seed, cases: testing.cases },
         shard: None,
     }
@@ -119,12 +119,16 @@ fn conclude<T>(ending: Ending<T>, finished: impl FnOnce(T) -> Outcome) -> Outcom
 }
 
 fn print_report(report: &TestReport, testing: &Testing, started: Instant) -> Outcome {
+    print(&render(report, testing, started))?;
+    Ok(report.counts.faults().min(MOST_FAULTS) as u8)
+}
+
+pub fn render(report: &TestReport, testing: &Testing, started: Instant) -> String {
     let files = if testing.verbose { output::text::Files::All } else { output::text::Files::Failed };
-    print(&match testing.format {
+    match testing.format {
         Format::Text => output::text::report(report, started.elapsed(), files, Palette::of(Stream::Output)),
         Format::Json => output::json::report(report, started.elapsed()),
-    })?;
-    Ok(report.counts.faults().min(MOST_FAULTS) as u8)
+    }
 }
 
 fn print(text: &str) -> Outcome {

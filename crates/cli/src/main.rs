@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod output;
 mod progress;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
         Command::Test(test) => commands::test(&test),
         Command::Run(run) => commands::run(&run.file_and_arguments, &run.testing),
         Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
+        Command::Watch { folder, testing } => watch::watch(&folder, &testing),
         Command::Eval { expression } => commands::eval(&expression),
         Command::Version => commands::version(),
     };

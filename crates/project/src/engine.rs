@@ -8,6 +8,7 @@ use strict_analysis::sources::FileId;
 
 use crate::cache::{Record, Reuse, Tested, Tester};
 use crate::files::{Files, Part, SourcePath, Target};
+use crate::interests::Interests;
 use crate::options::{Keep, Options, Selection};
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::Findings;
@@ -103,6 +104,16 @@ impl Engine {
             let file = files.find(&path).filter(|file| covered.contains(file))?;
             Some(&self.results.get(files.shown(file))?.report)
         })
+    }
+
+    /// What to watch on disk, for an engine of a folder. It can grow with each update.
+    pub fn interests(&self) -> Result<Interests, UsageError> {
+        let parts = self.target.iter().flat_map(|target| &target.parts);
+        let reads = parts.flat_map(|Part { files, covered }| {
+            let kept = covered.iter().filter_map(|&file| self.results.get(files.shown(file)));
+            kept.flat_map(|kept| kept.record.paths_read()).map(|path| files.root().join(path))
+        });
+        Interests::new(&self.path, reads)
     }
 
     /// Brings every result up to date. Gives nothing if it was cancelled; what was finished by then is kept.

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 pub mod json;
+pub mod screen;
 pub mod text;
 
 use std::fmt::{self, Display, Write as _};

@@ -25,7 +25,7 @@ enum Read {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Answered {
     read: Read,
-    path: String,
+    pub path: String,
     answer: Digest,
 }
 

@@ -65,6 +65,11 @@ impl Record {
         self.head.is_repeatable && self.head.reads.is_empty()
     }
 
+    /// The paths that its tests asked about, as they wrote them.
+    pub fn paths_read(&self) -> impl Iterator<Item = &str> {
+        self.head.reads.iter().map(|read| &*read.path)
+    }
+
     pub(super) fn passes(&self) -> Result<Vec<Pass>, Miss> {
         postcard::from_bytes(&self.passes).map_err(|_| Miss::Damaged)
     }

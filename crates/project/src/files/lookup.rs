@@ -1,6 +1,6 @@
 //! Finds the file that a type's name means: own folder, base types, the rest of the project, bundled packages.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
@@ -86,15 +86,19 @@ impl Files {
         }
     }
 
+    pub fn project_folders(&self) -> Vec<PathBuf> {
+        let mut folders = walk::folders(&self.root);
+        // A command may name a hidden or ignored folder, whose types then find each other all the same.
+        if self.start.path.starts_with(&self.root) && folders.binary_search(&self.start.path).is_err() {
+            folders.extend(walk::folders(&self.start.path));
+        }
+        folders
+    }
+
     pub(super) fn everywhere(&self) -> &FxHashMap<Box<str>, Vec<FileId>> {
         self.everywhere.get_or_init(|| {
-            let mut folders = walk::folders(&self.root);
-            // A command may name a hidden or ignored folder, whose types then find each other all the same.
-            if self.start.path.starts_with(&self.root) && folders.binary_search(&self.start.path).is_err() {
-                folders.extend(walk::folders(&self.start.path));
-            }
             let mut types = FxHashMap::<_, Vec<_>>::default();
-            for &file in folders.iter().flat_map(|folder| self.files_in(self.folder(folder))) {
+            for &file in self.project_folders().iter().flat_map(|folder| self.files_in(self.folder(folder))) {
                 types.entry(self.name(file).into()).or_default().push(file);
             }
             types

@@ -221,7 +221,7 @@ impl Files {
 }
 
 /// Hidden files are left out, such as the locks and backups of editors.
-fn is_source_name(name: &OsStr) -> bool {
+pub(crate) fn is_source_name(name: &OsStr) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension == EXTENSION)
         && !name.as_encoded_bytes().starts_with(b".")
 }
