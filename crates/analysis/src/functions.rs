@@ -139,6 +139,10 @@ impl<'a> Functions<'a> {
         &mut self.entries[id.0 as usize]
     }
 
+    pub fn count(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
     pub fn key(&self, id: FunctionId) -> Key<'a> {
         self.entries[id.0 as usize].key
     }

@@ -7,6 +7,7 @@ mod declarations;
 mod fingerprint;
 mod functions;
 mod hints;
+pub mod index;
 mod inputs;
 mod prepare;
 mod program;
@@ -14,6 +15,7 @@ pub mod sources;
 pub mod tree;
 pub mod types;
 
+pub use body::walk;
 pub use checked::{CheckedFile, Prepared, Problem, Test, TestForm};
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use inputs::Input;

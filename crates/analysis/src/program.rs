@@ -8,6 +8,7 @@ use crate::body::Section;
 use crate::checked::Problem;
 use crate::declarations::{Declared, File, Found, Members, Named, Signature, Unresolved};
 use crate::functions::{Functions, Key};
+use crate::index::Recorder;
 use crate::inputs::{Fact, TrackedSources};
 use crate::sources::{FileId, Sources};
 use crate::tree::{Function, FunctionId};
@@ -42,6 +43,7 @@ pub struct Program<'a> {
     pub(crate) assumed_results: FxHashMap<FunctionId, TypeId>,
     /// The types of arguments that were looked at before their call was checked.
     pub(crate) previewed: FxHashMap<(Option<FunctionId>, FileId, Span), Option<TypeId>>,
+    pub(crate) recorder: Recorder,
     depth: u32,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Program<'a> {
             runaway: FxHashSet::default(),
             assumed_results: FxHashMap::default(),
             previewed: FxHashMap::default(),
+            recorder: Recorder::default(),
             depth: 0,
         }
     }

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use crate::ast::Block;
-use crate::lines::Line;
+use crate::lines::{Line, Lines};
 use crate::parser::problem;
 use crate::{Diagnostic, Rule};
 
@@ -63,6 +63,13 @@ impl<'a> Indentation<'a> {
         };
         problem(arena, Rule::InvalidIndentation, line.content, message, hint)
     }
+}
+
+/// The block's lines, each with how many levels it lies below the block's statements, if that has one reading.
+pub fn block_lines(text: &str, block: Block) -> impl Iterator<Item = (Line, Option<usize>)> {
+    let (indentation, top) = Indentation::of(text, block);
+    let depth = move |line| indentation.level(line)?.checked_sub(top);
+    Lines::new(text, block.span, block.first_line).map(move |line| (line, depth(line)))
 }
 
 fn common_divisor(first: usize, second: usize) -> usize {

@@ -6,7 +6,7 @@ const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// A line that is not blank.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Line {
+pub struct Line {
     pub number: u32,
     pub start: u32,
     /// Without indentation and trailing blanks.
@@ -24,7 +24,7 @@ impl Line {
 }
 
 /// The lines of a range of text that are not blank.
-pub(crate) struct Lines<'a> {
+pub struct Lines<'a> {
     bytes: &'a [u8],
     position: usize,
     number: u32,

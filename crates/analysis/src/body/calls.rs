@@ -9,6 +9,7 @@ use super::{Checker, Steps};
 use crate::declarations::{File, FileKind, Found, Item, Named, Signature, Template, Wanted};
 use crate::functions::{Key, MethodKey, Mutation};
 use crate::hints::{foreign_name, near_name};
+use crate::index::Usage;
 use crate::sources::Origin;
 use crate::tree::{Callee, FunctionId, Kind, Node, OnError};
 use crate::types::{Type, TypeId};
@@ -77,6 +78,9 @@ impl<'a> Checker<'_, 'a> {
             && let Some(member) = self.program.declared(file, call.name.text).member
             && file.member(member).kind == strict_syntax::ast::MemberKind::Constant
         {
+            if self.is_indexing {
+                self.note_constant(file, member, call.name.span);
+            }
             let constant = self.constant(file, member);
             return Ok(self.indexed(constant, call.arguments));
         }
@@ -187,11 +191,18 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn use_found(&mut self, value: Node<'a>, found: Found<'a>, call: Call<'a>) -> Node<'a> {
         let holder = self.follow(value, found.path);
         let member = match found.item {
-            Item::Field(position) => self.field(holder, position),
+            Item::Field(position) if self.is_indexing => {
+                self.note_field(holder.ty, position, call.name.span, Usage::Read);
+                self.named_field(holder, position)
+            }
+            Item::Field(position) => self.named_field(holder, position),
             Item::Elements => holder,
             Item::Characters => self.characters_of(holder),
             Item::Constant(member) => {
                 let file = self.program.file_of(holder.ty).expect("a constant's type has a file");
+                if self.is_indexing {
+                    self.note_constant(file, member, call.name.span);
+                }
                 let constant = self.constant(file, member);
                 if holder.is_simple() { constant } else { self.after([holder].into_iter().collect(), constant) }
             }
@@ -215,18 +226,24 @@ impl<'a> Checker<'_, 'a> {
             _ => &[],
         };
         let given = self.given(call.arguments, hints);
-        let node = match (self.choose(&overloads, &given), without_parameters) {
-            (Ok((chosen, bound)), _) => self.invoke(receiver, chosen, bound),
+        let (chosen, node) = match (self.choose(&overloads, &given), without_parameters) {
+            (Ok((chosen, bound)), _) => {
+                let node = self.invoke(receiver, chosen, bound);
+                if call.is_unqualified {
+                    self.note_own_call(node);
+                }
+                (chosen, node)
+            }
             (Err(_), Some(chosen)) if self.gives_indexable(chosen) => {
                 let statement = self.statement.take();
                 let result = self.invoke(receiver, chosen, Bound::new());
                 self.statement = statement;
-                return self.index_with(result, &given);
+                (chosen, self.index_with(result, &given))
             }
-            (Err(mismatch), _) => return self.report_mismatch(call.name, &overloads, &given, mismatch),
+            (Err(mismatch), _) => (overloads[0], self.report_mismatch(call.name, &overloads, &given, mismatch)),
         };
-        if call.is_unqualified {
-            self.note_own_call(node);
+        if self.is_indexing {
+            self.note_call(chosen, call, node.ty);
         }
         node
     }

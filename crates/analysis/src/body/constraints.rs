@@ -1,11 +1,11 @@
 //! `with ...` on members, parameters and results: rounding first, then checking.
 
+use strict_format::spaced_expression;
 use strict_runtime::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Constraint, Rounding};
 
 use super::conversion::Fit;
-use super::statements::single_spaced;
 use super::{Checker, Steps};
 use crate::functions::{Checked, Key};
 use crate::tree::{Callee, FunctionKind, Kind, Node};
@@ -46,7 +46,7 @@ impl<'a> Checker<'_, 'a> {
             let field = fields[position as usize];
             self.span = constraint.span;
             let line = self.file.member(field.member).line;
-            let place = self.field(self.local(instance), position);
+            let place = self.named_field(self.local(instance), position);
             if let Some(rounded) = self.rounded(place, constraint) {
                 roundings.push(self.on_line(line, self.assign(place, rounded)));
             }
@@ -152,7 +152,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let meets = self.meets(value, constraint);
         let written: Vec<String> =
-            constraint.conditions.iter().map(|condition| single_spaced(self.file.text(condition.span))).collect();
+            constraint.conditions.iter().map(|condition| spaced_expression(self.file.text(condition.span))).collect();
         let start = self.text(&format!("ConstraintNotMet: {name} with {} is false for ", written.join(" and ")));
         let code = self.code_of(value);
         let name = self.joined(start, code);

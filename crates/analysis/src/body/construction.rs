@@ -98,6 +98,9 @@ impl<'a> Checker<'_, 'a> {
         if known.is_none() {
             parameters = self.constructor_parameters(ty);
         }
+        if self.is_indexing {
+            self.note_member_labels(ty, call.arguments);
+        }
         match self.construct(ty, &given) {
             Ok(node) => node,
             Err(_) if !self.members(ty).problems.is_empty() || ty == TypeId::UNKNOWN => self.unknown(),

@@ -7,6 +7,7 @@ use strict_syntax::{Rule, limits};
 use super::Checker;
 use super::comparison::Reading;
 use super::conversion::Fit;
+use crate::index::Note;
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -39,6 +40,9 @@ impl<'a> Checker<'_, 'a> {
         let outer = std::mem::replace(&mut self.span, expression.span);
         let node = self.deeper(build);
         self.span = outer;
+        if self.is_indexing {
+            self.note(Note::Expression(expression.span, node.ty));
+        }
         Node { span: expression.span, ..node }
     }
 

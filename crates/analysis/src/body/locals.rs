@@ -6,6 +6,7 @@ use strict_syntax::ast::{Expression, Name};
 use super::scope::{Binding, BindingKind};
 use super::{Checker, Steps};
 use crate::hints::near_name;
+use crate::index::Usage;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
 
@@ -25,6 +26,9 @@ impl<'a> Checker<'_, 'a> {
         if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| section.has_loop()) {
             let message = format!("`{}` is the name that this method's loops use", name.text);
             self.error_with_hint(Rule::NameAlreadyDeclared, name.span, &message, Some("choose another name"));
+        }
+        if self.is_indexing {
+            self.note_binding(binding, name.span, Usage::Declaration);
         }
         self.scope.push(binding);
     }
@@ -152,6 +156,9 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn assign_binding(&mut self, position: usize, name: Name<'a>, value: &'a Expression<'a>) -> Node<'a> {
         let binding = *self.scope.get(position);
+        if self.is_indexing {
+            self.note_binding(binding, name.span, Usage::Write);
+        }
         if !matches!(binding.kind, BindingKind::Mutable) {
             self.expression(value);
             self.scope.get(position).is_read = true;

@@ -19,6 +19,7 @@ mod loops;
 mod methods;
 mod names;
 mod nodes;
+mod notes;
 mod operators;
 mod places;
 mod scope;
@@ -27,7 +28,7 @@ mod statements;
 mod tests;
 mod text_form;
 mod unions;
-mod walk;
+pub mod walk;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
@@ -102,6 +103,8 @@ struct Checker<'p, 'a> {
     section_of_trials: Option<&'a Section<'a>>,
     /// The code is checked for one set of types, and branches that those types rule out are left alone.
     is_template: bool,
+    /// What names mean is noted for the index.
+    is_indexing: bool,
     on_error: OnError,
     result: Wanted,
 
@@ -140,6 +143,7 @@ impl<'p, 'a> Checker<'p, 'a> {
     fn new(program: &'p mut Program<'a>, file: &'a File<'a>, owner: TypeId) -> Self {
         let arena = program.arena;
         Checker {
+            is_indexing: program.recorder.is_on,
             program,
             arena,
             file,

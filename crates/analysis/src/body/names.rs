@@ -107,7 +107,12 @@ impl<'a> Checker<'_, 'a> {
         found.map(Meaning::Own)
     }
 
-    fn offered_by(&mut self, element: Node<'a>, name: &'a str, arguments: &[Argument]) -> Option<Meaning<'a>> {
+    pub(super) fn offered_by(
+        &mut self,
+        element: Node<'a>,
+        name: &'a str,
+        arguments: &[Argument],
+    ) -> Option<Meaning<'a>> {
         let found = self.program.find(element.ty, name)?;
         // A method that needs arguments must not hide a name that is used without any.
         if let (Item::Methods(first) | Item::CharacterMethods(first), []) = (found.item, arguments) {
@@ -177,6 +182,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn read(&mut self, meaning: Meaning<'a>, call: Call<'a>) -> Node<'a> {
+        if self.is_indexing {
+            self.note_meaning(meaning, call);
+        }
         let node = match meaning {
             Meaning::Binding(position) => self.read_binding(position),
             Meaning::Value(levels) => self.value_outside(levels),
@@ -248,6 +256,16 @@ impl<'a> Checker<'_, 'a> {
 
     /// The type that an expression names, if it is no value.
     pub(super) fn named_type(&mut self, expression: &'a Expression<'a>) -> Option<Named> {
+        let named = self.type_named_by(expression)?;
+        if self.is_indexing
+            && let ExpressionKind::Name(text) = expression.kind
+        {
+            self.program.note_type(self.file, Name { text, span: expression.span }, named);
+        }
+        Some(named)
+    }
+
+    fn type_named_by(&mut self, expression: &'a Expression<'a>) -> Option<Named> {
         let is_capitalised = |name: &str| name.starts_with(|first: char| first.is_ascii_uppercase());
         match expression.kind {
             ExpressionKind::Name(name) if is_capitalised(name) => match self.meaning(name) {

@@ -97,7 +97,15 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// A field that the source does not name.
     pub(super) fn field(&mut self, record: Node<'a>, position: u32) -> Node<'a> {
+        if self.is_indexing {
+            self.note_field(record.ty, position, self.span, crate::index::Usage::Implied);
+        }
+        self.named_field(record, position)
+    }
+
+    pub(super) fn named_field(&mut self, record: Node<'a>, position: u32) -> Node<'a> {
         let ty = self.members(record.ty).fields[position as usize].ty;
         Node { span: record.span, ..self.node(Kind::Field(self.boxed(record), position), ty) }
     }

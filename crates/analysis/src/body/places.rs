@@ -11,6 +11,7 @@ use super::scope::BindingKind;
 use super::{Checker, Role, Steps};
 use crate::declarations::{Found, Item};
 use crate::functions::Mutation;
+use crate::index::Usage;
 use crate::tree::{Callee, Kind, LocalId, Node, OnError};
 use crate::types::{Type, TypeId};
 
@@ -76,7 +77,10 @@ impl<'a> Checker<'_, 'a> {
         self.file.has_mutable_members && self.file.member(member).kind == MemberKind::Mutable
     }
 
-    fn note_mutation(&mut self, access: Access, mutation: Mutation) {
+    fn note_mutation(&mut self, place: Node<'a>, access: Access, mutation: Mutation) {
+        if self.is_indexing && access == Access::Mutable {
+            self.note_change(root_of(place));
+        }
         if let (Access::Instance, Some(id)) = (access, self.id) {
             let entry = self.program.functions.entry(id);
             entry.mutation = entry.mutation.max(mutation);
@@ -201,7 +205,13 @@ impl<'a> Checker<'_, 'a> {
                 self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned")
             };
         }
-        self.note_mutation(access, Mutation::Yes);
+        self.note_mutation(place, access, Mutation::Yes);
+        if self.is_indexing
+            && let Kind::Field(record, position) = place.kind
+        {
+            let name = if let ExpressionKind::Dot(_, name) = target.kind { name.span } else { target.span };
+            self.note_field(record.ty, position, name, Usage::Write);
+        }
         let value = self.expression_as(value, place.ty);
         if let ExpressionKind::Name(name) = target.kind {
             self.guards.withdraw(name);
@@ -238,7 +248,7 @@ impl<'a> Checker<'_, 'a> {
             let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
             return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, receiver, &action);
         }
-        self.note_mutation(access, Mutation::Yes);
+        self.note_mutation(receiver, access, Mutation::Yes);
         self.changing(receiver, |checker, place| {
             let changed = checker.invoke(place, chosen, bound);
             checker.assign(place, changed)
@@ -264,7 +274,7 @@ impl<'a> Checker<'_, 'a> {
             let copy = self.stored(arguments[0], &mut steps);
             arguments[0] = self.local(copy);
         }
-        self.note_mutation(access, mutation);
+        self.note_mutation(arguments[0], access, mutation);
         let is_seen_after_error = (self.catching > 0 && steps.is_empty())
             || (access == Access::Instance && self.on_error == OnError::HandBack);
         let on_error =

@@ -350,6 +350,7 @@ impl<'a> Checker<'_, 'a> {
             (std::mem::take(&mut self.program.functions.guessed), self.program.functions.finished_count());
         let mut checker = Checker::new(self.program, self.file, self.owner);
         (checker.method, checker.section) = (method, Some(section));
+        checker.is_indexing = false;
         checker.shared_locals(statement, &mut Steps::new());
         checker.last_free_value = None;
         checker.add_statement(&statement[0], Tail::Free, &mut Steps::new());

@@ -1,5 +1,6 @@
 //! Blocks and simple statements, and how the last line of a method becomes its result.
 
+use strict_format::spaced_expression;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Broken, Expression, LocalKind, Statement, StatementKind};
 
@@ -25,21 +26,6 @@ pub(super) enum Tail {
     Round,
     /// It may be anything: the last line of a compile test.
     Free,
-}
-
-/// Source text as a name shows it, whatever blanks stood between its tokens.
-pub(super) fn single_spaced(source: &str) -> String {
-    let mut spaced = String::with_capacity(source.len());
-    let (mut is_in_text, mut is_escaped) = (false, false);
-    for character in source.chars() {
-        let is_blank = !is_in_text && matches!(character, ' ' | '\t');
-        if !is_blank || !spaced.ends_with(' ') {
-            spaced.push(if is_blank { ' ' } else { character });
-        }
-        is_in_text ^= character == '"' && !is_escaped;
-        is_escaped = is_in_text && character == '\\' && !is_escaped;
-    }
-    spaced
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -184,7 +170,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn assertion(&mut self, condition: Node<'a>) -> Node<'a> {
-        let name = format!("AssertionFailed: {}", single_spaced(self.file.text(condition.span)));
+        let name = format!("AssertionFailed: {}", spaced_expression(self.file.text(condition.span)));
         self.choice(condition, self.nothing(), self.raise_named(self.text(&name)), TypeId::NOTHING)
     }
 

@@ -140,7 +140,13 @@ impl<'p, 'a> Checker<'p, 'a> {
             self.problems = inner.problems;
             return Some(TestForm::Line(self.test_function(FunctionKind::Plain, 0, TypeId::BOOLEAN, self.unknown())));
         }
-        inner.block(block, Tail::Free);
+        match expected.filter(|rule| rule.is_style()) {
+            Some(rule) if inner.raises_style(rule, block, |inner| inner.block(block, Tail::Free)) => {
+                return Some(TestForm::Compile { expected, got: expected });
+            }
+            Some(_) => {}
+            None => _ = inner.block(block, Tail::Free),
+        }
         inner.problems.sort_by_key(|problem| problem.diagnostic.span);
         let rules = || inner.problems.iter().map(|problem| problem.diagnostic.rule);
         Some(TestForm::Compile { expected, got: rules().find(|&rule| Some(rule) == expected).or(rules().next()) })

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use strict_syntax::ast::{Expression, ExpressionKind, LoopHeader, Statement, StatementKind};
 
 /// Whether `test` holds for the expression or any part of it. The name in `Name(arguments)` is no part of its own.
-pub(super) fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(&'a Expression<'a>) -> bool) -> bool {
+pub fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(&'a Expression<'a>) -> bool) -> bool {
     let mut pending = SmallVec::<[&Expression; 16]>::from_slice(&[expression]);
     while let Some(part) = pending.pop() {
         if test(part) {
@@ -33,7 +33,7 @@ pub(super) fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(
 }
 
 /// The unqualified name that the expression reads or applies.
-pub(super) fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+pub fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
     match expression.kind {
         ExpressionKind::Name(name) | ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, _) => {
             Some(name)
@@ -43,7 +43,7 @@ pub(super) fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
 }
 
 /// The blocks directly below a statement.
-pub(super) fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<Item = &'a [Statement<'a>]> + use<'a> {
+pub fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<Item = &'a [Statement<'a>]> + use<'a> {
     let (branches, body): (&[_], _) = match statement.kind {
         StatementKind::If(branches) => (branches, None),
         StatementKind::For(header) => (&[], Some(header.body)),
@@ -55,7 +55,7 @@ pub(super) fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<
 }
 
 /// Visits the statements and all below them.
-pub(crate) fn each_statement<'a>(statements: &'a [Statement<'a>], visit: &mut impl FnMut(&'a Statement<'a>)) {
+pub fn each_statement<'a>(statements: &'a [Statement<'a>], visit: &mut impl FnMut(&'a Statement<'a>)) {
     for statement in statements {
         visit(statement);
         blocks(statement).for_each(|block| each_statement(block, visit));
@@ -63,7 +63,7 @@ pub(crate) fn each_statement<'a>(statements: &'a [Statement<'a>], visit: &mut im
 }
 
 /// The expressions of a statement itself, without those of the blocks below it.
-pub(super) fn expressions<'a>(statement: &Statement<'a>) -> SmallVec<[&'a Expression<'a>; 2]> {
+pub fn expressions<'a>(statement: &Statement<'a>) -> SmallVec<[&'a Expression<'a>; 2]> {
     let mut found = SmallVec::new();
     match statement.kind {
         StatementKind::Expression(value)
@@ -91,7 +91,7 @@ pub(super) fn expressions<'a>(statement: &Statement<'a>) -> SmallVec<[&'a Expres
 }
 
 /// Visits every part of every expression in the statements and below them.
-pub(super) fn each_part<'a>(statements: &'a [Statement<'a>], mut visit: impl FnMut(&'a Expression<'a>)) {
+pub fn each_part<'a>(statements: &'a [Statement<'a>], mut visit: impl FnMut(&'a Expression<'a>)) {
     each_statement(statements, &mut |statement| {
         for expression in expressions(statement) {
             any_part(expression, |part| {
@@ -103,7 +103,7 @@ pub(super) fn each_part<'a>(statements: &'a [Statement<'a>], mut visit: impl FnM
 }
 
 /// Where the source of the statements ends.
-pub(super) fn end_of(statements: &[Statement]) -> u32 {
+pub fn end_of(statements: &[Statement]) -> u32 {
     let Some(last) = statements.last() else { return 0 };
     let own = match last.kind {
         StatementKind::Select(_, [.., case]) => case.span.end,
@@ -113,7 +113,7 @@ pub(super) fn end_of(statements: &[Statement]) -> u32 {
 }
 
 /// The expression without the brackets that group it.
-pub(super) fn ungrouped<'a>(mut expression: &'a Expression<'a>) -> &'a Expression<'a> {
+pub fn ungrouped<'a>(mut expression: &'a Expression<'a>) -> &'a Expression<'a> {
     while let ExpressionKind::Group(inner) = expression.kind {
         expression = inner;
     }

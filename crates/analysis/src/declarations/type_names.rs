@@ -234,7 +234,17 @@ impl<'a> Program<'a> {
         package: Option<&str>,
         name: Name<'a>,
     ) -> Result<Named, Unresolved<'a>> {
-        let Some(package) = package else { return self.type_named(file, name.text) };
+        let named = match package {
+            Some(package) => self.type_in_package(file, package, name),
+            None => self.type_named(file, name.text),
+        }?;
+        if self.recorder.is_on {
+            self.note_type(file, name, named);
+        }
+        Ok(named)
+    }
+
+    fn type_in_package(&mut self, file: &File, package: &str, name: Name) -> Result<Named, Unresolved<'a>> {
         match (self.sources.find_in_package(file.id, package, name.text), name.text.strip_suffix('s')) {
             (Lookup::Missing, Some(singular)) => {
                 let element = self.one_file(self.sources.find_in_package(file.id, package, singular))?;

@@ -1,0 +1,127 @@
+//! Questions about all that a function can reach.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use strict_runtime::Effect;
+use strict_syntax::Span;
+
+use crate::functions::{Key, Readiness};
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::tree::{Callee, FunctionId, Kind, Node};
+
+/// A step of a function that may be slow.
+enum Action {
+    SlowPrimitive,
+    Call(FunctionId),
+}
+
+impl<'a> Program<'a> {
+    /// Whether the function and all that it reaches compile.
+    pub fn is_sound(&mut self, function: FunctionId) -> bool {
+        self.settle(function);
+        self.functions.entry(function).readiness == Readiness::Sound
+    }
+
+    /// Whether one of the functions can lead to the method at this position of the file.
+    pub fn reaches_method(&mut self, functions: &[FunctionId], file: FileId, method: u32) -> bool {
+        self.search(functions, |program, id| program.method_in(file, id) == Some(method))
+    }
+
+    /// The function's first call that can write, start a process, wait or read standard input.
+    /// A call through a trait is none: that is how a test replaces what is slow.
+    pub fn first_slow_call(&mut self, function: FunctionId) -> Option<Span> {
+        if !self.is_slow(function) {
+            return None;
+        }
+        let is_slow = |(action, _): &(Action, Span)| match action {
+            Action::SlowPrimitive => true,
+            Action::Call(callee) => *callee != function && self.recorder.is_slow[callee],
+        };
+        actions(self.function(function).body).into_iter().filter(is_slow).map(|(_, span)| span).min()
+    }
+
+    fn is_slow(&mut self, root: FunctionId) -> bool {
+        let mut callers = FxHashMap::<FunctionId, Vec<FunctionId>>::default();
+        let (mut pending, mut slow) = (vec![root], Vec::new());
+        while let Some(id) = pending.pop() {
+            if let Some(&known) = self.recorder.is_slow.get(&id) {
+                slow.extend(known.then_some(id));
+                continue;
+            }
+            self.recorder.is_slow.insert(id, false);
+            for (action, _) in self.check(id).map(|checked| actions(checked.function.body)).unwrap_or_default() {
+                match action {
+                    Action::SlowPrimitive => slow.push(id),
+                    Action::Call(callee) => {
+                        callers.entry(callee).or_default().push(id);
+                        pending.push(callee);
+                    }
+                }
+            }
+        }
+        while let Some(id) = slow.pop() {
+            self.recorder.is_slow.insert(id, true);
+            slow.extend(callers.remove(&id).unwrap_or_default());
+        }
+        self.recorder.is_slow[&root]
+    }
+
+    /// Visits what the roots reach, nearest first, until `is_wanted` holds for a function.
+    pub(super) fn search(
+        &mut self,
+        roots: &[FunctionId],
+        mut is_wanted: impl FnMut(&mut Self, FunctionId) -> bool,
+    ) -> bool {
+        let mut seen = FxHashSet::default();
+        let (mut reached, mut next) = (roots.to_vec(), 0);
+        while let Some(&id) = reached.get(next) {
+            next += 1;
+            for &used in self.check(id).map_or(&[][..], |checked| checked.function.uses) {
+                if seen.insert(used) {
+                    if is_wanted(self, used) {
+                        return true;
+                    }
+                    reached.push(used);
+                }
+            }
+        }
+        false
+    }
+
+    /// The position of the file's method whose code the function is.
+    pub(super) fn method_in(&mut self, file: FileId, function: FunctionId) -> Option<u32> {
+        let Key::Method(key) = self.functions.key(function) else { return None };
+        (self.file_of(key.owner)?.id == file).then_some(key.method)
+    }
+}
+
+fn actions(body: &Node) -> Vec<(Action, Span)> {
+    let (mut pending, mut actions) = (vec![body], Vec::new());
+    while let Some(node) = pending.pop() {
+        match node.kind {
+            Kind::Primitive(primitive, _) if primitive.signature().effect == Effect::Slow => {
+                actions.push((Action::SlowPrimitive, node.span))
+            }
+            Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) | Kind::Constant(id) => {
+                actions.push((Action::Call(id), node.span))
+            }
+            _ => {}
+        }
+        match node.kind {
+            Kind::Nothing | Kind::Number(_) | Kind::Boolean(_) | Kind::Text(_) | Kind::Unset => {}
+            Kind::Local(_) | Kind::Constant(_) | Kind::EmptyDictionary => {}
+            Kind::List(parts) | Kind::Record(parts) | Kind::Block(parts) | Kind::TailCall(parts) => {
+                pending.extend(parts)
+            }
+            Kind::Primitive(_, parts) | Kind::Call(_, parts) | Kind::Update(_, _, parts) => pending.extend(parts),
+            Kind::Field(part, _) | Kind::Widen(part) | Kind::Narrow(part) | Kind::Holds(part, _) => pending.push(part),
+            Kind::Line(_, part) | Kind::Return(part) | Kind::Raise(part) => pending.push(part),
+            Kind::Element(first, second) | Kind::Assign(first, second) => pending.extend([first, second]),
+            Kind::Copy(original, fields) => pending.extend(fields.iter().map(|(_, part)| part).chain([original])),
+            Kind::If(parts) => pending.extend(parts),
+            Kind::While(parts) | Kind::Try(_, parts) => pending.extend(parts),
+            Kind::Count(count) => pending.extend([&count.start, &count.end, &count.step, &count.body]),
+        }
+    }
+    actions
+}
