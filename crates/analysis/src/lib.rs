@@ -15,7 +15,7 @@ pub mod sources;
 pub mod tree;
 pub mod types;
 
-pub use body::walk;
+pub use body::{CodeLine, LineForm, MethodPlace, walk};
 pub use checked::{CheckedFile, Prepared, Problem, Test, TestForm};
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use inputs::Input;

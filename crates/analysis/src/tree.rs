@@ -73,6 +73,43 @@ pub struct Node<'a> {
     pub changes_locals: bool,
 }
 
+impl<'a> Node<'a> {
+    /// Visits the nodes directly below this one, from the left.
+    pub fn for_each_child(&self, visit: impl FnMut(&'a Node<'a>)) {
+        match self.kind {
+            Kind::Nothing
+            | Kind::Number(_)
+            | Kind::Boolean(_)
+            | Kind::Text(_)
+            | Kind::Unset
+            | Kind::Local(_)
+            | Kind::Constant(_)
+            | Kind::EmptyDictionary => {}
+            Kind::List(nodes)
+            | Kind::Record(nodes)
+            | Kind::Primitive(_, nodes)
+            | Kind::Call(_, nodes)
+            | Kind::Update(_, _, nodes)
+            | Kind::TailCall(nodes)
+            | Kind::Block(nodes) => nodes.iter().for_each(visit),
+            Kind::Field(node, _)
+            | Kind::Widen(node)
+            | Kind::Narrow(node)
+            | Kind::Holds(node, _)
+            | Kind::Line(_, node)
+            | Kind::Return(node)
+            | Kind::Raise(node) => [node].into_iter().for_each(visit),
+            Kind::Copy(source, fields) => {
+                [source].into_iter().chain(fields.iter().map(|(_, value)| value)).for_each(visit)
+            }
+            Kind::Element(first, second) | Kind::Assign(first, second) => [first, second].into_iter().for_each(visit),
+            Kind::If(nodes) => nodes.iter().for_each(visit),
+            Kind::While(nodes) | Kind::Try(_, nodes) => nodes.iter().for_each(visit),
+            Kind::Count(count) => [&count.start, &count.end, &count.step, &count.body].into_iter().for_each(visit),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Kind<'a> {
     /// No value, `None` as any union, or the instance of a type that stores nothing.

@@ -53,7 +53,7 @@ pub struct Test {
     /// A .strict file or a folder
     #[arg(default_value = ".")]
     pub path: PathBuf,
-    /// `unit` to skip slow tests, or a method's name to run only its tests
+    /// `unit` to skip slow tests, `values` to show what each line computed, or a method's name to run only its tests
     pub mode: Option<String>,
     /// `-` to take the file's text from standard input; it may also stand in the mode's place
     #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
@@ -61,6 +61,12 @@ pub struct Test {
     /// Run only the Kth of N parts of the tests
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// Write the coverage of lines to this file, in the LCOV format
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+    /// Write a page with results, coverage and values to this file
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub testing: Testing,
 }

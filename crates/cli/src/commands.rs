@@ -7,10 +7,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use strict_project::{
-    Caching, Ending, Execution, Keep, Options, Progress, SOURCE_BYTES, Sampling, Selection, Stop, TestReport, Untested,
+    Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection, Stop, TestReport,
+    Untested,
 };
 
 use crate::arguments::{Format, Test, Testing};
+use crate::coverage::CoverageFiles;
 use crate::output::{self, Palette, Stream};
 use crate::progress::ProgressLine;
 
@@ -25,24 +27,38 @@ const UNSAVED: &str = "-";
 pub fn test(arguments: &Test) -> Outcome {
     let started = Instant::now();
     let (path, mode) = match arguments.mode.as_deref() {
-        None if arguments.path == Path::new("unit") && !arguments.path.exists() => (Path::new("."), Some("unit")),
+        None if let mode @ Some("unit" | "values") = arguments.path.to_str()
+            && !arguments.path.exists() =>
+        {
+            (Path::new("."), mode)
+        }
         mode => (arguments.path.as_path(), mode),
     };
     let is_unsaved = mode == Some(UNSAVED) || arguments.unsaved.is_some();
     let text = is_unsaved.then(standard_input).transpose()?;
     let selection = match mode {
-        None | Some(UNSAVED) => Selection::All,
+        None | Some(UNSAVED | "values") => Selection::All,
         Some("unit") => Selection::Unit,
         Some(method) => Selection::Method(method),
     };
+    let (shows_values, files) = (mode == Some("values"), CoverageFiles::of(arguments)?);
+    let record = if shows_values || files.are_wanted() { Record::Lines } else { Record::Nothing };
     let line = ProgressLine::start();
-    let options = Options { selection, shard: arguments.shard, ..options(&arguments.testing, line.progress()) };
+    let shown = options(&arguments.testing, line.progress());
+    let options = Options { selection, shard: arguments.shard, record, keep: files.keep(shown.keep), ..shown };
     let report = match text {
         Some(text) => strict_project::test_unsaved(path, &text, &options),
         None => strict_project::test(path, &options),
     };
     line.finish();
-    print_report(&report?, &arguments.testing, started)
+    let mut report = report?;
+    let written = files.write(&report, started.elapsed());
+    report.coverage.take_if(|_| !shows_values);
+    if options.keep != shown.keep {
+        report.keep_notable();
+    }
+    let code = print_report(&report, &arguments.testing, started)?;
+    written.map(|()| code).map_err(Into::into)
 }
 
 /// One byte past the limit is enough to have the text refused.
@@ -100,6 +116,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
         keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
+        record: Record::Nothing,
         jobs: testing.jobs,
         progress,
         sampling: Sampling { seed: testing.seed, cases: testing.cases },

@@ -211,6 +211,12 @@ impl Operation {
         }
     }
 
+    /// Whether it calls the recorder of line values.
+    #[inline]
+    pub fn is_probe(self) -> bool {
+        matches!(self, Operation::Primitive(Primitive::RecordEntry | Primitive::RecordValue, _))
+    }
+
     /// Whether the next instruction can follow this one.
     #[inline]
     pub fn continues(self) -> bool {

@@ -11,4 +11,4 @@ mod shapes;
 
 pub use function::{Function, FunctionId, FunctionKind, OnError, Provision, ResultKind, Run, Selector, TraceName};
 pub use instruction::{Callee, Instruction, Label, Operand, Operation, Register, Step, Test};
-pub use lower::Lowering;
+pub use lower::{Arrival, Lowering, Probe, Probes};

@@ -14,6 +14,7 @@ pub struct Options<'a> {
     pub untested: Untested,
     pub keep: Keep,
     pub caching: Caching,
+    pub record: Record,
     /// The most threads to use; without it, one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub progress: Option<&'a Progress>,
@@ -37,6 +38,15 @@ pub enum Untested {
     #[default]
     Refused,
     Allowed,
+}
+
+/// What `test` and `test_unsaved` find out besides the verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Record {
+    #[default]
+    Nothing,
+    /// The report gets its `coverage`. Every test runs afresh, and no cache is read or written.
+    Lines,
 }
 
 /// Which tests a report lists. All are counted.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use strict_syntax::Rule;
-use strict_testing::{Detail, Failure, Memory};
+use strict_testing::{Coverage, Detail, Failure, Memory};
 
 use crate::cache::Reuse;
 use crate::options::Keep;
@@ -20,6 +20,8 @@ pub struct TestReport {
     pub counts: Counts,
     /// Summed over all tests.
     pub memory: Memory,
+    /// With `Record::Lines`.
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +105,7 @@ impl Counts {
         self.failed + self.errors
     }
 
-    pub(crate) fn count(&mut self, status: &Status) {
+    pub fn count(&mut self, status: &Status) {
         match status {
             Status::Passed => self.passed += 1,
             Status::Failed(_) => self.failed += 1,
@@ -123,6 +125,10 @@ impl AddAssign for Counts {
 }
 
 impl Entry {
+    pub fn line(&self) -> u32 {
+        self.position().0
+    }
+
     fn position(&self) -> (u32, u32) {
         match self {
             Entry::Test(test) => (test.line, 0),
@@ -166,6 +172,13 @@ impl TestReport {
         !self.files.is_empty() && self.files.iter().all(FileReport::is_cached)
     }
 
+    /// Drops the entries that `Keep::Notable` would not have listed.
+    pub fn keep_notable(&mut self) {
+        if self.scope != Scope::File {
+            self.files.iter_mut().for_each(|file| *file = file.keeping(Keep::Notable));
+        }
+    }
+
     /// Puts the parts in order, and joins those of the same file.
     pub(crate) fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
         files.sort_by(|first, second| Path::new(&first.path).cmp(Path::new(&second.path)));
@@ -190,6 +203,6 @@ impl TestReport {
             counts += file.counts;
             memory += file.memory;
         }
-        TestReport { path, scope, files, counts, memory }
+        TestReport { path, scope, files, counts, memory, coverage: None }
     }
 }

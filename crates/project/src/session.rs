@@ -8,11 +8,11 @@ use strict_analysis::{Problem, Test};
 use strict_runtime::SystemHost;
 use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
-use strict_testing::{Judgement, Memory, Runner, Verdict};
+use strict_testing::{CoveringTest, Judgement, Memory, Recorded, Runner, Verdict};
 
 use crate::cache::Ledger;
-use crate::files::Files;
-use crate::options::{Keep, Options, Selection, Untested};
+use crate::files::{EMBEDDED, Files};
+use crate::options::{Keep, Options, Record, Selection, Untested};
 use crate::problems::Problems;
 use crate::report::{Entry, FileReport, Status, TestResult};
 use crate::sandbox::Sandbox;
@@ -30,6 +30,7 @@ pub(crate) struct Findings {
     pub problems: Problems,
     /// The files whose slow tests are still to run.
     pub with_slow_tests: Vec<FileId>,
+    pub recorded: Vec<Recorded>,
     /// Whether a test could not run for a compile error.
     any_blocked: bool,
 }
@@ -47,6 +48,7 @@ impl Findings {
         self.reports.extend(other.reports);
         self.problems.absorb(other.problems);
         self.with_slow_tests.extend(other.with_slow_tests);
+        self.recorded.extend(other.recorded);
         self.any_blocked |= other.any_blocked;
     }
 
@@ -69,10 +71,13 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
-        let runner = match pass {
+        let mut runner = match pass {
             Pass::Unit => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
             Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
         };
+        if options.record == Record::Lines {
+            runner.start_recording(|file| file.0 as usize >= EMBEDDED);
+        }
         Session { files, arena, options, pass, runner, findings: Findings::default(), ledger: None }
     }
 
@@ -82,6 +87,11 @@ impl<'a> Session<'a> {
         runner.program().track_inputs();
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
         Session { files, arena, options, pass: Pass::Unit, runner, findings: Findings::default(), ledger: Some(ledger) }
+    }
+
+    pub fn finish(mut self) -> Findings {
+        self.findings.recorded.extend(self.runner.finish_recording());
+        self.findings
     }
 
     pub fn test_file(&mut self, file: FileId) {
@@ -96,6 +106,7 @@ impl<'a> Session<'a> {
             after > 0 && span.start < left_out[after - 1].end && span.end > 0
         };
         let checked = self.runner.program().check_file(file);
+        self.runner.record_file(file);
         let is_selected = |problem: &&Problem| problem.file != file || !is_left_out(problem.diagnostic.span);
         checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
         let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
@@ -149,8 +160,10 @@ impl<'a> Session<'a> {
             }
             return;
         }
+        let (failed_before, mut whole_duration) = (report.counts.failed, Duration::ZERO);
         self.runner.test(test, source, options.sampling, &mut |judgement| {
             let Judgement { verdict, line, span, detail, duration, memory } = judgement;
+            whole_duration += duration;
             let status = match verdict {
                 Verdict::Passed => Status::Passed,
                 Verdict::Failed(failure) => Status::Failed(failure),
@@ -161,6 +174,15 @@ impl<'a> Session<'a> {
                 let result = TestResult { line, method, expression, status, detail, cached: false, duration, memory };
                 report.entries.push(Entry::Test(result));
             }
+        });
+        self.runner.record_test(|| CoveringTest {
+            path: report.path.clone(),
+            line: test.line,
+            expression: test.span.text(source).into(),
+            method: test.method.into(),
+            is_slow: test.slow,
+            has_failed: report.counts.failed > failed_before,
+            duration: whole_duration,
         });
         if let Some(ledger) = &mut self.ledger {
             ledger.note(&mut self.runner, test, &report.entries[listed..]);

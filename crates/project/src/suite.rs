@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use strict_analysis::sources::FileId;
+use strict_testing::Coverage;
 
-use crate::cache::Tester;
+use crate::cache::{Caching, Tester};
 use crate::files::{Files, Part, Target};
-use crate::options::{Keep, Options, Selection};
+use crate::options::{Keep, Options, Record, Selection};
 use crate::report::{Scope, TestReport};
 use crate::session::{Findings, Pass, Session};
 use crate::wear::in_stints;
@@ -24,23 +25,27 @@ pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestR
 }
 
 fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) -> Result<TestReport, UsageError> {
-    let options = &Options { keep: if scope == Scope::File { Keep::All } else { options.keep }, ..*options };
+    let keep = if scope == Scope::File { Keep::All } else { options.keep };
+    let caching = if options.record == Record::Lines { Caching::Off } else { options.caching };
+    let options = &Options { keep, caching, ..*options };
     if let Some(progress) = options.progress {
         progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
     }
     let findings: Vec<_> = parts.iter().map(|part| unit_tests(part, options)).collect();
-    let mut reports = Vec::new();
+    let (mut reports, mut recorded) = (Vec::new(), Vec::new());
     for (part, mut findings) in parts.iter().zip(findings) {
         if !findings.with_slow_tests.is_empty() {
             findings.with_slow_tests.sort_unstable();
             let in_order = part.covered.iter().filter(|file| findings.with_slow_tests.binary_search(file).is_ok());
             findings.absorb(slow_tests(&part.files, in_order, options));
         }
+        recorded.append(&mut findings.recorded);
         reports.extend(findings.into_reports(&part.files));
     }
+    let coverage = (options.record == Record::Lines).then(|| Coverage::merge(recorded));
     match options.selection {
         Selection::Method(name) if reports.is_empty() => Err(UsageError::NoSuchMethod(path.into(), name.into())),
-        _ => Ok(TestReport::new(path.to_string_lossy().into(), scope, reports)),
+        _ => Ok(TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) }),
     }
 }
 
@@ -50,6 +55,7 @@ fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
         in_stints(queue.share(), |arena, stint| {
             let mut tester = Tester::for_one_run(files, arena, options, covered.len());
             stint.for_each(|&file| findings.absorb(tester.test_file(file).findings));
+            findings.absorb(tester.session.finish());
         });
         findings
     });
@@ -63,7 +69,7 @@ fn slow_tests<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, opti
     in_stints(covered, |arena, stint| {
         let mut session = Session::new(files, arena, options, Pass::Slow);
         stint.for_each(|&file| session.test_file(file));
-        findings.absorb(session.findings);
+        findings.absorb(session.finish());
     });
     findings
 }

@@ -222,6 +222,7 @@ impl Runtime {
     /// Records that the pending error, if there is one, leaves a function. Running out of memory here stops.
     pub fn add_trace(&mut self, site: Site) {
         if self.status == Status::Raised {
+            self.record_error(site);
             _ = self.extend_trace(Word::from(site.function) << 32 | Word::from(site.line));
         }
     }

@@ -6,6 +6,7 @@ use crate::heap::Heap;
 use crate::host::Host;
 use crate::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, sequence_size, share};
 use crate::outside::Outside;
+use crate::recorder::Recorder;
 use crate::shape::{Shape, ShapeId};
 use crate::view::{Part, Shapes};
 
@@ -77,6 +78,7 @@ pub struct Runtime {
     pub(crate) functions: Vec<Option<FunctionName>>,
     pub(crate) literals: Vec<Vec<Word>>,
     pub(crate) observations: [Option<Part>; 2],
+    pub(crate) recorder: Option<Box<Recorder>>,
     /// The stacks of comparing and hashing, kept to spare an allocation for each use.
     pub(crate) compare_stack: Vec<Frame>,
     pub(crate) hash_stack: Vec<crate::hash::Frame>,
@@ -99,6 +101,7 @@ impl Runtime {
             functions: Vec::new(),
             literals: Vec::new(),
             observations: [None; 2],
+            recorder: None,
             compare_stack: Vec::new(),
             hash_stack: Vec::new(),
             outside: Outside::new(host),

@@ -1,10 +1,12 @@
 //! Runs checked code on the VM: a test within its budget, a program, or an expression. All I/O goes through a host.
 
 mod failure;
+mod recording;
 mod runner;
 mod test;
 mod verdict;
 
 pub use failure::Failure;
+pub use recording::{Coverage, CoveringTest, FileCoverage, LineCoverage, MethodLines, Recorded, TestIndex, Values};
 pub use runner::{Ending, Memory, Runner};
 pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

@@ -10,6 +10,8 @@ use strict_ir::Lowering;
 use strict_runtime::{Budget, ErrorReport, Host, Stop};
 use strict_vm::{Argument, Outcome, Value, Vm};
 
+use crate::recording::Recording;
+
 /// What one run did with memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
@@ -36,8 +38,9 @@ pub enum Ending<T> {
 
 /// One thread's analysis and VM. Each function is analysed and loaded once, when something first reaches it.
 pub struct Runner<'a> {
-    sources: &'a dyn Sources,
-    program: Program<'a>,
+    pub(crate) sources: &'a dyn Sources,
+    pub(crate) program: Program<'a>,
+    pub(crate) recording: Option<Box<Recording<'a>>>,
     lowering: Lowering,
     pub(crate) vm: Vm,
     copied_before: u64,
@@ -46,7 +49,7 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(sources: &'a dyn Sources, arena: &'a Bump, host: Box<dyn Host>) -> Self {
         let program = Program::new(sources, arena);
-        Runner { sources, program, lowering: Lowering::new(), vm: Vm::new(host), copied_before: 0 }
+        Runner { sources, program, recording: None, lowering: Lowering::new(), vm: Vm::new(host), copied_before: 0 }
     }
 
     /// A runner that keeps what is logged, to show it with a failure.
@@ -77,14 +80,16 @@ impl<'a> Runner<'a> {
         if prepared.blocked {
             return Err(prepared.problems);
         }
-        let types = self.program.types();
         // The function itself comes last, so that the VM can take back its memory.
         for id in prepared.new_functions.into_iter().rev() {
+            if let (Some(recording), Some(recorder)) = (&mut self.recording, self.vm.runtime_mut().recorder()) {
+                self.lowering.probe_next(recording.probes(id, &mut self.program, self.sources, recorder));
+            }
             let function = self.program.function(id);
             let path = self.sources.source(function.file).path;
-            self.vm.load(self.lowering.lower(function, id, path, types));
+            self.vm.load(self.lowering.lower(function, id, path, self.program.types()));
         }
-        self.vm.define_shapes(self.lowering.new_shapes(types));
+        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
         Ok(())
     }
 

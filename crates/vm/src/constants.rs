@@ -54,6 +54,9 @@ impl Vm {
         else {
             unreachable!("only this instruction wants a constant")
         };
+        if let Some(recorder) = self.runtime.recorder() {
+            recorder.read_constant(constant);
+        }
         let entry = &mut self.program.entries[constant as usize];
         match entry.state {
             ConstantState::Unknown => entry.state = ConstantState::Computing,
@@ -63,6 +66,9 @@ impl Vm {
                 return self.unwind(reader);
             }
             _ => return self.give_constant(constant, reader),
+        }
+        if let Some(recorder) = self.runtime.recorder() {
+            recorder.enter_constant(constant);
         }
         self.constants.readers.push(Reader {
             constant,
@@ -86,6 +92,7 @@ impl Vm {
         entry.value = value;
         entry.state = match is_from_outside {
             true => ConstantState::FromOutside,
+            false if self.runtime.recorder().is_some() => ConstantState::Recorded,
             false if self.program.details[constant].result.is_counted() => ConstantState::Counted,
             false => ConstantState::Plain,
         };
@@ -104,6 +111,9 @@ impl Vm {
 
     fn resume_reader(&mut self) -> Reader {
         let reader = self.constants.readers.pop().expect("a constant is computed for a reader");
+        if let Some(recorder) = self.runtime.recorder() {
+            recorder.leave_constant();
+        }
         self.runtime.set_budget(reader.budget);
         self.runtime.set_touched_outside(reader.touched_outside || self.runtime.touched_outside());
         self.depth_left = reader.depth_left;
@@ -145,6 +155,9 @@ impl Vm {
 
     /// After the heap was reset.
     pub(crate) fn abandon_constants(&mut self) {
+        if let Some(recorder) = self.runtime.recorder() {
+            recorder.abandon_constants();
+        }
         let Constants { bytes, readers, kept, from_outside, .. } = &mut self.constants;
         *bytes = 0;
         for constant in

@@ -40,6 +40,8 @@ pub enum ConstantState {
     Counted,
     /// It touched the outside, so it lasts for one run, and whatever reads it touches the outside too.
     FromOutside,
+    /// It is known, but the recorder of lines must hear of each read.
+    Recorded,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -3,6 +3,7 @@
 mod arguments;
 mod branches;
 mod calls;
+mod code_lines;
 mod comparison;
 mod constraints;
 mod construction;
@@ -35,6 +36,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 use strict_syntax::{Rule, Span, limits};
 
+pub use code_lines::{CodeLine, LineForm, MethodPlace};
 pub(crate) use section::Section;
 
 use crate::checked::Problem;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use strict_project::{Counts, Entry, Failure, Status, TestReport};
 
-use super::{milliseconds, text};
+use super::{milliseconds, text, values};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -30,6 +30,7 @@ enum Line<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         hint: Option<&'a str>,
     },
+    Value(values::Fields<'a>),
     Summary {
         passed: usize,
         failed: usize,
@@ -58,7 +59,7 @@ pub fn report(report: &TestReport, duration: Duration) -> String {
     let summary = Line::Summary { passed, failed, skipped, errors, cached, ms: milliseconds(duration) };
     let entries = report.files.iter().flat_map(|file| file.entries.iter().map(|entry| line(&file.path, entry)));
     let encode = |line| serde_json::to_string(&line).expect("texts and finite numbers always encode") + "\n";
-    entries.chain([summary]).map(encode).collect()
+    entries.chain(values::fields(report).map(Line::Value)).chain([summary]).map(encode).collect()
 }
 
 fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {

@@ -1,9 +1,12 @@
 //! Everything that the command prints, and the streams that it prints to.
 
 mod diagnostic;
+pub mod html;
 pub mod json;
+pub mod lcov;
 pub mod screen;
 pub mod text;
+mod values;
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, IsTerminal, Write};

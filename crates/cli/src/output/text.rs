@@ -6,7 +6,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use strict_project::{Counts, Difference, Entry, Failure, FileReport, Reuse, Scope, Status, TestReport, TestResult};
 
-use super::{Palette, Printable, diagnostic, milliseconds};
+use super::{Palette, Printable, diagnostic, milliseconds, values};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -32,6 +32,19 @@ pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
     page.out
 }
 
+/// What the report says of a failed test below its first line, or of a diagnostic.
+pub(super) fn explanation(path: &str, entry: &Entry) -> String {
+    let mut page = Page { out: String::new(), palette: Palette::Plain };
+    page.entry(path, entry).expect("a string takes any text");
+    let lines = page.out.trim_end().lines();
+    match entry {
+        Entry::Test(_) => {
+            lines.skip(1).map(|line| line.strip_prefix("  ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
+        }
+        Entry::Diagnostic(_) => page.out.trim_end().into(),
+    }
+}
+
 struct Page {
     out: String,
     palette: Palette,
@@ -51,6 +64,9 @@ impl Page {
                 self.all_passed(&file.path, if file.is_cached() { CACHED } else { "" })?;
             }
         }
+        for (path, line) in values::executed(report) {
+            writeln!(self.out, "{}", Printable(&values::text_line(path, line)))?;
+        }
         if report.counts.faults() == 0 {
             self.all_passed(&report.path, if report.is_cached() { CACHED } else { "" })?;
         }
@@ -69,10 +85,14 @@ impl Page {
     }
 
     fn entries(&mut self, file: &FileReport) -> fmt::Result {
-        file.entries.iter().try_for_each(|entry| match entry {
-            Entry::Test(test) => self.test(&file.path, test),
-            Entry::Diagnostic(found) => diagnostic::write(&mut self.out, &file.path, found, self.palette),
-        })
+        file.entries.iter().try_for_each(|entry| self.entry(&file.path, entry))
+    }
+
+    fn entry(&mut self, path: &str, entry: &Entry) -> fmt::Result {
+        match entry {
+            Entry::Test(test) => self.test(path, test),
+            Entry::Diagnostic(found) => diagnostic::write(&mut self.out, path, found, self.palette),
+        }
     }
 
     fn test(&mut self, path: &str, test: &TestResult) -> fmt::Result {

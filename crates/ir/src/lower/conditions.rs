@@ -31,12 +31,15 @@ impl<'a> Lowerer<'_, 'a, '_> {
     /// Jumps to `target` if the condition comes out as `when`, and goes on otherwise.
     pub(super) fn branch(&mut self, condition: &'a Node<'a>, when: bool, target: Label) {
         if self.builder.is_reachable() {
-            self.nested(|this| this.branch_on_kind(condition, when, target));
+            self.nested(|this| match this.probes {
+                None => this.branch_on_kind(condition, when, target),
+                Some(probes) => this.branch_probed(condition, when, target, probes),
+            });
         }
     }
 
     #[inline(never)]
-    fn branch_on_kind(&mut self, condition: &'a Node<'a>, when: bool, target: Label) {
+    pub(super) fn branch_on_kind(&mut self, condition: &'a Node<'a>, when: bool, target: Label) {
         match condition.kind {
             Kind::Primitive(Primitive::BooleanNot, [operand]) => self.branch(operand, !when, target),
             Kind::Primitive(primitive, operands) if let Some((test, order, truth)) = comparison(primitive) => {

@@ -55,6 +55,7 @@ impl<'a> Lowerer<'_, 'a, '_> {
             let mut otherwise = otherwise;
             while let Kind::Line(line, inner) = otherwise.kind
                 && inner.ty == otherwise.ty
+                && self.probes.is_none()
             {
                 self.builder.line = line;
                 otherwise = inner;

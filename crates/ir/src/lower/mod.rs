@@ -7,6 +7,7 @@ mod control;
 mod hints;
 mod inspect;
 mod paths;
+mod probes;
 mod unions;
 mod values;
 
@@ -19,6 +20,7 @@ use crate::instruction::{Label, Operand, Operation, Register};
 use crate::ownership::Ownership;
 use crate::shapes::Shapes;
 use builder::{Builder, Place};
+pub use probes::{Arrival, Probe, Probes};
 
 /// Lowers one function after another, in the same buffers.
 #[derive(Default)]
@@ -26,11 +28,17 @@ pub struct Lowering {
     builder: Builder,
     shapes: Shapes,
     ownership: Ownership,
+    probes: Option<Probes>,
 }
 
 impl Lowering {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Has the next function that is lowered call the recorder.
+    pub fn probe_next(&mut self, probes: Option<Probes>) {
+        self.probes = probes;
     }
 
     /// `path` is that of the function's file, as traces show it.
@@ -64,7 +72,22 @@ impl Lowering {
         }));
         let (entry, exit) = (builder.label(), builder.label());
         let shapes = &mut self.shapes;
-        Lowerer { builder, shapes, types, source, entry, exit, handler: exit, depth: 0, assigning: None }.body();
+        let (handler, probes) = (exit, self.probes.as_ref());
+        Lowerer {
+            builder,
+            shapes,
+            types,
+            source,
+            entry,
+            exit,
+            handler,
+            depth: 0,
+            assigning: None,
+            probes,
+            probing: None,
+        }
+        .body();
+        self.probes = None;
         self.ownership.add_counts(&mut self.builder.function);
         &self.builder.function
     }
@@ -120,6 +143,9 @@ struct Lowerer<'l, 'a, 't> {
     depth: u32,
     /// The place whose new value is being lowered.
     assigning: Option<Place>,
+    probes: Option<&'l Probes>,
+    /// The node whose probes are being added.
+    probing: Option<&'a Node<'a>>,
 }
 
 impl<'a> Lowerer<'_, 'a, '_> {
@@ -144,6 +170,7 @@ impl<'a> Lowerer<'_, 'a, '_> {
     #[inline]
     fn value(&mut self, node: &'a Node<'a>) -> Operand {
         match node.kind {
+            _ if self.probes.is_some() => self.lower(node, Destination::Any),
             Kind::Local(local) => register(local).into(),
             Kind::Number(number) => Operand::Word(number.to_bits()),
             _ => self.lower(node, Destination::Any),
@@ -181,7 +208,10 @@ impl<'a> Lowerer<'_, 'a, '_> {
         if !self.builder.is_reachable() {
             return NOTHING;
         }
-        let value = self.nested(|this| this.lower_kind(node, destination));
+        let value = self.nested(|this| match this.probes {
+            None => this.lower_kind(node, destination),
+            Some(probes) => this.lower_probed(node, destination, probes),
+        });
         if node.ty == TypeId::NEVER {
             self.builder.effect(Operation::Unreachable, &[], None);
         }
@@ -207,10 +237,8 @@ impl<'a> Lowerer<'_, 'a, '_> {
     fn lower_kind(&mut self, node: &'a Node<'a>, destination: Destination) -> Operand {
         match node.kind {
             Kind::Nothing => self.deliver(NOTHING, destination),
-            Kind::Number(_) | Kind::Local(_) => {
-                let value = self.value(node);
-                self.deliver(value, destination)
-            }
+            Kind::Number(number) => self.deliver(Operand::Word(number.to_bits()), destination),
+            Kind::Local(local) => self.deliver(register(local).into(), destination),
             Kind::Boolean(truth) => self.deliver(Operand::Word(truth.into()), destination),
             Kind::Text(text) => {
                 let text = self.builder.function.add_text(text);

@@ -49,6 +49,8 @@ pub struct Search {
     /// The function that is called on the value with the gap, as in `items = Grown(items)`.
     callee: Option<FunctionId>,
     is_stored_again: bool,
+    /// The probes that would see the gap of a hint that stays. The hint wins, or recording would cause copies.
+    pub blind_probes: Vec<usize>,
 }
 
 impl Search {
@@ -61,6 +63,7 @@ impl Search {
             self.gap.clear();
             self.gap.extend(function.path(path).iter().filter(|step| !step.stays()));
             let root = function.operands(instruction)[0].register().expect("a hint's root is a register");
+            let blind_before = self.blind_probes.len();
             // A value that dies in the callee is released there soon enough.
             if self.stays_unread(function, liveness, position + 1, root)
                 && (self.callee.is_none() || self.is_stored_again)
@@ -69,6 +72,7 @@ impl Search {
                 self.repeats.iter().for_each(|&repeat| liveness.instructions[repeat].keep = false);
             } else {
                 liveness.instructions[position].keep = false;
+                self.blind_probes.truncate(blind_before);
             }
         }
     }
@@ -82,7 +86,7 @@ impl Search {
         let mut visits = 0;
         while let Some((first, holder)) = self.pending.pop() {
             for (position, instruction) in function.instructions.iter().enumerate().skip(first) {
-                visits += 1;
+                visits += u32::from(!instruction.operation.is_probe());
                 if visits > SEARCH_LIMIT {
                     return false;
                 }
@@ -139,6 +143,10 @@ impl Search {
         if uses == 0 {
             return Verdict::Unread;
         }
+        if instruction.operation.is_probe() {
+            self.blind_probes.push(position);
+            return Verdict::Unread;
+        }
         if uses > 1 || function.operands(instruction)[0] != Operand::Register(holder.register) {
             return Verdict::Read;
         }
@@ -188,6 +196,7 @@ pub fn fields_read(function: &Function) -> u64 {
         let is_only_first = uses == 1 && function.operands(instruction)[0] == FIRST.into();
         match instruction.operation {
             Operation::Forget(..) => {}
+            probe if probe.is_probe() => {}
             Operation::Call(Callee::Function(callee)) if is_only_first && callee == function.id => {}
             Operation::Load(path) if is_only_first && let Step::Field(slot) = function.path(path)[0] => {
                 read |= 1u64.checked_shl(slot).unwrap_or(0);

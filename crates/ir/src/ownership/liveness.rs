@@ -1,5 +1,6 @@
 //! Finds where each counted register is live, going backwards until the loops settle.
 
+use super::probes;
 use super::sets::{self, Group};
 use crate::function::{Function, FunctionId, Run};
 use crate::instruction::{Instruction, Label, Operation, Register, Step};
@@ -34,6 +35,9 @@ pub struct Liveness {
     pub instructions: Vec<InstructionFacts>,
     /// After the analysis, what is live at the function's entry.
     pub live: Vec<u64>,
+    pub has_probes: bool,
+    /// The probes of values that are no longer live.
+    pub dead_probes: Vec<usize>,
     at_labels: Vec<u64>,
     dying: Vec<Group>,
 }
@@ -78,6 +82,8 @@ impl Liveness {
     fn pass(&mut self, function: &Function) -> bool {
         let mut changed = false;
         self.dying.clear();
+        self.dead_probes.clear();
+        self.has_probes = false;
         sets::reset(&mut self.live, self.words);
         for (position, instruction) in function.instructions.iter().enumerate().rev() {
             match instruction.operation {
@@ -94,6 +100,14 @@ impl Liveness {
                     let keys = function.path(path).iter().filter_map(Step::index_register);
                     let mut needed = root.into_iter().chain(keys.filter(|&key| function.is_counted(key)));
                     self.instructions[position].keep = needed.all(|register| sets::contains(&self.live, register));
+                }
+                // Nor does a probe.
+                probe if probe.is_probe() => {
+                    self.has_probes = true;
+                    match probes::prolonged_register(function, position) {
+                        Some(register) if !sets::contains(&self.live, register) => self.dead_probes.push(position),
+                        _ => self.instructions[position] = self.step_back(function, instruction),
+                    }
                 }
                 _ => self.instructions[position] = self.step_back(function, instruction),
             }

@@ -8,6 +8,7 @@ mod cleanup;
 mod counting;
 mod forgetting;
 mod liveness;
+mod probes;
 mod sets;
 
 use strict_runtime::Representation;
@@ -30,6 +31,9 @@ impl Ownership {
         }
         self.liveness.analyse(function);
         self.search.judge_hints(function, &mut self.liveness);
+        if self.liveness.has_probes {
+            probes::blind(function, &mut self.search.blind_probes, &self.liveness.dead_probes);
+        }
         self.counting.rewrite(function, &self.liveness);
     }
 }

@@ -11,6 +11,7 @@ use crate::number_text::NumberText;
 use crate::object::{Word, share};
 use crate::observe::Side;
 use crate::print::Form;
+use crate::recorder::SeriesId;
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::ShapeId;
 use crate::text::{self, character_of, code_of};
@@ -194,6 +195,11 @@ primitives! {
         = runtime.print_to_text(value, shape, Form::TextWith(texts.words()))?;
     ObserveGot(value: Any; shape: OfFirst) -> Nothing = runtime.keep(Side::Got, value, shape);
     ObserveExpected(value: Any; shape: OfFirst) -> Nothing = runtime.keep(Side::Expected, value, shape);
+    RecordEntry(line: Number) -> Nothing = runtime.record_entry(line as u32);
+    RecordValue(value: Any, line: Number, series: Number; shape: OfFirst) -> Nothing
+        = runtime.record_value(line as u32, SeriesId(series as u32), value, shape);
+    /// Takes the place of `RecordValue` where reading the value would cause a copy.
+    RecordNothing(value: Any, line: Number, series: Number) -> Nothing = ();
 
     ErrorNew(name: Consumed<Text>) -> Error = runtime.new_error(name)?;
     /// The value is a box or `NONE`, as is the result of `ErrorValue`.

@@ -1,0 +1,106 @@
+//! A run and its coverage as one page, which loads nothing and has no script: links choose the type that it shows.
+
+mod markup;
+mod overview;
+mod source;
+mod totals;
+mod tree;
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fmt::{self, Display, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+
+use strict_project::{Coverage, Entry, FileCoverage, TestReport};
+
+use markup::Escaped;
+use totals::Totals;
+
+const STYLE: &str = include_str!("page.css");
+/// In characters. A test line can hold a very long literal, and is linked from every line that it reaches.
+const LONGEST_LINK: usize = 120;
+
+struct Page<'r> {
+    report: &'r TestReport,
+    coverage: &'r Coverage,
+    types: Vec<TestedType<'r>>,
+    /// Positions in `types`, by path.
+    ids: HashMap<&'r str, usize>,
+}
+
+struct TestedType<'r> {
+    id: usize,
+    file: &'r FileCoverage,
+    entries: &'r [Entry],
+    totals: Totals,
+}
+
+/// The report must list every test.
+pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> String {
+    let entries: HashMap<_, _> = report.files.iter().map(|file| (file.path.as_str(), &file.entries[..])).collect();
+    let types = coverage.tested_files().enumerate().map(|(id, file)| {
+        let entries = entries.get(file.path.as_str()).copied().unwrap_or_default();
+        TestedType { id, file, entries, totals: Totals::of(entries, &file.lines) }
+    });
+    let types: Vec<_> = types.collect();
+    let ids = types.iter().map(|tested| (tested.file.path.as_str(), tested.id)).collect();
+    let mut out = String::new();
+    Page { report, coverage, types, ids }.write(&mut out, duration).expect("a string takes any text");
+    out
+}
+
+impl Page<'_> {
+    fn write(&self, out: &mut String, duration: Duration) -> fmt::Result {
+        let (class, verdict) = match self.report.counts.faults() {
+            0 => ("good", "All tests passed"),
+            _ => ("bad", "Tests failed"),
+        };
+        let path = Path::new(&self.report.path);
+        let whole_path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let name = whole_path.file_name().map_or(self.report.path.as_str().into(), OsStr::to_string_lossy);
+        let name = Escaped(&name);
+        out.push_str("<!doctype html>\n<html lang=en><meta charset=utf-8>\n");
+        out.push_str("<meta name=viewport content='width=device-width, initial-scale=1'>\n");
+        out.push_str(
+            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
+        );
+        writeln!(out, "<title>{name}: {verdict}</title>\n<style>\n{STYLE}</style>")?;
+        writeln!(
+            out,
+            "<header><h1>{name}</h1><strong class={class}>{verdict}</strong><a href=#overview>Overview</a></header>"
+        )?;
+        out.push_str("<nav>\n");
+        tree::write(out, self)?;
+        out.push_str("</nav>\n<main>\n");
+        overview::write(out, self, duration)?;
+        self.types.iter().try_for_each(|tested| source::write(out, tested, self))?;
+        out.write_str("</main>\n")
+    }
+
+    /// The text, leading to a line if its file is on the page.
+    fn link(&self, path: &str, line: u32, text: &str) -> impl Display {
+        let end = text.char_indices().nth(LONGEST_LINK).map_or(text.len(), |(end, _)| end);
+        let (shown, dots) = (Escaped(&text[..end]), if end < text.len() { "…" } else { "" });
+        fmt::from_fn(move |out| match self.ids.get(path) {
+            Some(&id) => write!(out, "<a href=#{}>{shown}{dots}</a>", self.types[id].anchor(line)),
+            None => write!(out, "{shown}{dots}"),
+        })
+    }
+}
+
+impl TestedType<'_> {
+    fn name(&self) -> &str {
+        Path::new(&self.file.path).file_stem().and_then(OsStr::to_str).unwrap_or(&self.file.path)
+    }
+
+    fn anchor(&self, line: u32) -> impl Display {
+        fmt::from_fn(move |out| write!(out, "t{}-{line}", self.id))
+    }
+
+    fn entries_in(&self, lines: &RangeInclusive<u32>) -> &[Entry] {
+        let start = self.entries.partition_point(|entry| entry.line() < *lines.start());
+        &self.entries[start..self.entries.partition_point(|entry| entry.line() <= *lines.end())]
+    }
+}
