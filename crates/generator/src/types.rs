@@ -21,6 +21,8 @@ pub(crate) enum Type {
     TextOr(Box<Type>),
     /// The trait `Measure`.
     Measure,
+    /// The trait `Gauge`, whose implementation changes itself.
+    Gauge,
     /// The generic type `Slot`.
     Slot(Box<Type>),
 }
@@ -44,7 +46,9 @@ impl fmt::Display for RecordId {
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Type::Number | Type::Boolean | Type::Text | Type::Character | Type::Measure => write!(out, "{self:?}"),
+            Type::Number | Type::Boolean | Type::Text | Type::Character | Type::Measure | Type::Gauge => {
+                write!(out, "{self:?}")
+            }
             Type::List(element) => write!(out, "List({element})"),
             Type::Dictionary(key, mapped) => write!(out, "Dictionary({key}, {mapped})"),
             Type::Labelled(second) => write!(out, "(Text, {second})"),
@@ -87,6 +91,7 @@ pub(crate) struct Input {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ability {
     FromText,
+    ToText,
     Plus,
     Less,
     Contains,

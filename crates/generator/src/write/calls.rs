@@ -23,6 +23,19 @@ impl Writer {
         self.call(&method, depth)
     }
 
+    /// A call that assigns to a variable or a member, and has a result.
+    pub(super) fn changing_call(&mut self, depth: usize) -> Option<Piece> {
+        if self.scope.effects < Effects::Mutates {
+            return None;
+        }
+        if self.one_in(3) {
+            let (gauge, _) = self.place(|kind| *kind == Type::Gauge, depth)?;
+            return Some(Piece::new("$0.Read($1)", [gauge, self.expression(&Type::Number, depth)]));
+        }
+        let method = self.method(|method| method.receiver == Receiver::Assigned && method.result.is_some())?;
+        self.call(&method, depth)
+    }
+
     pub(super) fn call(&mut self, method: &Method, depth: usize) -> Option<Piece> {
         let may_use_instance = method.receiver != Receiver::Assigned || self.scope.instance == Access::Mutable;
         let is_own = method.owner == self.scope.owner && may_use_instance && method.receiver != Receiver::Replaced;
@@ -30,7 +43,7 @@ impl Writer {
             return Some(self.call_with(&method.name, Vec::new(), &method.parameters, depth));
         };
         let receiver = match method.receiver {
-            Receiver::Assigned => self.place(|kind| *kind == Type::Record(owner))?.0,
+            Receiver::Assigned => self.place(|kind| *kind == Type::Record(owner), depth)?.0,
             Receiver::Read | Receiver::Replaced => self.expression(&Type::Record(owner), depth),
         };
         Some(self.call_with(&format!("$0.{}", method.name), vec![receiver], &method.parameters, depth))

@@ -4,6 +4,18 @@ use super::{Variable, Writer};
 use crate::piece::Piece;
 use crate::types::{Ability, Access, Domain, RecordId, Type};
 
+/// Whether a variable of a union type holds one of its types.
+pub(super) struct TypeTest {
+    pub subject: Piece,
+    pub held: Type,
+}
+
+impl TypeTest {
+    pub fn condition(self) -> Piece {
+        Piece::new(format!("$0 is {}", self.held), [self.subject])
+    }
+}
+
 impl Writer {
     /// An expression of exactly this type, with at most `depth` levels of operations.
     pub(super) fn expression(&mut self, kind: &Type, depth: usize) -> Piece {
@@ -19,7 +31,7 @@ impl Writer {
             let read = if self.one_in(4) { None } else { self.reading(kind) };
             return read.or_else(|| Some(self.construction(kind, 0)));
         };
-        match self.random.usize(..24) {
+        match self.random.usize(..28) {
             0..=4 => self.reading(kind),
             5 | 6 => Some(self.construction(kind, depth)),
             7..=12 => self.call_giving(kind, depth),
@@ -27,8 +39,16 @@ impl Writer {
             14 | 15 => self.record_operation(kind, depth),
             16 if self.one_in(12) => Some(self.failing(kind, depth)),
             16 => None,
+            17..=19 => self.beside_a_change(kind, depth),
             _ => Some(self.operation(kind, depth)),
         }
+    }
+
+    /// An expression that changes a variable on its way, before or after it computes its value.
+    fn beside_a_change(&mut self, kind: &Type, depth: usize) -> Option<Piece> {
+        let change = self.changing_call(depth)?;
+        let template = self.pick(&["Kit.Second($0, $1)", "Kit.First($1, $0)", "Kit.Second($0.Code is Error, $1)"]);
+        Some(Piece::new(template, [change, self.expression(kind, depth)]))
     }
 
     /// An expression that converts to the type by itself.
@@ -36,10 +56,22 @@ impl Writer {
         let wrapper = (0..self.records.len()).map(RecordId).find(|&record| self.wrapped(record) == Some(kind));
         match (kind, wrapper) {
             _ if !self.one_in(4) => self.expression(kind, depth),
-            (Type::Optional(_) | Type::TextOr(_) | Type::Measure, _) => self.alternative(kind, depth),
+            (Type::Optional(_) | Type::TextOr(_) | Type::Measure | Type::Gauge, _) => self.alternative(kind, depth),
             (_, Some(record)) if depth > 0 && !self.can(record, Ability::FromText) => {
                 let member = &self.records[record.0].members[0].name;
                 Piece::new(format!("$0 ~ $0.{member}"), [self.expression(&Type::Record(record), depth - 1)])
+            }
+            (Type::List(element), _) if **element == Type::Number => {
+                Piece::new("Range(-1, $0) ~ Kit.Listed(Range(-1, $0))", [self.small_whole_number(depth)])
+            }
+            (Type::List(element), _) if element.is_union() || **element == Type::Measure => {
+                Piece::new("($0, $1)", [self.alternative(element, depth), self.alternative(element, depth)])
+            }
+            (Type::Record(record), _) if let [first, second] = &self.records[record.0].members.clone()[..] => {
+                Piece::new(
+                    format!("($0, $1) ~ {record}($0, $1)"),
+                    [self.expression(&first.kind, depth), self.expression(&second.kind, depth)],
+                )
             }
             (Type::Text, _) => Piece::new("$0 ~ $0 to Text", [self.expression(&Type::Character, depth)]),
             (Type::Record(record), _) if let Some(member) = self.wrapped(*record).cloned() => {
@@ -96,18 +128,18 @@ impl Writer {
 
     fn guarded(&mut self, kind: &Type, depth: usize) -> Option<Piece> {
         let (test, [held, other]) = self.under_guard(|writer| writer.expression(kind, depth))?;
-        Some(Piece::new("$0 then $1 else $2", [test, held, other]))
+        Some(Piece::new("$0 then $1 else $2", [test.condition(), held, other]))
     }
 
     /// Tests the type of a union, and writes code for when it holds and for when it does not.
-    pub(super) fn under_guard(&mut self, write: impl Fn(&mut Writer) -> Piece) -> Option<(Piece, [Piece; 2])> {
+    pub(super) fn under_guard(&mut self, write: impl Fn(&mut Writer) -> Piece) -> Option<(TypeTest, [Piece; 2])> {
         let tested = self.variable(|variable| variable.kind.is_union())?;
         let held = match &tested.kind {
             Type::Optional(record) => Type::Record(*record),
             Type::TextOr(other) if self.random.bool() => (**other).clone(),
             _ => Type::Text,
         };
-        let test = Piece::new(format!("$0 is {held}"), [tested.piece()]);
+        let test = TypeTest { subject: tested.piece(), held: held.clone() };
         let branches = self.nested(|writer| {
             writer.scope.variables.retain(|variable| variable.names != tested.names);
             // A call could assign a member that was just tested.
@@ -134,6 +166,7 @@ impl Writer {
             (Type::Boolean, _) if member.domain == Domain::Stepped => {
                 (format!("$0.{} >= $1", member.name), vec![instance, Type::Number])
             }
+            (Type::Text, Some(Ability::ToText)) => ("\"\" + $0 ~ $0 to Text".into(), vec![instance]),
             (Type::Text, Some(Ability::Get)) => ("Kit.Same($0)($1)".into(), vec![instance, Type::Number]),
             (Type::List(element), Some(Ability::Less)) if **element == instance => {
                 ("$0.Sorted".into(), vec![kind.clone()])

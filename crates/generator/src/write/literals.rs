@@ -37,6 +37,7 @@ impl Writer {
             Type::Optional(_) => format!("{}(None)", self.cast(kind)),
             Type::TextOr(_) => format!("{}(\"a\")", self.cast(kind)),
             Type::Measure => format!("{}(Ruler(1, 2))", self.cast(kind)),
+            Type::Gauge => format!("{}(Meter(1, 2))", self.cast(kind)),
             Type::Slot(content) => format!("Slot({}, 0)", self.simplest(content)),
         }
     }
@@ -84,7 +85,7 @@ impl Writer {
                 Piece::new("($0, $1)", [self.expression(&Type::Text, depth), self.expression(second, depth)])
             }
             Type::Record(record) => self.instance(*record, depth),
-            Type::Optional(_) | Type::TextOr(_) | Type::Measure => {
+            Type::Optional(_) | Type::TextOr(_) | Type::Measure | Type::Gauge => {
                 Piece::new(format!("{}($0)", self.cast(kind)), [self.alternative(kind, depth)])
             }
             Type::Slot(content) => Piece::new("Slot($0, 1)", [self.expression(content, depth)]),
@@ -100,6 +101,7 @@ impl Writer {
             Type::Optional(_) => Piece::text("None"),
             Type::TextOr(other) if self.random.bool() => self.expression(other, depth),
             Type::TextOr(_) => self.expression(&Type::Text, depth),
+            Type::Gauge => Piece::new("Meter($0)", [self.expression(&Type::Number.list(), depth)]),
             _ => match self.record_that_can(Ability::Measure).filter(|_| depth > 0) {
                 Some(record) => self.expression(&Type::Record(record), depth - 1),
                 None => Piece::new("Ruler($0)", [self.expression(&Type::Number.list(), depth)]),

@@ -2,7 +2,7 @@
 
 use super::{Variable, Writer};
 use crate::piece::Piece;
-use crate::types::{Ability, Access, Type};
+use crate::types::{Ability, Access, Domain, RecordId, Type};
 
 /// What a loop is taken to multiply the cost of its body by.
 const ROUNDS: usize = 5;
@@ -120,11 +120,21 @@ impl Writer {
             Source::Indexed(element) => (named.clone(), element),
             Source::Count | Source::Range | Source::Iterated => (named.clone(), Type::Number),
         };
+        let bare_members = match &element {
+            // The members of the instance come before those of the element.
+            Type::Record(record) if self.scope.owner != Some(*record) => self.records[record.0].members.clone(),
+            _ => Vec::new(),
+        };
         let (first, names) = if self.one_in(3) {
             self.enter_loop();
             (named, [item.clone(), position.clone()])
         } else {
             self.enter_unnamed_loop();
+            for member in bare_members.into_iter().filter(|member| member.domain == Domain::Any) {
+                let names = [member.name.clone(), format!("{item}.{}", member.name)];
+                self.scope.variables.push(Variable { names, kind: member.kind, access: Access::Fixed });
+            }
+
             ("for $0\n\t$1".into(), ["value".into(), "index".into()])
         };
         for (first, (second, kind)) in names.into_iter().zip([(item, element), (position, Type::Number)]) {
@@ -135,7 +145,10 @@ impl Writer {
 
     fn enter_unnamed_loop(&mut self) {
         self.scope.rounds *= ROUNDS;
-        self.scope.variables.retain(|variable| !variable.names[0].starts_with("outer"));
+        let is_of_an_element = |[first, second]: &[String; 2]| first.starts_with("member") && first != second;
+        self.scope
+            .variables
+            .retain(|variable| !variable.names[0].starts_with("outer") && !is_of_an_element(&variable.names));
         for variable in &mut self.scope.variables {
             if ["value", "index"].contains(&&*variable.names[0]) {
                 variable.names[0].insert_str(0, "outer.");
@@ -151,11 +164,22 @@ impl Writer {
             Type::Number if self.one_in(4) => ("1".into(), format!("* $0 ~ {total} = {total} * $0"), Type::Number),
             Type::Number => ("0".into(), format!("$0 ~ {total} = {total} + $0"), Type::Number),
             Type::Text => ("\"\"".into(), format!("$0.Take(4) ~ {total} = {total} + $0.Take(4)"), Type::Text),
+            Type::Record(record) if self.can(*record, Ability::Plus) && self.starts_as_zero(*record) => {
+                (format!("Kit.Same({record})"), format!("$0 ~ {total} = {total} + $0"), kind.clone())
+            }
             Type::Boolean => ("false".into(), "$0 ~ if $0\n\treturn true".into(), Type::Boolean),
             _ => return None,
         };
         let rounds = around(self, Round { contribution, contributed });
         Some(Piece::new(format!("$0 ~ mutable {total} = {start}\n$0\n{total}"), [rounds]))
+    }
+
+    fn starts_as_zero(&self, record: RecordId) -> bool {
+        let members = &self.records[record.0].members;
+        members.len() > 1
+            && members.iter().all(|member| {
+                member.default.is_none() && matches!(member.kind, Type::Number | Type::Text | Type::List(_))
+            })
     }
 
     /// The body of a fold.

@@ -1,5 +1,6 @@
 //! Methods, and the type `Main`.
 
+use super::expressions::TypeTest;
 use super::{Scope, Variable, Writer};
 use crate::piece::Piece;
 use crate::types::{Access, Domain, Effects, Input, Method, Receiver, RecordId, Type};
@@ -35,10 +36,9 @@ impl Writer {
     }
 
     pub(super) fn constant(&mut self, owner: &str) -> Piece {
-        self.scope = Scope::new(None, Effects::Pure);
+        self.scope = Scope { rounds: 20, ..Scope::new(None, Effects::Pure) };
         let (kind, name) = (self.any_type(), self.name("Known"));
-        // Without operations it cannot fail, and uses no instance.
-        let value = self.construction(&kind, 0);
+        let value = self.value(&kind);
         self.constants.push(Variable::new(&format!("{owner}.{name}"), &kind, Access::Fixed));
         Piece::new(format!("constant {name} = $0"), [value]).removable()
     }
@@ -97,6 +97,9 @@ impl Writer {
         let declared: Vec<_> = method.parameters.iter_mut().map(|parameter| self.declaration(parameter)).collect();
         method.parameters.iter().for_each(|parameter| self.bring_into_scope(parameter, Access::Fixed));
         self.scope.result = method.result.clone();
+        self.scope
+            .variables
+            .extend(method.owner.map(|owner| Variable::new("value", &Type::Record(owner), Access::Fixed)));
         let mut header = format!("{}({})", method.name, declared.join(", "));
         if let Some(result) = &method.result {
             let arguments: Vec<_> = method.parameters.iter().map(|parameter| self.simplest(&parameter.kind)).collect();
@@ -141,7 +144,9 @@ impl Writer {
     fn scene(&mut self) -> (Method, Piece) {
         let mut method = self.signature(None, "Scene");
         let text = self.define(&mut method, |writer, _| {
-            let locals: Vec<_> = (0..3).map(|_| writer.local(Access::Mutable).removable()).collect();
+            let record = writer.any_record().map_or(Type::Number, Type::Record);
+            let kinds = [writer.any_type(), writer.any_type(), record];
+            let locals = kinds.map(|kind| writer.local(&kind, Access::Mutable).removable());
             let count = writer.random.usize(3..8);
             Piece::lines([Piece::lines(locals), writer.body(count, 2)])
         });
@@ -190,6 +195,7 @@ impl Writer {
                 let [first, second] = [(); 2].map(|()| self.nested(|writer| writer.body(1, 0)));
                 Piece::new("if $0\n\t$1\nelse\n\t$2", [condition, first, second])
             }
+            4 if self.random.bool() => self.type_selector(kind)?,
             4 => self.selector(kind),
             _ => {
                 let depth = self.depth();
@@ -209,6 +215,14 @@ impl Writer {
         let chain = format!("let {name} = $0\nif {name} is {one}\n\t$1\nelse if {name} is {two}\n\t$2\nelse\n\t$3");
         let [first, second, other] = [(); 3].map(|()| self.expression(kind, 1));
         Piece::new(format!("{cases} ~ {chain}"), [subject, first, second, other])
+    }
+
+    fn type_selector(&mut self, kind: &Type) -> Option<Piece> {
+        let (test, [held, other]) = self.under_guard(|writer| writer.expression(kind, 1))?;
+        let TypeTest { subject, held: name } = test;
+        let (cases, guard) = (format!("if $0 is\n\t{name} then $1"), format!("if $0 is {name}\n\treturn $1"));
+        let rest = self.pick(&["\n\telse $2", "\n$2"]);
+        Some(Piece::new(format!("{cases}{rest} ~ {guard}\n$2"), [subject, held, other]))
     }
 
     fn recursion(&mut self, method: &Method, kind: &Type) -> Piece {

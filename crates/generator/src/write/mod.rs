@@ -19,7 +19,9 @@ use crate::types::{Access, Effects, Method, Record, RecordId, Type};
 
 pub(crate) use statements::{CODE_LINE, FAILED_CHECK};
 
-const SUPPORT: [(&str, &str); 5] = [
+const SUPPORT: [(&str, &str); 7] = [
+    ("Gauge", include_str!("../../support/Gauge.strict")),
+    ("Meter", include_str!("../../support/Meter.strict")),
     ("Kit", include_str!("../../support/Kit.strict")),
     ("Measure", include_str!("../../support/Measure.strict")),
     ("Ruler", include_str!("../../support/Ruler.strict")),
@@ -191,7 +193,7 @@ impl Writer {
             (4, Some(record)) => Type::Optional(record),
             (5, Some(record)) if self.records[record.0].members.len() > 1 => Type::TextOr(Type::Record(record).into()),
             (5 | 6, _) => Type::TextOr(plain.into()),
-            (7, _) => Type::Measure,
+            (7, _) => self.pick(&[Type::Measure, Type::Gauge]),
             (8, _) => Type::Slot(inner.into()),
             _ => inner.list(),
         };

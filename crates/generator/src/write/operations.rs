@@ -21,6 +21,8 @@ const NUMBER: &[&str] = &[
     "{T}.Length", "{L}.Length", "{D}.Length ~ $0.Keys.Length", "{M}.Sum ~ Kit.Total($0)", "Kit.Total({N}, {N})",
     "{M}.Add(1).Maximum", "{M}.Add(1).IndexOfMinimum", "{M}.Add(2).Median", "{L}.Index({E})", "{L}.Count({E})",
     "{T}.IndexOf({T})", "{T}.LastIndexOf({T})", "{C}.number", "({W} to Text) to Number ~ $0 + 0", "{W}",
+    "PseudoRandom({W}).Get(0, 99)", "PriorityQueue.Pushed({N}).Pushed({N}).Pushed({W}).Popped.First",
+    "({N}, {T}, {B})(0)", "Degrees({N}).Sin", "{N}.Logarithm", "{N} % {N}", "{N} ^ {N}", "{W} - {N}",
     "Range({W}, {W}).Sum", "Shade.Dark ~ 6", "Vector2({N}, {N}).Length", "(Vector2({N}, 1) + Vector2(2, {N})).Y",
 ];
 #[rustfmt::skip]
@@ -62,7 +64,7 @@ const DICTIONARY: &[&str] = &["{D}.Remove({K})", "{D}.Add({K}, {V})"];
 const ANY: &[&str] = &[
     "{B} then {R} else {R}", "{B} then {R} else {R} ~ not $0 then $2 else $1",
     "{B} then {R} else {B} then {R} else {R} ~ $0 then $1 else ($2 then $3 else $4)",
-    "{L}.Add({R})(0) ~ $0.Add($1).First", "({R}, {R})({I})", "{D}.Lookup({K}, {R})", "Slot({R}, 0).content ~ $0",
+    "{L}.Add({R})(0) ~ $0.Add($1).First", "({R}, {R})({I})", "{L}({I})", "{D}.Lookup({K}, {R})", "Slot({R}, 0).content ~ $0",
     "Slot(1, 2).Replaced({R}).content ~ $0",
 ];
 #[rustfmt::skip]

@@ -13,7 +13,7 @@ impl Writer {
         let (mut lines, mut members) = (Vec::new(), Vec::new());
         for position in 0..self.pick(&[1, 2, 2, 3, 4]) {
             let kind = if position == 2 && self.one_in(3) { Type::Optional(record) } else { self.any_type() };
-            let access = self.pick(&[Access::Fixed, Access::Mutable]);
+            let access = self.pick(&[Access::Fixed, Access::Mutable, Access::Mutable]);
             let mut member = Input { access, ..self.input("member", kind) };
             let keyword = if access == Access::Mutable { "mutable" } else { "has" };
             lines.push(Piece::text(format!("{keyword} {}", self.declaration(&mut member))));
@@ -23,7 +23,7 @@ impl Writer {
         lines.push(self.constant(&record.to_string()));
         lines.extend(self.mistaken_member(&record.to_string()));
         use Ability::*;
-        for ability in [FromText, Plus, Less, Contains, Get, Iterate, Measure] {
+        for ability in [FromText, ToText, Plus, Less, Contains, Get, Iterate, Measure] {
             let Some(methods) = self.one_in(4).then(|| self.ability(record, ability)).flatten() else { continue };
             if ability == Measure {
                 lines.insert(0, Piece::text("has Measure").removable());
@@ -63,6 +63,11 @@ impl Writer {
                 method("Measured(number)", number, format!("{sample}.Measured(1)"), &Type::Number),
                 method("Label", ("value", &instance), format!("{sample}.Label"), &Type::Text),
             ]),
+            Ability::ToText => {
+                self.enter_special_method(record, &[]);
+                let test = repeatable(&format!("({sample} to Text)"));
+                Piece::new(format!("to Text\n\t{test}\n\t$0.Take(20)"), [self.expression(&Type::Text, 2)])
+            }
             Ability::Iterate => {
                 self.enter_special_method(record, &[("index", &Type::Number)]);
                 Piece::new("for Iterator(Number)\n\tfor 3\n\t\t$0", [self.expression(&Type::Number, 2)])

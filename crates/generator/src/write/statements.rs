@@ -36,8 +36,10 @@ impl Writer {
 
     fn try_statement(&mut self, depth: usize) -> Option<Piece> {
         match self.random.usize(..32) {
-            0..=1 => Some(self.local(Access::Fixed)),
-            2..=3 => Some(self.local(Access::Mutable)),
+            0..=3 => {
+                let (kind, access) = (self.any_type(), self.pick(&[Access::Fixed, Access::Mutable]));
+                Some(self.local(&kind, access))
+            }
             4..=12 => self.update(),
             13..=14 => self.update_beside_a_copy(),
             15..=17 => self.log(),
@@ -48,8 +50,9 @@ impl Writer {
             25 => {
                 let depth = depth.checked_sub(1)?;
                 let (test, [held, other]) = self.under_guard(|writer| writer.block(depth))?;
-                Some(Piece::new("if $0\n\t$1\nelse\n\t$2", [test, held, other]))
+                Some(Piece::new("if $0\n\t$1\nelse\n\t$2", [test.condition(), held, other]))
             }
+            26 if self.random.bool() => Some(self.error_in_a_variable()),
             26 => {
                 let kind = self.any_type();
                 Some(Piece::new("ignore($0)", [self.failing(&kind, 1)]))
@@ -61,10 +64,9 @@ impl Writer {
         }
     }
 
-    pub(super) fn local(&mut self, access: Access) -> Piece {
-        let kind = self.any_type();
-        let value = self.value(&kind);
-        let name = self.declare("local", &kind, access);
+    pub(super) fn local(&mut self, kind: &Type, access: Access) -> Piece {
+        let value = self.value(kind);
+        let name = self.declare("local", kind, access);
         match access {
             Access::Fixed => Piece::new(format!("let {name} = $0 ~ mutable {name} = $0"), [value]),
             Access::Mutable => Piece::new(format!("mutable {name} = $0"), [value]),
@@ -141,6 +143,22 @@ impl Writer {
         let kind = self.scope.result.clone()?;
         let result = if self.one_in(5) { Piece::text("Kit.Oops") } else { self.converting(&kind, 1) };
         Some(Piece::new("if $0\n\treturn $1", [condition, result]))
+    }
+
+    /// A mutable local that holds a value or an error by turns, and the value attached to an error.
+    fn error_in_a_variable(&mut self) -> Piece {
+        let (kind, name) = (self.any_type(), self.name("kept"));
+        let [first, second] = [(); 2].map(|()| self.failing(&kind, 1));
+        let [attached, plain] = [(); 2].map(|()| self.name("local"));
+        let template = format!(
+            "mutable {name} = $0\nmutable {attached} = 0\nmutable {plain} = $2\nfor 2\n\tif {name} is Kit.Worse\n\
+         \t\t{attached} = {name}.Value\n\telse if {name} is not Error\n\t\t{plain} = {name}\n\t{name} = {plain}\n\
+         {name} = $1\nif {name} is not Error\n\t{plain} = {name}"
+        );
+        let parts = [first, second, self.expression(&kind, 0)];
+        self.scope.variables.push(Variable::new(&attached, &Type::Number, Access::Mutable));
+        self.scope.variables.push(Variable::new(&plain, &kind, Access::Mutable));
+        Piece::new(template, parts)
     }
 
     fn kept_error(&mut self) -> Piece {

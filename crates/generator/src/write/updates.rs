@@ -4,52 +4,58 @@ use super::{FAILED_CHECK, Writer};
 use crate::piece::Piece;
 use crate::types::{Access, Domain, Effects, Receiver, Type};
 
+#[derive(Clone)]
+enum Step {
+    Element,
+    Written(String),
+}
+
 impl Writer {
-    /// A mutable variable or a part of one. Reading it twice does no more than reading it once.
-    pub(super) fn place(&mut self, fits: impl Fn(&Type) -> bool) -> Option<(Piece, Type)> {
+    /// A mutable variable or a part of one. Without depth, reading it twice does no more than reading it once.
+    pub(super) fn place(&mut self, fits: impl Fn(&Type) -> bool, depth: usize) -> Option<(Piece, Type)> {
         let mut places = Vec::new();
         for variable in self.scope.variables.clone().into_iter().filter(|variable| variable.access == Access::Mutable) {
-            let mut place = Some((variable.piece(), variable.kind));
-            while let Some((whole, kind)) = place {
-                places.extend(fits(&kind).then(|| (whole.clone(), kind.clone())));
-                place = self.part(whole, &kind);
+            let (mut steps, mut kind) = (Vec::new(), Some(variable.kind.clone()));
+            while let Some(reached) = kind.filter(|_| steps.len() < 5) {
+                places.extend(fits(&reached).then(|| (variable.piece(), steps.clone(), reached.clone())));
+                kind = self.step_into(&reached).map(|(step, part)| {
+                    steps.push(step);
+                    part
+                });
             }
         }
-        self.pick_any(places)
+        let (root, steps, kind) = self.pick_any(places)?;
+        let place = steps.into_iter().fold(root, |whole, step| match step {
+            Step::Element => Piece::new("$0($1)", [whole, self.index(depth)]),
+            Step::Written(text) => Piece::new(format!("$0{text}"), [whole]),
+        });
+        Some((place, kind))
     }
 
-    fn part(&mut self, whole: Piece, kind: &Type) -> Option<(Piece, Type)> {
+    fn step_into(&mut self, kind: &Type) -> Option<(Step, Type)> {
         match kind {
-            Type::List(element) => {
-                let index = self.without_calls(|writer| writer.index(0));
-                Some((Piece::new("$0($1)", [whole, index]), (**element).clone()))
-            }
+            Type::List(element) => Some((Step::Element, (**element).clone())),
+            Type::Text if self.one_in(6) => Some((Step::Element, Type::Character)),
             Type::Dictionary(key, mapped) => {
-                Some((Piece::new(format!("$0({})", self.simplest(key)), [whole]), (**mapped).clone()))
+                Some((Step::Written(format!("({})", self.simplest(key))), (**mapped).clone()))
             }
+            Type::Optional(record) if self.one_in(3) => self.step_into(&Type::Record(*record)),
             Type::Record(record) => {
                 let members = self.records[record.0].members.iter();
                 let mutable = members.filter(|member| member.access == Access::Mutable && member.domain == Domain::Any);
                 let member = self.pick_any(mutable.cloned().collect())?;
-                Some((Piece::new(format!("$0.{}", member.name), [whole]), member.kind))
+                Some((Step::Written(format!(".{}", member.name)), member.kind))
             }
             _ => None,
         }
     }
 
-    fn without_calls<T>(&mut self, write: impl FnOnce(&mut Writer) -> T) -> T {
-        self.nested(|writer| {
-            writer.scope.effects = Effects::Pure;
-            write(writer)
-        })
-    }
-
     pub(super) fn update(&mut self) -> Option<Piece> {
-        let (place, kind) = self.place(|_| true)?;
         if self.one_in(3) {
-            let depth = self.depth();
+            let ((place, kind), depth) = (self.place(|_| true, 1)?, self.depth());
             return Some(Piece::new("$0 = $1", [place, self.converting(&kind, depth)]));
         }
+        let (place, kind) = self.place(|_| true, 0)?;
         let (template, operands) = match &kind {
             Type::Number => (self.pick(NUMBER_UPDATES).into(), vec![Type::Number]),
             Type::Text => (self.pick(TEXT_UPDATES).into(), vec![Type::Text]),
@@ -70,6 +76,7 @@ impl Writer {
                     (format!("$0 = {record}($0, {} = {grown})", member.name), vec![member.kind])
                 }
             }
+            Type::Gauge => ("ignore($0.Read($1))".into(), vec![Type::Number]),
             _ => return None,
         };
         let has_two_spellings = template.contains(" ~ ");
