@@ -76,7 +76,12 @@ impl<'a> Checker<'_, 'a> {
             _ => Some(self.program.type_without_arguments(named)),
         };
         let mut parameters = known.map(|ty| self.constructor_parameters(ty)).unwrap_or_default();
-        let has_builders = known.is_some_and(|ty| self.program.own_methods(ty, "from").is_some());
+        let builders = known.and_then(|ty| Some((ty, self.program.own_methods(ty, "from")?)));
+        let builders = builders.map(|(ty, first)| self.overloads(ty, first)).unwrap_or_default();
+        let has_builders = builders.iter().any(|builder| match builder.signature.parameters {
+            [only] if only.wanted.exact().is_none_or(|ty| self.element_type(ty).is_some()) => true,
+            parameters => parameters.len() >= call.arguments.len(),
+        });
         // The original in a copy is not a member, and named arguments find their own parameter.
         let given = self.given(call.arguments, if has_builders { &[] } else { &parameters });
         let nodes = || given.iter().map(|argument| argument.node).collect::<Steps>();

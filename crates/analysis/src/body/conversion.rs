@@ -95,6 +95,10 @@ impl<'a> Checker<'_, 'a> {
             (_, Type::Unknown) => Some(self.unknown()),
             (Type::Error, _) => Some(self.raise(value)),
             (_, Type::Union(_) | Type::Trait(_) | Type::Any) => self.widened(value, ty, fit),
+            // A wrapper of a trait may implement that trait too, but wrapping always works and narrowing does not.
+            (Type::Trait(_), _) if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) => {
+                self.convert_declared(value, ty, fit).or_else(|| self.narrowed(value, ty, fit))
+            }
             (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
             (Type::Character, Type::Text) => Some(self.text_of(value)),
             (Type::Text, Type::Character) => self.character_of(value, fit),

@@ -144,11 +144,17 @@ impl<'a> Checker<'_, 'a> {
 
     fn common_type(&mut self, branches: [Node<'a>; 2], expected: Option<TypeId>) -> Option<(TypeId, [Node<'a>; 2])> {
         let [first, second] = branches.map(|branch| branch.ty);
-        if first == second || first == TypeId::UNKNOWN || second == TypeId::UNKNOWN {
+        // Branches that agree keep their type, so that they can be the original of a copy. A literal cannot wait:
+        // it converts to more than the conditional around it does.
+        let agree = first == second || first == TypeId::NEVER || second == TypeId::NEVER;
+        let is_none = |branch: Node| branch.ty == TypeId::NOTHING && branch.is_literal();
+        let has_literal = branches.into_iter().any(|branch| is_none(branch) || self.literal_elements(branch).is_some());
+        let expected = expected.filter(|_| !agree || has_literal);
+        if (first == second && expected.is_none()) || first == TypeId::UNKNOWN || second == TypeId::UNKNOWN {
             return Some((first.min(second), branches));
         }
         let is_error = |ty| ty == TypeId::NEVER || ty == TypeId::ERROR;
-        let is_none = |branch: Node| branch.ty == TypeId::NOTHING && branch.is_literal();
+
         let own = match (first, second) {
             (TypeId::NEVER, ty) | (ty, TypeId::NEVER) => [Some(ty), None],
             (error, ty) | (ty, error) if is_error(error) => [Some(ty), None],

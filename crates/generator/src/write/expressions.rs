@@ -53,9 +53,20 @@ impl Writer {
 
     /// An expression that converts to the type by itself.
     pub(super) fn converting(&mut self, kind: &Type, depth: usize) -> Piece {
+        if !self.one_in(4) {
+            return self.expression(kind, depth);
+        }
+        if depth == 0 || !self.one_in(4) {
+            return self.conversion(kind, depth);
+        }
+        let condition = self.expression(&Type::Boolean, depth - 1);
+        let [first, second] = [(); 2].map(|()| self.conversion(kind, depth - 1));
+        Piece::new("$0 then $1 else $2", [condition, first, second])
+    }
+
+    fn conversion(&mut self, kind: &Type, depth: usize) -> Piece {
         let wrapper = (0..self.records.len()).map(RecordId).find(|&record| self.wrapped(record) == Some(kind));
         match (kind, wrapper) {
-            _ if !self.one_in(4) => self.expression(kind, depth),
             (Type::Optional(_) | Type::TextOr(_) | Type::Measure | Type::Gauge, _) => self.alternative(kind, depth),
             (_, Some(record)) if depth > 0 && !self.can(record, Ability::FromText) => {
                 let member = &self.records[record.0].members[0].name;
