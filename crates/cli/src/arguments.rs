@@ -42,6 +42,15 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         expression: String,
     },
+    /// Report everything that breaks a rule, those about style too
+    Check(crate::style::Check),
+    /// Rewrite files in the one layout
+    Format(crate::style::Format),
+    /// Describe a rule with a wrong and a right example, or list all rules
+    Explain {
+        /// For example MethodMustHaveTest
+        rule: Option<String>,
+    },
     /// Print the version
     Version,
     #[command(external_subcommand)]

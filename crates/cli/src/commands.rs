@@ -20,9 +20,9 @@ use crate::progress::ProgressLine;
 pub type Outcome = Result<u8, Box<dyn Error>>;
 
 /// Shells give the codes above this one meanings of their own.
-const MOST_FAULTS: usize = 120;
-const FAILURE: u8 = 1;
-const UNSAVED: &str = "-";
+pub const MOST_FAULTS: usize = 120;
+pub const FAILURE: u8 = 1;
+pub const UNSAVED: &str = "-";
 
 pub fn test(arguments: &Test) -> Outcome {
     let started = Instant::now();
@@ -62,7 +62,7 @@ pub fn test(arguments: &Test) -> Outcome {
 }
 
 /// One byte past the limit is enough to have the text refused.
-fn standard_input() -> Result<Vec<u8>, String> {
+pub fn standard_input() -> Result<Vec<u8>, String> {
     let mut text = Vec::new();
     let read = io::stdin().take(SOURCE_BYTES as u64 + 1).read_to_end(&mut text);
     read.map(|_| text).map_err(|error| format!("cannot read standard input: {error}"))
@@ -148,7 +148,7 @@ pub fn render(report: &TestReport, testing: &Testing, started: Instant) -> Strin
     }
 }
 
-fn print(text: &str) -> Outcome {
+pub fn print(text: &str) -> Outcome {
     output::print(text).map_err(|error| format!("cannot write to standard output: {error}"))?;
     Ok(0)
 }

@@ -5,6 +5,7 @@ mod commands;
 mod coverage;
 mod output;
 mod progress;
+mod style;
 mod watch;
 
 use std::process::ExitCode;
@@ -22,6 +23,9 @@ fn main() -> ExitCode {
         Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
         Command::Watch { folder, testing } => watch::watch(&folder, &testing),
         Command::Eval { expression } => commands::eval(&expression),
+        Command::Check(check) => style::check(&check),
+        Command::Format(format) => style::format(&format),
+        Command::Explain { rule } => style::explain(rule.as_deref()),
         Command::Version => commands::version(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {

@@ -8,6 +8,7 @@ use crate::Miss;
 #[derive(Debug)]
 pub enum UsageError {
     Unreadable(PathBuf, io::Error),
+    Unwritable(PathBuf, io::Error),
     NotASourceFile(PathBuf),
     NoSourceFiles(PathBuf),
     NoSuchMethod(PathBuf, String),
@@ -28,6 +29,7 @@ impl fmt::Display for UsageError {
                 write!(out, "there is no file or folder `{}`", path.display())
             }
             UsageError::Unreadable(path, error) => write!(out, "cannot read `{}`: {error}", path.display()),
+            UsageError::Unwritable(path, error) => write!(out, "cannot write `{}`: {error}", path.display()),
             UsageError::NotASourceFile(path) => write!(out, "`{}` is not a .strict file", path.display()),
             UsageError::NoSourceFiles(path) => write!(out, "the folder `{}` holds no .strict files", path.display()),
             UsageError::UnusableCache(path, miss) => {

@@ -1,11 +1,13 @@
 //! The one API of the front doors: it finds a project's files, tests and runs them, and answers with plain data.
 
 mod cache;
+mod check;
 mod digest;
 mod engine;
 mod error;
 mod execute;
 mod files;
+mod format;
 mod interests;
 mod options;
 mod problems;
@@ -18,13 +20,16 @@ mod wear;
 mod workers;
 
 pub use cache::{Caching, Miss, Reuse};
+pub use check::{CheckReport, Fixing, check, check_unsaved};
 pub use engine::{Engine, Update};
 pub use error::UsageError;
 pub use execute::{Execution, evaluate, run};
+pub use format::{FormatReport, Formatting, format, format_unsaved};
 pub use interests::{DiskChange, Interests};
 pub use options::{Keep, Options, Progress, Record, Selection, Untested};
 pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, TestReport, TestResult};
 pub use shard::Shard;
+pub use strict_rules::explain;
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;
 pub use strict_syntax::limits::SOURCE_BYTES;

@@ -48,7 +48,8 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(sources: &'a dyn Sources, arena: &'a Bump, host: Box<dyn Host>) -> Self {
-        let program = Program::new(sources, arena);
+        let mut program = Program::new(sources, arena);
+        program.judge_style_with(strict_rules::is_raised_in_block);
         Runner { sources, program, recording: None, lowering: Lowering::new(), vm: Vm::new(host), copied_before: 0 }
     }
 

@@ -53,6 +53,11 @@ impl Sources for Files {
 }
 
 impl Files {
+    /// Every source file of the project.
+    pub fn project_files(&self) -> Vec<FileId> {
+        self.everywhere().values().flatten().copied().collect()
+    }
+
     pub(super) fn in_folder(&self, folder: FolderId, name: &str) -> Option<FileId> {
         let files = self.files_in(folder);
         files.binary_search_by_key(&name, |&file| self.name(file)).ok().map(|position| files[position])

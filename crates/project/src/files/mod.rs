@@ -3,6 +3,7 @@
 mod identity;
 mod lookup;
 mod read;
+mod rewrite;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -210,7 +211,7 @@ impl Files {
             }
             Home::Disk(file) => {
                 let (text, unreadable) = match file.content.get_or_init(|| Content::read(&file.path)) {
-                    Content::Text(text) => (text.as_str(), None),
+                    Content::Text(text) | Content::Marked(text) => (text.as_str(), None),
                     Content::Malformed(_) => ("", Some((Rule::InvalidEncoding, NOT_TEXT))),
                     Content::Unreadable(rule, reason) => ("", Some((*rule, reason.as_str()))),
                 };

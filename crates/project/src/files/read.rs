@@ -9,6 +9,8 @@ use strict_syntax::limits::SOURCE_BYTES;
 
 pub(super) enum Content {
     Text(String),
+    /// Text that followed a byte order mark.
+    Marked(String),
     /// With a replacement character wherever the bytes were not text.
     Malformed(String),
     Unreadable(Rule, String),
@@ -41,5 +43,9 @@ fn read_up_to_the_limit(path: &Path) -> io::Result<Vec<u8>> {
 
 fn decode(bytes: &[u8]) -> Content {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed { Content::Malformed(text.into_owned()) } else { Content::Text(text.into_owned()) }
+    match encoding_rs::Encoding::for_bom(bytes) {
+        _ if is_malformed => Content::Malformed(text.into_owned()),
+        Some(_) => Content::Marked(text.into_owned()),
+        None => Content::Text(text.into_owned()),
+    }
 }

@@ -1,0 +1,135 @@
+//! Checks a file or a folder against every rule, and makes the fixes.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::{Problem, Program};
+use strict_rules::{Issue, Project, apply_fixes};
+use strict_syntax::Diagnostic;
+
+use crate::files::{Files, Part, Target};
+use crate::problems::Problems;
+use crate::report::TestReport;
+use crate::{UsageError, wear, workers};
+
+/// Each round makes the fixes that do not touch each other, so a few are enough.
+const MOST_ROUNDS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fixing {
+    Off,
+    UntilNoneIsLeft,
+}
+
+pub struct CheckReport {
+    /// Only diagnostics.
+    pub issues: TestReport,
+    /// How many of them have a fix.
+    pub fixable: usize,
+    /// The paths of the files that fixes changed.
+    pub fixed: Vec<String>,
+}
+
+pub fn check(path: &Path, fixing: Fixing, jobs: Option<NonZeroUsize>) -> Result<CheckReport, UsageError> {
+    check_target(path, Target::open(path)?, fixing, jobs)
+}
+
+/// Checks the text as if it were the file's.
+pub fn check_unsaved(path: &Path, text: &[u8]) -> Result<CheckReport, UsageError> {
+    check_target(path, Target::open_unsaved(path, text)?, Fixing::Off, None)
+}
+
+fn check_target(
+    path: &Path,
+    target: Target,
+    fixing: Fixing,
+    jobs: Option<NonZeroUsize>,
+) -> Result<CheckReport, UsageError> {
+    let (mut reports, mut fixable, mut fixed) = (Vec::new(), 0, Vec::new());
+    for mut part in target.parts {
+        let mut findings = check_part(&part, jobs);
+        if fixing == Fixing::UntilNoneIsLeft {
+            findings = fix(&mut part, findings, jobs, &mut fixed)?;
+        }
+        fixable += findings.fixable.iter().map(|(_, issues)| issues.len()).sum::<usize>();
+        reports.extend(findings.problems.into_reports(&part.files));
+    }
+    Ok(CheckReport { issues: TestReport::new(path.to_string_lossy().into(), target.scope, reports), fixable, fixed })
+}
+
+/// The rounds work on text in memory, so that each file is written once.
+fn fix(
+    part: &mut Part,
+    mut findings: Findings,
+    jobs: Option<NonZeroUsize>,
+    fixed: &mut Vec<String>,
+) -> Result<Findings, UsageError> {
+    let mut originals = std::collections::BTreeMap::new();
+    for _ in 0..MOST_ROUNDS {
+        if findings.fixable.is_empty() {
+            break;
+        }
+        for (file, issues) in findings.fixable {
+            let text = part.files.source(file).text;
+            originals.entry(file).or_insert_with(|| text.to_owned());
+            let changed = apply_fixes(text, issues.iter().filter_map(|issue| issue.fix.as_ref()));
+            part.files.replace_text(file, changed.as_bytes());
+        }
+        findings = check_part(part, jobs);
+    }
+    for &file in &part.covered {
+        let source = part.files.source(file);
+        // A fix can take a file past the limit on size, and then it has no text.
+        if let Some(original) = originals.get(&file).filter(|_| source.unreadable.is_none()) {
+            part.files.rewrite(file, original, source.text)?;
+            fixed.push(source.path.into());
+        }
+    }
+    Ok(findings)
+}
+
+#[derive(Default)]
+struct Findings {
+    problems: Problems,
+    /// The issues with a fix, in files that parse.
+    fixable: Vec<(FileId, Vec<Issue>)>,
+}
+
+fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Findings {
+    let project = Project::new(|| files.project_files());
+    let shares = workers::in_parallel(covered, jobs, |queue| {
+        let mut findings = Findings::default();
+        wear::in_stints(queue.share(), |arena, stint| {
+            let mut program = Program::new(files, arena);
+            program.record_index();
+            stint.for_each(|&file| check_file(files, &mut program, &project, file, &mut findings));
+        });
+        findings
+    });
+    let mut all = Findings::default();
+    for findings in shares {
+        all.problems.absorb(findings.problems);
+        all.fixable.extend(findings.fixable);
+    }
+    all
+}
+
+fn check_file(files: &Files, program: &mut Program, project: &Project, file: FileId, findings: &mut Findings) {
+    let (checked, index) = program.index_file(file);
+    checked.problems.iter().for_each(|problem| findings.problems.add(problem));
+    let mut issues = strict_rules::check(program, &index, project);
+    if files.has_byte_order_mark(file) {
+        strict_rules::add_byte_order_mark(&mut issues);
+    }
+    for Issue { rule, span, message, hint, .. } in &issues {
+        findings
+            .problems
+            .add(&Problem { file, diagnostic: Diagnostic { rule: *rule, span: *span, message, hint: Some(hint) } });
+    }
+    issues.retain(|issue| issue.fix.is_some());
+    if !issues.is_empty() && strict_format::format(index.source.text, &Bump::new()).is_ok() {
+        findings.fixable.push((file, issues));
+    }
+}

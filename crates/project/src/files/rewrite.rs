@@ -1,0 +1,48 @@
+//! Replaces a source file's text, whole or not at all.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use strict_analysis::sources::FileId;
+
+use super::read::Content;
+use super::{Files, Home};
+use crate::UsageError;
+
+impl Files {
+    pub fn has_byte_order_mark(&self, file: FileId) -> bool {
+        matches!(self.home(file), Home::Disk(file) if matches!(file.content.get(), Some(Content::Marked(_))))
+    }
+
+    /// `original` is the text that `changed` was made from.
+    pub fn rewrite(&self, file: FileId, original: &str, changed: &str) -> Result<(), UsageError> {
+        let Home::Disk(file) = self.home(file) else { unreachable!("a command covers only files on disk") };
+        replace(&file.path, original, changed).map_err(|error| UsageError::Unwritable(file.path.clone(), error))
+    }
+}
+
+fn replace(path: &Path, original: &str, changed: &str) -> io::Result<()> {
+    // A link stays a link.
+    let path = path.canonicalize()?;
+    let metadata = path.metadata()?;
+    if metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let mut fresh = tempfile::NamedTempFile::new_in(path.parent().expect("a file lies in a folder"))?;
+    fresh.write_all(changed.as_bytes())?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only a privileged user can give a file away, and the group must be one of one's own.
+        _ = fchown(&fresh, Some(metadata.uid()), Some(metadata.gid()))
+            .or_else(|_| fchown(&fresh, None, Some(metadata.gid())));
+    }
+    fresh.as_file().set_permissions(metadata.permissions())?;
+    fresh.as_file().sync_all()?;
+    // Two links may lead to one file, which is then changed already.
+    if !matches!(Content::read(&path), Content::Text(text) | Content::Marked(text) if text == original || text == changed)
+    {
+        return Err(io::Error::other("something else changed it in the meantime"));
+    }
+    fresh.persist(&path).map(|_| ()).map_err(|failure| failure.error)
+}

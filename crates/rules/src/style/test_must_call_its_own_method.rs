@@ -1,0 +1,73 @@
+//! Methods whose tests all test something else.
+
+use strict_analysis::index::{MethodIndex, TargetKind};
+use strict_analysis::sources::Origin;
+use strict_analysis::walk::end_of;
+use strict_syntax::ast::{Statement, StatementKind};
+use strict_syntax::{Rule, Span};
+
+use super::Style;
+use crate::explanation::{Example, Explanation};
+use crate::review::{Review, is_operator};
+
+pub(super) const STYLE: Style = Style {
+    rule: Rule::TestMustCallItsOwnMethod,
+    check,
+    explanation: Explanation {
+        text: "At least one test of a method must be able to reach it, directly or through other methods. Otherwise\n\
+            the method looks tested and is not. This often comes from copying a method with its tests.",
+        wrong: Example::Files(&[(
+            "Square",
+            "has side Number\nArea = side * side\nPerimeter Number\n\tSquare(3).Area is 9\n\tside * 4",
+        )]),
+        right: Example::Files(&[(
+            "Square",
+            "\
+has side Number
+Area = side * side
+Perimeter Number
+	Square(3).Perimeter is 12
+	side * 4",
+        )]),
+    },
+};
+
+fn check(review: &mut Review) {
+    for index in review.headers() {
+        let (method, tests) = (index.method, &index.test_functions);
+        let has_own_code = !matches!(index.code, [] | [.., Statement { kind: StatementKind::Primitive(_), .. }]);
+        // The compiler builds the operators and conversions of base types in, without a call.
+        let is_built_in = review.index.source.origin == Origin::Base && is_operator(method.name.text);
+        let Some(first) = index.tests.first().filter(|_| has_own_code && !is_built_in) else { continue };
+        let section = Span { start: first.span.start, end: end_of(index.tests) };
+        if review.program.reaches_method(tests, review.index.file, index.position)
+            || is_named_in_compile_test(review, index)
+        {
+            continue;
+        }
+        // A broken test has its own error, and may be the one that calls the method.
+        let is_broken = index.tests.iter().any(|test| matches!(test.kind, StatementKind::Broken(_)));
+        if !is_broken
+            && !review.is_mentioned_unchecked(method.name, section)
+            && tests.iter().all(|&test| review.program.is_sound(test))
+        {
+            let name = method.name.text;
+            review.report(
+                method.name.span,
+                format!("no test of `{name}` calls it"),
+                format!("add a test that uses `{name}`"),
+            );
+        }
+    }
+}
+
+fn is_named_in_compile_test(review: &Review, index: &MethodIndex) -> bool {
+    let mut blocks = index.tests.iter().filter_map(|test| match test.kind {
+        StatementKind::CompileTest(test) => Some(test.block.span),
+        _ => None,
+    });
+    blocks.any(|block| {
+        let mut targets = review.index.references_in(block).iter().map(|found| found.target);
+        targets.any(|target| target.file == review.index.file && target.kind == TargetKind::Method(index.position))
+    })
+}

@@ -1,0 +1,34 @@
+//! Locals that nothing reads.
+
+use strict_analysis::index::Usage;
+use strict_syntax::Rule;
+use strict_syntax::ast::StatementKind;
+
+use super::Style;
+use crate::explanation::{Example, Explanation};
+use crate::review::Review;
+
+pub(super) const STYLE: Style = Style {
+    rule: Rule::UnusedMethodVariableMustBeRemoved,
+    check,
+    explanation: Explanation {
+        text: "A local that is never read is left over, or shows that a later line uses the wrong name. To call a\n\
+            method only for its effect, write `ignore(...)`. The names of a loop are exempt.",
+        wrong: Example::Files(&[("Greeting", "Run\n\tconstant name = \"Ann\"\n\tlogger.Log(\"Hello\")")]),
+        right: Example::Files(&[("Greeting", "Run\n\tconstant name = \"Ann\"\n\tlogger.Log(\"Hello, \" + name)")]),
+    },
+};
+
+fn check(review: &mut Review) {
+    for statement in review.statements() {
+        let StatementKind::Declare(_, &name, _) = statement.kind else { continue };
+        let Some(method) = review.method_at(name.span) else { continue };
+        let uses = review.uses(name);
+        // A name that is declared twice has its own error.
+        let is_declared = method.is_template || uses.iter().any(|found| found.usage == Usage::Declaration);
+        let is_read = uses.iter().any(|found| matches!(found.usage, Usage::Read | Usage::Change));
+        if is_declared && !is_read && !review.is_mentioned_unchecked(name, name.span.to(method.method.span)) {
+            review.report(name.span, format!("`{}` is never read", name.text), "use it, or remove it");
+        }
+    }
+}
