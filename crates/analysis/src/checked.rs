@@ -38,8 +38,48 @@ pub enum TestForm<'a> {
     Line(FunctionId),
     /// A compile test, which analysis has already run.
     Compile { expected: Option<Rule>, got: Option<Rule> },
-    #[doc(hidden)]
-    Reserved(&'a ()),
+    /// `count` gives the number of rows. The body takes a row's position.
+    Table { count: FunctionId, rows: &'a Cases<'a> },
+    /// The body has no parameters, and draws the values of its names.
+    Property(&'a Cases<'a>),
+}
+
+impl TestForm<'_> {
+    /// The functions to prepare before the test runs.
+    pub fn functions(self) -> impl Iterator<Item = FunctionId> {
+        let functions = match self {
+            TestForm::Line(function) => [Some(function), None],
+            TestForm::Compile { .. } => [None, None],
+            TestForm::Table { count, rows } => [Some(count), Some(rows.body)],
+            TestForm::Property(cases) => [Some(cases.body), None],
+        };
+        functions.into_iter().flatten()
+    }
+}
+
+/// The code that a table runs for each row, or a property for each case.
+#[derive(Debug)]
+pub struct Cases<'a> {
+    /// Gives nothing. It tells the runtime's `Chooser` its names' values and its claims, and ends at a false claim.
+    pub body: FunctionId,
+    pub names: &'a [&'a str],
+    /// By the numbers that the body calls them.
+    pub claims: &'a [Claim<'a>],
+}
+
+/// A Boolean line in a table or a property.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    pub span: Span,
+    /// The line as a test of its own, if the values of the names are all that it needs.
+    pub as_test: Option<&'a [Piece<'a>]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a> {
+    Source(&'a str),
+    /// The value of the name at this position.
+    Value(usize),
 }
 
 /// A function and all that it can reach, made ready to run.

@@ -8,7 +8,7 @@ use crate::checked::Problem;
 use crate::inputs::Fact;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Function, FunctionId, OnError, Selector};
+use crate::tree::{Function, FunctionId, FunctionKind, OnError, Selector};
 use crate::types::TypeId;
 
 /// What a function is for.
@@ -28,6 +28,8 @@ pub(crate) enum Key<'a> {
     Dispatch(TypeId, Selector),
     /// `to Text` of a value that may hold others with a `to Text` of their own.
     TextOfParts(FileId, TypeId),
+    /// Draws a value of a record or a trait for a property.
+    Generator(TypeId),
     Entry(FileId),
     Evaluation(FileId),
     /// Part of a test. It is checked as it is made.
@@ -57,6 +59,15 @@ pub(crate) enum Request {
     Read(TypeId, u32),
     /// A trait's method, on a value that may.
     Update(TypeId, u32),
+}
+
+impl Request {
+    pub fn function_kind(self) -> FunctionKind {
+        match self {
+            Request::Update(..) => FunctionKind::Updating(OnError::HandBack),
+            Request::OwnText | Request::Read(..) => FunctionKind::Plain,
+        }
+    }
 }
 
 /// Whether a method changes the instance that it is called on.

@@ -9,6 +9,7 @@ mod functions;
 mod hints;
 pub mod index;
 mod inputs;
+mod literals;
 mod prepare;
 mod program;
 pub mod sources;
@@ -16,7 +17,8 @@ pub mod tree;
 pub mod types;
 
 pub use body::{CodeLine, LineForm, MethodPlace, walk};
-pub use checked::{CheckedFile, Prepared, Problem, Test, TestForm};
+pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use inputs::Input;
+pub use literals::Literals;
 pub use program::Program;

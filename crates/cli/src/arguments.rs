@@ -123,6 +123,7 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Junit,
 }
 
 fn seed(text: &str) -> Result<u64, &'static str> {

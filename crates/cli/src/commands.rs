@@ -114,7 +114,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
     Options {
         selection: Selection::All,
         untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
-        keep: if testing.verbose || testing.format == Format::Json { Keep::All } else { Keep::Notable },
+        keep: if testing.verbose || testing.format != Format::Text { Keep::All } else { Keep::Notable },
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         record: Record::Nothing,
         jobs: testing.jobs,
@@ -145,6 +145,7 @@ pub fn render(report: &TestReport, testing: &Testing, started: Instant) -> Strin
     match testing.format {
         Format::Text => output::text::report(report, started.elapsed(), files, Palette::of(Stream::Output)),
         Format::Json => output::json::report(report, started.elapsed()),
+        Format::Junit => output::junit::report(report, started.elapsed()),
     }
 }
 

@@ -9,6 +9,7 @@
 // The contract above is stated once for all of them.
 #![allow(clippy::missing_safety_doc)]
 
+mod case;
 mod compare;
 mod dictionary;
 mod error;
@@ -38,6 +39,7 @@ mod view;
 mod words;
 mod world;
 
+pub use case::{Chooser, Refused, Relation};
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine};
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 pub use list::position;

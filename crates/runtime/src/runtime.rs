@@ -1,5 +1,6 @@
 //! The state of one running program or test: its memory, budget and status.
 
+use crate::case::Chooser;
 use crate::compare::Frame;
 use crate::error::FunctionName;
 use crate::heap::Heap;
@@ -79,6 +80,7 @@ pub struct Runtime {
     pub(crate) literals: Vec<Vec<Word>>,
     pub(crate) observations: [Option<Part>; 2],
     pub(crate) recorder: Option<Box<Recorder>>,
+    pub(crate) chooser: Option<Box<dyn Chooser>>,
     /// The stacks of comparing and hashing, kept to spare an allocation for each use.
     pub(crate) compare_stack: Vec<Frame>,
     pub(crate) hash_stack: Vec<crate::hash::Frame>,
@@ -102,6 +104,7 @@ impl Runtime {
             literals: Vec::new(),
             observations: [None; 2],
             recorder: None,
+            chooser: None,
             compare_stack: Vec::new(),
             hash_stack: Vec::new(),
             outside: Outside::new(host),

@@ -6,7 +6,7 @@ use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 use strict_syntax::parse_expression;
 
 /// A value's `Code` is cut off after this many bytes.
-const LONGEST_VALUE: usize = 2000;
+pub(crate) const LONGEST_VALUE: usize = 2000;
 /// Values shorter than this many bytes are compared at a glance.
 const LONG_VALUE: usize = 40;
 
@@ -70,6 +70,13 @@ impl Failure {
         });
         failure
     }
+}
+
+/// What the last run logged. The next run starts without it.
+pub(crate) fn take_log(runtime: &mut Runtime) -> String {
+    // `Process.FilesRead` must not tell one test of another.
+    runtime.take_files_read();
+    runtime.take_captured_output()
 }
 
 fn is_literal(expression: &Expression) -> bool {

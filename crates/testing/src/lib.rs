@@ -1,8 +1,10 @@
 //! Runs checked code on the VM: a test within its budget, a program, or an expression. All I/O goes through a host.
 
+mod cases;
 mod failure;
 mod recording;
 mod runner;
+pub mod sampling;
 mod test;
 mod verdict;
 

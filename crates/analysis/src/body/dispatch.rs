@@ -7,9 +7,9 @@ use super::calls::Chosen;
 use super::conversion::Fit;
 use super::places::Access;
 use super::{Checker, Steps};
-use crate::declarations::Wanted;
+use crate::declarations::{FileKind, Wanted};
 use crate::functions::{Checked, Key, Mutation, Request};
-use crate::tree::{Callee, FunctionKind, Kind, LocalId, Node, OnError, Provision, Selector};
+use crate::tree::{Callee, FunctionKind, Kind, LocalId, Node, Provision, Selector};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
@@ -49,6 +49,9 @@ impl<'a> Checker<'_, 'a> {
             let text = self.text_of(self.narrow(self.local(boxed), self.owner));
             return self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text);
         };
+        if self.file.kind == FileKind::Trait {
+            return self.generated_answer(request, implemented, method);
+        }
         let required = self.program.file_of(implemented).expect("a trait has a file");
         let signature = self.program.signature(implemented, method);
         self.adopt(signature.problems);
@@ -75,12 +78,7 @@ impl<'a> Checker<'_, 'a> {
                 let hint = format!("declare it as `{}`", required.text(required.method(method).header));
                 self.error_with_hint(Rule::TraitNotImplemented, self.span, &message, Some(hint))
             });
-        let kind = if matches!(request, Request::Update(..)) {
-            FunctionKind::Updating(OnError::HandBack)
-        } else {
-            FunctionKind::Plain
-        };
-        self.finish(kind, None, line, result, body)
+        self.finish(request.function_kind(), None, line, result, body)
     }
 
     fn answer(

@@ -3,6 +3,8 @@
 mod arguments;
 mod branches;
 mod calls;
+mod cases;
+mod claims;
 mod code_lines;
 mod comparison;
 mod constraints;
@@ -13,6 +15,7 @@ mod entry;
 mod errors;
 mod expression;
 mod folds;
+mod generators;
 mod guards;
 mod indexing;
 mod locals;
@@ -26,6 +29,7 @@ mod places;
 mod scope;
 mod section;
 mod statements;
+mod steering;
 mod tests;
 mod text_form;
 mod unions;
@@ -52,6 +56,7 @@ pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>)
         Key::Method(crate::functions::MethodKey { owner, .. })
         | Key::ParameterDefault { owner, .. }
         | Key::Constraints(owner, _)
+        | Key::Generator(owner)
         | Key::Dispatch(owner, _) => (program.file_of(owner).expect("only declared types have code"), owner),
         Key::MemberValue(file, _) | Key::Entry(file) | Key::Evaluation(file) | Key::TextOfParts(file, _) => {
             let file = program.file(file);
@@ -68,6 +73,7 @@ pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>)
         Key::Constraints(_, member) => checker.member_constraints(member),
         Key::Dispatch(_, selector) => checker.dispatch(selector),
         Key::TextOfParts(_, ty) => checker.text_of_parts(ty),
+        Key::Generator(_) => checker.generator(),
         Key::Entry(_) => checker.entry(),
         Key::Evaluation(_) => checker.evaluation(),
         Key::Test => unreachable!("handled above"),
@@ -139,6 +145,8 @@ struct Checker<'p, 'a> {
     last_free_value: Option<TypeId>,
     /// The value that a constraint is about.
     constrained: Option<Node<'a>>,
+    /// Set in the body of a table or a property.
+    claims: Option<Box<claims::Claims<'a>>>,
 }
 
 impl<'p, 'a> Checker<'p, 'a> {
@@ -178,6 +186,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             mapping: Vec::new(),
             last_free_value: None,
             constrained: None,
+            claims: None,
         }
     }
 

@@ -144,7 +144,10 @@ impl<'a> Checker<'_, 'a> {
         // Where the line may also be the method's result, `value.Add(x)` comes to the same either way.
         self.statement = (!is_value && tail != Tail::Free).then_some(expression.span);
         let expected = if is_value { self.expected_contribution() } else { None };
-        let value = self.expression_toward(expression, expected);
+        let value = match self.claims {
+            Some(_) => self.claim_or_value(expression),
+            None => self.expression_toward(expression, expected),
+        };
         self.statement = None;
         if tail == Tail::Free {
             self.last_free_value = Some(value.ty);

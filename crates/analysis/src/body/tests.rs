@@ -94,12 +94,10 @@ impl<'p, 'a> Checker<'p, 'a> {
                 Some(TestForm::Line(self.test_function(FunctionKind::Plain, statement.line, TypeId::BOOLEAN, body)))
             }
             StatementKind::CompileTest(test) => self.compile_test(test),
-            StatementKind::Broken(_) => {
-                self.syntax_problems(std::slice::from_ref(statement));
-                None
-            }
+            StatementKind::For(table) => Some(self.table(statement, table)),
+            StatementKind::Property(property) => Some(self.property(statement, property)),
             _ => {
-                self.error(Rule::ParsingFailed, statement.span, "tables and properties are not supported yet");
+                self.syntax_problems(std::slice::from_ref(statement));
                 None
             }
         }

@@ -56,7 +56,8 @@ impl<'a> Program<'a> {
         self.laying_out.pop();
         self.being_laid_out.remove(&ty);
         let own_text = self.own_text_method(file).is_some();
-        let shows_field_alone = matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
+        let shows_field_alone = file.kind != FileKind::Trait
+            && matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
                 file.text(written.span).eq_ignore_ascii_case(only.name)
             }) && file.member(only.member).declaration.default.is_none());
         self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone });
@@ -75,6 +76,11 @@ impl<'a> Program<'a> {
 
     fn record_members(&mut self, owner: TypeId, file: &'a File<'a>, arguments: &[TypeId]) -> Members<'a> {
         let (mut fields, mut traits, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        if file.kind == FileKind::Trait {
+            // This is the implementation that properties generate.
+            fields.push(Field { name: "number", ty: TypeId::NUMBER, required: false, step: None, member: 0 });
+            traits.push(self.own_type(file));
+        }
         if file.source.unreadable.is_some() {
             problems.extend_from_slice(file.problems);
         }

@@ -54,7 +54,13 @@ impl<'a> Fingerprints<'a> {
         let hash = match test.form {
             TestForm::Line(function) => self.hash(program, Part::Function(function)),
             TestForm::Compile { expected, got } => xxh3_128(format!("{} {expected:?} {got:?}", test.method).as_bytes()),
-            TestForm::Reserved(_) => return None,
+            TestForm::Table { rows: cases, .. } | TestForm::Property(cases) => {
+                // A report quotes the lines of the body, and says where they stand.
+                let source = program.file(program.function(cases.body).file).source.text;
+                let end = cases.claims.iter().map(|claim| claim.span.end).max().unwrap_or(test.span.end);
+                let reached = self.hash(program, Part::Function(cases.body));
+                reached ^ xxh3_128(&source.as_bytes()[test.span.start as usize..end as usize])
+            }
         };
         Some(Fingerprint(hash))
     }

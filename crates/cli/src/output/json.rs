@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use strict_project::{Counts, Entry, Failure, Status, TestReport};
+use strict_project::{Counts, Detail, Entry, Failure, NamedValue, Status, TestReport};
 
 use super::{milliseconds, text, values};
 
@@ -20,6 +20,8 @@ enum Line<'a> {
         ms: f64,
         #[serde(flatten)]
         failure: Option<FailureFields<'a>>,
+        #[serde(flatten)]
+        detail: Option<DetailFields<'a>>,
     },
     Diagnostic {
         file: &'a str,
@@ -54,6 +56,33 @@ struct FailureFields<'a> {
     log: &'a str,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum DetailFields<'a> {
+    Row {
+        row: u32,
+        values: Values<'a>,
+    },
+    Cases {
+        cases: u32,
+        discarded: u32,
+        seed: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        values: Option<Values<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        as_test: Option<&'a str>,
+    },
+}
+
+/// An object with the `Code` of each name.
+struct Values<'a>(&'a [NamedValue]);
+
+impl Serialize for Values<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|value| (&value.name, &value.code)))
+    }
+}
+
 pub fn report(report: &TestReport, duration: Duration) -> String {
     let Counts { passed, failed, skipped, errors, cached } = report.counts;
     let summary = Line::Summary { passed, failed, skipped, errors, cached, ms: milliseconds(duration) };
@@ -70,8 +99,9 @@ fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {
                 Status::Failed(failure) => ("failed", Some(failure_fields(failure))),
                 Status::Skipped => ("skipped", None),
             };
+            let detail = test.detail.as_deref().map(detail_fields);
             let (method, expression, ms) = (&test.method, &test.expression, milliseconds(test.duration));
-            Line::Test { file, line: test.line, status, method, expression, cached: test.cached, ms, failure }
+            Line::Test { file, line: test.line, status, method, expression, cached: test.cached, ms, failure, detail }
         }
         Entry::Diagnostic(found) => Line::Diagnostic {
             file,
@@ -81,6 +111,17 @@ fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {
             message: &found.message,
             hint: found.hint.as_deref(),
         },
+    }
+}
+
+fn detail_fields(detail: &Detail) -> DetailFields<'_> {
+    match *detail {
+        Detail::Row { number, ref values } => DetailFields::Row { row: number, values: Values(values) },
+        Detail::Cases { cases, discarded, seed, ref counterexample } => {
+            let values = counterexample.as_ref().map(|found| Values(&found.values));
+            let as_test = counterexample.as_ref().and_then(|found| found.as_test.as_deref());
+            DetailFields::Cases { cases, discarded, seed, values, as_test }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod diagnostic;
 pub mod html;
 pub mod json;
+pub mod junit;
 pub mod lcov;
 pub mod screen;
 pub mod text;

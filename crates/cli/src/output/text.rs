@@ -4,7 +4,9 @@ use std::fmt::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use strict_project::{Counts, Difference, Entry, Failure, FileReport, Reuse, Scope, Status, TestReport, TestResult};
+use strict_project::{
+    Counts, Detail, Difference, Entry, Failure, FileReport, NamedValue, Reuse, Scope, Status, TestReport, TestResult,
+};
 
 use super::{Palette, Printable, diagnostic, milliseconds, values};
 
@@ -32,16 +34,22 @@ pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
     page.out
 }
 
-/// What the report says of a failed test below its first line, or of a diagnostic.
-pub(super) fn explanation(path: &str, entry: &Entry) -> String {
+/// One test or diagnostic, without colours.
+pub(super) fn entry(path: &str, entry: &Entry) -> String {
     let mut page = Page { out: String::new(), palette: Palette::Plain };
     page.entry(path, entry).expect("a string takes any text");
-    let lines = page.out.trim_end().lines();
+    page.out
+}
+
+/// What the report says of a failed test below its first line, or of a diagnostic.
+pub(super) fn explanation(path: &str, entry: &Entry) -> String {
+    let whole = self::entry(path, entry);
+    let lines = whole.trim_end().lines();
     match entry {
         Entry::Test(_) => {
             lines.skip(1).map(|line| line.strip_prefix("  ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
         }
-        Entry::Diagnostic(_) => page.out.trim_end().into(),
+        Entry::Diagnostic(_) => whole.trim_end().into(),
     }
 }
 
@@ -109,7 +117,30 @@ impl Page {
         } else {
             writeln!(self.out, " ({time:.2} ms)")?
         }
-        if let Status::Failed(failure) = &test.status { self.failure(failure) } else { Ok(()) }
+        let as_test = test.detail.as_deref().map(|detail| self.row_or_cases(detail)).transpose()?.flatten();
+        if let Status::Failed(failure) = &test.status {
+            self.failure(failure)?;
+        }
+        as_test.iter().try_for_each(|line| self.detail("as a test", line))
+    }
+
+    /// Gives the test line that ends the report of a false property.
+    fn row_or_cases<'d>(&mut self, detail: &'d Detail) -> Result<Option<&'d str>, fmt::Error> {
+        let named = |NamedValue { name, code }: &NamedValue| format!("{name} = {}", Printable(code));
+        match detail {
+            Detail::Row { number, values } => {
+                writeln!(self.out, "  row {number}: {}", values.iter().map(named).collect::<Vec<_>>().join(", "))?;
+            }
+            Detail::Cases { cases, discarded, counterexample: None, .. } => {
+                writeln!(self.out, "  {cases} cases, {discarded} discarded")?;
+            }
+            Detail::Cases { cases, seed, counterexample: Some(found), .. } => {
+                writeln!(self.out, "  falsified after {cases} cases, seed {seed}")?;
+                found.values.iter().try_for_each(|value| writeln!(self.out, "  {}", named(value)))?;
+                return Ok(found.as_test.as_deref());
+            }
+        }
+        Ok(None)
     }
 
     fn failure(&mut self, failure: &Failure) -> fmt::Result {

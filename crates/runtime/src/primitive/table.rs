@@ -3,6 +3,7 @@
 use super::declare::types::*;
 use super::declare::{Conduct, Crossing};
 use super::{Parameter, PrimitiveFunction, ShapeArgument, Signature};
+use crate::case::Relation;
 use crate::compare::Equality;
 use crate::host::{Change, EntryKind, Input};
 use crate::list::{amount, found, start_at};
@@ -210,6 +211,28 @@ primitives! {
         = runtime.charge_characters(name.length()).map(|()| error.matches(name))?;
     /// The method, path and line of each frame in turn.
     ErrorTrace(error: Error) -> Texts = runtime.trace_texts(error)?;
+
+    /// Those that start with `Case` are the methods of `Chooser`.
+    CaseOpen(label: Number) -> Number Reads = runtime.try_choose(|it| it.open(label as u32))? as f64;
+    CaseList(label: Number) -> Number Reads = runtime.try_choose(|it| it.open_list(label as u32))? as f64;
+    CaseAnswer(key: Number) -> Nothing Reads = runtime.try_choose(|it| it.open_answer(key as u64))?;
+    CaseClose() -> Nothing Reads = runtime.choose(|it| it.close())?;
+    CaseRetry(depth: Number, constraint: Text) -> Nothing Reads
+        = runtime.try_choose(|it| it.retry(depth as usize, &|| constraint.to_string()))?;
+    CaseBound(relation: Number, bound: Number) -> Nothing Reads
+        = runtime.choose(|it| it.bound(Relation::from_number(relation), bound))?;
+    CaseNumber() -> Number Reads = runtime.choose(|it| it.number())?;
+    CaseNumbers() -> Numbers Reads = runtime.choose_numbers()?;
+    CaseCharacter() -> Character Reads = code_of(runtime.choose(|it| it.character())?);
+    CaseText() -> Text Reads = runtime.choose_text()?;
+    CasePick(count: Number) -> Number Reads = runtime.choose(|it| it.pick(count as usize))? as f64;
+    CaseIsPresent() -> Boolean Reads = runtime.choose(|it| it.is_present())?;
+    CaseInstance() -> Number Reads = runtime.choose(|it| it.instance())? as f64;
+    CaseIsDescribed() -> Boolean Reads = runtime.choose(|it| it.is_described())?;
+    CaseNote(instance: Number, words: Text) -> Nothing Reads
+        = runtime.choose(|it| it.note(instance as usize, words.to_string()))?;
+    CaseClaim(number: Number) -> Nothing Reads = runtime.start_claim(number)?;
+    CaseClaimHolds() -> Nothing Reads = runtime.choose(|it| it.claim_holds())?;
 
     LoggerLog(line: Text) -> Nothing Reads = runtime.log(line)?;
 

@@ -1,0 +1,76 @@
+//! Collects the literals of the code under test, near which its behaviour is most likely to change.
+
+use rustc_hash::FxHashSet;
+use strict_runtime::Primitive;
+
+use crate::functions::Key;
+use crate::program::Program;
+use crate::sources::Origin;
+use crate::tree::{FunctionId, Kind, Node};
+
+/// How many calls away from a test its literals are looked for.
+const LEVELS: usize = 4;
+/// In bytes. Longer texts are data rather than something that code looks for.
+const LONGEST_TEXT: usize = 100;
+
+/// Sorted and without repeats, so that the order of analysis plays no part.
+#[derive(Clone, Debug, Default)]
+pub struct Literals {
+    pub numbers: Vec<f64>,
+    pub texts: Vec<String>,
+}
+
+impl Program<'_> {
+    /// The function must be prepared, and not blocked.
+    pub fn literals(&mut self, root: FunctionId) -> Literals {
+        let home = self.function(root).file;
+        let (mut literals, mut level, mut seen) = (Literals::default(), vec![root], FxHashSet::default());
+        for _ in 0..=LEVELS {
+            for id in std::mem::take(&mut level) {
+                let function = self.function(id);
+                if function.file != home && self.file(function.file).source.origin != Origin::Project {
+                    continue;
+                }
+                level.extend(function.uses.iter().filter(|&&used| seen.insert(used)));
+                if !matches!(self.functions.key(id), Key::Generator(_) | Key::Dispatch(..)) {
+                    literals.add(function.body);
+                }
+            }
+        }
+        literals.numbers.sort_unstable_by(f64::total_cmp);
+        literals.numbers.dedup();
+        literals.texts.sort_unstable();
+        literals.texts.dedup();
+        literals
+    }
+}
+
+impl Literals {
+    fn add(&mut self, body: &Node) {
+        use Primitive::{CaseBound, CaseClaim, CaseList, CaseNote, CaseOpen, CaseRetry};
+        let mut pending = vec![body];
+        while let Some(node) = pending.pop() {
+            match node.kind {
+                Kind::Number(number) if node.ty == crate::types::TypeId::CHARACTER => {
+                    self.texts.extend(char::from_u32(number as u32).map(String::from));
+                }
+                Kind::Number(number) if number.is_finite() => self.numbers.push(number + 0.0),
+                Kind::Text(text) if (1..=LONGEST_TEXT).contains(&text.len()) => self.texts.push(text.to_owned()),
+                // These hold numbers and words of the toolchain's own.
+                Kind::Primitive(CaseBound | CaseClaim | CaseList | CaseNote | CaseOpen | CaseRetry, _) => {}
+                Kind::List(parts) | Kind::Record(parts) | Kind::Block(parts) | Kind::TailCall(parts) => {
+                    pending.extend(parts);
+                }
+                Kind::Primitive(_, parts) | Kind::Call(_, parts) | Kind::Update(_, _, parts) => pending.extend(parts),
+                Kind::Field(part, _) | Kind::Holds(part, _) | Kind::Line(_, part) => pending.push(part),
+                Kind::Widen(part) | Kind::Narrow(part) | Kind::Return(part) => pending.push(part),
+                Kind::Element(first, second) | Kind::Assign(first, second) => pending.extend([first, second]),
+                Kind::Copy(record, changes) => pending.extend(changes.iter().map(|(_, value)| value).chain([record])),
+                Kind::If(parts) => pending.extend(parts),
+                Kind::While(parts) | Kind::Try(_, parts) => pending.extend(parts),
+                Kind::Count(count) => pending.extend([&count.start, &count.end, &count.body]),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs the rows of a table and the cases of a property, and puts their verdicts into words.
+
+use std::time::Instant;
+
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{Cases, Literals, Piece, Test};
+use strict_runtime::{Budget, Runtime};
+use strict_syntax::Span;
+use strict_vm::{Argument, Outcome, Value};
+
+use crate::failure::{Failure, LONGEST_VALUE, take_log};
+use crate::runner::Memory;
+use crate::sampling::{Choices, Machine, Origin, Progress, Sampler};
+use crate::verdict::{Counterexample, Detail, Judgement, NamedValue, Verdict};
+
+const USUAL_CASES: u32 = 1000;
+/// This many run even if they take more than one test's steps.
+const FEWEST_CASES: u32 = 100;
+
+/// A table or a property whose code is loaded.
+pub(crate) struct Trial<'t> {
+    pub test: &'t Test<'t>,
+    pub cases: &'t Cases<'t>,
+    pub source: &'t str,
+    pub budget: Budget,
+}
+
+/// A failure with the line to blame: a Boolean line, or else the first.
+struct Fault {
+    claim: Option<usize>,
+    failure: Box<Failure>,
+}
+
+impl Trial<'_> {
+    /// Gives the number of rows, or else the verdict of the whole table.
+    pub fn count_rows(&self, machine: &mut dyn Machine, count: FunctionId) -> Result<u32, Judgement> {
+        let started = Instant::now();
+        let outcome = machine.call(count, &[], self.budget);
+        let log = take_log(machine.runtime());
+        let failure = match outcome {
+            Outcome::Returned(Value::Number(rows)) => return Ok(rows as u32),
+            Outcome::Returned(_) => unreachable!("a count is a Number"),
+            Outcome::Raised(error) => Failure::raised(error),
+            Outcome::Stopped(reason) => Failure::stopped(reason),
+        };
+        Err(self.failed(Failure { log, ..failure }, None, started))
+    }
+
+    pub fn without_rows(&self, rows: u32) -> Judgement {
+        let why = if rows == 0 { "the table has no rows" } else { "no row of the table reaches a Boolean line" };
+        self.failed(Failure::got(format!("Error(\"TableHasNoRows: {why}\")")), None, Instant::now())
+    }
+
+    /// A row that reaches no Boolean line is no test.
+    pub fn row(&self, machine: &mut dyn Machine, sampler: &mut Sampler, position: u32) -> Option<Judgement> {
+        let started = Instant::now();
+        let call = (self.cases.body, &[Argument::Number(f64::from(position))][..]);
+        let outcome = sampler.run(machine, Origin::Described(&Choices::default()), call, self.budget);
+        let (claim, verdict) = match (self.fault(machine.runtime(), sampler, outcome), sampler.case().progress()) {
+            (Some(Fault { claim, failure }), _) => (claim, Verdict::Failed(failure)),
+            (None, &Progress::Held(claim)) => (Some(claim), Verdict::Passed),
+            (None, _) => return None,
+        };
+        let detail = Detail::Row { number: position + 1, values: self.values(sampler) };
+        Some(self.judgement(verdict, claim, Some(detail), started))
+    }
+
+    /// Without `exact`, as many cases run as fit into one test's steps.
+    pub fn property(&self, machine: &mut dyn Machine, seed: u64, literals: Literals, exact: Option<u32>) -> Judgement {
+        let (started, mut sampler) = (Instant::now(), Sampler::new(seed, literals));
+        let (mut cases, mut discarded, mut steps) = (0, 0, 0);
+        let (mut refused, mut refusal) = (0, String::new());
+        while cases < exact.unwrap_or(if steps < self.budget.steps as u64 { USUAL_CASES } else { FEWEST_CASES }) {
+            let fault = self.case(machine, &mut sampler, Origin::Drawn(cases));
+            (cases, steps) = (cases + 1, steps + machine.steps_taken());
+            match (fault, sampler.case().progress()) {
+                (Some(fault), _) => {
+                    let (Fault { claim, failure }, counterexample) = self.shrunk(machine, &mut sampler, fault);
+                    let detail = Detail::Cases { cases, discarded, seed, counterexample: Some(counterexample) };
+                    return self.judgement(Verdict::Failed(failure), claim, Some(detail), started);
+                }
+                (None, Progress::Refused(why)) => {
+                    (discarded, refused) = (discarded + 1, refused + 1);
+                    refusal.clone_from(why);
+                }
+                (None, Progress::Unclaimed) => discarded += 1,
+                (None, _) => {}
+            }
+        }
+        let detail = Some(Detail::Cases { cases, discarded, seed, counterexample: None });
+        let checked = cases - discarded;
+        if u64::from(checked) * 10 >= u64::from(cases) {
+            return self.judgement(Verdict::Passed, None, detail, started);
+        }
+        let why = if refused > discarded / 2 { refusal } else { "the preconditions held too seldom".into() };
+        let got =
+            format!("Error({:?})", format!("PropertyGaveUp: {checked} of {cases} cases were checked, because {why}"));
+        let note = "a tenth of the cases must reach a Boolean line; bounds after `with` steer the generator";
+        self.failed(Failure { note: Some(note), ..Failure::got(got) }, detail, started)
+    }
+
+    fn case(&self, machine: &mut dyn Machine, sampler: &mut Sampler, origin: Origin) -> Option<Fault> {
+        let outcome = sampler.run(machine, origin, (self.cases.body, &[]), self.budget);
+        self.fault(machine.runtime(), sampler, outcome)
+    }
+
+    fn fault(&self, runtime: &mut Runtime, sampler: &Sampler, outcome: Outcome) -> Option<Fault> {
+        let log = take_log(runtime);
+        let claim = match *sampler.case().progress() {
+            Progress::Refused(_) => return None,
+            Progress::Checking(claim) => Some(claim),
+            Progress::Unclaimed | Progress::Held(_) => None,
+        };
+        let failure = match outcome {
+            Outcome::Returned(_) => Failure::falsified(runtime, self.cases.claims[claim?].span.text(self.source)),
+            Outcome::Raised(error) => Failure::raised(error),
+            Outcome::Stopped(reason) => Failure::stopped(reason),
+        };
+        Some(Fault { claim, failure: Box::new(Failure { log, ..failure }) })
+    }
+
+    fn shrunk(&self, machine: &mut dyn Machine, sampler: &mut Sampler, first: Fault) -> (Fault, Counterexample) {
+        let smallest = sampler.shrink(|sampler, choices| {
+            (self.case(machine, sampler, Origin::Replayed(choices)).is_some(), machine.steps_taken())
+        });
+        // Code that asks the clock or `Random` may not fail again.
+        let fault = self.case(machine, sampler, Origin::Replayed(&smallest)).unwrap_or(first);
+        self.case(machine, sampler, Origin::Described(&smallest));
+        let pieces = fault.claim.and_then(|claim| self.cases.claims[claim].as_test);
+        let as_test = pieces.and_then(|pieces| as_test(pieces, sampler));
+        (fault, Counterexample { values: self.values(sampler), as_test })
+    }
+
+    fn values(&self, sampler: &Sampler) -> Vec<NamedValue> {
+        let named = |(name, (code, calls)): (&&str, (&str, Option<Vec<_>>))| {
+            let mut code = with_calls(code, &calls.unwrap_or_default());
+            if code.len() > LONGEST_VALUE {
+                code.replace_range(code.floor_char_boundary(LONGEST_VALUE).., "...");
+            }
+            NamedValue { name: (*name).into(), code }
+        };
+        self.cases.names.iter().zip(sampler.case().values()).map(named).collect()
+    }
+
+    fn failed(&self, failure: Failure, detail: Option<Detail>, started: Instant) -> Judgement {
+        self.judgement(Verdict::Failed(Box::new(failure)), None, detail, started)
+    }
+
+    fn judgement(&self, verdict: Verdict, claim: Option<usize>, detail: Option<Detail>, started: Instant) -> Judgement {
+        let span = claim.map_or(self.test.span, |claim| self.cases.claims[claim].span);
+        let between = Span { start: self.test.span.start, end: span.start }.text(self.source);
+        let line = self.test.line + between.matches('\n').count() as u32;
+        let (detail, duration) = (detail.map(Box::new), started.elapsed());
+        Judgement { verdict, line, span, detail, duration, memory: Memory::default() }
+    }
+}
+
+/// A call that the value itself answered needs no receiver.
+fn with_calls(code: &str, calls: &[&str]) -> String {
+    let calls: Vec<&str> = calls.iter().map(|call| call.strip_prefix(&format!("{code}.")).unwrap_or(call)).collect();
+    if calls.is_empty() { code.to_owned() } else { format!("{code} where {}", calls.join(" and ")) }
+}
+
+fn as_test(pieces: &[Piece], sampler: &Sampler) -> Option<String> {
+    let values: Vec<_> = sampler.case().values().collect();
+    let write = |piece: &Piece| match *piece {
+        Piece::Source(text) => Some(text.to_owned()),
+        Piece::Value(position) => {
+            let (code, _) =
+                values.get(position).filter(|(code, calls)| calls.is_none() && code.len() <= LONGEST_VALUE)?;
+            // Before a dot and in arithmetic, such brackets would group instead of making a list.
+            let is_one_negative = code.starts_with("(-") && !code.contains(',');
+            Some(if is_one_negative { format!("Numbers{code}") } else { (*code).to_owned() })
+        }
+    };
+    pieces.iter().map(write).collect()
+}
