@@ -1,4 +1,4 @@
-//! A run and its coverage as one page, which loads nothing and has no script: links choose the type that it shows.
+//! A run and its coverage as one page, which loads nothing. Links choose the type that it shows.
 
 mod markup;
 mod overview;
@@ -19,6 +19,8 @@ use markup::Escaped;
 use totals::Totals;
 
 const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 /// In characters. A test line can hold a very long literal, and is linked from every line that it reaches.
 const LONGEST_LINK: usize = 120;
 
@@ -63,9 +65,7 @@ impl Page<'_> {
         let name = Escaped(&name);
         out.push_str("<!doctype html>\n<html lang=en><meta charset=utf-8>\n");
         out.push_str("<meta name=viewport content='width=device-width, initial-scale=1'>\n");
-        out.push_str(
-            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
-        );
+        writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">")?;
         writeln!(out, "<title>{name}: {verdict}</title>\n<style>\n{STYLE}</style>")?;
         writeln!(
             out,
@@ -73,10 +73,18 @@ impl Page<'_> {
         )?;
         out.push_str("<nav>\n");
         tree::write(out, self)?;
-        out.push_str("</nav>\n<main>\n");
+        out.push_str(if self.types.len() == 1 { "</nav>\n<main class=one-type>\n" } else { "</nav>\n<main>\n" });
         overview::write(out, self, duration)?;
-        self.types.iter().try_for_each(|tested| source::write(out, tested, self))?;
-        out.write_str("</main>\n")
+        if let [only] = &self.types[..] {
+            source::write(out, only, self)?;
+            return out.write_str("</main>\n");
+        }
+        for tested in &self.types {
+            write!(out, "<noscript id=t{}-source>", tested.id)?;
+            source::write(out, tested, self)?;
+            out.push_str("</noscript>\n");
+        }
+        writeln!(out, "</main>\n<script>\n{SCRIPT}</script>")
     }
 
     /// The text, leading to a line if its file is on the page.

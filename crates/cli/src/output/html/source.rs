@@ -49,7 +49,7 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
     write!(out, "<td class=code>{}<td class=note>", highlighted(code))?;
     match (line, totals.counts.passed + totals.counts.failed) {
         (Some(line), _) if line.has_run() => {
-            write!(out, "{}<td>", Escaped(&values::describe(&line.values).to_string()))?;
+            write!(out, "<div tabindex=0>{}</div><td>", Escaped(&values::describe(&line.values).to_string()))?;
             tests_behind(out, line, page)?;
         }
         (Some(_), _) => out.push_str("never ran<td>"),
