@@ -75,7 +75,14 @@ impl<'a> Checker<'_, 'a> {
             Named::Template(template) => call.expected.filter(|&ty| self.program.template_of(ty) == Some(template)),
             _ => Some(self.program.type_without_arguments(named)),
         };
-        let mut parameters = known.map(|ty| self.constructor_parameters(ty)).unwrap_or_default();
+        let mut parameters = match known.map(|ty| (ty, self.program.types.get(ty))) {
+            Some((_, Type::Dictionary(key, mapped))) => {
+                let wanted = Wanted::Exact(self.program.tuple_of(&[key, mapped]));
+                SmallVec::from_elem(Parameter { name: "pair", wanted, optional: false }, call.arguments.len())
+            }
+            Some((ty, _)) => self.constructor_parameters(ty),
+            None => Parameters::new(),
+        };
         let builders = known.and_then(|ty| Some((ty, self.program.own_methods(ty, "from")?)));
         let builders = builders.map(|(ty, first)| self.overloads(ty, first)).unwrap_or_default();
         let has_builders = builders.iter().any(|builder| match builder.signature.parameters {

@@ -66,11 +66,15 @@ impl<'a> Checker<'_, 'a> {
 
     fn list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
         let element_type = expected.and_then(|expected| self.element_type(expected));
-        let check = |element| {
-            let node = self.expression_toward(element, element_type);
+        let parts = match expected.map(|ty| self.program.types.get(ty)) {
+            Some(Type::Tuple(parts)) if parts.len() == elements.len() => parts,
+            _ => &[],
+        };
+        let check = |(position, element): (usize, _)| {
+            let node = self.expression_toward(element, element_type.or_else(|| parts.get(position).copied()));
             self.valued(node)
         };
-        let nodes: Vec<Node> = elements.iter().map(check).collect();
+        let nodes: Vec<Node> = elements.iter().enumerate().map(check).collect();
         // Converting now spares a long list of mixed elements the detour through a tuple type.
         if let (Some(expected), Some(element)) = (expected, element_type)
             && nodes.len() > limits::MEMBERS
