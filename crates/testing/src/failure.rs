@@ -57,6 +57,10 @@ impl Failure {
         else {
             return failure;
         };
+        // Under `and` and `or` it is not known which comparison was the last to be observed.
+        if !operator.is_comparison() {
+            return failure;
+        }
         if operator == Operator::Is && failure.got.len().max(expected.len()) > LONG_VALUE {
             failure.difference =
                 runtime.observed_difference().filter(|found| !found.path.is_empty() || found.text_position.is_some());
