@@ -3,6 +3,7 @@
 mod fresh_tests;
 mod memory;
 mod one_edit;
+mod properties;
 mod small_file;
 mod vm;
 
@@ -22,6 +23,7 @@ const GROUPS: &[Group] = &[
     Group { name: "edit", measure: one_edit::measure },
     Group { name: "small-file", measure: small_file::measure },
     Group { name: "vm", measure: vm::measure },
+    Group { name: "properties", measure: properties::measure },
     Group { name: "memory", measure: memory::measure },
 ];
 
