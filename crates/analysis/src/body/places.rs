@@ -105,7 +105,7 @@ impl<'a> Checker<'_, 'a> {
         match target.kind {
             Kind::Field(_, field) => {
                 if self.is_checked_on_assignment(place, field) {
-                    let checked = self.constrained_record(place, Some(field));
+                    let checked = self.checked_after_change(place, field, before);
                     after.push(self.assign(place, checked));
                 }
                 self.field(place, field)
@@ -134,6 +134,29 @@ impl<'a> Checker<'_, 'a> {
                 );
                 self.local(view)
             }
+        }
+    }
+
+    /// The record, once its changed member has met its constraint. If it has not, and code that handles the error
+    /// can see the record, the member gets its old value back.
+    fn checked_after_change(&mut self, record: Node<'a>, field: u32, before: &mut Steps<'a>) -> Node<'a> {
+        let (checked, member) = (self.constrained_record(record, Some(field)), self.field(record, field));
+        let access = self.access(member);
+        if !self.is_seen_after_error(access) {
+            return checked;
+        }
+        let old = self.stored(member, before);
+        self.attempt(checked, record.ty, |checker, error| {
+            let restore = checker.assign(member, checker.local(old));
+            checker.after([restore].into_iter().collect(), checker.raise(error))
+        })
+    }
+
+    fn is_seen_after_error(&self, access: Access) -> bool {
+        match access {
+            Access::Instance => self.catching > 0 || self.on_error == OnError::HandBack,
+            Access::Mutable => self.catching > 0,
+            Access::Fixed | Access::Temporary => false,
         }
     }
 
@@ -275,10 +298,12 @@ impl<'a> Checker<'_, 'a> {
             arguments[0] = self.local(copy);
         }
         self.note_mutation(arguments[0], access, mutation);
-        let is_seen_after_error = (self.catching > 0 && steps.is_empty())
-            || (access == Access::Instance && self.on_error == OnError::HandBack);
-        let on_error =
-            if is_seen_after_error || self.is_trait(chosen.owner) { OnError::HandBack } else { OnError::Release };
+
+        let on_error = if self.is_seen_after_error(access) || self.is_trait(chosen.owner) {
+            OnError::HandBack
+        } else {
+            OnError::Release
+        };
         let callee = callee(self, on_error);
         let call = self.changing(arguments[0], |checker, place| {
             arguments[0] = place;
