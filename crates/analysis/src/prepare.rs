@@ -44,7 +44,7 @@ impl<'a> Program<'a> {
     }
 
     /// Checks all that `root` reaches, and marks each function as sound or blocked.
-    pub fn settle(&mut self, root: FunctionId) {
+    pub(crate) fn settle(&mut self, root: FunctionId) {
         self.sources.need(|| Fact::Function(root));
         let mut fresh = smallvec::SmallVec::<[FunctionId; 8]>::new();
         let visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {

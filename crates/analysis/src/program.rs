@@ -15,6 +15,7 @@ use crate::tree::{Function, FunctionId};
 use crate::types::{Type, TypeId, Types};
 
 /// Sources never change under a program: after an edit, make a new one. It analyses only what it is asked about.
+/// A table of facts must be read through `fact`, or caches would miss the inputs of what it remembers.
 pub struct Program<'a> {
     pub(crate) sources: TrackedSources<'a>,
     pub(crate) arena: &'a Bump,

@@ -49,8 +49,8 @@ impl<'a> Fingerprints<'a> {
         Fingerprints { identify: Box::new(identify), states: FxHashMap::default() }
     }
 
-    /// The test must be prepared, and not blocked. Without a fingerprint it has to run whenever its file is analysed.
-    pub fn of_test(&mut self, program: &mut Program, test: &Test) -> Option<Fingerprint> {
+    /// The test must be prepared, and not blocked.
+    pub fn of_test(&mut self, program: &mut Program, test: &Test) -> Fingerprint {
         let hash = match test.form {
             TestForm::Line(function) => self.hash(program, Part::Function(function)),
             TestForm::Compile { expected, got } => xxh3_128(format!("{} {expected:?} {got:?}", test.method).as_bytes()),
@@ -62,7 +62,7 @@ impl<'a> Fingerprints<'a> {
                 reached ^ xxh3_128(&source.as_bytes()[test.span.start as usize..end as usize])
             }
         };
-        Some(Fingerprint(hash))
+        Fingerprint(hash)
     }
 
     /// Gabow's search for the groups of parts that reach one another. It closes a group after all that it refers to.

@@ -20,7 +20,7 @@ pub(crate) struct Ledger<'a> {
     pub(super) rereader: Rereader,
     log: ReadLog,
     /// That of the test which is running.
-    fingerprint: Option<Digest>,
+    fingerprint: Digest,
     pub(super) page: Page,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Page {
 
 impl Page {
     pub fn after(earlier: Vec<Pass>) -> Page {
-        let earlier = earlier.into_iter().filter_map(|pass| Some((pass.fingerprint?, pass))).collect();
+        let earlier = earlier.into_iter().map(|pass| (pass.fingerprint, pass)).collect();
         Page { earlier, ..Page::default() }
     }
 }
@@ -48,7 +48,7 @@ impl<'a> Ledger<'a> {
             cancelled: None,
             rereader: Rereader::new(files.root()),
             log: ReadLog::default(),
-            fingerprint: None,
+            fingerprint: Digest::default(),
             page: Page::default(),
         }
     }
@@ -64,10 +64,10 @@ impl<'a> Ledger<'a> {
 
     /// The results of a loaded test, if it passed before. If not, it is to be run and then given to `note`.
     pub fn recall(&mut self, runner: &mut Runner, test: &Test, source: &str) -> Option<Vec<TestResult>> {
-        let sampling = (!matches!(test.form, TestForm::Line(_) | TestForm::Compile { .. })).then_some(self.sampling);
+        let sampling = matches!(test.form, TestForm::Property(_)).then_some(self.sampling);
         let reached = self.fingerprints.of_test(runner.program(), test);
-        self.fingerprint = reached.map(|reached| Digest::of((reached, sampling, test.span.text(source))));
-        let earlier = self.page.earlier.get(&self.fingerprint?)?;
+        self.fingerprint = Digest::of((reached, sampling, test.span.text(source)));
+        let earlier = self.page.earlier.get(&self.fingerprint)?;
         self.rereader.confirm(&earlier.reads).ok()?;
         let pass = Pass { line: test.line, method: test.method.into(), ..earlier.clone() };
         self.page.reads.extend_from_slice(&pass.reads);

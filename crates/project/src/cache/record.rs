@@ -35,7 +35,7 @@ pub(super) struct Head {
 /// A test whose verdicts were all passes.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Pass {
-    pub fingerprint: Option<Digest>,
+    pub fingerprint: Digest,
     pub reads: Vec<Answered>,
     pub line: u32,
     pub method: String,

@@ -138,7 +138,7 @@ impl<'a> Tester<'a> {
 
     fn record(&mut self, file: FileId, findings: &Findings) -> (Option<Record>, Option<Vec<FileId>>) {
         let (files, program) = (self.files, self.session.runner.program());
-        let entry = program.entry(file).inspect(|&entry| program.settle(entry));
+        let entry = program.entry(file).filter(|&entry| program.is_sound(entry));
         let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
         let (basis, sources) = Basis::new(files, file, program.inputs_of_work(), most_listed);
         let text = |&file: &FileId| (files.origin(file) == Origin::Project).then(|| files.source(file).text.into());

@@ -97,6 +97,10 @@ impl Bench {
                 _ => {}
             }
         }
+        for (path, mut ty) in self.project.types.clone().into_iter().filter(|(_, ty)| ty.values[1] > 7) {
+            ty.values[1] = 7;
+            self.type_in(path, ty);
+        }
         for (path, ty) in self.project.mended() {
             self.type_in(path, ty);
         }

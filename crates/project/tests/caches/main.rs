@@ -5,13 +5,14 @@ mod edits;
 mod engine;
 mod project;
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
 
-use strict_project::{Caching, Counts, Entry, Keep, Options, TestReport};
+use strict_project::{Caching, Counts, Entry, Keep, Options, Sampling, TestReport};
 
 fn options(caching: Caching) -> Options<'static> {
-    Options { caching, keep: Keep::All, jobs: NonZeroUsize::new(1), ..Options::default() }
+    let sampling = Sampling { seed: None, cases: NonZeroU32::new(10) };
+    Options { caching, sampling, keep: Keep::All, jobs: NonZeroUsize::new(1), ..Options::default() }
 }
 
 fn test(path: &Path, caching: Caching) -> TestReport {

@@ -42,7 +42,7 @@ impl Type {
     pub fn new(number: usize, rng: &mut Rng) -> Type {
         Type {
             number,
-            values: [(); 4].map(|()| rng.u32(1..9)),
+            values: [(); 4].map(|()| rng.u32(1..8)),
             member: rng.choice(["amount", "quantity"]).unwrap(),
             inner: later(number, rng).filter(|_| rng.bool()),
             own_text: rng.bool(),
@@ -64,6 +64,10 @@ impl Type {
             "Spin(number) Number\n\tSpin(0) > 0\n\tnumber < 1 then Limit else Type{spins_to}.Spin(number - 1) + 1\n"
         );
         text += &format!("Pick Number or Text\n\tPick is not 0\n\t{limit} > 4 then \"many\" else {limit}\n");
+        // Both fail once the other type's constant has passed 7.
+        let bound = format!("Type{spins_to}.Limit");
+        text += &format!("Small(number) Boolean\n\tfor row in Range(5, {bound} + 6)\n\t\tSmall(row - 5)\n");
+        text += &format!("\tfor any flag Boolean\n\t\tSmall(flag then {bound} else 0)\n\tnumber < 8\n");
         if self.own_text {
             text +=
                 &format!("to Text\n\t(Type{number}(1) to Text) is not \"\"\n\t\"{}\"\n", "x".repeat(*factor as usize));
