@@ -52,6 +52,12 @@ impl Workbench {
         command
     }
 
+    pub fn check(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.arg("check").current_dir(folder);
+        command
+    }
+
     pub fn on_vm(&self, program: &Program) -> Command {
         let mut command = Command::new(&self.strict);
         command.args(["run", "--vm", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);

@@ -1,5 +1,6 @@
 //! The groups of rows. A new group is one file here and one line in `GROUPS`.
 
+mod check;
 mod fresh_tests;
 mod memory;
 mod one_edit;
@@ -22,6 +23,7 @@ const GROUPS: &[Group] = &[
     Group { name: "tests", measure: fresh_tests::measure },
     Group { name: "edit", measure: one_edit::measure },
     Group { name: "small-file", measure: small_file::measure },
+    Group { name: "check", measure: check::measure },
     Group { name: "vm", measure: vm::measure },
     Group { name: "properties", measure: properties::measure },
     Group { name: "memory", measure: memory::measure },
