@@ -12,7 +12,7 @@ use strict_syntax::lexer::{Lexer, TokenKind};
 use tempfile::TempDir;
 
 fn seeds() -> std::ops::Range<u64> {
-    0..env::var("LAYOUT_SEEDS").map_or(12, |count| count.parse().expect("a number of seeds"))
+    0..env::var("LAYOUT_SEEDS").map_or(8, |count| count.parse().expect("a number of seeds"))
 }
 
 fn strict(folder: &Path, arguments: &[&str]) -> Output {

@@ -203,3 +203,7 @@ pub(crate) fn is_operator(name: &str) -> bool {
     !name.starts_with(char::is_alphabetic)
         || ["get", "to", "in", "for", "from", "not", "and", "or", "xor"].contains(&name)
 }
+
+pub(crate) fn is_read(reference: &Reference) -> bool {
+    matches!(reference.usage, Usage::Implied | Usage::Read | Usage::Change)
+}

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 use strict_syntax::Span;
-use strict_syntax::ast::{MemberKind, Name, StatementKind};
+use strict_syntax::ast::{Body, MemberKind, Name, StatementKind};
 
 use super::{Context, FileIndex, MethodIndex, Note, Reference, Target, TargetKind, Usage};
 use crate::body::walk::end_of;
@@ -30,6 +30,15 @@ impl<'a> Program<'a> {
             let following = methods.partition_point(|index| index.method.line <= self.function(id).line);
             if let Some(position) = following.checked_sub(1) {
                 methods[position].test_functions.push(id);
+            }
+        }
+        for span in
+            checked.problems.iter().filter(|problem| problem.file == file.id).map(|problem| problem.diagnostic.span)
+        {
+            let following = methods.partition_point(|index| index.method.span.start <= span.start);
+            if let Some(index) = methods[..following].last_mut() {
+                let is_in_code = index.code.first().is_some_and(|first| first.span.start <= span.start);
+                index.has_broken_code |= is_in_code || matches!(index.method.body, Body::Expression(_));
             }
         }
         let instances = self.add_instances(file, &mut methods);
@@ -59,6 +68,7 @@ impl<'a> Program<'a> {
             code: section.map_or(&[], |section| section.code),
             is_template,
             is_required,
+            has_broken_code: false,
             functions: has_function.then(|| self.plain_method(owner, position)).into_iter().collect(),
             test_functions: Vec::new(),
         }

@@ -112,6 +112,8 @@ pub struct MethodIndex<'a> {
     pub is_template: bool,
     /// It belongs to a trait, or a trait of the type asks for it.
     pub is_required: bool,
+    /// Its code has an error, so a name may seem unused only because it is mistyped there.
+    pub has_broken_code: bool,
     /// Its code, for each set of types that the file uses it with.
     pub functions: Vec<FunctionId>,
     pub test_functions: Vec<FunctionId>,

@@ -1,7 +1,7 @@
 //! Bare names in a loop that could mean the element or the instance.
 
 use strict_analysis::index::{Ambiguity, TargetKind, Usage, Winner};
-use strict_syntax::{Rule, Span};
+use strict_syntax::Rule;
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
@@ -32,6 +32,7 @@ Letters Number
 };
 
 fn check(review: &mut Review) {
+    let mut has_outer = None;
     for ambiguity in &review.index.ambiguities {
         let name = ambiguity.span.text(review.text);
         let loser = if ambiguity.winner == Winner::Element { ambiguity.of_type } else { ambiguity.of_element };
@@ -49,7 +50,9 @@ fn check(review: &mut Review) {
             "both the loop's element and `{}` have `{name}`; here it is the {owner}'s",
             review.index.source.name
         );
-        let is_safe = can_be_qualified(review, ambiguity);
+        let has_prefix =
+            ambiguity.winner == Winner::Element || *has_outer.get_or_insert_with(|| outer_is_instance(review));
+        let is_safe = has_prefix && can_be_qualified(review, ambiguity);
         let issue = review.report(ambiguity.span, message, hint);
         if is_safe {
             issue.fix(format!("Write `{prefix}{name}`"), [Edit::insert(ambiguity.span.start, prefix)]);
@@ -65,16 +68,12 @@ fn can_be_qualified(review: &Review, ambiguity: &Ambiguity) -> bool {
     let method = review.method_at(span).map(|method| method.method.name.text);
     let is_recursive =
         matches!(ambiguity.of_type.kind, TargetKind::Method(_)) && method == Some(span.text(review.text));
-    // A member called `value` is what `outer` means outside all loops.
-    let reaches_instance = !review.is_in_test(span)
-        && !is_recursive
-        && review.member_named("value").is_none()
-        && !hides_outer(review, span);
+    let reaches_instance = !review.is_in_test(span) && !is_recursive;
     !may_be_guarded && !review.is_in_template(span) && (ambiguity.winner == Winner::Element || reaches_instance)
 }
 
-fn hides_outer(review: &Review, span: Span) -> bool {
-    let Some(method) = review.method_at(span) else { return false };
-    let above = review.index.references_in(method.method.span.to(span));
-    above.iter().any(|found| found.usage == Usage::Declaration && found.span.text(review.text) == "outer")
+/// `outer` is the instance, unless a local has that name or a member is called `value`.
+fn outer_is_instance(review: &Review) -> bool {
+    let mut declarations = review.index.references.iter().filter(|found| found.usage == Usage::Declaration);
+    review.member_named("value").is_none() && !declarations.any(|found| found.span.text(review.text) == "outer")
 }

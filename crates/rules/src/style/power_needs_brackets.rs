@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use strict_analysis::types::TypeId;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
-use strict_syntax::{Rule, Span, limits};
+use strict_syntax::lexer::{Lexer, TokenKind};
+use strict_syntax::{Lines, Rule, Span, limits};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
@@ -22,7 +23,7 @@ pub(super) const STYLE: Style = Style {
 };
 
 fn check(review: &mut Review) {
-    let mut inner_links = FxHashSet::default();
+    let (mut inner_links, mut depth) = (FxHashSet::default(), None);
     for part in review.parts.clone().iter() {
         if power(part).is_none() || inner_links.contains(&part.span) {
             continue;
@@ -43,9 +44,7 @@ fn check(review: &mut Review) {
         // Next to anything but a Number, `(-2)` is a list.
         let groups = !is_negative_literal
             || (review.index.type_of(exponent.span) == Some(TypeId::NUMBER) && !review.is_in_template(part.span));
-        let is_safe = groups
-            && bases.len() < limits::NESTING
-            && bases.len() + brackets_in_line(review, part.span) < limits::NESTING;
+        let is_safe = groups && bases.len() + *depth.get_or_insert_with(|| deepest_brackets(review)) < limits::NESTING;
         let (message, hint) = match is_negative {
             true => ("the minus applies before `^`, unlike in mathematics", "write `(-a) ^ b` or `-(a ^ b)`"),
             false => ("`^` groups from the left, unlike in mathematics", "write `(a ^ b) ^ c` or `a ^ (b ^ c)`"),
@@ -68,7 +67,14 @@ fn power<'a>(expression: &Expression<'a>) -> Option<&'a [Expression<'a>; 2]> {
     }
 }
 
-/// At least as many as nest anywhere in the line of the span.
-fn brackets_in_line(review: &Review, span: Span) -> usize {
-    Span { start: review.line_start(span.start), ..span }.text(review.text).matches('(').count()
+fn deepest_brackets(review: &Review) -> usize {
+    let tokens = Lines::new(review.text, review.span(), 1).map(|line| Lexer::new(review.text, line.content));
+    let depths = tokens.flat_map(|line| {
+        line.scan(0, |depth: &mut usize, token| {
+            *depth = (*depth + usize::from(token.kind == TokenKind::Open))
+                .saturating_sub(usize::from(token.kind == TokenKind::Close));
+            Some(*depth)
+        })
+    });
+    depths.max().unwrap_or(0)
 }

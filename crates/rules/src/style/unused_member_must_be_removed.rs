@@ -1,22 +1,21 @@
 //! Private members and constants that nothing reads.
 
-use strict_analysis::index::{Reference, Usage};
 use strict_analysis::sources::Origin;
+use strict_analysis::types::Type;
 use strict_syntax::Rule;
-use strict_syntax::ast::{Member, MemberKind, Name};
+use strict_syntax::ast::{Expression, ExpressionKind, Member, MemberKind};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
-use crate::project::Project;
-use crate::review::{Review, Subject, is_private};
+use crate::review::{Review, Subject, is_private, is_read};
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::UnusedMemberMustBeRemoved,
     check,
     explanation: Explanation {
         text: "A private member or constant that nothing reads only makes the type harder to build. Reading it\n\
-            through a forwarded name, a conversion or a test counts. A type without methods is plain data, and\n\
-            its members are exempt.",
+            through a forwarded name, a conversion, `value` as a whole or a test counts.\n\
+            A type without methods is plain data, and its members are exempt.",
         wrong: Example::Files(&[("Lamp", "has watts Number\nhas colour Text\nIsBright = watts > 60")]),
         right: Example::Files(&[("Lamp", "has watts Number\nIsBright = watts > 60")]),
     },
@@ -33,9 +32,12 @@ fn check(review: &mut Review) {
     if index.methods.is_empty() || !index.outline.problems.is_empty() {
         return;
     }
-    let mut unread = Vec::new();
+    let (mut unread, uses_all) = (Vec::new(), uses_whole_instance(review));
     for (position, member) in (0..).zip(review.members()) {
         let name = member.declaration.name;
+        if uses_all && member.kind != MemberKind::Constant && name.text != "logger" {
+            continue;
+        }
         let is_exempt =
             !is_private(name.text) || member.problem.is_some() || has_other_purpose(review, position, member);
         if !is_exempt
@@ -48,18 +50,14 @@ fn check(review: &mut Review) {
     if unread.is_empty() || !is_all_known(review) {
         return;
     }
-    drop_those_read_elsewhere(review, project, &mut unread);
-    for name in unread {
+    let elsewhere = project.members_read_elsewhere(review.program, index.file);
+    for name in unread.into_iter().filter(|name| !elsewhere.contains(&name.span)) {
         review.report(
             name.span,
             format!("the member `{}` is never read", name.text),
             "remove it, or capitalise it if other types need it",
         );
     }
-}
-
-fn is_read(reference: &Reference) -> bool {
-    !matches!(reference.usage, Usage::Write | Usage::Label)
 }
 
 /// It implements a trait, or the constants after it count on from it.
@@ -82,15 +80,22 @@ fn is_all_known(review: &mut Review) -> bool {
     })
 }
 
-fn drop_those_read_elsewhere(review: &mut Review, project: &Project, unread: &mut Vec<Name>) {
-    let own = review.index.file;
-    for &file in project.files_naming(review.program, review.index.source.name).iter().filter(|&&file| file != own) {
-        let (_, other) = review.program.index_file(file);
-        for found in other.references.iter().filter(|found| found.target.file == own && is_read(found)) {
-            unread.retain(|name| name.span != found.target.span);
-        }
-        if unread.is_empty() {
-            return;
+/// Whether the code compares, shows or passes on `value`, and so every member that it stores.
+fn uses_whole_instance(review: &Review) -> bool {
+    let is_instance = |part: &Expression| {
+        let ty = review.index.type_of(part.span).map(|ty| review.program.types().get(ty));
+        matches!(part.kind, ExpressionKind::Name("value"))
+            && matches!(ty, Some(Type::Record(file, _)) if file == review.index.file)
+    };
+    let (mut mentions, mut receivers) = (0, 0);
+    for part in review.parts.iter() {
+        match part.kind {
+            ExpressionKind::Name("Code") => return true,
+            ExpressionKind::Dot(receiver, name) => {
+                receivers += usize::from(name.text != "Code" && is_instance(receiver))
+            }
+            _ => mentions += usize::from(is_instance(part)),
         }
     }
+    mentions > receivers
 }

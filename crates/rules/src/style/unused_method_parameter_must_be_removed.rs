@@ -21,7 +21,7 @@ pub(super) const STYLE: Style = Style {
 };
 
 fn check(review: &mut Review) {
-    for index in review.headers().filter(|index| !index.is_required) {
+    for index in review.headers().filter(|index| !index.is_required && !index.has_broken_code) {
         let method = index.method;
         let code = match (method.body, index.code) {
             (Body::Expression(value), _) => value.span,

@@ -22,7 +22,7 @@ pub(super) const STYLE: Style = Style {
 fn check(review: &mut Review) {
     for statement in review.statements() {
         let StatementKind::Declare(_, &name, _) = statement.kind else { continue };
-        let Some(method) = review.method_at(name.span) else { continue };
+        let Some(method) = review.method_at(name.span).filter(|method| !method.has_broken_code) else { continue };
         let uses = review.uses(name);
         // A name that is declared twice has its own error.
         let is_declared = method.is_template || uses.iter().any(|found| found.usage == Usage::Declaration);
