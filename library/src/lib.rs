@@ -17,6 +17,11 @@ pub const BASE: &[File] = include!(concat!(env!("OUT_DIR"), "/base.rs"));
 /// The types of all bundled packages, sorted by name.
 pub const BUNDLED: &[File] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
+/// What the tests of a `Type` or `Type.Method` do not say. The language has no comments, so it stands in `notes.txt`.
+pub fn notes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../notes.txt").lines().filter_map(|line| line.split_once(": "))
+}
+
 #[cfg(test)]
 mod tests {
     use strict_runtime::{BUILT_IN_ERRORS, Effect, Primitive};

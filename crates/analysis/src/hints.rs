@@ -1,7 +1,7 @@
 //! Finds the name that a mistyped one was meant to be.
 
 /// `did you mean ...?` with the nearest candidate, if one is near enough.
-pub(crate) fn near_name<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+pub fn near_name<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
     // Comparing is quadratic in the names' length and is done for each error, so both are bounded.
     const LONGEST_NAME: usize = 64;
     const MOST_CANDIDATES: usize = 2000;
@@ -22,7 +22,7 @@ pub(crate) fn near_name<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterat
 }
 
 /// The Strict way to say what a name means in other languages.
-pub(crate) fn foreign_name(name: &str) -> Option<&'static str> {
+pub fn foreign_name(name: &str) -> Option<&'static str> {
     Some(match name.to_ascii_lowercase().as_str() {
         "print" | "println" | "console" | "puts" | "echo" => "print with `logger.Log(value)`",
         "this" | "self" => "the instance is `value`, and its members need no prefix",

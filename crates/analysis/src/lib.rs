@@ -6,7 +6,7 @@ pub mod checked;
 mod declarations;
 mod fingerprint;
 mod functions;
-mod hints;
+pub mod hints;
 pub mod index;
 mod inputs;
 mod literals;

@@ -3,6 +3,7 @@
 mod cache;
 mod check;
 mod digest;
+pub mod doc;
 mod engine;
 mod error;
 mod execute;

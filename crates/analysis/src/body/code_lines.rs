@@ -84,6 +84,12 @@ impl<'a> Program<'a> {
             .collect()
     }
 
+    /// The line where a method's tests end, unless it has no code or no block.
+    pub fn first_code_line(&mut self, file: FileId, method: u32) -> Option<u32> {
+        let file = self.file(file);
+        Some(self.section(file, method)?.code.first()?.line)
+    }
+
     /// Whether a function is made of its file's code lines, unlike a test or a helper that analysis wrote.
     pub fn has_code_lines(&self, function: FunctionId) -> bool {
         matches!(self.functions.key(function), Key::Method(_) | Key::MemberValue(..))
