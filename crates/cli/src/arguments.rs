@@ -82,7 +82,7 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Run {
-    /// Run on the virtual machine, as every program does at present
+    /// Run on the virtual machine instead of as native code
     #[arg(long)]
     pub vm: bool,
     #[command(flatten)]

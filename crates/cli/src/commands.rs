@@ -7,8 +7,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use strict_project::{
-    Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection, Stop, TestReport,
-    Untested,
+    BackEnd, Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection, Stop,
+    TestReport, Untested,
 };
 
 use crate::arguments::{Format, Test, Testing};
@@ -74,18 +74,20 @@ pub fn run_file(file_and_arguments: &[OsString]) -> Outcome {
     if first.extension().is_none() {
         return Err(format!("`{}` is neither a command nor a .strict file; see `strict help`", first.display()).into());
     }
-    run(file_and_arguments, &Testing::default())
+    run(file_and_arguments, &Testing::default(), None)
 }
 
-pub fn run(file_and_arguments: &[OsString], testing: &Testing) -> Outcome {
+pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<BackEnd>) -> Outcome {
     let started = Instant::now();
+    let back_end = back_end.map_or_else(default_back_end, Ok)?;
     let as_text = |argument: &OsString| {
         argument.to_str().map(String::from).ok_or_else(|| format!("the argument `{}` is not UTF-8", argument.display()))
     };
     let arguments = file_and_arguments[1..].iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
     let line = ProgressLine::start();
     let file = Path::new(&file_and_arguments[0]);
-    let execution = strict_project::run(file, &arguments, &options(testing, line.progress()), || line.finish());
+    let options = Options { back_end, ..options(testing, line.progress()) };
+    let execution = strict_project::run(file, &arguments, &options, || line.finish());
     line.finish();
     match execution? {
         Execution::Tested(report) => print_report(&report, testing, started),
@@ -93,6 +95,15 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing) -> Outcome {
             let code = result as u8;
             Ok(if f64::from(code) == result { code } else { FAILURE })
         }),
+    }
+}
+
+fn default_back_end() -> Result<BackEnd, String> {
+    match std::env::var_os("STRICT_BACK_END").unwrap_or_default().to_string_lossy().as_ref() {
+        "" | "native" => Ok(BackEnd::Native),
+        "unoptimised" => Ok(BackEnd::Unoptimised),
+        "vm" => Ok(BackEnd::Vm),
+        other => Err(format!("STRICT_BACK_END is `{other}`, but must be `native`, `unoptimised` or `vm`")),
     }
 }
 
@@ -117,6 +128,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         keep: if testing.verbose || testing.format != Format::Text { Keep::All } else { Keep::Notable },
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         record: Record::Nothing,
+        back_end: BackEnd::default(),
         jobs: testing.jobs,
         progress,
         sampling: Sampling { seed: testing.seed, cases: testing.cases },

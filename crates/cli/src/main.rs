@@ -11,6 +11,7 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::Parser;
+use strict_project::BackEnd;
 
 use arguments::{Arguments, Command};
 
@@ -19,7 +20,7 @@ const WRONG_USAGE: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Test(test) => commands::test(&test),
-        Command::Run(run) => commands::run(&run.file_and_arguments, &run.testing),
+        Command::Run(run) => commands::run(&run.file_and_arguments, &run.testing, run.vm.then_some(BackEnd::Vm)),
         Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
         Command::Watch { folder, testing } => watch::watch(&folder, &testing),
         Command::Eval { expression } => commands::eval(&expression),

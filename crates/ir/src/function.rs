@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use strict_runtime::{Passing, Representation, ShapeId};
+use strict_runtime::{Passing, Representation, ResultKind, ShapeId};
 
 use crate::instruction::{Instruction, Operand, Operation, Register, Step};
 
@@ -29,23 +29,6 @@ pub enum FunctionKind {
 pub enum OnError {
     Release,
     HandBack,
-}
-
-/// As much of a result's type as a host needs to read it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ResultKind {
-    Number,
-    Boolean,
-    Text,
-    #[default]
-    OtherPlain,
-    OtherCounted,
-}
-
-impl ResultKind {
-    pub fn is_counted(self) -> bool {
-        matches!(self, ResultKind::Text | ResultKind::OtherCounted)
-    }
 }
 
 /// `function` answers `selector` for boxes that hold `shape`.
@@ -136,7 +119,7 @@ impl Function {
 
     /// Visits each register that an instruction reads, the indices of its path included.
     #[inline]
-    pub(crate) fn for_each_use(&self, instruction: &Instruction, mut visit: impl FnMut(Register, Passing)) {
+    pub fn for_each_use(&self, instruction: &Instruction, mut visit: impl FnMut(Register, Passing)) {
         for (position, operand) in self.operands(instruction).iter().enumerate() {
             if let Operand::Register(register) = *operand {
                 visit(register, instruction.operation.passing(position));

@@ -6,16 +6,19 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
+use strict_analysis::tree::FunctionId;
+use strict_native::Mode;
 use strict_runtime::{Host, SystemHost};
 use strict_testing::{Ending, Memory, Runner};
 
 use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
 use crate::files::{Files, Place};
-use crate::options::{Options, Selection};
+use crate::options::{BackEnd, Options, Selection};
 use crate::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
+use crate::sandbox::Sandbox;
 use crate::session::{Findings, Session};
-use crate::{UsageError, test};
+use crate::{UsageError, native, test};
 
 #[derive(Debug)]
 pub enum Execution<T> {
@@ -32,7 +35,7 @@ pub fn run(
     starting: impl FnOnce(),
 ) -> Result<Execution<f64>, UsageError> {
     if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
-        return run_cache(path, arguments, starting);
+        return run_cache(path, arguments, options.back_end, starting);
     }
     let (files, file) = Files::open(path)?;
     let arena = Bump::new();
@@ -47,27 +50,48 @@ pub fn run(
     let mut session = tester.session;
     session.findings.absorb(findings);
     loaded.as_ref().err().into_iter().flatten().for_each(|problem| session.add_problem(problem));
-    let Session { mut runner, findings, .. } = session;
+    let Session { runner, findings, .. } = session;
     let report = used_report(path, findings.into_reports(&files));
     if loaded.is_err() || report.counts.faults() > 0 {
         assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
         return Ok(Execution::Tested(report));
     }
-    starting();
-    runner.leave_tests(real_world());
-    let (ending, memory) = runner.run(entry, arguments);
-    Ok(Execution::Ran(ending, memory))
+    Ok(start(runner, entry, arguments, options.back_end, starting))
 }
 
 /// Runs the program that a cache holds, without sources and without tests.
-fn run_cache(path: &Path, arguments: &[String], starting: impl FnOnce()) -> Result<Execution<f64>, UsageError> {
+fn run_cache(
+    path: &Path,
+    arguments: &[String],
+    back_end: BackEnd,
+    starting: impl FnOnce(),
+) -> Result<Execution<f64>, UsageError> {
     let (bundle, arena) = (Bundle::open(path)?, Bump::new());
-    let mut runner = Runner::new(&bundle, &arena, real_world());
+    let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(Path::new("."))));
     let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
     let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
+    Ok(start(runner, entry, arguments, back_end, starting))
+}
+
+/// Runs an entry that a runner for tests has loaded.
+fn start(
+    mut runner: Runner,
+    entry: FunctionId,
+    arguments: &[String],
+    back_end: BackEnd,
+    starting: impl FnOnce(),
+) -> Execution<f64> {
+    let program = match back_end {
+        BackEnd::Native => native::compile(&mut runner, entry, Mode::Optimised),
+        BackEnd::Unoptimised => native::compile(&mut runner, entry, Mode::CountingSteps),
+        BackEnd::Vm => None,
+    };
     starting();
-    let (ending, memory) = runner.run(entry, arguments);
-    Ok(Execution::Ran(ending, memory))
+    let (ending, memory) = program.and_then(|program| native::run(&program, arguments)).unwrap_or_else(|| {
+        runner.leave_tests(real_world());
+        runner.run(entry, arguments)
+    });
+    Execution::Ran(ending, memory)
 }
 
 fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {

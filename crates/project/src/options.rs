@@ -13,6 +13,7 @@ pub struct Options<'a> {
     pub selection: Selection<'a>,
     pub untested: Untested,
     pub keep: Keep,
+    pub back_end: BackEnd,
     pub caching: Caching,
     pub record: Record,
     /// The most threads to use; without it, one for each core.
@@ -47,6 +48,16 @@ pub enum Record {
     Nothing,
     /// The report gets its `coverage`. Every test runs afresh, and no cache is read or written.
     Lines,
+}
+
+/// What runs a program. Where there can be no native code, it is always the VM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BackEnd {
+    #[default]
+    Native,
+    /// Native code without the optimiser.
+    Unoptimised,
+    Vm,
 }
 
 /// Which tests a report lists. All are counted.

@@ -9,13 +9,13 @@ use crate::shape::{Representation, Shape, ShapeId};
 use crate::text::Text;
 
 const KEYS: usize = 0;
-const VALUES: usize = 1;
+pub(crate) const VALUES: usize = 1;
 /// The hash of each entry, or `REMOVED`.
 const HASHES: usize = 2;
 /// A power of two of slots, each `FREE` or the upper half of a hash beside its entry's position plus one.
 const INDEX: usize = 3;
 const LISTS: usize = 4;
-const LENGTH: usize = 4;
+pub(crate) const LENGTH: usize = 4;
 /// One of the three forms below, known from the first insertion on.
 const KEY_FORM: usize = 5;
 

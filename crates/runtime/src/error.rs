@@ -46,7 +46,7 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "notANumber",
 ];
 
-const NAME: usize = 0;
+pub(crate) const NAME: usize = 0;
 const VALUE: usize = 1;
 /// A list of sites, innermost first.
 const TRACE: usize = 2;
@@ -111,6 +111,16 @@ impl fmt::Display for ErrorReport {
     }
 }
 
+/// Whether an error's own name is the wanted one, with or without a detail after it.
+pub fn error_name_matches(mut own: impl Iterator<Item = char>, mut wanted: impl Iterator<Item = char>) -> bool {
+    wanted.all(|character| own.next() == Some(character)) && is_detail(own)
+}
+
+#[inline]
+fn is_detail(mut rest: impl Iterator<Item = char>) -> bool {
+    matches!((rest.next(), rest.next()), (None, _) | (Some(':'), Some(' ')))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Error(pub Object);
 
@@ -131,9 +141,10 @@ impl Error {
 
     /// Whether it has this name, with or without a detail after it.
     pub fn matches(self, name: Text) -> bool {
-        let own = self.name();
-        let mut rest = (name.length()..own.length()).map(|position| own.at(position));
-        own.has_at(0, name) && matches!((rest.next(), rest.next()), (None, _) | (Some(':'), Some(' ')))
+        match (self.name().as_ascii(), name.as_ascii()) {
+            (Some(own), Some(name)) => own.strip_prefix(name).is_some_and(|rest| is_detail(rest.chars())),
+            _ => error_name_matches(self.name().characters(), name.characters()),
+        }
     }
 
     pub fn trace(self, functions: &[Option<FunctionName>]) -> Vec<TraceLine> {

@@ -7,7 +7,10 @@ use crate::machine::usable_memory;
 use crate::object::{Object, UNSET_OBJECT, Word};
 use crate::runtime::Stop;
 
-const LARGEST_SMALL: usize = 512;
+/// Objects up to this size come from the free lists.
+pub const LARGEST_SMALL: usize = 512;
+/// How many bytes of fresh cells join a free list at once.
+const STOCK: usize = 2048;
 const FIRST_CHUNK: usize = 16 * 1024;
 const LARGEST_CHUNK: usize = 1024 * 1024;
 /// A large object follows a word that holds its position in `Heap::large`.
@@ -74,6 +77,9 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
+    pub const AVAILABLE_OFFSET: usize = std::mem::offset_of!(Heap, available);
+    pub const FREE_CELLS_OFFSET: usize = std::mem::offset_of!(Heap, free);
+
     pub fn new() -> Heap {
         Heap {
             available: SURELY_AVAILABLE,
@@ -171,6 +177,21 @@ impl Heap {
         Ok(object)
     }
 
+    /// As `allocate`, for code that takes cells from the free lists itself, and so should find some there.
+    pub fn allocate_and_stock(&mut self, size: usize) -> Result<Object, Stop> {
+        let object = self.allocate(size)?;
+        if size <= LARGEST_SMALL && self.free[size / 8].is_null() {
+            let cells = (self.end - self.next).min(STOCK) / size;
+            for cell in (0..cells).rev().map(|position| (self.next + position * size) as *mut u8) {
+                // SAFETY: the cell lies in the unused part of the newest chunk.
+                unsafe { *cell.cast() = self.free[size / 8] };
+                self.free[size / 8] = cell;
+            }
+            self.next += cells * size;
+        }
+        Ok(object)
+    }
+
     #[cold]
     fn add_chunk(&mut self) -> Result<(), Stop> {
         let size = self.chunks.last().map_or(FIRST_CHUNK, |last| (last.layout.size() * 2).min(LARGEST_CHUNK));
@@ -241,7 +262,7 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn destroy(&mut self, object: Object) {
+    pub fn destroy(&mut self, object: Object) {
         if object.children().is_empty() { self.free(object) } else { self.destroy_with_children(object) }
     }
 

@@ -11,6 +11,7 @@
 
 mod case;
 mod compare;
+mod constants;
 mod dictionary;
 mod error;
 mod hash;
@@ -20,6 +21,7 @@ pub mod limits;
 mod list;
 mod list_search;
 mod machine;
+pub mod native;
 pub mod number;
 mod number_text;
 mod object;
@@ -28,9 +30,11 @@ mod outside;
 mod primitive;
 mod print;
 mod recorder;
+mod run;
 mod runtime;
 mod shape;
 mod sort;
+mod statics;
 mod system_host;
 mod text;
 mod text_forms;
@@ -40,7 +44,9 @@ mod words;
 mod world;
 
 pub use case::{Chooser, Refused, Relation};
-pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine};
+pub use constants::{Constants, Wanted};
+pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
+pub use heap::LARGEST_SMALL;
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 pub use list::position;
 pub use number_text::{NumberText, parse_number};
@@ -48,8 +54,10 @@ pub use object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, 
 pub use observe::{Difference, Side};
 pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, PrimitiveFunction, ShapeArgument, Signature};
 pub use recorder::{FIRST_VALUES, Recorder, SeriesId, Tally};
-pub use runtime::{Budget, Failed, Outcome, Runtime, Status, Stop};
+pub use run::{Argument, ResultKind, RunOutcome, Value};
+pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, Status, Stop};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
+pub use statics::Statics;
 pub use system_host::SystemHost;
 pub use words::{
     box_payload, box_shape, elements, empty_list, empty_text, fields, is_unique, length, read_text, retain, texts_equal,

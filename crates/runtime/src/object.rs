@@ -33,6 +33,10 @@ pub mod offset {
     pub const LENGTH: usize = 8;
     pub const CAPACITY: usize = 12;
     pub const ELEMENTS: usize = 16;
+    /// A dictionary's list of values, which has one owner whenever the dictionary has.
+    pub const DICTIONARY_VALUES: usize = FIELDS + 8 * crate::dictionary::VALUES;
+    pub const ERROR_NAME: usize = FIELDS + 8 * crate::error::NAME;
+    pub const DICTIONARY_LENGTH: usize = FIELDS + 8 * crate::dictionary::LENGTH;
 }
 
 const KIND_BITS: u32 = 4;
@@ -76,7 +80,7 @@ impl Kind {
 }
 
 /// The start of every object. It says all that is needed to copy and free the object.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(8))]
 pub struct Header {
     /// Negative in an immortal object, which is never written to. A count that overflows makes its object immortal.

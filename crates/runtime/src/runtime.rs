@@ -12,7 +12,7 @@ use crate::shape::{Shape, ShapeId};
 use crate::view::{Part, Shapes};
 
 /// Primitives charge one step for this many list elements, or parts of a value.
-pub(crate) const ELEMENTS_PER_STEP: usize = 8;
+pub const ELEMENTS_PER_STEP: usize = 8;
 /// Primitives charge one step for this many characters or bytes.
 pub(crate) const CHARACTERS_PER_STEP: usize = 16;
 
@@ -85,11 +85,15 @@ pub struct Runtime {
     pub(crate) compare_stack: Vec<Frame>,
     pub(crate) hash_stack: Vec<crate::hash::Frame>,
     pub(crate) outside: Outside,
+    /// Native code never sees a stop: this takes control back from it.
+    pub(crate) on_stop: Option<unsafe fn(*mut Runtime) -> !>,
 }
 
 impl Runtime {
     pub const STEPS_OFFSET: usize = std::mem::offset_of!(Runtime, steps);
     pub const STATUS_OFFSET: usize = std::mem::offset_of!(Runtime, status);
+    pub(crate) const AVAILABLE_OFFSET: usize = std::mem::offset_of!(Runtime, heap) + Heap::AVAILABLE_OFFSET;
+    pub(crate) const FREE_CELLS_OFFSET: usize = std::mem::offset_of!(Runtime, heap) + Heap::FREE_CELLS_OFFSET;
 
     /// A runtime with an unlimited budget. It allocates nothing until it is used.
     pub fn new(host: Box<dyn Host>) -> Runtime {
@@ -108,6 +112,7 @@ impl Runtime {
             compare_stack: Vec::new(),
             hash_stack: Vec::new(),
             outside: Outside::new(host),
+            on_stop: None,
         }
     }
 
@@ -159,6 +164,16 @@ impl Runtime {
             self.status = Status::Stopped(reason);
         }
         Failed
+    }
+
+    /// The last act of a primitive that did not finish. Gives the word that stands for no result.
+    #[cold]
+    pub(crate) fn give_up(&mut self) -> Word {
+        if let (Status::Stopped(_), Some(leave)) = (self.status, self.on_stop) {
+            // SAFETY: whoever has set the function is running code, and the frames above that own nothing.
+            unsafe { leave(self) }
+        }
+        NONE
     }
 
     #[inline]

@@ -187,24 +187,31 @@ pub(crate) fn code_of(character: char) -> f64 {
     f64::from(u32::from(character))
 }
 
+/// The memory of an immortal text.
+pub(crate) fn literal_words(content: &str) -> Vec<Word> {
+    let (kind, length) = (text_kind(!content.is_ascii()), content.chars().count());
+    let header = SequenceHeader::immortal(kind, u32::try_from(length).expect("a literal fits its source file"));
+    let mut memory = vec![0; sequence_size(kind, length) / 8];
+    let text = Object(memory.as_mut_ptr() as Word);
+    // SAFETY: the memory has room for the header and the characters, and zeros are valid characters.
+    unsafe { text.at::<SequenceHeader>(0).write(header) };
+    match kind {
+        Kind::AsciiText => text.elements_mut().copy_from_slice(content.as_bytes()),
+        _ => text.elements_mut().iter_mut().zip(content.chars()).for_each(|(unit, character)| *unit = character),
+    }
+    memory
+}
+
 impl Runtime {
     /// An immortal text that lasts as long as the runtime, and counts against no budget.
     pub fn text_literal(&mut self, content: &str) -> Word {
         if content.is_empty() {
             return Text::empty().word();
         }
-        let (kind, length) = (text_kind(!content.is_ascii()), content.chars().count());
-        let header = SequenceHeader::immortal(kind, u32::try_from(length).expect("a literal fits its source file"));
-        let mut memory = vec![0; sequence_size(kind, length) / 8];
-        let text = Object(memory.as_mut_ptr() as Word);
-        // SAFETY: the memory has room for the header and the characters, and zeros are valid characters.
-        unsafe { text.at::<SequenceHeader>(0).write(header) };
-        match kind {
-            Kind::AsciiText => text.elements_mut().copy_from_slice(content.as_bytes()),
-            _ => text.elements_mut().iter_mut().zip(content.chars()).for_each(|(unit, character)| *unit = character),
-        }
+        let memory = literal_words(content);
+        let text = memory.as_ptr() as Word;
         self.literals.push(memory);
-        text.0
+        text
     }
 
     /// An empty text that the caller fills, and has then paid for.

@@ -5,10 +5,11 @@ mod failure;
 mod recording;
 mod runner;
 pub mod sampling;
+mod source;
 mod test;
 mod verdict;
 
 pub use failure::Failure;
 pub use recording::{Coverage, CoveringTest, FileCoverage, LineCoverage, MethodLines, Recorded, TestIndex, Values};
-pub use runner::{Ending, Memory, Runner};
+pub use runner::{Ending, Memory, Runner, result_of_entry};
 pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

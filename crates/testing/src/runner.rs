@@ -36,12 +36,30 @@ pub enum Ending<T> {
     Stopped(Stop),
 }
 
+impl<T> Ending<T> {
+    pub fn of(outcome: Outcome, read: impl FnOnce(Value) -> T) -> Ending<T> {
+        match outcome {
+            Outcome::Returned(value) => Ending::Finished(read(value)),
+            Outcome::Raised(error) => Ending::Raised(error),
+            Outcome::Stopped(reason) => Ending::Stopped(reason),
+        }
+    }
+}
+
+/// The number that `Run` ended in.
+pub fn result_of_entry(value: Value) -> f64 {
+    match value {
+        Value::Number(number) => number,
+        _ => unreachable!("an entry gives a Number"),
+    }
+}
+
 /// One thread's analysis and VM. Each function is analysed and loaded once, when something first reaches it.
 pub struct Runner<'a> {
     pub(crate) sources: &'a dyn Sources,
     pub(crate) program: Program<'a>,
     pub(crate) recording: Option<Box<Recording<'a>>>,
-    lowering: Lowering,
+    pub(crate) lowering: Lowering,
     pub(crate) vm: Vm,
     copied_before: u64,
 }
@@ -96,10 +114,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a loaded entry, and gives the number that `Run` ended in.
     pub fn run(&mut self, entry: FunctionId, arguments: &[String]) -> (Ending<f64>, Memory) {
-        self.run_to_the_end(entry, &[Argument::Texts(arguments)], |value| match value {
-            Value::Number(number) => number,
-            _ => unreachable!("an entry gives a Number"),
-        })
+        self.run_to_the_end(entry, &[Argument::Texts(arguments)], result_of_entry)
     }
 
     /// Runs a loaded evaluation, and gives the value's `Code`.
@@ -117,18 +132,8 @@ impl<'a> Runner<'a> {
         read: impl FnOnce(Value) -> T,
     ) -> (Ending<T>, Memory) {
         let outcome = self.call(function, arguments, Budget::UNLIMITED);
-        let lost_output = self.vm.runtime_mut().flush_output().err();
-        let ending = match (outcome, lost_output) {
-            (Outcome::Returned(_), Some(failure)) if failure.name != strict_runtime::Failure::OUTPUT_CLOSED => {
-                let runtime = self.vm.runtime_mut();
-                runtime.raise_named(failure.name, &failure.detail);
-                runtime.take_error_report().map_or(Ending::Stopped(Stop::OutOfMemory), Ending::Raised)
-            }
-            (Outcome::Returned(value), _) => Ending::Finished(read(value)),
-            (Outcome::Raised(error), _) => Ending::Raised(error),
-            (Outcome::Stopped(reason), _) => Ending::Stopped(reason),
-        };
-        (ending, self.end_run("the program"))
+        let outcome = self.vm.runtime_mut().finish_program(outcome);
+        (Ending::of(outcome, read), self.end_run("the program"))
     }
 
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {

@@ -1,10 +1,10 @@
 //! The outer loop, which deals with all that is too rare for the inner one.
 
 use strict_ir::{FunctionKind, OnError};
-use strict_runtime::{Site, Status, Stop, Word, limits};
+use strict_runtime::{Argument, Site, Status, Stop, Word, limits};
 
 use crate::code::{Code, Event};
-use crate::machine::{Argument, Vm};
+use crate::machine::Vm;
 use crate::program::{Address, HOST_FRAME, RUN_RETURN, Refusal};
 
 /// Where the machine is: its next instruction, and the start of its frame in the stack.
@@ -23,12 +23,7 @@ impl Vm {
         self.depth_left = limits::CALL_DEPTH as i64;
         let mut position = self.open_frame(function, HOST_FRAME as usize, RUN_RETURN);
         for (slot, &argument) in arguments.iter().enumerate() {
-            let word = match argument {
-                Argument::Number(number) => Ok(number.to_bits()),
-                Argument::Text(text) => self.runtime.new_text(text),
-                Argument::Texts(texts) => self.runtime.new_texts(texts),
-            };
-            self.stack[position.frame + slot] = word.unwrap_or_default();
+            self.stack[position.frame + slot] = self.runtime.argument_word(argument);
         }
         while !matches!(self.runtime.status, Status::Stopped(_)) {
             // SAFETY: each position comes from `open_frame`, the inner loop or a handler.

@@ -2,7 +2,7 @@
 
 use std::hint::{cold_path, unreachable_unchecked};
 
-use strict_ir::Selector;
+use strict_ir::{Forwarding, Selector};
 use strict_runtime::{
     Failed, NONE, ShapeId, Stop, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position,
     retain,
@@ -11,7 +11,7 @@ use strict_runtime::{
 use crate::code::{Code, Event};
 use crate::drive::Position;
 use crate::machine::Vm;
-use crate::program::{ConstantState, Forwarding};
+use crate::program::ConstantState;
 use crate::words::{Frame, apply, element, is_object, keep_branch, key_slot, key_value, own, own_part, reached};
 
 impl Vm {
@@ -471,7 +471,7 @@ impl Vm {
                             if retained & 1 == 0 {
                                 self.runtime.release(boxed);
                             }
-                            (function, retained) = (method, retained & !1);
+                            (function, retained) = (method.0, retained & !1);
                         }
                         enter!(function, callee, retained);
                     }

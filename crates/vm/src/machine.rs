@@ -1,36 +1,11 @@
 //! The machine as its users see it: load functions, then run them, each run by itself.
 
-use strict_ir::{Function, FunctionId, ResultKind};
-use strict_runtime::{Budget, ErrorReport, Host, Runtime, Shape, ShapeId, Status, Stop, Word, read_text};
+use strict_ir::{Function, FunctionId};
+use strict_runtime::{Argument, Budget, Constants, Host, RunOutcome, Runtime, Shape, ShapeId, Statics, Status, Word};
 
-use crate::constants::Constants;
+use crate::constants::Reader;
 use crate::load::Loader;
 use crate::program::Program;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Argument<'a> {
-    Number(f64),
-    Text(&'a str),
-    Texts(&'a [String]),
-}
-
-/// A function's result, as far as a host can read it.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Number(f64),
-    Boolean(bool),
-    Text(String),
-    /// Nothing, or a value of another type.
-    Other,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    Returned(Value),
-    Raised(ErrorReport),
-    /// All values are gone, observed ones and constants too.
-    Stopped(Stop),
-}
 
 // With the runtime first, one register serves the inner loop for both.
 #[repr(C)]
@@ -38,6 +13,7 @@ pub struct Vm {
     pub(crate) runtime: Runtime,
     pub(crate) program: Program,
     pub(crate) constants: Constants,
+    pub(crate) readers: Vec<Reader>,
     pub(crate) stack: Vec<Word>,
     /// A frame that starts above this needs a larger stack.
     pub(crate) last_frame: *mut Word,
@@ -57,6 +33,7 @@ impl Vm {
             runtime: Runtime::new(host),
             program: Program::new(),
             constants: Constants::new(),
+            readers: Vec::new(),
             stack: Vec::new(),
             last_frame: std::ptr::null_mut(),
             depth_left: 0,
@@ -89,7 +66,7 @@ impl Vm {
     pub fn load(&mut self, function: &Function) {
         let replaces = self.is_loaded(function.id);
         if replaces {
-            self.forget_all_constants();
+            self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
         }
         self.loader.load(function, &mut self.program, &mut self.runtime);
         if replaces && let Some(name) = self.program.function_name(function.id.0) {
@@ -104,22 +81,41 @@ impl Vm {
 
     /// Runs a function, whose parameters must be those of the arguments. All that it can reach must be loaded.
     /// What it observes stays in the runtime until the next run.
-    pub fn run(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
+    pub fn run(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> RunOutcome {
+        let result = self.start(function, arguments, budget);
+        // SAFETY: the function has handed over its result, unless the status says otherwise.
+        unsafe { self.runtime.finish_run(result, self.program.details[function.0 as usize].result) }
+    }
+
+    /// Runs a function without parameters, and gives its result as `statics` hold it, unless it fails or touches the
+    /// outside.
+    pub fn compute_into(&mut self, function: FunctionId, budget: Budget, statics: &mut Statics) -> Option<Word> {
+        self.runtime.set_touched_outside(false);
+        let result = self.start(function, &[], budget);
+        let kind = self.program.details[function.0 as usize].result;
+        let is_known = self.runtime.is_running() && !self.runtime.touched_outside();
+        // SAFETY: as in `run`.
+        unsafe {
+            let value = is_known.then(|| if kind.is_counted() { statics.add_copy(result) } else { result });
+            self.runtime.finish_run(result, kind);
+            value
+        }
+    }
+
+    #[inline]
+    fn start(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Word {
         assert!(self.is_loaded(function), "function {} is not loaded", function.0);
-        self.end_last_run();
-        self.set_constant_budget(budget);
-        self.runtime.set_budget(budget);
+        self.constants.start_run(&mut self.runtime, budget, |constant| self.program.forget_constant(constant));
         let result = self.call_from_host(function.0, arguments);
         self.steps_taken = budget.steps - self.runtime.steps.max(0);
-        if let Status::Stopped(reason) = self.runtime.status {
-            self.runtime.reset();
-            self.abandon_constants();
-            return Outcome::Stopped(reason);
+        if let Status::Stopped(_) = self.runtime.status {
+            self.readers.clear();
+            if let Some(recorder) = self.runtime.recorder() {
+                recorder.abandon_constants();
+            }
+            self.constants.abandon(|constant| self.program.forget_constant(constant));
         }
-        match self.runtime.take_error_report() {
-            Some(error) => Outcome::Raised(error),
-            None => Outcome::Returned(self.take_result(result, self.program.details[function.0 as usize].result)),
-        }
+        result
     }
 
     /// The steps of the last run, without those of constants.
@@ -129,28 +125,6 @@ impl Vm {
 
     /// The bytes that runs have leaked since the last call. This clears the observations.
     pub fn take_leaked_bytes(&mut self) -> usize {
-        self.end_last_run();
-        let in_use = self.runtime.bytes_in_use();
-        in_use.saturating_sub(std::mem::replace(&mut self.constants.bytes, in_use))
-    }
-
-    fn end_last_run(&mut self) {
-        self.runtime.clear_observations();
-        self.forget_constants_from_outside();
-    }
-
-    fn take_result(&mut self, word: Word, kind: ResultKind) -> Value {
-        let value = match kind {
-            ResultKind::Number => Value::Number(f64::from_bits(word)),
-            ResultKind::Boolean => Value::Boolean(word != 0),
-            // SAFETY: the function has returned a Text.
-            ResultKind::Text => Value::Text(unsafe { read_text(word) }),
-            ResultKind::OtherPlain | ResultKind::OtherCounted => Value::Other,
-        };
-        if kind.is_counted() {
-            // SAFETY: the caller of a function owns its result.
-            unsafe { self.runtime.release(word) };
-        }
-        value
+        self.constants.take_leaked_bytes(&mut self.runtime, |constant| self.program.forget_constant(constant))
     }
 }

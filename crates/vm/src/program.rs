@@ -1,7 +1,7 @@
 //! All loaded code, and the tables beside it.
 
-use strict_ir::{FunctionKind, ResultKind, Run, Selector, TraceName};
-use strict_runtime::{FunctionName, ShapeId, Word};
+use strict_ir::{Forwarding, FunctionKind, Run, Selector, TraceName};
+use strict_runtime::{FunctionName, ResultKind, ShapeId, Word};
 
 use crate::code::{Code, Event, Slot};
 
@@ -23,25 +23,13 @@ pub struct Entry {
     pub forwarding: Option<Forwarding>,
 }
 
-/// A function that only opens the box in its first parameter and calls a method. A dynamic call does that itself.
-#[derive(Clone, Copy)]
-pub struct Forwarding {
-    pub method: u32,
-    /// Whether the box's content is.
-    pub is_counted: bool,
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ConstantState {
     #[default]
-    Unknown,
-    Computing,
+    /// It is unknown, or each read must be noted: it touched the outside, or lines are being recorded.
+    ToBeAskedFor,
     Plain,
     Counted,
-    /// It touched the outside, so it lasts for one run, and whatever reads it touches the outside too.
-    FromOutside,
-    /// It is known, but the recorder of lines must hear of each read.
-    Recorded,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -129,6 +117,10 @@ impl Program {
             self.code.truncate(start as usize);
             while self.handlers.pop_if(|handler| handler.after > start).is_some() {}
         }
+    }
+
+    pub fn forget_constant(&mut self, constant: u32) {
+        self.entries[constant as usize].state = ConstantState::ToBeAskedFor;
     }
 
     pub fn add_text(&mut self, text: &str) -> Run {

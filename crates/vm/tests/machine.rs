@@ -1,9 +1,9 @@
 //! What the machine promises its host, on IR that is written out here.
 
 use strict_ir::{
-    Callee, Function, FunctionKind, Instruction, Label, Operand, Operation, Register, ResultKind, Run, Test, TraceName,
+    Callee, Function, FunctionKind, Instruction, Label, Operand, Operation, Register, Run, Test, TraceName,
 };
-use strict_runtime::{Primitive, Representation, Stop, SystemHost, limits};
+use strict_runtime::{Primitive, Representation, ResultKind, Stop, SystemHost, limits};
 use strict_vm::{Argument, Budget, FunctionId, Outcome, Value, Vm};
 
 const NUMBER: Operand = Operand::Register(Register(0));

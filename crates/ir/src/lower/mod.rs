@@ -13,9 +13,9 @@ mod values;
 
 use strict_analysis::tree::{self, Kind, LocalId, Node};
 use strict_analysis::types::{TypeId, Types};
-use strict_runtime::{Representation, Shape, ShapeId};
+use strict_runtime::{Representation, ResultKind, Shape, ShapeId};
 
-use crate::function::{Function, FunctionId, FunctionKind, OnError, Provision, ResultKind, Selector, TraceName};
+use crate::function::{Function, FunctionId, FunctionKind, OnError, Provision, Selector, TraceName};
 use crate::instruction::{Label, Operand, Operation, Register};
 use crate::ownership::Ownership;
 use crate::shapes::Shapes;

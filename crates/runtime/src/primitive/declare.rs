@@ -160,7 +160,7 @@ macro_rules! primitives {
                         }
                         #[allow(non_snake_case)]
                         unsafe extern "C" fn $name(runtime: &mut Runtime, a: Word, b: Word, c: Word, d: Word) -> Word {
-                            run(runtime, [a, b, c, d]).map_or(0, $result::write)
+                            run(runtime, [a, b, c, d]).map_or_else(|_| runtime.give_up(), $result::write)
                         }
                         $name
                     },)*

@@ -8,6 +8,7 @@ pub use table::Primitive;
 
 use crate::object::Word;
 use crate::runtime::Runtime;
+use crate::system_host::SystemHost;
 
 /// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
 /// means nothing unless the status is still `Running`, which the caller checks after every call.
@@ -75,4 +76,24 @@ pub enum Effect {
     Reads,
     /// Writes, starts a process, waits or reads standard input.
     Slow,
+}
+
+impl Primitive {
+    /// Whether it only takes Numbers, Characters and Booleans to another, and cannot fail unless it is `%` by 0.
+    pub fn is_arithmetic(self) -> bool {
+        let is_plain = |pattern| matches!(pattern, Pattern::Number | Pattern::Character | Pattern::Boolean);
+        let Signature { parameters, result, can_fail, effect, .. } = *self.signature();
+        is_plain(result) && !can_fail && effect == Effect::Pure && parameters.iter().all(|each| is_plain(each.pattern))
+            || self == Primitive::NumberModulo
+    }
+
+    /// The result of an arithmetic primitive, unless it is `%` by 0.
+    pub fn compute(self, arguments: &[Word]) -> Option<Word> {
+        assert!(self.is_arithmetic(), "{} is not arithmetic", self.name());
+        let [a, b, c, d] = std::array::from_fn(|position| arguments.get(position).copied().unwrap_or_default());
+        let mut runtime = Runtime::new(Box::new(SystemHost::new()));
+        // SAFETY: any word is a Number, and a Boolean is read by comparing it with 0.
+        let result = unsafe { self.function()(&mut runtime, a, b, c, d) };
+        runtime.is_running().then_some(result)
+    }
 }

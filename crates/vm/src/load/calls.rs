@@ -1,34 +1,9 @@
 //! Calls and returns.
 
-use strict_ir::{Callee, Function, FunctionKind, Instruction, Operand, Operation, Register, Step};
+use strict_ir::{Callee, Instruction, Operand};
 
 use super::Translation;
 use crate::code::{Code, Slot};
-use crate::program::Forwarding;
-
-pub(super) fn forwarding(function: &Function) -> Option<Forwarding> {
-    if function.parameters == 0 || function.trace_name.is_some() || function.kind != FunctionKind::Plain {
-        return None;
-    }
-    let [_entry, open, release, call, leave, ..] = &function.instructions[..] else { return None };
-    let (Operation::Load(path), Operation::Release, Operation::Call(Callee::Function(method)), Operation::Return) =
-        (open.operation, release.operation, call.operation, leave.operation)
-    else {
-        return None;
-    };
-    let (boxed, content) = (Operand::from(Register(0)), open.result?);
-    let arguments = [content].into_iter().chain((1..function.parameters).map(Register)).map(Operand::from);
-    let gives_result = match function.operands(leave)[0] {
-        Operand::Register(result) => Some(result) == call.result,
-        _ => false,
-    };
-    let forwards = matches!(function.path(path), [Step::Unbox(_)])
-        && function.operands(open) == [boxed]
-        && function.operands(release) == [boxed]
-        && function.operands(call).iter().copied().eq(arguments)
-        && gives_result;
-    forwards.then(|| Forwarding { method: method.0, is_counted: function.is_counted(content) })
-}
 
 impl Translation<'_> {
     pub(super) fn call(

@@ -94,8 +94,7 @@ fn register(function: &Function, start: Address, program: &mut Program) {
     };
     program.make_room_for(function.id.0);
     program.newest = Some(function.id.0);
-    program.entries[function.id.0 as usize] =
-        Entry { start, forwarding: calls::forwarding(function), ..Entry::default() };
+    program.entries[function.id.0 as usize] = Entry { start, forwarding: function.forwarding(), ..Entry::default() };
     program.details[function.id.0 as usize] = details;
     for provision in &function.provides {
         program.provide(provision.shape, provision.selector, provision.function.0);

@@ -1,0 +1,115 @@
+//! The processor that code is made for, and Cranelift's settings.
+
+use std::fmt;
+
+use cranelift_codegen::ir::Function;
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable, Flags};
+use strict_runtime::native::IS_SUPPORTED;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processor {
+    /// The one that is compiling, with all that it can do.
+    This,
+    /// Any of its family that has SSE 4.1, or any 64-bit Arm. The code is the same wherever it is compiled.
+    Any,
+}
+
+/// Why there is no native code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unsupported {
+    Computer,
+    /// The program passes a limit of Cranelift or of the processor's jumps.
+    TooLarge,
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Unsupported::Computer => "native code needs a 64-bit Arm processor, or an x86-64 one with SSE 4.1",
+            Unsupported::TooLarge => "the program is too large for native code",
+        })
+    }
+}
+
+impl std::error::Error for Unsupported {}
+
+/// That of `extern "C"`.
+pub(crate) const RUNTIME_CONVENTION: CallConv = if cfg!(all(windows, target_arch = "x86_64")) {
+    CallConv::WindowsFastcall
+} else if cfg!(all(target_vendor = "apple", target_arch = "aarch64")) {
+    CallConv::AppleAarch64
+} else {
+    CallConv::SystemV
+};
+
+/// Cranelift's optimiser and its better allocator of registers take more than linear time, which shows from here on.
+const MOST_BLOCKS_TO_OPTIMISE: usize = 8_000;
+const MOST_INSTRUCTIONS_TO_OPTIMISE: usize = 30_000;
+
+pub(crate) struct Target {
+    thorough: OwnedTargetIsa,
+    quick: OwnedTargetIsa,
+}
+
+impl Target {
+    pub fn new(processor: Processor) -> Result<Target, Unsupported> {
+        let features = features(processor).filter(|_| IS_SUPPORTED).ok_or(Unsupported::Computer)?;
+        let mut isa = isa::lookup_by_name(std::env::consts::ARCH).map_err(|_| Unsupported::Computer)?;
+        features.into_iter().for_each(|feature| isa.enable(feature).expect("Cranelift knows the feature"));
+        let finish = |own: &[(&str, &str)]| {
+            let mut flags = settings::builder();
+            for (name, value) in SETTINGS.iter().chain(own) {
+                flags.set(name, value).expect("Cranelift knows the setting");
+            }
+            isa.finish(Flags::new(flags)).map_err(|_| Unsupported::Computer)
+        };
+        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        Ok(Target {
+            thorough: finish(&[("opt_level", "speed"), ("enable_verifier", verifies)])?,
+            quick: finish(&[
+                ("opt_level", "none"),
+                ("regalloc_algorithm", "single_pass"),
+                ("enable_verifier", "false"),
+            ])?,
+        })
+    }
+
+    pub fn for_function(&self, function: &Function) -> &dyn TargetIsa {
+        let is_huge = function.dfg.num_blocks() > MOST_BLOCKS_TO_OPTIMISE
+            || function.dfg.num_insts() > MOST_INSTRUCTIONS_TO_OPTIMISE;
+        if is_huge { &*self.quick } else { &*self.thorough }
+    }
+}
+
+const SETTINGS: &[(&str, &str)] = &[
+    // The optimiser knows that values never change, and has already dealt with loads.
+    ("enable_alias_analysis", "false"),
+    ("enable_pinned_reg", "true"),
+    ("enable_multi_ret_implicit_sret", "true"),
+    ("unwind_info", "false"),
+    // Windows commits a stack page by page.
+    ("enable_probestack", "true"),
+    ("probestack_strategy", "inline"),
+];
+
+#[cfg(target_arch = "x86_64")]
+fn features(processor: Processor) -> Option<Vec<&'static str>> {
+    use std::arch::is_x86_feature_detected as has;
+    let mut features = vec!["has_sse3", "has_ssse3", "has_sse41"];
+    if processor == Processor::This {
+        let newer = [
+            ("has_sse42", has!("sse4.2")),
+            ("has_avx", has!("avx")),
+            ("has_bmi1", has!("bmi1")),
+            ("has_bmi2", has!("bmi2")),
+        ];
+        features.extend(newer.into_iter().filter_map(|(feature, is_there)| is_there.then_some(feature)));
+    }
+    has!("sse4.1").then_some(features)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn features(_processor: Processor) -> Option<Vec<&'static str>> {
+    Some(Vec::new())
+}

@@ -1,0 +1,244 @@
+//! Translates a graph to Cranelift's instructions, node by node.
+
+mod exits;
+mod numbers;
+mod objects;
+mod places;
+mod writer;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::cursor::FuncCursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
+use strict_optimise::{BlockId, Flow, Graph, GraphId, Module, Operation, Value};
+use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset as machine};
+use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
+
+use crate::link::{Code, Imports};
+use crate::target::{Target, Unsupported};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Frame {
+    Small,
+    /// So large that a recursion could fill the stack before it reaches the limit of its depth.
+    Large,
+}
+
+struct Translator<'a> {
+    module: &'a Module,
+    id: GraphId,
+    graph: &'a Graph,
+    flow: &'a Flow,
+    frame: Frame,
+    cursor: FuncCursor<'a>,
+    imports: Imports,
+    values: Vec<Option<ir::Value>>,
+    blocks: Vec<ir::Block>,
+    /// The graph's block that is being translated.
+    block: BlockId,
+    /// Whether Cranelift's current block is.
+    is_cold: bool,
+}
+
+pub(crate) fn compile(
+    module: &Module,
+    id: GraphId,
+    target: &Target,
+    context: &mut Context,
+) -> Result<Code, Unsupported> {
+    let graph = &module.graphs[id.index()];
+    let flow = Flow::of(graph);
+    let mut compile_with = |frame| {
+        context.clear();
+        let (cursor, values) = (FuncCursor::new(&mut context.func), vec![None; graph.nodes.len()]);
+        let (imports, blocks, block) = (Imports::default(), Vec::new(), BlockId::ENTRY);
+        let translator = Translator {
+            module,
+            id,
+            graph,
+            flow: &flow,
+            frame,
+            cursor,
+            imports,
+            values,
+            blocks,
+            block,
+            is_cold: false,
+        };
+        let imports = translator.translate();
+        Code::of(context, &imports, target)
+    };
+    let code = compile_with(Frame::Small)?;
+    let checks_depth = || {
+        graph
+            .blocks
+            .iter()
+            .flat_map(|block| &block.nodes)
+            .any(|&value| matches!(graph[value].operation, Operation::TooDeep(_)))
+    };
+    if code.frame_size > LARGEST_UNCHECKED_FRAME && checks_depth() { compile_with(Frame::Large) } else { Ok(code) }
+}
+
+fn type_of(representation: Representation) -> ir::Type {
+    if representation == Representation::Number { F64 } else { I64 }
+}
+
+impl Translator<'_> {
+    fn translate(mut self) -> Imports {
+        let graph = self.graph;
+        self.blocks = graph.block_ids().map(|_| self.cursor.func.dfg.make_block()).collect();
+        for id in graph.block_ids().filter(|&id| self.flow.is_join(graph, id)) {
+            for parameter in &graph[id].parameters {
+                let value = self
+                    .cursor
+                    .func
+                    .dfg
+                    .append_block_param(self.blocks[id.index()], type_of(graph[*parameter].representation));
+                self.values[parameter.index()] = Some(value);
+            }
+        }
+        for id in graph.block_ids() {
+            (self.block, self.is_cold) = (id, self.flow.is_cold(id));
+            self.start(self.blocks[id.index()]);
+            self.receive(id);
+            graph[id].nodes.iter().for_each(|&value| self.values[value.index()] = self.node(value));
+            self.exit(&graph[id].exit);
+        }
+        self.imports
+    }
+
+    fn value(&mut self, value: Value) -> ir::Value {
+        let node = &self.graph[value];
+        match (&node.operation, node.representation) {
+            (&Operation::Word(word), Representation::Number) => self.number(f64::from_bits(word)),
+            (&Operation::Word(word), _) => self.integer(word as i64),
+            (&Operation::Static(object), _) => {
+                let statics = self.read_machine(machine::STATICS);
+                self.ins().iadd_imm_s(statics, i64::from(object))
+            }
+            _ => self.values[value.index()].expect("a value is made before it is used"),
+        }
+    }
+
+    /// A value's bits as an integer.
+    fn word(&mut self, value: Value) -> ir::Value {
+        match self.graph.word_of(value) {
+            Some(word) => self.integer(word as i64),
+            None => {
+                let value = self.value(value);
+                self.cast(value, I64)
+            }
+        }
+    }
+
+    fn words(&mut self, values: &[Value]) -> Vec<ir::Value> {
+        values.iter().map(|&value| self.word(value)).collect()
+    }
+
+    /// Gives nothing for a node that has no value to give.
+    fn node(&mut self, value: Value) -> Option<ir::Value> {
+        let node = &self.graph[value];
+        let (inputs, wanted) = (&node.inputs[..], type_of(node.representation));
+        let result = match node.operation {
+            Operation::Word(_) | Operation::Static(_) | Operation::Parameter | Operation::Replaced => {
+                unreachable!("{:?} is no node of a block", node.operation)
+            }
+            Operation::Bits => self.value(inputs[0]),
+            Operation::Same => {
+                let (left, right) = (self.word(inputs[0]), self.word(inputs[1]));
+                self.ins().icmp(IntCC::Equal, left, right)
+            }
+            Operation::IsObject => {
+                let word = self.word(inputs[0]);
+                self.is_object(word)
+            }
+            Operation::Integer(operation) => self.integer_operation(operation, inputs),
+            Operation::ToNumber | Operation::Truncate | Operation::WholeBits | Operation::Ceiling => {
+                self.conversion(&node.operation, inputs[0])
+            }
+            Operation::Position => {
+                let (index, length) = (self.value(inputs[0]), self.value(inputs[1]));
+                self.position(index, length)
+            }
+            Operation::Routine(routine) => self.routine(routine, inputs),
+            Operation::Field(slot) => self.read_field(inputs[0], offset::FIELDS + 8 * slot as usize, wanted),
+            Operation::Payload => self.read_field(inputs[0], offset::BOX_PAYLOAD, wanted),
+            Operation::Shape => self.read_field(inputs[0], offset::BOX_SHAPE, I64),
+            Operation::DictionaryLength => self.read_field(inputs[0], offset::DICTIONARY_LENGTH, I64),
+            Operation::Length => {
+                let sequence = self.value(inputs[0]);
+                self.length(sequence)
+            }
+            Operation::Element | Operation::Entry => self.read_element(&node.operation, inputs, wanted),
+            Operation::Character => self.character(inputs),
+            Operation::Record(header) => self.record(header, inputs),
+            Operation::List { capacity, element } => self.list(capacity, element, inputs),
+            Operation::Update(ref path) => self.update(path, inputs),
+            Operation::Forget(ref path) => self.forget(path, inputs),
+            Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {
+                let within = if matches!(node.operation, Operation::Constant(_)) { 8 } else { 0 };
+                let constants = self.read_machine(machine::CONSTANTS);
+                self.read(wanted, constants, 16 * slot.0 as usize + within)
+            }
+            Operation::TooDeep(levels) => self.is_too_deep(inputs[0], levels),
+            Operation::StackIsFull => self.stack_is_full(),
+            Operation::StackPointer => self.ins().get_stack_pointer(I64),
+            Operation::Step => {
+                self.take_step();
+                return None;
+            }
+            Operation::Retain(presence) => {
+                let word = self.value(inputs[0]);
+                self.retain(word, presence);
+                return None;
+            }
+            Operation::Release(presence) => {
+                let word = self.value(inputs[0]);
+                self.release(word, presence);
+                return None;
+            }
+        };
+        Some(self.cast(result, wanted))
+    }
+
+    fn routine(&mut self, routine: Routine, inputs: &[Value]) -> ir::Value {
+        let inlined = match routine {
+            Routine::Primitive(Primitive::ListAppend) => Some(self.append(inputs)),
+            Routine::Primitive(primitive) => self.arithmetic(primitive, inputs),
+            Routine::Service(_) => None,
+        };
+        inlined.unwrap_or_else(|| {
+            let arguments = self.words(inputs);
+            self.call(routine, &arguments)
+        })
+    }
+
+    fn is_object(&mut self, word: ir::Value) -> ir::Value {
+        self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, word, UNSET_OBJECT as i64)
+    }
+
+    fn is_too_deep(&mut self, depth: Value, levels: u32) -> ir::Value {
+        let depth = self.value(depth);
+        let is_too_deep = self.ins().icmp_imm_s(IntCC::SignedLessThan, depth, i64::from(levels));
+        if self.frame == Frame::Small {
+            return is_too_deep;
+        }
+        let is_full = self.stack_is_full();
+        self.ins().bor(is_too_deep, is_full)
+    }
+
+    fn stack_is_full(&mut self) -> ir::Value {
+        let (pointer, limit) = (self.ins().get_stack_pointer(I64), self.read_machine(machine::STACK_LIMIT));
+        self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit)
+    }
+
+    fn take_step(&mut self) {
+        let steps = self.add_to_machine(machine::STEPS, -1);
+        let is_spent = self.ins().icmp_imm_s(IntCC::SignedLessThan, steps, 0);
+        self.rarely(is_spent, [], |this| {
+            this.call_keeping_registers(Service::OutOfSteps.into(), &[]);
+            []
+        });
+    }
+}

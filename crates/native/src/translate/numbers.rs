@@ -1,0 +1,162 @@
+//! Arithmetic. Each form gives the bits that the runtime's primitive would.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F32, F64, I64};
+use cranelift_codegen::ir::{self, Block, InstBuilder};
+use strict_optimise::{Integer, Operation, Value};
+use strict_runtime::Primitive;
+use strict_runtime::native::Service;
+
+use super::Translator;
+
+/// From here to its double, a Number's lower bits count in ones.
+const TWO_TO_THE_52: f64 = (1u64 << 52) as f64;
+
+impl Translator<'_> {
+    pub fn integer_operation(&mut self, operation: Integer, inputs: &[Value]) -> ir::Value {
+        let (left, right) = (self.value(inputs[0]), self.value(inputs[1]));
+        let ins = self.ins();
+        match operation {
+            Integer::Add => ins.iadd(left, right),
+            Integer::Subtract => ins.isub(left, right),
+            Integer::Multiply => ins.imul(left, right),
+            Integer::Divide => ins.udiv(left, right),
+            Integer::Remainder => ins.urem(left, right),
+            Integer::SignedRemainder => ins.srem(left, right),
+            Integer::ShiftRight => ins.sshr(left, right),
+            Integer::And => ins.band(left, right),
+            Integer::Or => ins.bor(left, right),
+            Integer::Xor => ins.bxor(left, right),
+            Integer::Minimum => ins.smin(left, right),
+            Integer::Maximum => ins.smax(left, right),
+            Integer::Less => ins.icmp(IntCC::SignedLessThan, left, right),
+            Integer::LessOrEqual => ins.icmp(IntCC::SignedLessThanOrEqual, left, right),
+            Integer::Below => ins.icmp(IntCC::UnsignedLessThan, left, right),
+        }
+    }
+
+    pub fn conversion(&mut self, operation: &Operation, input: Value) -> ir::Value {
+        let value = self.value(input);
+        match operation {
+            Operation::ToNumber => self.ins().fcvt_from_sint(F64, value),
+            Operation::Truncate => {
+                let whole = self.ins().trunc(value);
+                self.lower_bits(whole, 1.5 * TWO_TO_THE_52)
+            }
+            Operation::WholeBits => {
+                let unusual = self.new_block();
+                let natural = self.natural(value, unusual);
+                self.or_call(natural, unusual, Service::WholeBits.into(), &[value])
+            }
+            _ => {
+                let (whole, least) = (self.ins().ceil(value), self.integer(i64::MIN));
+                let (ceiling, is_nan) =
+                    (self.ins().fcvt_to_sint_sat(I64, whole), self.ins().fcmp(FloatCC::Unordered, value, value));
+                self.ins().select(is_nan, least, ceiling)
+            }
+        }
+    }
+
+    /// A whole number as an integer, if adding it to `base` keeps the exponent. Else a far greater or lesser one.
+    /// Cranelift's own conversions branch, to trap or to clamp.
+    fn lower_bits(&mut self, whole: ir::Value, base: f64) -> ir::Value {
+        let shift = self.number(base);
+        let shifted = self.ins().fadd(whole, shift);
+        let bits = self.cast(shifted, I64);
+        self.ins().iadd_imm_s(bits, -(base.to_bits() as i64))
+    }
+
+    /// A Number as an integer. Goes to `unusual` unless it is whole, below 2^52 and without a minus sign.
+    fn natural(&mut self, number: ir::Value, unusual: Block) -> ir::Value {
+        let shift = self.number(TWO_TO_THE_52);
+        let shifted = self.ins().fadd(number, shift);
+        let bits = self.cast(shifted, I64);
+        let natural = self.ins().band_imm_s(bits, (1 << 52) - 1);
+        let again = self.ins().fcvt_from_sint(F64, natural);
+        let (again, given) = (self.cast(again, I64), self.cast(number, I64));
+        let is_natural = self.ins().icmp(IntCC::Equal, again, given);
+        self.require(is_natural, unusual);
+        natural
+    }
+
+    pub fn position(&mut self, index: ir::Value, length: ir::Value) -> ir::Value {
+        let sign = self.ins().sshr_imm_s(index, 63);
+        let shift = self.ins().band(sign, length);
+        self.ins().iadd(index, shift)
+    }
+
+    /// Gives nothing for a primitive that is left to the runtime.
+    pub fn arithmetic(&mut self, primitive: Primitive, inputs: &[Value]) -> Option<ir::Value> {
+        use Primitive::*;
+        if !primitive.is_arithmetic() {
+            return None;
+        }
+        let (left, right) = (self.value(inputs[0]), self.value(inputs[inputs.len() - 1]));
+        Some(match primitive {
+            NumberAdd => self.ins().fadd(left, right),
+            NumberSubtract => self.ins().fsub(left, right),
+            NumberMultiply => self.ins().fmul(left, right),
+            NumberDivide => match self.graph.number_of(inputs[1]).and_then(exact_reciprocal) {
+                Some(reciprocal) => {
+                    let factor = self.number(reciprocal);
+                    self.ins().fmul(left, factor)
+                }
+                None => self.ins().fdiv(left, right),
+            },
+            NumberModulo => self.modulo(left, right, self.graph.number_of(inputs[1])),
+            NumberNegate => self.ins().fneg(left),
+            NumberLess => self.ins().fcmp(FloatCC::LessThan, left, right),
+            NumberLessOrEqual => self.ins().fcmp(FloatCC::LessThanOrEqual, left, right),
+            NumberEqual => self.ins().fcmp(FloatCC::Equal, left, right),
+            NumberFloor => self.ins().floor(left),
+            NumberCeiling => self.ins().ceil(left),
+            NumberTruncated => self.ins().trunc(left),
+            NumberAbsolute => self.ins().fabs(left),
+            NumberSquareRoot => self.ins().sqrt(left),
+            NumberMinimum => self.extreme([right, left], left, right),
+            NumberMaximum => self.extreme([left, right], left, right),
+            NumberToSingle => {
+                let single = self.ins().fdemote(F32, left);
+                self.ins().fpromote(F64, single)
+            }
+            BooleanNot => self.ins().icmp_imm_s(IntCC::Equal, left, 0),
+            BooleanEqual => self.ins().icmp(IntCC::Equal, left, right),
+            BooleanAnd => self.ins().band(left, right),
+            BooleanOr => self.ins().bor(left, right),
+            BooleanXor => self.ins().bxor(left, right),
+            _ => return None,
+        })
+    }
+
+    /// Gives `right` if the two `ordered` are, or if it is NaN.
+    fn extreme(&mut self, ordered: [ir::Value; 2], left: ir::Value, right: ir::Value) -> ir::Value {
+        let is_beyond = self.ins().fcmp(FloatCC::LessThan, ordered[0], ordered[1]);
+        let usual = self.ins().select(is_beyond, right, left);
+        let is_nan = self.ins().fcmp(FloatCC::Unordered, right, right);
+        self.rarely(is_nan, [usual], |_| [right])[0]
+    }
+
+    fn modulo(&mut self, left: ir::Value, right: ir::Value, literal: Option<f64>) -> ir::Value {
+        let unusual = self.new_block();
+        let dividend = self.natural(left, unusual);
+        let divisor = match literal.filter(|&divisor| (1.0..TWO_TO_THE_52).contains(&divisor) && divisor.fract() == 0.0)
+        {
+            Some(divisor) => self.integer(divisor as i64),
+            None => {
+                // The check for 0 lies before this, unless the optimiser has moved this out of a loop.
+                let divisor = self.natural(right, unusual);
+                self.require(divisor, unusual);
+                divisor
+            }
+        };
+        let remainder = self.ins().urem(dividend, divisor);
+        let remainder = self.ins().fcvt_from_sint(F64, remainder);
+        self.or_call(remainder, unusual, Service::Modulo.into(), &[left, right])
+    }
+}
+
+/// Only a power of two has one.
+fn exact_reciprocal(divisor: f64) -> Option<f64> {
+    let has_no_fraction = divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    Some(1.0 / divisor).filter(|reciprocal| has_no_fraction && divisor.is_normal() && reciprocal.is_normal())
+}

@@ -1,0 +1,35 @@
+//! Long lists of literals, which are data of the image and not code.
+
+use strict_runtime::Representation::Counted;
+use strict_runtime::native::Service;
+use strict_runtime::{ELEMENTS_PER_STEP, Header, Kind};
+
+use super::body::Body;
+use crate::graph::Value;
+use crate::module::Mode;
+use crate::operation::Operation;
+
+impl Body<'_, '_> {
+    /// Lowering gives a list room only for a literal's elements, and nothing else sees it before it is full.
+    pub fn continues_literal(&self, list: Value, element: Value) -> bool {
+        let Operation::List { capacity, .. } = self.graph[list].operation else { return false };
+        capacity as usize >= ELEMENTS_PER_STEP
+            && self.graph[list].inputs.len() < capacity as usize
+            && self.graph[element].operation.is_literal()
+            && self.graph[self.block].nodes.last() == Some(&list)
+    }
+
+    pub fn extend_literal(&mut self, list: Value, element: Value) -> Value {
+        self.graph[list].inputs.push(element);
+        let Operation::List { capacity, element } = self.graph[list].operation else { unreachable!("it is a list") };
+        if self.graph[list].inputs.len() < capacity as usize {
+            return list;
+        }
+        let content = self.graph.static_words(&self.graph[list].inputs).expect("all its elements are literals");
+        let frozen = self.builder.module.statics.add_object(Header::new(Kind::list_of(element), 0, 0), &content);
+        let frozen = self.graph.static_word(frozen.into(), Counted);
+        self.graph[self.block].nodes.pop();
+        // A copy takes the steps and the memory that making the list would.
+        if self.builder.mode == Mode::Optimised { frozen } else { self.node(Service::MakeUnique, &[frozen], Counted) }
+    }
+}

@@ -1,0 +1,34 @@
+//! Takes the IR of a whole program to graphs that a native back end can translate node by node.
+//!
+//! `build` makes a graph of each function, in SSA form and without reference counts, so that every value is
+//! immutable and `passes` can move and drop code freely. `counts` then decides again who owns what.
+
+mod build;
+mod calls;
+mod changes;
+mod counts;
+mod display;
+mod flow;
+mod graph;
+mod module;
+mod operation;
+mod passes;
+mod presence;
+mod tidy;
+
+pub use flow::Flow;
+pub use graph::{Block, BlockId, Call, Callee, Exit, Graph, GraphId, Node, Value};
+pub use module::{Mode, Module, Source};
+pub use operation::{Integer, Operation, Part, Presence};
+
+/// The graphs of all that the entries can reach.
+pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {
+    let mut module = build::module(source, entries, mode);
+    if mode == Mode::Optimised {
+        passes::optimise(&mut module);
+        changes::choose_borrowed_parameters(&mut module);
+    }
+    calls::drop_impossible_failures(&mut module);
+    counts::add(&mut module);
+    module
+}

@@ -1,0 +1,204 @@
+//! What a node can do. A Boolean and an integer are both plain words.
+
+use std::rc::Rc;
+
+use strict_runtime::native::{ConstantSlot, Routine, Service};
+use strict_runtime::{Effect, Header, Passing, Pattern, Primitive, Representation, ShapeId, Word};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// A literal, which lies in no block.
+    Word(Word),
+    /// An object of the module's statics. It lies in no block either.
+    Static(u32),
+    /// Of a block.
+    Parameter,
+    /// Stands for its input until the graph is next tidied.
+    Replaced,
+
+    /// The same bits in another representation.
+    Bits,
+    /// Whether two words have the same bits.
+    Same,
+    /// Whether a counted word is neither `NONE` nor unset.
+    IsObject,
+    Integer(Integer),
+    /// An integer as a Number.
+    ToNumber,
+    /// The whole part of an index. Where that could fit no list, any integer that fits none.
+    Truncate,
+    /// A Number as `and`, `or` and `xor` see it.
+    WholeBits,
+    /// The least integer that is not below a Number, as far as integers go. For NaN, the least of all.
+    Ceiling,
+    /// `index, length`: counts a negative index from the end.
+    Position,
+
+    /// With a shape as its last input, if it asks for one. It is not one that can raise an error.
+    Routine(Routine),
+
+    Field(u32),
+    Payload,
+    /// The `ShapeId` in a box.
+    Shape,
+    /// Of a list or text, as an integer.
+    Length,
+    DictionaryLength,
+    /// `list, position`, where the position is known to exist, as in the next two.
+    Element,
+    Character,
+    /// `dictionary, entry`
+    Entry,
+
+    /// A record or box from its slots.
+    Record(Header),
+    /// A list from its first elements.
+    List {
+        capacity: u32,
+        element: Representation,
+    },
+    /// `root, value`, and an input for each part that takes one: gives the root with that place replaced.
+    Update(Rc<[Part]>),
+    /// `root`, and an input for each part that takes one: gives the root, where the place may now hold `NONE`.
+    /// Here an `Element` may not exist, and may count from the end.
+    Forget(Rc<[Part]>),
+
+    /// Whether `Constant` may be read without asking for it first.
+    ConstantIsReadable(ConstantSlot),
+    /// Borrowed from the machine.
+    Constant(ConstantSlot),
+    /// `depth`: whether there is no room for so many more levels of calls.
+    TooDeep(u32),
+    /// Whether the stack has reached its limit.
+    StackIsFull,
+    StackPointer,
+    /// Takes a step from the budget.
+    Step,
+    Retain(Presence),
+    Release(Presence),
+}
+
+/// On 64 bits, which no result exceeds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Integer {
+    Add,
+    Subtract,
+    Multiply,
+    /// The left side is not negative and the right one is positive, as in the next.
+    Divide,
+    Remainder,
+    /// The right side is positive.
+    SignedRemainder,
+    /// Keeps the sign.
+    ShiftRight,
+    And,
+    Or,
+    Xor,
+    Minimum,
+    Maximum,
+    Less,
+    LessOrEqual,
+    /// Less, without a sign.
+    Below,
+}
+
+/// A step from a container to one of its places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Field(u32),
+    /// Takes a position.
+    Element,
+    /// Takes the position of an entry.
+    Entry,
+    /// Takes a key. In an `Update` it is the last part, and may add the key.
+    Key(ShapeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Presence {
+    Object,
+    /// The word may be `NONE` or unset.
+    Unknown,
+}
+
+impl From<Primitive> for Operation {
+    fn from(primitive: Primitive) -> Operation {
+        Operation::Routine(Routine::Primitive(primitive))
+    }
+}
+
+impl From<Service> for Operation {
+    fn from(service: Service) -> Operation {
+        Operation::Routine(Routine::Service(service))
+    }
+}
+
+impl From<Integer> for Operation {
+    fn from(integer: Integer) -> Operation {
+        Operation::Integer(integer)
+    }
+}
+
+impl Operation {
+    pub fn primitive(&self) -> Option<Primitive> {
+        match *self {
+            Operation::Routine(Routine::Primitive(primitive)) => Some(primitive),
+            _ => None,
+        }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Operation::Word(_) | Operation::Static(_))
+    }
+
+    /// Whether it must run even if nothing needs its value.
+    pub(crate) fn has_effect(&self) -> bool {
+        use Service::*;
+        match *self {
+            Operation::Routine(Routine::Primitive(primitive)) => {
+                primitive.signature().effect != Effect::Pure || primitive.signature().result == Pattern::Nothing
+            }
+            Operation::Routine(Routine::Service(service)) => matches!(service, KeepConstant | GiveUpConstant | Line),
+            Operation::Step | Operation::Retain(_) | Operation::Release(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it gives a word that its first input holds. Such a value lives at least as long as that input.
+    pub(crate) fn is_projection(&self) -> bool {
+        matches!(self, Operation::Field(_) | Operation::Payload | Operation::Element | Operation::Entry)
+    }
+
+    /// Whether it reads no memory and cannot go wrong, wherever it is put.
+    pub(crate) fn is_arithmetic(&self) -> bool {
+        use Operation::*;
+        match self {
+            Bits | Same | IsObject | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling | Position | TooDeep(_) => {
+                true
+            }
+            _ => self.primitive().is_some_and(Primitive::is_arithmetic),
+        }
+    }
+
+    /// What happens to a counted input.
+    pub(crate) fn passing(&self, position: usize) -> Passing {
+        let is_consumed = match *self {
+            Operation::Routine(routine) => return routine_passing(routine, position),
+            Operation::Record(_) | Operation::List { .. } => true,
+            Operation::Update(_) => position < 2,
+            Operation::Forget(_) => position == 0,
+            _ => false,
+        };
+        if is_consumed { Passing::Consumed } else { Passing::Borrowed }
+    }
+}
+
+pub(crate) fn routine_passing(routine: Routine, position: usize) -> Passing {
+    match routine {
+        Routine::Primitive(primitive) => {
+            primitive.signature().parameters.get(position).map_or(Passing::Borrowed, |parameter| parameter.passing)
+        }
+        Routine::Service(Service::Trace | Service::KeepConstant) => Passing::Consumed,
+        Routine::Service(_) => Passing::Borrowed,
+    }
+}

@@ -1,0 +1,197 @@
+//! Brings a graph into its normal form: no replaced or unused values, and no needless blocks or parameters.
+
+use std::mem::take;
+
+use crate::graph::{BlockId, Exit, Graph, Value};
+use crate::operation::Operation;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unused {
+    Dropped,
+    /// Even a primitive without effects takes steps and memory.
+    Kept,
+}
+
+impl Graph {
+    pub(crate) fn tidy(&mut self, unused: Unused) {
+        self.order_blocks();
+        self.merge_blocks();
+        self.drop_trivial_parameters();
+        self.resolve_inputs();
+        self.drop_unused(unused);
+        self.skip_empty_blocks();
+        self.order_blocks();
+    }
+
+    /// Also drops those that cannot be reached.
+    pub(crate) fn order_blocks(&mut self) {
+        const UNSEEN: u32 = u32::MAX;
+        let mut places = vec![UNSEEN; self.blocks.len()];
+        let mut postorder = Vec::with_capacity(self.blocks.len());
+        let mut path = vec![(BlockId::ENTRY, self[BlockId::ENTRY].exit.successors())];
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.pop() {
+                Some(next) if places[next.index()] == UNSEEN => {
+                    places[next.index()] = 0;
+                    path.push((next, self[next].exit.successors()));
+                }
+                Some(_) => {}
+                None => {
+                    postorder.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        for (place, block) in postorder.iter().rev().enumerate() {
+            places[block.index()] = place as u32;
+        }
+        self.blocks = postorder.iter().rev().map(|&block| take(&mut self[block])).collect();
+        for block in &mut self.blocks {
+            block.exit.rename_successors(|old| BlockId(places[old.index()]));
+        }
+    }
+
+    fn edge_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.blocks.len()];
+        self.blocks.iter().flat_map(|block| block.exit.successors()).for_each(|target| counts[target.index()] += 1);
+        counts
+    }
+
+    /// Joins each block with one that only it jumps to. That one is left empty and unreachable.
+    fn merge_blocks(&mut self) {
+        let edges = self.edge_counts();
+        for id in self.block_ids() {
+            while let Exit::Jump(target, arguments) = &mut self[id].exit
+                && edges[target.index()] == 1
+            {
+                let (target, arguments) = (*target, take(arguments));
+                let mut next = take(&mut self[target]);
+                next.parameters
+                    .iter()
+                    .zip(arguments)
+                    .for_each(|(&parameter, argument)| self.replace(parameter, argument));
+                let block = &mut self[id];
+                block.nodes.append(&mut next.nodes);
+                block.exit = next.exit;
+                block.is_unlikely |= next.is_unlikely;
+            }
+        }
+    }
+
+    /// For each block, those that jump to it.
+    fn jumps(&self) -> Vec<Vec<BlockId>> {
+        let mut jumps = vec![Vec::new(); self.blocks.len()];
+        for id in self.block_ids() {
+            if let Exit::Jump(target, arguments) = &self[id].exit
+                && !arguments.is_empty()
+            {
+                jumps[target.index()].push(id);
+            }
+        }
+        jumps
+    }
+
+    /// Replaces each parameter that only ever receives one other value.
+    fn drop_trivial_parameters(&mut self) {
+        let jumps = self.jumps();
+        let mut has_changed = true;
+        while take(&mut has_changed) {
+            for id in self.block_ids().filter(|id| !jumps[id.index()].is_empty()) {
+                for position in 0..self[id].parameters.len() {
+                    let parameter = self[id].parameters[position];
+                    if self[parameter].operation != Operation::Parameter {
+                        continue;
+                    }
+                    let arguments =
+                        jumps[id.index()].iter().map(|&from| self.resolve(self[from].exit.inputs()[position]));
+                    let mut others = arguments.filter(|&argument| argument != parameter);
+                    if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
+                        self.replace(parameter, only);
+                        has_changed = true;
+                    }
+                }
+            }
+        }
+    }
+
+    fn resolve_inputs(&mut self) {
+        for id in self.block_ids() {
+            let mut block = take(&mut self[id]);
+            block.nodes.retain(|&value| !matches!(self[value].operation, Operation::Replaced));
+            block.nodes.iter().for_each(|&value| self.resolve_inputs_of(value));
+            block.exit.inputs_mut().iter_mut().for_each(|input| *input = self.resolve(*input));
+            self[id] = block;
+        }
+    }
+
+    pub(crate) fn resolve_inputs_of(&mut self, value: Value) {
+        for position in 0..self[value].inputs.len() {
+            self[value].inputs[position] = self.resolve(self[value].inputs[position]);
+        }
+    }
+
+    fn drop_unused(&mut self, unused: Unused) {
+        let (jumps, homes) = (self.jumps(), self.homes());
+        let mut pending: Vec<Value> = Vec::new();
+        for block in &self.blocks {
+            pending.extend(
+                block.nodes.iter().filter(|&&value| unused == Unused::Kept || self[value].operation.has_effect()),
+            );
+            if !matches!(block.exit, Exit::Jump(..)) {
+                pending.extend(block.exit.inputs());
+            }
+        }
+        let mut is_used = vec![false; self.nodes.len()];
+        while let Some(value) = pending.pop() {
+            if std::mem::replace(&mut is_used[value.index()], true) {
+                continue;
+            }
+            pending.extend(&self[value].inputs);
+            if matches!(self[value].operation, Operation::Parameter) {
+                let (home, position) = homes[value.index()];
+                pending.extend(jumps[home.index()].iter().map(|&from| self[from].exit.inputs()[position]));
+            }
+        }
+        for id in self.block_ids() {
+            self[id].nodes.retain(|value| is_used[value.index()]);
+            if jumps[id.index()].is_empty() || self[id].parameters.iter().all(|value| is_used[value.index()]) {
+                continue;
+            }
+            let parameters = self[id].parameters.clone();
+            self[id].parameters.retain(|value| is_used[value.index()]);
+            for &from in &jumps[id.index()] {
+                let Exit::Jump(_, arguments) = &mut self[from].exit else { unreachable!("it was found as a jump") };
+                let mut receivers = parameters.iter();
+                arguments.retain(|_| receivers.next().is_some_and(|parameter| is_used[parameter.index()]));
+            }
+        }
+    }
+
+    /// Lets jumps go past each block that does nothing but jump forwards.
+    fn skip_empty_blocks(&mut self) {
+        let uses = self.use_counts();
+        let only_passes_on = |id: BlockId| {
+            let block = &self[id];
+            let Exit::Jump(target, arguments) = &block.exit else { return false };
+            let passed = |parameter: &Value| arguments.iter().filter(|&argument| argument == parameter).count() as u32;
+            block.nodes.is_empty()
+                && *target > id
+                && block.parameters.iter().all(|parameter| uses[parameter.index()] == passed(parameter))
+        };
+        let is_skipped: Vec<bool> = self.block_ids().map(only_passes_on).collect();
+        for id in self.block_ids().rev() {
+            let Exit::Jump(target, arguments) = &self[id].exit else { continue };
+            if *target <= id || !is_skipped[target.index()] {
+                continue;
+            }
+            let skipped = &self[*target];
+            let mut exit = skipped.exit.clone();
+            for input in exit.inputs_mut() {
+                *input = skipped.parameters.iter().position(|each| each == input).map_or(*input, |at| arguments[at]);
+            }
+            let is_unlikely = skipped.is_unlikely;
+            self[id].exit = exit;
+            self[id].is_unlikely |= is_unlikely;
+        }
+    }
+}

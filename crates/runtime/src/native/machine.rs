@@ -1,0 +1,205 @@
+//! An image in memory, and one thread's run of it.
+
+use std::io;
+use std::thread;
+
+use super::executable::Executable;
+use super::image::{ConstantSlot, Image, Isolation};
+use super::services::Routine;
+use super::transfer;
+use crate::constants::Constants;
+use crate::host::Host;
+use crate::limits;
+use crate::object::{NONE, Word};
+use crate::run::{Argument, RunOutcome};
+use crate::runtime::{Budget, Runtime, Status};
+
+/// A function with a larger frame checks the stack's size along with the depth of calls.
+pub const LARGEST_UNCHECKED_FRAME: usize = 512;
+/// Between two calls that count there may be three that do not: a choice by shape, an adapter and a wrapper.
+const UNCHECKED_BYTES: usize = 4 * limits::CALL_DEPTH * LARGEST_UNCHECKED_FRAME;
+/// For the runtime, the host, and frames that are not part of a recursion.
+const SPARE_BYTES: usize = 32 * 1024 * 1024;
+const MOST_ARGUMENTS: usize = 4;
+
+/// Byte offsets into a `Machine`, for its code.
+pub mod offset {
+    use std::mem::offset_of;
+
+    use super::{Machine, Runtime};
+
+    pub const STEPS: usize = Runtime::STEPS_OFFSET;
+    pub const STATUS: usize = Runtime::STATUS_OFFSET;
+    /// The bytes that may still be allocated without asking.
+    pub const AVAILABLE: usize = Runtime::AVAILABLE_OFFSET;
+    /// For each size in words, the first free cell.
+    pub const FREE_CELLS: usize = Runtime::FREE_CELLS_OFFSET;
+    /// An entry's arguments, and then its error and result. In between, code may use them as it likes.
+    pub const WORDS: usize = offset_of!(Machine, words);
+    /// The address of the image's objects.
+    pub const STATICS: usize = offset_of!(Machine, statics);
+    /// The address of a pair of words for each constant: whether it can simply be read, and its value.
+    pub const CONSTANTS: usize = offset_of!(Machine, slots_address);
+    /// The stack pointer below which calls overflow.
+    pub const STACK_LIMIT: usize = offset_of!(Machine, stack_limit);
+    /// The address of each `Routine`, by its position.
+    pub const TABLE: usize = offset_of!(Machine, table);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineEvent {
+    /// A function starts, at the line of its first instruction.
+    Enter,
+    /// The function goes on in this line, coming from another or from a jump.
+    Reach,
+    /// The function returns or fails.
+    Leave,
+}
+
+/// Is told of each event, with the function and the line, by code that was compiled to tell.
+pub type LineHook<'a> = Box<dyn FnMut(LineEvent, u32, u32) + 'a>;
+
+/// An image whose code and objects are in place. They never change, so any number of machines may share it.
+pub struct Program {
+    image: Image,
+    code: Executable,
+    statics: Vec<Word>,
+}
+
+impl Program {
+    pub fn load(image: Image) -> io::Result<Program> {
+        if !super::IS_SUPPORTED {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        Ok(Program { code: Executable::new(&image.code)?, statics: image.statics.placed(), image })
+    }
+}
+
+/// Proof that this thread's stack has room for the deepest recursion.
+pub struct LargeStack {
+    limit: usize,
+    not_to_be_sent: std::marker::PhantomData<*const ()>,
+}
+
+/// Does some work on a thread that can run a machine. The system gives that stack memory only as it is used.
+pub fn on_large_stack<T: Send>(work: impl FnOnce(&LargeStack) -> T + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(limits::STACK_BYTES + UNCHECKED_BYTES + SPARE_BYTES);
+        let worker = builder.spawn_scoped(scope, || {
+            let near_top = 0u8;
+            let limit = &raw const near_top as usize - limits::STACK_BYTES;
+            work(&LargeStack { limit, not_to_be_sent: std::marker::PhantomData })
+        })?;
+        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+// With the runtime first, one address serves for both.
+#[repr(C)]
+pub struct Machine<'a> {
+    pub(super) runtime: Runtime,
+    words: [Word; MOST_ARGUMENTS],
+    statics: *const Word,
+    slots_address: *mut [Word; 2],
+    pub(super) stack_limit: usize,
+    table: [usize; Routine::COUNT],
+    way_back: usize,
+    slots: Vec<[Word; 2]>,
+    pub(super) constants: Constants,
+    pub(super) line_hook: Option<LineHook<'a>>,
+    pub(super) image: &'a Image,
+    code: &'a Executable,
+    steps_taken: i64,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, host: Box<dyn Host>, stack: &'a LargeStack) -> Machine<'a> {
+        let image = &program.image;
+        let mut runtime = Runtime::new(host);
+        image.shapes.iter().for_each(|(id, shape)| runtime.define_shape(*id, shape.clone()));
+        image.trace_names.iter().for_each(|(function, name)| runtime.define_function(*function, name.clone()));
+        Machine {
+            runtime,
+            words: [NONE; _],
+            statics: program.statics.as_ptr(),
+            slots_address: std::ptr::null_mut(),
+            stack_limit: stack.limit,
+            table: Routine::addresses(),
+            way_back: 0,
+            slots: vec![[0; 2]; image.constants.len()],
+            constants: Constants::new(),
+            line_hook: None,
+            image,
+            code: &program.code,
+            steps_taken: 0,
+        }
+    }
+
+    /// For the observations, output and copied bytes of a run.
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    pub fn runtime_mut(&mut self) -> &mut Runtime {
+        &mut self.runtime
+    }
+
+    pub fn set_line_hook(&mut self, hook: LineHook<'a>) {
+        self.line_hook = Some(hook);
+    }
+
+    /// Runs the entry at a position of the image's list, whose parameters must be those of the arguments.
+    /// What it observes stays in the runtime until the next run.
+    pub fn run(&mut self, entry: usize, arguments: &[Argument], budget: Budget) -> RunOutcome {
+        assert!(arguments.len() <= MOST_ARGUMENTS, "an entry has too many parameters");
+        let entry = self.image.entries[entry];
+        self.constants.start_run(&mut self.runtime, budget, |slot| self.slots[slot as usize][0] = 0);
+        for (word, &argument) in self.words.iter_mut().zip(arguments) {
+            *word = self.runtime.argument_word(argument);
+        }
+        if self.runtime.is_running() {
+            self.call(self.code.address(entry.start));
+        }
+        self.steps_taken = budget.steps - self.runtime.steps.max(0);
+        let [error, result, ..] = self.words;
+        if let Status::Stopped(_) = self.runtime.status {
+            self.constants.abandon(|slot| self.slots[slot as usize][0] = 0);
+        } else if error != NONE {
+            // SAFETY: the entry has handed over an error.
+            unsafe { self.runtime.raise(error) };
+        }
+        // SAFETY: the entry has handed over a result of its kind, unless the status says otherwise.
+        unsafe { self.runtime.finish_run(result, entry.result) }
+    }
+
+    fn call(&mut self, code: usize) {
+        self.slots_address = self.slots.as_mut_ptr();
+        self.runtime.on_stop = Some(leave_code);
+        let machine = &raw mut *self;
+        // SAFETY: the address is that of an entry, whose arguments are in place.
+        unsafe { transfer::enter(code, machine.cast(), &raw mut (*machine).way_back) };
+        self.runtime.on_stop = None;
+    }
+
+    /// The steps of the last run, without those of constants. Only code that was compiled to do so counts all.
+    pub fn steps_taken(&self) -> u64 {
+        self.steps_taken as u64
+    }
+
+    /// The bytes that runs have leaked since the last call. This clears the observations.
+    pub fn take_leaked_bytes(&mut self) -> usize {
+        self.constants.take_leaked_bytes(&mut self.runtime, |slot| self.slots[slot as usize][0] = 0)
+    }
+
+    /// Puts a constant where code reads it. Code asks again each time for one whose reading must be noted.
+    pub(super) fn publish(&mut self, slot: ConstantSlot, value: Word, is_from_outside: bool) {
+        let is_readable = !is_from_outside || self.image.isolation == Isolation::None;
+        // SAFETY: the address is that of `slots`, which has one for each constant.
+        unsafe { *self.slots_address.add(slot.0 as usize) = [is_readable.into(), value] };
+    }
+}
+
+unsafe fn leave_code(runtime: *mut Runtime) -> ! {
+    // SAFETY: this is `on_stop` only for the runtime at the start of a machine, while its code runs.
+    unsafe { transfer::leave((*runtime.cast::<Machine>()).way_back) }
+}

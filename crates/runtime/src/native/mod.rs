@@ -1,0 +1,21 @@
+//! Loads an image of native code and runs it. Nothing here depends on how the code was made.
+//!
+//! The code finds its `Machine` in a register of its own, and through that all else: the runtime, the image's
+//! objects, the constants and the table of functions that it may call. So it needs no relocation.
+//!
+//! An image is trusted as the runtime's callers are. Every `unsafe` block here rests on that.
+
+mod encoding;
+mod executable;
+mod image;
+mod machine;
+mod services;
+mod transfer;
+
+pub use image::{ConstantSlot, Entry, Image, Isolation};
+pub use machine::{LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, Machine, Program, offset, on_large_stack};
+pub use services::{NO_FUNCTION, Routine, Service};
+
+/// Whether this kind of computer can run an image.
+pub const IS_SUPPORTED: bool =
+    cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little", any(unix, windows)));

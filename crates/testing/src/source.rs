@@ -1,0 +1,31 @@
+//! A runner as the source of a native back end: it has the functions, and its VM computes constants.
+
+use strict_analysis::tree;
+use strict_ir::{Function, FunctionId};
+use strict_optimise::Source;
+use strict_runtime::{Budget, Shape, ShapeId, Statics, Word};
+
+use crate::runner::Runner;
+
+/// A constant that needs more is computed by native code, when it is first read.
+const CONSTANT_BUDGET: Budget = Budget { steps: 20_000, bytes: Some(1 << 20) };
+
+/// The entries must be loaded, and the runner must still be one for tests, so that a constant can do no harm.
+impl Source for Runner<'_> {
+    fn function(&mut self, id: FunctionId) -> Function {
+        let (id, types) = (tree::FunctionId(id.0), self.program.types());
+        let function = self.program.function(id);
+        self.lowering.lower(function, id, self.sources.source(function.file).path, types).clone()
+    }
+
+    fn shape(&self, id: ShapeId) -> Shape {
+        self.vm.runtime().shape(id).expect("loading defines every shape").clone()
+    }
+
+    fn constant(&mut self, id: FunctionId, statics: &mut Statics) -> Option<Word> {
+        let value = self.vm.compute_into(id, CONSTANT_BUDGET, statics);
+        self.vm.runtime_mut().take_captured_output();
+        self.end_run("a constant");
+        value
+    }
+}
