@@ -1,5 +1,7 @@
 //! Conditions that decide nothing.
 
+use std::mem::discriminant;
+
 use strict_analysis::walk::end_of;
 use strict_syntax::ast::{Branch, Case, ExpressionKind, Statement, StatementKind};
 use strict_syntax::lexer::Lexer;
@@ -22,7 +24,10 @@ pub(super) const STYLE: Style = Style {
 
 fn check(review: &mut Review) {
     for part in review.parts.clone().iter() {
-        if let ExpressionKind::Conditional([_, chosen, otherwise]) = part.kind {
+        // Comparing kinds first spares a long chain the reading of its whole rest at each link.
+        if let ExpressionKind::Conditional([_, chosen, otherwise]) = part.kind
+            && discriminant(&chosen.kind) == discriminant(&otherwise.kind)
+        {
             compare(review, chosen.span, otherwise.span);
         }
     }
