@@ -67,12 +67,33 @@ impl Workbench {
     /// Compiles the program's C twin, and gives the command that runs it.
     pub fn c_twin(&self, program: &Program) -> Result<Command> {
         let executable = self.scratch().join(&program.name);
-        let mut gcc = peers::GCC.command()?;
-        measure::run(gcc.args(["-O2", "-std=c11", "-o"]).arg(&executable).arg(program.twin("c")).arg("-lm"))?;
-        let mut command = Command::new(executable);
-        command.arg(&program.benchmark_size);
-        Ok(command)
+        built(compile_c(&program.twin("c"), &executable)?, &executable, program)
     }
+
+    pub fn build(&self, source: &Path, executable: &Path) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.args(["build", "--no-cache", "-o"]).arg(executable).arg(source);
+        command
+    }
+
+    /// Builds the program, and gives the command that runs it.
+    pub fn executable(&self, program: &Program) -> Result<Command> {
+        let executable = self.scratch().join(&program.name).with_extension("built");
+        built(self.build(&program.entry(), &executable), &executable, program)
+    }
+}
+
+pub fn compile_c(source: &Path, executable: &Path) -> Result<Command> {
+    let mut gcc = peers::GCC.command()?;
+    gcc.args(["-O2", "-std=c11", "-o"]).arg(executable).arg(source).arg("-lm");
+    Ok(gcc)
+}
+
+fn built(mut compiler: Command, executable: &Path, program: &Program) -> Result<Command> {
+    measure::run(&mut compiler)?;
+    let mut command = Command::new(executable);
+    command.arg(&program.benchmark_size);
+    Ok(command)
 }
 
 /// Builds the workspace's `strict`, which lands beside the release build of this executable.

@@ -18,15 +18,17 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         goal: None,
     }];
     for program in &workbench.programs {
-        let strict = peak_megabytes(&workbench.on_vm(program), rounds)?;
         let twin = peak_megabytes(&workbench.c_twin(program)?, rounds)?;
-        rows.push(Row {
-            what: format!("Peak memory, {} on the VM", program.name),
-            strict: format!("{strict:.1} MB"),
-            peers: format!("gcc -O2 {twin:.1} MB"),
-            must: Verdict::at_most(((2.0 * twin + 10.0) * 10.0).round() / 10.0, strict, " MB"),
-            goal: None,
-        });
+        for (form, command) in [("built", workbench.executable(program)?), ("on the VM", workbench.on_vm(program))] {
+            let strict = peak_megabytes(&command, rounds)?;
+            rows.push(Row {
+                what: format!("Peak memory, {} {form}", program.name),
+                strict: format!("{strict:.1} MB"),
+                peers: format!("gcc -O2 {twin:.1} MB"),
+                must: Verdict::at_most(((2.0 * twin + 10.0) * 10.0).round() / 10.0, strict, " MB"),
+                goal: None,
+            });
+        }
     }
     Ok(rows)
 }

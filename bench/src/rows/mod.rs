@@ -1,6 +1,8 @@
 //! The groups of rows. A new group is one file here and one line in `GROUPS`.
 
+mod build_time;
 mod check;
+mod executables;
 mod fresh_tests;
 mod memory;
 mod one_edit;
@@ -25,6 +27,8 @@ const GROUPS: &[Group] = &[
     Group { name: "small-file", measure: small_file::measure },
     Group { name: "check", measure: check::measure },
     Group { name: "vm", measure: vm::measure },
+    Group { name: "executables", measure: executables::measure },
+    Group { name: "build", measure: build_time::measure },
     Group { name: "properties", measure: properties::measure },
     Group { name: "memory", measure: memory::measure },
 ];

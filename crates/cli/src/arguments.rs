@@ -28,6 +28,8 @@ pub enum Command {
     Test(Test),
     /// Run a file's Run method, after the unit tests of the types it uses
     Run(Run),
+    /// Write a file's program, or else its tests, as a standalone executable
+    Build(crate::build::Build),
     /// Run a folder's unit tests again whenever a file changes
     Watch {
         /// The folder to test, with its sub-folders
@@ -62,7 +64,8 @@ pub struct Test {
     /// A .strict file or a folder
     #[arg(default_value = ".")]
     pub path: PathBuf,
-    /// `unit` to skip slow tests, `values` to show what each line computed, or a method's name to run only its tests
+    /// `unit` to skip slow tests, `values` to show what each line computed, `lines` to time each line,
+    /// or a method's name to run only its tests
     pub mode: Option<String>,
     /// `-` to take the file's text from standard input; it may also stand in the mode's place
     #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
@@ -126,7 +129,7 @@ pub enum Format {
     Junit,
 }
 
-fn seed(text: &str) -> Result<u64, &'static str> {
+pub fn seed(text: &str) -> Result<u64, &'static str> {
     match text {
         "random" => Ok(RandomState::new().hash_one(text) >> 32),
         _ => text.parse().map_err(|_| "write a whole number from 0 up, or `random`"),

@@ -7,9 +7,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use strict_project::{
-    BackEnd, Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection, Stop,
+    BackEnd, Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection,
     TestReport, Untested,
 };
+use strict_runtime::process;
+pub use strict_runtime::process::FAILURE;
 
 use crate::arguments::{Format, Test, Testing};
 use crate::coverage::CoverageFiles;
@@ -21,13 +23,12 @@ pub type Outcome = Result<u8, Box<dyn Error>>;
 
 /// Shells give the codes above this one meanings of their own.
 pub const MOST_FAULTS: usize = 120;
-pub const FAILURE: u8 = 1;
 pub const UNSAVED: &str = "-";
 
 pub fn test(arguments: &Test) -> Outcome {
     let started = Instant::now();
     let (path, mode) = match arguments.mode.as_deref() {
-        None if let mode @ Some("unit" | "values") = arguments.path.to_str()
+        None if let mode @ Some("unit" | "values" | "lines") = arguments.path.to_str()
             && !arguments.path.exists() =>
         {
             (Path::new("."), mode)
@@ -37,14 +38,19 @@ pub fn test(arguments: &Test) -> Outcome {
     let is_unsaved = mode == Some(UNSAVED) || arguments.unsaved.is_some();
     let text = is_unsaved.then(standard_input).transpose()?;
     let selection = match mode {
-        None | Some(UNSAVED | "values") => Selection::All,
+        None | Some(UNSAVED | "values" | "lines") => Selection::All,
         Some("unit") => Selection::Unit,
         Some(method) => Selection::Method(method),
     };
-    let (shows_values, files) = (mode == Some("values"), CoverageFiles::of(arguments)?);
-    let record = if shows_values || files.are_wanted() { Record::Lines } else { Record::Nothing };
+    let (shows_lines, files) = (matches!(mode, Some("values" | "lines")), CoverageFiles::of(arguments)?);
+    let record = match mode {
+        Some("lines") => Record::Times,
+        _ if shows_lines || files.are_wanted() => Record::Lines,
+        _ => Record::Nothing,
+    };
     let line = ProgressLine::start();
-    let shown = options(&arguments.testing, line.progress());
+    let test_back_end = back_end_in("STRICT_TEST_BACK_END")?;
+    let shown = Options { test_back_end, ..options(&arguments.testing, line.progress()) };
     let options = Options { selection, shard: arguments.shard, record, keep: files.keep(shown.keep), ..shown };
     let report = match text {
         Some(text) => strict_project::test_unsaved(path, &text, &options),
@@ -53,7 +59,7 @@ pub fn test(arguments: &Test) -> Outcome {
     line.finish();
     let mut report = report?;
     let written = files.write(&report, started.elapsed());
-    report.coverage.take_if(|_| !shows_values);
+    report.coverage.take_if(|_| !shows_lines);
     if options.keep != shown.keep {
         report.keep_notable();
     }
@@ -79,11 +85,8 @@ pub fn run_file(file_and_arguments: &[OsString]) -> Outcome {
 
 pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<BackEnd>) -> Outcome {
     let started = Instant::now();
-    let back_end = back_end.map_or_else(default_back_end, Ok)?;
-    let as_text = |argument: &OsString| {
-        argument.to_str().map(String::from).ok_or_else(|| format!("the argument `{}` is not UTF-8", argument.display()))
-    };
-    let arguments = file_and_arguments[1..].iter().map(as_text).collect::<Result<Vec<_>, _>>()?;
+    let back_end = back_end.or(back_end_in("STRICT_BACK_END")?).unwrap_or_default();
+    let arguments = process::text_arguments(&file_and_arguments[1..])?;
     let line = ProgressLine::start();
     let file = Path::new(&file_and_arguments[0]);
     let options = Options { back_end, ..options(testing, line.progress()) };
@@ -91,19 +94,17 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<
     line.finish();
     match execution? {
         Execution::Tested(report) => print_report(&report, testing, started),
-        Execution::Ran(ending, _) => conclude(ending, |result| {
-            let code = result as u8;
-            Ok(if f64::from(code) == result { code } else { FAILURE })
-        }),
+        Execution::Ran(ending, _) => conclude(ending, |result| Ok(process::exit_code(result))),
     }
 }
 
-fn default_back_end() -> Result<BackEnd, String> {
-    match std::env::var_os("STRICT_BACK_END").unwrap_or_default().to_string_lossy().as_ref() {
-        "" | "native" => Ok(BackEnd::Native),
-        "unoptimised" => Ok(BackEnd::Unoptimised),
-        "vm" => Ok(BackEnd::Vm),
-        other => Err(format!("STRICT_BACK_END is `{other}`, but must be `native`, `unoptimised` or `vm`")),
+fn back_end_in(variable: &str) -> Result<Option<BackEnd>, String> {
+    match std::env::var_os(variable).unwrap_or_default().to_string_lossy().as_ref() {
+        "" => Ok(None),
+        "native" => Ok(Some(BackEnd::Native)),
+        "unoptimised" => Ok(Some(BackEnd::Unoptimised)),
+        "vm" => Ok(Some(BackEnd::Vm)),
+        other => Err(format!("{variable} is `{other}`, but must be `native`, `unoptimised` or `vm`")),
     }
 }
 
@@ -129,6 +130,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         record: Record::Nothing,
         back_end: BackEnd::default(),
+        test_back_end: None,
         jobs: testing.jobs,
         progress,
         sampling: Sampling { seed: testing.seed, cases: testing.cases },
@@ -137,17 +139,14 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
 }
 
 fn conclude<T>(ending: Ending<T>, finished: impl FnOnce(T) -> Outcome) -> Outcome {
-    let message = match ending {
-        Ending::Finished(value) => return finished(value),
-        Ending::Stopped(Stop::OutputClosed) => return Ok(0),
-        Ending::Stopped(reason) => format!("Error: {}\n", reason.name()),
-        Ending::Raised(error) => format!("{error}\n"),
-    };
-    output::print_error(&message);
-    Ok(FAILURE)
+    match ending {
+        Ending::Finished(value) => finished(value),
+        Ending::Stopped(reason) => Ok(process::report_stop(reason)),
+        Ending::Raised(error) => Ok(process::report_error(&error)),
+    }
 }
 
-fn print_report(report: &TestReport, testing: &Testing, started: Instant) -> Outcome {
+pub fn print_report(report: &TestReport, testing: &Testing, started: Instant) -> Outcome {
     print(&render(report, testing, started))?;
     Ok(report.counts.faults().min(MOST_FAULTS) as u8)
 }

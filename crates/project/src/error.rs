@@ -14,6 +14,9 @@ pub enum UsageError {
     NoSuchMethod(PathBuf, String),
     UnusableCache(PathBuf, Miss),
     NoProgramInCache(PathBuf),
+    NoNativeCode(strict_native::Unsupported),
+    CannotStart(io::Error),
+    DamagedExecutable,
 }
 
 impl UsageError {
@@ -42,6 +45,9 @@ impl fmt::Display for UsageError {
                     path.display()
                 )
             }
+            UsageError::NoNativeCode(reason) => write!(out, "{reason}; `strict run` and `strict test` work without it"),
+            UsageError::CannotStart(error) => write!(out, "cannot start native code: {error}"),
+            UsageError::DamagedExecutable => write!(out, "this executable is damaged"),
             UsageError::NoSuchMethod(path, name) => write!(out, "`{}` has no method named `{name}`", path.display()),
         }
     }

@@ -94,7 +94,7 @@ fn start(
     Execution::Ran(ending, memory)
 }
 
-fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {
+pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {
     let mut used = vec![first];
     let mut known = FxHashSet::from_iter([first]);
     let mut add = |named: Vec<FileId>, used: &mut Vec<_>| {
@@ -141,7 +141,7 @@ pub fn evaluate(expression: &str) -> Result<Execution<String>, UsageError> {
     Ok(Execution::Ran(ending, memory))
 }
 
-fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
+pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
     TestReport::new(path.to_string_lossy().into(), Scope::Used, reports)
 }
 

@@ -1,5 +1,6 @@
 //! The one API of the front doors: it finds a project's files, tests and runs them, and answers with plain data.
 
+mod build;
 mod cache;
 mod check;
 mod digest;
@@ -10,7 +11,9 @@ mod execute;
 mod files;
 mod format;
 mod interests;
+mod listing;
 mod native;
+mod native_tests;
 mod options;
 mod problems;
 mod report;
@@ -21,6 +24,7 @@ mod suite;
 mod wear;
 mod workers;
 
+pub use build::{Build, Product, build};
 pub use cache::{Caching, Miss, Reuse};
 pub use check::{CheckReport, Fixing, check, check_unsaved};
 pub use engine::{Engine, Update};
@@ -28,6 +32,7 @@ pub use error::UsageError;
 pub use execute::{Execution, evaluate, run};
 pub use format::{FormatReport, Formatting, format, format_unsaved};
 pub use interests::{DiskChange, Interests};
+pub use native_tests::test_built;
 pub use options::{BackEnd, Keep, Options, Progress, Record, Selection, Untested};
 pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, TestReport, TestResult};
 pub use shard::Shard;
@@ -36,5 +41,7 @@ pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;
 pub use strict_syntax::limits::SOURCE_BYTES;
 pub use strict_testing::{Counterexample, Detail, Ending, Failure, Memory, NamedValue, Sampling};
-pub use strict_testing::{Coverage, CoveringTest, FileCoverage, LineCoverage, MethodLines, TestIndex, Values};
+pub use strict_testing::{
+    Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, TestIndex, Values,
+};
 pub use suite::{test, test_unsaved};

@@ -14,6 +14,8 @@ pub struct Options<'a> {
     pub untested: Untested,
     pub keep: Keep,
     pub back_end: BackEnd,
+    /// Runs the tests elsewhere than on the VM, to compare the two. Optimised code has no budget of steps.
+    pub test_back_end: Option<BackEnd>,
     pub caching: Caching,
     pub record: Record,
     /// The most threads to use; without it, one for each core.
@@ -48,6 +50,8 @@ pub enum Record {
     Nothing,
     /// The report gets its `coverage`. Every test runs afresh, and no cache is read or written.
     Lines,
+    /// The same on native code, where lines get times instead of values.
+    Times,
 }
 
 /// What runs a program. Where there can be no native code, it is always the VM.

@@ -1,20 +1,23 @@
 //! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
 
-use std::time::Duration;
-
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Test};
+use strict_native::{Mode, Processor};
 use strict_runtime::SystemHost;
+use strict_runtime::native::Image;
 use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
-use strict_testing::{CoveringTest, Judgement, Memory, Recorded, Runner, Verdict};
+use strict_testing::{Recorded, Runner};
 
+use crate::UsageError;
 use crate::cache::Ledger;
 use crate::files::{EMBEDDED, Files};
+use crate::listing::{Listing, count};
 use crate::options::{Keep, Options, Record, Selection, Untested};
 use crate::problems::Problems;
-use crate::report::{Entry, FileReport, Status, TestResult};
+use crate::report::{Entry, FileReport};
 use crate::sandbox::Sandbox;
 
 /// Slow tests may change files, so they run in a pass of their own, in order, after all others.
@@ -22,6 +25,8 @@ use crate::sandbox::Sandbox;
 pub(crate) enum Pass {
     Unit,
     Slow,
+    /// No test runs. They are loaded and kept, slow ones too, to be compiled to native code.
+    Gather,
 }
 
 #[derive(Default)]
@@ -60,25 +65,35 @@ impl Findings {
 }
 
 pub(crate) struct Session<'a> {
-    files: &'a Files,
+    pub files: &'a Files,
     arena: &'a Bump,
     options: &'a Options<'a>,
     pass: Pass,
     pub runner: Runner<'a>,
     pub findings: Findings,
     pub ledger: Option<Ledger<'a>>,
+    pub gathered: Vec<(FileId, Test<'a>)>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
         let mut runner = match pass {
-            Pass::Unit => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
+            Pass::Unit | Pass::Gather => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
             Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
         };
-        if options.record == Record::Lines {
+        if options.record != Record::Nothing {
             runner.start_recording(|file| file.0 as usize >= EMBEDDED);
         }
-        Session { files, arena, options, pass, runner, findings: Findings::default(), ledger: None }
+        Session {
+            files,
+            arena,
+            options,
+            pass,
+            runner,
+            findings: Findings::default(),
+            ledger: None,
+            gathered: Vec::new(),
+        }
     }
 
     /// A session that tracks its inputs and reuses passes. Its reports list every test.
@@ -86,7 +101,8 @@ impl<'a> Session<'a> {
         let mut runner = Runner::for_tests(files, arena, Box::new(ledger.sandbox(files)));
         runner.program().track_inputs();
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
-        Session { files, arena, options, pass: Pass::Unit, runner, findings: Findings::default(), ledger: Some(ledger) }
+        let (findings, gathered) = Default::default();
+        Session { files, arena, options, pass: Pass::Unit, runner, findings, ledger: Some(ledger), gathered }
     }
 
     pub fn finish(mut self) -> Findings {
@@ -117,8 +133,12 @@ impl<'a> Session<'a> {
         for test in checked.tests.iter().filter(|test| !is_left_out(test.span) && is_in_shard(test)) {
             match (self.pass, test.slow) {
                 (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, source.text, &mut report),
-                (Pass::Unit, true) if self.options.selection == Selection::Unit => {
-                    self.skip(test, source.text, &mut report)
+                (Pass::Unit | Pass::Gather, true) if self.options.selection == Selection::Unit => {
+                    Listing::new(test, source.text, self.options, &mut report).skip()
+                }
+                (Pass::Gather, _) => {
+                    let is_loaded = self.load(test, source.text, &mut report);
+                    self.gathered.extend(is_loaded.then_some((file, *test)));
                 }
                 (Pass::Unit, true) => has_slow_tests = true,
                 (Pass::Slow, false) => {}
@@ -142,14 +162,29 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Something cannot run because of these problems, or of those that were given before.
+    pub fn note_blocked(&mut self, problems: &[Problem]) {
+        problems.iter().for_each(|problem| self.add_problem(problem));
+        self.findings.any_blocked = true;
+    }
+
+    /// The entries must be loaded.
+    pub fn compile(&mut self, entries: &[FunctionId], mode: Mode, processor: Processor) -> Result<Image, UsageError> {
+        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
+        strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
+    }
+
+    /// Says whether the test can run, and skips it otherwise.
+    fn load(&mut self, test: &Test, source: &str, report: &mut FileReport) -> bool {
+        let Err(problems) = self.runner.load_test(test) else { return true };
+        self.note_blocked(&problems);
+        Listing::new(test, source, self.options, report).skip();
+        false
+    }
+
     fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
-        if self.ledger.as_ref().is_some_and(Ledger::is_cancelled) {
+        if self.ledger.as_ref().is_some_and(Ledger::is_cancelled) || !self.load(test, source, report) {
             return;
-        }
-        if let Err(problems) = self.runner.load_test(test) {
-            problems.iter().for_each(|problem| self.add_problem(problem));
-            self.findings.any_blocked = true;
-            return self.skip(test, source, report);
         }
         let (options, listed) = (self.options, report.entries.len());
         if let Some(results) = self.ledger.as_mut().and_then(|ledger| ledger.recall(&mut self.runner, test, source)) {
@@ -160,58 +195,13 @@ impl<'a> Session<'a> {
             }
             return;
         }
-        let (failed_before, mut whole_duration) = (report.counts.failed, Duration::ZERO);
-        self.runner.test(test, source, options.sampling, &mut |judgement| {
-            let Judgement { verdict, line, span, detail, duration, memory } = judgement;
-            whole_duration += duration;
-            let status = match verdict {
-                Verdict::Passed => Status::Passed,
-                Verdict::Failed(failure) => Status::Failed(failure),
-            };
-            report.memory += memory;
-            if count(options, &status, report) {
-                let (method, expression) = (test.method.into(), span.text(source).into());
-                let result = TestResult { line, method, expression, status, detail, cached: false, duration, memory };
-                report.entries.push(Entry::Test(result));
-            }
-        });
-        self.runner.record_test(|| CoveringTest {
-            path: report.path.clone(),
-            line: test.line,
-            expression: test.span.text(source).into(),
-            method: test.method.into(),
-            is_slow: test.slow,
-            has_failed: report.counts.failed > failed_before,
-            duration: whole_duration,
-        });
+        let mut listing = Listing::new(test, source, options, report);
+        self.runner.test(test, source, options.sampling, &mut |judgement| listing.add(judgement));
+        self.runner.record_test(|| listing.covering_test());
         if let Some(ledger) = &mut self.ledger {
             ledger.note(&mut self.runner, test, &report.entries[listed..]);
         }
     }
-
-    fn skip(&self, test: &Test, source: &str, report: &mut FileReport) {
-        if count(self.options, &Status::Skipped, report) {
-            report.entries.push(Entry::Test(TestResult {
-                line: test.line,
-                method: test.method.into(),
-                expression: test.span.text(source).into(),
-                status: Status::Skipped,
-                detail: None,
-                cached: false,
-                duration: Duration::ZERO,
-                memory: Memory::default(),
-            }));
-        }
-    }
-}
-
-/// Counts a test, and says whether the report lists it too.
-fn count(options: &Options, status: &Status, report: &mut FileReport) -> bool {
-    report.counts.count(status);
-    if let Some(progress) = options.progress {
-        progress.finish_test(status);
-    }
-    options.keep == Keep::All || matches!(status, Status::Failed(_))
 }
 
 /// The spans of the methods that are not called `name`, if the file has one that is.

@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use strict_analysis::sources::FileId;
+use strict_native::Mode;
 use strict_testing::Coverage;
 
 use crate::cache::{Caching, Tester};
 use crate::files::{Files, Part, Target};
-use crate::options::{Keep, Options, Record, Selection};
-use crate::report::{Scope, TestReport};
+use crate::options::{BackEnd, Keep, Options, Record, Selection};
+use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Findings, Pass, Session};
 use crate::wear::in_stints;
-use crate::{UsageError, workers};
+use crate::{UsageError, native_tests, workers};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
 pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
@@ -31,6 +32,21 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
     if let Some(progress) = options.progress {
         progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
     }
+    let (reports, coverage) = match (options.record, options.test_back_end) {
+        (Record::Times, _) => native_tests::test_parts(&parts, options, Mode::TellingLines)?,
+        (Record::Nothing, Some(BackEnd::Native)) => native_tests::test_parts(&parts, options, Mode::Optimised)?,
+        (Record::Nothing, Some(BackEnd::Unoptimised)) => {
+            native_tests::test_parts(&parts, options, Mode::CountingSteps)?
+        }
+        _ => test_on_vm(&parts, options),
+    };
+    match options.selection {
+        Selection::Method(name) if reports.is_empty() => Err(UsageError::NoSuchMethod(path.into(), name.into())),
+        _ => Ok(TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) }),
+    }
+}
+
+fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>, Option<Coverage>) {
     let findings: Vec<_> = parts.iter().map(|part| unit_tests(part, options)).collect();
     let (mut reports, mut recorded) = (Vec::new(), Vec::new());
     for (part, mut findings) in parts.iter().zip(findings) {
@@ -42,11 +58,7 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
         recorded.append(&mut findings.recorded);
         reports.extend(findings.into_reports(&part.files));
     }
-    let coverage = (options.record == Record::Lines).then(|| Coverage::merge(recorded));
-    match options.selection {
-        Selection::Method(name) if reports.is_empty() => Err(UsageError::NoSuchMethod(path.into(), name.into())),
-        _ => Ok(TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) }),
-    }
+    (reports, (options.record == Record::Lines).then(|| Coverage::merge(recorded)))
 }
 
 fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {

@@ -72,6 +72,7 @@ impl Constants {
         if self.states.len() <= constant as usize {
             self.states.resize(constant as usize + 1, State::Unknown);
         }
+        runtime.recorder().into_iter().for_each(|recorder| recorder.read_constant(constant));
         match self.states[constant as usize] {
             State::Kept(value) => return Ok(Wanted::Known(value)),
             State::FromOutside(value) => {
@@ -81,6 +82,7 @@ impl Constants {
             State::Computing => return Err(runtime.raise_named("ConstantUsesItself", "")),
             State::Unknown => self.states[constant as usize] = State::Computing,
         }
+        runtime.recorder().into_iter().for_each(|recorder| recorder.enter_constant(constant));
         self.readers.push(Reader {
             constant,
             budget: runtime.budget(),
@@ -114,6 +116,7 @@ impl Constants {
 
     fn resume_reader(&mut self, runtime: &mut Runtime) -> Reader {
         let reader = self.readers.pop().expect("a constant is computed for a reader");
+        runtime.recorder().into_iter().for_each(|recorder| recorder.leave_constant());
         runtime.set_budget(reader.budget);
         runtime.set_touched_outside(reader.touched_outside || runtime.touched_outside());
         reader

@@ -17,6 +17,8 @@ mod error;
 mod hash;
 mod heap;
 mod host;
+#[cfg(launcher)]
+mod launcher;
 pub mod limits;
 mod list;
 mod list_search;
@@ -27,8 +29,10 @@ mod number_text;
 mod object;
 mod observe;
 mod outside;
+pub mod payload;
 mod primitive;
 mod print;
+pub mod process;
 mod recorder;
 mod run;
 mod runtime;
@@ -48,6 +52,8 @@ pub use constants::{Constants, Wanted};
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
 pub use heap::LARGEST_SMALL;
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+#[cfg(launcher)]
+use launcher::main;
 pub use list::position;
 pub use number_text::{NumberText, parse_number};
 pub use object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};

@@ -72,6 +72,7 @@ impl Runtime {
     pub unsafe fn finish_run(&mut self, result: Word, kind: ResultKind) -> RunOutcome {
         if let Status::Stopped(reason) = self.status {
             self.reset();
+            self.recorder().into_iter().for_each(|recorder| recorder.abandon_constants());
             return RunOutcome::Stopped(reason);
         }
         if let Some(error) = self.take_error_report() {

@@ -1,7 +1,9 @@
 //! Runs checked code on the VM: a test within its budget, a program, or an expression. All I/O goes through a host.
 
 mod cases;
+mod compiled;
 mod failure;
+mod native_runner;
 mod recording;
 mod runner;
 pub mod sampling;
@@ -9,7 +11,12 @@ mod source;
 mod test;
 mod verdict;
 
+pub use compiled::CompiledTest;
 pub use failure::Failure;
-pub use recording::{Coverage, CoveringTest, FileCoverage, LineCoverage, MethodLines, Recorded, TestIndex, Values};
+pub use native_runner::NativeRunner;
+pub use recording::{
+    Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,
+};
 pub use runner::{Ending, Memory, Runner, result_of_entry};
+pub use test::Inspiration;
 pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

@@ -7,7 +7,7 @@ use strict_analysis::sources::Sources;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Program};
 use strict_ir::Lowering;
-use strict_runtime::{Budget, ErrorReport, Host, Stop};
+use strict_runtime::{Budget, ErrorReport, Host, Runtime, Stop};
 use strict_vm::{Argument, Outcome, Value, Vm};
 
 use crate::recording::Recording;
@@ -19,6 +19,15 @@ pub struct Memory {
     pub copied_bytes: u64,
     /// Still in use after the end. Any is a fault of the toolchain.
     pub leaked_bytes: u64,
+}
+
+impl Memory {
+    /// `copied_before` is what the runtime had copied by the end of the run before, and is brought up to date.
+    pub(crate) fn of_run(what: &str, leaked_bytes: usize, runtime: &Runtime, copied_before: &mut u64) -> Memory {
+        debug_assert!(leaked_bytes == 0, "{what} leaked {leaked_bytes} bytes");
+        let copied = runtime.copied_bytes();
+        Memory { copied_bytes: copied - std::mem::replace(copied_before, copied), leaked_bytes: leaked_bytes as u64 }
+    }
 }
 
 impl AddAssign for Memory {
@@ -142,9 +151,6 @@ impl<'a> Runner<'a> {
 
     /// Releases what the last run observed, and accounts for its memory.
     pub(crate) fn end_run(&mut self, what: &str) -> Memory {
-        let leaked_bytes = self.vm.take_leaked_bytes() as u64;
-        debug_assert!(leaked_bytes == 0, "{what} leaked {leaked_bytes} bytes");
-        let copied = self.vm.runtime().copied_bytes();
-        Memory { copied_bytes: copied - std::mem::replace(&mut self.copied_before, copied), leaked_bytes }
+        Memory::of_run(what, self.vm.take_leaked_bytes(), self.vm.runtime(), &mut self.copied_before)
     }
 }

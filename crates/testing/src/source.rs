@@ -1,7 +1,7 @@
 //! A runner as the source of a native back end: it has the functions, and its VM computes constants.
 
 use strict_analysis::tree;
-use strict_ir::{Function, FunctionId};
+use strict_ir::{Function, FunctionId, Probes};
 use strict_optimise::Source;
 use strict_runtime::{Budget, Shape, ShapeId, Statics, Word};
 
@@ -13,7 +13,13 @@ const CONSTANT_BUDGET: Budget = Budget { steps: 20_000, bytes: Some(1 << 20) };
 /// The entries must be loaded, and the runner must still be one for tests, so that a constant can do no harm.
 impl Source for Runner<'_> {
     fn function(&mut self, id: FunctionId) -> Function {
-        let (id, types) = (tree::FunctionId(id.0), self.program.types());
+        let id = tree::FunctionId(id.0);
+        if let (Some(recording), Some(recorder)) = (&mut self.recording, self.vm.runtime_mut().recorder()) {
+            // Native code is recorded to be timed, and writing down values would take most of that time.
+            let probes = recording.probes(id, &mut self.program, self.sources, recorder);
+            self.lowering.probe_next(probes.map(Probes::without_values));
+        }
+        let types = self.program.types();
         let function = self.program.function(id);
         self.lowering.lower(function, id, self.sources.source(function.file).path, types).clone()
     }

@@ -10,13 +10,21 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cases::Trial;
 use crate::failure::{Failure, take_log};
-use crate::runner::Runner;
+use crate::runner::{Memory, Runner};
 use crate::sampling::{Machine, Sampler};
 use crate::verdict::{Judgement, Sampling, Verdict};
 
 const TEST_STEPS: i64 = 10_000_000;
 const SLOW_TEST_STEPS: i64 = 1000 * TEST_STEPS;
 const TEST_BYTES: usize = 256 << 20;
+
+/// What the cases of a property are drawn from.
+#[derive(Default)]
+pub struct Inspiration {
+    /// Unless the run has chosen one.
+    pub(crate) seed: u64,
+    pub(crate) literals: Literals,
+}
 
 impl<'a> Runner<'a> {
     /// Makes a test ready to run, as `load` does a function.
@@ -27,68 +35,73 @@ impl<'a> Runner<'a> {
     /// Runs a loaded test, whose file has the text `source`, and hands each of its verdicts to `report`.
     /// A test line's code is gone afterwards.
     pub fn test(&mut self, test: &Test, source: &str, sampling: Sampling, report: &mut dyn FnMut(Judgement)) {
-        let (started, text) = (Instant::now(), test.span.text(source));
-        let budget = Budget { steps: if test.slow { SLOW_TEST_STEPS } else { TEST_STEPS }, bytes: Some(TEST_BYTES) };
-        let failure = match test.form {
-            TestForm::Line(function) => self.test_line(function, text, budget),
-            TestForm::Compile { expected, got } => {
-                (got != expected).then(|| Box::new(Failure::got(got.map_or("no error", |rule| rule.name()))))
-            }
-            TestForm::Table { count, rows } => {
-                return self.table(&Trial { test, cases: rows, source, budget }, count, report);
-            }
-            TestForm::Property(cases) => {
-                return report(self.property(&Trial { test, cases, source, budget }, sampling));
-            }
-        };
-        let (verdict, memory) = (failure.map_or(Verdict::Passed, Verdict::Failed), self.end_run(text));
-        report(Judgement {
-            verdict,
-            line: test.line,
-            span: test.span,
-            detail: None,
-            duration: started.elapsed(),
-            memory,
-        });
+        let inspiration = self.inspiration(test);
+        judge(self, (test, inspiration), source, sampling, report);
     }
 
-    fn test_line(&mut self, function: FunctionId, text: &str, budget: Budget) -> Option<Box<Failure>> {
-        let outcome = self.call(function, &[], budget);
-        self.vm.discard(strict_vm::FunctionId(function.0));
-        let runtime = self.vm.runtime_mut();
-        let log = take_log(runtime);
-        let failure = match outcome {
-            Outcome::Returned(Value::Boolean(true)) => return None,
-            Outcome::Returned(_) => Failure::falsified(runtime, text),
-            Outcome::Raised(error) => Failure::raised(error),
-            Outcome::Stopped(reason) => Failure::stopped(reason),
-        };
-        Some(Box::new(Failure { log, ..failure }))
+    pub(crate) fn inspiration(&mut self, test: &Test) -> Inspiration {
+        let TestForm::Property(cases) = test.form else { return Inspiration::default() };
+        let (type_name, method) = self.program().function(cases.body).trace_name.unwrap_or_default();
+        let seed = xxh3_64(format!("{type_name}.{method}").as_bytes()) >> 32;
+        Inspiration { seed, literals: self.program().literals(cases.body) }
     }
+}
 
-    fn table(&mut self, trial: &Trial, count: FunctionId, report: &mut dyn FnMut(Judgement)) {
-        let rows = match trial.count_rows(self, count) {
-            Ok(rows) => rows,
-            Err(judgement) => return report(Judgement { memory: self.end_run("a table"), ..judgement }),
-        };
-        let (mut sampler, mut is_empty) = (Sampler::new(0, Literals::default()), true);
-        for position in 0..rows {
-            let judgement = trial.row(self, &mut sampler, position);
-            let memory = self.end_run("a row");
-            is_empty &= judgement.is_none();
-            judgement.into_iter().for_each(|judgement| report(Judgement { memory, ..judgement }));
+pub(crate) fn judge(
+    machine: &mut impl Machine,
+    (test, inspiration): (&Test, Inspiration),
+    source: &str,
+    sampling: Sampling,
+    report: &mut dyn FnMut(Judgement),
+) {
+    let (started, text) = (Instant::now(), test.span.text(source));
+    let budget = Budget { steps: if test.slow { SLOW_TEST_STEPS } else { TEST_STEPS }, bytes: Some(TEST_BYTES) };
+    let failure = match test.form {
+        TestForm::Line(function) => test_line(machine, function, text, budget),
+        TestForm::Compile { expected, got } => {
+            (got != expected).then(|| Box::new(Failure::got(got.map_or("no error", |rule| rule.name()))))
         }
-        if is_empty {
-            report(trial.without_rows(rows));
+        TestForm::Table { count, rows } => {
+            return table(machine, &Trial { test, cases: rows, source, budget }, count, report);
         }
-    }
+        TestForm::Property(cases) => {
+            let (trial, seed) = (Trial { test, cases, source, budget }, sampling.seed.unwrap_or(inspiration.seed));
+            let judgement = trial.property(machine, seed, inspiration.literals, sampling.cases.map(u32::from));
+            return report(Judgement { memory: machine.end_run("a property"), ..judgement });
+        }
+    };
+    let (verdict, memory) = (failure.map_or(Verdict::Passed, Verdict::Failed), machine.end_run(text));
+    report(Judgement { verdict, line: test.line, span: test.span, detail: None, duration: started.elapsed(), memory });
+}
 
-    fn property(&mut self, trial: &Trial, sampling: Sampling) -> Judgement {
-        let (type_name, method) = self.program().function(trial.cases.body).trace_name.unwrap_or_default();
-        let seed = sampling.seed.unwrap_or_else(|| xxh3_64(format!("{type_name}.{method}").as_bytes()) >> 32);
-        let literals = self.program().literals(trial.cases.body);
-        let judgement = trial.property(self, seed, literals, sampling.cases.map(u32::from));
-        Judgement { memory: self.end_run("a property"), ..judgement }
+fn test_line(machine: &mut impl Machine, function: FunctionId, text: &str, budget: Budget) -> Option<Box<Failure>> {
+    let outcome = machine.call(function, &[], budget);
+    machine.discard(function);
+    let runtime = machine.runtime();
+    let log = take_log(runtime);
+    let failure = match outcome {
+        Outcome::Returned(Value::Boolean(true)) => return None,
+        Outcome::Returned(_) => Failure::falsified(runtime, text),
+        Outcome::Raised(error) => Failure::raised(error),
+        Outcome::Stopped(reason) => Failure::stopped(reason),
+    };
+    Some(Box::new(Failure { log, ..failure }))
+}
+
+fn table(machine: &mut impl Machine, trial: &Trial, count: FunctionId, report: &mut dyn FnMut(Judgement)) {
+    let rows = match trial.count_rows(machine, count) {
+        Ok(rows) => rows,
+        Err(judgement) => return report(Judgement { memory: machine.end_run("a table"), ..judgement }),
+    };
+    let (mut sampler, mut is_empty) = (Sampler::new(0, Literals::default()), true);
+    for position in 0..rows {
+        let judgement = trial.row(machine, &mut sampler, position);
+        let memory = machine.end_run("a row");
+        is_empty &= judgement.is_none();
+        judgement.into_iter().for_each(|judgement| report(Judgement { memory, ..judgement }));
+    }
+    if is_empty {
+        report(trial.without_rows(rows));
     }
 }
 
@@ -103,5 +116,13 @@ impl Machine for Runner<'_> {
 
     fn runtime(&mut self) -> &mut Runtime {
         self.vm.runtime_mut()
+    }
+
+    fn end_run(&mut self, what: &str) -> Memory {
+        Runner::end_run(self, what)
+    }
+
+    fn discard(&mut self, function: FunctionId) {
+        self.vm.discard(strict_vm::FunctionId(function.0));
     }
 }

@@ -22,16 +22,10 @@ impl Vm {
         else {
             unreachable!("only this instruction wants a constant")
         };
-        if let Some(recorder) = self.runtime.recorder() {
-            recorder.read_constant(constant);
-        }
         match self.constants.want(constant, &mut self.runtime) {
             Ok(Wanted::ToBeComputed) => {}
             Ok(Wanted::Known(value)) => return self.give_constant(constant, value, reader),
             Err(Failed) => return self.unwind(reader),
-        }
-        if let Some(recorder) = self.runtime.recorder() {
-            recorder.enter_constant(constant);
         }
         self.readers.push(Reader { constant, position: reader, depth_left: self.depth_left });
         self.depth_left = limits::CALL_DEPTH as i64;
@@ -60,9 +54,6 @@ impl Vm {
 
     fn resume_reader(&mut self) -> Reader {
         let reader = self.readers.pop().expect("a constant is computed for a reader");
-        if let Some(recorder) = self.runtime.recorder() {
-            recorder.leave_constant();
-        }
         self.depth_left = reader.depth_left;
         reader
     }

@@ -110,9 +110,6 @@ impl Vm {
         self.steps_taken = budget.steps - self.runtime.steps.max(0);
         if let Status::Stopped(_) = self.runtime.status {
             self.readers.clear();
-            if let Some(recorder) = self.runtime.recorder() {
-                recorder.abandon_constants();
-            }
             self.constants.abandon(|constant| self.program.forget_constant(constant));
         }
         result

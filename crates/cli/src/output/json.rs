@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use strict_project::{Counts, Detail, Entry, Failure, NamedValue, Status, TestReport};
 
-use super::{milliseconds, text, values};
+use super::{lines, milliseconds, text, values};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -33,6 +33,8 @@ enum Line<'a> {
         hint: Option<&'a str>,
     },
     Value(values::Fields<'a>),
+    #[serde(rename = "line")]
+    Timed(lines::Fields<'a>),
     Summary {
         passed: usize,
         failed: usize,
@@ -88,7 +90,8 @@ pub fn report(report: &TestReport, duration: Duration) -> String {
     let summary = Line::Summary { passed, failed, skipped, errors, cached, ms: milliseconds(duration) };
     let entries = report.files.iter().flat_map(|file| file.entries.iter().map(|entry| line(&file.path, entry)));
     let encode = |line| serde_json::to_string(&line).expect("texts and finite numbers always encode") + "\n";
-    entries.chain(values::fields(report).map(Line::Value)).chain([summary]).map(encode).collect()
+    let recorded = values::fields(report).map(Line::Value).chain(lines::timed(report).map(Line::Timed));
+    entries.chain(recorded).chain([summary]).map(encode).collect()
 }
 
 fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {

@@ -5,15 +5,17 @@ pub mod html;
 pub mod json;
 pub mod junit;
 pub mod lcov;
+mod lines;
 pub mod screen;
 pub mod text;
 mod values;
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::{env, time::Duration};
 
 use anstyle::Style;
+pub use strict_runtime::process::{Printable, print_error};
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -50,22 +52,6 @@ impl Palette {
     }
 }
 
-/// A user's text on one line, with the characters that would steer a terminal written as escapes.
-pub struct Printable<'a>(pub &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let steers = |character: char| character.is_control() && character != '\t';
-        if !self.0.contains(steers) {
-            return out.write_str(self.0);
-        }
-        self.0.chars().try_for_each(|character| match steers(character) {
-            true => write!(out, "{}", character.escape_default()),
-            false => out.write_char(character),
-        })
-    }
-}
-
 fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }
@@ -77,9 +63,4 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
-}
-
-pub fn print_error(text: &str) {
-    // There is nowhere left to report a failure of this stream.
-    _ = io::stderr().write_all(text.as_bytes());
 }

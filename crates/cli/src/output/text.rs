@@ -8,7 +8,7 @@ use strict_project::{
     Counts, Detail, Difference, Entry, Failure, FileReport, NamedValue, Reuse, Scope, Status, TestReport, TestResult,
 };
 
-use super::{Palette, Printable, diagnostic, milliseconds, values};
+use super::{Palette, Printable, diagnostic, lines, milliseconds, values};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -72,6 +72,7 @@ impl Page {
                 self.all_passed(&file.path, if file.is_cached() { CACHED } else { "" })?;
             }
         }
+        lines::timed(report).try_for_each(|line| writeln!(self.out, "{}", lines::text_line(line)))?;
         for (path, line) in values::executed(report) {
             writeln!(self.out, "{}", Printable(&values::text_line(path, line)))?;
         }

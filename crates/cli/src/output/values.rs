@@ -5,10 +5,12 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use strict_project::{LineCoverage, TestReport, Values};
 
-/// The executed lines of the tested files, each with its path.
+/// The executed lines of the tested files, each with its path, unless they have times instead of values.
 pub fn executed(report: &TestReport) -> impl Iterator<Item = (&str, &LineCoverage)> {
     let files = report.coverage.iter().flat_map(|coverage| coverage.tested_files());
-    files.flat_map(|file| file.lines.iter().filter(|line| line.has_run()).map(|line| (file.path.as_str(), line)))
+    files.flat_map(|file| {
+        file.lines.iter().filter(|line| line.has_run() && line.time.is_none()).map(|line| (file.path.as_str(), line))
+    })
 }
 
 /// `sum = 5 + 3 = 8`, `each: 2, 3, ...`, or nothing.

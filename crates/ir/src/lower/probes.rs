@@ -50,6 +50,15 @@ impl Probes {
     pub fn after(&mut self, node: &Node, probe: Probe) {
         self.0.entry(address(node)).or_default().after.push(probe);
     }
+
+    /// Only those that count entries and rounds.
+    pub fn without_values(mut self) -> Probes {
+        for NodeProbes { before, after } in self.0.values_mut() {
+            before.retain(|arrival| !matches!(arrival, Arrival::Local(..)));
+            after.clear();
+        }
+        self
+    }
 }
 
 fn number(number: u32) -> Operand {

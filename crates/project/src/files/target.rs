@@ -48,6 +48,13 @@ impl Place {
         self.path.ancestors().find(|folder| is_repository(folder)).unwrap_or(without_repository)
     }
 
+    /// The project of a test executable: the repository that it lies in, else that of the current folder.
+    pub fn root_for_executable(executable: &Path) -> Result<PathBuf, UsageError> {
+        let place = Place::new(executable.parent().unwrap_or(executable))?;
+        let repository = place.path.ancestors().chain(place.current.ancestors()).find(|folder| is_repository(folder));
+        Ok(repository.unwrap_or(place.root()).into())
+    }
+
     /// The project that this folder's own files belong to.
     pub fn files(self) -> Files {
         let own_base = is_base_library(&self.path).then(|| self.path.clone());

@@ -73,6 +73,10 @@ impl Program {
         }
         Ok(Program { code: Executable::new(&image.code)?, statics: image.statics.placed(), image })
     }
+
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
 }
 
 /// Proof that this thread's stack has room for the deepest recursion.
@@ -193,7 +197,8 @@ impl<'a> Machine<'a> {
 
     /// Puts a constant where code reads it. Code asks again each time for one whose reading must be noted.
     pub(super) fn publish(&mut self, slot: ConstantSlot, value: Word, is_from_outside: bool) {
-        let is_readable = !is_from_outside || self.image.isolation == Isolation::None;
+        let is_noted = is_from_outside || self.runtime.recorder().is_some();
+        let is_readable = !is_noted || self.image.isolation == Isolation::None;
         // SAFETY: the address is that of `slots`, which has one for each constant.
         unsafe { *self.slots_address.add(slot.0 as usize) = [is_readable.into(), value] };
     }

@@ -58,6 +58,16 @@ pub struct LineCoverage {
     pub values: Values,
     /// In order, with those that only read a constant which the line helped to compute.
     pub tests: Vec<TestIndex>,
+    /// In a timed run, which records no values.
+    pub time: Option<LineTime>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineTime {
+    /// With the methods that the line calls, once even under recursion.
+    pub total: Duration,
+    /// The self time: without the project's methods that it calls.
+    pub own: Duration,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -94,7 +94,7 @@ fn line_coverage(line: &RecordedLine, mut shares: Vec<Share>) -> LineCoverage {
         LineForm::Loop => (series(SeriesId::ROUNDS).count, loop_values(&shares)),
         _ => (entries, calculated_values(line, &shares, entries)),
     };
-    LineCoverage { line: line.line, entries, hits, values, tests }
+    LineCoverage { line: line.line, entries, hits, values, tests, time: None }
 }
 
 struct MergedSeries<'r> {

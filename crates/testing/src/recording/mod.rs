@@ -1,12 +1,13 @@
 //! Records what each line of code does while tests run: how often, with which values, and for which tests.
 //!
 //! `placing` puts probes on each function as it is loaded, the runtime's recorder tallies them, and `merging` turns
-//! the tallies of any number of threads into one `Coverage`.
+//! the tallies of any number of threads into one `Coverage`. On native code, `stopwatch` adds times.
 
 mod calculation;
 mod coverage;
 mod merging;
 mod placing;
+mod stopwatch;
 
 use std::collections::HashMap;
 
@@ -14,9 +15,10 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::{FunctionId, FunctionKind};
 use strict_analysis::{CodeLine, LineForm, Program};
 use strict_ir::Probes;
-use strict_runtime::{Recorder, Site, Tally};
+use strict_runtime::{Recorder, Runtime, Site, Tally};
 
-pub use coverage::{Coverage, CoveringTest, FileCoverage, LineCoverage, MethodLines, TestIndex, Values};
+pub use coverage::{Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, TestIndex, Values};
+pub use stopwatch::Stopwatch;
 
 use crate::runner::Runner;
 use calculation::Calculation;
@@ -29,6 +31,27 @@ pub struct Recorded {
     /// The path and line of each constant, by its function.
     constants: HashMap<u32, (String, u32)>,
     tallies: Vec<Tally>,
+}
+
+impl Recorded {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.outline.path.as_str())
+    }
+
+    /// Native code knows a constant by its slot, which means something only within one image.
+    pub(crate) fn name_constants_by_slot(&mut self, slots: u32) {
+        let image = self.paths().next().unwrap_or_default().to_owned();
+        self.constants = (0..slots).map(|slot| (slot, (image.clone(), slot))).collect();
+    }
+
+    pub(crate) fn add_test(&mut self, test: CoveringTest, runtime: &mut Runtime) {
+        self.tests.push(test);
+        runtime.recorder().into_iter().for_each(|recorder| recorder.start_test(self.tests.len() as u32));
+    }
+
+    pub(crate) fn with_tallies_of(self, runtime: &mut Runtime) -> Option<Recorded> {
+        Some(Recorded { tallies: runtime.finish_recording()?.into_tallies(), ..self })
+    }
 }
 
 struct RecordedFile {
@@ -122,13 +145,12 @@ impl<'a> Runner<'a> {
 
     /// Names the test that everything since the last one belongs to. They must run in the order of `Coverage::tests`.
     pub fn record_test(&mut self, test: impl FnOnce() -> CoveringTest) {
-        let (Some(recording), Some(recorder)) = (&mut self.recording, self.vm.runtime_mut().recorder()) else { return };
-        recording.recorded.tests.push(test());
-        recorder.start_test(recording.recorded.tests.len() as u32);
+        if let Some(recording) = &mut self.recording {
+            recording.recorded.add_test(test(), self.vm.runtime_mut());
+        }
     }
 
     pub fn finish_recording(&mut self) -> Option<Recorded> {
-        let tallies = self.vm.runtime_mut().finish_recording()?.into_tallies();
-        Some(Recorded { tallies, ..self.recording.take()?.recorded })
+        self.recording.take()?.recorded.with_tallies_of(self.vm.runtime_mut())
     }
 }

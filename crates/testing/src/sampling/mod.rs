@@ -25,6 +25,10 @@ pub trait Machine {
     /// Those of the last call.
     fn steps_taken(&self) -> u64;
     fn runtime(&mut self) -> &mut Runtime;
+    /// Releases what the last calls observed, and accounts for their memory.
+    fn end_run(&mut self, what: &str) -> crate::Memory;
+    /// The function will not be called again.
+    fn discard(&mut self, _: FunctionId) {}
 }
 
 /// Where the choices of a run come from.

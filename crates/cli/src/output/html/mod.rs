@@ -1,5 +1,6 @@
 //! A run and its coverage as one page, which loads nothing. Links choose the type that it shows.
 
+mod heat;
 mod markup;
 mod overview;
 mod source;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use strict_project::{Coverage, Entry, FileCoverage, TestReport};
 
+use heat::Heat;
 use markup::Escaped;
 use totals::Totals;
 
@@ -27,6 +29,7 @@ const LONGEST_LINK: usize = 120;
 struct Page<'r> {
     report: &'r TestReport,
     coverage: &'r Coverage,
+    heat: Option<Heat>,
     types: Vec<TestedType<'r>>,
     /// Positions in `types`, by path.
     ids: HashMap<&'r str, usize>,
@@ -49,7 +52,9 @@ pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> S
     let types: Vec<_> = types.collect();
     let ids = types.iter().map(|tested| (tested.file.path.as_str(), tested.id)).collect();
     let mut out = String::new();
-    Page { report, coverage, types, ids }.write(&mut out, duration).expect("a string takes any text");
+    Page { report, coverage, heat: Heat::of(coverage), types, ids }
+        .write(&mut out, duration)
+        .expect("a string takes any text");
     out
 }
 

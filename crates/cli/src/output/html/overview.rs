@@ -18,6 +18,7 @@ pub fn write(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
     out.push_str("<div id=overview>\n");
     figures(out, page, duration)?;
     faults(out, page)?;
+    super::heat::ranking(out, page)?;
     least_reached(out, page)?;
     slowest(out, page)?;
     out.write_str("</div>\n")

@@ -19,7 +19,8 @@ pub fn write(out: &mut String, tested: &TestedType, page: &Page) -> fmt::Result 
     writeln!(out, "<section id=t{id}><h2>{name} <small>{}</small></h2>", Escaped(&file.path))?;
     let (reached, lines) = (grouped(totals.reached), counted(totals.lines, "line"));
     writeln!(out, "<p>{} in {} · {reached} of {lines} reached</p>", totals.results(), time(totals.duration))?;
-    out.push_str("<table class=source><thead><tr><th>Line<th><th>Hits<th>Code<th>Values<th>Reached by<tbody>\n");
+    let notes = if page.heat.is_some() { "Time" } else { "Values" };
+    writeln!(out, "<table class=source><thead><tr><th>Line<th><th>Hits<th>Code<th>{notes}<th>Reached by<tbody>")?;
     let mut last = 0;
     for (number, code) in (1..).zip(file.text.lines()) {
         row(out, tested, number, code, page)?;
@@ -44,12 +45,19 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
         None => ("", ""),
     };
     let header = if is_header { " header" } else { "" };
-    write!(out, "<tr id={} class='{class}{header}'><td>{number}<td>{mark}<td>", tested.anchor(number))?;
+    let timed = page.heat.zip(line.and_then(|line| line.time));
+    let hot = if timed.is_some_and(|(heat, time)| heat.is_hot(time)) { " hot" } else { "" };
+    write!(out, "<tr id={} class='{class}{header}{hot}'><td>{number}<td>{mark}<td>", tested.anchor(number))?;
     line.iter().try_for_each(|line| write!(out, "{}", grouped(line.hits)))?;
     write!(out, "<td class=code>{}<td class=note>", highlighted(code))?;
     match (line, totals.counts.passed + totals.counts.failed) {
         (Some(line), _) if line.has_run() => {
-            write!(out, "<div tabindex=0>{}</div><td>", Escaped(&values::describe(&line.values).to_string()))?;
+            match timed {
+                Some((heat, time)) => write!(out, "{}<td>", heat.describe(time))?,
+                None => {
+                    write!(out, "<div tabindex=0>{}</div><td>", Escaped(&values::describe(&line.values).to_string()))?
+                }
+            }
             tests_behind(out, line, page)?;
         }
         (Some(_), _) => out.push_str("never ran<td>"),

@@ -1,0 +1,112 @@
+//! Joins a payload to an ELF executable as a segment, which the system maps, and as a section, which `strip` keeps.
+//!
+//! The table of segments cannot grow, so the new one takes the entry of the runtime's note. The note's bytes stay
+//! mapped, as they lie within the first segment too.
+
+use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+use object::{LittleEndian, U32, U64, pod};
+use strict_runtime::payload::NOTE_NAME;
+
+type Header = FileHeader64<LittleEndian>;
+type Segment = ProgramHeader64<LittleEndian>;
+type Section = SectionHeader64<LittleEndian>;
+
+const ORDER: LittleEndian = LittleEndian;
+const PAYLOAD_ALIGNMENT: u64 = 16;
+
+/// Leaves out all that the carrier does not load, such as symbols. Gives nothing if it has no note to fill in.
+pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
+    let mut header = *Header::parse(carrier).ok()?;
+    let mut segments = header.program_headers(ORDER, carrier).ok()?.to_vec();
+    let note = Note::find(&segments, carrier)?;
+    let loaded_bytes = segments.iter().map(|segment| segment.p_offset(ORDER) + segment.p_filesz(ORDER)).max()?;
+    let added = segment_after(&segments, loaded_bytes.next_multiple_of(PAYLOAD_ALIGNMENT), payload.len() as u64)?;
+    segments.remove(note.segment);
+    segments.insert(segments.iter().rposition(is_loaded)? + 1, added);
+
+    let mut file = carrier.get(..loaded_bytes as usize)?.to_vec();
+    file.resize(added.p_offset(ORDER) as usize, 0);
+    file.extend_from_slice(payload);
+    let description = [added.p_vaddr(ORDER) - note.address, payload.len() as u64].map(u64::to_le_bytes);
+    overwrite(&mut file, note.offset, description.as_flattened());
+    overwrite(&mut file, header.e_phoff(ORDER), pod::bytes_of_slice(&segments));
+    append_sections(&mut file, &mut header, carrier, &added)?;
+    overwrite(&mut file, 0, pod::bytes_of(&header));
+    Some(file)
+}
+
+/// Where the description of the runtime's note lies.
+struct Note {
+    segment: usize,
+    offset: u64,
+    address: u64,
+}
+
+impl Note {
+    fn find(segments: &[Segment], carrier: &[u8]) -> Option<Note> {
+        segments.iter().enumerate().find_map(|(position, segment)| {
+            let mut notes = segment.notes(ORDER, carrier).ok()??.map_while(Result::ok);
+            let note = notes.find(|note| note.name().iter().eq(NOTE_NAME.iter().take_while(|&&byte| byte != 0)))?;
+            let offset = (note.desc().as_ptr().addr() - carrier.as_ptr().addr()) as u64;
+            Some(Note { segment: position, offset, address: segment.p_vaddr(ORDER) + offset - segment.p_offset(ORDER) })
+        })
+    }
+}
+
+fn is_loaded(segment: &Segment) -> bool {
+    segment.p_type(ORDER) == elf::PT_LOAD
+}
+
+/// A read-only segment on a page of its own above all others.
+fn segment_after(segments: &[Segment], offset: u64, length: u64) -> Option<Segment> {
+    let last = segments.iter().rfind(|segment| is_loaded(segment))?;
+    let page = last.p_align(ORDER).max(1);
+    let address = (last.p_vaddr(ORDER) + last.p_memsz(ORDER)).next_multiple_of(page) + offset % page;
+    Some(Segment {
+        p_flags: U32::new(ORDER, elf::PF_R),
+        p_offset: U64::new(ORDER, offset),
+        p_vaddr: U64::new(ORDER, address),
+        p_paddr: U64::new(ORDER, address),
+        p_filesz: U64::new(ORDER, length),
+        p_memsz: U64::new(ORDER, length),
+        ..*last
+    })
+}
+
+/// Writes a new table: the carrier's loaded sections at their old positions, the payload, and the names.
+fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payload: &Segment) -> Option<()> {
+    let is_loaded = |section: &Section| section.sh_flags(ORDER) & u64::from(elf::SHF_ALLOC) != 0;
+    let old = header.section_headers(ORDER, carrier).ok()?;
+    let Some(last_loaded) = old.iter().rposition(is_loaded) else { return Some(()) };
+    let mut names = old.get(header.shstrndx(ORDER, carrier).ok()? as usize)?.data(ORDER, carrier).ok()?.to_vec();
+    let blank = old[0];
+    let mut sections: Vec<_> =
+        old[..=last_loaded].iter().map(|section| if is_loaded(section) { *section } else { blank }).collect();
+    let mut named = |name: &str, kind: u32| {
+        let sh_name = U32::new(ORDER, names.len() as u32);
+        names.extend(name.bytes().chain([0]));
+        Section { sh_name, sh_type: U32::new(ORDER, kind), sh_addralign: U64::new(ORDER, 1), ..blank }
+    };
+    sections.push(Section {
+        sh_flags: U64::new(ORDER, elf::SHF_ALLOC.into()),
+        sh_addr: payload.p_vaddr,
+        sh_offset: payload.p_offset,
+        sh_size: payload.p_filesz,
+        ..named(".strict", elf::SHT_PROGBITS)
+    });
+    let of_names = named(".shstrtab", elf::SHT_STRTAB);
+    let [sh_offset, sh_size] = [file.len(), names.len()].map(|bytes| U64::new(ORDER, bytes as u64));
+    sections.push(Section { sh_offset, sh_size, ..of_names });
+    file.extend(names);
+    file.resize(file.len().next_multiple_of(size_of::<u64>()), 0);
+    header.e_shoff.set(ORDER, file.len() as u64);
+    header.e_shnum.set(ORDER, sections.len() as u16);
+    header.e_shstrndx.set(ORDER, sections.len() as u16 - 1);
+    file.extend_from_slice(pod::bytes_of_slice(&sections));
+    Some(())
+}
+
+fn overwrite(file: &mut [u8], offset: u64, bytes: &[u8]) {
+    file[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+}

@@ -1,0 +1,28 @@
+//! The `main` of a built program. This crate is compiled a second time, as an executable, with `--cfg launcher`.
+
+use std::process::ExitCode;
+
+use crate::native::{Image, Machine, Program, on_large_stack};
+use crate::{Argument, Budget, RunOutcome, SystemHost, Value, payload, process};
+
+pub fn main() -> ExitCode {
+    ExitCode::from(launch().unwrap_or_else(|complaint| process::report_wrong_usage(&complaint)))
+}
+
+fn launch() -> Result<u8, String> {
+    let arguments = process::text_arguments(&std::env::args_os().skip(1).collect::<Vec<_>>())?;
+    let image = payload::own().and_then(Image::from_bytes).ok_or("this executable is damaged")?;
+    let outcome = Program::load(image).and_then(|program| {
+        on_large_stack(|stack| {
+            let mut machine = Machine::new(&program, Box::new(SystemHost::new()), stack);
+            let outcome = machine.run(0, &[Argument::Texts(&arguments)], Budget::UNLIMITED);
+            machine.runtime_mut().finish_program(outcome)
+        })
+    });
+    Ok(match outcome.map_err(|error| format!("cannot start the program: {error}"))? {
+        RunOutcome::Returned(Value::Number(result)) => process::exit_code(result),
+        RunOutcome::Returned(_) => unreachable!("an entry gives a Number"),
+        RunOutcome::Raised(error) => process::report_error(&error),
+        RunOutcome::Stopped(reason) => process::report_stop(reason),
+    })
+}
