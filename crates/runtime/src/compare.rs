@@ -6,7 +6,7 @@ use crate::dictionary::Dictionary;
 use crate::number;
 use crate::object::Word;
 use crate::runtime::{Outcome, Runtime, Stop};
-use crate::shape::ShapeId;
+use crate::shape::{Shape, ShapeId};
 use crate::view::{Meter, Part, Shapes, View};
 
 /// When two Numbers count as the same.
@@ -113,6 +113,7 @@ impl Comparison<'_> {
     #[inline]
     fn enter(&mut self, pair: &mut Pair, wanted: Wanted) -> Result<bool, Stop> {
         self.meter.parts(1)?;
+        let mut next = 0;
         match (self.shapes.view(&mut pair.left), self.shapes.view(&mut pair.right)) {
             (View::None, View::None) | (View::Unset, View::Unset) => return Ok(true),
             _ if pair.left.shape != pair.right.shape => return Ok(false),
@@ -127,14 +128,21 @@ impl Comparison<'_> {
                 self.meter.characters(left.name().length())?;
                 return Ok(left.name().equals(right.name()));
             }
-            (View::List { list: left, .. }, View::List { list: right, .. })
-                if wanted == Wanted::FirstDifference || left.length() == right.length() => {}
+            (View::List { list: left, element, .. }, View::List { list: right, .. })
+                if wanted == Wanted::FirstDifference || left.length() == right.length() =>
+            {
+                // Equal numbers are the same under every equality, so the walk starts after them.
+                if matches!(self.shapes.unwrapped(element), Shape::Number | Shape::Character) {
+                    next = left.numbers().zip(right.numbers()).take_while(|(left, right)| left == right).count();
+                    self.meter.parts(next)?;
+                }
+            }
             (View::Dictionary { dictionary: left, .. }, View::Dictionary { dictionary: right, .. })
                 if left.length() == right.length() => {}
             (View::Record(_), View::Record(_)) => {}
             _ => return Ok(false),
         }
-        self.stack.push(Frame { pair: *pair, next: 0, partner: 0 });
+        self.stack.push(Frame { pair: *pair, next, partner: 0 });
         Ok(true)
     }
 
