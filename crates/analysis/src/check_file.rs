@@ -31,6 +31,14 @@ impl<'a> Program<'a> {
         checked
     }
 
+    /// The problems and tests of one method, by its position in the file's outline.
+    pub fn check_one_method(&mut self, file: FileId, method: u32) -> CheckedFile<'a> {
+        let (file, mut checked) = (self.file(file), CheckedFile::default());
+        let owner = self.own_type(file);
+        self.check_method(file, owner, method, &mut checked);
+        checked
+    }
+
     fn problems_of(&mut self, key: Key<'a>) -> &'a [Problem<'a>] {
         let id = self.functions.id(key);
         self.check(id).map_or(&[], |checked| checked.problems)

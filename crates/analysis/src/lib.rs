@@ -17,6 +17,7 @@ pub mod tree;
 pub mod types;
 
 pub use body::{CodeLine, LineForm, MethodPlace, walk};
+pub use body::{Examples, Form, Offer};
 pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use inputs::Input;

@@ -53,6 +53,8 @@ pub enum Command {
         /// For example MethodMustHaveTest
         rule: Option<String>,
     },
+    /// Search for bodies that pass a method's tests, or judge given ones
+    Suggest(Suggest),
     /// Print the version
     Version,
     #[command(external_subcommand)]
@@ -93,6 +95,20 @@ pub struct Run {
     /// The .strict file; everything after it belongs to the program
     #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARGUMENTS"], num_args = 1..)]
     pub file_and_arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Suggest {
+    pub file: PathBuf,
+    /// The method's name, such as Squared, + or 'to Text'
+    #[arg(allow_hyphen_values = true)]
+    pub method: String,
+    /// `-` to take the file's text from standard input
+    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    pub unsaved: Option<String>,
+    /// Judge the bodies in this file, which blank lines separate
+    #[arg(long, value_name = "FILE")]
+    pub candidates: Option<PathBuf>,
 }
 
 /// The options of every command that runs tests.

@@ -7,6 +7,7 @@ mod coverage;
 mod output;
 mod progress;
 mod style;
+mod suggest;
 mod watch;
 
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ fn command() -> commands::Outcome {
         Command::Check(check) => style::check(&check),
         Command::Format(format) => style::format(&format),
         Command::Explain { rule } => style::explain(rule.as_deref()),
+        Command::Suggest(arguments) => suggest::suggest(&arguments),
         Command::Version => commands::version(),
     }
 }

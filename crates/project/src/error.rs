@@ -12,6 +12,7 @@ pub enum UsageError {
     NotASourceFile(PathBuf),
     NoSourceFiles(PathBuf),
     NoSuchMethod(PathBuf, String),
+    MethodWithoutTests(PathBuf, String),
     UnusableCache(PathBuf, Miss),
     NoProgramInCache(PathBuf),
     NoNativeCode(strict_native::Unsupported),
@@ -48,6 +49,9 @@ impl fmt::Display for UsageError {
             UsageError::NoNativeCode(reason) => write!(out, "{reason}; `strict run` and `strict test` work without it"),
             UsageError::CannotStart(error) => write!(out, "cannot start native code: {error}"),
             UsageError::DamagedExecutable => write!(out, "this executable is damaged"),
+            UsageError::MethodWithoutTests(path, name) => {
+                write!(out, "`{name}` in `{}` has no tests; write them first, below its header", path.display())
+            }
             UsageError::NoSuchMethod(path, name) => write!(out, "`{}` has no method named `{name}`", path.display()),
         }
     }

@@ -20,6 +20,7 @@ mod report;
 mod sandbox;
 mod session;
 mod shard;
+mod suggestions;
 mod suite;
 mod wear;
 mod workers;
@@ -31,6 +32,7 @@ pub use engine::{Engine, Update};
 pub use error::UsageError;
 pub use execute::{Execution, evaluate, run};
 pub use format::{FormatReport, Formatting, format, format_unsaved};
+pub use files::text_of;
 pub use interests::{DiskChange, Interests};
 pub use native_tests::test_built;
 pub use options::{BackEnd, Keep, Options, Progress, Record, Selection, Untested};
@@ -44,4 +46,5 @@ pub use strict_testing::{Counterexample, Detail, Ending, Failure, Memory, NamedV
 pub use strict_testing::{
     Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, TestIndex, Values,
 };
+pub use suggestions::{MethodAt, suggest, try_candidates};
 pub use suite::{test, test_unsaved};

@@ -206,11 +206,14 @@ impl<'a> Session<'a> {
 
 /// The spans of the methods that are not called `name`, if the file has one that is.
 fn other_methods(text: &str, name: &str, arena: &Bump) -> Option<Vec<Span>> {
-    let is_named = |method: &Method| {
-        let target = method.result.filter(|_| method.name.text == "to").map(|result| result.span.text(text));
-        method.name.text == name || target.is_some_and(|target| name.strip_prefix("to ") == Some(target))
-    };
+    let is_named = |method: &Method| is_named(method, text, name);
     let methods = parse_outline(text, arena).methods;
     let others = methods.iter().filter(|method| !is_named(method)).map(|method| method.span);
     methods.iter().any(is_named).then(|| others.collect())
+}
+
+/// Whether the method is called `name`, which for a conversion may include its type.
+pub(crate) fn is_named(method: &Method, text: &str, name: &str) -> bool {
+    let target = method.result.filter(|_| method.name.text == "to").map(|result| result.span.text(text));
+    method.name.text == name || target.is_some_and(|target| name.strip_prefix("to ") == Some(target))
 }

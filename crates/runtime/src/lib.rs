@@ -12,6 +12,7 @@
 mod case;
 mod compare;
 mod constants;
+mod datum;
 mod dictionary;
 mod error;
 mod hash;
@@ -49,6 +50,7 @@ mod world;
 
 pub use case::{Chooser, Refused, Relation};
 pub use constants::{Constants, Wanted};
+pub use datum::Datum;
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
 pub use heap::LARGEST_SMALL;
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};

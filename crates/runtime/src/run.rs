@@ -1,10 +1,11 @@
 //! What a host gives to a run of a function and gets from it, on any back end.
 
+use crate::datum::Datum;
 use crate::error::ErrorReport;
 use crate::host::Failure;
 use crate::object::Word;
 use crate::runtime::{Runtime, Status, Stop};
-use crate::shape::Representation;
+use crate::shape::{Representation, ShapeId};
 use crate::words::read_text;
 
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +13,7 @@ pub enum Argument<'a> {
     Number(f64),
     Text(&'a str),
     Texts(&'a [String]),
+    Datum(&'a Datum, ShapeId),
 }
 
 /// As much of a result's type as a host needs to read it.
@@ -64,6 +66,7 @@ impl Runtime {
             Argument::Number(number) => number.to_bits(),
             Argument::Text(text) => self.new_text(text).unwrap_or_default(),
             Argument::Texts(texts) => self.new_texts(texts).unwrap_or_default(),
+            Argument::Datum(datum, shape) => self.word_of(datum, shape).unwrap_or_default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod compiled;
+mod data;
 mod failure;
 mod native_runner;
 mod recording;

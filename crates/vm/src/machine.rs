@@ -1,7 +1,7 @@
 //! The machine as its users see it: load functions, then run them, each run by itself.
 
 use strict_ir::{Function, FunctionId};
-use strict_runtime::{Argument, Budget, Constants, Host, RunOutcome, Runtime, Shape, ShapeId, Statics, Status, Word};
+use strict_runtime::{Datum, NONE, ResultKind, Argument, Budget, Constants, Host, RunOutcome, Runtime, Shape, ShapeId, Statics, Status, Word};
 
 use crate::constants::Reader;
 use crate::load::Loader;
@@ -99,6 +99,22 @@ impl Vm {
             let value = is_known.then(|| if kind.is_counted() { statics.add_copy(result) } else { result });
             self.runtime.finish_run(result, kind);
             value
+        }
+    }
+
+    /// Runs a function, and gives a copy of its result, unless it fails or has more than `most_parts` parts.
+    pub fn run_for_datum(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget, (shape, most_parts): (ShapeId, usize)) -> Option<Datum> {
+        let result = self.start(function, arguments, budget);
+        // SAFETY: as in `run`.
+        unsafe {
+            let datum = self.runtime.is_running().then(|| self.runtime.datum(result, shape, most_parts)).flatten();
+            let is_counted = self.program.details[function.0 as usize].result.is_counted();
+            // Nobody reads the error, so it needs no report.
+            let error = self.runtime.take_error();
+            self.runtime.release(error);
+            let kind = if is_counted && error == NONE { ResultKind::OtherCounted } else { ResultKind::OtherPlain };
+            self.runtime.finish_run(result, kind);
+            datum
         }
     }
 

@@ -26,6 +26,7 @@ mod nodes;
 mod notes;
 mod operators;
 mod places;
+mod probes;
 mod scope;
 mod section;
 mod statements;
@@ -41,6 +42,7 @@ use smallvec::SmallVec;
 use strict_syntax::{Rule, Span, limits};
 
 pub use code_lines::{CodeLine, LineForm, MethodPlace};
+pub use probes::{Examples, Form, Offer};
 pub(crate) use section::Section;
 
 use crate::checked::Problem;

@@ -22,6 +22,7 @@ use strict_syntax::{Rule, Span};
 
 use crate::digest::Digest;
 use read::Content;
+pub use read::text_of;
 pub(crate) use target::{Part, Place, Target};
 pub(crate) use unsaved::SourcePath;
 

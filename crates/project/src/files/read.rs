@@ -49,3 +49,11 @@ fn decode(bytes: &[u8]) -> Content {
         None => Content::Text(text.into_owned()),
     }
 }
+
+/// The bytes as text, read as a source file's are.
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    match decode(bytes) {
+        Content::Text(text) => Some(text),
+        _ => None,
+    }
+}

@@ -1,0 +1,121 @@
+//! Values as plain Rust data, for hosts that pass them to a program and read them back.
+
+use crate::object::{NONE, UNSET_OBJECT, UNSET_PLAIN, Word};
+use crate::runtime::{Outcome, Runtime};
+use crate::shape::{RecordShape, Representation, Shape, ShapeId};
+use crate::text::{character_of, code_of};
+use crate::view::{Part, Shapes, View};
+
+/// Data is copied and dropped by recursion, so it may not nest deeper than this.
+const DEEPEST: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    None,
+    /// A default instance's member that could not be omitted.
+    Unset,
+    Number(f64),
+    Boolean(bool),
+    Character(char),
+    Text(String),
+    List(Vec<Datum>),
+    Dictionary(Vec<(Datum, Datum)>),
+    /// A record's or tuple's fields, in declaration order.
+    Record(Vec<Datum>),
+    /// A union's or trait's value, with the type that it has.
+    Boxed(ShapeId, Box<Datum>),
+}
+
+impl Runtime {
+    /// A copy of a borrowed value. There is none of an error, or of a value with more than `most_parts` parts.
+    pub unsafe fn datum(&self, word: Word, shape: ShapeId, mut most_parts: usize) -> Option<Datum> {
+        copy(&self.shapes, Part { word, shape }, DEEPEST, &mut most_parts)
+    }
+
+    /// A new value. Panics if the datum does not have the shape.
+    pub fn word_of(&mut self, datum: &Datum, shape: ShapeId) -> Outcome<Word> {
+        // SAFETY: every word below is made here for the shape that its container expects, and has one owner.
+        unsafe {
+            match (datum, self.shapes.get(shape)) {
+                (Datum::Unset, _) if self.shapes.representation(shape) == Representation::Counted => Ok(UNSET_OBJECT),
+                (Datum::Unset, _) => Ok(UNSET_PLAIN),
+                (Datum::None, Shape::Nothing | Shape::Optional(_) | Shape::Boxed) => Ok(NONE),
+                (Datum::Number(number), Shape::Number) => Ok(number.to_bits()),
+                (Datum::Boolean(truth), Shape::Boolean) => Ok(Word::from(*truth)),
+                (Datum::Character(character), Shape::Character) => Ok(code_of(*character).to_bits()),
+                (Datum::Text(text), Shape::Text) => self.new_text(text),
+                (Datum::List(elements), &Shape::List { element, .. }) => {
+                    let list = self.new_list(self.shapes.representation(element), elements.len())?;
+                    elements.iter().try_fold(list, |list, each| {
+                        let word = self.word_of(each, element)?;
+                        self.list_append(list, word)
+                    })
+                }
+                (Datum::Dictionary(entries), &Shape::Dictionary { key, mapped, .. }) => {
+                    let mut dictionary = self.new_dictionary()?;
+                    for entry in entries {
+                        let (key_word, mapped_word) = (self.word_of(&entry.0, key)?, self.word_of(&entry.1, mapped)?);
+                        self.store_key(&mut dictionary, key_word, mapped_word, shape)?;
+                        if self.shapes.representation(key) == Representation::Counted {
+                            self.release(key_word);
+                        }
+                    }
+                    Ok(dictionary)
+                }
+                (Datum::Record(values), Shape::Record(record)) if values.len() == record.fields.len() => {
+                    let (places, counted) = places(record);
+                    let is_object = !record.transparent && !values.is_empty();
+                    let mut slots = vec![0; values.len().max(1)];
+                    for (value, (slot, shape)) in values.iter().zip(places) {
+                        slots[slot] = self.word_of(value, shape)?;
+                    }
+                    if is_object { self.record_from(&slots, counted) } else { Ok(slots[0]) }
+                }
+                (Datum::Boxed(held, inner), Shape::Boxed) => {
+                    let payload = self.word_of(inner, *held)?;
+                    self.new_box(payload, *held, self.shapes.representation(*held))
+                }
+                (_, &Shape::Optional(inner)) => self.word_of(datum, inner),
+                (_, other) => panic!("{datum:?} is no {other:?}"),
+            }
+        }
+    }
+}
+
+/// Each field's slot and shape, and how many are counted.
+fn places(record: &RecordShape) -> (Vec<(usize, ShapeId)>, usize) {
+    let counted = record.fields.iter().filter(|field| field.representation == Representation::Counted).count();
+    (record.fields.iter().map(|field| (field.slot as usize, field.shape)).collect(), counted)
+}
+
+fn copy(shapes: &Shapes, mut part: Part, levels: usize, parts: &mut usize) -> Option<Datum> {
+    let (levels, outer) = (levels.checked_sub(1)?, part.shape);
+    *parts = parts.checked_sub(1)?;
+    let view = shapes.view(&mut part);
+    let mut inner = |word, shape| copy(shapes, Part { word, shape }, levels, parts);
+    let datum = match view {
+        View::Unset => return Some(Datum::Unset),
+        View::None => return Some(Datum::None),
+        View::Error(_) => return None,
+        View::Number(number) => Datum::Number(number),
+        View::Boolean(truth) => Datum::Boolean(truth),
+        View::Character(code) => Datum::Character(character_of(code)?),
+        View::Text(text) => {
+            *parts = parts.checked_sub(text.length() / 8)?;
+            Datum::Text(text.as_ascii().map_or_else(|| text.to_string(), str::to_owned))
+        }
+        View::List { list, element, .. } => {
+            Datum::List(list.words().iter().map(|&word| inner(word, element)).collect::<Option<_>>()?)
+        }
+        View::Dictionary { dictionary, key, mapped, .. } => {
+            let (keys, values) = (dictionary.keys().words(), dictionary.values().words());
+            let entries = dictionary.entries().map(|at| Some((inner(keys[at], key)?, inner(values[at], mapped)?)));
+            Datum::Dictionary(entries.collect::<Option<_>>()?)
+        }
+        View::Record(record) => {
+            let fields = (0..record.fields.len()).map(|position| part.field(record, position));
+            Datum::Record(fields.map(|field| inner(field.word, field.shape)).collect::<Option<_>>()?)
+        }
+    };
+    Some(if *shapes.get(outer) == Shape::Boxed { Datum::Boxed(part.shape, Box::new(datum)) } else { datum })
+}

@@ -1,0 +1,242 @@
+//! The operations that bodies are made of. Each runs as compiled Strict, so it means what it means in source.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use strict_analysis::sources::FileId;
+use strict_analysis::tree::FunctionId;
+use strict_analysis::types::{Type, TypeId};
+use strict_analysis::{Form, Offer};
+use strict_runtime::Budget;
+use strict_testing::Runner;
+
+use crate::values::{Cell, Values, spread};
+
+/// One operation on one row of small inputs needs far less. What needs more is on a wrong track.
+const BUDGET: Budget = Budget { steps: 2_000, bytes: Some(16 << 10) };
+const MOST_PARTS: usize = 200;
+const MOST_TYPES: usize = 10;
+pub(crate) const MOST_OPERANDS: usize = 3;
+/// How much longer a call takes than looking its result up.
+const WORK_OF_CALL: u64 = 12;
+
+/// Methods that are seldom the answer, and that would crowd out the others if they cost the same.
+const SELDOM: &str = "Exponential Logarithm IsFinite IsNearlyEqual IsBitSet Stepped Wrap Lerp Fixed Truncated Bytes ToBrackets \
+    SwapRemoved Insert Picked Order Slice PadStart PadEnd LastIndexOf TrimStart TrimEnd Lines UpTo Clamp Median Repeated";
+/// Other names for what an operator or another method does, and what gives another result each time.
+const NEVER: &str = "Random Increment Decrement Add X Y Z W Key Value Utf8 Combine";
+
+pub(crate) struct Operation<'a> {
+    pub form: Form<'a>,
+    pub operands: SmallVec<[TypeId; MOST_OPERANDS]>,
+    pub result: TypeId,
+    pub cost: u8,
+    /// The order of its operands makes no difference.
+    pub commutes: bool,
+    function: FunctionId,
+}
+
+#[derive(Clone, Copy)]
+struct Remembered {
+    operation: u32,
+    operands: [Cell; MOST_OPERANDS],
+    result: Cell,
+}
+
+#[derive(Default)]
+pub(crate) struct Operations<'a> {
+    pub all: Vec<Operation<'a>>,
+    pub values: Values,
+    /// What the search has done so far. It is counted and not timed, so that results repeat.
+    pub work: u64,
+    known: FxHashMap<(Form<'a>, SmallVec<[TypeId; MOST_OPERANDS]>), Option<usize>>,
+    /// The same few values meet again and again. Each result has one place, and pushes out the one before.
+    remembered: Vec<Remembered>,
+}
+
+fn is_listed(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|listed| listed == name)
+}
+
+impl<'a> Operations<'a> {
+    /// The position of the operation, if it compiles.
+    pub fn add(&mut self, runner: &mut Runner<'a>, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<usize> {
+        if let Some(&known) = self.known.get(&(form, operands.into())) {
+            return known;
+        }
+        let function = runner.program().operation(file, form, operands).filter(|_| operands.len() <= MOST_OPERANDS);
+        let position = function.filter(|&function| runner.load_for_data(function).is_ok()).map(|function| {
+            let cost = match form {
+                Form::Member(name) if is_listed(SELDOM, name) => 3,
+                Form::Member("Quotient" | "Round" | "Sign" | "Ceiling") | Form::Construct(_) | Form::To(_) => 2,
+                Form::Binary("^" | "is not" | "<=" | ">=") | Form::Negate | Form::Not => 2,
+                _ => 1,
+            };
+            let is_symmetric = matches!(form, Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum")) && operands == [TypeId::NUMBER; 2];
+            let commutes = is_symmetric || (matches!(form, Form::Binary("is" | "is not" | "and" | "or")) && operands[0] == operands[1]);
+            let result = runner.program().function(function).result;
+            self.all.push(Operation { form, operands: operands.into(), result, cost, commutes, function });
+            self.all.len() - 1
+        });
+        self.known.insert((form, operands.into()), position);
+        position
+    }
+
+    /// Adds the operations on the types, and on those that their methods give.
+    pub fn add_all(&mut self, runner: &mut Runner<'a>, file: FileId, given: &[TypeId]) {
+        let mut types = Vec::new();
+        let mut meet = |ty, types: &mut Vec<TypeId>| {
+            if !types.contains(&ty) && types.len() < MOST_TYPES {
+                types.push(ty);
+            }
+        };
+        given.iter().chain(&[TypeId::NUMBER, TypeId::BOOLEAN, TypeId::NUMBERS]).for_each(|&ty| meet(ty, &mut types));
+        let mut next = 0;
+        while let Some(&ty) = types.get(next) {
+            next += 1;
+            match runner.program().types().get(ty) {
+                Type::List(element) => meet(element, &mut types),
+                Type::Text => [TypeId::CHARACTER, TypeId::TEXTS].into_iter().for_each(|ty| meet(ty, &mut types)),
+                _ => runner.program().types().layout(ty).fields.iter().for_each(|field| meet(field.ty, &mut types)),
+            }
+        }
+        for &ty in &types {
+            for Offer { name, operands, result, .. } in runner.program().offers(ty) {
+                if !is_listed(NEVER, name) && types.contains(&result) && operands.iter().all(|operand| types.contains(operand)) {
+                    self.add(runner, file, Form::Member(name), &operands);
+                }
+            }
+            for (form, operands) in forms_of(runner, ty, &types) {
+                self.add(runner, file, form, &operands);
+            }
+        }
+    }
+
+    pub fn apply(&mut self, runner: &mut Runner<'a>, operation: usize, operands: [Cell; MOST_OPERANDS]) -> Cell {
+        self.work += 1;
+        if operands.contains(&Cell::FAILED) {
+            return Cell::FAILED;
+        }
+        // A search for one call remembers nothing, and should not pay for the table.
+        if self.remembered.is_empty() && self.work > 5_000 {
+            self.remembered = vec![Remembered { operation: u32::MAX, operands, result: Cell::FAILED }; 1 << 16];
+        }
+        let mix = |hash: u64, cell: &Cell| (hash ^ spread(cell.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        let place = (operands.iter().fold(operation as u64, mix).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize;
+        if let Some(known) = self.remembered.get(place).filter(|known| known.operation == operation as u32 && known.operands == operands) {
+            return known.result;
+        }
+        let Operation { function, result: ty, operands: ref types, .. } = self.all[operation];
+        let data: SmallVec<[_; MOST_OPERANDS]> = types.iter().zip(operands).map(|(&ty, cell)| self.values.datum(cell, ty)).collect();
+        let arguments: SmallVec<[_; MOST_OPERANDS]> = data.iter().map(|datum| &**datum).collect();
+        let result = runner.call_with_data(function, &arguments, BUDGET, MOST_PARTS);
+        let is_plain = types.iter().chain([&ty]).all(|&ty| ty == TypeId::NUMBER || ty == TypeId::BOOLEAN);
+        self.work += if is_plain && result.is_some() { WORK_OF_CALL } else { 3 * WORK_OF_CALL } + runner.steps_taken() / 2;
+        drop(arguments);
+        drop(data);
+        let result = result.map_or(Cell::FAILED, |datum| self.values.cell(datum, ty));
+        if let Some(known) = self.remembered.get_mut(place) {
+            *known = Remembered { operation: operation as u32, operands, result };
+        }
+        result
+    }
+}
+
+/// The operators, indices, conversions and constructors that are worth trying on a type.
+fn forms_of<'a>(runner: &mut Runner<'a>, ty: TypeId, types: &[TypeId]) -> Vec<(Form<'a>, Vec<TypeId>)> {
+    let table = runner.program().types();
+    let mut forms = Vec::new();
+    let mut binary = |symbols: &[&'static str], left, right| {
+        if types.contains(&left) && types.contains(&right) {
+            forms.extend(symbols.iter().map(|&symbol| (Form::Binary(symbol), vec![left, right])));
+        }
+    };
+    binary(if ty == TypeId::BOOLEAN { &["and", "or"] } else { &["is", "is not"] }, ty, ty);
+    let mut others = Vec::new();
+    match table.get(ty) {
+        Type::Number => {
+            binary(&["+", "-", "*", "/", "%", "^", ">", "<", ">=", "<="], ty, ty);
+            binary(&["+"], ty, TypeId::TEXT);
+            others.extend([(Form::Negate, vec![ty]), (Form::To(TypeId::TEXT), vec![ty])]);
+        }
+        Type::Boolean => others.push((Form::Not, vec![ty])),
+        Type::Text | Type::Character => {
+            binary(&["+"], ty, TypeId::TEXT);
+            binary(&["+"], ty, TypeId::CHARACTER);
+            binary(&["is in"], ty, TypeId::TEXT);
+            binary(&["<"], ty, ty);
+            others.push((Form::To(TypeId::NUMBER), vec![ty]));
+            if ty == TypeId::TEXT {
+                binary(&["+"], ty, TypeId::NUMBER);
+                others.push((Form::Index, vec![ty, TypeId::NUMBER]));
+                others.extend(["Sorted", "Unique"].map(|name| (Form::Member(name), vec![ty])));
+                others.push((Form::Member("Combine"), vec![ty, TypeId::TEXTS, ty]));
+            } else {
+                binary(&["is", "is not"], ty, TypeId::TEXT);
+                others.push((Form::To(TypeId::TEXT), vec![ty]));
+            }
+        }
+        Type::List(element) => {
+            binary(if element == TypeId::NUMBER { &["+", "-", "*"] } else { &["+", "-"] }, ty, ty);
+            binary(if element == TypeId::NUMBER { &["+", "-", "*", "/"] } else { &["+", "-"] }, ty, element);
+            binary(&["is in"], element, ty);
+            others.push((Form::Index, vec![ty, TypeId::NUMBER]));
+        }
+        Type::Dictionary(key, _) => {
+            binary(&["is in"], key, ty);
+            others.push((Form::Index, vec![ty, key]));
+        }
+        Type::Record(..) => {
+            binary(&["+", "-", "<"], ty, ty);
+            binary(&["*", "/"], ty, TypeId::NUMBER);
+            let fields: Vec<TypeId> = table.layout(ty).fields.iter().map(|field| field.ty).collect();
+            others.extend((!fields.is_empty()).then(|| (Form::Construct(table.declared_name(ty)), fields)));
+        }
+        _ => {}
+    }
+    let is_met = |(form, _): &(Form, Vec<TypeId>)| !matches!(form, Form::To(target) if !types.contains(target));
+    forms.extend(others.into_iter().filter(is_met));
+    forms
+}
+
+/// Source text, with how tightly it binds.
+pub(crate) struct Written {
+    pub text: String,
+    pub level: u8,
+}
+
+pub(crate) const TIGHTEST: u8 = 10;
+
+impl Operation<'_> {
+    pub fn write(&self, runner: &mut Runner, operands: &[Written]) -> Written {
+        let at = |position: usize, level| match &operands[position] {
+            operand if operand.level < level => format!("({})", operand.text),
+            operand => operand.text.clone(),
+        };
+        let listed = |first: usize| match &operands[first..] {
+            [] => String::new(),
+            arguments => format!("({})", arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>().join(", ")),
+        };
+        let (text, level) = match self.form {
+            Form::Member("Combine") => (format!("Text.Combine{}", listed(1)), TIGHTEST),
+            Form::Member(name) => (format!("{}.{name}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
+            Form::Index => (format!("{}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
+            Form::Construct(name) => (format!("{name}{}", listed(0)), TIGHTEST),
+            Form::Not => (format!("not {}", at(0, TIGHTEST)), 9),
+            Form::Negate => (format!("-{}", at(0, TIGHTEST)), 9),
+            Form::To(ty) => (format!("{} to {}", at(0, 9), runner.program().types().name(ty)), 8),
+            // Mathematics reads `-a ^ b` and `a ^ b ^ c` the other way, so those get brackets.
+            Form::Binary("^") => (format!("{} ^ {}", at(0, TIGHTEST), at(1, 8)), 7),
+            Form::Binary(symbol) => {
+                let level = match symbol {
+                    "or" => 1,
+                    "and" => 3,
+                    "+" | "-" => 5,
+                    "*" | "/" | "%" => 6,
+                    _ => 4,
+                };
+                (format!("{} {symbol} {}", at(0, level), at(1, level + 1)), level)
+            }
+        };
+        Written { text, level }
+    }
+}

@@ -1,0 +1,80 @@
+//! The search for a body: plain expressions, conditionals and loops advance together, by cost.
+
+use std::collections::BTreeSet;
+
+use bumpalo::Bump;
+use strict_analysis::types::TypeId;
+use strict_testing::Runner;
+
+use crate::bank::Bank;
+use crate::draft::Draft;
+use crate::goal::{Candidate, Goal};
+use crate::literals::literals;
+use crate::loops::Loop;
+use crate::operations::Operations;
+use crate::task::Task;
+
+/// Under a second on a machine of today.
+const WORK: u64 = 80_000_000;
+/// What checking one candidate as real source counts as.
+const WORK_OF_CHECK: u64 = 50_000;
+const MOST_SUGGESTIONS: usize = 5;
+const HIGHEST_COST: u8 = 20;
+
+/// Up to five bodies that pass the method's tests, smallest first. Lines after the first keep their relative tabs.
+pub fn suggest(draft: &Draft) -> Vec<String> {
+    let arena = Bump::new();
+    let runner = &mut Runner::for_tests(draft.sources, &arena, (draft.host)());
+    let operations = &mut Operations::default();
+    let task = Task::read(runner, &mut operations.values, draft.file, draft.method);
+    let Some(task) = task.or_else(|| Task::sampled(runner, &mut operations.values, draft.file, draft.method)) else { return Vec::new() };
+    let literals = literals(&task, &mut operations.values);
+    let types: Vec<TypeId> = [task.result].into_iter().chain(task.inputs.iter().chain(&literals).map(|leaf| leaf.ty)).collect();
+    operations.add_all(runner, draft.file, &types);
+    let mut loops = Loop::all(runner, operations, &task, &literals);
+    let mut bank = Bank::new([task.inputs, literals].concat(), task.rows);
+    let mut goal = Goal::new(task.result, task.expected);
+    let mut judge = Judge { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
+    for cost in 1..=HIGHEST_COST {
+        // Each level costs several times the one before, so the last must not starve those that come after it.
+        let share = |operations: &Operations, parts: usize| operations.work + WORK.saturating_sub(operations.work) / parts as u64;
+        let count = loops.len();
+        for (position, each) in loops.iter_mut().enumerate().filter(|(_, each)| each.cost < cost) {
+            let limit = share(operations, count - position + 2);
+            judge.waiting.extend(each.grow(runner, operations, limit));
+        }
+        let limit = share(operations, if loops.is_empty() { 1 } else { 2 });
+        let met = bank.grow(runner, operations, limit, &mut |operations, ty, cells| goal.is_met(operations, ty, cells));
+        // Without examples, only the tests themselves can say which terms are right.
+        let met = if goal.expected.is_empty() { bank.terms(goal.ty, cost).to_vec() } else { met };
+        judge.waiting.extend(met.into_iter().take(1000).map(|term| Candidate { cost, body: bank.write(runner, operations, term).text }));
+        judge.waiting.extend(goal.conditionals(runner, operations, &bank));
+        judge.check_up_to(cost, &mut operations.work);
+        if !judge.passed.is_empty() || operations.work >= WORK - WORK / 50 {
+            break;
+        }
+    }
+    judge.check_up_to(u8::MAX, &mut 0);
+    judge.passed
+}
+
+struct Judge<'d> {
+    draft: &'d Draft<'d>,
+    arena: Bump,
+    waiting: BTreeSet<Candidate>,
+    tried: BTreeSet<String>,
+    passed: Vec<String>,
+}
+
+impl Judge<'_> {
+    /// A dearer candidate waits, since the search may still find a cheaper one.
+    fn check_up_to(&mut self, cost: u8, work: &mut u64) {
+        while self.passed.len() < MOST_SUGGESTIONS && *work < WORK && self.waiting.first().is_some_and(|next| next.cost <= cost) {
+            let Some(Candidate { body, .. }) = self.waiting.pop_first().filter(|next| self.tried.insert(next.body.clone())) else { continue };
+            *work += WORK_OF_CHECK;
+            if self.draft.judge(&body, &mut self.arena).is_ok() {
+                self.passed.push(body);
+            }
+        }
+    }
+}
