@@ -39,6 +39,10 @@ impl Workbench {
         Ok(folder)
     }
 
+    pub fn strict(&self) -> Command {
+        Command::new(&self.strict)
+    }
+
     /// `strict test --no-cache` of a path inside the folder.
     pub fn fresh_test(&self, folder: &Path, path: &str) -> Command {
         let mut command = Command::new(&self.strict);

@@ -8,6 +8,7 @@ mod memory;
 mod one_edit;
 mod properties;
 mod small_file;
+mod suggest;
 mod vm;
 
 use anyhow::{Result, bail, ensure};
@@ -30,6 +31,7 @@ const GROUPS: &[Group] = &[
     Group { name: "executables", measure: executables::measure },
     Group { name: "build", measure: build_time::measure },
     Group { name: "properties", measure: properties::measure },
+    Group { name: "suggest", measure: suggest::measure },
     Group { name: "memory", measure: memory::measure },
 ];
 

@@ -25,15 +25,18 @@ pub fn suggest(arguments: &Suggest) -> Outcome {
 }
 
 fn judge(method: MethodAt, candidates: &Path) -> Outcome {
-    let bytes = std::fs::read(candidates).map_err(|error| format!("cannot read `{}`: {error}", candidates.display()))?;
-    let text = strict_project::text_of(&bytes).ok_or_else(|| format!("`{}` is not UTF-8 text", candidates.display()))?;
+    let bytes =
+        std::fs::read(candidates).map_err(|error| format!("cannot read `{}`: {error}", candidates.display()))?;
+    let text =
+        strict_project::text_of(&bytes).ok_or_else(|| format!("`{}` is not UTF-8 text", candidates.display()))?;
     let lines: Vec<&str> = text.lines().collect();
     let paragraphs = lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
     let bodies: Vec<String> = paragraphs.map(|lines| lines.join("\n")).collect();
     if bodies.is_empty() {
         return Err(format!("`{}` holds no candidates", candidates.display()).into());
     }
-    let verdicts = strict_project::try_candidates(method, &bodies.iter().map(String::as_str).collect::<Vec<_>>(), None)?;
+    let verdicts =
+        strict_project::try_candidates(method, &bodies.iter().map(String::as_str).collect::<Vec<_>>(), None)?;
     let mut report = String::new();
     for (number, verdict) in (1..).zip(&verdicts) {
         match verdict {

@@ -32,9 +32,7 @@ fn written(example: Example) -> TempDir {
 }
 
 fn explanations() -> impl Iterator<Item = (Rule, &'static Explanation)> {
-    // Nothing raises it.
-    let rules = Rule::ALL.iter().filter(|&&rule| rule != Rule::MethodAlreadyExists);
-    rules.map(|&rule| (rule, Explanation::of(rule).unwrap_or_else(|| panic!("{rule:?} has no explanation"))))
+    Rule::ALL.iter().map(|&rule| (rule, Explanation::of(rule).unwrap_or_else(|| panic!("{rule:?} has no explanation"))))
 }
 
 fn assert_none(faults: impl Iterator<Item = String>) {

@@ -3,11 +3,15 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use crate::sandbox::Sandbox;
 use bumpalo::Bump;
-use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::{Problem, Program};
-use strict_rules::{Issue, Project, apply_fixes};
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Origin, Sources};
+use strict_rules::{Issue, Project, Replacement, apply_fixes};
+use strict_runtime::Host;
+use strict_suggest::Replacements;
 use strict_syntax::Diagnostic;
+use strict_testing::Runner;
 
 use crate::files::{Files, Part, Target};
 use crate::problems::Problems;
@@ -102,9 +106,9 @@ fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Fin
     let shares = workers::in_parallel(covered, jobs, |queue| {
         let mut findings = Findings::default();
         wear::in_stints(queue.share(), |arena, stint| {
-            let mut program = Program::new(files, arena);
-            program.record_index();
-            stint.for_each(|&file| check_file(files, &mut program, &project, file, &mut findings));
+            let (mut runner, mut finder) = (Runner::for_tests(files, arena, sandbox(files)), Replacements::default());
+            runner.program().record_index();
+            stint.for_each(|&file| check_file(files, (&mut runner, &mut finder), &project, file, &mut findings));
         });
         findings
     });
@@ -116,10 +120,24 @@ fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Fin
     all
 }
 
-fn check_file(files: &Files, program: &mut Program, project: &Project, file: FileId, findings: &mut Findings) {
-    let (checked, index) = program.index_file(file);
+fn sandbox(files: &Files) -> Box<dyn Host> {
+    Box::new(Sandbox::new(files.root()))
+}
+
+fn check_file<'a>(
+    files: &Files,
+    (runner, finder): (&mut Runner<'a>, &mut Replacements<'a>),
+    project: &Project,
+    file: FileId,
+    findings: &mut Findings,
+) {
+    let (checked, index) = runner.program().index_file(file);
+    let methods = if files.origin(file) == Origin::Project { index.outline.methods.len() as u32 } else { 0 };
+    let replacement =
+        |method| Some(Replacement { method, call: finder.find(runner, files, &|| sandbox(files), file, method)? });
+    let replacements: Vec<Replacement> = (0..methods).filter_map(replacement).collect();
     checked.problems.iter().for_each(|problem| findings.problems.add(problem));
-    let mut issues = strict_rules::check(program, &index, project);
+    let mut issues = strict_rules::check(runner.program(), &index, project, &replacements);
     if files.has_byte_order_mark(file) {
         strict_rules::add_byte_order_mark(&mut issues);
     }

@@ -28,7 +28,11 @@ pub fn suggest(method: MethodAt) -> Result<Vec<String>, UsageError> {
 }
 
 /// For each body, the first reason why it does not pass the method's tests, if there is one.
-pub fn try_candidates(method: MethodAt, bodies: &[&str], jobs: Option<NonZeroUsize>) -> Result<Vec<Result<(), String>>, UsageError> {
+pub fn try_candidates(
+    method: MethodAt,
+    bodies: &[&str],
+    jobs: Option<NonZeroUsize>,
+) -> Result<Vec<Result<(), String>>, UsageError> {
     let numbered: Vec<(usize, &str)> = bodies.iter().copied().enumerate().collect();
     with_draft(method, |draft| {
         let judge_share = |queue: &workers::Queue<(usize, &str)>| {
@@ -43,13 +47,20 @@ pub fn try_candidates(method: MethodAt, bodies: &[&str], jobs: Option<NonZeroUsi
 
 fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, UsageError> {
     let (files, file) = match method.unsaved {
-        Some(text) => Target::open_unsaved(method.path, text)?.parts.pop().map(|part| (part.files, part.covered[0])).expect("one file is one part"),
+        Some(text) => Target::open_unsaved(method.path, text)?
+            .parts
+            .pop()
+            .map(|part| (part.files, part.covered[0]))
+            .expect("one file is one part"),
         None => Files::open(method.path)?,
     };
     let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
     let (path, name) = (method.path.into(), method.name.into());
-    let Some(overloads) = overloads(&files, file, method.name) else { return Err(UsageError::NoSuchMethod(path, name)) };
-    let mut drafts: Vec<Draft> = overloads.into_iter().filter_map(|index| Draft::new(&files, &host, file, index)).collect();
+    let Some(overloads) = overloads(&files, file, method.name) else {
+        return Err(UsageError::NoSuchMethod(path, name));
+    };
+    let mut drafts: Vec<Draft> =
+        overloads.into_iter().filter_map(|index| Draft::new(&files, &host, file, index)).collect();
     // Of several overloads, the one that lacks code is meant.
     drafts.sort_by_key(Draft::has_code);
     drafts.first().map(work).ok_or(UsageError::MethodWithoutTests(path, name))
@@ -57,6 +68,8 @@ fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, 
 
 fn overloads(files: &Files, file: FileId, name: &str) -> Option<Vec<u32>> {
     let (arena, text) = (Bump::new(), files.source(file).text);
-    let named = (0..).zip(parse_outline(text, &arena).methods).filter(|(_, method)| crate::session::is_named(method, text, name));
+    let named = (0..)
+        .zip(parse_outline(text, &arena).methods)
+        .filter(|(_, method)| crate::session::is_named(method, text, name));
     Some(named.map(|(index, _)| index).collect::<Vec<_>>()).filter(|found| !found.is_empty())
 }

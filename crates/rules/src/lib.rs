@@ -15,11 +15,18 @@ pub use explanation::{Example, Explanation, explain, reference};
 pub use issue::{Edit, Fix, Issue, apply_fixes};
 pub use project::Project;
 use review::{Review, Subject};
+pub use style::method_already_exists::Replacement;
 pub use style::source_must_be_formatted::add_byte_order_mark;
 
 /// The style issues of a file, in source order. Its errors are among the problems that `index_file` gave.
-pub fn check<'a>(program: &mut Program<'a>, index: &FileIndex<'a>, project: &Project) -> Vec<Issue> {
+pub fn check<'a>(
+    program: &mut Program<'a>,
+    index: &FileIndex<'a>,
+    project: &Project,
+    replacements: &[Replacement],
+) -> Vec<Issue> {
     let mut review = Review::new(program, index, Subject::File(project));
+    review.replacements = replacements;
     style::RULES.iter().for_each(|rule| review.run(rule));
     review.issues.sort_by_key(|issue| (issue.span, issue.rule));
     review.issues

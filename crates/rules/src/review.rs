@@ -13,6 +13,7 @@ use strict_syntax::{Lines, Rule, Span};
 use crate::issue::Issue;
 use crate::project::Project;
 use crate::style::Style;
+use crate::style::method_already_exists::Replacement;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'r> {
@@ -28,6 +29,7 @@ pub(crate) struct Review<'r, 'a> {
     pub text: &'a str,
     /// Every expression and each of its parts, the whole before its parts.
     pub parts: std::rc::Rc<[&'a Expression<'a>]>,
+    pub replacements: &'r [Replacement],
     pub issues: Vec<Issue>,
     rule: Rule,
     /// The references to each name that the file declares, by where it does.
@@ -46,7 +48,8 @@ impl<'r, 'a> Review<'r, 'a> {
         let members = index.outline.members.iter().map(|member| (member.declaration.name.text, member)).collect();
         let (text, parts, issues, unresolved) = (index.source.text, [].into(), Vec::new(), OnceCell::new());
         let rule = Rule::SourceMustBeFormatted;
-        let mut review = Review { program, index, subject, text, parts, issues, rule, uses, unresolved, members };
+        let mut review =
+            Review { program, index, subject, text, parts, replacements: &[], issues, rule, uses, unresolved, members };
         review.parts = review.find_parts().into();
         review
     }

@@ -42,7 +42,15 @@ pub(crate) type IsWanted<'w> = &'w mut dyn FnMut(&Operations, TypeId, &[Cell]) -
 
 impl Bank {
     pub fn new(leaves: Vec<Leaf>, rows: usize) -> Bank {
-        Bank { rows, leaves, terms: Vec::new(), cells: Vec::new(), by_cost: FxHashMap::default(), seen: FxHashSet::default(), cost: 0 }
+        Bank {
+            rows,
+            leaves,
+            terms: Vec::new(),
+            cells: Vec::new(),
+            by_cost: FxHashMap::default(),
+            seen: FxHashSet::default(),
+            cost: 0,
+        }
     }
 
     pub fn terms(&self, ty: TypeId, cost: u8) -> &[TermId] {
@@ -62,7 +70,13 @@ impl Bank {
     }
 
     /// Builds the terms of the next cost, until the work reaches `limit`. Gives those that `is_wanted` picked.
-    pub fn grow<'a>(&mut self, runner: &mut Runner<'a>, operations: &mut Operations<'a>, limit: u64, is_wanted: IsWanted) -> Vec<TermId> {
+    pub fn grow<'a>(
+        &mut self,
+        runner: &mut Runner<'a>,
+        operations: &mut Operations<'a>,
+        limit: u64,
+        is_wanted: IsWanted,
+    ) -> Vec<TermId> {
         self.cost += 1;
         let mut wanted = Vec::new();
         for leaf in 0..self.leaves.len() {
@@ -76,14 +90,20 @@ impl Bank {
         for (position, operation) in operations.all.iter().enumerate() {
             for costs in splits(self.cost.saturating_sub(operation.cost), operation.operands.len()) {
                 let sizes = operation.operands.iter().zip(costs).map(|(&ty, cost)| self.terms(ty, cost).len() as u64);
-                let size = sizes.product::<u64>() * if operation.operands.iter().all(|&ty| ty == TypeId::NUMBER) { 1 } else { 2 };
+                let size = sizes.product::<u64>()
+                    * if operation.operands.iter().all(|&ty| ty == TypeId::NUMBER) { 1 } else { 2 };
                 batches.extend((size > 0).then_some((size, position, costs)));
             }
         }
         batches.sort_unstable();
         for (_, operation, costs) in batches {
             let choices: Vec<Vec<TermId>> = (0..MOST_OPERANDS)
-                .map(|at| operations.all[operation].operands.get(at).map_or(vec![TermId(0)], |&ty| self.terms(ty, costs[at]).to_vec()))
+                .map(|at| {
+                    operations.all[operation]
+                        .operands
+                        .get(at)
+                        .map_or(vec![TermId(0)], |&ty| self.terms(ty, costs[at]).to_vec())
+                })
                 .collect();
             for &first in &choices[0] {
                 for &second in &choices[1] {
@@ -92,7 +112,10 @@ impl Bank {
                     }
                     for &third in &choices[2] {
                         if self.evaluate(runner, operations, operation, [first, second, third]) {
-                            let (shape, ty) = (Shape::Applied(operation as u32, [first, second, third]), operations.all[operation].result);
+                            let (shape, ty) = (
+                                Shape::Applied(operation as u32, [first, second, third]),
+                                operations.all[operation].result,
+                            );
                             self.keep(shape, ty, operations, is_wanted, &mut wanted);
                         }
                     }
@@ -103,7 +126,13 @@ impl Bank {
     }
 
     /// Appends the term's values, unless it is not worth having.
-    fn evaluate<'a>(&mut self, runner: &mut Runner<'a>, operations: &mut Operations<'a>, operation: usize, operands: [TermId; MOST_OPERANDS]) -> bool {
+    fn evaluate<'a>(
+        &mut self,
+        runner: &mut Runner<'a>,
+        operations: &mut Operations<'a>,
+        operation: usize,
+        operands: [TermId; MOST_OPERANDS],
+    ) -> bool {
         let count = operations.all[operation].operands.len();
         // Of two ways to write it, the one with a literal or the smaller part last reads better.
         let weight = |term: TermId| (!self.is_literal(term), self.cost_of(term), std::cmp::Reverse(term));
@@ -126,7 +155,14 @@ impl Bank {
         true
     }
 
-    fn keep(&mut self, shape: Shape, ty: TypeId, operations: &mut Operations, is_wanted: IsWanted, wanted: &mut Vec<TermId>) {
+    fn keep(
+        &mut self,
+        shape: Shape,
+        ty: TypeId,
+        operations: &mut Operations,
+        is_wanted: IsWanted,
+        wanted: &mut Vec<TermId>,
+    ) {
         operations.work += 6;
         let id = TermId(self.terms.len() as u32);
         let mut hasher = FxHasher::default();
@@ -150,7 +186,10 @@ impl Bank {
             Shape::Leaf(leaf) => Written { text: self.leaves[leaf as usize].text.clone(), level: TIGHTEST },
             Shape::Applied(operation, operands) => {
                 let operation = &operations.all[operation as usize];
-                let operands: Vec<Written> = operands[..operation.operands.len()].iter().map(|&operand| self.write(runner, operations, operand)).collect();
+                let operands: Vec<Written> = operands[..operation.operands.len()]
+                    .iter()
+                    .map(|&operand| self.write(runner, operations, operand))
+                    .collect();
                 operation.write(runner, &operands)
             }
         }
@@ -162,6 +201,8 @@ fn splits(total: u8, operands: usize) -> Vec<[u8; MOST_OPERANDS]> {
     match operands {
         1 => vec![[total, 0, 0]],
         2 => (1..total).map(|first| [first, total - first, 0]).collect(),
-        _ => (1..total).flat_map(|first| (1..total - first).map(move |second| [first, second, total - first - second])).collect(),
+        _ => (1..total)
+            .flat_map(|first| (1..total - first).map(move |second| [first, second, total - first - second]))
+            .collect(),
     }
 }

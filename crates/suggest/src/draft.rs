@@ -29,7 +29,8 @@ impl<'a> Draft<'a> {
         let (arena, text) = (Bump::new(), sources.source(file).text);
         let end_of_tests = strict_analysis::Program::new(sources, &arena).end_of_tests(file, method)? as usize;
         let declared = parse_outline(text, &arena).methods[method as usize];
-        let first_line = text[declared.header.end as usize..].split(['\n', '\r']).find(|line| !line.trim().is_empty())?;
+        let first_line =
+            text[declared.header.end as usize..].split(['\n', '\r']).find(|line| !line.trim().is_empty())?;
         let indentation = &first_line[..first_line.len() - first_line.trim_start().len()];
         let (before, after) = (&text[..end_of_tests], &text[declared.span.end as usize..]);
         Some(Draft { sources, host, file, method, before, after, indentation })
@@ -45,17 +46,30 @@ impl<'a> Draft<'a> {
         let lines = || lines.lines().filter(|line| !line.trim().is_empty());
         let outermost = lines().map(depth).min().unwrap_or(0);
         let level = lines().map(|line| depth(line) - outermost).filter(|&depth| depth > 0).min().unwrap_or(1);
-        let indent = |line: &str| format!("\n{}{}", self.indentation.repeat(1 + (depth(line) - outermost).div_ceil(level)), line.trim());
+        let indent = |line: &str| {
+            format!("\n{}{}", self.indentation.repeat(1 + (depth(line) - outermost).div_ceil(level)), line.trim())
+        };
         lines().map(indent).collect()
     }
 
     /// The first reason why the body does not pass.
     pub fn judge(&self, body: &str, arena: &mut Bump) -> Result<(), String> {
-        self.judge_text(&[self.before, &self.indented(body), self.after].concat(), self.method, Sampling::default(), arena)
+        self.judge_text(
+            &[self.before, &self.indented(body), self.after].concat(),
+            self.method,
+            Sampling::default(),
+            arena,
+        )
     }
 
     /// Runs the tests of one method in another text of the file.
-    pub(crate) fn judge_text(&self, text: &str, method: u32, sampling: Sampling, arena: &mut Bump) -> Result<(), String> {
+    pub(crate) fn judge_text(
+        &self,
+        text: &str,
+        method: u32,
+        sampling: Sampling,
+        arena: &mut Bump,
+    ) -> Result<(), String> {
         arena.reset();
         let sources = Edited { sources: self.sources, file: self.file, text };
         let mut runner = Runner::for_tests(&sources, arena, (self.host)());

@@ -22,8 +22,19 @@ pub struct Replacements<'a> {
 
 impl<'a> Replacements<'a> {
     /// A call that passes the method's tests and agrees with its loop on generated inputs.
-    pub fn find(&mut self, runner: &mut Runner<'a>, sources: &dyn Sources, host: HostMaker, file: FileId, method: u32) -> Option<String> {
+    pub fn find(
+        &mut self,
+        runner: &mut Runner<'a>,
+        sources: &dyn Sources,
+        host: HostMaker,
+        file: FileId,
+        method: u32,
+    ) -> Option<String> {
         if !runner.program().has_loop(file, method) {
+            return None;
+        }
+        // A slow method's tests may do anything, so they never run here.
+        if runner.program().is_marked_slow(file, method) {
             return None;
         }
         let task = Task::read(runner, &mut self.operations.values, file, method)?;
@@ -38,16 +49,25 @@ impl<'a> Replacements<'a> {
         let mut calls = Vec::new();
         for receiver in &task.inputs {
             let offers = self.offers.entry(receiver.ty).or_insert_with(|| runner.program().offers(receiver.ty));
-            for offer in offers.iter().filter(|offer| offer.is_base && offer.result == task.result && offer.name != "Random") {
+            for offer in
+                offers.iter().filter(|offer| offer.is_base && offer.result == task.result && offer.name != "Random")
+            {
                 for operands in choices(receiver, &offer.operands[1..], &task.inputs) {
-                    let Some(operation) = self.operations.add(runner, file, Form::Member(offer.name), &offer.operands) else { break };
+                    let Some(operation) = self.operations.add(runner, file, Form::Member(offer.name), &offer.operands)
+                    else {
+                        break;
+                    };
                     let fits = task.expected.iter().enumerate().all(|(row, &expected)| {
-                        let cells = std::array::from_fn(|at| operands.get(at).map_or(Cell(0), |operand| operand.cells[row]));
+                        let cells =
+                            std::array::from_fn(|at| operands.get(at).map_or(Cell(0), |operand| operand.cells[row]));
                         let got = self.operations.apply(runner, operation, cells);
                         self.operations.values.matches(got, expected, task.result)
                     });
                     if fits {
-                        let names: Vec<Written> = operands.iter().map(|operand| Written { text: operand.text.clone(), level: TIGHTEST }).collect();
+                        let names: Vec<Written> = operands
+                            .iter()
+                            .map(|operand| Written { text: operand.text.clone(), level: TIGHTEST })
+                            .collect();
                         calls.push(self.operations.all[operation].write(runner, &names).text);
                     }
                 }
@@ -62,7 +82,8 @@ fn choices<'l>(receiver: &'l Leaf, parameters: &[TypeId], inputs: &'l [Leaf]) ->
     let mut choices = if parameters.len() < MOST_OPERANDS { vec![vec![receiver]] } else { Vec::new() };
     for &ty in parameters {
         let extended = |chosen: &Vec<&'l Leaf>| {
-            let unused = inputs.iter().filter(|input| input.ty == ty && chosen.iter().all(|used| used.text != input.text));
+            let unused =
+                inputs.iter().filter(|input| input.ty == ty && chosen.iter().all(|used| used.text != input.text));
             unused.map(|input| [&chosen[..], &[input]].concat()).collect::<Vec<_>>()
         };
         choices = choices.iter().flat_map(extended).collect();

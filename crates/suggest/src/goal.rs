@@ -39,12 +39,16 @@ impl Goal {
     }
 
     pub fn is_met(&self, operations: &Operations, ty: TypeId, cells: &[Cell]) -> bool {
-        ty == self.ty && !self.expected.is_empty() && cells.iter().zip(&self.expected).all(|(&got, &expected)| operations.values.matches(got, expected, ty))
+        ty == self.ty
+            && !self.expected.is_empty()
+            && cells.iter().zip(&self.expected).all(|(&got, &expected)| operations.values.matches(got, expected, ty))
     }
 
     /// The cheapest conditionals, once the bank's newest terms are taken in.
     pub fn conditionals(&mut self, runner: &mut Runner, operations: &Operations, bank: &Bank) -> Vec<Candidate> {
-        let rows_where = |holds: &dyn Fn(usize) -> bool| (0..self.expected.len()).filter(|&row| holds(row)).fold(0, |rows: Rows, row| rows | 1 << row);
+        let rows_where = |holds: &dyn Fn(usize) -> bool| {
+            (0..self.expected.len()).filter(|&row| holds(row)).fold(0, |rows: Rows, row| rows | 1 << row)
+        };
         let all = rows_where(&|_| true);
         for &term in bank.terms(self.ty, bank.cost) {
             let rows = rows_where(&|row| operations.values.matches(bank.cells(term)[row], self.expected[row], self.ty));
@@ -52,7 +56,9 @@ impl Goal {
                 self.branches.push((rows, term));
             }
         }
-        for &term in bank.terms(TypeId::BOOLEAN, bank.cost).iter().filter(|&&term| !bank.cells(term).contains(&Cell::FAILED)) {
+        for &term in
+            bank.terms(TypeId::BOOLEAN, bank.cost).iter().filter(|&&term| !bank.cells(term).contains(&Cell::FAILED))
+        {
             let rows = rows_where(&|row| bank.cells(term)[row] == Cell::TRUE);
             if rows != 0 && rows != all && self.conditions.len() < MOST_KEPT && self.known.insert((true, rows)) {
                 self.conditions.push((rows, term));
@@ -70,15 +76,19 @@ impl Goal {
 
     /// Conditions and branches as they are written, with one condition or two, cheapest first.
     fn chains(&self, bank: &Bank, all: Rows) -> Vec<(u8, Vec<TermId>)> {
-        let cover = |rows: Rows| self.branches.iter().find(|(right, _)| rows != 0 && right & rows == rows).map(|&(_, term)| (rows, term));
+        let cover = |rows: Rows| {
+            self.branches.iter().find(|(right, _)| rows != 0 && right & rows == rows).map(|&(_, term)| (rows, term))
+        };
         let mut chains = Vec::new();
         let mut add = |conditions: &[TermId], branches: &[(Rows, TermId)]| {
             // A branch that one row alone speaks for only recites that test. Two of them make a lookup table.
             let recited = branches.iter().filter(|(rows, _)| rows.count_ones() == 1).count();
             let is_table = recited > 1 || (recited == 1 && all.count_ones() < 3);
-            let mut terms: Vec<TermId> = conditions.iter().zip(branches).flat_map(|(&condition, &(_, branch))| [condition, branch]).collect();
+            let mut terms: Vec<TermId> =
+                conditions.iter().zip(branches).flat_map(|(&condition, &(_, branch))| [condition, branch]).collect();
             terms.extend(branches.last().map(|&(_, last)| last));
-            let cost = terms.iter().map(|&term| bank.cost_of(term)).sum::<u8>() + COST_OF_BRANCH * (conditions.len() + recited) as u8;
+            let cost = terms.iter().map(|&term| bank.cost_of(term)).sum::<u8>()
+                + COST_OF_BRANCH * (conditions.len() + recited) as u8;
             chains.extend((!is_table).then_some((cost, terms)));
         };
         for &(first_rows, first) in &self.conditions {
@@ -87,7 +97,11 @@ impl Goal {
             if let Some(other) = cover(rest) {
                 add(&[first], &[first_branch, other]);
             }
-            let second = self.conditions.iter().take(40).find_map(|&(rows, second)| Some((second, cover(rest & rows)?, cover(rest & !rows)?)));
+            let second = self
+                .conditions
+                .iter()
+                .take(40)
+                .find_map(|&(rows, second)| Some((second, cover(rest & rows)?, cover(rest & !rows)?)));
             if let Some((second, second_branch, other)) = second {
                 add(&[first, second], &[first_branch, second_branch, other]);
             }

@@ -7,7 +7,8 @@ use crate::task::{Leaf, Task};
 use crate::values::{Cell, Values};
 
 /// Literals from the tests cost more than these, because they so easily fit only the tests.
-const EVERYDAY_NUMBERS: [(f64, u8); 8] = [(0.0, 1), (1.0, 1), (2.0, 1), (-1.0, 2), (10.0, 2), (3.0, 2), (5.0, 3), (100.0, 3)];
+const EVERYDAY_NUMBERS: [(f64, u8); 8] =
+    [(0.0, 1), (1.0, 1), (2.0, 1), (-1.0, 2), (10.0, 2), (3.0, 2), (5.0, 3), (100.0, 3)];
 const MOST_OF_A_KIND: usize = 14;
 
 pub(crate) fn literals(task: &Task, values: &mut Values) -> Vec<Leaf> {
@@ -15,16 +16,24 @@ pub(crate) fn literals(task: &Task, values: &mut Values) -> Vec<Leaf> {
     let leaf = |text, ty, cell, cost| Leaf { text, ty, cells: vec![cell; rows], cost, is_literal: true };
     let mut numbers = EVERYDAY_NUMBERS.to_vec();
     for &number in &task.numbers {
-        if numbers.len() < EVERYDAY_NUMBERS.len() + MOST_OF_A_KIND && numbers.iter().all(|&(known, _)| known != number) {
+        if numbers.len() < EVERYDAY_NUMBERS.len() + MOST_OF_A_KIND && numbers.iter().all(|&(known, _)| known != number)
+        {
             numbers.push((number, 3));
         }
     }
-    let mut leaves: Vec<Leaf> =
-        numbers.into_iter().map(|(number, cost)| leaf(number.to_string(), TypeId::NUMBER, Cell::of(number), cost)).collect();
+    let mut leaves: Vec<Leaf> = numbers
+        .into_iter()
+        .map(|(number, cost)| leaf(number.to_string(), TypeId::NUMBER, Cell::of(number), cost))
+        .collect();
     let mut texts = texts(task, values);
     texts.truncate(MOST_OF_A_KIND);
     for (text, cost) in texts {
-        let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t");
+        let escaped = text
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('\n', "\\n")
+            .replace('\r', "\\r")
+            .replace('\t', "\\t");
         leaves.push(leaf(format!("\"{escaped}\""), TypeId::TEXT, values.cell(Datum::Text(text), TypeId::TEXT), cost));
     }
     leaves
@@ -47,7 +56,11 @@ fn texts(task: &Task, values: &Values) -> Vec<(String, u8)> {
     };
     // What remains of each expected text when the inputs are cut out, if it remains in another as well.
     let remains = |(row, &expected): (usize, &Cell)| {
-        let inputs = task.inputs.iter().filter(|input| input.cells[row] != Cell::FAILED).filter_map(|input| shown(input.cells[row], input.ty));
+        let inputs = task
+            .inputs
+            .iter()
+            .filter(|input| input.cells[row] != Cell::FAILED)
+            .filter_map(|input| shown(input.cells[row], input.ty));
         let cut = |text: String, input: String| if input.is_empty() { text } else { text.replacen(&input, "\0", 1) };
         inputs.fold(shown(expected, task.result).unwrap_or_default(), cut)
     };

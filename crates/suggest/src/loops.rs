@@ -55,7 +55,12 @@ pub(crate) struct Loop {
 
 impl Loop {
     /// A loop for each source that the inputs offer.
-    pub fn all<'a>(runner: &mut Runner<'a>, operations: &mut Operations<'a>, task: &Task, literals: &[Leaf]) -> Vec<Loop> {
+    pub fn all<'a>(
+        runner: &mut Runner<'a>,
+        operations: &mut Operations<'a>,
+        task: &Task,
+        literals: &[Leaf],
+    ) -> Vec<Loop> {
         let folds = match runner.program().types().get(task.result) {
             _ if task.expected.is_empty() => return Vec::new(),
             Type::Number => vec![Fold::Sum, Fold::Product],
@@ -64,17 +69,32 @@ impl Loop {
             Type::List(element) => vec![Fold::Collect(element)],
             _ => return Vec::new(),
         };
-        let mut sources: Vec<Source> = task.inputs.iter().flat_map(|input| sources_in(runner, operations, input, literals)).collect();
+        let mut sources: Vec<Source> =
+            task.inputs.iter().flat_map(|input| sources_in(runner, operations, input, literals)).collect();
         sources.sort_by_key(|source| source.cost);
-        sources.into_iter().take(MOST_SOURCES).filter_map(|source| Loop::over(source, operations, task, literals, &folds)).collect()
+        sources
+            .into_iter()
+            .take(MOST_SOURCES)
+            .filter_map(|source| Loop::over(source, operations, task, literals, &folds))
+            .collect()
     }
 
-    fn over(source: Source, operations: &mut Operations, task: &Task, literals: &[Leaf], folds: &[Fold]) -> Option<Loop> {
+    fn over(
+        source: Source,
+        operations: &mut Operations,
+        task: &Task,
+        literals: &[Leaf],
+        folds: &[Fold],
+    ) -> Option<Loop> {
         let (mut examples, mut rounds) = (Vec::new(), Vec::new());
         for (example, (visited, &expected)) in source.rounds.iter().zip(&task.expected).enumerate() {
-            let Some(visited) = visited.as_ref().filter(|visited| rounds.len() + visited.len() <= MOST_ROWS / 4) else { continue };
+            let Some(visited) = visited.as_ref().filter(|visited| rounds.len() + visited.len() <= MOST_ROWS / 4) else {
+                continue;
+            };
             let elements = match (folds[0], operations.values.datum(expected, task.result).into_owned()) {
-                (Fold::Collect(ty), Datum::List(all)) => all.into_iter().map(|each| operations.values.cell(each, ty)).collect(),
+                (Fold::Collect(ty), Datum::List(all)) => {
+                    all.into_iter().map(|each| operations.values.cell(each, ty)).collect()
+                }
                 _ => Vec::new(),
             };
             examples.push(Example { rows: rounds.len()..rounds.len() + visited.len(), expected, elements });
@@ -83,9 +103,20 @@ impl Loop {
         if rounds.is_empty() || examples.len() * 2 <= task.expected.len() {
             return None;
         }
-        let own = |text: &str, ty, part: usize| Leaf { text: text.to_owned(), ty, cells: rounds.iter().map(|(_, round)| round[part]).collect(), cost: 1, is_literal: false };
-        let spread = |leaf: &Leaf| Leaf { cells: rounds.iter().map(|&(example, _)| leaf.cells[example]).collect(), ..leaf.clone() };
-        let leaves = [own("value", source.element, 0), own("index", TypeId::NUMBER, 1)].into_iter().chain(task.inputs.iter().chain(literals).map(spread));
+        let own = |text: &str, ty, part: usize| Leaf {
+            text: text.to_owned(),
+            ty,
+            cells: rounds.iter().map(|(_, round)| round[part]).collect(),
+            cost: 1,
+            is_literal: false,
+        };
+        let spread = |leaf: &Leaf| Leaf {
+            cells: rounds.iter().map(|&(example, _)| leaf.cells[example]).collect(),
+            ..leaf.clone()
+        };
+        let leaves = [own("value", source.element, 0), own("index", TypeId::NUMBER, 1)]
+            .into_iter()
+            .chain(task.inputs.iter().chain(literals).map(spread));
         let elements = match folds[0] {
             Fold::Collect(ty) if examples.iter().all(|example| example.elements.len() == example.rows.len()) => {
                 Some(Goal::new(ty, examples.iter().flat_map(|example| example.elements.iter().copied()).collect()))
@@ -93,7 +124,14 @@ impl Loop {
             _ => None,
         };
         let bank = Bank::new(leaves.collect(), rounds.len());
-        Some(Loop { header: format!("for {}", source.text), cost: source.cost + 2, bank, examples, folds: folds.to_vec(), elements })
+        Some(Loop {
+            header: format!("for {}", source.text),
+            cost: source.cost + 2,
+            bank,
+            examples,
+            folds: folds.to_vec(),
+            elements,
+        })
     }
 
     /// Grows the bank, and gives the bodies whose filter and piece together have its new cost.
@@ -103,7 +141,10 @@ impl Loop {
         let mut found = Vec::new();
         if let Some(goal) = &mut self.elements {
             let branching = goal.conditionals(runner, operations, bank).into_iter();
-            found.extend(branching.map(|each| Candidate { cost: each.cost + self.cost, body: format!("{}\n\t{}", self.header, each.body) }));
+            found.extend(branching.map(|each| Candidate {
+                cost: each.cost + self.cost,
+                body: format!("{}\n\t{}", self.header, each.body),
+            }));
         }
         for &fold in &self.folds {
             let pieces: &[TypeId] = match fold {
@@ -112,14 +153,27 @@ impl Loop {
                 Fold::Collect(ref element) => std::slice::from_ref(element),
                 Fold::Any | Fold::None => &[TypeId::BOOLEAN],
             };
-            let filters = (1..cost).flat_map(|filter_cost| bank.terms(TypeId::BOOLEAN, filter_cost)).map(|&filter| Some(filter));
-            let filters = filters.filter(|_| pieces != [TypeId::BOOLEAN]).filter(|filter| filter.is_some_and(|filter| self.can_filter(filter, fold)));
+            let filters =
+                (1..cost).flat_map(|filter_cost| bank.terms(TypeId::BOOLEAN, filter_cost)).map(|&filter| Some(filter));
+            let filters = filters
+                .filter(|_| pieces != [TypeId::BOOLEAN])
+                .filter(|filter| filter.is_some_and(|filter| self.can_filter(filter, fold)));
             for filter in [None].into_iter().chain(filters) {
                 let piece_cost = cost - filter.map_or(0, |filter| bank.cost_of(filter));
-                for (ty, &piece) in pieces.iter().flat_map(|&ty| bank.terms(ty, piece_cost).iter().map(move |piece| (ty, piece))) {
+                for (ty, &piece) in
+                    pieces.iter().flat_map(|&ty| bank.terms(ty, piece_cost).iter().map(move |piece| (ty, piece)))
+                {
                     operations.work += 2;
-                    if found.len() < 5 && self.examples.iter().all(|example| self.folds_to(operations, example, fold, filter, (piece, ty))) {
-                        found.push(Candidate { cost: self.cost + cost + u8::from(filter.is_some()), body: self.write(runner, operations, fold, filter, piece) });
+                    if found.len() < 5
+                        && self
+                            .examples
+                            .iter()
+                            .all(|example| self.folds_to(operations, example, fold, filter, (piece, ty)))
+                    {
+                        found.push(Candidate {
+                            cost: self.cost + cost + u8::from(filter.is_some()),
+                            body: self.write(runner, operations, fold, filter, piece),
+                        });
                     }
                 }
             }
@@ -130,11 +184,19 @@ impl Loop {
     fn can_filter(&self, filter: TermId, fold: Fold) -> bool {
         let cells = self.bank.cells(filter);
         let kept = |example: &Example| cells[example.rows.clone()].iter().filter(|&&cell| cell == Cell::TRUE).count();
-        let has_right_counts = !matches!(fold, Fold::Collect(_)) || self.examples.iter().all(|example| kept(example) == example.elements.len());
+        let has_right_counts = !matches!(fold, Fold::Collect(_))
+            || self.examples.iter().all(|example| kept(example) == example.elements.len());
         !cells.contains(&Cell::FAILED) && cells.iter().any(|&cell| cell != Cell::TRUE) && has_right_counts
     }
 
-    fn folds_to(&self, operations: &Operations, example: &Example, fold: Fold, filter: Option<TermId>, (piece, ty): (TermId, TypeId)) -> bool {
+    fn folds_to(
+        &self,
+        operations: &Operations,
+        example: &Example,
+        fold: Fold,
+        filter: Option<TermId>,
+        (piece, ty): (TermId, TypeId),
+    ) -> bool {
         let is_kept = |&row: &usize| filter.is_none_or(|filter| self.bank.cells(filter)[row] == Cell::TRUE);
         let mut pieces = example.rows.clone().filter(is_kept).map(|row| self.bank.cells(piece)[row]);
         let values = &operations.values;
@@ -147,11 +209,17 @@ impl Loop {
                 decisive => (decisive.is_some() == (fold == Fold::Any)) == (example.expected == Cell::TRUE),
             },
             Fold::Collect(_) => {
-                example.elements.iter().all(|&expected| pieces.next().is_some_and(|got| values.matches(got, expected, ty))) && pieces.next().is_none()
+                example
+                    .elements
+                    .iter()
+                    .all(|&expected| pieces.next().is_some_and(|got| values.matches(got, expected, ty)))
+                    && pieces.next().is_none()
             }
             Fold::Join => {
                 let Datum::Text(expected) = &*values.datum(example.expected, TypeId::TEXT) else { return false };
-                let strip = |rest: &'_ str, cell: Cell| match &*values.datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty) {
+                let strip = |rest: &'_ str, cell: Cell| match &*values
+                    .datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty)
+                {
                     Datum::Text(text) => rest.starts_with(text).then_some(text.len()),
                     Datum::Character(letter) => rest.starts_with(*letter).then_some(letter.len_utf8()),
                     Datum::Number(number) if rest.starts_with(|first: char| first.is_ascii_digit() || first == '-') => {
@@ -164,7 +232,14 @@ impl Loop {
         }
     }
 
-    fn write(&self, runner: &mut Runner, operations: &Operations, fold: Fold, filter: Option<TermId>, piece: TermId) -> String {
+    fn write(
+        &self,
+        runner: &mut Runner,
+        operations: &Operations,
+        fold: Fold,
+        filter: Option<TermId>,
+        piece: TermId,
+    ) -> String {
         let (header, piece) = (&self.header, self.bank.write(runner, operations, piece).text);
         let piece = if fold == Fold::Product { format!("* {piece}") } else { piece };
         match filter {
@@ -176,15 +251,25 @@ impl Loop {
 }
 
 /// The input itself; a number's digits; a text's parts.
-fn sources_in<'a>(runner: &mut Runner<'a>, operations: &mut Operations<'a>, input: &Leaf, literals: &[Leaf]) -> Vec<Source> {
+fn sources_in<'a>(
+    runner: &mut Runner<'a>,
+    operations: &mut Operations<'a>,
+    input: &Leaf,
+    literals: &[Leaf],
+) -> Vec<Source> {
     let name = &input.text;
     let mut collections = vec![(name.clone(), 1, input.ty, input.cells.clone())];
-    let separators = literals.iter().filter(|literal| literal.ty == TypeId::TEXT && literal.text.len() == 3 && literal.cost == 1);
+    let separators =
+        literals.iter().filter(|literal| literal.ty == TypeId::TEXT && literal.text.len() == 3 && literal.cost == 1);
     let splits = separators.map(|separator| ("Split", format!("({})", separator.text), separator.cells[0]));
     for (method, arguments, argument) in splits.chain([("digits", String::new(), Cell(0))]) {
-        let found = operations.all.iter().position(|operation| operation.form == Form::Member(method) && operation.operands[0] == input.ty);
+        let found = operations
+            .all
+            .iter()
+            .position(|operation| operation.form == Form::Member(method) && operation.operands[0] == input.ty);
         let Some(operation) = found else { continue };
-        let cells = input.cells.iter().map(|&cell| operations.apply(runner, operation, [cell, argument, Cell(0)])).collect();
+        let cells =
+            input.cells.iter().map(|&cell| operations.apply(runner, operation, [cell, argument, Cell(0)])).collect();
         collections.push((format!("{name}.{method}{arguments}"), 2, operations.all[operation].result, cells));
     }
     let mut sources = Vec::new();
@@ -196,12 +281,15 @@ fn sources_in<'a>(runner: &mut Runner<'a>, operations: &mut Operations<'a>, inpu
             _ => continue,
         };
         let mut rounds = |cell: Cell| {
-            let elements = match operations.values.datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty).into_owned() {
-                Datum::Number(count) => (0..(count as usize).min(MOST_ROUNDS + 1)).map(|round| Datum::Number(round as f64)).collect(),
-                Datum::Text(text) => text.chars().map(Datum::Character).collect(),
-                Datum::List(elements) => elements,
-                _ => return None,
-            };
+            let elements =
+                match operations.values.datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty).into_owned() {
+                    Datum::Number(count) => {
+                        (0..(count as usize).min(MOST_ROUNDS + 1)).map(|round| Datum::Number(round as f64)).collect()
+                    }
+                    Datum::Text(text) => text.chars().map(Datum::Character).collect(),
+                    Datum::List(elements) => elements,
+                    _ => return None,
+                };
             let round = |(index, each)| [operations.values.cell(each, element), Cell::of(index as f64)];
             (elements.len() <= MOST_ROUNDS).then(|| elements.into_iter().enumerate().map(round).collect())
         };

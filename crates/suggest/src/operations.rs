@@ -71,8 +71,10 @@ impl<'a> Operations<'a> {
                 Form::Binary("^" | "is not" | "<=" | ">=") | Form::Negate | Form::Not => 2,
                 _ => 1,
             };
-            let is_symmetric = matches!(form, Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum")) && operands == [TypeId::NUMBER; 2];
-            let commutes = is_symmetric || (matches!(form, Form::Binary("is" | "is not" | "and" | "or")) && operands[0] == operands[1]);
+            let is_symmetric = matches!(form, Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum"))
+                && operands == [TypeId::NUMBER; 2];
+            let commutes = is_symmetric
+                || (matches!(form, Form::Binary("is" | "is not" | "and" | "or")) && operands[0] == operands[1]);
             let result = runner.program().function(function).result;
             self.all.push(Operation { form, operands: operands.into(), result, cost, commutes, function });
             self.all.len() - 1
@@ -84,7 +86,7 @@ impl<'a> Operations<'a> {
     /// Adds the operations on the types, and on those that their methods give.
     pub fn add_all(&mut self, runner: &mut Runner<'a>, file: FileId, given: &[TypeId]) {
         let mut types = Vec::new();
-        let mut meet = |ty, types: &mut Vec<TypeId>| {
+        let meet = |ty, types: &mut Vec<TypeId>| {
             if !types.contains(&ty) && types.len() < MOST_TYPES {
                 types.push(ty);
             }
@@ -101,7 +103,10 @@ impl<'a> Operations<'a> {
         }
         for &ty in &types {
             for Offer { name, operands, result, .. } in runner.program().offers(ty) {
-                if !is_listed(NEVER, name) && types.contains(&result) && operands.iter().all(|operand| types.contains(operand)) {
+                if !is_listed(NEVER, name)
+                    && types.contains(&result)
+                    && operands.iter().all(|operand| types.contains(operand))
+                {
                     self.add(runner, file, Form::Member(name), &operands);
                 }
             }
@@ -122,15 +127,19 @@ impl<'a> Operations<'a> {
         }
         let mix = |hash: u64, cell: &Cell| (hash ^ spread(cell.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let place = (operands.iter().fold(operation as u64, mix).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize;
-        if let Some(known) = self.remembered.get(place).filter(|known| known.operation == operation as u32 && known.operands == operands) {
+        if let Some(known) =
+            self.remembered.get(place).filter(|known| known.operation == operation as u32 && known.operands == operands)
+        {
             return known.result;
         }
         let Operation { function, result: ty, operands: ref types, .. } = self.all[operation];
-        let data: SmallVec<[_; MOST_OPERANDS]> = types.iter().zip(operands).map(|(&ty, cell)| self.values.datum(cell, ty)).collect();
+        let data: SmallVec<[_; MOST_OPERANDS]> =
+            types.iter().zip(operands).map(|(&ty, cell)| self.values.datum(cell, ty)).collect();
         let arguments: SmallVec<[_; MOST_OPERANDS]> = data.iter().map(|datum| &**datum).collect();
         let result = runner.call_with_data(function, &arguments, BUDGET, MOST_PARTS);
         let is_plain = types.iter().chain([&ty]).all(|&ty| ty == TypeId::NUMBER || ty == TypeId::BOOLEAN);
-        self.work += if is_plain && result.is_some() { WORK_OF_CALL } else { 3 * WORK_OF_CALL } + runner.steps_taken() / 2;
+        self.work +=
+            if is_plain && result.is_some() { WORK_OF_CALL } else { 3 * WORK_OF_CALL } + runner.steps_taken() / 2;
         drop(arguments);
         drop(data);
         let result = result.map_or(Cell::FAILED, |datum| self.values.cell(datum, ty));
@@ -214,7 +223,9 @@ impl Operation<'_> {
         };
         let listed = |first: usize| match &operands[first..] {
             [] => String::new(),
-            arguments => format!("({})", arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>().join(", ")),
+            arguments => {
+                format!("({})", arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>().join(", "))
+            }
         };
         let (text, level) = match self.form {
             Form::Member("Combine") => (format!("Text.Combine{}", listed(1)), TIGHTEST),

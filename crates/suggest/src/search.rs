@@ -27,17 +27,23 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
     let runner = &mut Runner::for_tests(draft.sources, &arena, (draft.host)());
     let operations = &mut Operations::default();
     let task = Task::read(runner, &mut operations.values, draft.file, draft.method);
-    let Some(task) = task.or_else(|| Task::sampled(runner, &mut operations.values, draft.file, draft.method)) else { return Vec::new() };
+    let Some(task) = task.or_else(|| Task::sampled(runner, &mut operations.values, draft.file, draft.method)) else {
+        return Vec::new();
+    };
     let literals = literals(&task, &mut operations.values);
-    let types: Vec<TypeId> = [task.result].into_iter().chain(task.inputs.iter().chain(&literals).map(|leaf| leaf.ty)).collect();
+    let types: Vec<TypeId> =
+        [task.result].into_iter().chain(task.inputs.iter().chain(&literals).map(|leaf| leaf.ty)).collect();
     operations.add_all(runner, draft.file, &types);
     let mut loops = Loop::all(runner, operations, &task, &literals);
     let mut bank = Bank::new([task.inputs, literals].concat(), task.rows);
     let mut goal = Goal::new(task.result, task.expected);
-    let mut judge = Judge { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
+    let mut judge =
+        Judge { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
     for cost in 1..=HIGHEST_COST {
         // Each level costs several times the one before, so the last must not starve those that come after it.
-        let share = |operations: &Operations, parts: usize| operations.work + WORK.saturating_sub(operations.work) / parts as u64;
+        let share = |operations: &Operations, parts: usize| {
+            operations.work + WORK.saturating_sub(operations.work) / parts as u64
+        };
         let count = loops.len();
         for (position, each) in loops.iter_mut().enumerate().filter(|(_, each)| each.cost < cost) {
             let limit = share(operations, count - position + 2);
@@ -47,7 +53,9 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
         let met = bank.grow(runner, operations, limit, &mut |operations, ty, cells| goal.is_met(operations, ty, cells));
         // Without examples, only the tests themselves can say which terms are right.
         let met = if goal.expected.is_empty() { bank.terms(goal.ty, cost).to_vec() } else { met };
-        judge.waiting.extend(met.into_iter().take(1000).map(|term| Candidate { cost, body: bank.write(runner, operations, term).text }));
+        judge.waiting.extend(
+            met.into_iter().take(1000).map(|term| Candidate { cost, body: bank.write(runner, operations, term).text }),
+        );
         judge.waiting.extend(goal.conditionals(runner, operations, &bank));
         judge.check_up_to(cost, &mut operations.work);
         if !judge.passed.is_empty() || operations.work >= WORK - WORK / 50 {
@@ -69,8 +77,15 @@ struct Judge<'d> {
 impl Judge<'_> {
     /// A dearer candidate waits, since the search may still find a cheaper one.
     fn check_up_to(&mut self, cost: u8, work: &mut u64) {
-        while self.passed.len() < MOST_SUGGESTIONS && *work < WORK && self.waiting.first().is_some_and(|next| next.cost <= cost) {
-            let Some(Candidate { body, .. }) = self.waiting.pop_first().filter(|next| self.tried.insert(next.body.clone())) else { continue };
+        while self.passed.len() < MOST_SUGGESTIONS
+            && *work < WORK
+            && self.waiting.first().is_some_and(|next| next.cost <= cost)
+        {
+            let Some(Candidate { body, .. }) =
+                self.waiting.pop_first().filter(|next| self.tried.insert(next.body.clone()))
+            else {
+                continue;
+            };
             *work += WORK_OF_CHECK;
             if self.draft.judge(&body, &mut self.arena).is_ok() {
                 self.passed.push(body);

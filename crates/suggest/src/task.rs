@@ -62,7 +62,13 @@ impl<'a> Task<'a> {
         let expected = cells.pop().filter(|expected| !expected.is_empty() && !expected.contains(&Cell::FAILED))?;
         // `from` has no instance, so only the last names are its inputs.
         let names = examples.inputs.iter().skip(examples.inputs.len().checked_sub(cells.len())?);
-        let input = |((name, cells), &ty): ((&&str, _), _)| Leaf { text: (*name).to_owned(), ty, cells, cost: 1, is_literal: false };
+        let input = |((name, cells), &ty): ((&&str, _), _)| Leaf {
+            text: (*name).to_owned(),
+            ty,
+            cells,
+            cost: 1,
+            is_literal: false,
+        };
         let inputs = names.zip(cells).zip(columns).map(input).collect();
         let (result, rows) = (*columns.last()?, expected.len());
         Some(Task { inputs, result, rows, expected, numbers: examples.numbers, texts: examples.texts })
@@ -74,11 +80,26 @@ impl<'a> Task<'a> {
         let examples = runner.program().examples(file, method);
         let (&result, types) = examples.types.split_last()?;
         let input = |(position, (name, &ty)): (usize, (&&str, &TypeId))| {
-            let samples = (0..ROWS).map(|row| Some(values.cell(sample(runner.program().types(), ty, row + 3 * position * row + position)?, ty)));
-            Some(Leaf { text: (*name).to_owned(), ty, cells: samples.collect::<Option<_>>()?, cost: 1, is_literal: false })
+            let samples = (0..ROWS).map(|row| {
+                Some(values.cell(sample(runner.program().types(), ty, row + 3 * position * row + position)?, ty))
+            });
+            Some(Leaf {
+                text: (*name).to_owned(),
+                ty,
+                cells: samples.collect::<Option<_>>()?,
+                cost: 1,
+                is_literal: false,
+            })
         };
         let inputs = examples.inputs.iter().zip(types).enumerate().filter_map(input).collect();
-        Some(Task { inputs, result, rows: ROWS, expected: Vec::new(), numbers: examples.numbers, texts: examples.texts })
+        Some(Task {
+            inputs,
+            result,
+            rows: ROWS,
+            expected: Vec::new(),
+            numbers: examples.numbers,
+            texts: examples.texts,
+        })
     }
 }
 
@@ -89,9 +110,11 @@ fn sample(types: &Types, ty: TypeId, variant: usize) -> Option<Datum> {
         Type::Number => Datum::Number(NUMBERS[variant % NUMBERS.len()]),
         Type::Text => Datum::Text(TEXTS[variant % TEXTS.len()].to_owned()),
         Type::Boolean => Datum::Boolean(variant % 3 == 1),
-        Type::List(element @ (TypeId::NUMBER | TypeId::TEXT)) => {
-            Datum::List((0..=variant % 4).map(|position| sample(types, element, variant + position * position * 7 / 4)).collect::<Option<_>>()?)
-        }
+        Type::List(element @ (TypeId::NUMBER | TypeId::TEXT)) => Datum::List(
+            (0..=variant % 4)
+                .map(|position| sample(types, element, variant + position * position * 7 / 4))
+                .collect::<Option<_>>()?,
+        ),
         _ => return None,
     })
 }

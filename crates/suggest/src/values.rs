@@ -88,7 +88,9 @@ fn hash(datum: &Datum, hasher: &mut FxHasher) {
             parts.len().hash(hasher);
             parts.iter().for_each(|part| hash(part, hasher));
         }
-        Datum::Dictionary(entries) => entries.iter().flat_map(|(key, mapped)| [key, mapped]).for_each(|part| hash(part, hasher)),
+        Datum::Dictionary(entries) => {
+            entries.iter().flat_map(|(key, mapped)| [key, mapped]).for_each(|part| hash(part, hasher))
+        }
         Datum::Boxed(shape, inner) => {
             shape.hash(hasher);
             hash(inner, hasher);

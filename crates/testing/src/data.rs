@@ -21,10 +21,17 @@ impl<'a> Runner<'a> {
 
     /// The arguments must have the parameters' types. Gives nothing for an error, an exhausted budget,
     /// or a result of more than `most_parts` parts.
-    pub fn call_with_data(&mut self, id: FunctionId, data: &[&Datum], budget: Budget, most_parts: usize) -> Option<Datum> {
+    pub fn call_with_data(
+        &mut self,
+        id: FunctionId,
+        data: &[&Datum],
+        budget: Budget,
+        most_parts: usize,
+    ) -> Option<Datum> {
         let function = self.program.function(id);
         assert_eq!(data.len(), function.parameters as usize, "each parameter needs an argument");
-        let arguments: SmallVec<[Argument; 4]> = data.iter().zip(function.locals).map(|(datum, ty)| Argument::Datum(datum, ShapeId(ty.0))).collect();
+        let arguments: SmallVec<[Argument; 4]> =
+            data.iter().zip(function.locals).map(|(datum, ty)| Argument::Datum(datum, ShapeId(ty.0))).collect();
         self.vm.run_for_datum(strict_vm::FunctionId(id.0), &arguments, budget, (ShapeId(function.result.0), most_parts))
     }
 

@@ -1,7 +1,10 @@
 //! The machine as its users see it: load functions, then run them, each run by itself.
 
 use strict_ir::{Function, FunctionId};
-use strict_runtime::{Datum, NONE, ResultKind, Argument, Budget, Constants, Host, RunOutcome, Runtime, Shape, ShapeId, Statics, Status, Word};
+use strict_runtime::{
+    Argument, Budget, Constants, Datum, Host, NONE, ResultKind, RunOutcome, Runtime, Shape, ShapeId, Statics, Status,
+    Word,
+};
 
 use crate::constants::Reader;
 use crate::load::Loader;
@@ -103,7 +106,13 @@ impl Vm {
     }
 
     /// Runs a function, and gives a copy of its result, unless it fails or has more than `most_parts` parts.
-    pub fn run_for_datum(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget, (shape, most_parts): (ShapeId, usize)) -> Option<Datum> {
+    pub fn run_for_datum(
+        &mut self,
+        function: FunctionId,
+        arguments: &[Argument],
+        budget: Budget,
+        (shape, most_parts): (ShapeId, usize),
+    ) -> Option<Datum> {
         let result = self.start(function, arguments, budget);
         // SAFETY: as in `run`.
         unsafe {

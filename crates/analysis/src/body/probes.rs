@@ -57,7 +57,23 @@ pub struct Examples<'a> {
 
 const OPERATORS: [Operator; 15] = {
     use Operator::*;
-    [Or, And, Is, IsNot, IsIn, Less, Greater, LessOrEqual, GreaterOrEqual, Add, Subtract, Multiply, Divide, Modulo, Power]
+    [
+        Or,
+        And,
+        Is,
+        IsNot,
+        IsIn,
+        Less,
+        Greater,
+        LessOrEqual,
+        GreaterOrEqual,
+        Add,
+        Subtract,
+        Multiply,
+        Divide,
+        Modulo,
+        Power,
+    ]
 };
 
 impl<'a> Program<'a> {
@@ -68,6 +84,10 @@ impl<'a> Program<'a> {
         let code = self.section(file, method).map_or(&[][..], |section| section.code);
         each_statement(code, &mut |statement| has_loop |= matches!(statement.kind, StatementKind::For(_)));
         has_loop
+    }
+
+    pub fn is_marked_slow(&mut self, file: FileId, method: u32) -> bool {
+        self.file(file).method(method).slow
     }
 
     /// Where the method's tests end and its code starts or would start. Nothing if it has no tests.
@@ -95,7 +115,8 @@ impl<'a> Program<'a> {
             _ => {}
         });
         for statement in section.top {
-            let mut checker = Checker { method: Some(method), section: Some(section), ..Checker::new(self, file, owner) };
+            let mut checker =
+                Checker { method: Some(method), section: Some(section), ..Checker::new(self, file, owner) };
             examples.functions.extend(checker.example_function(statement));
         }
         examples
@@ -107,13 +128,18 @@ impl<'a> Program<'a> {
         let is_base = file.source.origin == Origin::Base;
         let field = |name, result| Offer { name, operands: vec![ty], result, is_base };
         let mut offers: Vec<Offer> = self.members(ty).fields.iter().map(|each| field(each.name, each.ty)).collect();
-        for (index, method) in (0..).zip(file.outline.methods).filter(|(_, method)| is_public(method.name.text) && !method.slow) {
+        for (index, method) in
+            (0..).zip(file.outline.methods).filter(|(_, method)| is_public(method.name.text) && !method.slow)
+        {
             let signature = self.signature(ty, index);
             let parameters: Option<Vec<TypeId>> = signature.parameters.iter().map(|each| each.wanted.exact()).collect();
             let (Some(parameters), Wanted::Exact(result)) = (parameters, signature.result) else { continue };
             let required = signature.parameters.iter().filter(|each| !each.optional).count();
-            offers.extend((required..=parameters.len()).map(|count| {
-                Offer { name: method.name.text, operands: [&[ty], &parameters[..count]].concat(), result, is_base }
+            offers.extend((required..=parameters.len()).map(|count| Offer {
+                name: method.name.text,
+                operands: [&[ty], &parameters[..count]].concat(),
+                result,
+                is_base,
             }));
         }
         offers
@@ -140,7 +166,9 @@ impl<'a> Checker<'_, 'a> {
         let (arena, span) = (self.arena, Span::default());
         let part = |kind| &*arena.alloc(Expression { kind, span });
         let operand = |position: usize| part(ExpressionKind::Name(names[position]));
-        let applied = |callee: &'a Expression<'a>, first: usize| match (first..names.len()).map(|at| Argument { name: None, value: *operand(at) }) {
+        let applied = |callee: &'a Expression<'a>, first: usize| match (first..names.len())
+            .map(|at| Argument { name: None, value: *operand(at) })
+        {
             arguments if arguments.len() == 0 => callee,
             arguments => part(ExpressionKind::Apply(callee, arena.alloc_slice_fill_iter(arguments))),
         };
@@ -187,7 +215,9 @@ impl<'a> Checker<'_, 'a> {
             for statement in statements {
                 match statement.kind {
                     StatementKind::For(table) => {
-                        steps.push(checker.rounds(table.header, &mut |checker| checker.collect_examples(table.body, list)));
+                        steps.push(
+                            checker.rounds(table.header, &mut |checker| checker.collect_examples(table.body, list)),
+                        );
                     }
                     StatementKind::Declare(..) => checker.add_statement(statement, Tail::Unused, &mut steps),
                     StatementKind::Expression(claim) => steps.extend(checker.appended_examples(claim, list)),
@@ -219,7 +249,9 @@ impl<'a> Checker<'_, 'a> {
     /// The tuple of inputs and result, if the claim says what one call of the method gives.
     fn example(&mut self, claim: &'a Expression<'a>) -> Option<Node<'a>> {
         let (call, expected) = match ungrouped(claim).kind {
-            ExpressionKind::Binary(Operator::Is, _, [call, expected]) if !self.names_error(expected) => (call, self.expression(expected)),
+            ExpressionKind::Binary(Operator::Is, _, [call, expected]) if !self.names_error(expected) => {
+                (call, self.expression(expected))
+            }
             ExpressionKind::Not(call) => (call, self.boolean(false)),
             _ => (claim, self.boolean(true)),
         };
@@ -229,7 +261,11 @@ impl<'a> Checker<'_, 'a> {
             steps.extend_from_slice(before);
             call = *last;
         }
-        let (Kind::Call(Callee::Function(id), arguments) | Kind::Update(Callee::Function(id), _, arguments)) = call.kind else { return None };
+        let (Kind::Call(Callee::Function(id), arguments) | Kind::Update(Callee::Function(id), _, arguments)) =
+            call.kind
+        else {
+            return None;
+        };
         let Key::Method(key) = self.program.functions.key(id) else { return None };
         if Some(key.method) != self.method || self.program.file_of(key.owner)?.id != self.file.id {
             return None;
@@ -246,7 +282,8 @@ impl<'a> Checker<'_, 'a> {
         }
         parts.extend_from_slice(&arguments[usize::from(takes_instance)..]);
         parts.push(self.convert(expected, call.ty, Fit::Assigned)?);
-        let types: Vec<TypeId> = parts.iter().map(|part| Some(part.ty).filter(|_| !part.is_void())).collect::<Option<_>>()?;
+        let types: Vec<TypeId> =
+            parts.iter().map(|part| Some(part.ty).filter(|_| !part.is_void())).collect::<Option<_>>()?;
         let tuple = self.program.tuple_of(&types);
         Some(self.after(steps, self.record(tuple, &parts)))
     }

@@ -7,6 +7,7 @@ mod input_output_must_be_slow;
 mod is_true_is_not_needed;
 mod member_count_should_not_exceed_limit;
 mod member_is_private;
+pub(crate) mod method_already_exists;
 mod method_count_must_not_exceed_limit;
 mod method_length_must_be_within_limit;
 mod nesting_more_than_five_levels_is_not_allowed;
@@ -57,4 +58,5 @@ pub(crate) static RULES: &[Style] = &[
     power_needs_brackets::STYLE,
     conditional_branches_must_differ::STYLE,
     unreachable_code::STYLE,
+    method_already_exists::STYLE,
 ];
