@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use strict_analysis::Form;
 use strict_analysis::types::TypeId;
 use strict_testing::Runner;
 
@@ -137,7 +138,15 @@ impl Bank {
         // Of two ways to write it, the one with a literal or the smaller part last reads better.
         let weight = |term: TermId| (!self.is_literal(term), self.cost_of(term), std::cmp::Reverse(term));
         let is_mirrored = operations.all[operation].commutes && weight(operands[0]) < weight(operands[1]);
-        if is_mirrored || operands[..count].iter().all(|&operand| self.is_literal(operand)) {
+        // `1 > count` is `count < 1`, and `a + (b + c)` is `a + b + c`.
+        let is_awkward = match (operations.all[operation].form, self.terms[operands[1].0 as usize].shape) {
+            (Form::Binary("<" | ">" | "<=" | ">="), _) => self.is_literal(operands[0]),
+            (Form::Binary("+" | "and" | "or"), Shape::Applied(inner, _)) => {
+                inner as usize == operation && !operations.all[operation].commutes
+            }
+            _ => false,
+        };
+        if is_mirrored || is_awkward || operands[..count].iter().all(|&operand| self.is_literal(operand)) {
             return false;
         }
         let mut failures = 0;

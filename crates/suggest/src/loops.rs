@@ -126,7 +126,7 @@ impl Loop {
         let bank = Bank::new(leaves.collect(), rounds.len());
         Some(Loop {
             header: format!("for {}", source.text),
-            cost: source.cost + 2,
+            cost: source.cost + 1,
             bank,
             examples,
             folds: folds.to_vec(),
@@ -171,7 +171,7 @@ impl Loop {
                             .all(|example| self.folds_to(operations, example, fold, filter, (piece, ty)))
                     {
                         found.push(Candidate {
-                            cost: self.cost + cost + u8::from(filter.is_some()),
+                            cost: self.cost + cost,
                             body: self.write(runner, operations, fold, filter, piece),
                         });
                     }

@@ -67,8 +67,10 @@ impl<'a> Operations<'a> {
         let position = function.filter(|&function| runner.load_for_data(function).is_ok()).map(|function| {
             let cost = match form {
                 Form::Member(name) if is_listed(SELDOM, name) => 3,
-                Form::Member("Quotient" | "Round" | "Sign" | "Ceiling") | Form::Construct(_) | Form::To(_) => 2,
-                Form::Binary("^" | "is not" | "<=" | ">=") | Form::Negate | Form::Not => 2,
+                Form::Member("digits" | "Quotient" | "Round" | "Sign" | "Ceiling")
+                | Form::Construct(_)
+                | Form::To(_) => 2,
+                Form::Binary("^" | "<=" | ">=") | Form::Negate | Form::Not => 2,
                 _ => 1,
             };
             let is_symmetric = matches!(form, Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum"))

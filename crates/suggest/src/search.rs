@@ -39,6 +39,7 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
     let mut goal = Goal::new(task.result, task.expected);
     let mut judge =
         Judge { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
+    let mut levels_since_found = 0;
     for cost in 1..=HIGHEST_COST {
         // Each level costs several times the one before, so the last must not starve those that come after it.
         let share = |operations: &Operations, parts: usize| {
@@ -58,11 +59,18 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
         );
         judge.waiting.extend(goal.conditionals(runner, operations, &bank));
         judge.check_up_to(cost, &mut operations.work);
-        if !judge.passed.is_empty() || operations.work >= WORK - WORK / 50 {
+        // A small body may fit the tests by chance, so a cheap search goes on a little, to offer others beside it.
+        levels_since_found += u8::from(!judge.passed.is_empty());
+        let has_enough = levels_since_found > 2
+            || judge.passed.len() == MOST_SUGGESTIONS
+            || (levels_since_found > 0 && operations.work > WORK / 50);
+        if has_enough || operations.work >= WORK - WORK / 50 {
             break;
         }
     }
-    judge.check_up_to(u8::MAX, &mut 0);
+    if judge.passed.is_empty() {
+        judge.check_up_to(u8::MAX, &mut 0);
+    }
     judge.passed
 }
 
