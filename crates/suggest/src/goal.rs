@@ -1,5 +1,7 @@
 //! Conditionals: terms that are each right on some rows, joined by conditions that tell those rows apart.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashSet;
 use strict_analysis::types::TypeId;
 use strict_testing::Runner;
@@ -17,10 +19,24 @@ const COST_OF_BRANCH: u8 = 3;
 const MOST_KEPT: usize = 300;
 
 /// A body with its cost.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Candidate {
     pub cost: u8,
     pub body: String,
+}
+
+/// Of equal costs, the one with fewer lines comes first.
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |candidate: &Self| (candidate.cost, candidate.body.lines().count());
+        rank(self).cmp(&rank(other)).then_with(|| self.body.cmp(&other.body))
+    }
+}
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// What a bank's terms should give in each row.

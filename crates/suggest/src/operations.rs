@@ -104,8 +104,8 @@ impl<'a> Operations<'a> {
             }
         }
         for &ty in &types {
-            for Offer { name, operands, result, .. } in runner.program().offers(ty) {
-                if !is_listed(NEVER, name)
+            for Offer { name, operands, result, is_base } in runner.program().offers(ty) {
+                if !(is_base && is_listed(NEVER, name))
                     && types.contains(&result)
                     && operands.iter().all(|operand| types.contains(operand))
                 {
