@@ -59,13 +59,15 @@ pub(crate) enum Request {
     Read(TypeId, u32),
     /// A trait's method, on a value that may.
     Update(TypeId, u32),
+    /// A trait's method, on a value that nobody looks at again, and that it can therefore reuse.
+    Consume(TypeId, u32),
 }
 
 impl Request {
     pub fn function_kind(self) -> FunctionKind {
         match self {
             Request::Update(..) => FunctionKind::Updating(OnError::HandBack),
-            Request::OwnText | Request::Read(..) => FunctionKind::Plain,
+            Request::OwnText | Request::Read(..) | Request::Consume(..) => FunctionKind::Plain,
         }
     }
 }

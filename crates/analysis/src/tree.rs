@@ -153,6 +153,7 @@ pub enum Kind<'a> {
 
     /// Sets a place: a local, or a chain of `Field` and `Element` on one. Also gives a local its first value.
     /// The place's indices are evaluated before the value. A dictionary's last key is inserted if it is missing.
+    /// A text's Character is never a place.
     Assign(&'a Node<'a>, &'a Node<'a>),
     /// Has the value of its last node, or drops it if the block's type is `NOTHING`. Earlier values are dropped.
     /// A local that is first assigned directly in a block, or in a `Line` or `Try` there, is not used after the block.

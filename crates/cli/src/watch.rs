@@ -28,18 +28,25 @@ pub fn watch(folder: &Path, testing: &Testing) -> Outcome {
     let is_screen = testing.format == Format::Text && Stream::Output.is_capable_terminal();
     let mut engine = Engine::new(folder, commands::options(testing, None));
     let mut disk = Disk::new()?;
+    // The verdict on the screen, while it still has to be confirmed.
+    let mut unconfirmed = None;
     loop {
         disk.follow(engine.interests()?)?;
         let started = Instant::now();
         engine.rescan();
         let mut update = || engine.update(Update { cancelled: Some(&disk.has_changed), ..Update::default() });
         let updated = if is_screen { screen::showing_work_after(PATIENCE, update) } else { update() };
+        let verdict = updated
+            .as_ref()
+            .ok()
+            .and_then(|report| report.as_ref().map(|report| (report.counts.passed, report.counts.faults())));
+        let confirming = unconfirmed.take();
         let page = match updated {
+            Ok(_) if confirming.is_some() && confirming == verdict => None,
             Ok(report) => report.map(|report| commands::render(&report, testing, started)),
             Err(error) => Some(format!("error: {}\n", Printable(&error.to_string()))),
         };
-        // The tests may have read other files than before.
-        disk.follow(engine.interests()?)?;
+        let has_new_interests = disk.follow(engine.interests()?)?;
         if let Some(page) = page {
             let page = if is_screen { screen::fitted(&page, folder) } else { page };
             let mut output = io::stdout().lock();
@@ -47,7 +54,12 @@ pub fn watch(folder: &Path, testing: &Testing) -> Outcome {
                 return Ok(0);
             }
         }
-        disk.wait_for_change();
+        // A file that a test has just read for the first time may have changed before it was watched.
+        if has_new_interests && confirming.is_none() && verdict.is_some() && !disk.has_changed.load(Relaxed) {
+            unconfirmed = verdict;
+        } else {
+            disk.wait_for_change();
+        }
     }
 }
 
@@ -77,9 +89,13 @@ impl Disk {
         Ok(Disk { watcher, watched: BTreeSet::new(), interests, has_changed, changes })
     }
 
-    fn follow(&mut self, interests: Interests) -> Result<(), String> {
+    /// Says whether the interests are other than before.
+    fn follow(&mut self, interests: Interests) -> Result<bool, String> {
         let folders = interests.folders.clone();
-        *self.interests.lock().expect("nothing panics while it holds the interests") = interests;
+        let mut known = self.interests.lock().expect("nothing panics while it holds the interests");
+        let are_new = *known != interests;
+        *known = interests;
+        drop(known);
         for gone in self.watched.difference(&folders) {
             _ = self.watcher.unwatch(gone);
         }
@@ -93,7 +109,7 @@ impl Disk {
             }
         }
         self.watched = folders;
-        Ok(())
+        Ok(are_new)
     }
 
     fn wait_for_change(&mut self) {

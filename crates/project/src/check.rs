@@ -55,7 +55,7 @@ fn check_target(
     for mut part in target.parts {
         let mut findings = check_part(&part, jobs);
         if fixing == Fixing::UntilNoneIsLeft {
-            findings = fix(&mut part, findings, jobs, &mut fixed)?;
+            findings = fix(&mut part, findings, jobs, &mut fixed);
         }
         fixable += findings.fixable.iter().map(|(_, issues)| issues.len()).sum::<usize>();
         reports.extend(findings.problems.into_reports(&part.files));
@@ -64,12 +64,7 @@ fn check_target(
 }
 
 /// The rounds work on text in memory, so that each file is written once.
-fn fix(
-    part: &mut Part,
-    mut findings: Findings,
-    jobs: Option<NonZeroUsize>,
-    fixed: &mut Vec<String>,
-) -> Result<Findings, UsageError> {
+fn fix(part: &mut Part, mut findings: Findings, jobs: Option<NonZeroUsize>, fixed: &mut Vec<String>) -> Findings {
     let mut originals = std::collections::BTreeMap::new();
     for _ in 0..MOST_ROUNDS {
         if findings.fixable.is_empty() {
@@ -87,11 +82,13 @@ fn fix(
         let source = part.files.source(file);
         // A fix can take a file past the limit on size, and then it has no text.
         if let Some(original) = originals.get(&file).filter(|_| source.unreadable.is_none()) {
-            part.files.rewrite(file, original, source.text)?;
-            fixed.push(source.path.into());
+            match part.files.rewrite(file, original, source.text) {
+                Ok(()) => fixed.push(source.path.into()),
+                Err(error) => findings.problems.add_unwritable(file, &error),
+            }
         }
     }
-    Ok(findings)
+    findings
 }
 
 #[derive(Default)]

@@ -23,7 +23,7 @@ pub enum Formatting {
 pub struct FormatReport {
     /// The paths of the files that had another layout.
     pub changed: Vec<String>,
-    /// The diagnostics of the files that do not parse, which are left alone.
+    /// The diagnostics of the files that do not parse or cannot be written, which are left alone.
     pub unparsed: TestReport,
 }
 
@@ -38,8 +38,11 @@ pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, Usage
             if text == source.text && !files.has_byte_order_mark(file) {
                 continue;
             }
-            if formatting == Formatting::Rewrite {
-                files.rewrite(file, source.text, &text)?;
+            if formatting == Formatting::Rewrite
+                && let Err(error) = files.rewrite(file, source.text, &text)
+            {
+                problems.add_unwritable(file, &error);
+                continue;
             }
             changed.push(source.path.into());
         }

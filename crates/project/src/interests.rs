@@ -7,13 +7,18 @@ use crate::UsageError;
 use crate::cache::EXTENSION;
 use crate::files::{Place, is_source_name};
 
-/// All paths are absolute.
-#[derive(Clone, Debug, Default)]
+/// As many as systems follow before they give up on a path.
+const MOST_LINKS: usize = 40;
+
+/// All paths are absolute, and have no links before their last part.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Interests {
     /// Each is to be watched by itself, without its sub-folders.
     pub folders: BTreeSet<PathBuf>,
-    /// The files and folders that tests asked about.
+    /// The files and folders that tests asked about, and the files that linked sources lead to.
     read: BTreeSet<PathBuf>,
+    /// The folders and links on the way to those.
+    passed: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,14 +30,47 @@ pub enum DiskChange {
 
 impl Interests {
     pub(crate) fn new(folder: &Path, reads: impl Iterator<Item = PathBuf>) -> Result<Interests, UsageError> {
-        let mut folders: BTreeSet<_> = Place::new(folder)?.files().project_folders().into_iter().collect();
-        let mut read: BTreeSet<_> = reads.collect();
-        read.extend(read.iter().filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>());
-        // A test may read inside a hidden or ignored folder, or ask about one that is still to be made.
-        let nearest =
-            read.iter().filter_map(|path| path.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok());
-        folders.extend(nearest);
-        Ok(Interests { folders, read })
+        let files = Place::new(folder)?.files();
+        let mut interests =
+            Interests { folders: files.project_folders().into_iter().collect(), ..Interests::default() };
+        let entries = interests.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+        let links = entries.filter(|entry| {
+            entry.file_type().is_ok_and(|kind| kind.is_symlink()) && is_source_name(&entry.file_name())
+        });
+        let paths: BTreeSet<_> =
+            links.map(|link| link.path()).chain(reads).chain([files.root().join(".git/info/exclude")]).collect();
+        for path in paths {
+            let end = interests.follow(files.root(), &path);
+            // A test may list a hidden or ignored folder.
+            interests.folders.extend(end.is_dir().then(|| end.clone()));
+            interests.read.insert(end);
+        }
+        Ok(interests)
+    }
+
+    /// Where the path leads, whether or not that exists. Any step on the way there can change it.
+    fn follow(&mut self, root: &Path, path: &Path) -> PathBuf {
+        let (mut reached, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
+        loop {
+            let mut parts = rest.components();
+            let Some(part) = parts.next() else { return reached };
+            let after = parts.as_path().to_owned();
+            match part {
+                std::path::Component::ParentDir => _ = reached.pop(),
+                std::path::Component::CurDir => {}
+                _ => reached.push(part),
+            }
+            rest = after;
+            if root.starts_with(&reached) {
+                continue;
+            }
+            self.folders.extend(reached.parent().filter(|folder| folder.is_dir()).map(Path::to_owned));
+            self.passed.insert(reached.clone());
+            if let (Ok(target), ..MOST_LINKS) = (reached.read_link(), links) {
+                (rest, links) = (target.join(rest), links + 1);
+                reached.pop();
+            }
+        }
     }
 
     pub fn concern(&self, path: &Path, change: DiskChange) -> bool {
@@ -44,6 +82,6 @@ impl Interests {
             return false;
         }
         let is_listed = path.parent().is_some_and(|folder| self.read.contains(folder));
-        is_listed || self.folders.contains(path) || path.is_dir()
+        is_listed || self.passed.contains(path) || self.folders.contains(path) || path.is_dir()
     }
 }

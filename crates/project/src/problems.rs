@@ -34,6 +34,15 @@ impl Problems {
         self.insert(*file, (diagnostic.span, diagnostic.rule), wording);
     }
 
+    /// One file that cannot be rewritten must not keep the others from it.
+    pub fn add_unwritable(&mut self, file: FileId, error: &crate::UsageError) {
+        let (rule, message) = (strict_syntax::Rule::FileUnreadable, &error.to_string());
+        self.add(&Problem {
+            file,
+            diagnostic: strict_syntax::Diagnostic { rule, span: Default::default(), message, hint: None },
+        });
+    }
+
     pub fn of_file(&self, file: FileId) -> Problems {
         Problems { by_file: self.by_file.get(&file).map(|problems| (file, problems.clone())).into_iter().collect() }
     }

@@ -42,6 +42,7 @@ mod sort;
 mod statics;
 mod system_host;
 mod text;
+mod text_change;
 mod text_forms;
 mod text_search;
 mod view;

@@ -296,7 +296,7 @@ impl Runtime {
 
     /// Consumes a text, and gives an equal one with one owner and room for `extra` more characters of `kind`.
     #[inline]
-    fn reserve_text(&mut self, text: Text, extra: usize, kind: Kind) -> Outcome<Text> {
+    pub(crate) fn reserve_text(&mut self, text: Text, extra: usize, kind: Kind) -> Outcome<Text> {
         if kind == Kind::AsciiText || text.is_wide() {
             return self.reserve(text.0, extra).map(Text);
         }

@@ -104,12 +104,38 @@ impl<'a> Checker<'_, 'a> {
             pieces.push(Piece::Source(self.file.text(Span { start: written, end: start })));
             written = start + name.len() as u32;
             match position {
-                Some(position) => pieces.push(Piece::Value(position)),
+                Some(position) if self.reads_back(name, Span { start, end: written }) => {
+                    pieces.push(Piece::Value(position))
+                }
+                Some(_) => return None,
                 None => self.write_out_local(definition?, pieces)?,
             }
         }
         pieces.push(Piece::Source(self.file.text(Span { start: written, end: expression.span.end })));
         Some(())
+    }
+
+    /// Whether the `Code` of the name's value would mean that value in the name's place.
+    fn reads_back(&mut self, name: &str, place: Span) -> bool {
+        let Some(local) = self.scope.find(name).map(|position| self.scope.get(position).local) else { return false };
+        let ty = self.local(local).ty;
+        let (before, after) =
+            (&self.file.source.text[..place.start as usize], &self.file.source.text[place.end as usize..]);
+        let is_bracketed = before
+            .strip_suffix('(')
+            .is_some_and(|rest| !rest.ends_with(|last: char| last.is_alphanumeric() || last == ')'));
+        // A minus would become part of the literal, and brackets around a negative one would group.
+        if ty == TypeId::NUMBER
+            && ((before.ends_with('-') && after.starts_with('.')) || (is_bracketed && after.starts_with(')')))
+        {
+            return false;
+        }
+        // The text of a union's value has only the type that it holds, unless a parameter says otherwise.
+        let is_argument = before.trim_end().ends_with(['(', ',']) && !is_bracketed && after.starts_with([')', ',']);
+        let element = self.element_type(ty).unwrap_or(ty);
+        // `Name(...)` would be taken for a call of `from`.
+        let is_rebuilt = element != TypeId::CHARACTER && self.program.own_methods(element, "from").is_some();
+        !is_rebuilt && (is_argument || self.alternatives(element).is_empty())
     }
 
     fn write_out_local(&mut self, definition: &'a Expression<'a>, pieces: &mut Vec<Piece<'a>>) -> Option<()> {

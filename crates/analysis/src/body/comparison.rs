@@ -60,6 +60,7 @@ impl<'a> Checker<'_, 'a> {
         right: &'a Expression<'a>,
         reading: Reading,
     ) -> Node<'a> {
+        let [left, right] = self.with_error_last(operator, left, right);
         let name = match ungrouped(left).kind {
             ExpressionKind::Name(name) => name,
             _ => "",

@@ -175,6 +175,13 @@ impl<'a> Checker<'_, 'a> {
             given.iter().filter(|argument| !self.program.is_base_type(argument.node.ty, "Logger")).copied().collect();
         let mut mismatch = None;
         for matching in [Matching::Exact, Matching::Converting] {
+            // `Radians(degrees)` converts, and does not merely move the number from one wrapper to the other.
+            if let ([Given { name: None, node }], Matching::Converting) = (given, matching)
+                && self.program.only_field(node.ty).is_some()
+                && let Some(converted) = self.own_conversion(*node, ty)
+            {
+                return Ok(converted);
+            }
             let builder_mismatch = match self.first_fitting(&builders, given, matching) {
                 Ok(Some((chosen, bound))) => return Ok(self.invoke(self.nothing(), chosen, bound)),
                 other => other.err(),

@@ -101,6 +101,10 @@ impl<'a> Checker<'_, 'a> {
             }
             (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
             (Type::Character, Type::Text) => Some(self.text_of(value)),
+            (Type::Text, Type::List(TypeId::CHARACTER)) => Some(self.characters_of(value)),
+            (Type::List(TypeId::CHARACTER), Type::Text) => {
+                Some(self.primitive(Primitive::TextFromCharacters, &[value], ty))
+            }
             (Type::Text, Type::Character) => self.character_of(value, fit),
             (from, to) => (self.literal_elements(value))
                 .and_then(|elements| self.convert_literal(elements, ty, inner_fit))
@@ -189,7 +193,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A call of the value's own `to` method for the type.
-    fn own_conversion(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
+    pub(super) fn own_conversion(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
         let first = self.program.own_methods(value.ty, "to")?;
         let chosen =
             self.overloads(value.ty, first).into_iter().find(|chosen| chosen.signature.result == Wanted::Exact(ty))?;
@@ -253,10 +257,15 @@ impl<'a> Checker<'_, 'a> {
         if let (Some(_), Some(element)) = (self.element_type(value.ty), self.element_type(ty)) {
             return self.map_elements(value, ty, |checker, each| checker.deeper(|checker| checker.cast(each, element)));
         }
+        if let (TypeId::TEXT, TypeId::NUMBERS | TypeId::TEXTS) = (value.ty, ty) {
+            return self.cast(self.characters_of(value), ty);
+        }
         if let Some(converted) = self.own_conversion(value, ty) {
             return Some(converted);
         }
         if self.program.is_base_type(ty, "HashCode") {
+            // A Character equals the one-letter Text, so they hash alike.
+            let value = if value.ty == TypeId::CHARACTER { self.text_of(value) } else { value };
             let hash = self.primitive(Primitive::ValueHash, &[value], TypeId::NUMBER);
             return self.convert(hash, ty, Fit::Assigned);
         }

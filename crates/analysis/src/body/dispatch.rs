@@ -27,6 +27,7 @@ impl<'a> Checker<'_, 'a> {
         for method in 0..methods {
             self.provide(ty, Request::Read(implemented, method));
             self.provide(ty, Request::Update(implemented, method));
+            self.provide(ty, Request::Consume(implemented, method));
         }
         self.provide_own_texts(ty);
     }
@@ -34,8 +35,13 @@ impl<'a> Checker<'_, 'a> {
     /// `arguments` starts with the receiver.
     pub(super) fn call_through_trait(&mut self, chosen: Chosen<'a>, arguments: &mut Steps<'a>) -> Node<'a> {
         let result = chosen.signature.result.exact().unwrap_or(TypeId::UNKNOWN);
-        if self.access(arguments[0]) == Access::Fixed {
-            let selector = self.program.functions.selector(Request::Read(chosen.owner, chosen.index));
+        let request = match self.access(arguments[0]) {
+            Access::Fixed => Some(Request::Read(chosen.owner, chosen.index)),
+            Access::Temporary => Some(Request::Consume(chosen.owner, chosen.index)),
+            _ => self.is_being_replaced(arguments[0]).then_some(Request::Consume(chosen.owner, chosen.index)),
+        };
+        if let Some(request) = request {
+            let selector = self.program.functions.selector(request);
             return self.node(Kind::Call(Callee::Dynamic(selector), self.slice(arguments)), result);
         }
         let selector = self.program.functions.selector(Request::Update(chosen.owner, chosen.index));
@@ -44,7 +50,10 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn dispatch(&mut self, selector: Selector) -> Checked<'a> {
         let request = self.program.functions.request(selector);
-        let (Request::Read(implemented, method) | Request::Update(implemented, method)) = request else {
+        let (Request::Read(implemented, method)
+        | Request::Update(implemented, method)
+        | Request::Consume(implemented, method)) = request
+        else {
             let boxed = self.new_parameter(TypeId::ANY);
             let text = self.text_of(self.narrow(self.local(boxed), self.owner));
             return self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text);
@@ -102,6 +111,11 @@ impl<'a> Checker<'_, 'a> {
         }
         let mut steps = Steps::new();
         let instance = self.stored(held, &mut steps);
+        if let Request::Consume(..) = request {
+            self.scope.make_mutable(instance);
+            let call = self.invoke(self.local(instance), chosen, bound);
+            return self.convert(call, result, Fit::Assigned).map(|call| self.after(steps, call));
+        }
         // Emptying the box leaves the instance one owner, so that it changes in place.
         steps.push(self.assign(boxed, self.node(Kind::Nothing, boxed.ty)));
         let put_back = self.assign(boxed, self.widen(self.local(instance), boxed.ty));

@@ -123,12 +123,30 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn compared_with_error(&mut self, expression: &Expression<'a>) -> Option<&'a Expression<'a>> {
         match expression.kind {
             ExpressionKind::Binary(
-                Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn,
+                operator @ (Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn),
                 _,
                 [left, right],
-            ) => self.names_error(right).then_some(left),
+            ) => {
+                let [left, right] = self.with_error_last(operator, left, right);
+                self.names_error(right).then_some(left)
+            }
             _ => None,
         }
+    }
+
+    /// The sides of a comparison, where `TooCold is found` means `found is TooCold`.
+    pub(super) fn with_error_last(
+        &mut self,
+        operator: Operator,
+        left: &'a Expression<'a>,
+        right: &'a Expression<'a>,
+    ) -> [&'a Expression<'a>; 2] {
+        let is_named = matches!(left.kind, ExpressionKind::Name(_) | ExpressionKind::Dot(..));
+        let is_turned = matches!(operator, Operator::Is | Operator::IsNot)
+            && is_named
+            && self.names_error(left)
+            && !self.names_error(right);
+        if is_turned { [right, left] } else { [left, right] }
     }
 
     /// Whether the expression is an error by the look of it. Locals have to know before their comparisons are checked.

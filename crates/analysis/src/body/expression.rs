@@ -191,7 +191,17 @@ impl<'a> Checker<'_, 'a> {
 
     /// Explains a list of one that was probably meant as grouping.
     pub(super) fn bracket_hint(&self, node: Node<'a>) -> Option<String> {
-        let Kind::List([only]) = node.kind else { return None };
+        let only = match node.kind {
+            Kind::List([only]) => only,
+            // `(count) / 2` is a list too.
+            Kind::Primitive(_, operands @ [_, _]) | Kind::Call(_, operands @ [_, _])
+                if self.element_type(node.ty).is_some() =>
+            {
+                let is_bracket = |operand: &&Node| matches!(operand.kind, Kind::List([_]));
+                return operands.iter().find(is_bracket).and_then(|&operand| self.bracket_hint(operand));
+            }
+            _ => return None,
+        };
         (node.span != only.span).then(|| {
             format!(
                 "brackets around a single value make a list of one: write `{}` without them",

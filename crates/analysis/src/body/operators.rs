@@ -197,10 +197,18 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::BOOLEAN, TypeId::BOOLEAN) if operator == Operator::Xor => {
                 return Some(self.primitive(Primitive::BooleanXor, &[left, right], TypeId::BOOLEAN));
             }
-            (TypeId::NUMBERS, TypeId::NUMBER) if !is_order && let Some(number) = self.negative_in_brackets(left) => {
+            (TypeId::NUMBERS, _)
+                if !is_order
+                    && let Some(number) = self.negative_in_brackets(left)
+                    && self.groups_beside(right) =>
+            {
                 return self.try_operation(operator, number, right);
             }
-            (TypeId::NUMBER, TypeId::NUMBERS) if !is_order && let Some(number) = self.negative_in_brackets(right) => {
+            (_, TypeId::NUMBERS)
+                if !is_order
+                    && let Some(number) = self.negative_in_brackets(right)
+                    && self.groups_beside(left) =>
+            {
                 return self.try_operation(operator, left, number);
             }
             (TypeId::CHARACTER, _) | (_, TypeId::CHARACTER)
@@ -234,6 +242,7 @@ impl<'a> Checker<'_, 'a> {
                     let list = self.convert(left, right.ty, Fit::Assigned)?;
                     self.try_operation(operator, list, right)
                 }
+                (Type::Text, true) if operator == Operator::Subtract => self.try_call(left, "Remove", &[right]).ok(),
                 (Type::Record(..), true) => {
                     self.program.only_field(left.ty)?;
                     let inner = self.field(left, 0);
@@ -400,6 +409,13 @@ impl<'a> Checker<'_, 'a> {
         }
         let condition = self.converted(value, TypeId::BOOLEAN);
         self.not(condition)
+    }
+
+    /// Whether `(-4)` is a number in arithmetic with this value, and not a list of one.
+    fn groups_beside(&mut self, other: Node<'a>) -> bool {
+        let is_record = matches!(self.program.types.get(other.ty), Type::Record(..));
+        let wraps_list = self.program.only_field(other.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        other.ty == TypeId::NUMBER || (is_record && !wraps_list) || self.negative_in_brackets(other).is_some()
     }
 
     /// The number in `(-4)`, which groups in arithmetic.

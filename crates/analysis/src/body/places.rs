@@ -56,6 +56,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn access(&mut self, node: Node<'a>) -> Access {
         let (mut root, mut outermost) = (node, None);
         while let Some(whole) = whole_of(root) {
+            // A Character is replaced whole.
+            if whole.ty == TypeId::CHARACTER {
+                return Access::Fixed;
+            }
             (outermost, root) = (Some(root), whole);
         }
         match root.kind {
@@ -70,6 +74,23 @@ impl<'a> Checker<'_, 'a> {
             _ if root.is_literal() && self.file.text(root.span).starts_with(char::is_alphabetic) => Access::Fixed,
             _ => Access::Temporary,
         }
+    }
+
+    /// Whether the place lies in the variable that this statement replaces, and nothing else there reads that.
+    pub(super) fn is_being_replaced(&mut self, place: Node<'a>) -> bool {
+        let Some((name, value)) =
+            self.scope.assigning.filter(|_| self.catching == 0 && self.on_error == OnError::Release)
+        else {
+            return false;
+        };
+        let (root, is_local) = (root_of(place).span, self.scope.find(name).is_some());
+        let reads_it_too = super::walk::any_part(value, |part| {
+            let is_own =
+                |other| !is_local && (other == "value" || self.program.declared(self.file, other).method.is_some());
+            part.span.start != root.start
+                && super::walk::bare_name(part).is_some_and(|other| other == name || is_own(other))
+        });
+        self.file.text(root) == name && !reads_it_too
     }
 
     fn is_mutable_field(&mut self, field: u32) -> bool {
@@ -244,6 +265,13 @@ impl<'a> Checker<'_, 'a> {
 
     fn store(&mut self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
         match target.kind {
+            // The new character may need the text's other form, so the text is replaced.
+            Kind::Element(text, index) if text.ty == TypeId::TEXT => self.changing(*text, |checker, place| {
+                let mut steps = Steps::new();
+                let arguments = [place, checker.kept(*index, &mut steps), checker.kept(value, &mut steps)];
+                let changed = checker.primitive(Primitive::TextWithCharacter, &arguments, TypeId::TEXT);
+                checker.after(steps, checker.assign(place, changed))
+            }),
             _ if self.is_plain_place(target) => self.assign(target, value),
             // The old record stays if the new one breaks its constraint.
             Kind::Field(record, field) if self.is_checked_on_assignment(*record, field) => {
@@ -274,7 +302,7 @@ impl<'a> Checker<'_, 'a> {
         self.note_mutation(receiver, access, Mutation::Yes);
         self.changing(receiver, |checker, place| {
             let changed = checker.invoke(place, chosen, bound);
-            checker.assign(place, changed)
+            if place.ty == TypeId::CHARACTER { checker.store(place, changed) } else { checker.assign(place, changed) }
         })
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use strict_syntax::ast::Name;
+use strict_syntax::ast::{Expression, Name};
 
 use crate::tree::{LocalId, Node};
 
@@ -48,6 +48,8 @@ pub(super) struct Scope<'a> {
     mutable: SmallVec<[LocalId; 4]>,
     /// Where the source of the innermost block ends.
     pub block_end: u32,
+    /// The name that the statement assigns, and its new value.
+    pub assigning: Option<(&'a str, &'a Expression<'a>)>,
 }
 
 impl<'a> Scope<'a> {

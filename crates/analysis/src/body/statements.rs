@@ -69,7 +69,14 @@ impl<'a> Checker<'_, 'a> {
                 let kind = if kind == LocalKind::Mutable { BindingKind::Mutable } else { BindingKind::Fixed };
                 self.declaration(kind, *name, value, steps)
             }
-            StatementKind::Assign(target, value) => self.assignment(target, value, steps),
+            StatementKind::Assign(target, value) => {
+                self.scope.assigning = super::walk::bare_name(target)
+                    .filter(|_| matches!(target.kind, strict_syntax::ast::ExpressionKind::Name(_)))
+                    .map(|name| (name, value));
+                let assignment = self.assignment(target, value, steps);
+                self.scope.assigning = None;
+                assignment
+            }
             StatementKind::Ignore(value) => {
                 let value = self.catching(|checker| checker.expression(value));
                 self.attempt(value, TypeId::NOTHING, |checker, _| checker.nothing())

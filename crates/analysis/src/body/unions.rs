@@ -204,7 +204,17 @@ impl<'a> Checker<'_, 'a> {
         let shared = traits
             .copied()
             .find(|&shared| parts.iter().all(|&part| part == shared || self.program.implements(part, shared)));
-        let element = shared.unwrap_or_else(|| self.program.union_of(parts));
+        // Meters beside Numbers are Numbers, and Characters beside Texts are Texts.
+        let mut plain = |part| {
+            if part == TypeId::CHARACTER {
+                TypeId::TEXT
+            } else {
+                self.program.only_field(part).map_or(part, |only| only.ty)
+            }
+        };
+        let plain: Vec<TypeId> = parts.iter().map(|&part| plain(part)).collect();
+        let common = Some(plain[0]).filter(|first| parts.contains(first) && plain.iter().all(|ty| ty == first));
+        let element = shared.or(common).unwrap_or_else(|| self.program.union_of(parts));
         let list = self.program.list_of(element);
         self.converted(tuple, list)
     }

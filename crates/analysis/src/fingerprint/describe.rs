@@ -127,6 +127,7 @@ impl Description {
             Request::OwnText => return self.bytes.push(0),
             Request::Read(owner, method) => (1, owner, method),
             Request::Update(owner, method) => (2, owner, method),
+            Request::Consume(owner, method) => (3, owner, method),
         };
         // By name, since a method added above it changes its position.
         let file = program.file_of(owner).expect("a trait has a file");

@@ -4,7 +4,7 @@ use std::slice;
 
 use strict_analysis::tree::{Kind, LocalId, Node};
 use strict_analysis::types::{Type, TypeId};
-use strict_runtime::{Primitive, Representation};
+use strict_runtime::Representation;
 
 use super::builder::Place;
 use super::inspect::{self, Indexing};
@@ -75,10 +75,6 @@ impl<'a> Lowerer<'_, 'a, '_> {
         }
         let may_fail = |step: &Step| step.can_fail() && !matches!(step, Step::Required(..));
         steps.iter().rev().any(may_fail) && !inspect::only_reads(index, Indexing::Excluded, &|_| true)
-    }
-
-    fn is_text(&self, node: &Node) -> bool {
-        self.types.unwrapped(node.ty) == TypeId::TEXT
     }
 
     fn push_field(&mut self, record: TypeId, position: u32) {
@@ -190,44 +186,18 @@ impl<'a> Lowerer<'_, 'a, '_> {
     }
 
     pub(super) fn assign(&mut self, target: &'a Node<'a>, value: &'a Node<'a>) {
-        let (container, character) = match target.kind {
-            Kind::Local(local) => {
-                self.lower(value, Destination::Register(register(local)));
-                return;
-            }
-            Kind::Element(text, index) if self.is_text(text) => (text, Some(index)),
-            _ => (target, None),
-        };
-        let later = slice::from_ref(value);
+        if let Kind::Local(local) = target.kind {
+            self.lower(value, Destination::Register(register(local)));
+            return;
+        }
         let first_step = self.builder.steps.len();
-        let root = self.place(container, later);
-        if character.is_some_and(|index| index.changes_locals) {
-            self.copy_local_indices(first_step);
-        }
+        let root = self.place(target, slice::from_ref(value));
         let place = Place { root, path: self.builder.finish_path(first_step) };
-        let character = character.map(|index| self.value_before(index, |local| inspect::may_change(later, local)));
         let outer = self.assigning.replace(place);
-        let mut value = self.value(value);
+        let value = self.value(value);
         self.assigning = outer;
-        if let Some(index) = character {
-            value = self.text_with_character(place, index, value);
-        }
-        let representation = self.representation(container.ty);
+        let representation = self.representation(target.ty);
         self.emit_store(place, value, representation);
         self.builder.let_go_of_indices(place.path);
-    }
-
-    /// The new character may not fit the text's form, so this goes by way of a list.
-    fn text_with_character(&mut self, place: Place, index: Operand, character: Operand) -> Operand {
-        let [text, codes] = [(); 2].map(|()| self.builder.temporary(Representation::Counted));
-        self.emit_load(text, place.root.into(), place.path);
-        self.builder.emit(Operation::Primitive(Primitive::TextCharacters, None), Some(codes), &[text.into()], None);
-        self.builder.steps.push(Step::Element(index));
-        let path = self.builder.finish_path(self.builder.steps.len() - 1);
-        self.emit_store(Place { root: codes, path }, character, Representation::Number);
-        self.builder.let_go(index);
-        self.builder.stack.push(codes.into());
-        let operation = Operation::Primitive(Primitive::TextFromCharacters, None);
-        self.compute(operation, self.builder.stack.len() - 1, Some(self.handler), TypeId::TEXT, Destination::Any)
     }
 }

@@ -107,6 +107,7 @@ primitives! {
     TextTake(text: Consumed<Text>, count: Number) -> Text = runtime.truncate_text(text, amount(count))?;
     TextSkip(text: Text, count: Number) -> Text
         = runtime.substring(text, amount(count).min(text.length())..text.length())?;
+    TextWithCharacter(text: Consumed<Text>, index: Number, code: Character) -> Text Fails = runtime.replace_character(text, index, code)?;
     TextRemoveLast(text: Consumed<Text>) -> Text Fails = runtime.remove_last_character(text)?;
     TextReverse(text: Text) -> Text = runtime.collect_text(text.characters().rev())?;
     TextRepeated(text: Text, times: Number) -> Text = runtime.repeat_text(text, amount(times))?;
