@@ -36,7 +36,7 @@ impl<'a> Checker<'_, 'a> {
         let written = self.quoted(value.span);
         let operand = if written.contains(' ') && !value.is_literal() { format!("({written})") } else { written };
         match (value.ty, ty) {
-            _ if matches!(value.kind, Kind::List([only]) if only.ty == ty) => self.bracket_hint(value),
+            _ if self.element_type(value.ty) == Some(ty) => self.bracket_hint(value),
             (TypeId::NUMBER | TypeId::BOOLEAN, TypeId::TEXT) | (TypeId::TEXT, TypeId::NUMBER) => {
                 Some(format!("convert it with `{operand} to {}`", self.type_name(ty)))
             }
