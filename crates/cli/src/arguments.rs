@@ -67,6 +67,7 @@ pub struct Test {
     #[arg(default_value = ".")]
     pub path: PathBuf,
     /// `unit` to skip slow tests, `values` to show what each line computed, `lines` to time each line,
+    /// `mutants` to find missing tests, `full` for all tests and mutants without caches,
     /// or a method's name to run only its tests
     pub mode: Option<String>,
     /// `-` to take the file's text from standard input; it may also stand in the mode's place

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use strict_project::{
-    BackEnd, Caching, Ending, Execution, Keep, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection,
+    BackEnd, Caching, Ending, Execution, Keep, Mutation, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection,
     TestReport, Untested,
 };
 use strict_runtime::process;
@@ -28,7 +28,7 @@ pub const UNSAVED: &str = "-";
 pub fn test(arguments: &Test) -> Outcome {
     let started = Instant::now();
     let (path, mode) = match arguments.mode.as_deref() {
-        None if let mode @ Some("unit" | "values" | "lines") = arguments.path.to_str()
+        None if let mode @ Some("unit" | "values" | "lines" | "mutants" | "full") = arguments.path.to_str()
             && !arguments.path.exists() =>
         {
             (Path::new("."), mode)
@@ -38,7 +38,7 @@ pub fn test(arguments: &Test) -> Outcome {
     let is_unsaved = mode == Some(UNSAVED) || arguments.unsaved.is_some();
     let text = is_unsaved.then(standard_input).transpose()?;
     let selection = match mode {
-        None | Some(UNSAVED | "values" | "lines") => Selection::All,
+        None | Some(UNSAVED | "values" | "lines" | "mutants" | "full") => Selection::All,
         Some("unit") => Selection::Unit,
         Some(method) => Selection::Method(method),
     };
@@ -51,7 +51,9 @@ pub fn test(arguments: &Test) -> Outcome {
     let line = ProgressLine::start();
     let test_back_end = back_end_in("STRICT_TEST_BACK_END")?;
     let shown = Options { test_back_end, ..options(&arguments.testing, line.progress()) };
-    let options = Options { selection, shard: arguments.shard, record, keep: files.keep(shown.keep), ..shown };
+    let mutation = if matches!(mode, Some("mutants" | "full")) { Mutation::On } else { Mutation::Off };
+    let (caching, keep) = (if mode == Some("full") { Caching::Off } else { shown.caching }, files.keep(shown.keep));
+    let options = Options { selection, shard: arguments.shard, record, mutation, caching, keep, ..shown };
     let report = match text {
         Some(text) => strict_project::test_unsaved(path, &text, &options),
         None => strict_project::test(path, &options),
@@ -129,6 +131,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         keep: if testing.verbose || testing.format != Format::Text { Keep::All } else { Keep::Notable },
         caching: if testing.no_cache { Caching::Off } else { Caching::ReadAndWrite },
         record: Record::Nothing,
+        mutation: Mutation::Off,
         back_end: BackEnd::default(),
         test_back_end: None,
         jobs: testing.jobs,

@@ -18,6 +18,7 @@ pub struct Options<'a> {
     pub test_back_end: Option<BackEnd>,
     pub caching: Caching,
     pub record: Record,
+    pub mutation: Mutation,
     /// The most threads to use; without it, one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub progress: Option<&'a Progress>,
@@ -62,6 +63,14 @@ pub enum BackEnd {
     /// Native code without the optimiser.
     Unoptimised,
     Vm,
+}
+
+/// Whether `test` and `test_unsaved` go on to judge mutants once all tests have passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mutation {
+    #[default]
+    Off,
+    On,
 }
 
 /// Which tests a report lists. All are counted.

@@ -8,6 +8,7 @@ use strict_syntax::Rule;
 use strict_testing::{Coverage, Detail, Failure, Memory};
 
 use crate::cache::Reuse;
+use crate::mutants::Mutant;
 use crate::options::Keep;
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub struct TestReport {
     pub memory: Memory,
     /// With `Record::Lines`.
     pub coverage: Option<Coverage>,
+    /// With `Mutation::On`, if all tests passed. Each survivor is among the failures of `counts`.
+    pub mutants: Option<Vec<Mutant>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -203,6 +206,6 @@ impl TestReport {
             counts += file.counts;
             memory += file.memory;
         }
-        TestReport { path, scope, files, counts, memory, coverage: None }
+        TestReport { path, scope, files, counts, memory, coverage: None, mutants: None }
     }
 }

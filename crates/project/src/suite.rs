@@ -8,11 +8,11 @@ use strict_testing::Coverage;
 
 use crate::cache::{Caching, Tester};
 use crate::files::{Files, Part, Target};
-use crate::options::{BackEnd, Keep, Options, Record, Selection};
+use crate::options::{BackEnd, Keep, Mutation, Options, Record, Selection};
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Findings, Pass, Session};
 use crate::wear::in_stints;
-use crate::{UsageError, native_tests, workers};
+use crate::{UsageError, mutants, native_tests, workers};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
 pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
@@ -40,10 +40,16 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
         }
         _ => test_on_vm(&parts, options),
     };
-    match options.selection {
-        Selection::Method(name) if reports.is_empty() => Err(UsageError::NoSuchMethod(path.into(), name.into())),
-        _ => Ok(TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) }),
+    if let (Selection::Method(name), true) = (options.selection, reports.is_empty()) {
+        return Err(UsageError::NoSuchMethod(path.into(), name.into()));
     }
+    let mut report = TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
+    if options.mutation == Mutation::On && report.counts.faults() == 0 {
+        let mutants: Vec<_> = parts.iter().flat_map(|part| mutants::judge(part, options)).collect();
+        report.counts.failed = mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();
+        report.mutants = Some(mutants);
+    }
+    Ok(report)
 }
 
 fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>, Option<Coverage>) {

@@ -17,7 +17,16 @@ pub fn parse_expression<'a>(text: &'a str, arena: &'a Bump) -> Result<&'a Expres
     if let Some(second) = lines.next() {
         return Err(fail(second.content, "an expression cannot continue on the next line", "write it on one line"));
     }
-    Parser::new(text, arena, line.content).last_expression().map_err(|problem| *problem)
+    parse_expression_at(text, line.content, arena)
+}
+
+/// Parses a part of one line as an expression.
+pub fn parse_expression_at<'a>(
+    text: &'a str,
+    span: Span,
+    arena: &'a Bump,
+) -> Result<&'a Expression<'a>, Diagnostic<'a>> {
+    Parser::new(text, arena, span).last_expression().map_err(|problem| *problem)
 }
 
 /// How tightly a binary operator binds, loosest first.

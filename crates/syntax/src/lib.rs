@@ -18,7 +18,7 @@ mod statement;
 
 pub use block::parse_block;
 pub use diagnostic::Diagnostic;
-pub use expression::parse_expression;
+pub use expression::{parse_expression, parse_expression_at};
 pub use indentation::block_lines;
 pub use lines::{Line, LineIndex, Lines, Position};
 pub use outline::parse_outline;

@@ -74,6 +74,9 @@ impl Trial<'_> {
             let fault = self.case(machine, &mut sampler, Origin::Drawn(cases));
             (cases, steps) = (cases + 1, steps + machine.steps_taken());
             match (fault, sampler.case().progress()) {
+                (Some(Fault { failure, .. }), _) if !machine.wants_counterexamples() => {
+                    return self.failed(*failure, None, started);
+                }
                 (Some(fault), _) => {
                     let (Fault { claim, failure }, counterexample) = self.shrunk(machine, &mut sampler, fault);
                     let detail = Detail::Cases { cases, discarded, seed, counterexample: Some(counterexample) };
@@ -168,10 +171,14 @@ fn as_test(pieces: &[Piece], sampler: &Sampler) -> Option<String> {
         Piece::Value(position) => {
             let (code, _) =
                 values.get(position).filter(|(code, calls)| calls.is_none() && code.len() <= LONGEST_VALUE)?;
-            // Before a dot and in arithmetic, such brackets would group instead of making a list.
-            let is_one_negative = code.starts_with("(-") && !code.contains(',');
-            Some(if is_one_negative { format!("Numbers{code}") } else { (*code).to_owned() })
+            Some(as_operand(code))
         }
     };
     pieces.iter().map(write).collect()
+}
+
+/// Before a dot and in arithmetic, the brackets of `(-1)` would group instead of making a list.
+pub(crate) fn as_operand(code: &str) -> String {
+    let is_one_negative = code.starts_with("(-") && !code.contains(',');
+    if is_one_negative { format!("Numbers{code}") } else { code.to_owned() }
 }

@@ -4,6 +4,7 @@ mod cases;
 mod compiled;
 mod data;
 mod failure;
+mod mutation;
 mod native_runner;
 mod recording;
 mod runner;
@@ -14,6 +15,7 @@ mod verdict;
 
 pub use compiled::CompiledTest;
 pub use failure::Failure;
+pub use mutation::{Patch, Search, Variants, Witness};
 pub use native_runner::NativeRunner;
 pub use recording::{
     Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,

@@ -15,6 +15,6 @@ mod machine;
 mod program;
 mod words;
 
-pub use machine::Vm;
+pub use machine::{Version, Vm};
 pub use strict_ir::FunctionId;
 pub use strict_runtime::{Argument, Budget, RunOutcome as Outcome, Value};

@@ -8,7 +8,11 @@ use strict_runtime::{
 
 use crate::constants::Reader;
 use crate::load::Loader;
-use crate::program::Program;
+use crate::program::{Details, Entry, Program};
+
+/// The code that a function had at some time.
+#[derive(Clone, Copy)]
+pub struct Version(Entry, Details);
 
 // With the runtime first, one register serves the inner loop for both.
 #[repr(C)]
@@ -75,6 +79,28 @@ impl Vm {
         if replaces && let Some(name) = self.program.function_name(function.id.0) {
             self.runtime.define_function(function.id.0, name);
         }
+    }
+
+    /// Adds other code for a loaded function, which takes effect only through `restore`.
+    pub fn load_aside(&mut self, function: &Function) -> Version {
+        let current = self.version(function.id);
+        self.loader.load(function, &mut self.program, &mut self.runtime);
+        let added = self.version(function.id);
+        self.program.newest = None;
+        self.restore(function.id, current);
+        added
+    }
+
+    pub fn version(&self, function: FunctionId) -> Version {
+        let Entry { start, forwarding, .. } = self.program.entries[function.0 as usize];
+        Version(Entry { start, forwarding, ..Entry::default() }, self.program.details[function.0 as usize])
+    }
+
+    /// Gives the function one of its own versions. Then all constants are computed afresh.
+    pub fn restore(&mut self, function: FunctionId, Version(entry, details): Version) {
+        self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
+        self.program.entries[function.0 as usize] = entry;
+        self.program.details[function.0 as usize] = details;
     }
 
     /// Says that a function will not run again. If it was the last to be loaded, the next takes over its memory.

@@ -59,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn shown(&mut self, local: LocalId) -> Node<'a> {
+    pub(super) fn shown(&mut self, local: LocalId) -> Node<'a> {
         let code = self.code_of(self.local(local));
         self.noted(self.number(0.0), code)
     }

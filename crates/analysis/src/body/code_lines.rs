@@ -51,10 +51,7 @@ impl<'a> Program<'a> {
         let mut lines = Vec::new();
         for (index, member) in (0..).zip(file.outline.members) {
             let Some(value) = member.declaration.default else { continue };
-            let id = self.functions.id(Key::MemberValue(file.id, index));
-            // Literals and named errors stand in place of their names, so their own lines never run.
-            let body = self.check(id).map(|checked| checked.function.body);
-            if body.is_some_and(|body| !body.is_literal() && body.literal_error_name().is_none()) {
+            if !self.stands_in_place(file.id, index) {
                 let target = Some(member.declaration.name.span);
                 lines.push(CodeLine { target, ..CodeLine::new(member.line, LineForm::Function, Some(value)) });
             }
@@ -74,6 +71,13 @@ impl<'a> Program<'a> {
         }
         lines.sort_by_key(|line| line.line);
         lines
+    }
+
+    /// Literals and named errors stand in place of their members' names, so their own lines never run.
+    pub(crate) fn stands_in_place(&mut self, file: FileId, member: u32) -> bool {
+        let id = self.functions.id(Key::MemberValue(file, member));
+        let body = self.check(id).map(|checked| checked.function.body);
+        body.is_none_or(|body| body.is_literal() || body.literal_error_name().is_some())
     }
 
     pub fn method_places(&mut self, file: FileId) -> Vec<MethodPlace<'a>> {

@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         self.enter_method(key, &mut steps);
         match method.body {
-            Body::Expression(value) => steps.push(self.returned(Some(value))),
+            Body::Expression(value) => steps.push(self.returned(self.variation.value.or(Some(value)))),
             Body::Block(_) => self.code(&mut steps),
             Body::Missing => steps.push(self.without_code()),
         }
@@ -60,7 +60,7 @@ impl<'a> Checker<'_, 'a> {
         self.members(self.owner);
         self.span = method.header;
         (self.method, self.on_error, self.result) = (Some(key.method), key.on_error, signature.result);
-        self.section = self.program.section(self.file, key.method);
+        self.section = self.section.or_else(|| self.program.section(self.file, key.method));
         self.is_template = signature.is_generic() || self.program.template_of(self.owner).is_some();
         self.role = match method.name.text {
             "from" => Role::Building,
@@ -134,7 +134,7 @@ impl<'a> Checker<'_, 'a> {
         let declared = declaration
             .declared
             .map(|written| self.program.resolve(scope, written).unwrap_or_else(|problem| self.adopt(&[problem]).ty));
-        let mut value = match (member.problem, declaration.default) {
+        let mut value = match (member.problem, self.variation.value.or(declaration.default)) {
             (Some(&diagnostic), _) => self.adopt(&[Problem { file: self.file.id, diagnostic }]),
             (None, Some(value)) => self.declared_value(declaration.name.text, value, declared),
             (None, None) => self.next_number(index),

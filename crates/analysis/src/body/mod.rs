@@ -34,6 +34,7 @@ mod steering;
 mod tests;
 mod text_form;
 mod unions;
+mod variants;
 pub mod walk;
 
 use bumpalo::Bump;
@@ -44,6 +45,7 @@ use strict_syntax::{Rule, Span, limits};
 pub use code_lines::{CodeLine, LineForm, MethodPlace};
 pub use probes::{Examples, Form, Offer};
 pub(crate) use section::Section;
+pub use variants::Probe;
 
 use crate::checked::Problem;
 use crate::declarations::{File, Members, Wanted};
@@ -149,6 +151,7 @@ struct Checker<'p, 'a> {
     constrained: Option<Node<'a>>,
     /// Set in the body of a table or a property.
     claims: Option<Box<claims::Claims<'a>>>,
+    variation: variants::Variation<'a>,
 }
 
 impl<'p, 'a> Checker<'p, 'a> {
@@ -189,6 +192,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             last_free_value: None,
             constrained: None,
             claims: None,
+            variation: variants::Variation::default(),
         }
     }
 

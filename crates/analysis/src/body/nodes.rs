@@ -133,6 +133,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn on_line(&self, line: u32, code: Node<'a>) -> Node<'a> {
+        let code = if self.variation.trap == Some(line) { self.after_trap(code) } else { code };
         Node { span: code.span, ..self.node(Kind::Line(line, self.boxed(code)), code.ty) }
     }
 

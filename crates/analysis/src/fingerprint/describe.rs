@@ -92,7 +92,7 @@ impl Description {
         }
     }
 
-    fn function(&mut self, function: &Function, program: &mut Program) {
+    pub fn function(&mut self, function: &Function, program: &mut Program) {
         let &Function { trace_name, kind, parameters, locals, result, body, provides, file: _, line: _, uses: _ } =
             function;
         let (type_name, method) = trace_name.unwrap_or_default();

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::checked::{Test, TestForm};
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::FunctionId;
+use crate::tree::{Function, FunctionId};
 use crate::types::TypeId;
 use describe::Description;
 
@@ -63,6 +63,22 @@ impl<'a> Fingerprints<'a> {
             }
         };
         Fingerprint(hash)
+    }
+
+    /// The function must be prepared, and not blocked.
+    pub fn of_function(&mut self, program: &mut Program, function: FunctionId) -> Fingerprint {
+        Fingerprint(self.hash(program, Part::Function(function)))
+    }
+
+    /// Of a variant together with the function `real` that it is to stand for. All that it uses must be prepared.
+    pub fn of_variant(&mut self, program: &mut Program, real: FunctionId, variant: &Function) -> Fingerprint {
+        program.prepare(real);
+        let mut description = Description::default();
+        description.function(variant, program);
+        for part in description.references.into_iter().chain([Part::Function(real)]) {
+            description.bytes.extend(self.hash(program, part).to_le_bytes());
+        }
+        Fingerprint(xxh3_128(&description.bytes))
     }
 
     /// Gabow's search for the groups of parts that reach one another. It closes a group after all that it refers to.

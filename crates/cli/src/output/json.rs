@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use strict_project::{Counts, Detail, Entry, Failure, NamedValue, Status, TestReport};
 
-use super::{lines, milliseconds, text, values};
+use super::{lines, milliseconds, mutants, text, values};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -35,6 +35,7 @@ enum Line<'a> {
     Value(values::Fields<'a>),
     #[serde(rename = "line")]
     Timed(lines::Fields<'a>),
+    Mutant(mutants::Fields<'a>),
     Summary {
         passed: usize,
         failed: usize,
@@ -91,7 +92,8 @@ pub fn report(report: &TestReport, duration: Duration) -> String {
     let entries = report.files.iter().flat_map(|file| file.entries.iter().map(|entry| line(&file.path, entry)));
     let encode = |line| serde_json::to_string(&line).expect("texts and finite numbers always encode") + "\n";
     let recorded = values::fields(report).map(Line::Value).chain(lines::timed(report).map(Line::Timed));
-    entries.chain(recorded).chain([summary]).map(encode).collect()
+    let judged = mutants::fields(report).map(Line::Mutant);
+    entries.chain(recorded).chain(judged).chain([summary]).map(encode).collect()
 }
 
 fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {

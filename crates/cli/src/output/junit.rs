@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use strict_project::{Counts, Detail, Entry, FileReport, Status, TestReport};
 
-use super::text;
+use super::{mutants, text};
 
 pub fn report(report: &TestReport, duration: Duration) -> String {
     let mut out = String::new();
@@ -19,7 +19,28 @@ fn write_report(out: &mut String, report: &TestReport, duration: Duration) -> fm
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, r#"<testsuites name="{}" {}>"#, Escaped(&report.path), totals(report.counts, duration))?;
     report.files.iter().filter(|file| !file.entries.is_empty()).try_for_each(|file| write_suite(out, file))?;
+    write_survivors(out, report)?;
     writeln!(out, "</testsuites>")
+}
+
+fn write_survivors(out: &mut String, report: &TestReport) -> fmt::Result {
+    let failed = mutants::survivors(report).count();
+    if failed == 0 {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        r#"  <testsuite name="Mutants" {}>"#,
+        totals(Counts { failed, ..Counts::default() }, Duration::ZERO)
+    )?;
+    for mutant in mutants::survivors(report) {
+        let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
+        writeln!(out, r#"    <testcase classname="Mutants" name="{}">"#, Escaped(&name))?;
+        let advice = mutants::advice(mutant).unwrap_or_default();
+        writeln!(out, r#"      <failure type="MutationSurvived" message="{}"/>"#, Escaped(&advice))?;
+        writeln!(out, "    </testcase>")?;
+    }
+    writeln!(out, "  </testsuite>")
 }
 
 fn totals(Counts { passed, failed, skipped, errors, .. }: Counts, duration: Duration) -> String {

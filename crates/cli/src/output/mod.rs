@@ -6,6 +6,7 @@ pub mod json;
 pub mod junit;
 pub mod lcov;
 mod lines;
+mod mutants;
 pub mod screen;
 pub mod text;
 mod values;

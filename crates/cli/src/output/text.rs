@@ -8,7 +8,7 @@ use strict_project::{
     Counts, Detail, Difference, Entry, Failure, FileReport, NamedValue, Reuse, Scope, Status, TestReport, TestResult,
 };
 
-use super::{Palette, Printable, diagnostic, lines, milliseconds, values};
+use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants, values};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -76,6 +76,7 @@ impl Page {
         for (path, line) in values::executed(report) {
             writeln!(self.out, "{}", Printable(&values::text_line(path, line)))?;
         }
+        self.mutants(report)?;
         if report.counts.faults() == 0 {
             self.all_passed(&report.path, if report.is_cached() { CACHED } else { "" })?;
         }
@@ -87,6 +88,17 @@ impl Page {
             }
         }
         writeln!(self.out, " ({cached} cached, {:.1} ms)", milliseconds(duration))
+    }
+
+    fn mutants(&mut self, report: &TestReport) -> fmt::Result {
+        for mutant in mutants::alive(report) {
+            let (heading, style) =
+                (mutants::heading(mutant), if mutant.fate.is_survivor() { BAD } else { Style::new() });
+            let heading = self.palette.paint(style, Printable(&heading));
+            writeln!(self.out, "{}:line {}: {heading}", Printable(&mutant.path), mutant.line)?;
+            mutants::advice(mutant).iter().try_for_each(|advice| writeln!(self.out, "  {}", Printable(advice)))?;
+        }
+        report.mutants.iter().try_for_each(|all| writeln!(self.out, "Mutants: {}", mutants::totals(all)))
     }
 
     fn all_passed(&mut self, path: &str, remark: &str) -> fmt::Result {

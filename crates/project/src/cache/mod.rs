@@ -10,6 +10,7 @@ mod reads;
 mod record;
 mod store;
 mod tester;
+mod verdicts;
 
 use std::fmt;
 
@@ -19,6 +20,7 @@ pub(crate) use reads::ReadLog;
 pub(crate) use record::Record;
 pub(crate) use store::{EXTENSION, load};
 pub(crate) use tester::{Tested, Tester};
+pub(crate) use verdicts::{Remembered, Verdicts};
 
 /// Whether a run may use `.strictbinary` files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

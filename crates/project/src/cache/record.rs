@@ -84,7 +84,7 @@ impl Record {
     }
 }
 
-fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
+pub(super) fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data always encodes")
 }
 

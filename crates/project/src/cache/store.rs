@@ -13,7 +13,11 @@ const COMPILER: &[u8; 16] = include_bytes!(concat!(env!("OUT_DIR"), "/compiler")
 const MOST_BYTES: usize = 256 << 20;
 
 pub(crate) fn load(path: &Path) -> Result<Record, Miss> {
-    let bytes = read(path).map_err(|error| match error.kind() {
+    Record::decode(&load_body(path)?)
+}
+
+pub(super) fn load_body(path: &Path) -> Result<Vec<u8>, Miss> {
+    let mut bytes = read(path).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => Miss::NoCache,
         _ => Miss::Unreadable(error.to_string()),
     })?;
@@ -24,7 +28,9 @@ pub(crate) fn load(path: &Path) -> Result<Record, Miss> {
         return Err(Miss::OtherVersion);
     }
     match rest.split_first_chunk() {
-        Some((&checksum, body)) if Digest(checksum) == Digest::of_bytes(body) => Record::decode(body),
+        Some((&checksum, body)) if Digest(checksum) == Digest::of_bytes(body) => {
+            Ok(bytes.split_off(bytes.len() - body.len()))
+        }
         _ => Err(Miss::Damaged),
     }
 }
@@ -43,14 +49,17 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A failure costs only the cache. The checksum makes a file that was left half written a miss.
 pub(super) fn save(path: &Path, record: &Record) {
-    let body = record.encode();
+    save_body(path, &record.encode());
+}
+
+/// A failure costs only the cache. The checksum makes a file that was left half written a miss.
+pub(super) fn save_body(path: &Path, body: &[u8]) {
     // Writing into the old file would follow a link, and mix with what another run writes.
     _ = fs::remove_file(path);
     if body.len() < MOST_BYTES
         && let Ok(mut file) = File::create_new(path)
-        && file.write_all(&[MARK, &COMPILER[..], &Digest::of_bytes(&body).0, &body].concat()).is_err()
+        && file.write_all(&[MARK, &COMPILER[..], &Digest::of_bytes(body).0, body].concat()).is_err()
     {
         _ = fs::remove_file(path);
     }

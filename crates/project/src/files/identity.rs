@@ -43,6 +43,13 @@ impl Files {
         })
     }
 
+    /// The files whose tests may reach others of the project. Only a base library's own tests count for it.
+    pub fn with_tests(&self) -> impl Iterator<Item = FileId> {
+        let base = self.own_base.map_or(&[][..], |folder| self.files_in(folder));
+        let others = self.own_base.is_none().then(|| self.everywhere().values().flatten());
+        others.into_iter().flatten().chain(base).copied()
+    }
+
     pub fn has_own_base(&self) -> bool {
         self.own_base.is_some()
     }

@@ -29,6 +29,10 @@ pub trait Machine {
     fn end_run(&mut self, what: &str) -> crate::Memory;
     /// The function will not be called again.
     fn discard(&mut self, _: FunctionId) {}
+    /// Whether a false property is worth shrinking.
+    fn wants_counterexamples(&self) -> bool {
+        true
+    }
 }
 
 /// Where the choices of a run come from.

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
-use strict_project::{Coverage, Entry, FileCoverage, TestReport};
+use strict_project::{Coverage, Entry, FileCoverage, Mutant, TestReport};
 
 use heat::Heat;
 use markup::Escaped;
@@ -33,6 +33,8 @@ struct Page<'r> {
     types: Vec<TestedType<'r>>,
     /// Positions in `types`, by path.
     ids: HashMap<&'r str, usize>,
+    /// By path and line.
+    survivors: HashMap<(&'r str, u32), Vec<&'r Mutant>>,
 }
 
 struct TestedType<'r> {
@@ -52,7 +54,11 @@ pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> S
     let types: Vec<_> = types.collect();
     let ids = types.iter().map(|tested| (tested.file.path.as_str(), tested.id)).collect();
     let mut out = String::new();
-    Page { report, coverage, heat: Heat::of(coverage), types, ids }
+    let mut survivors = HashMap::<_, Vec<_>>::new();
+    for mutant in super::mutants::survivors(report) {
+        survivors.entry((mutant.path.as_str(), mutant.line)).or_default().push(mutant);
+    }
+    Page { report, coverage, heat: Heat::of(coverage), types, ids, survivors }
         .write(&mut out, duration)
         .expect("a string takes any text");
     out
@@ -62,6 +68,7 @@ impl Page<'_> {
     fn write(&self, out: &mut String, duration: Duration) -> fmt::Result {
         let (class, verdict) = match self.report.counts.faults() {
             0 => ("good", "All tests passed"),
+            _ if self.report.mutants.is_some() => ("bad", "Mutants survived"),
             _ => ("bad", "Tests failed"),
         };
         let path = Path::new(&self.report.path);

@@ -9,7 +9,7 @@ use strict_project::{CoveringTest, Entry};
 use super::Page;
 use super::markup::{Escaped, counted, grouped, time};
 use super::totals::{Totals, is_fault};
-use crate::output::text;
+use crate::output::{mutants, text};
 
 const MOST_FAULTS: usize = 50;
 const LONGEST_RANKING: usize = 10;
@@ -18,6 +18,7 @@ pub fn write(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
     out.push_str("<div id=overview>\n");
     figures(out, page, duration)?;
     faults(out, page)?;
+    survivors(out, page)?;
     super::heat::ranking(out, page)?;
     least_reached(out, page)?;
     slowest(out, page)?;
@@ -28,6 +29,8 @@ fn figures(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
     let mut totals = Totals::default();
     page.types.iter().for_each(|tested| totals += tested.totals);
     totals.counts = page.report.counts;
+    // Survivors count as failures of the run, but they are no tests.
+    totals.counts.failed -= page.survivors.values().map(Vec::len).sum::<usize>();
     let tests = grouped(totals.counts.passed + totals.counts.failed + totals.counts.skipped);
     writeln!(out, "<dl><div><dt>Tests<dd>{tests}<dd>{}</div>", totals.results())?;
     let share = totals.percentage().map_or("–".into(), |share| format!("{share}%"));
@@ -43,6 +46,21 @@ fn figures(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
         time(duration),
         time(totals.duration)
     )
+}
+
+fn survivors(out: &mut String, page: &Page) -> fmt::Result {
+    let Some(all) = &page.report.mutants else { return Ok(()) };
+    writeln!(out, "<h2>Mutants <small>{}</small></h2>", mutants::totals(all))?;
+    let mut survivors = mutants::survivors(page.report);
+    for mutant in survivors.by_ref().take(MOST_FAULTS) {
+        let place = format!("{}:line {}", mutant.path, mutant.line);
+        let (link, explanation) = (page.link(&mutant.path, mutant.line, &place), mutants::explanation(mutant));
+        writeln!(out, "<article>{link}<pre>{}</pre></article>", Escaped(&explanation))?;
+    }
+    match survivors.count() {
+        0 => Ok(()),
+        more => writeln!(out, "<p>and {} more, each at its line</p>", grouped(more)),
+    }
 }
 
 fn faults(out: &mut String, page: &Page) -> fmt::Result {

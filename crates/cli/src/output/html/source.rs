@@ -7,7 +7,7 @@ use strict_project::{Entry, LineCoverage};
 use super::markup::{Escaped, counted, grouped, highlighted, time};
 use super::totals::{Totals, is_fault};
 use super::{Page, TestedType};
-use crate::output::{text, values};
+use crate::output::{mutants, text, values};
 
 /// A line can be reached by every test of a project, and the page must not grow with lines times tests.
 const MOST_TESTS: usize = 8;
@@ -67,14 +67,20 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
         (None, rows) => write!(out, "{} in {}<td>", counted(rows, "row"), time(totals.duration))?,
     }
     out.push('\n');
+    for mutant in page.survivors.get(&(tested.file.path.as_str(), number)).into_iter().flatten() {
+        fault_row(out, &mutants::explanation(mutant))?;
+    }
     faults(out, tested, entries)
+}
+
+fn fault_row(out: &mut String, explanation: &str) -> fmt::Result {
+    writeln!(out, "<tr class=fault><td colspan=3><td colspan=3><pre>{}</pre>", Escaped(explanation))
 }
 
 fn faults(out: &mut String, tested: &TestedType, entries: &[Entry]) -> fmt::Result {
     let mut faults = entries.iter().filter(|entry| is_fault(entry));
     for fault in faults.by_ref().take(MOST_FAULTS) {
-        let explanation = text::explanation(&tested.file.path, fault);
-        writeln!(out, "<tr class=fault><td colspan=3><td colspan=3><pre>{}</pre>", Escaped(&explanation))?;
+        fault_row(out, &text::explanation(&tested.file.path, fault))?;
     }
     match faults.count() {
         0 => Ok(()),

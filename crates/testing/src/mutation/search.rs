@@ -1,0 +1,151 @@
+//! Looks for a call on which a mutant differs from the real code, and shrinks it into a test line.
+
+use strict_analysis::sources::FileId;
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{Probe, Subject};
+use strict_runtime::Budget;
+use strict_vm::{Outcome, Value};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::killing_test::{self, Answer};
+use super::{Patch, Witness, allowed, budget, least_steps};
+use crate::failure::take_log;
+use crate::runner::Runner;
+use crate::sampling::{Machine, Origin, Progress, Sampler};
+use crate::test::TEST_STEPS;
+use crate::verdict::Sampling;
+
+/// The real code answers a round's cases once, for all of its mutants. Most differences show in the first.
+const ROUNDS: [usize; 3] = [16, 100, 400];
+/// What one case may take, unless the tests needed more.
+const CASE_STEPS: i64 = 50_000;
+/// In cases that use up their steps.
+const MOST_EFFORT: u64 = 40;
+/// How many differences may turn out to have no test line, before the search gives up.
+const MOST_ATTEMPTS: usize = 4;
+/// Makes the shrinker give up sooner than it does for a property.
+const SHRINKING_WEIGHT: u64 = 200;
+
+/// The search for the killing tests of one function.
+pub struct Search<'a> {
+    file: FileId,
+    subject: Subject,
+    probe: Probe<'a>,
+    sampler: Sampler,
+    budget: Budget,
+    /// By case.
+    real: Vec<Run>,
+    real_steps: u64,
+}
+
+struct Run {
+    /// Absent if no values could be drawn.
+    answer: Option<Answer>,
+    steps: u64,
+}
+
+impl<'a> Search<'a> {
+    /// Nothing if no values can be drawn for the loaded function.
+    pub fn new(
+        runner: &mut Runner<'a>,
+        (subject, function): (Subject, FunctionId),
+        witnesses: &[Witness],
+        sampling: Sampling,
+    ) -> Option<Self> {
+        let probe = runner.program.probe(function)?;
+        runner.load(probe.function).ok()?;
+        let seed = sampling.seed.unwrap_or_else(|| xxh3_64(probe.name.as_bytes()) >> 32);
+        let sampler = Sampler::new(seed, runner.program.literals(probe.function));
+        let steps = witnesses.iter().map(|witness| 2 * witness.real_steps).fold(CASE_STEPS, i64::max);
+        let (file, budget) = (runner.program.function(function).file, budget(steps.min(TEST_STEPS)));
+        Some(Search { file, subject, probe, sampler, budget, real: Vec::new(), real_steps: 0 })
+    }
+
+    /// All that the search can run.
+    pub fn function(&self) -> FunctionId {
+        self.probe.function
+    }
+
+    /// A line that passes on the real code and fails on the mutant.
+    pub fn killing_test(&mut self, runner: &mut Runner<'a>, patch: &Patch<'a>) -> Option<String> {
+        let most_steps = MOST_EFFORT * self.budget.steps as u64;
+        let (mut next, mut steps, mut attempts) = (0, 0, 0);
+        for end in ROUNDS {
+            while self.real.len() < end && self.real_steps < most_steps {
+                let run = self.run(runner, Origin::Drawn(self.real.len() as u32));
+                self.real_steps += run.steps;
+                self.real.push(run);
+            }
+            let end = end.min(self.real.len());
+            while next < end && steps < most_steps && attempts < MOST_ATTEMPTS {
+                let differs = runner.on_mutant(patch, |runner| {
+                    while next < end && steps < most_steps {
+                        next += 1;
+                        if matches!(self.real[next - 1].answer, None | Some(Answer::Stopped)) {
+                            continue;
+                        }
+                        let mutant = self.run(runner, Origin::Drawn(next as u32 - 1));
+                        steps += mutant.steps;
+                        if differ(&self.real[next - 1], &mutant) {
+                            return true;
+                        }
+                    }
+                    false
+                });
+                if differs && let Some(line) = self.shrunk(runner, patch) {
+                    return Some(line);
+                }
+                attempts += usize::from(differs);
+            }
+        }
+        None
+    }
+
+    /// Starts from the case that ran last.
+    fn shrunk(&mut self, runner: &mut Runner<'a>, patch: &Patch<'a>) -> Option<String> {
+        let (call, budget) = (self.probe.function, self.budget);
+        let smallest = self.sampler.shrink(|sampler, choices| {
+            let real = run(runner, sampler, Origin::Replayed(choices), call, budget);
+            let mutant =
+                runner.on_mutant(patch, |runner| run(runner, sampler, Origin::Replayed(choices), call, budget));
+            (differ(&real, &mutant), (real.steps + mutant.steps) * SHRINKING_WEIGHT)
+        });
+        let answer = self.run(runner, Origin::Described(&smallest)).answer?;
+        let values = self.sampler.case().values().map(|(code, calls)| calls.is_none().then_some(code));
+        let lines = killing_test::lines(&self.probe, &values.collect::<Option<Vec<_>>>()?, &answer);
+        lines.into_iter().find(|line| self.kills(runner, patch, line))
+    }
+
+    /// Compiles the line as it would be pasted, and runs it on both sides.
+    pub fn kills(&self, runner: &mut Runner<'a>, patch: &Patch<'a>, line: &str) -> bool {
+        let Some(test) = runner.program.new_test_line(self.file, self.subject, line) else { return false };
+        let real_steps = runner.load(test).ok().and_then(|()| least_steps(|steps| runner.holds(test, steps)));
+        real_steps.is_some_and(|steps| !runner.on_mutant(patch, |runner| runner.holds(test, allowed(steps))))
+    }
+
+    fn run(&mut self, runner: &mut Runner, origin: Origin) -> Run {
+        run(runner, &mut self.sampler, origin, self.probe.function, self.budget)
+    }
+}
+
+fn run(runner: &mut Runner, sampler: &mut Sampler, origin: Origin, probe: FunctionId, budget: Budget) -> Run {
+    let outcome = sampler.run(runner, origin, (probe, &[]), budget);
+    take_log(runner.runtime());
+    let answer = match outcome {
+        _ if matches!(sampler.case().progress(), Progress::Refused(_)) => None,
+        Outcome::Returned(Value::Text(code)) => Some(Answer::Value(code)),
+        Outcome::Returned(_) => unreachable!("a probe gives a Text"),
+        Outcome::Raised(error) => Some(Answer::Error { name: error.name, code: error.code }),
+        Outcome::Stopped(_) => Some(Answer::Stopped),
+    };
+    Run { answer, steps: runner.steps_taken() }
+}
+
+fn differ(real: &Run, mutant: &Run) -> bool {
+    match (&real.answer, &mutant.answer) {
+        (None | Some(Answer::Stopped), _) | (_, None) => false,
+        // A mutant that is only a little slower would get the steps it needs in a test.
+        (_, Some(Answer::Stopped)) => real.steps * 10 < mutant.steps,
+        (Some(real), Some(mutant)) => real.tells_from(mutant),
+    }
+}
