@@ -81,7 +81,7 @@ pub fn peak_megabytes(command: &Command, rounds: usize) -> Result<f64> {
     Ok(f64::from(median(peaks)) * 1024.0 / 1e6)
 }
 
-fn median<T: Ord>(mut samples: Vec<T>) -> T {
+pub fn median<T: Ord>(mut samples: Vec<T>) -> T {
     samples.sort();
     samples.swap_remove(samples.len() / 2)
 }

@@ -5,6 +5,7 @@ mod check;
 mod executables;
 mod fresh_tests;
 mod memory;
+mod mutants;
 mod one_edit;
 mod properties;
 mod small_file;
@@ -31,6 +32,7 @@ const GROUPS: &[Group] = &[
     Group { name: "executables", measure: executables::measure },
     Group { name: "build", measure: build_time::measure },
     Group { name: "properties", measure: properties::measure },
+    Group { name: "mutants", measure: mutants::measure },
     Group { name: "suggest", measure: suggest::measure },
     Group { name: "memory", measure: memory::measure },
 ];

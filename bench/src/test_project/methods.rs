@@ -1,4 +1,4 @@
-//! The kinds of generated method. Each is written in Strict, in Lua, and in Rust for the expected values.
+//! The kinds of generated method. Each is written in Strict, Lua and Python, and in Rust for the expected values.
 
 use std::array;
 
@@ -36,6 +36,7 @@ pub struct Method {
     name: &'static str,
     strict_body: String,
     lua_body: String,
+    python_body: String,
     tests: Tests,
 }
 
@@ -76,6 +77,18 @@ impl Method {
 
     pub fn lua_function(&self) -> String {
         format!("function unit.{}({})\n{}\nend\n", self.name, self.parameter(), self.lua_body)
+    }
+
+    pub fn python_function(&self) -> String {
+        let body: String = self.python_body.lines().map(|line| format!("\t{line}\n")).collect();
+        format!("def {}({}):\n{body}", self.name, self.parameter())
+    }
+
+    pub fn python_test(&self) -> String {
+        let line = |(argument, result): &(Value, Value)| {
+            format!("\tassert unit.{}({}) == {}\n", self.name, argument.python(), result.python())
+        };
+        format!("def test_{}():\n{}", self.name, self.tests.iter().map(line).collect::<String>())
     }
 
     pub fn lua_asserts(&self) -> String {
@@ -139,6 +152,7 @@ fn scaled(file: usize, dice: &mut Dice) -> Method {
         name: "Scaled",
         strict_body: format!("number * {factor} + {offset}"),
         lua_body: format!("return number * {factor} + {offset}"),
+        python_body: format!("return number * {factor} + {offset}"),
         tests: dice.number_tests(|number| Value::Number(number * factor + offset)),
     }
 }
@@ -150,6 +164,7 @@ fn borrowed(lender: usize, dice: &mut Dice) -> Method {
         name: "Borrowed",
         strict_body: format!("Unit{lender}.Scaled(number + {step}) - number"),
         lua_body: format!("return units[{lender}].Scaled(number + {step}) - number"),
+        python_body: format!("return unit{lender}.Scaled(number + {step}) - number"),
         tests: dice.number_tests(|number| Value::Number((number + step) * factor + offset - number)),
     }
 }
@@ -160,6 +175,7 @@ fn polynomial(dice: &mut Dice) -> Method {
         name: "Polynomial",
         strict_body: format!("let square = number * number\n(square + {factor} * number) % {modulus}"),
         lua_body: format!("local square = number * number\nreturn (square + {factor} * number) % {modulus}"),
+        python_body: format!("square = number * number\nreturn (square + {factor} * number) % {modulus}"),
         tests: dice.number_tests(|number| Value::Number((number * number + factor * number) % modulus)),
     }
 }
@@ -177,6 +193,7 @@ fn grade(dice: &mut Dice) -> Method {
         lua_body: format!(
             "if number < {low} then return \"low\" end\nreturn number < {high} and \"middle\" or \"high\""
         ),
+        python_body: format!("if number < {low}:\n\treturn 'low'\nreturn 'middle' if number < {high} else 'high'"),
         tests: dice.number_tests(|number| Value::Text(grade(number).to_owned())),
     }
 }
@@ -190,6 +207,7 @@ fn sum_of_multiples(dice: &mut Dice) -> Method {
             "local sum = 0\nfor index = 0, number - 1 do\nif index % {divisor} == 0 then sum = sum + index end\nend\n\
              return sum"
         ),
+        python_body: format!("return sum(index for index in range(number) if index % {divisor} == 0)"),
         tests: dice.number_tests(|number| Value::Number((0..number).filter(|index| index % divisor == 0).sum())),
     }
 }
@@ -200,6 +218,7 @@ fn greeting(dice: &mut Dice) -> Method {
         name: "Greeting",
         strict_body: format!("\"{word}, \" + text.Upper + \"!\""),
         lua_body: format!("return \"{word}, \" .. text:upper() .. \"!\""),
+        python_body: format!("return '{word}, ' + text.upper() + '!'"),
         tests: dice.text_tests(|text| Value::Text(format!("{word}, {}!", text.to_uppercase()))),
     }
 }
@@ -213,6 +232,7 @@ fn weighted_sum(dice: &mut Dice) -> Method {
             "local sum = 0\nfor index = 1, #numbers do sum = sum + numbers[index] * (index + {}) end\nreturn sum",
             first - 1
         ),
+        python_body: format!("return sum(value * (index + {first}) for index, value in enumerate(numbers))"),
         tests: dice
             .list_tests(|numbers| Value::Number(numbers.iter().zip(first..).map(|(each, weight)| each * weight).sum())),
     }
@@ -224,6 +244,7 @@ fn is_between(dice: &mut Dice) -> Method {
         name: "IsBetween",
         strict_body: format!("number >= {low} and number <= {high}"),
         lua_body: format!("return number >= {low} and number <= {high}"),
+        python_body: format!("return number >= {low} and number <= {high}"),
         tests: dice.number_tests(|number| Value::Boolean((low..=high).contains(&number))),
     }
 }
@@ -240,6 +261,9 @@ fn halvings(dice: &mut Dice) -> Method {
             "local rest, rounds = number, 0\nwhile rest > {limit} do\nrest = rest / 2\nrounds = rounds + 1\nend\n\
              return rounds"
         ),
+        python_body: format!(
+            "rest, rounds = number, 0\nwhile rest > {limit}:\n\trest = rest / 2\n\trounds = rounds + 1\nreturn rounds"
+        ),
         tests: dice.number_tests(|number| Value::Number((0..8).filter(|round| number > limit << round).count() as i64)),
     }
 }
@@ -252,6 +276,7 @@ fn shifted(dice: &mut Dice) -> Method {
         lua_body: format!(
             "local result = {{}}\nfor index = 1, #numbers do result[index] = numbers[index] + {step} end\nreturn result"
         ),
+        python_body: format!("return [value + {step} for value in numbers]"),
         tests: dice.list_tests(|numbers| Value::Numbers(numbers.iter().map(|number| number + step).collect())),
     }
 }
@@ -264,6 +289,7 @@ fn limited(dice: &mut Dice) -> Method {
         lua_body: format!(
             "if number < {low} then return {low} elseif number > {high} then return {high} else return number end"
         ),
+        python_body: format!("if number < {low}:\n\treturn {low}\nif number > {high}:\n\treturn {high}\nreturn number"),
         tests: dice.number_tests(|number| Value::Number(number.clamp(low, high))),
     }
 }
@@ -277,6 +303,7 @@ fn echoed(dice: &mut Dice) -> Method {
             "local result = \"\"\nfor index = 0, {} do result = result .. text .. index end\nreturn result",
             count - 1
         ),
+        python_body: format!("return ''.join(text + str(index) for index in range({count}))"),
         tests: dice.text_tests(|text| Value::Text((0..count).map(|index| format!("{text}{index}")).collect())),
     }
 }
@@ -290,6 +317,7 @@ fn count_above(dice: &mut Dice) -> Method {
             "local count = 0\nfor index = 1, #numbers do\nif numbers[index] > {limit} then count = count + 1 end\nend\n\
              return count"
         ),
+        python_body: format!("return sum(1 for value in numbers if value > {limit})"),
         tests: dice.list_tests(|numbers| Value::Number(numbers.iter().filter(|&&each| each > limit).count() as i64)),
     }
 }
@@ -300,6 +328,7 @@ fn label(dice: &mut Dice) -> Method {
         name: "Label",
         strict_body: format!("let width = text.Length + {margin}\ntext + \":\" + width"),
         lua_body: format!("local width = #text + {margin}\nreturn text .. \":\" .. width"),
+        python_body: format!("width = len(text) + {margin}\nreturn text + ':' + str(width)"),
         tests: dice.text_tests(|text| Value::Text(format!("{text}:{}", text.len() as i64 + margin))),
     }
 }

@@ -59,6 +59,22 @@ impl TestProject {
         twin + "for _, check in ipairs(checks) do check() end\n"
     }
 
+    /// Writes the twin in Python, with a pytest function for each method and the settings for mutmut.
+    pub fn write_python_twin(self, folder: &Path) -> io::Result<()> {
+        let (units, tests) = (folder.join("units"), folder.join("tests"));
+        [&units, &tests].into_iter().try_for_each(fs::create_dir_all)?;
+        for file in 0..self.files {
+            let methods = methods::of_file(file, self.files);
+            let functions: String = methods.iter().map(Method::python_function).collect();
+            let import = format!("import units.unit{0} as unit{0}\n", (file + 1) % self.files);
+            fs::write(units.join(format!("unit{file}.py")), import + &functions)?;
+            let checks: String = methods.iter().map(Method::python_test).collect();
+            fs::write(tests.join(format!("test_{file}.py")), format!("import units.unit{file} as unit\n{checks}"))?;
+        }
+        fs::write(units.join("__init__.py"), "")?;
+        fs::write(folder.join("setup.cfg"), "[mutmut]\nsource_paths=units\n")
+    }
+
     /// Writes the sources and the twin, creating the folder if need be.
     pub fn write(self, folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)?;

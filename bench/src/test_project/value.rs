@@ -1,4 +1,4 @@
-//! The arguments and results of generated tests, and their literals in both languages.
+//! The arguments and results of generated tests, and their literals in each language.
 
 pub enum Value {
     Number(i64),
@@ -16,6 +16,14 @@ impl Value {
 
     pub fn lua(&self) -> String {
         self.literal('{', '}')
+    }
+
+    pub fn python(&self) -> String {
+        match self {
+            Value::Boolean(true) => "True".into(),
+            Value::Boolean(false) => "False".into(),
+            _ => self.literal('[', ']'),
+        }
     }
 
     fn literal(&self, open: char, close: char) -> String {
