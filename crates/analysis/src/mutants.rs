@@ -134,7 +134,11 @@ impl<'a> Program<'a> {
     /// The result type's default as source, if there is a way to write it.
     fn default_result(&mut self, file: &'a File<'a>, index: u32) -> Option<String> {
         let method = file.method(index);
+        let owner = self.own_type(file);
+        let is_open = self.signature(owner, index).result.exact().is_none();
         let name = match (method.result, method.body) {
+            // The default of an open type would be right for some uses only.
+            (Some(_), _) if is_open => return None,
             (Some(written), _) if matches!(written.kind, TypeKind::Union(_)) => "None".to_owned(),
             (Some(written), _) => file.text(written.span).to_owned(),
             (None, Body::Expression(_)) => {
