@@ -97,9 +97,9 @@ impl Goal {
         };
         let mut chains = Vec::new();
         let mut add = |conditions: &[TermId], branches: &[(Rows, TermId)]| {
-            // A branch that one row alone speaks for only recites that test. Two of them make a lookup table.
+            // A branch that one row alone speaks for only recites that test. With another such, or in a chain, that is a lookup table.
             let recited = branches.iter().filter(|(rows, _)| rows.count_ones() == 1).count();
-            let is_table = recited > 1 || (recited == 1 && all.count_ones() < 3);
+            let is_table = recited > 1 || (recited == 1 && (conditions.len() > 1 || all.count_ones() < 3));
             let mut terms: Vec<TermId> =
                 conditions.iter().zip(branches).flat_map(|(&condition, &(_, branch))| [condition, branch]).collect();
             terms.extend(branches.last().map(|&(_, last)| last));

@@ -15,7 +15,7 @@ use crate::operations::Operations;
 use crate::task::Task;
 
 /// Under a second on a machine of today.
-const WORK: u64 = 80_000_000;
+const WORK: u64 = 70_000_000;
 /// What checking one candidate as real source counts as.
 const WORK_OF_CHECK: u64 = 50_000;
 const MOST_SUGGESTIONS: usize = 5;
