@@ -1,4 +1,4 @@
-// ESLint's recommended rules for the JavaScript twins and the coverage page; bench/lint runs it.
+// ESLint's recommended rules for the JavaScript twins and the pages that `strict` writes; bench/lint runs it.
 const { configs } = require("@eslint/js");
 
 module.exports = [

@@ -48,6 +48,14 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
     })
 }
 
+/// A valid type name made of the words in a file's or folder's name.
+pub fn type_name_for(name: &str) -> Option<String> {
+    let words = name.split(|character: char| !character.is_ascii_alphanumeric());
+    let joined: String = words.map(crate::declarations::capitalised).collect();
+    Some(joined.trim_start_matches(|first: char| !first.is_ascii_uppercase()).to_owned())
+        .filter(|name| !name.is_empty())
+}
+
 /// The type's name with its article, for the middle of a sentence.
 pub(crate) fn with_article(name: &str) -> String {
     match name {

@@ -55,6 +55,15 @@ pub enum Command {
     },
     /// Search for bodies that pass a method's tests, or judge given ones
     Suggest(Suggest),
+    /// Show a type's methods with their tests as examples, or list all types
+    Doc(crate::doc::Doc),
+    /// Start a project: a folder with a small tested program
+    New {
+        /// The folder, after which the program is named
+        folder: PathBuf,
+    },
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
     /// Print the version
     Version,
     #[command(external_subcommand)]

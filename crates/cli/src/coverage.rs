@@ -1,13 +1,12 @@
 //! The files that `--lcov` and `--html` ask for.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use strict_project::{Keep, TestReport};
 
 use crate::arguments::Test;
-use crate::output::{html, lcov};
+use crate::output::{html, lcov, write_file};
 
 pub struct CoverageFiles<'a> {
     lcov: Option<&'a Path>,
@@ -40,12 +39,7 @@ impl<'a> CoverageFiles<'a> {
 
     pub fn write(&self, report: &TestReport, duration: Duration) -> Result<(), String> {
         let Some(coverage) = &report.coverage else { return Ok(()) };
-        let lcov = self.lcov.map_or(Ok(()), |path| write(path, &lcov::report(coverage)));
-        lcov.and(self.html.map_or(Ok(()), |path| write(path, &html::report(report, coverage, duration))))
+        let lcov = self.lcov.map_or(Ok(()), |path| write_file(path, &lcov::report(coverage)));
+        lcov.and(self.html.map_or(Ok(()), |path| write_file(path, &html::report(report, coverage, duration))))
     }
-}
-
-fn write(path: &Path, text: &str) -> Result<(), String> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))
 }

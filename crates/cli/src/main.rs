@@ -4,8 +4,10 @@ mod arguments;
 mod build;
 mod commands;
 mod coverage;
+mod doc;
 mod output;
 mod progress;
+mod setup;
 mod style;
 mod suggest;
 mod watch;
@@ -35,6 +37,9 @@ fn command() -> commands::Outcome {
         Command::Format(format) => style::format(&format),
         Command::Explain { rule } => style::explain(rule.as_deref()),
         Command::Suggest(arguments) => suggest::suggest(&arguments),
+        Command::Doc(arguments) => doc::doc(&arguments),
+        Command::New { folder } => setup::new(&folder),
+        Command::Completions { shell } => setup::completions(shell),
         Command::Version => commands::version(),
     }
 }

@@ -18,6 +18,9 @@ pub enum UsageError {
     NoNativeCode(strict_native::Unsupported),
     CannotStart(io::Error),
     DamagedExecutable,
+    AlreadyExists(PathBuf),
+    NoTypeName(PathBuf),
+    NameOfBaseType(String),
 }
 
 impl UsageError {
@@ -52,6 +55,11 @@ impl fmt::Display for UsageError {
             UsageError::MethodWithoutTests(path, name) => {
                 write!(out, "`{name}` in `{}` has no tests; write them first, below its header", path.display())
             }
+            UsageError::AlreadyExists(path) => write!(out, "`{}` exists already, and is left as it is", path.display()),
+            UsageError::NoTypeName(path) => {
+                write!(out, "no type can be named after `{}`; use ASCII letters, as in `WordCount`", path.display())
+            }
+            UsageError::NameOfBaseType(name) => write!(out, "`{name}` is a base type; choose another name"),
             UsageError::NoSuchMethod(path, name) => write!(out, "`{}` has no method named `{name}`", path.display()),
         }
     }

@@ -202,10 +202,7 @@ impl<'a> Program<'a> {
         }
         let message =
             format!("`{name}` cannot name a type: a capital letter comes first, then only letters and digits");
-        let words = name.split(|character: char| !character.is_ascii_alphanumeric());
-        let better: String = words.map(super::type_names::capitalised).collect();
-        let better = better.trim_start_matches(|first: char| !first.is_ascii_uppercase());
-        let hint = (!better.is_empty()).then(|| format!("rename the file to `{better}.strict`"));
+        let hint = crate::hints::type_name_for(name).map(|better| format!("rename the file to `{better}.strict`"));
         Some(self.hinted(self.problem(file.id, Rule::InvalidTypeName, Span::default(), &message), hint))
     }
 }

@@ -45,7 +45,7 @@ pub(crate) struct TypeScope<'a> {
     pub generic: Option<TypeId>,
 }
 
-pub(super) fn capitalised(name: &str) -> String {
+pub(crate) fn capitalised(name: &str) -> String {
     let mut name = name.to_owned();
     if let Some(first) = name.get_mut(..1) {
         first.make_ascii_uppercase();

@@ -7,13 +7,15 @@ pub mod junit;
 pub mod lcov;
 mod lines;
 mod mutants;
+pub mod reference;
 pub mod screen;
 pub mod text;
 mod values;
 
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::{env, time::Duration};
+use std::path::Path;
+use std::{env, fs, time::Duration};
 
 use anstyle::Style;
 pub use strict_runtime::process::{Printable, print_error};
@@ -64,4 +66,10 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
+}
+
+/// Makes the folders that are missing.
+pub fn write_file(path: &Path, text: &str) -> Result<(), String> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+    written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))
 }

@@ -1,7 +1,7 @@
 //! A run and its coverage as one page, which loads nothing. Links choose the type that it shows.
 
 mod heat;
-mod markup;
+pub(super) mod markup;
 mod overview;
 mod source;
 mod totals;
@@ -22,7 +22,12 @@ use totals::Totals;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+pub(super) const COLOURS: &str = include_str!("colours.css");
+pub(super) const OPENING: &str = "<!doctype html>
+<html lang=en><meta charset=utf-8>
+<meta name=viewport content='width=device-width, initial-scale=1'>
+<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">
+";
 /// In characters. A test line can hold a very long literal, and is linked from every line that it reaches.
 const LONGEST_LINK: usize = 120;
 
@@ -75,10 +80,8 @@ impl Page<'_> {
         let whole_path = std::path::absolute(path).unwrap_or_else(|_| path.into());
         let name = whole_path.file_name().map_or(self.report.path.as_str().into(), OsStr::to_string_lossy);
         let name = Escaped(&name);
-        out.push_str("<!doctype html>\n<html lang=en><meta charset=utf-8>\n");
-        out.push_str("<meta name=viewport content='width=device-width, initial-scale=1'>\n");
-        writeln!(out, "<meta http-equiv=Content-Security-Policy content=\"{POLICY}\">")?;
-        writeln!(out, "<title>{name}: {verdict}</title>\n<style>\n{STYLE}</style>")?;
+        out.push_str(OPENING);
+        writeln!(out, "<title>{name}: {verdict}</title>\n<style>\n{COLOURS}{STYLE}</style>")?;
         writeln!(
             out,
             "<header><h1>{name}</h1><strong class={class}>{verdict}</strong><a href=#overview>Overview</a></header>"
