@@ -22,21 +22,23 @@ pub fn near_name<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item
 }
 
 /// The Strict way to say what a name means in other languages.
-pub fn foreign_name(name: &str) -> Option<&'static str> {
+pub(crate) fn foreign_name(name: &str) -> Option<&'static str> {
     Some(match name.to_ascii_lowercase().as_str() {
         "print" | "println" | "console" | "puts" | "echo" => "print with `logger.Log(value)`",
         "this" | "self" => "the instance is `value`, and its members need no prefix",
         "null" | "nil" | "undefined" | "none" => "a missing value is `None`",
         "true" | "false" => "write `true` and `false` in lower case",
-        "string" | "str" => "the type is called `Text`",
-        "int" | "integer" | "float" | "double" => "every number is a `Number`",
+        "string" | "str" => "the type is called `Text`, and `count to Text` converts",
+        "int" | "integer" | "float" | "double" => {
+            "every number is a `Number`: `text to Number` converts, `.Floor` rounds"
+        }
         "bool" => "the type is called `Boolean`",
         "char" => "the type is called `Character`",
         "array" | "vec" => "a list is `Numbers`, `Texts` or `List(Type)`",
         "dict" | "map" | "hashmap" => "use `Dictionary(Text, Number)`, or a `for` loop to map a list",
         "len" | "size" => "the number of elements is `items.Length`",
         "push" | "append" => "append with `items.Add(element)` or `items + element`",
-        "contains" | "includes" => "write `element is in items`",
+        "contains" | "includes" | "containskey" | "haskey" => "write `element is in items`",
         "tostring" | "totext" => "write `value to Text`",
         "join" => "join texts with `Text.Combine(texts, \", \")`",
         "abs" => "write `number.Absolute`",
@@ -44,7 +46,61 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
         "max" => "write `number.Maximum(other)` or `numbers.Maximum`",
         "min" => "write `number.Minimum(other)` or `numbers.Minimum`",
         "break" | "continue" => "loops have no `break`: `return` leaves the method, and `if` skips a round",
+        "pass" => "a block needs a statement that does something: write one, or remove the block",
+        "range" => "write `Range(1, 10)`, or `for 10` to count from 0",
+        "enumerate" => "write `for item in items`; inside it, `index` is the position",
+        "zip" => "loop over one list, and read the other with `others(index)`",
+        "sum" => "write `numbers.Sum`",
+        "round" => "write `number.Round` or `number.Round(2)`",
+        "pow" => "a power is `a ^ b`",
+        "sort" | "sorted" => "`items.Sorted` and `items.SortedBy(keys)` give a sorted list",
+        "reversed" => "write `items.Reverse`",
+        "pop" => "read `items.Last`, then call `items.RemoveLast`",
+        "extend" => "join lists with `items + others`",
+        "isempty" => "write `items.Length is 0`",
+        "filter" | "where" | "select" => {
+            "end a method with a `for` loop: it collects the values that its `if` lets through"
+        }
+        "any" | "all" => {
+            "a `for` loop that ends a Boolean method says whether any round is true; for all, look for a false one"
+        }
+        "set" => "keep distinct elements with `items.Unique`, or as the keys of a `Dictionary`",
+        "isinstance" => "write `found is Text`",
+        "strip" | "lstrip" | "rstrip" => "write `text.Trim`, `text.TrimStart` or `text.TrimEnd`",
+        "find" => "`text.IndexOf(part)` and `items.Index(element)` give a position",
+        "splitlines" => "write `text.Lines`",
+        "format" => "build a text with `+`; `number.Fixed(2)` and `text.PadStart(8)` shape its parts",
+        "zfill" | "rjust" | "ljust" => {
+            "`text.PadStart(8)` and `text.PadEnd(8)` add spaces, and `\"0\".Repeated(3)` makes zeros"
+        }
+        "isalpha" => "a Character has `IsLetter`",
+        "ord" => "a Character's code is `character.number`",
+        "chr" => "write `Character(65)`",
+        "input" => "read a line with `Process.InputLine`",
+        "open" | "readlines" => "write `File(path).ReadLines`, `File(path).ReadText` or `File(path).Write(text)`",
+        "exit" | "quit" => "`return` from `Run`; with `Run Number`, its result is the exit code",
+        "sys" | "argv" => "the command line arrives as the parameters of `Run`, as in `Run(texts)`",
+        "random" | "randint" => "`10.Random` is a fraction below 10, and `10.Random.Floor` a whole number",
+        "math" => "numbers have the methods themselves: `2.SquareRoot`, `2.5.Floor`, `Number.Pi`, `Degrees(30).Sin`",
+        "sin" | "cos" | "tan" => "an angle has it: `Degrees(30).Sin`",
         _ => return None,
+    })
+}
+
+/// The same for a method that a base type lacks.
+pub fn foreign_method(type_name: &str, name: &str) -> Option<&'static str> {
+    Some(match (type_name, name.to_ascii_lowercase().as_str()) {
+        ("Dictionary", "items" | "entries") => "loop over the dictionary itself: `for key, count in table`",
+        ("Dictionary", "get") => "write `table(key)`, or `table.Lookup(key, fallback)`",
+        ("Dictionary", "pop" | "delete") => "write `table.Remove(key)`",
+        ("Dictionary", "set" | "put" | "update") => "write `table(key) = ...`",
+        ("Text", "isdigit" | "isletter" | "isupper" | "islower" | "isspace") => {
+            "each Character has it: ask `text.First`, or loop over the text"
+        }
+        ("Text", "title") => "`text.Capitalize` gives the first letter a capital",
+        ("File", "read") => "write `file.ReadText` or `file.ReadLines`",
+        ("File", "append") => "write the whole text: `file.Write(file.ReadText + more)`",
+        _ => return foreign_name(name),
     })
 }
 

@@ -8,6 +8,7 @@ use crate::{Diagnostic, Span};
 type Explanation<'a> = Option<&'a Diagnostic<'a>>;
 
 const NO_COMMENTS: &str = "remove it; say it with a name or a test line instead";
+const ONE_NAME: &str = "give each name its own line, as in `let first = pair(0)`; to swap, keep one value in a `let`";
 const HEADER: &str = "a method starts with its name, as in `Area(width Number) Number`";
 const TYPE_AFTER_NAME: &str = "a type follows its name after a space, as in `Area(width Number) Number`";
 
@@ -24,6 +25,23 @@ pub(crate) fn explain_token<'a>(parser: &Parser<'a>) -> Explanation<'a> {
             let hint = "numbers are decimal, as in `1000`, `7.25` and `3e8`, and a name starts with a letter";
             fail(span, &format!("`{quoted}` is not a number"), hint)
         }
+        (_, MalformedName) if written == "__init__" => fail(
+            span,
+            "Strict has no `__init__`",
+            "remove it; the `has` lines, in order, are the constructor's parameters",
+        ),
+        (_, MalformedName) if matches!(written, "__str__" | "__repr__") => {
+            fail(span, &format!("Strict has no `{written}`"), "name the method `to Text`")
+        }
+        (_, MalformedName) if written == "_" => {
+            fail(span, "`_` is not a name", "a loop needs no name, as in `for 3`, and `ignore(call)` drops a value")
+        }
+        (Text, Text) if before.text(parser.text) == "\"\"" && before.end == span.start => fail(
+            before.to(span),
+            "Strict has no triple quotes",
+            "a method's tests describe it; a line break in a text is `\\n`",
+        ),
+        (Let | Mutable, Open) => fail(span, "a line declares only one name", ONE_NAME),
         (_, MalformedName) => {
             let message = format!("`{quoted}` is not a name: names have only ASCII letters and digits");
             let usable = written.is_ascii() && written.contains(char::is_alphabetic) && written.len() < 60;
@@ -56,6 +74,14 @@ pub(crate) fn explain_token<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         (_, Not) if parser.next_kind() == In => fail(span, "`not in` is not an operator", "write `is not in`"),
         (_, If) => fail(span, "`if` cannot stand inside a line", "choose a value with `condition then a else b`"),
         (_, For) => fail(span, "`for` cannot stand inside a line", "a loop that ends a method collects its values"),
+        (Name, Comma)
+            if parser
+                .ahead()
+                .find(|token| !matches!(token.kind, Name | Comma))
+                .is_some_and(|token| token.kind == Equals) =>
+        {
+            fail(span, "a line assigns only one name", ONE_NAME)
+        }
         (_, Comma) if is_after_value(parser) => fail(span, "a comma needs brackets around it", "a list is `(1, 2)`"),
         (_, Name) if written == "as" => fail(span, "Strict has no `as`", "convert with `to`: `count to Text`"),
         (_, Name) if written == "mod" => fail(span, "Strict has no `mod`", "the remainder is `a % b`"),
@@ -121,6 +147,10 @@ fn foreign_symbol<'a>(parser: &Parser<'a>) -> &'a Diagnostic<'a> {
         ":" if parser.next_kind() == TokenKind::End => {
             fail("a line does not end in a colon", "remove it; the indented lines below are the block")
         }
+        ":" if is_slice(parser) => fail(
+            "Strict has no slices with `:`",
+            "write `items.Slice(start, count)`, `.Take(count)`, `.Skip(count)` or `.Reverse`",
+        ),
         ":" => lacks("a type follows its name after a space (`width Number`), and an argument is named with `=`"),
         "'" | "`" => fail("a text stands in double quotes", "write `\"a\"`, also for a single character"),
         "“" | "”" | "„" | "‘" | "’" | "«" | "»" => {
@@ -137,6 +167,11 @@ fn foreign_symbol<'a>(parser: &Parser<'a>) -> &'a Diagnostic<'a> {
             None => lacks(""),
         },
     }
+}
+
+/// Whether the colon stands as in `items(1:3)`, `items(:3)` or `items(start:)`.
+fn is_slice(parser: &Parser) -> bool {
+    matches!(parser.previous.kind, TokenKind::Number | TokenKind::Open) || parser.next_kind() == TokenKind::Close
 }
 
 fn camel_case(snake_case: &str) -> String {
@@ -167,6 +202,10 @@ pub(crate) fn explain_statement<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         "throw" | "raise" => "an error is a value: write `return Error(\"Name\")`",
         "assert" => "a Boolean on a line of its own is an assertion, and at the top of a method a test",
         "print" | "println" | "puts" | "echo" => "write `logger.Log(...)`",
+        "del" => "write `table.Remove(key)` or `items.Remove(element)`",
+        "global" | "nonlocal" => "methods share values through members, parameters and results",
+        "import" => "remove the line; types are found by their names",
+        "with" => return fail("`with` opens no block", "a file needs no opening or closing: `File(path).ReadLines`"),
         "yield" => "the last line of a loop that ends the method gives each element",
         "def" | "fn" | "func" | "function" => "a method starts in the first column, with its name",
         "let" if next_word == "mut" => return fail("Strict has no `let mut`", "write `mutable name = ...`"),

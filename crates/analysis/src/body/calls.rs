@@ -8,7 +8,6 @@ use super::arguments::{Bound, Given, Mismatch};
 use super::{Checker, Steps};
 use crate::declarations::{File, FileKind, Found, Item, Named, Signature, Template, Wanted};
 use crate::functions::{Key, MethodKey, Mutation};
-use crate::hints::{foreign_name, near_name};
 use crate::index::Usage;
 use crate::sources::Origin;
 use crate::tree::{Callee, FunctionId, Kind, Node, OnError};
@@ -166,7 +165,7 @@ impl<'a> Checker<'_, 'a> {
                 Some("its type is known only at run time: give it a name and test that with `is` first".to_owned())
             }
             _ if inner_has_it => self.bracket_hint(value),
-            _ => near_name(name, offered).or_else(|| foreign_name(name).map(str::to_owned)),
+            _ => self.missing_member_hint(value.ty, name, &offered),
         };
         let message = format!("{} has no member or method `{name}`", self.type_name(value.ty));
         self.error_with_hint(Rule::MethodNotFound, call.name.span, &message, hint)

@@ -128,6 +128,9 @@ impl<'a> Checker<'_, 'a> {
         if matches!(ty, TypeId::NUMBER | TypeId::TEXT | TypeId::BOOLEAN) {
             return format!("to convert, write `{} to {name}`", self.quoted(given[0].node.span));
         }
+        if given.len() == 3 && self.program.is_base_type(ty, "Range") {
+            return "for other steps than 1, write `Range(0, 10).Every(2)`".to_owned();
+        }
         let described = parameters
             .iter()
             .take(20)

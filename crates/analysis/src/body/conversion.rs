@@ -25,9 +25,14 @@ pub(super) enum Fit {
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn converted(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
+        self.converted_advising(value, ty, None)
+    }
+
+    /// If the value does not fit, the advice takes the place of the usual hint.
+    pub(super) fn converted_advising(&mut self, value: Node<'a>, ty: TypeId, advice: Option<&str>) -> Node<'a> {
         self.convert(value, ty, Fit::Assigned).unwrap_or_else(|| {
             let message = format!("{} is needed here, but this is {}", self.a(ty), self.a(value.ty));
-            let hint = self.conversion_hint(value, ty);
+            let hint = advice.map(str::to_owned).or_else(|| self.conversion_hint(value, ty));
             self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint)
         })
     }

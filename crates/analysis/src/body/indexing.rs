@@ -43,7 +43,11 @@ impl<'a> Checker<'_, 'a> {
             let hint = "index a list of lists one step at a time: `rows(1)(2)`";
             return self.error_with_hint(Rule::TooManyArguments, extra.node.span, &message, Some(hint));
         }
-        let index = self.converted(given[0].node, key);
+        let advice = match given[0].name {
+            Some(_) => Some("what stands before these brackets takes no arguments, so they index its result"),
+            None => self.pair_as_key_hint(container.ty, given[0].node.ty),
+        };
+        let index = self.converted_advising(given[0].node, key, advice);
         self.element(container, index, element)
     }
 

@@ -200,7 +200,8 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
         if value.ty != TypeId::UNKNOWN {
             let message = format!("{} cannot be taken apart into {count} values", self.a(value.ty));
-            self.error(Rule::TypeMismatch, value.span, &message);
+            let hint = (count == 2).then_some("for the position, give the loop one name and read `index`");
+            self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint);
         }
         Steps::from_elem(self.unknown(), count)
     }

@@ -1,5 +1,6 @@
 //! Checks the code of one function and builds its typed tree. Each file here adds one construct to `Checker`.
 
+mod advice;
 mod arguments;
 mod branches;
 mod calls;

@@ -361,12 +361,22 @@ impl<'a> Checker<'_, 'a> {
         for ty in [Some(self.owner), self.current_element().map(|element| element.ty)].into_iter().flatten() {
             known.extend(self.program.offered_names(ty).into_iter().map(str::to_owned));
         }
+        let own_names = known.len();
         known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS).map(|&name| name.to_owned()));
         if text.starts_with(|first: char| first.is_ascii_uppercase()) {
             known.extend(self.program.sources.type_names(self.file.id));
         }
         let hint = match text {
             "index" => Some("`index` exists only inside a `for` loop that has one source".to_owned()),
+            _ if self.section.is_some_and(|section| section.declares_before(call.name)) => {
+                Some(format!("a name ends with its block: declare `mutable {text} = ...` above that block"))
+            }
+            // A slip in one of the user's own names is likelier than a habit.
+            _ if call.arguments.is_empty()
+                && let Some(near) = near_name(text, &known[..own_names]) =>
+            {
+                Some(near)
+            }
             _ => foreign_name(text).map(str::to_owned).or_else(|| near_name(text, known)),
         };
         self.error_with_hint(Rule::NameNotFound, span, &format!("there is no `{text}` here"), hint)

@@ -371,6 +371,7 @@ impl<'a> Checker<'_, 'a> {
         let message = format!("`{symbol}` does not work on {} and {}", self.a(left.ty), self.a(right.ty));
         let is_record = matches!(self.program.types.get(left.ty), Type::Record(..));
         let hint = (self.bracket_hint(left).or(self.bracket_hint(right)))
+            .or_else(|| self.operator_habit(operator, left, right))
             .or_else(|| match (left.ty, right.ty) {
                 (TypeId::TEXT | TypeId::CHARACTER, TypeId::NUMBER) => self.conversion_hint(left, TypeId::NUMBER),
                 _ if is_logical(operator) && right.ty == TypeId::BOOLEAN => self.conversion_hint(left, TypeId::BOOLEAN),
@@ -407,7 +408,8 @@ impl<'a> Checker<'_, 'a> {
         {
             return own;
         }
-        let condition = self.converted(value, TypeId::BOOLEAN);
+        let advice = if value.ty == TypeId::BOOLEAN { None } else { self.negated_comparison_hint(value) };
+        let condition = self.converted_advising(value, TypeId::BOOLEAN, advice);
         self.not(condition)
     }
 

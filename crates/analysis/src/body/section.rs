@@ -48,6 +48,19 @@ impl<'a> Section<'a> {
         has_loop
     }
 
+    /// Whether an earlier line declares the name. It is asked for each error, so a long method is not searched.
+    pub(super) fn declares_before(&self, name: Name) -> bool {
+        const LONGEST: u32 = 4000;
+        let mut is_declared = false;
+        if self.all.first().is_some_and(|first| end_of(self.all) - first.span.start < LONGEST) {
+            each_statement(self.all, &mut |statement| {
+                is_declared |= statement.span.end < name.span.start
+                    && declared_names(statement).iter().any(|declared| declared.text == name.text);
+            });
+        }
+        is_declared
+    }
+
     pub(crate) fn has_tests(&self) -> bool {
         !self.top.is_empty() || !self.tests_below_code.is_empty()
     }

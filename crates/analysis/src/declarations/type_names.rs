@@ -312,6 +312,8 @@ impl<'a> Program<'a> {
         let (message, hint) = if written == name.text {
             let foreign = || foreign_name(name.text).map(str::to_owned);
             (format!("there is no type `{written}`"), irregular.or_else(foreign).or_else(near))
+        } else if matches!(written, "self" | "this") {
+            (format!("a method takes no `{written}`"), foreign_name(written).map(|hint| format!("remove it; {hint}")))
         } else {
             let declare = format!("write its type after it, as in `{written} Number`");
             let hint =

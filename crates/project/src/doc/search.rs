@@ -4,7 +4,7 @@ use std::fmt;
 
 use bumpalo::Bump;
 use strict_analysis::Program;
-use strict_analysis::hints::{foreign_name, near_name};
+use strict_analysis::hints::{foreign_method, near_name};
 use strict_analysis::sources::{FileId, Lookup, Reach, Sources};
 
 use super::{Reference, TypeDoc};
@@ -31,7 +31,7 @@ impl Reference {
         let Some(first) = types.first() else {
             let found = if part.is_none() { with_only(&self.types(), query) } else { Vec::new() };
             let what = if part.is_none() { "type or method" } else { "type" };
-            let missing = || NotFound::new(format!("there is no {what}"), type_name, self.files.type_names(here));
+            let missing = || NotFound::new(format!("there is no {what}"), "", type_name, self.files.type_names(here));
             return if found.is_empty() { Err(missing()) } else { Ok(found) };
         };
         let Some(part) = part else { return Ok(types.into_iter().map(TypeDoc::public).collect()) };
@@ -45,7 +45,7 @@ impl Reference {
         }
         if found.is_empty() {
             let offered = types.into_iter().flat_map(|ty| ty.public().methods).map(|method| method.name).collect();
-            return Err(NotFound::new(format!("{type_name} has no member or method"), part, offered));
+            return Err(NotFound::new(format!("{type_name} has no member or method"), type_name, part, offered));
         }
         Ok(found)
     }
@@ -78,8 +78,8 @@ fn with_only(types: &[TypeDoc], name: &str) -> Vec<TypeDoc> {
 }
 
 impl NotFound {
-    fn new(lack: String, name: &str, known: Vec<String>) -> NotFound {
-        let hint = near_name(name, known).or_else(|| foreign_name(name).map(String::from));
+    fn new(lack: String, owner: &str, name: &str, known: Vec<String>) -> NotFound {
+        let hint = near_name(name, known).or_else(|| foreign_method(owner, name).map(String::from));
         NotFound { message: format!("{lack} `{name}`"), hint }
     }
 }

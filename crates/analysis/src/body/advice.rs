@@ -1,0 +1,62 @@
+//! Hints for the mistakes that habits from other languages lead to.
+
+use strict_syntax::ast::Operator;
+
+use super::Checker;
+use crate::hints::{foreign_method, foreign_name, near_name};
+use crate::sources::Origin;
+use crate::tree::Node;
+use crate::types::{Type, TypeId};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn missing_member_hint(&mut self, ty: TypeId, name: &str, offered: &[&str]) -> Option<String> {
+        let near = near_name(name, offered);
+        let Some(source) = self.program.file_of(ty).map(|file| file.source) else {
+            return near.or_else(|| foreign_name(name).map(str::to_owned));
+        };
+        let differs_in_case = offered.iter().any(|other| other.eq_ignore_ascii_case(name));
+        let foreign = foreign_method(source.name, name).map(str::to_owned);
+        let best =
+            if differs_in_case || source.origin == Origin::Project { near.or(foreign) } else { foreign.or(near) };
+        best.or_else(|| Some(format!("`strict doc {}` lists what it has", source.name)))
+    }
+
+    pub(super) fn operator_habit(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<String> {
+        use Operator::*;
+        let (first, second) = (self.quoted(left.span), self.quoted(right.span));
+        let is_list = matches!(self.program.types.get(right.ty), Type::List(_));
+        Some(match (left.ty, operator, right.ty) {
+            (TypeId::TEXT, Multiply, TypeId::NUMBER) => {
+                format!("repeat it with `.Repeated({second})`, or convert it with `{first} to Number`")
+            }
+            (TypeId::TEXT, Modulo, _) if left.is_literal() => foreign_name("format")?.to_owned(),
+            (TypeId::TEXT, Add, _) if is_list => format!("convert the list with `{second} to Text`"),
+            (TypeId::BOOLEAN, Less | LessOrEqual | Greater | GreaterOrEqual, TypeId::NUMBER) => {
+                "comparisons do not chain: write `low < number and number < high`".to_owned()
+            }
+            (TypeId::BOOLEAN, Or, TypeId::TEXT | TypeId::NUMBER) if right.is_literal() => {
+                format!("each side needs its own comparison; for one of several, write `is in (..., {second})`")
+            }
+            _ => return None,
+        })
+    }
+
+    /// For the operand of a `not` that is no Boolean.
+    pub(super) fn negated_comparison_hint(&self, operand: Node<'a>) -> Option<&'static str> {
+        let rest = self.file.source.text.get(operand.span.end as usize..)?.trim_start_matches(' ');
+        let is_compared = rest.starts_with("is ") || rest.starts_with(['<', '>']);
+        is_compared.then_some("`not` takes only the value next to it: write `a is not b`, or `not (a < b)`")
+    }
+
+    /// For a key that is one of the dictionary's own pairs.
+    pub(super) fn pair_as_key_hint(&self, container: TypeId, key: TypeId) -> Option<&'static str> {
+        let (Type::Dictionary(wanted, mapped), Type::Tuple(parts)) =
+            (self.program.types.get(container), self.program.types.get(key))
+        else {
+            return None;
+        };
+        (parts == [wanted, mapped]).then_some(
+            "a loop over a dictionary gives pairs: write `for key, count in table`, or loop over `table.Keys`",
+        )
+    }
+}
