@@ -40,9 +40,9 @@ pub enum Command {
     },
     /// Print the value of an expression, with the project's types in scope
     Eval {
-        /// For example '(3, 1, 2).Sorted'
+        /// For example '(3, 1, 2).Sorted' [default: start a REPL]
         #[arg(allow_hyphen_values = true)]
-        expression: String,
+        expression: Option<String>,
     },
     /// Report everything that breaks a rule, those about style too
     Check(crate::style::Check),

@@ -7,6 +7,7 @@ mod coverage;
 mod doc;
 mod output;
 mod progress;
+mod repl;
 mod setup;
 mod style;
 mod suggest;
@@ -32,7 +33,7 @@ fn command() -> commands::Outcome {
         Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
         Command::Build(arguments) => build::build(&arguments),
         Command::Watch { folder, testing } => watch::watch(&folder, &testing),
-        Command::Eval { expression } => commands::eval(&expression),
+        Command::Eval { expression } => expression.map_or_else(repl::repl, |text| commands::eval(&text)),
         Command::Check(check) => style::check(&check),
         Command::Format(format) => style::format(&format),
         Command::Explain { rule } => style::explain(rule.as_deref()),

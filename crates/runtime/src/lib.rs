@@ -18,6 +18,8 @@ mod error;
 mod hash;
 mod heap;
 mod host;
+mod interrupt;
+mod kept;
 #[cfg(launcher)]
 mod launcher;
 pub mod limits;
@@ -55,6 +57,8 @@ pub use datum::Datum;
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
 pub use heap::LARGEST_SMALL;
 pub use host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+pub use interrupt::until_interrupted;
+pub use kept::Kept;
 #[cfg(launcher)]
 use launcher::main;
 pub use list::position;

@@ -13,6 +13,7 @@ pub enum Argument<'a> {
     Number(f64),
     Text(&'a str),
     Texts(&'a [String]),
+    Kept(&'a crate::Kept),
     Datum(&'a Datum, ShapeId),
 }
 
@@ -65,6 +66,7 @@ impl Runtime {
         match argument {
             Argument::Number(number) => number.to_bits(),
             Argument::Text(text) => self.new_text(text).unwrap_or_default(),
+            Argument::Kept(kept) => kept.word(),
             Argument::Texts(texts) => self.new_texts(texts).unwrap_or_default(),
             Argument::Datum(datum, shape) => self.word_of(datum, shape).unwrap_or_default(),
         }

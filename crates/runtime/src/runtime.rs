@@ -319,5 +319,5 @@ const LONGEST_SEQUENCE: usize = u32::MAX as usize - 7;
 #[inline]
 pub(crate) fn spend(steps: &mut i64, amount: usize) -> Result<(), Stop> {
     *steps = steps.saturating_sub_unsigned(amount as u64);
-    if *steps < 0 { Err(Stop::TestTookTooLong) } else { Ok(()) }
+    if *steps < 0 { crate::interrupt::renew_steps(steps) } else { Ok(()) }
 }

@@ -17,7 +17,24 @@ use crate::{Diagnostic, Rule, habits};
 /// Parses a method's body or a compile test's block, which the parser has delimited in the same text.
 pub fn parse_block<'a>(text: &'a str, block: Block, arena: &'a Bump) -> &'a [Statement<'a>] {
     let (indentation, level) = Indentation::of(text, block);
-    let lines = Lines::new(text, block.span, block.first_line);
+    parse_lines(text, Lines::new(text, block.span, block.first_line), indentation, level, arena)
+}
+
+/// Parses a text whose outermost statements are not indented, as a REPL reads them.
+pub fn parse_statements<'a>(text: &'a str, arena: &'a Bump) -> &'a [Statement<'a>] {
+    let whole = crate::Span::of(0..text.len());
+    let start = Lines::new(text, whole, 1).find(|line| line.is_indented()).map_or(0, |line| line.start);
+    let (indentation, _) = Indentation::of(text, Block { span: crate::Span { start, ..whole }, first_line: 1 });
+    parse_lines(text, Lines::new(text, whole, 1), indentation, 0, arena)
+}
+
+fn parse_lines<'a>(
+    text: &'a str,
+    lines: Lines<'a>,
+    indentation: Indentation<'a>,
+    level: usize,
+    arena: &'a Bump,
+) -> &'a [Statement<'a>] {
     let mut blocks =
         Blocks { text, arena, indentation, lines, next: None, next_level: None, top: level, keyword_name: None };
     blocks.advance();
@@ -79,7 +96,7 @@ impl<'a> Blocks<'a> {
 
     fn statements(&mut self, level: usize) -> &'a [Statement<'a>] {
         let mut statements = Statements::new();
-        while let Some(line) = self.next_below(level - 1) {
+        while let Some(line) = self.next.filter(|_| self.next_level.is_none_or(|next| next >= level)) {
             let kind = if self.next_level == Some(level) {
                 self.advance();
                 self.statement(line, level)

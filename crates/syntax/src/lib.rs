@@ -16,7 +16,7 @@ mod rule;
 mod span;
 mod statement;
 
-pub use block::parse_block;
+pub use block::{parse_block, parse_statements};
 pub use diagnostic::Diagnostic;
 pub use expression::{parse_expression, parse_expression_at};
 pub use indentation::block_lines;

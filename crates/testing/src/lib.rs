@@ -3,6 +3,7 @@
 mod cases;
 mod compiled;
 mod data;
+mod entries;
 mod failure;
 mod mutation;
 mod native_runner;
@@ -14,6 +15,7 @@ mod test;
 mod verdict;
 
 pub use compiled::CompiledTest;
+pub use entries::Locals;
 pub use failure::Failure;
 pub use mutation::{Patch, Search, Variants, Witness};
 pub use native_runner::NativeRunner;

@@ -205,6 +205,8 @@ pub enum Event {
     Failed,
     /// A `Refuse` failed, or another check that the instruction's `Handler` describes.
     Refused,
+    /// A loop's instruction found no step left, and has done nothing else.
+    OutOfSteps,
     /// A callee's frame is filled, but the steps, the depth or the stack are used up.
     CallHeld,
     /// A `Constant` needs more than its fast path.

@@ -31,6 +31,10 @@ impl Vm {
             position = match event {
                 Event::Failed => self.unwind(position),
                 Event::Refused => self.refuse(position),
+                Event::OutOfSteps => {
+                    _ = self.runtime.charge(0);
+                    Position { address: position.address - 1, ..position }
+                }
                 Event::CallHeld => self.continue_call(position),
                 Event::ConstantWanted => self.want_constant(position),
                 Event::ConstantComputed => self.keep_constant(self.stack[position.frame]),
@@ -73,8 +77,7 @@ impl Vm {
             unreachable!()
         };
         let (callee, frame) = (self.event_word as usize, caller.frame + window as usize);
-        if self.runtime.steps < 0 {
-            self.runtime.stop(Stop::TestTookTooLong);
+        if self.runtime.charge(0).is_err() {
             return caller;
         }
         if self.depth_left >= 0 && frame <= MOST_STACK_WORDS {

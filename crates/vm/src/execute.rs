@@ -4,8 +4,7 @@ use std::hint::{cold_path, unreachable_unchecked};
 
 use strict_ir::{Forwarding, Selector};
 use strict_runtime::{
-    Failed, NONE, ShapeId, Stop, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position,
-    retain,
+    Failed, NONE, ShapeId, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position, retain,
 };
 
 use crate::code::{Code, Event};
@@ -59,8 +58,7 @@ impl Vm {
                     () => {
                         self.runtime.steps -= 1;
                         if self.runtime.steps < 0 {
-                            self.runtime.stop(Stop::TestTookTooLong);
-                            leave!(Event::Failed);
+                            leave!(Event::OutOfSteps);
                         }
                     };
                 }

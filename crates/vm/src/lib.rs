@@ -10,11 +10,13 @@ mod code;
 mod constants;
 mod drive;
 mod execute;
+mod keeping;
 mod load;
 mod machine;
 mod program;
 mod words;
 
+pub use keeping::ResultUse;
 pub use machine::{Version, Vm};
 pub use strict_ir::FunctionId;
 pub use strict_runtime::{Argument, Budget, RunOutcome as Outcome, Value};

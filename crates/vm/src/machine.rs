@@ -154,16 +154,21 @@ impl Vm {
     }
 
     #[inline]
-    fn start(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Word {
+    pub(crate) fn start(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Word {
         assert!(self.is_loaded(function), "function {} is not loaded", function.0);
         self.constants.start_run(&mut self.runtime, budget, |constant| self.program.forget_constant(constant));
         let result = self.call_from_host(function.0, arguments);
         self.steps_taken = budget.steps - self.runtime.steps.max(0);
+        self.abandon_if_stopped();
+        result
+    }
+
+    #[inline]
+    pub(crate) fn abandon_if_stopped(&mut self) {
         if let Status::Stopped(_) = self.runtime.status {
             self.readers.clear();
             self.constants.abandon(|constant| self.program.forget_constant(constant));
         }
-        result
     }
 
     /// The steps of the last run, without those of constants.

@@ -28,6 +28,7 @@ mod notes;
 mod operators;
 mod places;
 mod probes;
+mod repl;
 mod scope;
 mod section;
 mod statements;
@@ -45,6 +46,7 @@ use strict_syntax::{Rule, Span, limits};
 
 pub use code_lines::{CodeLine, LineForm, MethodPlace};
 pub use probes::{Examples, Form, Offer};
+pub use repl::{ReplEntry, ReplLocal};
 pub(crate) use section::Section;
 pub use variants::Probe;
 
