@@ -4,6 +4,7 @@ use std::env;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use strict_bench::programs::Program;
 
 pub struct Peer {
     executable: &'static str,
@@ -19,6 +20,13 @@ pub const RUSTC: Peer = Peer { executable: "rustc", debian_package: "rustc" };
 pub const GNU_TIME: Peer = Peer { executable: "time", debian_package: "time" };
 
 impl Peer {
+    /// Runs the program's twin with that extension, at the benchmark's size.
+    pub fn twin(&self, program: &Program, extension: &str) -> Result<Command> {
+        let mut command = self.command()?;
+        command.arg(program.twin(extension)).arg(&program.benchmark_size);
+        Ok(command)
+    }
+
     /// Looks the peer up now, so that the search of `PATH` is no part of its time.
     pub fn command(&self) -> Result<Command> {
         let Peer { executable, debian_package } = self;

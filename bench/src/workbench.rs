@@ -62,6 +62,13 @@ impl Workbench {
         command
     }
 
+    pub fn natively(&self, program: &Program) -> Command {
+        let mut command = Command::new(&self.strict);
+        command.args(["run", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);
+        command.env_remove("STRICT_BACK_END");
+        command
+    }
+
     pub fn on_vm(&self, program: &Program) -> Command {
         let mut command = Command::new(&self.strict);
         command.args(["run", "--vm", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);

@@ -19,7 +19,12 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     }];
     for program in &workbench.programs {
         let twin = peak_megabytes(&workbench.c_twin(program)?, rounds)?;
-        for (form, command) in [("built", workbench.executable(program)?), ("on the VM", workbench.on_vm(program))] {
+        let forms = [
+            ("built", workbench.executable(program)?),
+            ("with strict run", workbench.natively(program)),
+            ("on the VM", workbench.on_vm(program)),
+        ];
+        for (form, command) in forms {
             let strict = peak_megabytes(&command, rounds)?;
             rows.push(Row {
                 what: format!("Peak memory, {} {form}", program.name),

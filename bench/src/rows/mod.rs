@@ -8,6 +8,7 @@ mod memory;
 mod mutants;
 mod one_edit;
 mod properties;
+mod run;
 mod small_file;
 mod suggest;
 mod vm;
@@ -29,6 +30,7 @@ const GROUPS: &[Group] = &[
     Group { name: "small-file", measure: small_file::measure },
     Group { name: "check", measure: check::measure },
     Group { name: "vm", measure: vm::measure },
+    Group { name: "run", measure: run::measure },
     Group { name: "executables", measure: executables::measure },
     Group { name: "build", measure: build_time::measure },
     Group { name: "properties", measure: properties::measure },

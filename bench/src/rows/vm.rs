@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use strict_bench::programs::Program;
 
 use crate::measure::{Timing, geometric_mean, interleaved};
-use crate::peers::{LUA, LUAJIT, NODE, Peer};
+use crate::peers::{LUA, LUAJIT, NODE};
 use crate::table::{Row, Verdict};
 use crate::workbench::Workbench;
 
@@ -42,16 +42,11 @@ fn peers(figure: impl Fn(usize) -> String) -> String {
 
 fn timings(workbench: &Workbench, program: &Program) -> Result<Timings> {
     eprintln!("  {}", program.name);
-    let twin = |peer: Peer, extension| -> Result<_> {
-        let mut command = peer.command()?;
-        command.arg(program.twin(extension)).arg(&program.benchmark_size);
-        Ok(command)
-    };
     let commands = [
         workbench.on_vm(program),
-        twin(LUA, "lua")?,
-        twin(LUAJIT, "lua")?,
-        twin(NODE, "js")?,
+        LUA.twin(program, "lua")?,
+        LUAJIT.twin(program, "lua")?,
+        NODE.twin(program, "js")?,
         workbench.c_twin(program)?,
     ];
     let timings = interleaved(commands, workbench.rounds_or(5))?;

@@ -29,8 +29,8 @@ pub fn compile(
     for id in (0..module.graphs.len() as u32).map(GraphId) {
         linker.add(Symbol::Graph(id), translate::compile(&module, id, &target, &mut context)?);
     }
-    while let Some(routine) = linker.missing_stub() {
-        linker.add(Symbol::Stub(routine), stubs::compile(routine, &target, &mut context)?);
+    while let Some(stub) = linker.missing_stub() {
+        linker.add(Symbol::Stub(stub), stubs::compile(stub, &target, &mut context)?);
     }
     let entries = module.entries.iter().map(|&(id, result)| Entry { start: linker.start(Symbol::Graph(id)), result });
     Ok(Image {

@@ -6,8 +6,8 @@ use cranelift_codegen::ir::{self, ExtFuncData, ExternalName, FuncRef, Signature,
 use cranelift_codegen::{CodegenError, Context, FinalizedRelocTarget};
 use rustc_hash::FxHashMap;
 use strict_optimise::GraphId;
-use strict_runtime::native::Routine;
 
+use crate::stubs::Stub;
 use crate::target::{Target, Unsupported};
 
 /// A cache line's half, which is what processors fetch at once.
@@ -16,7 +16,7 @@ const FUNCTION_ALIGNMENT: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
     Graph(GraphId),
-    Stub(Routine),
+    Stub(Stub),
 }
 
 struct Reference {
@@ -103,12 +103,12 @@ impl Linker {
         self.references.extend(code.references.into_iter().map(|each| Reference { at: start + each.at, ..each }));
     }
 
-    pub fn missing_stub(&mut self) -> Option<Routine> {
+    pub fn missing_stub(&mut self) -> Option<Stub> {
         loop {
             let symbol = self.references.get(self.checked)?.symbol;
             self.checked += 1;
-            if let (Symbol::Stub(routine), false) = (symbol, self.starts.contains_key(&symbol)) {
-                return Some(routine);
+            if let (Symbol::Stub(stub), false) = (symbol, self.starts.contains_key(&symbol)) {
+                return Some(stub);
             }
         }
     }

@@ -1,56 +1,140 @@
 //! Calls into the runtime: directly, or through a stub that keeps every register.
 //!
-//! An ordinary call on a rare path would make the loop around it keep its values in memory. A stub has no results,
-//! so it leaves the routine's in the machine.
+//! An ordinary call on a rare path would make the loop around it keep its values in memory. So a stub takes its
+//! arguments from the machine's words, and leaves the result in the first.
 
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
-use strict_runtime::native::{Routine, offset};
+use strict_runtime::native::{Routine, Service, offset as machine};
+use strict_runtime::{Header, Kind, LARGEST_SMALL, offset};
 
-use crate::link::{Code, Imports};
+use crate::link::{Code, Imports, Symbol};
 use crate::target::{RUNTIME_CONVENTION, Target, Unsupported};
 
-pub(crate) const STUB_RESULT: i32 = offset::WORDS as i32;
+pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+const MOST_ARGUMENTS: usize = 4;
 
-pub(crate) fn stub_signature(routine: Routine) -> Signature {
-    Signature {
-        params: vec![AbiParam::new(I64); routine.parameters()],
-        returns: Vec::new(),
-        call_conv: CallConv::PreserveAll,
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stub {
+    /// Calls the routine whose place in the machine follows the arguments.
+    Call,
+    /// `Service::Destroy`, which it needs only for what is more than a small record of plain fields.
+    Destroy,
+}
+
+fn word(position: usize) -> i32 {
+    (machine::WORDS + 8 * position) as i32
+}
+
+fn place_of(routine: Routine) -> usize {
+    machine::TABLE + size_of::<usize>() * routine.position()
 }
 
 /// All arguments and the result are 64-bit integers.
-pub(crate) fn call_routine(cursor: &mut FuncCursor, routine: Routine, arguments: &[Value]) -> Value {
+pub(crate) fn call_directly(cursor: &mut FuncCursor, routine: Routine, arguments: &[Value]) -> Value {
     debug_assert_eq!(arguments.len(), routine.parameters());
     let machine = cursor.ins().get_pinned_reg(I64);
-    let entry = offset::TABLE + size_of::<usize>() * routine.position();
-    let address = cursor.ins().load(I64, MemFlagsData::trusted(), machine, entry as i32);
-    let known = cursor.func.dfg.signatures.iter().find(|(_, signature)| {
-        signature.call_conv == RUNTIME_CONVENTION && signature.params.len() == 1 + arguments.len()
-    });
-    let signature = known.map(|(reference, _)| reference).unwrap_or_else(|| {
-        let (params, returns) = (vec![AbiParam::new(I64); 1 + arguments.len()], vec![AbiParam::new(I64)]);
+    let address = cursor.ins().load(I64, TRUSTED, machine, place_of(routine) as i32);
+    call_address(cursor, address, &[&[machine], arguments].concat())
+}
+
+fn call_address(cursor: &mut FuncCursor, address: Value, arguments: &[Value]) -> Value {
+    let fits =
+        |signature: &Signature| signature.call_conv == RUNTIME_CONVENTION && signature.params.len() == arguments.len();
+    let known =
+        cursor.func.dfg.signatures.iter().find_map(|(reference, signature)| fits(signature).then_some(reference));
+    let signature = known.unwrap_or_else(|| {
+        let (params, returns) = (vec![AbiParam::new(I64); arguments.len()], vec![AbiParam::new(I64)]);
         cursor.func.import_signature(Signature { params, returns, call_conv: RUNTIME_CONVENTION })
     });
-    let call = cursor.ins().call_indirect(signature, address, &[&[machine], arguments].concat());
+    let call = cursor.ins().call_indirect(signature, address, arguments);
     cursor.func.dfg.first_result(call)
 }
 
-pub(crate) fn compile(routine: Routine, target: &Target, context: &mut Context) -> Result<Code, Unsupported> {
-    context.clear();
-    context.func.signature = stub_signature(routine);
-    let block = context.func.dfg.make_block();
-    let arguments: Vec<_> =
-        (0..routine.parameters()).map(|_| context.func.dfg.append_block_param(block, I64)).collect();
-    let mut cursor = FuncCursor::new(&mut context.func);
-    cursor.insert_block(block);
-    let result = call_routine(&mut cursor, routine, &arguments);
+/// The arguments may be Numbers too. `result` then gives what the routine has given.
+pub(crate) fn call_keeping_registers(
+    cursor: &mut FuncCursor,
+    imports: &mut Imports,
+    routine: Routine,
+    arguments: &[Value],
+) {
+    debug_assert_eq!(arguments.len(), routine.parameters());
+    let stub = if routine == Service::Destroy.into() { Stub::Destroy } else { Stub::Call };
     let machine = cursor.ins().get_pinned_reg(I64);
-    cursor.ins().store(MemFlagsData::trusted(), result, machine, STUB_RESULT);
+    for (position, &argument) in arguments.iter().enumerate() {
+        cursor.ins().store(TRUSTED, argument, machine, word(position));
+    }
+    if stub == Stub::Call {
+        name_routine(cursor, machine, routine);
+    }
+    call_stub(cursor, imports, stub);
+}
+
+pub(crate) fn result(cursor: &mut FuncCursor, kind: cranelift_codegen::ir::Type) -> Value {
+    let machine = cursor.ins().get_pinned_reg(I64);
+    cursor.ins().load(kind, TRUSTED, machine, word(0))
+}
+
+fn name_routine(cursor: &mut FuncCursor, machine: Value, routine: Routine) {
+    let place = cursor.ins().iconst(I64, place_of(routine) as i64);
+    cursor.ins().store(TRUSTED, place, machine, word(MOST_ARGUMENTS));
+}
+
+fn call_stub(cursor: &mut FuncCursor, imports: &mut Imports, stub: Stub) {
+    let function = imports.get(cursor.func, Symbol::Stub(stub), || Signature::new(CallConv::PreserveAll));
+    cursor.ins().call(function, &[]);
+}
+
+pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Result<Code, Unsupported> {
+    context.clear();
+    context.func.signature = Signature::new(CallConv::PreserveAll);
+    let (block, mut imports) = (context.func.dfg.make_block(), Imports::default());
+    let cursor = &mut FuncCursor::new(&mut context.func);
+    cursor.insert_block(block);
+    let machine = cursor.ins().get_pinned_reg(I64);
+    match stub {
+        Stub::Call => {
+            let [a, b, c, d, place] =
+                std::array::from_fn(|position| cursor.ins().load(I64, TRUSTED, machine, word(position)));
+            let entry = cursor.ins().iadd(machine, place);
+            let address = cursor.ins().load(I64, TRUSTED, entry, 0);
+            let result = call_address(cursor, address, &[machine, a, b, c, d]);
+            cursor.ins().store(TRUSTED, result, machine, word(0));
+        }
+        Stub::Destroy => {
+            free_plain_record(cursor, machine);
+            name_routine(cursor, machine, Service::Destroy.into());
+            call_stub(cursor, &mut imports, Stub::Call);
+        }
+    }
     cursor.ins().return_(&[]);
-    Code::of(context, &Imports::default(), target)
+    Code::of(context, &imports, target)
+}
+
+/// Returns if it has freed the object, and otherwise goes on.
+fn free_plain_record(cursor: &mut FuncCursor, machine: Value) {
+    let one_field = Header::new(Kind::Record, 1, 0).form;
+    let most_fields = (LARGEST_SMALL / 8 / 2) as u32 - 1;
+    let object = cursor.ins().load(I64, TRUSTED, machine, word(0));
+    let form = cursor.ins().uload32(TRUSTED, object, offset::FORM as i32);
+    let other_bits = cursor.ins().band_imm_s(form, !i64::from(most_fields * one_field));
+    let is_plain = cursor.ins().icmp_imm_s(IntCC::Equal, other_bits, 0);
+    let [plain, other] = [(); 2].map(|()| cursor.func.dfg.make_block());
+    cursor.ins().brif(is_plain, plain, &[], other, &[]);
+    cursor.insert_block(plain);
+    let bytes = cursor.ins().ushr_imm_s(form, i64::from(one_field.ilog2() - 3));
+    let size = cursor.ins().iadd_imm_s(bytes, offset::FIELDS as i64);
+    let available = cursor.ins().load(I64, TRUSTED, machine, machine::AVAILABLE as i32);
+    let available = cursor.ins().iadd(available, size);
+    cursor.ins().store(TRUSTED, available, machine, machine::AVAILABLE as i32);
+    let list = cursor.ins().iadd(machine, size);
+    let next = cursor.ins().load(I64, TRUSTED, list, machine::FREE_CELLS as i32);
+    cursor.ins().store(TRUSTED, next, object, 0);
+    cursor.ins().store(TRUSTED, object, list, machine::FREE_CELLS as i32);
+    cursor.ins().return_(&[]);
+    cursor.insert_block(other);
 }

@@ -2,7 +2,7 @@
 //!
 //! All others are free of that worry: hints about them can go, and a caller can keep them during a call.
 
-use strict_runtime::native::Routine;
+use strict_runtime::native::{Routine, Service};
 use strict_runtime::{Passing, Pattern};
 
 use crate::calls;
@@ -141,7 +141,8 @@ impl Search<'_> {
     fn start_at_routine(&mut self, routine: Routine, inputs: &[Value]) {
         for (position, &input) in inputs.iter().enumerate() {
             if routine_passing(routine, position) == Passing::Consumed {
-                let is_changed = position == 0 && matches!(routine, Routine::Primitive(_));
+                let is_changed =
+                    position == 0 && matches!(routine, Routine::Primitive(_) | Routine::Service(Service::Reserve));
                 self.note(input, if is_changed { CONSUMED | CHANGED } else { CONSUMED });
             }
         }

@@ -19,7 +19,7 @@ mod tidy;
 pub use flow::Flow;
 pub use graph::{Block, BlockId, Call, Callee, Exit, Graph, GraphId, Node, Value};
 pub use module::{Mode, Module, Source};
-pub use operation::{Integer, Operation, Part, Presence};
+pub use operation::{Integer, Lane, Operation, Part, Presence};
 
 /// The graphs of all that the entries can reach.
 pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {

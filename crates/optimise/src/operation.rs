@@ -34,6 +34,11 @@ pub enum Operation {
     /// `index, length`: counts a negative index from the end.
     Position,
 
+    /// Whether an integer is the code of one of these ASCII characters.
+    IsAmong(Rc<u128>),
+    /// The text of a character, from its code as `Character` gave it.
+    Letter,
+
     /// With a shape as its last input, if it asks for one. It is not one that can raise an error.
     Routine(Routine),
 
@@ -62,6 +67,9 @@ pub enum Operation {
     /// `root`, and an input for each part that takes one: gives the root, where the place may now hold `NONE`.
     /// Here an `Element` may not exist, and may count from the end.
     Forget(Rc<[Part]>),
+    /// `list, count`, and an input for each lane that takes one: appends what the last lane gives for each position
+    /// below the count, which is even. Unless it is 0, the list has one owner and enough room.
+    Map(Rc<[Lane]>),
 
     /// Whether `Constant` may be read without asking for it first.
     ConstantIsReadable(ConstantSlot),
@@ -100,6 +108,18 @@ pub enum Integer {
     LessOrEqual,
     /// Less, without a sign.
     Below,
+}
+
+/// A Number that depends on a position, and can be computed for several at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Position,
+    /// Takes a Number.
+    Fixed,
+    /// Takes a list that has an element at each position.
+    Element,
+    /// Of two earlier lanes, or of one that is named twice.
+    Primitive(Primitive, usize, usize),
 }
 
 /// A step from a container to one of its places.
@@ -173,9 +193,8 @@ impl Operation {
     pub(crate) fn is_arithmetic(&self) -> bool {
         use Operation::*;
         match self {
-            Bits | Same | IsObject | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling | Position | TooDeep(_) => {
-                true
-            }
+            Bits | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling | Position
+            | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
     }
@@ -186,7 +205,7 @@ impl Operation {
             Operation::Routine(routine) => return routine_passing(routine, position),
             Operation::Record(_) | Operation::List { .. } => true,
             Operation::Update(_) => position < 2,
-            Operation::Forget(_) => position == 0,
+            Operation::Forget(_) | Operation::Map(_) => position == 0,
             _ => false,
         };
         if is_consumed { Passing::Consumed } else { Passing::Borrowed }
@@ -198,7 +217,7 @@ pub(crate) fn routine_passing(routine: Routine, position: usize) -> Passing {
         Routine::Primitive(primitive) => {
             primitive.signature().parameters.get(position).map_or(Passing::Borrowed, |parameter| parameter.passing)
         }
-        Routine::Service(Service::Trace | Service::KeepConstant) => Passing::Consumed,
+        Routine::Service(Service::Trace | Service::KeepConstant | Service::Reserve) => Passing::Consumed,
         Routine::Service(_) => Passing::Borrowed,
     }
 }

@@ -64,6 +64,8 @@ impl Presences {
 pub(crate) fn makes_object(operation: &Operation) -> bool {
     use Pattern::*;
     let gives_object = |pattern| matches!(pattern, Text | Error | Numbers | Texts | Same | Keys | Elements);
-    matches!(operation, Operation::Static(_) | Operation::Record(_) | Operation::List { .. } | Operation::Update(_))
-        || operation.primitive().is_some_and(|primitive| gives_object(primitive.signature().result))
+    matches!(
+        operation,
+        Operation::Static(_) | Operation::Letter | Operation::Record(_) | Operation::List { .. } | Operation::Update(_)
+    ) || operation.primitive().is_some_and(|primitive| gives_object(primitive.signature().result))
 }

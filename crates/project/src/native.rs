@@ -24,3 +24,6 @@ pub(crate) fn run(program: &Program, arguments: &[String]) -> Option<(Ending<f64
     });
     ran.ok()
 }
+
+#[cfg(test)]
+mod tests;

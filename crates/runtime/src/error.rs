@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::list::List;
 use crate::number_text::NumberText;
-use crate::object::{Kind, NONE, Object, Word};
+use crate::object::{Header, Kind, NONE, Object, Word};
 use crate::runtime::{Failed, Outcome, Runtime, Status};
 use crate::text::Text;
 
@@ -125,6 +125,12 @@ fn is_detail(mut rest: impl Iterator<Item = char>) -> bool {
 pub(crate) struct Error(pub Object);
 
 impl Error {
+    /// The header and fields of a new error, given its name and an empty list.
+    #[inline]
+    pub fn layout(name: Word, no_sites: Word) -> (Header, [Word; 4]) {
+        (Header::new(Kind::Error, 4, COUNTED_FIELDS), [name, NONE, no_sites, 0])
+    }
+
     #[inline]
     pub fn name(self) -> Text {
         Text::from_word(self.0.field(NAME))
@@ -177,8 +183,8 @@ impl Runtime {
 
     /// Consumes the name.
     pub(crate) fn new_error(&mut self, name: Text) -> Outcome<Error> {
-        let fields = [name.word(), NONE, List::empty(Kind::PlainList).word(), 0];
-        self.object_of(Kind::Error, &fields, COUNTED_FIELDS).map(Error)
+        let (header, fields) = Error::layout(name.word(), List::empty(Kind::PlainList).word());
+        self.object_of(header.kind(), &fields, header.counted_fields()).map(Error)
     }
 
     /// Consumes the error and the box.

@@ -30,7 +30,7 @@ pub(crate) fn of_number(number: f64) -> u64 {
 pub(crate) fn of_bytes(bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks::<8>();
     let state = words.iter().fold(mix(SEED, bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
-    mix(mix(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))), 0)
+    mix(mix(state, crate::bytes::as_number(rest)), 0)
 }
 
 /// A list, dictionary or record whose parts are being hashed.

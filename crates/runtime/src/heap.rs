@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use crate::machine::usable_memory;
 use crate::object::{Object, UNSET_OBJECT, Word};
+use crate::pages::{LARGE_PAGE, prefer_large_pages};
 use crate::runtime::Stop;
 
 /// Objects up to this size come from the free lists.
@@ -12,7 +13,7 @@ pub const LARGEST_SMALL: usize = 512;
 /// How many bytes of fresh cells join a free list at once.
 const STOCK: usize = 2048;
 const FIRST_CHUNK: usize = 16 * 1024;
-const LARGEST_CHUNK: usize = 1024 * 1024;
+const LARGEST_CHUNK: usize = LARGE_PAGE;
 /// A large object follows a word that holds its position in `Heap::large`.
 const PREFIX: usize = 8;
 /// What a program may use before it is worth asking how much memory the machine has.
@@ -33,11 +34,15 @@ struct Block {
 }
 
 impl Block {
-    fn new(size: usize) -> Result<Block, Stop> {
-        let layout = Layout::from_size_align(size, 8).map_err(|_| Stop::OutOfMemory)?;
+    fn new(size: usize, alignment: usize) -> Result<Block, Stop> {
+        let layout = Layout::from_size_align(size, alignment).map_err(|_| Stop::OutOfMemory)?;
         // SAFETY: no caller asks for zero bytes.
         let start = unsafe { alloc::alloc(layout) };
-        if start.is_null() { Err(Stop::OutOfMemory) } else { Ok(Block { start, layout }) }
+        if start.is_null() {
+            return Err(Stop::OutOfMemory);
+        }
+        prefer_large_pages(start, size);
+        Ok(Block { start, layout })
     }
 
     fn resize(&mut self, size: usize) -> Result<(), Stop> {
@@ -47,6 +52,7 @@ impl Block {
         if start.is_null() {
             return Err(Stop::OutOfMemory);
         }
+        prefer_large_pages(start, size);
         (self.start, self.layout) = (start, layout);
         Ok(())
     }
@@ -164,7 +170,7 @@ impl Heap {
     fn allocate_fresh(&mut self, size: usize) -> Result<Object, Stop> {
         self.check(size)?;
         let object = if size > LARGEST_SMALL {
-            self.large.push(Block::new(PREFIX + size)?);
+            self.large.push(Block::new(PREFIX + size, 8)?);
             self.label_large(self.large.len() - 1)
         } else {
             if self.end - self.next < size {
@@ -195,7 +201,7 @@ impl Heap {
     #[cold]
     fn add_chunk(&mut self) -> Result<(), Stop> {
         let size = self.chunks.last().map_or(FIRST_CHUNK, |last| (last.layout.size() * 2).min(LARGEST_CHUNK));
-        let chunk = Block::new(size)?;
+        let chunk = Block::new(size, if size == LARGE_PAGE { LARGE_PAGE } else { 8 })?;
         self.next = chunk.start as usize;
         self.end = self.next + size;
         self.chunks.push(chunk);
@@ -279,7 +285,9 @@ impl Heap {
             if !loses_last_owner(child) {
                 continue;
             }
-            if depth < DEEPEST_DROP {
+            if Object(child).children().is_empty() {
+                self.free(Object(child));
+            } else if depth < DEEPEST_DROP {
                 self.destroy_nested(Object(child), depth + 1);
             } else {
                 self.dead.push(Object(child));

@@ -9,6 +9,7 @@
 // The contract above is stated once for all of them.
 #![allow(clippy::missing_safety_doc)]
 
+mod bytes;
 mod case;
 mod compare;
 mod constants;
@@ -32,6 +33,7 @@ mod number_text;
 mod object;
 mod observe;
 mod outside;
+mod pages;
 pub mod payload;
 mod primitive;
 mod print;

@@ -7,6 +7,7 @@
 //! | Error, dictionary | private fields, laid out as a record's |
 //! | List, text | `u32` length, `u32` capacity, then the elements |
 
+use crate::bytes;
 use crate::shape::Representation;
 
 /// Any value. Its static type says how to read it.
@@ -235,7 +236,11 @@ impl Object {
         self.set_length(length + elements.len());
         // SAFETY: the caller has reserved the room, and no slice covers spare room.
         unsafe {
-            self.at::<T>(offset::ELEMENTS).add(length).copy_from_nonoverlapping(elements.as_ptr(), elements.len())
+            bytes::copy(
+                elements.as_ptr().cast(),
+                self.at::<T>(offset::ELEMENTS).add(length).cast(),
+                size_of_val(elements),
+            )
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::error::Error;
 use crate::object::{Header, IMMORTAL, Kind, Object, UNSET_OBJECT, Word, offset};
 use crate::text::{Text, literal_words};
 
@@ -24,6 +25,13 @@ impl Statics {
         let start = self.end();
         self.words.extend(literal_words(content));
         start
+    }
+
+    /// Adds an error without a value or a trace.
+    pub fn add_error(&mut self, name: u32) -> u32 {
+        let no_sites = self.add_object(Header::new(Kind::PlainList, 0, 0), &[]);
+        let (header, fields) = Error::layout(name.into(), no_sites.into());
+        self.add_object(header, &fields)
     }
 
     /// Adds a record, box or list. Each counted word is the distance of an object here, `NONE` or unset.

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use crate::hash;
 use crate::list::List;
 use crate::number_text::NumberText;
 use crate::object::{Kind, Object, SequenceHeader, Word, offset, sequence_size, share};
 use crate::runtime::{Outcome, Runtime};
+use crate::{bytes, hash};
 
 static EMPTY: SequenceHeader = SequenceHeader::immortal(Kind::AsciiText, 0);
 
@@ -116,7 +116,7 @@ impl Text {
 
     #[inline]
     pub fn equals(self, other: Text) -> bool {
-        self.0 == other.0 || (self.length() == other.length() && self.storage() == other.storage())
+        self.0 == other.0 || (self.length() == other.length() && bytes::are_equal(self.storage(), other.storage()))
     }
 
     pub fn order(self, other: Text) -> Ordering {
@@ -135,7 +135,7 @@ impl Text {
     pub fn has_at(self, position: usize, part: Text) -> bool {
         let Some(end) = position.checked_add(part.length()).filter(|&end| end <= self.length()) else { return false };
         match (self.as_ascii(), part.as_ascii()) {
-            (Some(whole), Some(part)) => &whole.as_bytes()[position..end] == part.as_bytes(),
+            (Some(whole), Some(part)) => bytes::are_equal(&whole.as_bytes()[position..end], part.as_bytes()),
             _ => (position..end).map(|position| self.at(position)).eq(part.characters()),
         }
     }
@@ -341,10 +341,21 @@ impl Runtime {
     pub(crate) fn append_number(&mut self, text: Text, number: f64) -> Outcome<Text> {
         let digits = NumberText::new(number);
         let text = self.reserve_text(text, digits.len(), Kind::AsciiText)?;
-        digits.bytes().for_each(|digit| text.push(char::from(digit)));
+        if text.is_wide() {
+            digits.chars().for_each(|digit| text.push(digit));
+        } else {
+            text.0.extend(digits.as_bytes());
+        }
         Ok(text)
     }
 
+    pub(crate) fn reverse_text(&mut self, text: Text) -> Outcome<Text> {
+        let reversed = self.text_with_room(text.0.kind(), text.length())?;
+        with_units!(text, units => units.iter().rev().for_each(|&unit| reversed.0.push(unit)));
+        Ok(reversed)
+    }
+
+    #[inline]
     pub(crate) fn substring(&mut self, text: Text, range: Range<usize>) -> Outcome<Text> {
         match range.len() {
             0 => Ok(Text::empty()),

@@ -66,6 +66,13 @@ impl Runtime {
             let content = self.utf8(text)?;
             return self.text_of(&if case == Case::Upper { content.to_uppercase() } else { content.to_lowercase() });
         }
+        if let &[letter] = text.storage() {
+            return self.letter(char::from(if case == Case::Upper {
+                letter.to_ascii_uppercase()
+            } else {
+                letter.to_ascii_lowercase()
+            }));
+        }
         let changed = self.text_with_room(Kind::AsciiText, text.length())?;
         changed.extend(text, 0..text.length());
         match case {

@@ -9,6 +9,7 @@ use strict_optimise::{BlockId, Call, Callee, Exit, Graph, Value};
 use strict_runtime::Representation;
 use strict_runtime::native::{Service, offset as machine};
 
+use super::writer::arguments;
 use super::{Translator, type_of};
 use crate::link::Symbol;
 
@@ -21,7 +22,16 @@ fn signature(graph: &Graph) -> Signature {
     }
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
+    /// The jump of a block that is no more than the edge from a branch. The branch then takes that jump itself.
+    pub fn edge(&self, id: BlockId) -> Option<(BlockId, &'a [Value])> {
+        let (graph, from) = (self.graph, *self.flow.predecessors(id).first()?);
+        match (&graph[from].exit, &graph[id].exit) {
+            (Exit::Branch(..), Exit::Jump(target, values)) if graph[id].nodes.is_empty() => Some((*target, values)),
+            _ => None,
+        }
+    }
+
     /// Gives values to the parameters that neither a jump nor a call of a graph has given any.
     pub fn receive(&mut self, id: BlockId) {
         let (graph, is_entry) = (self.graph, self.module.is_entry(self.id));
@@ -75,8 +85,11 @@ impl Translator<'_> {
     }
 
     fn branch(&mut self, condition: ir::Value, targets: [BlockId; 2]) {
-        let [taken, other] = targets.map(|target| self.blocks[target.index()]);
-        self.ins().brif(condition, taken, &[], other, &[]);
+        let [(taken, its_arguments), (other, others)] = targets.map(|target| {
+            let (target, values) = self.edge(target).unwrap_or((target, &[]));
+            (self.blocks[target.index()], arguments(&self.all_values(values)))
+        });
+        self.ins().brif(condition, taken, &its_arguments, other, &others);
     }
 
     fn leave(&mut self, returned: &[ir::Value]) {

@@ -1,6 +1,7 @@
 //! Translates a graph to Cranelift's instructions, node by node.
 
 mod exits;
+mod maps;
 mod numbers;
 mod objects;
 mod places;
@@ -99,6 +100,9 @@ impl Translator<'_> {
             }
         }
         for id in graph.block_ids() {
+            if self.edge(id).is_some() {
+                continue;
+            }
             (self.block, self.is_cold) = (id, self.flow.is_cold(id));
             self.start(self.blocks[id.index()]);
             self.receive(id);
@@ -161,6 +165,11 @@ impl Translator<'_> {
                 let (index, length) = (self.value(inputs[0]), self.value(inputs[1]));
                 self.position(index, length)
             }
+            Operation::IsAmong(ref set) => self.is_among(inputs[0], **set),
+            Operation::Letter => {
+                let code = self.conversion(&Operation::ToNumber, inputs[0]);
+                self.call(Primitive::CharacterToText.into(), &[code])
+            }
             Operation::Routine(routine) => self.routine(routine, inputs),
             Operation::Field(slot) => self.read_field(inputs[0], offset::FIELDS + 8 * slot as usize, wanted),
             Operation::Payload => self.read_field(inputs[0], offset::BOX_PAYLOAD, wanted),
@@ -176,6 +185,7 @@ impl Translator<'_> {
             Operation::List { capacity, element } => self.list(capacity, element, inputs),
             Operation::Update(ref path) => self.update(path, inputs),
             Operation::Forget(ref path) => self.forget(path, inputs),
+            Operation::Map(ref lanes) => self.map(lanes, inputs),
             Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {
                 let within = if matches!(node.operation, Operation::Constant(_)) { 8 } else { 0 };
                 let constants = self.read_machine(machine::CONSTANTS);

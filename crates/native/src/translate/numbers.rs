@@ -79,6 +79,17 @@ impl Translator<'_> {
         natural
     }
 
+    pub fn is_among(&mut self, code: Value, set: u128) -> ir::Value {
+        let code = self.value(code);
+        let [lower, upper, none] = [set as i64, (set >> 64) as i64, 0].map(|bits| self.integer(bits));
+        let [is_lower, is_ascii] = [64, 128].map(|end| self.ins().icmp_imm_s(IntCC::UnsignedLessThan, code, end));
+        let half = self.ins().select(is_lower, lower, upper);
+        let half = self.ins().select(is_ascii, half, none);
+        // A shift takes its amount modulo 64.
+        let shifted = self.ins().ushr(half, code);
+        self.ins().band_imm_s(shifted, 1)
+    }
+
     pub fn position(&mut self, index: ir::Value, length: ir::Value) -> ir::Value {
         let sign = self.ins().sshr_imm_s(index, 63);
         let shift = self.ins().band(sign, length);
@@ -93,9 +104,6 @@ impl Translator<'_> {
         }
         let (left, right) = (self.value(inputs[0]), self.value(inputs[inputs.len() - 1]));
         Some(match primitive {
-            NumberAdd => self.ins().fadd(left, right),
-            NumberSubtract => self.ins().fsub(left, right),
-            NumberMultiply => self.ins().fmul(left, right),
             NumberDivide => match self.graph.number_of(inputs[1]).and_then(exact_reciprocal) {
                 Some(reciprocal) => {
                     let factor = self.number(reciprocal);
@@ -104,15 +112,9 @@ impl Translator<'_> {
                 None => self.ins().fdiv(left, right),
             },
             NumberModulo => self.modulo(left, right, self.graph.number_of(inputs[1])),
-            NumberNegate => self.ins().fneg(left),
             NumberLess => self.ins().fcmp(FloatCC::LessThan, left, right),
             NumberLessOrEqual => self.ins().fcmp(FloatCC::LessThanOrEqual, left, right),
             NumberEqual => self.ins().fcmp(FloatCC::Equal, left, right),
-            NumberFloor => self.ins().floor(left),
-            NumberCeiling => self.ins().ceil(left),
-            NumberTruncated => self.ins().trunc(left),
-            NumberAbsolute => self.ins().fabs(left),
-            NumberSquareRoot => self.ins().sqrt(left),
             NumberMinimum => self.extreme([right, left], left, right),
             NumberMaximum => self.extreme([left, right], left, right),
             NumberToSingle => {
@@ -124,6 +126,24 @@ impl Translator<'_> {
             BooleanAnd => self.ins().band(left, right),
             BooleanOr => self.ins().bor(left, right),
             BooleanXor => self.ins().bxor(left, right),
+            _ => return self.on_lanes(primitive, left, right),
+        })
+    }
+
+    /// The primitives that work on a vector of Numbers as they do on one.
+    pub fn on_lanes(&mut self, primitive: Primitive, left: ir::Value, right: ir::Value) -> Option<ir::Value> {
+        use Primitive::*;
+        Some(match primitive {
+            NumberAdd => self.ins().fadd(left, right),
+            NumberSubtract => self.ins().fsub(left, right),
+            NumberMultiply => self.ins().fmul(left, right),
+            NumberNegate => self.ins().fneg(left),
+            NumberFloor => self.ins().floor(left),
+            NumberCeiling => self.ins().ceil(left),
+            NumberTruncated => self.ins().trunc(left),
+            NumberAbsolute => self.ins().fabs(left),
+            NumberSquareRoot => self.ins().sqrt(left),
+            NumberDivide => self.ins().fdiv(left, right),
             _ => return None,
         })
     }

@@ -8,7 +8,7 @@ use strict_runtime::native::{Service, offset as machine};
 use strict_runtime::{ELEMENTS_PER_STEP, Header, Kind, LARGEST_SMALL, Primitive, Representation, offset};
 
 use super::Translator;
-use super::writer::TRUSTED;
+use crate::stubs::TRUSTED;
 
 impl Translator<'_> {
     pub fn read_field(&mut self, object: Value, offset: usize, wanted: ir::Type) -> ir::Value {

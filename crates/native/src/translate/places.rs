@@ -32,7 +32,7 @@ impl Translator<'_> {
         let shared = self.new_block();
         self.require_unique(object, shared);
         let [unique] = self.or_else([object], shared, |this| {
-            let copy = this.result_keeping_registers(Service::MakeUnique.into(), &[object]);
+            let copy = this.call(Service::MakeUnique.into(), &[object]);
             origin.into_iter().for_each(|place| this.write(copy, place.base, place.offset));
             [copy]
         });

@@ -6,10 +6,7 @@ use cranelift_codegen::ir::{self, Block, BlockArg, InsertBuilder, InstBuilder, M
 use strict_runtime::native::Routine;
 
 use super::Translator;
-use crate::link::Symbol;
-use crate::stubs::{self, STUB_RESULT};
-
-pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+use crate::stubs::{self, TRUSTED};
 
 pub(super) fn arguments(values: &[Value]) -> Vec<BlockArg> {
     values.iter().copied().map(BlockArg::Value).collect()
@@ -63,19 +60,18 @@ impl<'a> Translator<'a> {
         sum
     }
 
+    /// On a cold path this keeps the registers.
     pub fn call(&mut self, routine: Routine, arguments: &[Value]) -> Value {
-        stubs::call_routine(&mut self.cursor, routine, arguments)
+        if self.is_cold {
+            self.call_keeping_registers(routine, arguments);
+            return stubs::result(&mut self.cursor, I64);
+        }
+        let words: Vec<_> = arguments.iter().map(|&argument| self.cast(argument, I64)).collect();
+        stubs::call_directly(&mut self.cursor, routine, &words)
     }
 
     pub fn call_keeping_registers(&mut self, routine: Routine, arguments: &[Value]) {
-        let stub = self.imports.get(self.cursor.func, Symbol::Stub(routine), || stubs::stub_signature(routine));
-        self.ins().call(stub, arguments);
-    }
-
-    /// For a call that is rare.
-    pub fn result_keeping_registers(&mut self, routine: Routine, arguments: &[Value]) -> Value {
-        self.call_keeping_registers(routine, arguments);
-        self.read_machine(STUB_RESULT as usize)
+        stubs::call_keeping_registers(&mut self.cursor, &mut self.imports, routine, arguments);
     }
 
     pub fn new_block(&mut self) -> Block {
@@ -142,9 +138,9 @@ impl<'a> Translator<'a> {
     /// As `or_else`, where the rare way is to call the runtime.
     pub fn or_call(&mut self, usual: Value, rare: Block, routine: Routine, arguments: &[Value]) -> Value {
         let [result] = self.or_else([usual], rare, |this| {
-            let words: Vec<_> = arguments.iter().map(|&argument| this.cast(argument, I64)).collect();
-            let result = this.result_keeping_registers(routine, &words);
-            [this.cast(result, this.cursor.func.dfg.value_type(usual))]
+            this.call_keeping_registers(routine, arguments);
+            let kind = this.cursor.func.dfg.value_type(usual);
+            [stubs::result(&mut this.cursor, kind)]
         });
         result
     }

@@ -1,5 +1,6 @@
 //! Translates a function's instructions to nodes. Each label becomes a block with its live registers as parameters.
 
+use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 use strict_ir::{self as ir, Function, Instruction, Label, Operand, Register, Test};
 use strict_runtime::Representation::{self, Counted, Number, Plain};
@@ -23,6 +24,8 @@ pub(super) struct Body<'a, 's> {
     pub block: BlockId,
     /// The instruction being translated.
     pub instruction: Instruction,
+    /// The shapes of the dictionaries that the function has searched so far.
+    pub searched: FxHashSet<ShapeId>,
     /// The line that the hook has last been told of, unless a jump may have led here since.
     told_line: Option<u32>,
 }
@@ -42,6 +45,7 @@ pub(super) fn build(builder: &mut Builder, function: &Function) -> Graph {
         registers,
         block: BlockId::ENTRY,
         instruction: function.instructions[0],
+        searched: FxHashSet::default(),
         told_line: None,
     };
     body.tell(LineEvent::Enter);
@@ -214,6 +218,23 @@ impl Body<'_, '_> {
         self.graph[self.block].exit = Exit::Branch(condition, if when { [other, next] } else { [next, other] });
         self.block = next;
         other
+    }
+
+    /// The value of `then` if the condition holds, else that of `otherwise`.
+    pub fn choose(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let other = self.fork(condition, false);
+        let first = (then(self), std::mem::replace(&mut self.block, other));
+        let second = (otherwise(self), self.block);
+        self.block = self.graph.add_block(&[self.graph[first.0].representation]);
+        for (value, block) in [first, second] {
+            self.graph[block].exit = Exit::Jump(self.block, Values::from_slice(&[value]));
+        }
+        self.graph[self.block].parameters[0]
     }
 
     fn jump_if(&mut self, condition: Value, when: bool) {

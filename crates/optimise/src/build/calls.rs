@@ -132,6 +132,10 @@ impl Body<'_, '_> {
                 self.block = success;
                 self.graph[success].parameters[0]
             }
+            Primitive::DictionaryContains | Primitive::DictionaryLookup => {
+                let inlined = shape.and_then(|shape| self.on_dictionary(primitive, &inputs, shape, representation));
+                inlined.unwrap_or_else(|| self.node(primitive, &inputs, representation))
+            }
             _ => self.node(primitive, &inputs, representation),
         };
         self.give(value);

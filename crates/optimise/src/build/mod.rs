@@ -2,6 +2,7 @@
 
 mod body;
 mod calls;
+mod dictionaries;
 mod generated;
 mod literals;
 mod liveness;

@@ -6,7 +6,7 @@ use strict_runtime::native::Service;
 use strict_runtime::{NONE, Primitive, ShapeId, UNSET_OBJECT, UNSET_PLAIN};
 
 use super::body::Body;
-use crate::graph::{Exit, Value, Values};
+use crate::graph::Value;
 use crate::operation::{Integer, Operation, Part};
 
 impl Body<'_, '_> {
@@ -78,9 +78,8 @@ impl Body<'_, '_> {
     }
 
     fn entry(&mut self, dictionary: Value, key: Operand, shape: ShapeId) -> Value {
-        let (key, shape, zero) = (self.any_operand(key), self.shape(shape), self.graph.integer(0));
-        let entry = self.node(Service::FindEntry, &[dictionary, key, shape], Plain);
-        let is_missing = self.node(Integer::Less, &[entry, zero], Plain);
+        let key = self.any_operand(key);
+        let ((entry, is_missing), shape) = (self.find_entry(dictionary, key, shape), self.shape(shape));
         self.refuse(is_missing, true, Service::KeyNotFound, &[key, shape]);
         entry
     }
@@ -92,12 +91,7 @@ impl Body<'_, '_> {
 
     fn holds(&mut self, boxed: Value, shape: ShapeId) -> Value {
         let (is_box, shape) = (self.node(Operation::IsObject, &[boxed], Plain), self.shape(shape));
-        let (absent, join) = (self.fork(is_box, false), self.graph.add_block(&[Plain]));
-        for (block, answer) in [(absent, self.graph.integer(0)), (self.block, self.has_shape(boxed, shape))] {
-            self.graph[block].exit = Exit::Jump(join, Values::from_slice(&[answer]));
-        }
-        self.block = join;
-        self.graph[join].parameters[0]
+        self.choose(is_box, |this| this.has_shape(boxed, shape), |this| this.graph.integer(0))
     }
 
     pub fn store(&mut self, operands: &[Operand], path: &[Step], representation: Representation) {
@@ -114,7 +108,8 @@ impl Body<'_, '_> {
         let changed = match last {
             Step::Key(key, shape) if parts.len() == 1 => {
                 let inputs = [root, self.any_operand(key), value, self.shape(shape)];
-                self.node(Primitive::DictionarySet, &inputs, Counted)
+                let inlined = self.on_dictionary(Primitive::DictionarySet, &inputs, shape, Counted);
+                inlined.unwrap_or_else(|| self.node(Primitive::DictionarySet, &inputs, Counted))
             }
             _ => {
                 inputs.extend(match last {

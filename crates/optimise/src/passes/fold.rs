@@ -24,6 +24,10 @@ impl Folder<'_> {
         let (&first, &last) = (node.inputs.first()?, node.inputs.last()?);
         match node.operation {
             Operation::Bits => self.bits(value, first),
+            Operation::Same if self.graph.word_of(last).is_some() => {
+                self.graph[value].inputs[0] = self.without_trace(first);
+                self.same(self.graph[value].inputs[0], last)
+            }
             Operation::Same => self.same(first, last),
             Operation::IsObject => {
                 let literal = self.graph.word_of(first).map(|word| word > UNSET_OBJECT);

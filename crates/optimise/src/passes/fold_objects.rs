@@ -40,6 +40,11 @@ impl Folder<'_> {
             Operation::Forget(path) => self.change_loose_record(value, &path, Operation::Forget),
             operation => match operation.primitive()? {
                 Primitive::ListAppend => self.append(value, object),
+                Primitive::ErrorNew => {
+                    let Operation::Static(name) = self.graph[object].operation else { return None };
+                    Some(self.graph.literal(Operation::Static(self.statics.add_error(name)), Counted))
+                }
+                Primitive::TextContains => self.text_contains(value, object),
                 Primitive::ErrorMatches => self.error_matches(value, object),
                 _ => None,
             },
@@ -111,10 +116,27 @@ impl Folder<'_> {
         None
     }
 
-    fn error_matches(&mut self, value: Value, mut error: Value) -> Option<Value> {
+    /// An error as it was before it left any function.
+    pub fn without_trace(&self, mut error: Value) -> Value {
         while self.graph[error].operation == Service::Trace.into() {
             error = self.graph[error].inputs[0];
         }
+        error
+    }
+
+    /// Looks for one character in a literal by a set of bits.
+    fn text_contains(&mut self, value: Value, whole: Value) -> Option<Value> {
+        let part = &self.graph[self.graph[value].inputs[1]];
+        let (&Operation::Static(whole), true) = (&self.graph[whole].operation, part.operation == Operation::Letter)
+        else {
+            return None;
+        };
+        let (code, whole) = (part.inputs[0], Some(self.statics.text(whole)).filter(|whole| whole.is_ascii())?);
+        self.rewrite(value, Operation::IsAmong(Rc::new(whole.bytes().fold(0, |set, code| set | 1 << code))), &[code])
+    }
+
+    fn error_matches(&mut self, value: Value, error: Value) -> Option<Value> {
+        let error = self.without_trace(error);
         self.graph[value].inputs[0] = error;
         let (&Operation::Static(error), &Operation::Static(wanted)) =
             (&self.graph[error].operation, &self.graph[self.graph[value].inputs[1]].operation)

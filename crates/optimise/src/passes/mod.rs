@@ -3,6 +3,7 @@
 //! None of them lets a counted value live longer than the program held it, alone or within another. So what the VM
 //! changes in place, native code does too.
 
+mod collecting;
 mod fold;
 mod fold_objects;
 mod hoist;
@@ -57,6 +58,7 @@ pub(crate) fn optimise(module: &mut Module) {
         if has_moved {
             simplify::simplify(graph, &mut module.statics, Depth::Unbounded);
         }
+        collecting::prepare_collecting_loops(graph);
         placement::freeze(graph, &mut module.statics);
         placement::sink(graph);
     }

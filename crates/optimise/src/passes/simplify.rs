@@ -9,7 +9,7 @@ use strict_runtime::{Primitive, Representation, Statics};
 use super::Depth;
 use super::fold::Folder;
 use crate::flow::Flow;
-use crate::graph::{BlockId, Exit, Graph, Node, Value, Values};
+use crate::graph::{BlockId, Callee, Exit, Graph, Node, Value, Values};
 use crate::operation::Operation;
 use crate::tidy::Unused;
 
@@ -113,7 +113,22 @@ impl Pass<'_> {
         Some(known.1).filter(|&earlier| earlier != value)
     }
 
+    /// What was read from a text is surely a character, so making a text of it cannot fail.
+    fn make_letter(&mut self, id: BlockId) {
+        let Exit::Call(call) = &self.graph[id].exit else { return };
+        if call.callee != Callee::Routine(Primitive::CharacterToText.into()) {
+            return;
+        }
+        let (number, success) = (&self.graph[self.graph.resolve(call.arguments[0])], call.success);
+        if number.operation == Operation::ToNumber && self.graph[number.inputs[0]].operation == Operation::Character {
+            let letter = self.graph.append(id, Operation::Letter, &[number.inputs[0]], Representation::Counted);
+            self.graph[id].exit = Exit::Jump(success, Values::from_slice(&[letter]));
+            self.has_decided = true;
+        }
+    }
+
     fn exit(&mut self, id: BlockId) {
+        self.make_letter(id);
         let Exit::Branch(mut condition, mut targets) = self.graph[id].exit else { return };
         condition = self.graph.resolve(condition);
         while self.graph[condition].operation.primitive() == Some(Primitive::BooleanNot) {

@@ -4,7 +4,7 @@
 
 use strict_runtime::Representation::{self, Counted, Number, Plain};
 use strict_runtime::native::{NO_FUNCTION, Service};
-use strict_runtime::{Header, Kind};
+use strict_runtime::{Header, Kind, Primitive};
 
 use super::fold_objects::MOST_LOOSE_FIELDS;
 use crate::flow::Flow;
@@ -23,8 +23,8 @@ struct Usage {
 pub(super) fn split_joins(graph: &mut Graph) -> bool {
     let (flow, presences, size) = (Flow::of(graph), Presences::of(graph), graph.nodes.len());
     let usages = usages(graph, &flow);
-    let is_compared =
-        graph.nodes.iter().any(|node| node.operation.primitive() == Some(strict_runtime::Primitive::ErrorMatches));
+    let compares = |&value: &Value| graph[value].operation.primitive() == Some(Primitive::ErrorMatches);
+    let last_comparison = graph.block_ids().rfind(|&id| graph[id].nodes.iter().any(compares));
     for id in graph.block_ids() {
         let mut position = 0;
         while flow.is_join(graph, id) && position < graph[id].parameters.len() {
@@ -43,7 +43,7 @@ pub(super) fn split_joins(graph: &mut Graph) -> bool {
                 let fields = field_representations(graph, header, records);
                 split(graph, &flow, id, position, Operation::Record(header), &fields);
             } else if has_trace
-                && is_compared
+                && Some(id) <= last_comparison
                 && !flow.is_head(id)
                 && arguments.iter().all(|&each| is_error(graph, each))
             {

@@ -34,7 +34,7 @@ pub mod offset {
     pub const AVAILABLE: usize = Runtime::AVAILABLE_OFFSET;
     /// For each size in words, the first free cell.
     pub const FREE_CELLS: usize = Runtime::FREE_CELLS_OFFSET;
-    /// An entry's arguments, and then its error and result. In between, code may use them as it likes.
+    /// Five words: an entry's arguments, and then its error and result. In between, code may use them as it likes.
     pub const WORDS: usize = offset_of!(Machine, words);
     /// The address of the image's objects.
     pub const STATICS: usize = offset_of!(Machine, statics);
@@ -102,7 +102,7 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce(&LargeStack) -> T + Send) -> io
 #[repr(C)]
 pub struct Machine<'a> {
     pub(super) runtime: Runtime,
-    words: [Word; MOST_ARGUMENTS],
+    words: [Word; MOST_ARGUMENTS + 1],
     statics: *const Word,
     slots_address: *mut [Word; 2],
     pub(super) stack_limit: usize,

@@ -118,6 +118,8 @@ services! {
         let elements = if is_counted != 0 { Representation::Counted } else { Representation::Plain };
         machine.runtime.new_list(elements, capacity as usize)?
     };
+    /// Consumes a list, and gives an equal one with one owner and room for so many more elements, unless that is 0.
+    Reserve(list, extra) = if extra == 0 { list } else { machine.runtime.reserve(Object(list), extra as usize)?.0 };
     NewDictionary() = machine.runtime.new_dictionary()?;
     /// The position of a key's value in the dictionary's list of them, or -1.
     FindEntry(table, key, shape) = {

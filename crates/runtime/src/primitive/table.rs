@@ -109,7 +109,7 @@ primitives! {
         = runtime.substring(text, amount(count).min(text.length())..text.length())?;
     TextWithCharacter(text: Consumed<Text>, index: Number, code: Character) -> Text Fails = runtime.replace_character(text, index, code)?;
     TextRemoveLast(text: Consumed<Text>) -> Text Fails = runtime.remove_last_character(text)?;
-    TextReverse(text: Text) -> Text = runtime.collect_text(text.characters().rev())?;
+    TextReverse(text: Text) -> Text = runtime.reverse_text(text)?;
     TextRepeated(text: Text, times: Number) -> Text = runtime.repeat_text(text, amount(times))?;
     TextSplit(text: Text, separator: Text) -> Texts = runtime.split(text, separator)?;
     TextLines(text: Text) -> Texts = runtime.lines(text)?;
