@@ -22,6 +22,8 @@ pub enum Operation {
     Same,
     /// Whether a counted word is neither `NONE` nor unset.
     IsObject,
+    /// `condition, then, otherwise`, for values that are not counted.
+    Select,
     Integer(Integer),
     /// An integer as a Number.
     ToNumber,
@@ -52,6 +54,8 @@ pub enum Operation {
     /// `list, position`, where the position is known to exist, as in the next two.
     Element,
     Character,
+    /// `list, position, fallback`, for a position that may not exist.
+    ElementOr,
     /// `dictionary, entry`
     Entry,
 
@@ -186,15 +190,18 @@ impl Operation {
 
     /// Whether it gives a word that its first input holds. Such a value lives at least as long as that input.
     pub(crate) fn is_projection(&self) -> bool {
-        matches!(self, Operation::Field(_) | Operation::Payload | Operation::Element | Operation::Entry)
+        matches!(
+            self,
+            Operation::Field(_) | Operation::Payload | Operation::Element | Operation::ElementOr | Operation::Entry
+        )
     }
 
     /// Whether it reads no memory and cannot go wrong, wherever it is put.
     pub(crate) fn is_arithmetic(&self) -> bool {
         use Operation::*;
         match self {
-            Bits | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling | Position
-            | TooDeep(_) => true,
+            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling
+            | Position | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
     }

@@ -274,8 +274,16 @@ impl Runtime {
         let is_text = matches!(kind, Kind::AsciiText | Kind::WideText);
         self.charge(length / if is_text { CHARACTERS_PER_STEP } else { ELEMENTS_PER_STEP })?;
         // What is appended to once is mostly appended to again.
-        let least = if extra == 0 { 0 } else { 32 / kind.element_size() };
+        let least = match (extra, is_text) {
+            (0, _) => 0,
+            (_, true) => 16 / kind.element_size(),
+            (_, false) => 4,
+        };
         let copy = self.allocate_sequence(kind, needed.max(least))?;
+        if length == 0 {
+            self.heap.release(sequence.0);
+            return Ok(copy);
+        }
         match kind {
             Kind::AsciiText => copy.extend::<u8>(sequence.elements()),
             Kind::WideText => copy.extend::<u32>(sequence.elements()),

@@ -147,7 +147,7 @@ impl Text {
     }
 
     /// As `push`, for a part of another text.
-    #[inline]
+    #[inline(always)]
     pub fn extend(self, other: Text, range: Range<usize>) {
         match (self.is_wide(), other.is_wide()) {
             (false, false) => self.0.extend::<u8>(&other.0.elements()[range]),

@@ -180,6 +180,12 @@ impl Translator<'_> {
                 self.length(sequence)
             }
             Operation::Element | Operation::Entry => self.read_element(&node.operation, inputs, wanted),
+            Operation::ElementOr => self.element_or(inputs, wanted),
+            Operation::Select => {
+                // On x86 only integers are chosen without a branch.
+                let words = self.words(inputs);
+                self.ins().select(words[0], words[1], words[2])
+            }
             Operation::Character => self.character(inputs),
             Operation::Record(header) => self.record(header, inputs),
             Operation::List { capacity, element } => self.list(capacity, element, inputs),

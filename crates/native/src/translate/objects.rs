@@ -36,6 +36,15 @@ impl Translator<'_> {
         self.read(wanted, base, offset::ELEMENTS)
     }
 
+    pub fn element_or(&mut self, inputs: &[Value], wanted: ir::Type) -> ir::Value {
+        let (list, position, missing) = (self.value(inputs[0]), self.value(inputs[1]), self.new_block());
+        let length = self.length(list);
+        let exists = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
+        self.require(exists, missing);
+        let element = self.read_element(&Operation::Element, inputs, wanted);
+        self.or_else([element], missing, |this| [this.value(inputs[2])])[0]
+    }
+
     pub fn character(&mut self, inputs: &[Value]) -> ir::Value {
         let (text, position) = (self.value(inputs[0]), self.value(inputs[1]));
         let base = self.ins().iadd(text, position);

@@ -10,6 +10,7 @@ mod hoist;
 mod inline;
 mod placement;
 mod ranges;
+mod select;
 mod signature;
 mod simplify;
 mod split;
@@ -25,6 +26,7 @@ use crate::calls::{self, Component};
 use crate::changes;
 use crate::graph::{Graph, GraphId};
 use crate::module::Module;
+use crate::tidy::Unused;
 use inline::Inliner;
 
 /// Splitting a join can make the next one worth splitting, so this is how far a record is followed.
@@ -54,8 +56,13 @@ pub(crate) fn optimise(module: &mut Module) {
     whole::use_integers(module);
     for graph in &mut module.graphs {
         simplify::simplify(graph, &mut module.statics, Depth::Unbounded);
-        let has_moved = unchanged::read_from_origins(graph) | hoist::hoist(graph);
-        if has_moved {
+        if select::select_instead_of_branching(graph) {
+            graph.tidy(Unused::Dropped);
+        }
+        if unchanged::read_from_origins(graph) {
+            graph.tidy(Unused::Dropped);
+        }
+        if hoist::hoist(graph, &mut module.statics) {
             simplify::simplify(graph, &mut module.statics, Depth::Unbounded);
         }
         collecting::prepare_collecting_loops(graph);
