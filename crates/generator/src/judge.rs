@@ -8,9 +8,10 @@ use tempfile::TempDir;
 use crate::engine::{Answer, Engine};
 use crate::piece::Spelling;
 use crate::program::{Program, Sources};
-use crate::worker::{Complaint, Outcome, Request};
+use crate::worker::{Complaint, Outcome, Request, Route};
 use crate::write::{CODE_LINE, FAILED_CHECK};
 
+const THREADS: usize = 3;
 const READ_BACK: &str = "ReadBack.strict";
 const MOST_CODES_READ_BACK: usize = 8;
 
@@ -19,6 +20,7 @@ pub enum FaultKind {
     /// On the VM, a spelling is refused, breaks the toolchain or fails a check of itself.
     Unsound(Spelling),
     SpellingsDiffer,
+    DiffersFromVm(Route),
     CodeDoesNotReadBack,
     MistakeNotNamed,
 }
@@ -42,7 +44,8 @@ pub struct Tally {
 }
 
 pub struct Judge {
-    machine: Engine,
+    one_thread: Engine,
+    threads: Engine,
     pub tally: Tally,
 }
 
@@ -74,7 +77,11 @@ fn found(judged: Result<(), Halt>) -> io::Result<Option<Fault>> {
 impl Judge {
     /// `executable serve` must call [`crate::serve`].
     pub fn new(executable: &Path) -> Judge {
-        Judge { machine: Engine::new(executable), tally: Tally::default() }
+        Judge {
+            one_thread: Engine::new(executable, 1),
+            threads: Engine::new(executable, THREADS),
+            tally: Tally::default(),
+        }
     }
 
     pub fn first_fault(&mut self, program: &Program) -> io::Result<Option<Fault>> {
@@ -87,6 +94,7 @@ impl Judge {
         self.tally.logged_lines += first.output.lines().count();
         self.tally.logged_errors += first.output.lines().filter(|line| line.starts_with("Error: ")).count();
         self.compare_spellings(program, &first)?;
+        program.routes.iter().try_for_each(|&route| self.compare_with_vm(&folder, &first, route))?;
         self.read_back(&folder, &first)?;
         self.demand_rule(program)
     }
@@ -102,15 +110,27 @@ impl Judge {
         let (folder, first) = self.run_soundly(program, spelling)?;
         match kind {
             FaultKind::Unsound(_) => Ok(()),
+            FaultKind::DiffersFromVm(route) => self.compare_with_vm(&folder, &first, route),
             FaultKind::SpellingsDiffer => self.compare_spellings(program, &first),
             FaultKind::CodeDoesNotReadBack => self.read_back(&folder, &first),
             FaultKind::MistakeNotNamed => self.demand_rule(program),
         }
     }
 
+    fn run(&mut self, folder: &TempDir, file: &str, route: Route) -> io::Result<Answer> {
+        let engine = if route == Route::Threads { &mut self.threads } else { &mut self.one_thread };
+        engine.ask(&Request::Run(folder.path().join(file), route))
+    }
+
+    fn compare_with_vm(&mut self, folder: &TempDir, on_vm: &Answer, route: Route) -> Result<(), Halt> {
+        let (answer, kind) = (self.run(folder, Program::ENTRY, route)?, FaultKind::DiffersFromVm(route));
+        demand_soundness(&answer, kind)?;
+        demand_same(kind, transcript(on_vm).lines(), transcript(&answer).lines())
+    }
+
     fn run_soundly(&mut self, program: &Program, spelling: Spelling) -> Result<(TempDir, Answer), Halt> {
         let folder = project(&program.sources(spelling))?;
-        let answer = self.machine.ask(&Request::Run(folder.path().join(Program::ENTRY)))?;
+        let answer = self.run(&folder, Program::ENTRY, Route::Vm)?;
         demand_soundness(&answer, FaultKind::Unsound(spelling))?;
         Ok((folder, answer))
     }
@@ -138,7 +158,7 @@ impl Judge {
             run += &format!("\tShow{number}({code})\n");
         }
         Sources(vec![(READ_BACK.into(), methods + &run)]).write(folder.path())?;
-        let answer = self.machine.ask(&Request::Run(folder.path().join(READ_BACK)))?;
+        let answer = self.run(folder, READ_BACK, Route::Vm)?;
         demand_soundness(&answer, FaultKind::CodeDoesNotReadBack)?;
         demand_same(FaultKind::CodeDoesNotReadBack, codes.iter().map(|(_, code)| *code), transcript(&answer).lines())
     }
@@ -152,7 +172,7 @@ impl Judge {
         }
         self.tally.mistakes += 1;
         let folder = project(&sources)?;
-        match self.machine.ask(&Request::Test(folder.path().into()))?.outcome {
+        match self.one_thread.ask(&Request::Test(folder.path().into()))?.outcome {
             Outcome::Refused(found) if matches!(&found[..], [only] if only.rule == rule.name()) => Ok(()),
             Outcome::Refused(found) => {
                 let rules: Vec<_> = found.iter().map(|complaint| &complaint.rule).collect();
@@ -217,7 +237,7 @@ impl Fault {
             FaultKind::Unsound(spelling) => vec![spelling],
             FaultKind::SpellingsDiffer => vec![Spelling::First, Spelling::Second],
             FaultKind::MistakeNotNamed => vec![Spelling::Mistaken],
-            FaultKind::CodeDoesNotReadBack => vec![Spelling::First],
+            FaultKind::DiffersFromVm(_) | FaultKind::CodeDoesNotReadBack => vec![Spelling::First],
         }
     }
 }

@@ -13,4 +13,4 @@ pub use judge::{Fault, FaultKind, Judge, Tally};
 pub use piece::Spelling;
 pub use program::{Program, Sources};
 pub use reduce::reduce;
-pub use worker::serve;
+pub use worker::{Route, serve};

@@ -6,12 +6,15 @@ use std::{fmt, fs, io};
 use strict_project::Rule;
 
 use crate::piece::{Piece, Spelling};
+use crate::worker::Route;
 
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(crate) type_names: Vec<String>,
     /// One for each name.
     pub(crate) files: Vec<Piece>,
+    /// What is compared with the VM. Native code takes most of the time, so not every program takes every route.
+    pub(crate) routes: Vec<Route>,
 }
 
 /// The name and the text of each file.

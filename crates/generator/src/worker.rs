@@ -5,14 +5,25 @@ use std::panic;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use strict_project::{Ending, Entry, Execution, Options, Status, TestReport};
+use strict_project::{BackEnd, Ending, Entry, Execution, Options, Status, TestReport};
 
 /// Starts the line that follows a program's output. No generated text holds this character.
 pub(crate) const END_OF_OUTPUT: char = '\u{1e}';
 
+/// What runs a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Route {
+    Vm,
+    Unoptimised,
+    /// Optimised native code on one thread.
+    Optimised,
+    /// Optimised native code on as many threads as it likes.
+    Threads,
+}
+
 #[derive(Debug, Deserialize, Serialize)]
 pub(crate) enum Request {
-    Run(PathBuf),
+    Run(PathBuf, Route),
     Test(PathBuf),
 }
 
@@ -43,7 +54,7 @@ pub fn serve() -> io::Result<()> {
     }));
     for line in io::stdin().lines() {
         answer(&match serde_json::from_str(&line?)? {
-            Request::Run(file) => run(&file),
+            Request::Run(file, route) => run(&file, route),
             Request::Test(folder) => test(&folder),
         })?;
     }
@@ -54,8 +65,13 @@ fn answer(outcome: &Outcome) -> io::Result<()> {
     writeln!(io::stdout(), "{END_OF_OUTPUT}{}", serde_json::to_string(outcome)?)
 }
 
-fn run(file: &Path) -> Outcome {
-    match strict_project::run(file, &[], &Options::default(), || ()) {
+fn run(file: &Path, route: Route) -> Outcome {
+    let back_end = match route {
+        Route::Vm => BackEnd::Vm,
+        Route::Unoptimised => BackEnd::Unoptimised,
+        Route::Optimised | Route::Threads => BackEnd::Native,
+    };
+    match strict_project::run(file, &[], &Options { back_end, ..Options::default() }, || ()) {
         Err(error) => {
             Outcome::Refused(vec![Complaint { rule: "Usage".into(), message: error.to_string(), place: String::new() }])
         }

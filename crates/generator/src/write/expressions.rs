@@ -155,6 +155,7 @@ impl Writer {
             writer.scope.variables.retain(|variable| variable.names != tested.names);
             // A call could assign a member that was just tested.
             writer.scope.instance = Access::Fixed;
+            writer.scope.guards += 1;
             let other = writer.nested(&write);
             writer.scope.variables.push(Variable { kind: held, access: Access::Fixed, ..tested });
             [write(writer), other]

@@ -13,7 +13,8 @@ impl Writer {
             lines.push(self.any_method(None));
         }
         let mut scenes = Vec::new();
-        if self.one_in(4) {
+        self.has_long_loop = self.one_in(4);
+        if self.has_long_loop {
             scenes.push(self.long_loop());
         }
         for _ in 0..self.random.usize(2..=3) {

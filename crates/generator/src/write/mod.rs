@@ -16,6 +16,7 @@ use fastrand::Rng;
 use crate::piece::Piece;
 use crate::program::Program;
 use crate::types::{Access, Effects, Method, Record, RecordId, Type};
+use crate::worker::Route;
 
 pub(crate) use statements::{CODE_LINE, FAILED_CHECK};
 
@@ -39,6 +40,7 @@ struct Writer {
     casts: Vec<Type>,
     constants: Vec<Variable>,
     names: usize,
+    has_long_loop: bool,
     /// How many more places for a mistake to pass before making it.
     places_before_mistake: Option<usize>,
     scope: Scope,
@@ -53,6 +55,8 @@ struct Scope {
     result: Option<Type>,
     variables: Vec<Variable>,
     effects: Effects,
+    /// The type tests that the current line lies under.
+    guards: usize,
     /// How often the current line may run in one call.
     rounds: usize,
     cost: usize,
@@ -78,7 +82,16 @@ impl Variable {
 
 impl Scope {
     fn new(owner: Option<RecordId>, effects: Effects) -> Scope {
-        Scope { owner, instance: Access::Fixed, result: None, variables: Vec::new(), effects, rounds: 1, cost: 0 }
+        Scope {
+            owner,
+            instance: Access::Fixed,
+            result: None,
+            variables: Vec::new(),
+            effects,
+            guards: 0,
+            rounds: 1,
+            cost: 0,
+        }
     }
 }
 
@@ -93,6 +106,7 @@ pub(crate) fn program(seed: u64) -> Program {
         casts: Vec::new(),
         constants: Vec::new(),
         names: 0,
+        has_long_loop: false,
         scope: Scope::new(None, Effects::Pure),
     };
     let mut files = Vec::new();
@@ -108,7 +122,14 @@ pub(crate) fn program(seed: u64) -> Program {
     files.push(("Cast".into(), Piece::lines(casts.map(|line| Piece::text(line).removable()).collect::<Vec<_>>())));
     files.extend(SUPPORT.map(|(name, text)| (name.into(), support(text))));
     let (type_names, files) = files.into_iter().unzip();
-    Program { type_names, files }
+    let mut routes = vec![Route::Threads];
+    if writer.has_long_loop {
+        routes.insert(0, Route::Optimised);
+    }
+    if writer.one_in(16) {
+        routes.insert(0, Route::Unoptimised);
+    }
+    Program { type_names, files, routes }
 }
 
 fn support(text: &str) -> Piece {

@@ -65,12 +65,18 @@ impl Writer {
     }
 
     pub(super) fn local(&mut self, kind: &Type, access: Access) -> Piece {
-        let value = self.value(kind);
+        let value = self.first_value(kind);
         let name = self.declare("local", kind, access);
         match access {
             Access::Fixed => Piece::new(format!("let {name} = $0 ~ mutable {name} = $0"), [value]),
             Access::Mutable => Piece::new(format!("mutable {name} = $0"), [value]),
         }
+    }
+
+    /// A mutable local takes the declared type of a name, whatever a guard says about it.
+    fn first_value(&mut self, kind: &Type) -> Piece {
+        let value = self.value(kind);
+        if self.scope.guards > 0 { Piece::new("Kit.Same($0)", [value]) } else { value }
     }
 
     fn log(&mut self) -> Option<Piece> {
@@ -155,7 +161,7 @@ impl Writer {
          \t\t{attached} = {name}.Value\n\telse if {name} is not Error\n\t\t{plain} = {name}\n\t{name} = {plain}\n\
          {name} = $1\nif {name} is not Error\n\t{plain} = {name}"
         );
-        let parts = [first, second, self.expression(&kind, 0)];
+        let parts = [first, second, self.first_value(&kind)];
         self.scope.variables.push(Variable::new(&attached, &Type::Number, Access::Mutable));
         self.scope.variables.push(Variable::new(&plain, &kind, Access::Mutable));
         Piece::new(template, parts)
