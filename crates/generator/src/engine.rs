@@ -20,7 +20,6 @@ pub(crate) struct Answer {
 
 pub(crate) struct Engine {
     executable: PathBuf,
-    threads: usize,
     worker: Option<Worker>,
 }
 
@@ -31,8 +30,8 @@ struct Worker {
 }
 
 impl Engine {
-    pub fn new(executable: &Path, threads: usize) -> Engine {
-        Engine { executable: executable.into(), threads, worker: None }
+    pub fn new(executable: &Path) -> Engine {
+        Engine { executable: executable.into(), worker: None }
     }
 
     pub fn ask(&mut self, request: &Request) -> io::Result<Answer> {
@@ -52,7 +51,6 @@ impl Engine {
 
     fn start(&self) -> io::Result<Worker> {
         let mut command = Command::new(&self.executable);
-        command.env("STRICT_THREADS", self.threads.to_string());
         let mut process = command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (requests, output) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         let (sender, answers) = mpsc::channel();

@@ -11,7 +11,6 @@ use crate::program::{Program, Sources};
 use crate::worker::{Complaint, Outcome, Request, Route};
 use crate::write::{CODE_LINE, FAILED_CHECK};
 
-const THREADS: usize = 3;
 const READ_BACK: &str = "ReadBack.strict";
 const MOST_CODES_READ_BACK: usize = 8;
 
@@ -44,8 +43,7 @@ pub struct Tally {
 }
 
 pub struct Judge {
-    one_thread: Engine,
-    threads: Engine,
+    engine: Engine,
     pub tally: Tally,
 }
 
@@ -77,11 +75,7 @@ fn found(judged: Result<(), Halt>) -> io::Result<Option<Fault>> {
 impl Judge {
     /// `executable serve` must call [`crate::serve`].
     pub fn new(executable: &Path) -> Judge {
-        Judge {
-            one_thread: Engine::new(executable, 1),
-            threads: Engine::new(executable, THREADS),
-            tally: Tally::default(),
-        }
+        Judge { engine: Engine::new(executable), tally: Tally::default() }
     }
 
     pub fn first_fault(&mut self, program: &Program) -> io::Result<Option<Fault>> {
@@ -118,8 +112,7 @@ impl Judge {
     }
 
     fn run(&mut self, folder: &TempDir, file: &str, route: Route) -> io::Result<Answer> {
-        let engine = if route == Route::Threads { &mut self.threads } else { &mut self.one_thread };
-        engine.ask(&Request::Run(folder.path().join(file), route))
+        self.engine.ask(&Request::Run(folder.path().join(file), route))
     }
 
     fn compare_with_vm(&mut self, folder: &TempDir, on_vm: &Answer, route: Route) -> Result<(), Halt> {
@@ -172,7 +165,7 @@ impl Judge {
         }
         self.tally.mistakes += 1;
         let folder = project(&sources)?;
-        match self.one_thread.ask(&Request::Test(folder.path().into()))?.outcome {
+        match self.engine.ask(&Request::Test(folder.path().into()))?.outcome {
             Outcome::Refused(found) if matches!(&found[..], [only] if only.rule == rule.name()) => Ok(()),
             Outcome::Refused(found) => {
                 let rules: Vec<_> = found.iter().map(|complaint| &complaint.rule).collect();

@@ -15,10 +15,7 @@ pub(crate) const END_OF_OUTPUT: char = '\u{1e}';
 pub enum Route {
     Vm,
     Unoptimised,
-    /// Optimised native code on one thread.
     Optimised,
-    /// Optimised native code on as many threads as it likes.
-    Threads,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -69,7 +66,7 @@ fn run(file: &Path, route: Route) -> Outcome {
     let back_end = match route {
         Route::Vm => BackEnd::Vm,
         Route::Unoptimised => BackEnd::Unoptimised,
-        Route::Optimised | Route::Threads => BackEnd::Native,
+        Route::Optimised => BackEnd::Native,
     };
     match strict_project::run(file, &[], &Options { back_end, ..Options::default() }, || ()) {
         Err(error) => {

@@ -13,8 +13,7 @@ impl Writer {
             lines.push(self.any_method(None));
         }
         let mut scenes = Vec::new();
-        self.has_long_loop = self.one_in(4);
-        if self.has_long_loop {
+        if self.one_in(4) {
             scenes.push(self.long_loop());
         }
         for _ in 0..self.random.usize(2..=3) {

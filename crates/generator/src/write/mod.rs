@@ -40,7 +40,6 @@ struct Writer {
     casts: Vec<Type>,
     constants: Vec<Variable>,
     names: usize,
-    has_long_loop: bool,
     /// How many more places for a mistake to pass before making it.
     places_before_mistake: Option<usize>,
     scope: Scope,
@@ -106,7 +105,6 @@ pub(crate) fn program(seed: u64) -> Program {
         casts: Vec::new(),
         constants: Vec::new(),
         names: 0,
-        has_long_loop: false,
         scope: Scope::new(None, Effects::Pure),
     };
     let mut files = Vec::new();
@@ -122,10 +120,7 @@ pub(crate) fn program(seed: u64) -> Program {
     files.push(("Cast".into(), Piece::lines(casts.map(|line| Piece::text(line).removable()).collect::<Vec<_>>())));
     files.extend(SUPPORT.map(|(name, text)| (name.into(), support(text))));
     let (type_names, files) = files.into_iter().unzip();
-    let mut routes = vec![Route::Threads];
-    if writer.has_long_loop {
-        routes.insert(0, Route::Optimised);
-    }
+    let mut routes = vec![Route::Optimised];
     if writer.one_in(16) {
         routes.insert(0, Route::Unoptimised);
     }
