@@ -5,7 +5,7 @@ use std::{fs, io};
 
 pub const ENTRY: &str = "Long.strict";
 pub const C_TWIN: &str = "twin.c";
-const PARTS: u32 = 26;
+const PARTS: u32 = 28;
 /// What each method's test gives it.
 const TESTED: u32 = 7;
 
