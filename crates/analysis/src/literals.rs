@@ -35,6 +35,10 @@ impl Program<'_> {
                 if !matches!(self.functions.key(id), Key::Generator(_) | Key::Dispatch(..)) {
                     literals.add(function.body);
                 }
+                // A limit is often written as `24 * 60`, and its value is where behaviour changes.
+                if function.kind == crate::tree::FunctionKind::Constant {
+                    literals.numbers.extend(evident_number(function.body, 16).filter(|number| number.is_finite()));
+                }
             }
         }
         literals.numbers.sort_unstable_by(f64::total_cmp);
@@ -72,5 +76,22 @@ impl Literals {
                 _ => {}
             }
         }
+    }
+}
+
+/// The value of arithmetic on literals, up to a depth. It only guides guesses.
+fn evident_number(node: &Node, levels: u8) -> Option<f64> {
+    let (primitive, left, right) = match node.kind {
+        Kind::Number(number) => return Some(number + 0.0),
+        Kind::Primitive(primitive, [left, right]) if levels > 0 => (primitive, left, right),
+        _ => return None,
+    };
+    let (left, right) = (evident_number(left, levels - 1)?, evident_number(right, levels - 1)?);
+    match primitive {
+        Primitive::NumberAdd => Some(left + right),
+        Primitive::NumberSubtract => Some(left - right),
+        Primitive::NumberMultiply => Some(left * right + 0.0),
+        Primitive::NumberDivide => Some(left / right + 0.0),
+        _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::types::TypeId;
+use strict_analysis::types::{Type, TypeId};
 use strict_analysis::{Form, Offer};
 use strict_syntax::parse_outline;
 use strict_testing::{Runner, Sampling};
@@ -39,41 +39,46 @@ impl<'a> Replacements<'a> {
         }
         let task = Task::read(runner, &mut self.operations.values, file, method)?;
         let calls = self.fitting_calls(runner, file, &task);
-        let draft = calls.first().and_then(|_| Draft::new(sources, host, file, method))?;
+        // No call of the library would log or read what the loop does.
+        let is_pure = |_: &&String| !runner.program().touches_outside(file, method);
+        let draft = calls.first().filter(is_pure).and_then(|_| Draft::new(sources, host, file, method))?;
         let mut arena = Bump::new();
         calls.into_iter().find(|call| draft.judge(call, &mut arena).is_ok() && always_agrees(&draft, call, &mut arena))
     }
 
     /// The calls on the inputs that give the examples' results.
     fn fitting_calls(&mut self, runner: &mut Runner<'a>, file: FileId, task: &Task) -> Vec<String> {
-        let mut calls = Vec::new();
+        let mut tried = Vec::new();
         for receiver in &task.inputs {
             let offers = self.offers.entry(receiver.ty).or_insert_with(|| runner.program().offers(receiver.ty));
             for offer in
                 offers.iter().filter(|offer| offer.is_base && offer.result == task.result && offer.name != "Random")
             {
-                for operands in choices(receiver, &offer.operands[1..], &task.inputs) {
-                    let Some(operation) = self.operations.add(runner, file, Form::Member(offer.name), &offer.operands)
-                    else {
-                        break;
-                    };
-                    let fits = task.expected.iter().enumerate().all(|(row, &expected)| {
-                        let cells =
-                            std::array::from_fn(|at| operands.get(at).map_or(Cell(0), |operand| operand.cells[row]));
-                        let got = self.operations.apply(runner, operation, cells);
-                        self.operations.values.matches(got, expected, task.result)
-                    });
-                    if fits {
-                        let names: Vec<Written> = operands
-                            .iter()
-                            .map(|operand| Written { text: operand.text.clone(), level: TIGHTEST })
-                            .collect();
-                        calls.push(self.operations.all[operation].write(runner, &names).text);
-                    }
-                }
+                let choices = choices(receiver, &offer.operands[1..], &task.inputs);
+                tried.extend(choices.into_iter().map(|operands| (Form::Member(offer.name), operands)));
             }
+            let is_collection =
+                matches!(runner.program().types().get(receiver.ty), Type::List(_) | Type::Text | Type::Dictionary(..));
+            let elements = task
+                .inputs
+                .iter()
+                .filter(|other| is_collection && task.result == TypeId::BOOLEAN && other.text != receiver.text);
+            tried.extend(elements.map(|element| (Form::Binary("is in"), vec![element, receiver])));
         }
-        calls
+        let written_if_fitting = |(form, operands): (Form<'a>, Vec<&Leaf>)| {
+            let types: Vec<TypeId> = operands.iter().map(|operand| operand.ty).collect();
+            let operation = self.operations.add(runner, file, form, &types)?;
+            let fits = task.expected.iter().enumerate().all(|(row, &expected)| {
+                let cells = std::array::from_fn(|at| operands.get(at).map_or(Cell(0), |operand| operand.cells[row]));
+                let got = self.operations.apply(runner, operation, cells);
+                self.operations.values.matches(got, expected, task.result)
+            });
+            let name = |operand: &&Leaf| Written { text: operand.text.clone(), level: TIGHTEST };
+            fits.then(|| {
+                self.operations.all[operation].write(runner, &operands.iter().map(name).collect::<Vec<_>>()).text
+            })
+        };
+        tried.into_iter().filter_map(written_if_fitting).collect()
     }
 }
 

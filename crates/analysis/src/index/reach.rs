@@ -9,9 +9,11 @@ use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::{Callee, FunctionId, Kind, Node};
 
-/// A step of a function that may be slow.
+const SLOW: &[Effect] = &[Effect::Slow];
+
+/// A step of a function that may touch the outside.
 enum Action {
-    SlowPrimitive,
+    Primitive,
     Call(FunctionId),
 }
 
@@ -34,10 +36,22 @@ impl<'a> Program<'a> {
             return None;
         }
         let is_slow = |(action, _): &(Action, Span)| match action {
-            Action::SlowPrimitive => true,
+            Action::Primitive => true,
             Action::Call(callee) => *callee != function && self.recorder.is_slow[callee],
         };
-        actions(self.function(function).body).into_iter().filter(is_slow).map(|(_, span)| span).min()
+        actions(self.function(function).body, SLOW).into_iter().filter(is_slow).map(|(_, span)| span).min()
+    }
+
+    /// Whether the method at this position of the file can log, read or write anything.
+    pub fn touches_outside(&mut self, file: FileId, method: u32) -> bool {
+        let file = self.file(file);
+        let owner = self.own_type(file);
+        let root = self.plain_method(owner, method);
+        let touches = |program: &mut Self, id| {
+            let found = program.check(id).map(|checked| actions(checked.function.body, &[Effect::Reads, Effect::Slow]));
+            found.into_iter().flatten().any(|(action, _)| matches!(action, Action::Primitive))
+        };
+        touches(self, root) || self.search(&[root], touches)
     }
 
     fn is_slow(&mut self, root: FunctionId) -> bool {
@@ -49,9 +63,9 @@ impl<'a> Program<'a> {
                 continue;
             }
             self.recorder.is_slow.insert(id, false);
-            for (action, _) in self.check(id).map(|checked| actions(checked.function.body)).unwrap_or_default() {
+            for (action, _) in self.check(id).map(|checked| actions(checked.function.body, SLOW)).unwrap_or_default() {
                 match action {
-                    Action::SlowPrimitive => slow.push(id),
+                    Action::Primitive => slow.push(id),
                     Action::Call(callee) => {
                         callers.entry(callee).or_default().push(id);
                         pending.push(callee);
@@ -95,12 +109,13 @@ impl<'a> Program<'a> {
     }
 }
 
-fn actions(body: &Node) -> Vec<(Action, Span)> {
+/// The calls in the body, and its primitives with one of the effects.
+fn actions(body: &Node, effects: &[Effect]) -> Vec<(Action, Span)> {
     let (mut pending, mut actions) = (vec![body], Vec::new());
     while let Some(node) = pending.pop() {
         match node.kind {
-            Kind::Primitive(primitive, _) if primitive.signature().effect == Effect::Slow => {
-                actions.push((Action::SlowPrimitive, node.span))
+            Kind::Primitive(primitive, _) if effects.contains(&primitive.signature().effect) => {
+                actions.push((Action::Primitive, node.span))
             }
             Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) | Kind::Constant(id) => {
                 actions.push((Action::Call(id), node.span))
