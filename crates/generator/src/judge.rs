@@ -118,6 +118,13 @@ impl Judge {
     fn compare_with_vm(&mut self, folder: &TempDir, on_vm: &Answer, route: Route) -> Result<(), Halt> {
         let (answer, kind) = (self.run(folder, Program::ENTRY, route)?, FaultKind::DiffersFromVm(route));
         demand_soundness(&answer, kind)?;
+        // Built tests run in this mode.
+        if route == Route::Unoptimised {
+            match self.engine.ask(&Request::Test(folder.path().into(), route))? {
+                Answer { outcome: Outcome::Refused(found), .. } if found.is_empty() => {}
+                tested => demand_soundness(&tested, kind)?,
+            }
+        }
         demand_same(kind, transcript(on_vm).lines(), transcript(&answer).lines())
     }
 
@@ -165,7 +172,7 @@ impl Judge {
         }
         self.tally.mistakes += 1;
         let folder = project(&sources)?;
-        match self.engine.ask(&Request::Test(folder.path().into()))?.outcome {
+        match self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome {
             Outcome::Refused(found) if matches!(&found[..], [only] if only.rule == rule.name()) => Ok(()),
             Outcome::Refused(found) => {
                 let rules: Vec<_> = found.iter().map(|complaint| &complaint.rule).collect();

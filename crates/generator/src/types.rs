@@ -23,6 +23,8 @@ pub(crate) enum Type {
     Measure,
     /// The trait `Gauge`, whose implementation changes itself.
     Gauge,
+    /// The type `Tree`, which holds a list of itself and converts to a Number.
+    Tree,
     /// The generic type `Slot`.
     Slot(Box<Type>),
 }
@@ -46,7 +48,7 @@ impl fmt::Display for RecordId {
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Type::Number | Type::Boolean | Type::Text | Type::Character | Type::Measure | Type::Gauge => {
+            Type::Number | Type::Boolean | Type::Text | Type::Character | Type::Measure | Type::Gauge | Type::Tree => {
                 write!(out, "{self:?}")
             }
             Type::List(element) => write!(out, "List({element})"),

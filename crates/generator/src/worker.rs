@@ -1,14 +1,17 @@
 //! The process that runs programs, one after the other. If the toolchain crashes or hangs, only this process does.
 
 use std::io::{self, Write};
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::panic;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use strict_project::{BackEnd, Ending, Entry, Execution, Options, Status, TestReport};
+use strict_project::{BackEnd, Ending, Entry, Execution, Options, Sampling, Status, TestReport};
 
 /// Starts the line that follows a program's output. No generated text holds this character.
 pub(crate) const END_OF_OUTPUT: char = '\u{1e}';
+
+const CASES_OF_A_PROPERTY: u32 = 5;
 
 /// What runs a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -21,7 +24,7 @@ pub enum Route {
 #[derive(Debug, Deserialize, Serialize)]
 pub(crate) enum Request {
     Run(PathBuf, Route),
-    Test(PathBuf),
+    Test(PathBuf, Route),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -52,7 +55,7 @@ pub fn serve() -> io::Result<()> {
     for line in io::stdin().lines() {
         answer(&match serde_json::from_str(&line?)? {
             Request::Run(file, route) => run(&file, route),
-            Request::Test(folder) => test(&folder),
+            Request::Test(folder, route) => test(&folder, route),
         })?;
     }
     Ok(())
@@ -62,13 +65,18 @@ fn answer(outcome: &Outcome) -> io::Result<()> {
     writeln!(io::stdout(), "{END_OF_OUTPUT}{}", serde_json::to_string(outcome)?)
 }
 
-fn run(file: &Path, route: Route) -> Outcome {
+fn options(route: Route) -> Options<'static> {
     let back_end = match route {
         Route::Vm => BackEnd::Vm,
         Route::Unoptimised => BackEnd::Unoptimised,
         Route::Optimised => BackEnd::Native,
     };
-    match strict_project::run(file, &[], &Options { back_end, ..Options::default() }, || ()) {
+    let sampling = Sampling { cases: NonZeroU32::new(CASES_OF_A_PROPERTY), ..Sampling::default() };
+    Options { back_end, sampling, jobs: Some(NonZeroUsize::MIN), ..Options::default() }
+}
+
+fn run(file: &Path, route: Route) -> Outcome {
+    match strict_project::run(file, &[], &options(route), || ()) {
         Err(error) => {
             Outcome::Refused(vec![Complaint { rule: "Usage".into(), message: error.to_string(), place: String::new() }])
         }
@@ -82,8 +90,9 @@ fn run(file: &Path, route: Route) -> Outcome {
     }
 }
 
-fn test(folder: &Path) -> Outcome {
-    let options = Options { jobs: Some(std::num::NonZeroUsize::MIN), ..Options::default() };
+fn test(folder: &Path, route: Route) -> Outcome {
+    let options = options(route);
+    let options = Options { test_back_end: (route != Route::Vm).then_some(options.back_end), ..options };
     strict_project::test(folder, &options).map_or_else(|error| Outcome::Broke(error.to_string()), |it| complaints(&it))
 }
 

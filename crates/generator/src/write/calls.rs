@@ -53,10 +53,12 @@ impl Writer {
     pub(super) fn call_with(&mut self, callee: &str, mut parts: Vec<Piece>, inputs: &[Input], depth: usize) -> Piece {
         let (mut first, mut second) = (Vec::new(), Vec::new());
         let (mut has_gap, named_from) = (false, self.random.usize(1..6));
+        // A record can be the first member of its own type, and named arguments after it would ask for a copy.
+        let may_name = inputs.first().is_none_or(|input| input.kind != Type::Measure);
         for (position, input) in inputs.iter().enumerate() {
             let label = format!("{} = ", input.name);
-            let second_label = if position >= named_from { &label } else { "" };
-            if let Some(default) = input.default.as_ref().filter(|_| position > 0 && self.random.bool()) {
+            let second_label = if may_name && position >= named_from { &label } else { "" };
+            if let Some(default) = input.default.as_ref().filter(|_| may_name && position > 0 && self.random.bool()) {
                 has_gap = true;
                 second.push(format!("{second_label}{default}"));
                 continue;

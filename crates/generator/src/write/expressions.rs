@@ -84,6 +84,9 @@ impl Writer {
                     [self.expression(&first.kind, depth), self.expression(&second.kind, depth)],
                 )
             }
+            (Type::Number, _) if self.favourites.contains(&Type::Tree) => {
+                Piece::new("$0 ~ $0 to Number", [self.expression(&Type::Tree, depth)])
+            }
             (Type::Text, _) => Piece::new("$0 ~ $0 to Text", [self.expression(&Type::Character, depth)]),
             (Type::Record(record), _) if let Some(member) = self.wrapped(*record).cloned() => {
                 Piece::new(format!("$0 ~ {record}($0)"), [self.expression(&member, depth)])
@@ -123,6 +126,10 @@ impl Writer {
             Type::Labelled(second) => {
                 follow(".Key", "(0)", &Type::Text);
                 follow("(1)", ".Value", second);
+            }
+            Type::Tree => {
+                follow(".Weight", ".Weight", &Type::Number);
+                follow(".children", ".children", &Type::Tree.list());
             }
             Type::Slot(content) => follow(".content", ".content", content),
             Type::Record(record) => {

@@ -38,6 +38,7 @@ impl Writer {
             Type::TextOr(_) => format!("{}(\"a\")", self.cast(kind)),
             Type::Measure => format!("{}(Ruler(1, 2))", self.cast(kind)),
             Type::Gauge => format!("{}(Meter(1, 2))", self.cast(kind)),
+            Type::Tree => "Tree(1, Trees)".into(),
             Type::Slot(content) => format!("Slot({}, 0)", self.simplest(content)),
         }
     }
@@ -88,6 +89,10 @@ impl Writer {
             Type::Optional(_) | Type::TextOr(_) | Type::Measure | Type::Gauge => {
                 Piece::new(format!("{}($0)", self.cast(kind)), [self.alternative(kind, depth)])
             }
+            Type::Tree if depth > 0 => {
+                Piece::new("$0.Joined($1)", [self.expression(kind, depth - 1), self.expression(kind, depth - 1)])
+            }
+            Type::Tree => Piece::new("Tree($0, Trees)", [self.expression(&Type::Number, 0)]),
             Type::Slot(content) => Piece::new("Slot($0, 1)", [self.expression(content, depth)]),
         }
     }

@@ -1,7 +1,7 @@
 //! Every form of loop, and loops as results.
 
 use super::{Variable, Writer};
-use crate::piece::Piece;
+use crate::piece::{Piece, Spelling};
 use crate::types::{Ability, Access, Domain, RecordId, Type};
 
 /// What a loop is taken to multiply the cost of its body by.
@@ -73,6 +73,10 @@ impl Writer {
     }
 
     fn source(&mut self) -> Option<(Piece, Source)> {
+        let value = self.variable(|variable| variable.names[0] == "value");
+        if let Some(value @ Variable { kind: Type::List(element), .. }) = &value {
+            return Some((value.piece(), Source::Indexed((**element).clone())));
+        }
         Some(match self.random.usize(..12) {
             0 | 1 => (self.small_whole_number(1), Source::Count),
             2 => (Piece::new("$0 - 0.5", [self.small_whole_number(1)]), Source::Count),
@@ -135,7 +139,8 @@ impl Writer {
                 self.scope.variables.push(Variable { names, kind: member.kind, access: Access::Fixed });
             }
 
-            ("for $0\n\t$1".into(), ["value".into(), "index".into()])
+            let header = if visited.spell(Spelling::First) == "value" { "for" } else { "for $0" };
+            (format!("{header}\n\t$1"), ["value".into(), "index".into()])
         };
         for (first, (second, kind)) in names.into_iter().zip([(item, element), (position, Type::Number)]) {
             self.scope.variables.push(Variable { names: [first, second], kind, access: Access::Fixed });

@@ -13,17 +13,24 @@ impl Writer {
             lines.push(self.any_method(None));
         }
         let mut scenes = Vec::new();
-        if self.one_in(4) {
+        if self.one_in(3) {
             scenes.push(self.long_loop());
         }
-        for _ in 0..self.random.usize(2..=3) {
+        if self.one_in(100) {
+            scenes.push(self.endless_recursion());
+        }
+        for _ in 0..self.random.usize(1..=2) {
             scenes.push(self.scene());
         }
-        let mut run = Vec::new();
+        let mut calls = Vec::new();
         for (method, text) in scenes {
-            lines.push(text);
             self.scope = Scope::new(None, Effects::Pure);
-            let call = self.call_with(&method.name, Vec::new(), &method.parameters, 0);
+            calls.push((text, self.call_with(&method.name, Vec::new(), &method.parameters, 0)));
+        }
+        calls.push(self.table_work());
+        let mut run = Vec::new();
+        for (text, call) in calls {
+            lines.push(text);
             let outcome = self.name("outcome");
             let shown = format!("logger.Log({outcome}.Code.Take(300) + \" \" + ({outcome} to HashCode))");
             let caught = format!("let {outcome} = $0\nif {outcome} is Error\n\tlogger.Log({outcome} to Text)");
@@ -105,6 +112,7 @@ impl Writer {
             let arguments: Vec<_> = method.parameters.iter().map(|parameter| self.simplest(&parameter.kind)).collect();
             let call = format!("{}({})", method.name, arguments.join(", "));
             header += &format!(" {result}\n\t{}", self.test(method.owner, &call));
+            header.extend(self.test_of_many_cases(method, arguments));
         }
         let body = body(self, method);
         method.cost = self.scope.cost;
@@ -115,6 +123,36 @@ impl Writer {
     pub(super) fn test(&mut self, owner: Option<RecordId>, call: &str) -> String {
         let receiver = owner.map(|owner| self.simplest(&Type::Record(owner)) + ".").unwrap_or_default();
         repeatable(&format!("{receiver}{call}"))
+    }
+
+    /// Sometimes a table or a property, which varies the first argument.
+    fn test_of_many_cases(&mut self, method: &Method, mut arguments: Vec<String>) -> Option<String> {
+        let first = &method.parameters[0];
+        if first.domain != Domain::Any || method.parameters.iter().any(|it| it.domain == Domain::Rounds) {
+            return None;
+        }
+        let sample = self.name("sample");
+        let header = match self.random.usize(..24) {
+            0 => format!("for any {sample} {}", first.kind),
+            1 => format!("for {sample} in ({0}, {0})", arguments[0]),
+            _ => return None,
+        };
+        arguments[0] = sample;
+        let call = format!("{}({})", method.name, arguments.join(", "));
+        Some(format!("\n\t{header}\n\t\t{}", self.test(method.owner, &call)))
+    }
+
+    /// Each call holds a value when the stack overflows.
+    fn endless_recursion(&mut self) -> (Method, Piece) {
+        let mut method = self.signature(None, "Endless");
+        let carried = self.input("carried", method.result.clone().expect("a signature has a result"));
+        let (name, given, kind) = (&method.name, &carried.name, &carried.kind);
+        let test = self.simplest(kind);
+        let body = format!("let held = ({given}, {given})\n\tKit.First({name}(held(1), step + 1), held)");
+        let header = format!("{name}({given} {kind}, step = 1) {kind}\n\t{name}({test}, 0).Code is not \"\"");
+        let text = Piece::text(format!("{header}\n\tif step is 0\n\t\treturn {given}\n\t{body}")).removable();
+        method.parameters = vec![carried];
+        (method, text)
     }
 
     pub(super) fn any_method(&mut self, owner: Option<RecordId>) -> Piece {

@@ -1,4 +1,4 @@
-//! Writes one program. Code only uses what was written before it, and every loop and recursion is bounded.
+//! Writes one program. Code only uses what was written before it, and every program ends.
 
 mod calls;
 mod expressions;
@@ -9,6 +9,7 @@ mod mistakes;
 mod operations;
 mod records;
 mod statements;
+mod tables;
 mod updates;
 
 use fastrand::Rng;
@@ -20,7 +21,7 @@ use crate::worker::Route;
 
 pub(crate) use statements::{CODE_LINE, FAILED_CHECK};
 
-const SUPPORT: [(&str, &str); 7] = [
+const SUPPORT: [(&str, &str); 8] = [
     ("Gauge", include_str!("../../support/Gauge.strict")),
     ("Meter", include_str!("../../support/Meter.strict")),
     ("Kit", include_str!("../../support/Kit.strict")),
@@ -28,6 +29,7 @@ const SUPPORT: [(&str, &str); 7] = [
     ("Ruler", include_str!("../../support/Ruler.strict")),
     ("Shade", include_str!("../../support/Shade.strict")),
     ("Slot", include_str!("../../support/Slot.strict")),
+    ("Tree", include_str!("../../support/Tree.strict")),
 ];
 
 struct Writer {
@@ -209,7 +211,7 @@ impl Writer {
             (4, Some(record)) => Type::Optional(record),
             (5, Some(record)) if self.records[record.0].members.len() > 1 => Type::TextOr(Type::Record(record).into()),
             (5 | 6, _) => Type::TextOr(plain.into()),
-            (7, _) => self.pick(&[Type::Measure, Type::Gauge]),
+            (7, _) => self.pick(&[Type::Measure, Type::Gauge, Type::Tree]),
             (8, _) => Type::Slot(inner.into()),
             _ => inner.list(),
         };

@@ -5,7 +5,7 @@
 //! a list of Numbers. `Take` keeps whatever could double in each round of a loop from doing so.
 
 use super::Writer;
-use crate::piece::Piece;
+use crate::piece::{Piece, Spelling};
 use crate::types::Type;
 
 #[rustfmt::skip]
@@ -23,6 +23,7 @@ const NUMBER: &[&str] = &[
     "{T}.IndexOf({T})", "{T}.LastIndexOf({T})", "{C}.number", "({W} to Text) to Number ~ $0 + 0", "{W}",
     "PseudoRandom({W}).Get(0, 99)", "PriorityQueue.Pushed({N}).Pushed({N}).Pushed({W}).Popped.First",
     "({N}, {T}, {B})(0)", "Degrees({N}).Sin", "{N}.Logarithm", "{N} % {N}", "{N} ^ {N}", "{W} - {N}",
+    "Kit.Cents({N}) * 1",
     "Range({W}, {W}).Sum", "Shade.Dark ~ 6", "Vector2({N}, {N}).Length", "(Vector2({N}, 1) + Vector2(2, {N})).Y",
 ];
 #[rustfmt::skip]
@@ -34,6 +35,7 @@ const BOOLEAN: &[&str] = &[
     "{B} or {B} and {B} ~ $0 or ($1 and $2)", "{E} is in {L}", "{E} is not in {L} ~ not ($0 is in $1)",
     "{K} is in {D} ~ $0 is in Kit.Same($1)", "{T} is in {T}", "{N} is in Range(0, 4)", "{N} is in (1, 2, 3)",
     "{T}.StartsWith({T})", "{T}.EndsWith({T})", "{C}.IsLetter", "{N}.IsFinite", "{N}.IsBitSet({W})",
+    "Kit.Cents({N}) is {N}",
     "Kit.Same({E}.Code is Error)", "Kit.Same({L}({N}) is IndexOutOfRange)", "Kit.Same({D}({K}) is not KeyNotFound)",
     "Kit.Same(({T} to Number) is in (InvalidNumber, Kit.Oops))", "Kit.Same({N} % {N} > 1 or {N}.Code is Error)",
 ];
@@ -132,6 +134,10 @@ impl Writer {
             numbered += &format!("${}{}", parts.len(), &segment[2..]);
             parts.push(self.operand(&segment[..1], operands, depth));
         }
+        // There `and` and `or` can go on after an error on their left, and a conditional cannot.
+        if matches!(&parts[..], [_, right] if compares_with_an_error(right)) && template.starts_with("{B}") {
+            numbered.truncate(numbered.find(" ~ ").unwrap_or(numbered.len()));
+        }
         Piece::new(numbered, parts)
     }
 
@@ -173,4 +179,9 @@ impl Writer {
         };
         piece.reducible_to("0".into())
     }
+}
+
+fn compares_with_an_error(operand: &Piece) -> bool {
+    let text = operand.spell(Spelling::First);
+    ["is Error", "IndexOutOfRange", "KeyNotFound", "InvalidNumber"].iter().any(|comparison| text.contains(comparison))
 }
