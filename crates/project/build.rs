@@ -1,21 +1,31 @@
 //! Hashes the compiler's sources and library into the identity that each cache must carry to be trusted.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs, io};
 
 use xxhash_rust::xxh3::Xxh3;
 
-const WORKSPACE: &str = "../..";
+const LIBRARY: &str = "../../library";
 
 fn main() -> io::Result<()> {
-    let workspace = Path::new(WORKSPACE);
-    let mut parts = vec![workspace.join("library"), workspace.join("Cargo.lock")];
-    // The command line only prints what the other crates decide.
-    let crates = sorted_entries(&workspace.join("crates"))?.into_iter().filter(|folder| !folder.ends_with("cli"));
-    parts.extend(crates.map(|folder| folder.join("src")));
     let mut hasher = Xxh3::new();
     hasher.update(env::var("TARGET").expect("cargo sets TARGET").as_bytes());
-    for part in parts.iter().filter(|part| part.exists()) {
+    let is_packaged = Path::new("Cargo.toml.orig").exists();
+    let (mut parts, lock) = if !is_packaged && Path::new(LIBRARY).is_dir() {
+        (sources_in_checkout()?, "../../Cargo.lock")
+    } else {
+        // A package's lock file has the checksums of the other crates, whose exact versions it requires.
+        (BTreeSet::from(["src".into()]), "Cargo.lock")
+    };
+    if Path::new(lock).exists() {
+        parts.insert(lock.into());
+    } else {
+        // Nothing tells which compiler this is, so it trusts only the caches of this very build.
+        hasher.update(format!("{:?}", SystemTime::now()).as_bytes());
+    }
+    for part in &parts {
         println!("cargo::rerun-if-changed={}", part.display());
         hash(part, &mut hasher)?;
     }
@@ -23,9 +33,25 @@ fn main() -> io::Result<()> {
     fs::write(Path::new(&output).join("compiler"), hasher.digest128().to_le_bytes())
 }
 
+/// Those of this crate and of all that it depends on. The front doors only show what these decide.
+fn sources_in_checkout() -> io::Result<BTreeSet<PathBuf>> {
+    let (mut sources, mut crates) = (BTreeSet::from([LIBRARY.into()]), vec!["project".to_owned()]);
+    while let Some(name) = crates.pop() {
+        let folder = Path::new("..").join(&name);
+        if name != "library" && sources.insert(folder.join("src")) {
+            let manifest = fs::read_to_string(folder.join("Cargo.toml"))?;
+            let needed = manifest.lines().take_while(|line| *line != "[dev-dependencies]");
+            crates
+                .extend(needed.filter_map(|line| Some(line.strip_prefix("strict-")?.split(['.', ' ']).next()?.into())));
+        }
+    }
+    Ok(sources)
+}
+
 fn hash(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
     if path.is_dir() {
-        return sorted_entries(path)?.iter().try_for_each(|entry| hash(entry, hasher));
+        let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<BTreeSet<_>>>()?;
+        return entries.iter().try_for_each(|entry| hash(entry, hasher));
     }
     if path.extension().is_some_and(|extension| ["rs", "strict", "lock"].iter().any(|source| extension == *source)) {
         let content = fs::read(path)?;
@@ -33,10 +59,4 @@ fn hash(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
         hasher.update(&content);
     }
     Ok(())
-}
-
-fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    entries.sort();
-    Ok(entries)
 }
