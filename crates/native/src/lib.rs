@@ -1,21 +1,36 @@
 //! Compiles a program to an image of machine code, with Cranelift. `strict_runtime::native` runs it.
 
+#[cfg(feature = "cranelift")]
 mod link;
+#[cfg(feature = "cranelift")]
 mod stubs;
+mod support;
+#[cfg(feature = "cranelift")]
 mod target;
+#[cfg(feature = "cranelift")]
 mod translate;
 
-use strict_optimise::GraphId;
-use strict_runtime::native::{Entry, Image, Isolation};
-
-use link::{Linker, Symbol};
 pub use strict_ir::FunctionId;
 pub use strict_optimise::{Mode, Source};
-use target::Target;
-pub use target::{Processor, Unsupported};
+use strict_runtime::native::Image;
+pub use support::{Processor, Unsupported};
+#[cfg(feature = "cranelift")]
+use {
+    link::{Linker, Symbol},
+    strict_optimise::GraphId,
+    strict_runtime::native::{Entry, Isolation},
+    target::Target,
+};
+
+/// Without Cranelift, no computer is supported.
+#[cfg(not(feature = "cranelift"))]
+pub fn compile(_: &mut dyn Source, _: &[FunctionId], _: Mode, _: Processor) -> Result<Image, Unsupported> {
+    Err(Unsupported::Computer)
+}
 
 /// Compiles all that the entries can reach. The image has them in the same order, and depends on nothing but the
 /// arguments.
+#[cfg(feature = "cranelift")]
 pub fn compile(
     source: &mut dyn Source,
     entries: &[FunctionId],

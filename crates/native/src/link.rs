@@ -7,8 +7,9 @@ use cranelift_codegen::{CodegenError, Context, FinalizedRelocTarget};
 use rustc_hash::FxHashMap;
 use strict_optimise::GraphId;
 
+use crate::Unsupported;
 use crate::stubs::Stub;
-use crate::target::{Target, Unsupported};
+use crate::target::Target;
 
 /// A cache line's half, which is what processors fetch at once.
 const FUNCTION_ALIGNMENT: usize = 32;

@@ -12,8 +12,9 @@ use cranelift_codegen::isa::CallConv;
 use strict_runtime::native::{Routine, Service, offset as machine};
 use strict_runtime::{Header, Kind, LARGEST_SMALL, offset};
 
+use crate::Unsupported;
 use crate::link::{Code, Imports, Symbol};
-use crate::target::{RUNTIME_CONVENTION, Target, Unsupported};
+use crate::target::{RUNTIME_CONVENTION, Target};
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 const MOST_ARGUMENTS: usize = 4;

@@ -1,38 +1,11 @@
 //! The processor that code is made for, and Cranelift's settings.
 
-use std::fmt;
-
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable, Flags};
 use strict_runtime::native::IS_SUPPORTED;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Processor {
-    /// The one that is compiling, with all that it can do.
-    This,
-    /// Any of its family that has SSE 4.1, or any 64-bit Arm. The code is the same wherever it is compiled.
-    Any,
-}
-
-/// Why there is no native code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unsupported {
-    Computer,
-    /// The program passes a limit of Cranelift or of the processor's jumps.
-    TooLarge,
-}
-
-impl fmt::Display for Unsupported {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Unsupported::Computer => "native code needs a 64-bit Arm processor, or an x86-64 one with SSE 4.1",
-            Unsupported::TooLarge => "the program is too large for native code",
-        })
-    }
-}
-
-impl std::error::Error for Unsupported {}
+use crate::{Processor, Unsupported};
 
 /// That of `extern "C"`.
 pub(crate) const RUNTIME_CONVENTION: CallConv = if cfg!(all(windows, target_arch = "x86_64")) {

@@ -16,8 +16,9 @@ use strict_optimise::{BlockId, Flow, Graph, GraphId, Module, Operation, Value};
 use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset as machine};
 use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
 
+use crate::Unsupported;
 use crate::link::{Code, Imports};
-use crate::target::{Target, Unsupported};
+use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Frame {

@@ -1,0 +1,30 @@
+//! What native code can be asked for, and why there may be none.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processor {
+    /// The one that is compiling, with all that it can do.
+    This,
+    /// Any of its family that has SSE 4.1, or any 64-bit Arm. The code is the same wherever it is compiled.
+    Any,
+}
+
+/// Why there is no native code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unsupported {
+    Computer,
+    /// The program passes a limit of Cranelift or of the processor's jumps.
+    TooLarge,
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Unsupported::Computer => "native code needs a 64-bit Arm processor, or an x86-64 one with SSE 4.1",
+            Unsupported::TooLarge => "the program is too large for native code",
+        })
+    }
+}
+
+impl std::error::Error for Unsupported {}
