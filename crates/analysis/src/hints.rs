@@ -99,7 +99,8 @@ pub fn foreign_method(type_name: &str, name: &str) -> Option<&'static str> {
         }
         ("Text", "title") => "`text.Capitalize` gives the first letter a capital",
         ("File", "read") => "write `file.ReadText` or `file.ReadLines`",
-        ("File", "append") => "write the whole text: `file.Write(file.ReadText + more)`",
+        ("Logger", "write") => "`logger.Print(text)` prints without a line end",
+        ("Logger", "error" | "warn") => "`logger.LogError(text)` prints on standard error",
         _ => return foreign_name(name),
     })
 }

@@ -102,7 +102,7 @@ impl Host for Sandbox {
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
         let verb = match change {
-            Change::Write(_) => "write",
+            Change::Write(_) | Change::Append(_) => "write",
             Change::Rename(_) => "rename",
             Change::DeleteFile | Change::DeleteDirectory => "delete",
             Change::CreateDirectory => "create",

@@ -46,6 +46,8 @@ pub struct DirectoryEntry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change<'a> {
     Write(&'a [u8]),
+    /// To the end of the file, which is created if need be.
+    Append(&'a [u8]),
     /// To this path.
     Rename(&'a str),
     DeleteFile,
@@ -60,6 +62,9 @@ pub enum Input {
     /// With its line break. Empty only at the end of the input.
     Line,
     All,
+    /// The bytes of one character or escape sequence. Empty if none comes within the time, and the failure
+    /// `EndOfInput` at the end.
+    Key(Duration),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,4 +96,13 @@ pub trait Host {
 
     fn write_output(&mut self, bytes: &[u8]) -> HostResult<()>;
     fn output_is_terminal(&mut self) -> bool;
+
+    /// For standard error.
+    fn write_complaint(&mut self, bytes: &[u8]) -> HostResult<()> {
+        self.write_output(bytes)
+    }
+
+    fn input_is_terminal(&mut self) -> bool {
+        false
+    }
 }

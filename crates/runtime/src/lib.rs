@@ -43,6 +43,7 @@ mod run;
 mod runtime;
 mod shape;
 mod sort;
+mod standard_input;
 mod statics;
 mod system_host;
 mod text;

@@ -127,6 +127,20 @@ impl Runtime {
     }
 
     pub(crate) fn log(&mut self, line: Text) -> Outcome<()> {
+        self.output(line, b"\n")
+    }
+
+    /// Writes a line to standard error, after all that was logged before it.
+    pub(crate) fn complain(&mut self, line: Text) -> Outcome<()> {
+        if matches!(self.outside.destination, Destination::Captured { .. }) {
+            return self.log(line);
+        }
+        let line = self.utf8(line)? + "\n";
+        self.flush()?;
+        self.ask_host(|host| host.write_complaint(line.as_bytes()))
+    }
+
+    pub(crate) fn output(&mut self, line: Text, ending: &[u8]) -> Outcome<()> {
         self.charge_characters(line.length())?;
         let outside = &mut self.outside;
         outside.touched = true;
@@ -153,7 +167,7 @@ impl Runtime {
                 self.flush()?;
             }
         }
-        self.outside.output.push(b'\n');
+        self.outside.output.extend_from_slice(ending);
         if self.outside.destination == Destination::Terminal || self.outside.output.len() >= BUFFER_SIZE {
             self.flush()?;
         }

@@ -1,7 +1,7 @@
 //! The real outside world.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, ErrorKind, IsTerminal, Read, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use crate::standard_input;
 
 pub struct SystemHost {
     /// Where relative paths start and tools run, if not in the process's own folder.
@@ -124,6 +125,10 @@ impl Host for SystemHost {
         let place = self.resolve(path);
         let (result, missing, subject) = match change {
             Change::Write(bytes) => (fs::write(place, bytes), "DirectoryNotFound", path),
+            Change::Append(bytes) => {
+                let file = File::options().append(true).create(true).open(place);
+                (file.and_then(|mut file| file.write_all(bytes)), "DirectoryNotFound", path)
+            }
             Change::Rename(target) if place.symlink_metadata().is_ok() => {
                 (fs::rename(place, self.resolve(target)), "DirectoryNotFound", target)
             }
@@ -162,29 +167,34 @@ impl Host for SystemHost {
     }
 
     fn read_input(&mut self, amount: Input, most: usize) -> HostResult<Vec<u8>> {
-        let input = io::stdin().lock();
-        let bytes = match amount {
-            Input::All => read_at_most(input, most),
-            Input::Line => {
-                let mut line = Vec::new();
-                let read = input.take((most as u64).saturating_add(1)).read_until(b'\n', &mut line);
-                read.and_then(|length| if length > most { Err(ErrorKind::OutOfMemory.into()) } else { Ok(line) })
-            }
-        };
-        bytes.map_err(|error| failure(&error, "InputOutputFailed", "standard input"))
+        standard_input::read(amount, most).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => Failure::new("EndOfInput", ""),
+            _ => failure(&error, "InputOutputFailed", "standard input"),
+        })
     }
 
     fn write_output(&mut self, bytes: &[u8]) -> HostResult<()> {
-        let mut output = io::stdout().lock();
-        output.write_all(bytes).and_then(|()| output.flush()).map_err(|error| match error.kind() {
-            ErrorKind::BrokenPipe => Failure::new(Failure::OUTPUT_CLOSED, ""),
-            _ => failure(&error, "InputOutputFailed", "standard output"),
-        })
+        write_to(io::stdout().lock(), "standard output", bytes)
     }
 
     fn output_is_terminal(&mut self) -> bool {
         io::stdout().is_terminal()
     }
+
+    fn write_complaint(&mut self, bytes: &[u8]) -> HostResult<()> {
+        write_to(io::stderr().lock(), "standard error", bytes)
+    }
+
+    fn input_is_terminal(&mut self) -> bool {
+        io::stdin().is_terminal()
+    }
+}
+
+fn write_to(mut stream: impl Write, name: &str, bytes: &[u8]) -> HostResult<()> {
+    stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => Failure::new(Failure::OUTPUT_CLOSED, ""),
+        _ => failure(&error, "InputOutputFailed", name),
+    })
 }
 
 /// Reads both pipes at once, because a tool blocks when either is full.

@@ -146,7 +146,7 @@ pub(crate) fn operating_system() -> &'static str {
     }
 }
 
-fn duration(seconds: f64) -> Duration {
+pub(crate) fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds.clamp(0.0, LONGEST_SECONDS)).unwrap_or_default()
 }
 

@@ -17,7 +17,7 @@ use crate::runtime::{Outcome, Runtime};
 use crate::shape::ShapeId;
 use crate::text::{self, character_of, code_of};
 use crate::text_forms::{Case, Ends, character_in_case};
-use crate::world::operating_system;
+use crate::world::{duration, operating_system};
 
 primitives! {
     runtime;
@@ -236,6 +236,8 @@ primitives! {
     CaseClaimHolds() -> Nothing Reads = runtime.choose(|it| it.claim_holds())?;
 
     LoggerLog(line: Text) -> Nothing Reads = runtime.log(line)?;
+    LoggerPrint(text: Text) -> Nothing Reads = runtime.output(text, b"")?;
+    LoggerLogError(line: Text) -> Nothing Reads = runtime.complain(line)?;
 
     FileExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::File)?;
     FileReadText(path: Text) -> Text Reads = runtime.read_file_text(path)?;
@@ -244,6 +246,8 @@ primitives! {
     FileModified(path: Text) -> Number Reads = runtime.file_modified(path)?;
     FileWriteText(path: Text, text: Text) -> Nothing Slow
         = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Write(content.as_bytes())))?;
+    FileAppend(path: Text, text: Text) -> Nothing Slow
+        = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Append(content.as_bytes())))?;
     FileWriteBytes(path: Text, bytes: Numbers) -> Nothing Slow
         = runtime.checked_bytes(bytes).and_then(|bytes| runtime.change(path, Change::Write(&bytes)))?;
     FileRename(path: Text, target: Text) -> Nothing Slow
@@ -266,6 +270,8 @@ primitives! {
         = runtime.run_tool(name, arguments, seconds)?;
     ProcessInput() -> Text Slow = runtime.read_input(Input::All)?;
     ProcessInputLine() -> Text Slow = runtime.read_input(Input::Line)?;
+    ProcessInputKey(seconds: Number) -> Text Slow = runtime.read_input(Input::Key(duration(seconds)))?;
+    ProcessInputIsTerminal() -> Boolean Reads = runtime.host().input_is_terminal();
     ProcessWait(seconds: Number) -> Nothing Slow = runtime.wait(seconds)?;
     ProcessVariable(name: Text) -> Text Reads = runtime.variable(name)?;
     ProcessElapsed() -> Number Reads = runtime.host().elapsed();
