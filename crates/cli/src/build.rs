@@ -48,6 +48,7 @@ pub fn build(Build { file, output, testing }: &Build) -> Outcome {
     let built = strict_project::build(file, &options(testing, line.progress()));
     line.finish();
     let strict_project::Build { report, product } = built?;
+    crate::misnamed_entry::point_out(file);
     let (executable, extension) = match product {
         Some(Product::Program(image)) => (strict_executable::program(&image)?, ""),
         Some(Product::Tests(tests)) => (strict_executable::copy_of_self(&tests)?, "test"),

@@ -95,7 +95,9 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<
     let execution = strict_project::run(file, &arguments, &options, || line.finish());
     line.finish();
     match execution? {
-        Execution::Tested(report) => print_report(&report, testing, started),
+        Execution::Tested(report) => {
+            print_report(&report, testing, started).inspect(|_| crate::misnamed_entry::point_out(file))
+        }
         Execution::Ran(ending, _) => conclude(ending, |result| Ok(process::exit_code(result))),
     }
 }

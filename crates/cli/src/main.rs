@@ -5,6 +5,7 @@ mod build;
 mod commands;
 mod coverage;
 mod doc;
+mod misnamed_entry;
 mod output;
 mod progress;
 mod repl;

@@ -287,7 +287,8 @@ impl<'a> Checker<'_, 'a> {
                 Rule::ArgumentMissing,
                 name.span.to(self.span),
                 format!("`{callee}` needs a value for `{parameter}`"),
-                None,
+                (callee == "Count" && matches!(parameter, "searchFor" | "text"))
+                    .then(|| "the number of elements is `Length`; `Count(x)` says how often `x` occurs".to_owned()),
             ),
             Mismatch::TooMany { first_extra, most } => {
                 let count = match most {

@@ -128,6 +128,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn case_result(&mut self, case: &'a Case<'a>, tail: Tail) -> Node<'a> {
         let result = match tail {
+            _ if self.prints_values => self.printed_line(case.result),
             Tail::Unused if self.needs_result() => self.returned(Some(case.result)),
             Tail::Unused => {
                 let last = self.value_line(case.result, Tail::Result);

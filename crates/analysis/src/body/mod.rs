@@ -120,6 +120,8 @@ struct Checker<'p, 'a> {
     is_template: bool,
     /// What names mean is noted for the index.
     is_indexing: bool,
+    /// A line that gives a value prints it, as in the REPL.
+    prints_values: bool,
     on_error: OnError,
     result: Wanted,
 
@@ -173,6 +175,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             section: None,
             section_of_trials: None,
             is_template: false,
+            prints_values: false,
             on_error: OnError::Release,
             result: Wanted::Exact(TypeId::NOTHING),
             locals: ArenaVec::new_in(arena),
@@ -287,7 +290,8 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     fn error_with_hint(&mut self, rule: Rule, span: Span, message: &str, hint: Option<impl AsRef<str>>) -> Node<'a> {
         let problem = self.program.problem(self.file.id, rule, span, message);
-        self.adopt(&[self.program.hinted(problem, hint)])
+        let cause = self.cause_of_mismatch(rule, span, message);
+        self.adopt(&[self.program.hinted(problem, cause.as_deref().or(hint.as_ref().map(AsRef::as_ref)))])
     }
 
     fn type_name(&self, ty: TypeId) -> String {

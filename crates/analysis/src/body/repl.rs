@@ -37,6 +37,7 @@ impl<'a> Program<'a> {
         let file = self.file(file);
         let (owner, statements) = (self.own_type(file), parse_statements(file.source.text, self.arena));
         let mut checker = Checker::new(self, file, owner);
+        checker.prints_values = true;
         let mut steps = Steps::new();
         let boxes = checker.program.list_of(TypeId::ANY);
         let before = checker.new_parameter(boxes);
@@ -100,16 +101,7 @@ impl<'a> Checker<'_, 'a> {
         self.refuse_leaving(statement);
         self.span = statement.span;
         match statement.kind {
-            StatementKind::Expression(expression) => {
-                self.statement = Some(expression.span);
-                let value = self.expression(expression);
-                self.statement = None;
-                if value.is_void() || value.ty == TypeId::NOTHING && !value.is_literal() {
-                    return steps.push(value);
-                }
-                let code = self.code_of(value);
-                steps.push(self.primitive(Primitive::LoggerLog, &[code], TypeId::NOTHING));
-            }
+            StatementKind::Expression(expression) => steps.push(self.printed_line(expression)),
             _ if let Some((kind, name, value)) = self.redeclaration(statement) => {
                 // While the new value is checked, the name must still mean the old one if it occurs there.
                 let mut occurs = false;
@@ -127,6 +119,17 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.add_statement(statement, Tail::Unused, steps),
         }
+    }
+
+    pub(super) fn printed_line(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
+        self.statement = Some(expression.span);
+        let value = self.expression(expression);
+        self.statement = None;
+        if value.is_void() || value.ty == TypeId::NOTHING && !value.is_literal() {
+            return value;
+        }
+        let code = self.code_of(value);
+        self.primitive(Primitive::LoggerLog, &[code], TypeId::NOTHING)
     }
 
     /// Unlike a method, the REPL lets a declaration replace an earlier one.
@@ -148,7 +151,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn refuse_leaving(&mut self, statement: &'a Statement<'a>) {
         each_statement(std::slice::from_ref(statement), &mut |inner| {
-            if matches!(inner.kind, StatementKind::Return(_) | StatementKind::Select(..)) {
+            if matches!(inner.kind, StatementKind::Return(_)) {
                 let (message, hint) = ("this would end a method, but stands in none", "choose with `a then b else c`");
                 self.error_with_hint(Rule::ReturnTypeMismatch, inner.span, message, Some(hint));
             }

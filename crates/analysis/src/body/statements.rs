@@ -144,6 +144,9 @@ impl<'a> Checker<'_, 'a> {
 
     /// A line that is only an expression.
     pub(super) fn value_line(&mut self, expression: &'a Expression<'a>, tail: Tail) -> Node<'a> {
+        if self.prints_values {
+            return self.printed_line(expression);
+        }
         let is_value = matches!(tail, Tail::Result | Tail::Round) && self.needs_result();
         if is_value && tail == Tail::Result {
             return self.returned(Some(expression));

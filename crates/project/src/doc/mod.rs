@@ -10,8 +10,9 @@ use bumpalo::Bump;
 use strict_analysis::Program;
 pub use strict_analysis::sources::Origin;
 use strict_analysis::sources::{FileId, Sources};
-use strict_syntax::ast::{Block, Body};
-use strict_syntax::{block_lines, parse_outline};
+use strict_analysis::walk::each_statement;
+use strict_syntax::ast::{Block, Body, Outline, StatementKind};
+use strict_syntax::{LineIndex, block_lines, parse_block, parse_outline};
 
 use crate::UsageError;
 use crate::files::{EMBEDDED, Files, Place};
@@ -25,6 +26,8 @@ pub struct TypeDoc {
     pub origin: Origin,
     /// Prose with `code` in backticks. Only the library has any.
     pub note: Option<&'static str>,
+    /// The first line that does not parse, and why. What it declares may be missing.
+    pub fault: Option<String>,
     pub members: Vec<MemberDoc>,
     pub methods: Vec<MethodDoc>,
 }
@@ -101,7 +104,8 @@ impl TypeDoc {
             methods.push(MethodDoc { name: place.name.into(), header, line: method.line, note, examples });
         }
         let (name, path) = (source.name.into(), source.path.into());
-        TypeDoc { name, path, origin: source.origin, note: note(source.name), members: members.collect(), methods }
+        let (origin, note, fault) = (source.origin, note(source.name), first_fault(source.text, &outline, &arena));
+        TypeDoc { name, path, origin, note, fault, members: members.collect(), methods }
     }
 
     fn public(mut self) -> TypeDoc {
@@ -116,6 +120,22 @@ impl MethodDoc {
         let word = self.name.split_whitespace().next().unwrap_or_default();
         !word.starts_with(char::is_lowercase) || SPECIAL.contains(&word) || self.note.is_some()
     }
+}
+
+fn first_fault<'a>(text: &'a str, outline: &Outline<'a>, arena: &'a Bump) -> Option<String> {
+    let mut faults: Vec<_> = outline.problems.to_vec();
+    faults.extend(outline.members.iter().filter_map(|member| member.problem));
+    for method in outline.methods {
+        faults.extend(method.problem);
+        let Body::Block(block) = method.body else { continue };
+        each_statement(parse_block(text, block, arena), &mut |statement| {
+            if let StatementKind::Broken(broken) = statement.kind {
+                faults.push(broken.problem);
+            }
+        });
+    }
+    let first = faults.iter().min_by_key(|fault| fault.span.start)?;
+    Some(format!("line {} does not parse: {}", LineIndex::new(text).position(first.span.start).line, first.message))
 }
 
 fn lines_before(text: &str, block: Block, end: Option<u32>) -> Vec<String> {

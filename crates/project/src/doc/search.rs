@@ -19,6 +19,8 @@ impl Reference {
     /// Each type that has what the query names, with only that in it. There is at least one.
     pub fn find(&self, query: &str) -> Result<Vec<TypeDoc>, NotFound> {
         let (type_name, part) = query.split_once('.').map_or((query, None), |(ty, part)| (ty, Some(part)));
+        // `List(Number)` is documented as List.
+        let type_name = type_name.split_once('(').map_or(type_name, |(generic, _)| generic);
         let here = self.files.add_unsaved("Query", "<query>", "");
         let mut files = self.files_named(here, type_name);
         if files.is_empty() && type_name.strip_suffix('s').is_some_and(|one| !self.files_named(here, one).is_empty()) {

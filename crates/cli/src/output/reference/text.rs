@@ -16,6 +16,7 @@ pub fn overview(types: &[TypeDoc], palette: Palette) -> String {
         for ty in group {
             let about = ty.note.map_or(ty.path.as_str(), |note| note.split_inclusive(". ").next().unwrap_or(note));
             lines.push(format!("  {:<14} {}", Printable(&ty.name).to_string(), Printable(about.trim_end())));
+            lines.extend(ty.fault.iter().map(|fault| format!("    warning: {}", Printable(fault))));
         }
     }
     lines.join("\n") + "\n"
@@ -29,6 +30,7 @@ fn one_type(ty: &TypeDoc, palette: Palette) -> String {
     let styled = |style, text: &str| palette.paint(style, Printable(text)).to_string();
     let mut lines = vec![format!("{} {}", styled(STRONG, &ty.name), styled(FAINT, &format!("({})", ty.path)))];
     lines.extend(ty.note.map(String::from));
+    lines.extend(ty.fault.iter().map(|fault| format!("warning: {}", Printable(fault))));
     lines.push(String::new());
     lines.extend(ty.members.iter().map(|member| styled(STRONG, &member.declaration)));
     for method in &ty.methods {
