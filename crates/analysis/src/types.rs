@@ -60,6 +60,8 @@ pub struct Layout<'a> {
     pub own_text: bool,
     /// The only field is named after its type, so `to Text` shows it without brackets.
     pub shows_field_alone: bool,
+    /// `Code` names the fields, because a `from` would take them by position.
+    pub names_fields: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

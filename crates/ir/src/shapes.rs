@@ -106,6 +106,7 @@ impl Shapes {
             transparent: types.is_transparent(ty),
             own_text: layout.own_text,
             shows_field_alone: layout.shows_field_alone,
+            names_fields: layout.names_fields,
         }
     }
 }

@@ -108,7 +108,12 @@ pub fn to_single(number: f64) -> f64 {
 pub fn round(number: f64, decimals: f64) -> f64 {
     let decimals = (decimals as i32).clamp(-308, 308);
     let unit = 10f64.powi(decimals.abs());
-    let unscale = |scaled: f64| if decimals < 0 { scaled * unit } else { scaled / unit };
+    let unscale = |scaled: f64| match decimals {
+        0..=22 => scaled / unit,
+        -22..0 => scaled * unit,
+        // Greater powers of ten are not exact, but reading digits is.
+        _ => format!("{scaled}e{}", -decimals).parse().unwrap_or(number),
+    };
     let scaled = if decimals < 0 { number / unit } else { number * unit };
     if !scaled.is_finite() || scaled.abs() >= 2.0 * TWO_TO_THE_51 {
         return number;

@@ -41,6 +41,11 @@ impl<W: Write> Write for Escaping<W> {
     }
 }
 
+/// A control character without an escape can be neither seen nor typed.
+fn has_no_literal(character: char) -> bool {
+    character.is_control() && !matches!(character, '\n' | '\r' | '\t')
+}
+
 /// The start of a text, for an error's name.
 pub(crate) fn excerpt(text: Text) -> String {
     let ending = if text.length() > LONGEST_DETAIL { "..." } else { "" };
@@ -152,12 +157,14 @@ impl Printer<'_> {
             View::Number(number) => self.write_str(&NumberText::new(number))?,
             View::Boolean(truth) => write!(self, "{truth}")?,
             View::Character(code) => match character_of(code) {
+                Some(character) if is_code && has_no_literal(character) => write!(self, "Character({code})")?,
                 Some(character) if is_code => write!(self, "Character({})", Quoted(character))?,
                 Some(character) => self.write_char(character)?,
                 None if is_code => write!(self, "Character({})", NumberText::code(code))?,
                 None => self.interrupt(Interruption::InvalidCharacter(code))?,
             },
             View::Text(_) | View::Error(_) if matches!(self.form, Form::OwnTextParts(_)) => {}
+            View::Text(text) if is_code && text.characters().any(has_no_literal) => self.write_as_sum(text)?,
             View::Text(text) if is_code => write!(self, "{}", Quoted(text))?,
             View::Text(text) => write!(self, "{text}")?,
             View::Error(error) if is_code => write!(self, "Error({})", Quoted(error.name()))?,
@@ -179,6 +186,26 @@ impl Printer<'_> {
             View::Record(record) => return self.open_record(*part, record),
         }
         Ok(false)
+    }
+
+    /// Such as `("a" + Character(27) + "b")`.
+    fn write_as_sum(&mut self, text: Text) -> fmt::Result {
+        self.write_str("(\"")?;
+        let mut is_in_quotes = true;
+        for character in text.characters() {
+            let was_in_quotes = std::mem::replace(&mut is_in_quotes, !has_no_literal(character));
+            self.write_str(match (was_in_quotes, is_in_quotes) {
+                (true, true) => "",
+                (true, false) => "\" + ",
+                (false, true) => " + \"",
+                (false, false) => " + ",
+            })?;
+            match is_in_quotes {
+                true => Escaping(&mut *self).write_char(character)?,
+                false => write!(self, "Character({})", u32::from(character))?,
+            }
+        }
+        self.write_str(if is_in_quotes { "\")" } else { ")" })
     }
 
     fn open_brackets(&mut self, length: usize, prefix: &str, code_when_empty: &str) -> Result<bool, fmt::Error> {
@@ -216,12 +243,14 @@ impl Printer<'_> {
         let position = frame.next;
         frame.next += 1;
         let (mut separator, mut end) = (if position == 0 { "" } else { ", " }, ")");
+        let mut label = None;
         let next = match self.shapes.view(&mut frame.part) {
             View::List { list, element, .. } => list.words().get(position).map(|&word| Part { word, shape: element }),
             View::Record(record) => {
                 if record.shows_field_alone && !self.is_code() {
                     end = "";
                 }
+                label = record.fields.get(position).filter(|_| record.names_fields && self.is_code());
                 (position < record.fields.len()).then(|| frame.part.field(record, position))
             }
             View::Dictionary { dictionary, mapped, .. } if position % 2 == 1 => {
@@ -237,6 +266,7 @@ impl Printer<'_> {
             _ => None,
         };
         self.write_str(if next.is_some() { separator } else { end })?;
+        label.map_or(Ok(()), |field| write!(self, "{} = ", field.name))?;
         Ok(next)
     }
 }

@@ -54,6 +54,8 @@ pub struct RecordShape {
     pub own_text: bool,
     /// `to Text` gives that of the only field, without brackets.
     pub shows_field_alone: bool,
+    /// `Code` puts each field's name before it.
+    pub names_fields: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -60,9 +60,33 @@ impl<'a> Program<'a> {
             && matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
                 file.text(written.span).eq_ignore_ascii_case(only.name)
             }) && file.member(only.member).declaration.default.is_none());
-        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone });
+        let names_fields = self.has_builder_taking(file, members.fields);
+        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone, names_fields });
         self.members.insert(ty, members);
         members
+    }
+
+    /// Whether a `from` may take the fields' values by position but not by name. It goes by the types as written,
+    /// since resolving a signature can need the layout that is being made.
+    fn has_builder_taking(&self, file: &'a File<'a>, fields: &[Field]) -> bool {
+        let may_take = |parameter: &ast::Declaration, field: &Field| {
+            let written = match (parameter.declared, parameter.default) {
+                (Some(written), _) => file.text(written.span).to_owned(),
+                (None, Some(_)) => return true,
+                (None, None) => super::capitalised(parameter.name.text),
+            };
+            let held = self.types.name(field.ty);
+            let is_plural = written.strip_suffix('s').is_some_and(|one| held == format!("List({one})"));
+            written == held || is_plural || written.contains("Generic") || self.types.is_dynamic(field.ty)
+        };
+        file.overloads(self.declared(file, "from").method).any(|index| {
+            let Some((taken, rest)) = file.method(index).parameters.split_at_checked(fields.len()) else {
+                return false;
+            };
+            rest.iter().all(|parameter| parameter.default.is_some())
+                && taken.iter().zip(fields).all(|(parameter, field)| may_take(parameter, field))
+                && taken.iter().zip(fields).any(|(parameter, field)| parameter.name.text != field.name)
+        })
     }
 
     fn tuple_members(&mut self, ty: TypeId, parts: &[TypeId]) -> Members<'a> {

@@ -82,8 +82,8 @@ impl Description {
             Type::Unknown | Type::Never | Type::Nothing | Type::Number | Type::Boolean => self.tagged(6, ty.0),
             Type::Character | Type::Text | Type::Error | Type::Any => self.tagged(6, ty.0),
         }
-        let Layout { fields, own_text, shows_field_alone } = types.layout(ty);
-        self.bytes.extend([u8::from(own_text), u8::from(shows_field_alone)]);
+        let Layout { fields, own_text, shows_field_alone, names_fields } = types.layout(ty);
+        self.bytes.extend([u8::from(own_text), u8::from(shows_field_alone), u8::from(names_fields)]);
         for &Field { name, ty, required, step, member: _ } in fields {
             self.text(name);
             self.ty(ty);

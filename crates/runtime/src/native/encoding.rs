@@ -84,7 +84,7 @@ structures! {
     Statics { words, pointers }
     FunctionName { type_name, method, path }
     ShapeId { 0 }
-    RecordShape { name, fields, transparent, own_text, shows_field_alone }
+    RecordShape { name, fields, transparent, own_text, shows_field_alone, names_fields }
     Field { name, shape, representation, slot, exact }
 }
 

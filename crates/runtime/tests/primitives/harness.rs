@@ -85,7 +85,14 @@ impl Harness {
             exact: false,
         });
         let fields = fields.collect();
-        RecordShape { name: name.into(), fields, transparent: false, own_text: false, shows_field_alone: false }
+        RecordShape {
+            name: name.into(),
+            fields,
+            transparent: false,
+            own_text: false,
+            shows_field_alone: false,
+            names_fields: false,
+        }
     }
 
     pub fn record_shape(&mut self, name: &str, fields: &[(&str, ShapeId)]) -> ShapeId {

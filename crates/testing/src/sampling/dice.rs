@@ -6,9 +6,22 @@ use super::alphabet::{self, PLAIN_COUNT, UNUSUAL};
 use super::bounds::Bounds;
 use super::choice::{Choice, Label, MOST_DECIMALS, decimals, scale};
 
-/// Where whole numbers, or their text, tend to change their nature.
-const EDGES: [f64; 10] =
-    [255.0, 256.0, 65_536.0, 1e6, 2_147_483_648.0, 4_294_967_296.0, 1e15, 9_007_199_254_740_992.0, 1e21, 1e100];
+/// Where numbers, or their text, tend to change their nature. The squares of the last two are infinite and 0.
+const EDGES: [f64; 13] = [
+    255.0,
+    256.0,
+    65_536.0,
+    1e6,
+    2_147_483_648.0,
+    4_294_967_296.0,
+    1e15,
+    9_007_199_254_740_992.0,
+    1e21,
+    1e100,
+    1e-9,
+    1e200,
+    1e-200,
+];
 /// A literal up to this is also tried as a length.
 const LONGEST_LITERAL_LENGTH: f64 = 1000.0;
 
@@ -151,8 +164,9 @@ impl Dice {
                 self.within(10_u64.pow(digits))
             }
             _ => {
-                let edge = EDGES[self.below(EDGES.len() as u64) as usize] + self.within(1);
-                self.signed(edge)
+                let edge = EDGES[self.below(EDGES.len() as u64) as usize];
+                let neighbour = edge + self.within(1);
+                self.signed(if edge < 1.0 { edge } else { neighbour })
             }
         }
     }
