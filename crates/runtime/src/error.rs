@@ -27,6 +27,7 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "InvalidCharacter",
     "InvalidCommandLine",
     "InvalidEncoding",
+    "InvalidJson",
     "InvalidNumber",
     "InvalidTime",
     "KeyNotFound",

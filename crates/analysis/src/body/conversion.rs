@@ -190,6 +190,13 @@ impl<'a> Checker<'_, 'a> {
         if is_wrapped {
             return Some(self.built_of(ty, [(0, value)].into_iter().collect()));
         }
+        if let Some(only) = self.program.only_field(ty)
+            && let Type::Union(alternatives) = self.program.types.get(only.ty)
+            && alternatives.contains(&value.ty)
+        {
+            let held = self.widened(value, only.ty, fit)?;
+            return self.convert_declared(held, ty, fit);
+        }
         let mut holders = (0..).zip(self.program.members(value.ty).fields).filter(|(_, field)| field.ty == ty);
         match (holders.next(), holders.next(), self.program.types.get(ty)) {
             (Some((position, _)), None, Type::Record(..)) if is_record => Some(self.field(value, position)),

@@ -44,6 +44,9 @@ impl<'a> Checker<'_, 'a> {
         if wanted.contains(&value.ty) || (!held.is_empty() && held.iter().all(|held| wanted.contains(held))) {
             return Some(self.widen(value, ty));
         }
+        if !wanted.is_empty() && self.program.only_field(value.ty).is_some_and(|only| only.ty == ty) {
+            return Some(self.field(value, 0));
+        }
         if !held.is_empty() {
             // A comparison widens the other side instead, which cannot fail.
             let convert = |checker: &mut Self, held| checker.convert(held, ty, fit);
