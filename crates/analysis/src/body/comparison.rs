@@ -61,11 +61,8 @@ impl<'a> Checker<'_, 'a> {
         reading: Reading,
     ) -> Node<'a> {
         let [left, right] = self.with_error_last(operator, left, right);
-        let name = match ungrouped(left).kind {
-            ExpressionKind::Name(name) => name,
-            _ => "",
-        };
-        let mut fact = Fact { name, when_true: None, when_false: None };
+        let subject = self.subject(ungrouped(left));
+        let mut fact = Fact { subject, when_true: None, when_false: None };
         let holds = if self.names_error(right) {
             fact.when_true = Some(TypeId::ERROR);
             self.is_error(left, right, reading)
@@ -81,8 +78,8 @@ impl<'a> Checker<'_, 'a> {
             self.after(steps, holds)
         };
         let is_negated = matches!(operator, Operator::IsNot | Operator::IsNotIn);
-        if !name.is_empty() && fact.when_true.is_some() {
-            let opposite = Fact { name, when_true: fact.when_false, when_false: fact.when_true };
+        if subject.is_some() && fact.when_true.is_some() {
+            let opposite = Fact { subject, when_true: fact.when_false, when_false: fact.when_true };
             self.guards.learn(self.span, if is_negated { opposite } else { fact });
         }
         if is_negated { self.not(holds) } else { holds }
@@ -147,7 +144,7 @@ impl<'a> Checker<'_, 'a> {
             return value;
         }
         let is_generic = self.is_generic_value(value);
-        let declared = if fact.name.is_empty() { value } else { self.unguarded(value) };
+        let declared = if fact.subject.is_none() { value } else { self.unguarded(value) };
         let value = self.observed(declared, Observed::Got, reading, steps);
         let alternatives = self.alternatives(value.ty);
         let ty = match named {

@@ -5,13 +5,21 @@ use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
 use super::Checker;
-use crate::tree::{Kind, Node};
+use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
 
-/// The type that a name has when a comparison is true, and when it is false. `ERROR` is the error in its place.
+/// What a guard is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject<'a> {
+    Name(&'a str),
+    /// A loop's element, which is `value` in that loop and `outer` in the next.
+    Element(LocalId),
+}
+
+/// The type that a subject has when a comparison is true, and when it is false. `ERROR` is the error in its place.
 #[derive(Clone, Copy)]
 pub(super) struct Fact<'a> {
-    pub name: &'a str,
+    pub subject: Option<Subject<'a>>,
     pub when_true: Option<TypeId>,
     pub when_false: Option<TypeId>,
 }
@@ -21,7 +29,7 @@ pub(super) struct Guards<'a> {
     /// By the span of each comparison that tells something.
     facts: FxHashMap<Span, Fact<'a>>,
     /// Innermost last. An assignment withdraws the type.
-    assumed: Vec<(&'a str, Option<TypeId>)>,
+    assumed: Vec<(Subject<'a>, Option<TypeId>)>,
 }
 
 impl<'a> Guards<'a> {
@@ -38,18 +46,18 @@ impl<'a> Guards<'a> {
     }
 
     pub fn withdraw(&mut self, name: &str) {
-        self.assumed.iter_mut().filter(|(guarded, _)| *guarded == name).for_each(|(_, ty)| *ty = None);
+        self.assumed.iter_mut().filter(|(guarded, _)| *guarded == Subject::Name(name)).for_each(|(_, ty)| *ty = None);
     }
 
     /// For a name that now means something else.
     pub fn hide(&mut self, name: &'a str) {
-        if self.type_of(name).is_some() {
-            self.assumed.push((name, None));
+        if self.type_of(Subject::Name(name)).is_some() {
+            self.assumed.push((Subject::Name(name), None));
         }
     }
 
-    pub fn type_of(&self, name: &str) -> Option<TypeId> {
-        self.assumed.iter().rev().find(|(guarded, _)| *guarded == name)?.1
+    fn type_of(&self, subject: Subject) -> Option<TypeId> {
+        self.assumed.iter().rev().find(|(guarded, _)| *guarded == subject)?.1
     }
 
     /// Adds what follows from the condition having this truth.
@@ -69,7 +77,7 @@ impl<'a> Guards<'a> {
                 _ => {
                     let Some(fact) = self.facts.get(&condition.span) else { continue };
                     let ty = if truth { fact.when_true } else { fact.when_false };
-                    self.assumed.extend(ty.map(|ty| (fact.name, Some(ty))));
+                    self.assumed.extend(fact.subject.zip(ty.map(Some)));
                 }
             }
         }
@@ -90,18 +98,50 @@ impl<'a> Checker<'_, 'a> {
         checked
     }
 
+    /// What a comparison with this left side can tell something about.
+    pub(super) fn subject(&self, expression: &Expression<'a>) -> Option<Subject<'a>> {
+        match expression.kind {
+            ExpressionKind::Name(name) => Some(self.subject_named(name)),
+            ExpressionKind::Dot(receiver, name) if matches!(name.text, "value" | "outer") => {
+                let levels = self.outer_levels(receiver)? + usize::from(name.text == "outer");
+                self.loops.value(levels + 1).map(Subject::Element)
+            }
+            _ => None,
+        }
+    }
+
+    fn subject_named<'n>(&self, name: &'n str) -> Subject<'n> {
+        let element = match name {
+            "value" if self.constrained.is_none() => self.loops.value(0),
+            "outer" => self.loops.value(1),
+            _ => None,
+        };
+        element.filter(|_| self.scope.find(name).is_none()).map_or(Subject::Name(name), Subject::Element)
+    }
+
     pub(super) fn is_guarded(&self, name: &str) -> bool {
-        self.guards.type_of(name).is_some()
+        self.guards.type_of(self.subject_named(name)).is_some()
+    }
+
+    pub(super) fn guarded_element(&mut self, element: LocalId) -> Node<'a> {
+        self.under_guard(self.local(element), self.guards.type_of(Subject::Element(element)))
     }
 
     /// The name's value with the type that its guard gives it. Narrowing is checked all the same,
     /// because a loop or a call may have changed the variable since.
     pub(super) fn guarded(&mut self, name: &str, value: Node<'a>) -> Node<'a> {
-        match self.guards.type_of(name) {
+        match self.guards.type_of(Subject::Name(name)) {
             Some(TypeId::ERROR) => {
                 let error = self.scope.find(name).and_then(|position| self.scope.get(position).error);
                 error.map_or(value, |error| self.narrow(self.local(error), TypeId::ERROR))
             }
+            guard => self.under_guard(value, guard),
+        }
+    }
+
+    fn under_guard(&mut self, value: Node<'a>, guard: Option<TypeId>) -> Node<'a> {
+        match guard {
+            Some(TypeId::ERROR) => value,
             Some(ty) if ty != TypeId::NOTHING && !self.program.types.is_dynamic(ty) && self.can_hold(value.ty, ty) => {
                 self.narrow(value, ty)
             }

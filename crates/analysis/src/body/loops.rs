@@ -45,15 +45,19 @@ impl<'p, 'a> Checker<'p, 'a> {
         self.loops.value(0).map(|local| self.local(local))
     }
 
-    /// `outer.index`, `outer.value` and `outer.outer`, if the receiver is `outer` or a chain of them.
-    pub(super) fn outer_name(&mut self, receiver: &'a Expression<'a>, call: Call<'a>) -> Option<Node<'a>> {
+    /// How many times `.outer` follows `outer`, if the expression is no more than that.
+    pub(super) fn outer_levels(&self, receiver: &Expression<'a>) -> Option<usize> {
         let (mut levels, mut innermost) = (0, receiver);
         while let ExpressionKind::Dot(inner, Name { text: "outer", .. }) = innermost.kind {
             (levels, innermost) = (levels + 1, inner);
         }
-        if !matches!(innermost.kind, ExpressionKind::Name("outer")) || self.scope.find("outer").is_some() {
-            return None;
-        }
+        (matches!(innermost.kind, ExpressionKind::Name("outer")) && self.scope.find("outer").is_none())
+            .then_some(levels)
+    }
+
+    /// `outer.index`, `outer.value` and `outer.outer`, if the receiver is `outer` or a chain of them.
+    pub(super) fn outer_name(&mut self, receiver: &'a Expression<'a>, call: Call<'a>) -> Option<Node<'a>> {
+        let levels = self.outer_levels(receiver)?;
         let node = match call.name.text {
             "value" => self.value_outside(levels + 1),
             "outer" => self.value_outside(levels + 2),

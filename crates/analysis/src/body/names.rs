@@ -236,7 +236,7 @@ impl<'a> Checker<'_, 'a> {
             return value;
         }
         if let Some(local) = self.loops.value(levels) {
-            return self.local(local);
+            return self.guarded_element(local);
         }
         let instance = self.instance();
         match self.own_item("value") {
