@@ -85,6 +85,7 @@ rules! {
         PowerNeedsBrackets
         ConditionalBranchesMustDiffer
         UnreachableCode
+        MethodCallsItselfForEver
         MethodAlreadyExists
     }
 }

@@ -19,6 +19,9 @@ impl<'a> Checker<'_, 'a> {
         let foreign = foreign_method(source.name, name).map(str::to_owned);
         let best =
             if differs_in_case || source.origin == Origin::Project { near.or(foreign) } else { foreign.or(near) };
+        if best.is_none() && self.is_trait(ty) {
+            return Some(format!("a trait offers only its own methods: name the type, as in `(found to Type).{name}`"));
+        }
         best.or_else(|| Some(format!("`strict doc {}` lists what it has", source.name)))
     }
 

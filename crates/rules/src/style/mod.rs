@@ -8,6 +8,7 @@ mod is_true_is_not_needed;
 mod member_count_should_not_exceed_limit;
 mod member_is_private;
 pub(crate) mod method_already_exists;
+mod method_calls_itself_for_ever;
 mod method_count_must_not_exceed_limit;
 mod method_length_must_be_within_limit;
 mod nesting_more_than_five_levels_is_not_allowed;
@@ -58,5 +59,6 @@ pub(crate) static RULES: &[Style] = &[
     power_needs_brackets::STYLE,
     conditional_branches_must_differ::STYLE,
     unreachable_code::STYLE,
+    method_calls_itself_for_ever::STYLE,
     method_already_exists::STYLE,
 ];
