@@ -9,17 +9,18 @@ use tempfile::TempDir;
 /// Of the killed mutants, and as many of the others.
 const SAMPLE: usize = 40;
 
-/// The examples as a project of their own. Each method keeps only its first test line, so that many mutants survive.
+/// The short examples as a project. Each method keeps only its first test line, so that many mutants survive.
 fn weakened_examples() -> TempDir {
     let project = tempfile::tempdir().unwrap();
     fs::create_dir(project.path().join(".git")).unwrap();
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    let applications = examples.with_file_name("tests/fixtures/applications");
     let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         fs::create_dir_all(project.path().join(&folder)).unwrap();
         for entry in fs::read_dir(examples.join(&folder)).unwrap() {
             let path = folder.join(entry.unwrap().file_name());
-            if examples.join(&path).is_dir() {
+            if examples.join(&path).is_dir() && !applications.join(&path).with_extension("case").exists() {
                 folders.push(path);
             } else if path.extension().is_some_and(|extension| extension == "strict") {
                 fs::copy(examples.join(&path), project.path().join(&path)).unwrap();
