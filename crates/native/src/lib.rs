@@ -39,6 +39,8 @@ pub fn compile(
 ) -> Result<Image, Unsupported> {
     let target = Target::new(processor)?;
     let module = strict_optimise::prepare(source, entries, mode);
+    // So the peak of memory is that of the front end or of Cranelift, and not of both.
+    strict_runtime::shed_idle_pages();
     let mut linker = Linker::default();
     let mut context = cranelift_codegen::Context::new();
     for id in (0..module.graphs.len() as u32).map(GraphId) {

@@ -8,7 +8,7 @@ use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
 use strict_native::Mode;
-use strict_runtime::{Host, SystemHost};
+use strict_runtime::{Host, SystemHost, shed_idle_pages};
 use strict_testing::{Ending, Memory, Runner};
 
 use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
@@ -87,6 +87,7 @@ fn start(
         BackEnd::Vm => None,
     };
     starting();
+    shed_idle_pages();
     let (ending, memory) = program.and_then(|program| native::run(&program, arguments)).unwrap_or_else(|| {
         runner.leave_tests(real_world());
         runner.run(entry, arguments)

@@ -68,6 +68,7 @@ pub use list::position;
 pub use number_text::{NumberText, parse_number};
 pub use object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
 pub use observe::{Difference, Side};
+pub use pages::shed_idle_pages;
 pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, PrimitiveFunction, ShapeArgument, Signature};
 pub use recorder::{FIRST_VALUES, Recorder, SeriesId, Tally};
 pub use run::{Argument, ResultKind, RunOutcome, Value};
