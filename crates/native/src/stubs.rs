@@ -23,7 +23,7 @@ const MOST_ARGUMENTS: usize = 4;
 pub(crate) enum Stub {
     /// Calls the routine whose place in the machine follows the arguments.
     Call,
-    /// `Service::Destroy`, which it needs only for what is more than a small record of plain fields.
+    /// `Service::Destroy`, which it needs only for an object that is large or holds others.
     Destroy,
 }
 
@@ -107,7 +107,7 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
             cursor.ins().store(TRUSTED, result, machine, word(0));
         }
         Stub::Destroy => {
-            free_plain_record(cursor, machine);
+            free_small_leaf(cursor, machine);
             name_routine(cursor, machine, Service::Destroy.into());
             call_stub(cursor, &mut imports, Stub::Call);
         }
@@ -117,18 +117,43 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
 }
 
 /// Returns if it has freed the object, and otherwise goes on.
-fn free_plain_record(cursor: &mut FuncCursor, machine: Value) {
+fn free_small_leaf(cursor: &mut FuncCursor, machine: Value) {
     let one_field = Header::new(Kind::Record, 1, 0).form;
     let most_fields = (LARGEST_SMALL / 8 / 2) as u32 - 1;
     let object = cursor.ins().load(I64, TRUSTED, machine, word(0));
     let form = cursor.ins().uload32(TRUSTED, object, offset::FORM as i32);
     let other_bits = cursor.ins().band_imm_s(form, !i64::from(most_fields * one_field));
     let is_plain = cursor.ins().icmp_imm_s(IntCC::Equal, other_bits, 0);
-    let [plain, other] = [(); 2].map(|()| cursor.func.dfg.make_block());
-    cursor.ins().brif(is_plain, plain, &[], other, &[]);
-    cursor.insert_block(plain);
+    let [record, no_record, sequence, small, other] = [(); 5].map(|()| cursor.func.dfg.make_block());
+    cursor.ins().brif(is_plain, record, &[], no_record, &[]);
+
+    cursor.insert_block(record);
     let bytes = cursor.ins().ushr_imm_s(form, i64::from(one_field.ilog2() - 3));
     let size = cursor.ins().iadd_imm_s(bytes, offset::FIELDS as i64);
+    free_cell(cursor, machine, object, size);
+
+    cursor.insert_block(no_record);
+    let [is_text, is_list] = [Kind::AsciiText, Kind::PlainList]
+        .map(|kind| cursor.ins().icmp_imm_s(IntCC::Equal, form, i64::from(Header::new(kind, 0, 0).form)));
+    let is_sequence = cursor.ins().bor(is_text, is_list);
+    cursor.ins().brif(is_sequence, sequence, &[], other, &[]);
+
+    // The capacity of a text that can die fills whole words.
+    cursor.insert_block(sequence);
+    let capacity = cursor.ins().uload32(TRUSTED, object, offset::CAPACITY as i32);
+    let list_bytes = cursor.ins().ishl_imm_s(capacity, 3);
+    let bytes = cursor.ins().select(is_text, capacity, list_bytes);
+    let size = cursor.ins().iadd_imm_s(bytes, offset::ELEMENTS as i64);
+    let is_small = cursor.ins().icmp_imm_s(IntCC::UnsignedLessThanOrEqual, size, LARGEST_SMALL as i64);
+    cursor.ins().brif(is_small, small, &[], other, &[]);
+
+    cursor.insert_block(small);
+    free_cell(cursor, machine, object, size);
+    cursor.insert_block(other);
+}
+
+/// Also returns.
+fn free_cell(cursor: &mut FuncCursor, machine: Value, object: Value, size: Value) {
     let available = cursor.ins().load(I64, TRUSTED, machine, machine::AVAILABLE as i32);
     let available = cursor.ins().iadd(available, size);
     cursor.ins().store(TRUSTED, available, machine, machine::AVAILABLE as i32);
@@ -137,5 +162,4 @@ fn free_plain_record(cursor: &mut FuncCursor, machine: Value) {
     cursor.ins().store(TRUSTED, next, object, 0);
     cursor.ins().store(TRUSTED, object, list, machine::FREE_CELLS as i32);
     cursor.ins().return_(&[]);
-    cursor.insert_block(other);
 }

@@ -43,15 +43,32 @@ pub(crate) fn are_equal(left: &[u8], right: &[u8]) -> bool {
     }
 }
 
-/// Up to eight bytes as a number, the first one highest.
-#[inline(always)]
-pub(crate) fn as_number(bytes: &[u8]) -> u64 {
-    match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&first), Some(&last)) => {
-            u64::from(u32::from_be_bytes(first)) << (8 * (bytes.len() - 4)) | u64::from(u32::from_be_bytes(last))
+/// The first position that has the first of two bytes, and the second so far after it.
+#[inline]
+pub(crate) fn find_pair(bytes: &[u8], pair: [u8; 2], distance: usize) -> Option<usize> {
+    let (firsts, seconds) = (&bytes[..bytes.len().checked_sub(distance)?], &bytes[distance..]);
+    let mut passed = 0;
+    for (first, second) in firsts.as_chunks().0.iter().zip(seconds.as_chunks().0) {
+        let places = places_of(first, pair[0]) & places_of(second, pair[1]);
+        if places != 0 {
+            return Some(passed + places.trailing_zeros() as usize);
         }
-        _ => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        passed += first.len();
     }
+    (passed..firsts.len()).find(|&position| [firsts[position], seconds[position]] == pair)
+}
+
+/// A bit for each byte that is the wanted one.
+#[inline(always)]
+fn places_of(bytes: &[u8; 16], wanted: u8) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every processor of this kind has SSE2, and the load takes just these bytes.
+    return unsafe {
+        use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8};
+        _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(bytes.as_ptr().cast()), _mm_set1_epi8(wanted as i8))) as u32
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    bytes.iter().rev().fold(0, |places, &byte| places << 1 | u32::from(byte == wanted))
 }
 
 #[cfg(test)]
@@ -76,10 +93,14 @@ mod tests {
     }
 
     #[test]
-    fn bytes_make_the_number_that_they_spell() {
-        assert_eq!(
-            [3, 4, 7].map(|length| as_number(&[1, 2, 3, 4, 5, 6, 7][..length])),
-            [0x010203, 0x01020304, 0x01020304050607]
-        );
+    fn a_pair_is_found_at_every_position_and_distance() {
+        for (length, distance) in (0..50).flat_map(|length| (0..20).map(move |distance| (length, distance))) {
+            assert_eq!(find_pair(&vec![7; length], [7, 8], distance), None);
+            for position in 0..length.saturating_sub(distance) {
+                let mut bytes = vec![7; length];
+                bytes[position + distance] = 8;
+                assert_eq!(find_pair(&bytes, [bytes[position], 8], distance), Some(position));
+            }
+        }
     }
 }

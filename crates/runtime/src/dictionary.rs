@@ -1,6 +1,7 @@
 //! Dictionaries: entries in insertion order, held in three parallel lists, and an open-addressed index into them.
 
 use crate::compare::Equality;
+use crate::dictionary_index as index;
 use crate::hash;
 use crate::list::List;
 use crate::object::{Kind, NONE, Object, Word};
@@ -12,7 +13,7 @@ const KEYS: usize = 0;
 pub(crate) const VALUES: usize = 1;
 /// The hash of each entry, or `REMOVED`.
 const HASHES: usize = 2;
-/// A power of two of slots, each `FREE` or the upper half of a hash beside its entry's position plus one.
+/// Empty until the first insertion.
 const INDEX: usize = 3;
 const LISTS: usize = 4;
 pub(crate) const LENGTH: usize = 4;
@@ -24,9 +25,8 @@ const NUMBER_KEYS: Word = 1;
 const TEXT_KEYS: Word = 2;
 
 const REMOVED: Word = 0;
-const FREE: Word = 0;
-const UPPER_HALF: Word = !0 << 32;
-const FEWEST_SLOTS: usize = 8;
+/// A dictionary may have this many more gaps than entries.
+const SPARE_GAPS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Dictionary(pub Object);
@@ -36,16 +36,6 @@ pub(crate) struct Dictionary(pub Object);
 enum Search {
     Found(usize),
     Missing(u64),
-}
-
-#[inline]
-fn home(hash_or_slot: u64, slots: usize) -> usize {
-    (hash_or_slot >> 32) as usize & slots.wrapping_sub(1)
-}
-
-#[inline]
-fn entry_in(slot: Word) -> usize {
-    slot as u32 as usize - 1
 }
 
 impl Dictionary {
@@ -85,23 +75,13 @@ impl Dictionary {
         std::iter::successors(self.next_entry(0), move |&entry| self.next_entry(entry + 1))
     }
 
-    /// The entries whose hash may be this one.
+    /// The entries whose hash may be this one, of a dictionary that has had an entry.
     #[inline]
     pub fn candidates(self, hash: u64) -> impl Iterator<Item = usize> {
-        let index = self.list(INDEX).words();
-        let mut position = home(hash, index.len());
-        std::iter::from_fn(move || {
-            loop {
-                let slot = *index.get(position).filter(|&&slot| slot != FREE)?;
-                position = (position + 1) & (index.len() - 1);
-                if (slot ^ hash) & UPPER_HALF == 0 {
-                    return Some(entry_in(slot));
-                }
-            }
-        })
+        index::candidates(self.list(INDEX).words(), hash).map(|candidate| candidate.entry)
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(self, hash: u64, mut is_key: impl FnMut(Word) -> Outcome<bool>) -> Outcome<Search> {
         let hash = hash | 1;
         for entry in self.candidates(hash) {
@@ -112,44 +92,18 @@ impl Dictionary {
         Ok(Search::Missing(hash))
     }
 
-    fn link(self, hash: u64, entry: usize) {
-        let index = self.list(INDEX).words_mut();
-        let mut position = home(hash, index.len());
-        while index[position] != FREE {
-            position = (position + 1) & (index.len() - 1);
-        }
-        index[position] = hash & UPPER_HALF | (entry as Word + 1);
-    }
-
-    /// Closes the gap in the index at once, so that removals never lengthen a search.
-    fn unlink(self, entry: usize) {
-        let index = self.list(INDEX).words_mut();
-        let mask = index.len() - 1;
-        let mut gap = home(self.hashes().words()[entry], index.len());
-        while entry_in(index[gap]) != entry {
-            gap = (gap + 1) & mask;
-        }
-        let mut position = (gap + 1) & mask;
-        while index[position] != FREE {
-            let from_home = position.wrapping_sub(home(index[position], index.len())) & mask;
-            if from_home >= position.wrapping_sub(gap) & mask {
-                index[gap] = index[position];
-                gap = position;
-            }
-            position = (position + 1) & mask;
-        }
-        index[gap] = FREE;
-    }
-
     fn close_gaps(self) {
-        for (position, entry) in self.entries().enumerate() {
-            for field in [KEYS, VALUES, HASHES] {
-                let words = self.list(field).words_mut();
-                words[position] = words[entry];
-            }
+        let [keys, values, hashes] = [KEYS, VALUES, HASHES].map(|field| self.list(field).words_mut());
+        if hashes.len() == self.length() {
+            return;
+        }
+        let mut kept = 0;
+        for entry in 0..hashes.len() {
+            (keys[kept], values[kept], hashes[kept]) = (keys[entry], values[entry], hashes[entry]);
+            kept += usize::from(hashes[entry] != REMOVED);
         }
         for field in [KEYS, VALUES, HASHES] {
-            self.list(field).0.set_length(self.length());
+            self.list(field).0.set_length(kept);
         }
     }
 }
@@ -176,7 +130,7 @@ impl Runtime {
         Ok(Dictionary(copy))
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(&mut self, dictionary: Dictionary, key: Word, shape: ShapeId) -> Outcome<Search> {
         match dictionary.0.field(KEY_FORM) {
             NUMBER_KEYS => {
@@ -244,7 +198,7 @@ impl Runtime {
     ) -> Outcome<Dictionary> {
         let table = self.unique_dictionary(table)?;
         if table.list(INDEX).length() == 0 {
-            self.prepare(table, shape);
+            self.prepare(table, shape)?;
         }
         match self.search(table, key, shape)? {
             Search::Found(entry) => self.replace_element(table.values(), entry, value),
@@ -254,7 +208,8 @@ impl Runtime {
     }
 
     /// Fits a dictionary that never had an entry to its types.
-    fn prepare(&mut self, dictionary: Dictionary, shape: ShapeId) {
+    #[inline(never)]
+    fn prepare(&mut self, dictionary: Dictionary, shape: ShapeId) -> Outcome<()> {
         let (key, mapped) = self.shapes.key_and_mapped(shape);
         for (field, part) in [(KEYS, key), (VALUES, mapped)] {
             self.heap.release(dictionary.0.field(field));
@@ -266,13 +221,15 @@ impl Runtime {
             _ => OTHER_KEYS,
         };
         dictionary.0.set_field(KEY_FORM, form);
+        self.rebuild(dictionary)
     }
 
+    #[inline]
     fn insert(&mut self, dictionary: Dictionary, hash: u64, key: Word, value: Word) -> Outcome<()> {
-        if dictionary.length() >= dictionary.list(INDEX).length() / 4 * 3 {
-            self.rebuild_index(dictionary)?;
+        if dictionary.hashes().length() >= index::room(dictionary.list(INDEX).words()) {
+            self.rebuild(dictionary)?;
         }
-        dictionary.link(hash, dictionary.hashes().length());
+        index::link(dictionary.list(INDEX).words_mut(), hash, dictionary.hashes().length());
         for (field, word) in [(KEYS, dictionary.keys().share(key)), (VALUES, value), (HASHES, hash)] {
             dictionary.0.set_field(field, self.append(dictionary.list(field), word)?.word());
         }
@@ -280,15 +237,18 @@ impl Runtime {
         Ok(())
     }
 
-    fn rebuild_index(&mut self, dictionary: Dictionary) -> Outcome<()> {
-        let slots = (dictionary.length() * 2).next_power_of_two().max(FEWEST_SLOTS);
+    /// Closes the gaps, and makes an index with room for as many entries again.
+    #[inline(never)]
+    fn rebuild(&mut self, dictionary: Dictionary) -> Outcome<()> {
         self.charge_elements(dictionary.length())?;
+        dictionary.close_gaps();
         self.heap.release(dictionary.0.field(INDEX));
-        let index = self.allocate_sequence(Kind::PlainList, slots)?;
-        (0..slots).for_each(|_| index.push(FREE));
-        dictionary.0.set_field(INDEX, index.0);
-        for entry in dictionary.entries() {
-            dictionary.link(dictionary.hashes().words()[entry], entry);
+        let words = index::words_for(2 * dictionary.length());
+        let table = self.allocate_sequence(Kind::PlainList, words)?;
+        table.fill(words, std::iter::repeat(index::FREE));
+        dictionary.0.set_field(INDEX, table.0);
+        for (entry, &hash) in dictionary.hashes().words().iter().enumerate() {
+            index::link(table.elements_mut(), hash, entry);
         }
         Ok(())
     }
@@ -314,14 +274,13 @@ impl Runtime {
     pub(crate) fn remove_entry(&mut self, dictionary: Dictionary, key: Word, shape: ShapeId) -> Outcome<Dictionary> {
         let Some(entry) = self.find_entry(dictionary, key, shape)? else { return Ok(dictionary) };
         let dictionary = self.unique_dictionary(dictionary)?;
-        dictionary.unlink(entry);
-        dictionary.hashes().words_mut()[entry] = REMOVED;
+        let hash = std::mem::replace(&mut dictionary.hashes().words_mut()[entry], REMOVED);
+        index::unlink(dictionary.list(INDEX).words_mut(), hash, entry);
         self.replace_element(dictionary.keys(), entry, NONE);
         self.replace_element(dictionary.values(), entry, NONE);
         dictionary.0.set_field(LENGTH, dictionary.length() as Word - 1);
-        if dictionary.hashes().length() > 2 * dictionary.length() + FEWEST_SLOTS {
-            dictionary.close_gaps();
-            self.rebuild_index(dictionary)?;
+        if dictionary.hashes().length() > 2 * dictionary.length() + SPARE_GAPS {
+            self.rebuild(dictionary)?;
         }
         Ok(dictionary)
     }

@@ -3,6 +3,7 @@
 use crate::object::Word;
 use crate::runtime::{Outcome, Runtime, Stop};
 use crate::shape::ShapeId;
+use crate::text::Text;
 use crate::view::{Meter, Part, Shapes, View};
 
 /// Digits of pi and of the golden ratio.
@@ -27,10 +28,11 @@ pub(crate) fn of_number(number: f64) -> u64 {
 }
 
 #[inline]
-pub(crate) fn of_bytes(bytes: &[u8]) -> u64 {
+pub(crate) fn of_text(text: Text) -> u64 {
+    let bytes = text.storage();
     let (words, rest) = bytes.as_chunks::<8>();
     let state = words.iter().fold(mix(SEED, bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
-    mix(mix(state, crate::bytes::as_number(rest)), 0)
+    mix(mix(state, text.word_before(bytes.len()) & ((1 << (8 * rest.len())) - 1)), 0)
 }
 
 /// A list, dictionary or record whose parts are being hashed.

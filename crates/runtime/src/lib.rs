@@ -15,6 +15,7 @@ mod compare;
 mod constants;
 mod datum;
 mod dictionary;
+mod dictionary_index;
 mod error;
 mod hash;
 mod heap;

@@ -105,7 +105,7 @@ pub(crate) fn span(start: f64, count: f64, length: usize) -> Option<Range<usize>
 
 impl Runtime {
     /// An empty list that the caller fills, and has then paid for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list_with_room(&mut self, kind: Kind, capacity: usize) -> Outcome<List> {
         if capacity == 0 {
             return Ok(List::empty(kind));
@@ -116,7 +116,7 @@ impl Runtime {
 
     pub(crate) fn list_of_numbers(&mut self, length: usize, numbers: impl Iterator<Item = f64>) -> Outcome<List> {
         let list = self.list_with_room(Kind::PlainList, length)?;
-        numbers.take(length).for_each(|number| list.push(number.to_bits()));
+        list.0.fill(length, numbers.map(f64::to_bits));
         Ok(list)
     }
 
@@ -229,7 +229,10 @@ impl Runtime {
     pub(crate) fn repeat_list(&mut self, list: List, times: usize) -> Outcome<List> {
         let length = list.length().saturating_mul(times);
         let repeated = self.list_with_room(list.0.kind(), length)?;
-        list.words().iter().cycle().take(length).for_each(|&element| repeated.push(list.share(element)));
+        match *list.words() {
+            [only] if !list.is_counted() => repeated.0.fill(length, std::iter::repeat(only)),
+            _ => repeated.0.fill(length, list.words().iter().cycle().map(|&element| list.share(element))),
+        }
         Ok(repeated)
     }
 

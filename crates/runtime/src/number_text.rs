@@ -19,7 +19,22 @@ pub struct NumberText {
 }
 
 impl NumberText {
+    #[inline]
     pub fn new(number: f64) -> NumberText {
+        let whole = number::truncate(number);
+        if !(0..100_000_000).contains(&whole) || whole as f64 != number {
+            return NumberText::of_any(number);
+        }
+        let digits = eight_digits(whole as u64);
+        let leading_zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        let mut text = NumberText { bytes: [0; _], length: 8 - leading_zeros as usize };
+        text.bytes[..8]
+            .copy_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes());
+        text
+    }
+
+    #[inline(never)]
+    fn of_any(number: f64) -> NumberText {
         let mut text = NumberText::default();
         let size = number.abs();
         if size < 1e15 && number as i64 as f64 == number {
@@ -57,6 +72,16 @@ impl NumberText {
         _ = write!(text, "{} / 0", if number.is_nan() { 0.0 } else { number.signum() });
         text
     }
+}
+
+/// A digit in each byte, the first one lowest. Each step halves all parts at once.
+#[inline]
+fn eight_digits(whole: u64) -> u64 {
+    let fours = (whole / 10_000) | (whole % 10_000) << 32;
+    let hundreds = (fours * 5243) >> 19 & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    tens | (twos - tens * 10) << 8
 }
 
 impl Write for NumberText {

@@ -72,10 +72,16 @@ impl Kind {
     /// The size in bytes of an element of a list or text.
     #[inline]
     pub(crate) fn element_size(self) -> usize {
+        1 << self.element_bits()
+    }
+
+    /// The logarithm of that size.
+    #[inline]
+    pub(crate) fn element_bits(self) -> u32 {
         match self {
-            Kind::AsciiText => 1,
-            Kind::WideText => 4,
-            _ => 8,
+            Kind::AsciiText => 0,
+            Kind::WideText => 2,
+            _ => 3,
         }
     }
 }
@@ -226,6 +232,21 @@ impl Object {
         unsafe { self.at::<T>(offset::ELEMENTS).add(length).write(element) }
     }
 
+    /// As `push`, for the first `count` of some elements.
+    #[inline]
+    pub fn fill<T>(self, count: usize, elements: impl Iterator<Item = T>) {
+        let mut length = self.length();
+        debug_assert!(length + count <= self.capacity());
+        for element in elements.take(count) {
+            // SAFETY: the caller has reserved the room.
+            unsafe { self.at::<T>(offset::ELEMENTS).add(length).write(element) };
+            length += 1;
+        }
+        if count > 0 {
+            self.set_length(length);
+        }
+    }
+
     /// As `push`, for several elements.
     #[inline]
     pub fn extend<T: Copy>(self, elements: &[T]) {
@@ -267,7 +288,7 @@ impl Object {
 
 #[inline]
 pub(crate) fn sequence_size(kind: Kind, capacity: usize) -> usize {
-    offset::ELEMENTS + (capacity * kind.element_size()).next_multiple_of(8)
+    offset::ELEMENTS + (((capacity << kind.element_bits()) + 7) & !7)
 }
 
 /// Adds an owner to a counted word, and gives the word back.

@@ -9,6 +9,7 @@ use crate::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, se
 use crate::outside::Outside;
 use crate::recorder::Recorder;
 use crate::shape::{Shape, ShapeId};
+use crate::text::Text;
 use crate::view::{Part, Shapes};
 
 /// Primitives charge one step for this many list elements, or parts of a value.
@@ -227,7 +228,7 @@ impl Runtime {
     }
 
     /// An empty list or text with room for `capacity` elements.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate_sequence(&mut self, kind: Kind, capacity: usize) -> Outcome<Object> {
         let (size, capacity) = self.sequence_room(kind, capacity)?;
         let allocated = self.heap.allocate(size);
@@ -246,7 +247,7 @@ impl Runtime {
             return Err(self.stop(reason));
         }
         let size = sequence_size(kind, wanted);
-        Ok((size, ((size - offset::ELEMENTS) / kind.element_size()) as u32))
+        Ok((size, ((size - offset::ELEMENTS) >> kind.element_bits()) as u32))
     }
 
     /// Consumes a list or text, and gives an equal one that has one owner and room for `extra` more elements.
@@ -260,7 +261,17 @@ impl Runtime {
 
     #[inline(never)]
     fn enlarge(&mut self, sequence: Object, extra: usize) -> Outcome<Object> {
-        let (kind, length) = (sequence.kind(), sequence.length());
+        match sequence.kind() {
+            Kind::AsciiText => self.enlarge_kind(Kind::AsciiText, sequence, extra),
+            Kind::WideText => self.enlarge_kind(Kind::WideText, sequence, extra),
+            Kind::PlainList => self.enlarge_kind(Kind::PlainList, sequence, extra),
+            _ => self.enlarge_kind(Kind::CountedList, sequence, extra),
+        }
+    }
+
+    #[inline(always)]
+    fn enlarge_kind(&mut self, kind: Kind, sequence: Object, extra: usize) -> Outcome<Object> {
+        let length = sequence.length();
         let needed = length.saturating_add(extra);
         if sequence.is_unique() {
             let doubled = (sequence.capacity() * 2).clamp(4, LONGEST_SEQUENCE);
@@ -276,7 +287,7 @@ impl Runtime {
         // What is appended to once is mostly appended to again.
         let least = match (extra, is_text) {
             (0, _) => 0,
-            (_, true) => 16 / kind.element_size(),
+            (_, true) => 16 >> kind.element_bits(),
             (_, false) => 4,
         };
         let copy = self.allocate_sequence(kind, needed.max(least))?;
@@ -285,7 +296,7 @@ impl Runtime {
             return Ok(copy);
         }
         match kind {
-            Kind::AsciiText => copy.extend::<u8>(sequence.elements()),
+            Kind::AsciiText => Text(copy).extend_ascii(Text(sequence), 0..length),
             Kind::WideText => copy.extend::<u32>(sequence.elements()),
             _ => copy.extend::<Word>(sequence.elements()),
         }

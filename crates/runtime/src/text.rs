@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::list::List;
@@ -40,9 +41,8 @@ macro_rules! with_units {
         }
     };
 }
-pub(crate) use with_units;
 
-pub(crate) trait Unit: Copy {
+trait Unit: Copy {
     fn character(self) -> char;
 }
 
@@ -114,9 +114,27 @@ impl Text {
         (!self.is_wide()).then(|| unsafe { str::from_utf8_unchecked(self.0.elements()) })
     }
 
+    /// The eight bytes before a position in `storage`, the last one lowest. Near the start, some are the header's.
+    #[inline]
+    pub fn word_before(self, end: usize) -> u64 {
+        debug_assert!(end <= self.storage().len());
+        // SAFETY: the length and the capacity take eight bytes before the elements.
+        u64::from_be_bytes(unsafe { *self.0.at(offset::ELEMENTS + end - 8) })
+    }
+
     #[inline]
     pub fn equals(self, other: Text) -> bool {
-        self.0 == other.0 || (self.length() == other.length() && bytes::are_equal(self.storage(), other.storage()))
+        let (own, others) = (self.storage(), other.storage());
+        if self.length() != other.length() || own.len() != others.len() {
+            return false;
+        }
+        if !(1..=16).contains(&own.len()) {
+            return self.0 == other.0 || own == others;
+        }
+        // The lengths of words are too varied for a branch on them.
+        let head = own.len().min(8);
+        let differences = |end| self.word_before(end) ^ other.word_before(end);
+        (differences(head) | differences(own.len())) << (64 - 8 * head) == 0
     }
 
     pub fn order(self, other: Text) -> Ordering {
@@ -128,7 +146,7 @@ impl Text {
 
     #[inline]
     pub fn hash(self) -> u64 {
-        hash::of_bytes(self.storage())
+        hash::of_text(self)
     }
 
     /// Whether `part` stands at the position.
@@ -150,10 +168,27 @@ impl Text {
     #[inline(always)]
     pub fn extend(self, other: Text, range: Range<usize>) {
         match (self.is_wide(), other.is_wide()) {
-            (false, false) => self.0.extend::<u8>(&other.0.elements()[range]),
+            (false, false) => self.extend_ascii(other, range),
             (true, true) => self.0.extend::<char>(&other.0.elements()[range]),
             _ => range.for_each(|position| self.push(other.at(position))),
         }
+    }
+
+    /// As `extend`, where neither text is wide.
+    #[inline(always)]
+    pub fn extend_ascii(self, other: Text, range: Range<usize>) {
+        let (length, part) = (self.length(), &other.0.elements::<u8>()[range.clone()]);
+        // A short part is copied as one or two whole words, if both texts have the room.
+        let last = part.len().wrapping_sub(1) & !7;
+        let room = (self.0.capacity() - length).min(other.0.capacity().next_multiple_of(8) - range.start);
+        if last > 8 || last + 8 > room {
+            return self.0.extend(part);
+        }
+        let from = other.0.at::<MaybeUninit<[u8; 8]>>(offset::ELEMENTS + range.start);
+        let to = self.0.at::<MaybeUninit<[u8; 8]>>(offset::ELEMENTS + length);
+        // SAFETY: both words lie in the memory of each text, which ends on a whole word.
+        unsafe { (*to, *to.byte_add(last)) = (*from, *from.byte_add(last)) };
+        self.0.set_length(length + part.len());
     }
 
     #[inline]
@@ -215,7 +250,7 @@ impl Runtime {
     }
 
     /// An empty text that the caller fills, and has then paid for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text_with_room(&mut self, kind: Kind, capacity: usize) -> Outcome<Text> {
         self.charge_characters(capacity)?;
         self.allocate_sequence(kind, capacity).map(Text)
@@ -351,7 +386,15 @@ impl Runtime {
 
     pub(crate) fn reverse_text(&mut self, text: Text) -> Outcome<Text> {
         let reversed = self.text_with_room(text.0.kind(), text.length())?;
-        with_units!(text, units => units.iter().rev().for_each(|&unit| reversed.0.push(unit)));
+        if text.is_wide() {
+            reversed.0.fill(text.length(), text.0.elements::<char>().iter().rev().copied());
+            return Ok(reversed);
+        }
+        for done in (0..text.length()).step_by(8) {
+            // SAFETY: the room is a whole number of words.
+            unsafe { *reversed.0.at(offset::ELEMENTS + done) = text.word_before(text.length() - done).to_le_bytes() };
+        }
+        reversed.0.set_length(text.length());
         Ok(reversed)
     }
 
@@ -361,6 +404,11 @@ impl Runtime {
             0 => Ok(Text::empty()),
             1 => self.letter(text.at(range.start)),
             length if length == text.length() => Ok(text.shared()),
+            length if !text.is_wide() => {
+                let part = self.text_with_room(Kind::AsciiText, length)?;
+                part.extend_ascii(text, range);
+                Ok(part)
+            }
             length => {
                 let part = self.text_with_room(text_kind(text.is_wide_in(range.clone())), length)?;
                 part.extend(text, range);

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use crate::bytes::find_pair;
 use crate::list::List;
 use crate::object::Kind;
 use crate::runtime::{Outcome, Runtime};
-use crate::text::{Text, Unit, text_kind, with_units};
+use crate::text::{Text, text_kind};
 
 /// Up to this length, trying a part at each position is fastest, and still linear.
 const SHORT_PART: usize = 8;
@@ -48,23 +49,41 @@ impl Finder {
     }
 
     /// The first position from `start` on at which a part that is not empty stands.
-    #[inline]
+    #[inline(always)]
     fn next(&self, whole: Text, mut start: usize) -> Option<usize> {
         let length = self.part.length();
-        let last = whole.length().checked_sub(length).filter(|&last| start <= last)?;
-        if !self.borders.is_empty() {
-            let passed = with_units!(whole, units => self.scan(units[start..].iter().map(|unit| unit.character())))?;
-            return Some(start + passed - length);
-        }
-        let first = self.part.at(0);
         loop {
-            start +=
-                with_units!(whole, units => units[start..=last].iter().position(|unit| unit.character() == first))?;
-            if length == 1 || whole.has_at(start, self.part) {
-                return Some(start);
+            start = self.candidate(whole, start)?;
+            if self.borders.is_empty() {
+                if length == 1 || whole.has_at(start, self.part) {
+                    return Some(start);
+                }
+                start += 1;
+                continue;
             }
+            let mut matched = self.step(0, whole.at(start));
             start += 1;
+            while matched > 0 && matched < length && start < whole.length() {
+                (matched, start) = (self.step(matched, whole.at(start)), start + 1);
+            }
+            if matched == length {
+                return Some(start - length);
+            }
         }
+    }
+
+    /// The first position from `start` on that has the part's first character, and may have the rest.
+    #[inline(always)]
+    fn candidate(&self, whole: Text, start: usize) -> Option<usize> {
+        let last = whole.length().checked_sub(self.part.length()).filter(|&last| start <= last)?;
+        let passed = match (whole.is_wide(), self.part.as_ascii().map(str::as_bytes)) {
+            (false, Some(part)) => {
+                find_pair(&whole.storage()[start..], [part[0], part[part.len() - 1]], part.len() - 1)
+            }
+            (false, None) => None,
+            (true, _) => whole.0.elements::<char>()[start..=last].iter().position(|&each| each == self.part.at(0)),
+        };
+        Some(start + passed?)
     }
 
     /// The ranges before, between and after the places of a part that is not empty.

@@ -77,6 +77,27 @@ fn sorting_is_stable() {
 }
 
 #[test]
+fn texts_and_numbers_sort_as_the_standard_library_has_them() {
+    let mut random = Rng::with_seed(11);
+    for _ in 0..300 {
+        let mut harness = Harness::new();
+        let start = "a".repeat(random.usize(0..14));
+        let letter = |random: &mut Rng| ['\0', 'a', 'b', 'é', '€', '🙂'][random.usize(0..6)];
+        let text = |_| start.chars().chain((0..random.usize(0..5)).map(|_| letter(&mut random))).collect();
+        let mut texts: Vec<String> = (0..40).map(text).collect();
+        let choices = [f64::NEG_INFINITY, -2.5, -1e-300, 0.0, 1e-300, 3.0, f64::INFINITY, -0.0];
+        let kinds = random.usize(7..=8);
+        let mut numbers: Vec<f64> = (0..40).map(|_| choices[random.usize(0..kinds)]).collect();
+        let lists = (harness.texts(&texts), harness.numbers(&numbers));
+        texts.sort();
+        numbers.sort_by(|one, other| one.partial_cmp(other).unwrap());
+        assert_eq!(harness.texts_from(ListSorted, &[lists.0]), texts);
+        let sorted = harness.numbers_from(ListSorted, &[lists.1]);
+        assert!(sorted.into_iter().map(f64::to_bits).eq(numbers.into_iter().map(f64::to_bits)));
+    }
+}
+
+#[test]
 fn what_is_not_a_number_sorts_last() {
     let mut harness = Harness::new();
     let list = harness.numbers(&[f64::NAN, 1.0, -f64::NAN, f64::NEG_INFINITY, -2.0]);

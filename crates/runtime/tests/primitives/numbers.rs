@@ -36,6 +36,14 @@ fn numbers_print_in_their_shortest_form() {
 }
 
 #[test]
+fn whole_numbers_print_each_digit() {
+    let halves = (0..10_000u32).flat_map(|half| [half, half * 10_000, half * 10_001]);
+    for whole in halves.chain([100_000_000, 100_000_001]) {
+        assert_eq!(&*NumberText::new(whole.into()), whole.to_string());
+    }
+}
+
+#[test]
 fn printed_numbers_read_back() {
     let mut random = Rng::with_seed(1);
     for number in (0..100_000).map(|_| any_number(&mut random)).filter(|number| number.is_finite()) {

@@ -44,6 +44,22 @@ fn searches_agree_with_the_standard_library() {
 }
 
 #[test]
+fn texts_are_equal_by_every_character_whatever_their_room() {
+    let mut harness = Harness::new();
+    let longer = harness.text(&"a".repeat(30));
+    for length in 0..20 {
+        let (exact, unshared) = (harness.text(&"a".repeat(length)), harness.text(&"a".repeat(30)));
+        let roomy = harness.update(TextTake, &[unshared, number(length as u8)]);
+        assert!(harness.holds(TextEqual, &[exact, roomy]) && !harness.holds(TextEqual, &[exact, longer]));
+        assert_eq!(harness.number_from(ValueHash, &[exact]), harness.number_from(ValueHash, &[roomy]));
+        for position in 0..length {
+            let other = harness.text(&format!("{}b{}", "a".repeat(position), "a".repeat(length - position - 1)));
+            assert!(!harness.holds(TextEqual, &[exact, other]), "character {position} of {length}");
+        }
+    }
+}
+
+#[test]
 fn new_forms_agree_with_the_standard_library() {
     let mut random = Rng::with_seed(5);
     for _ in 0..3000 {
