@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use strict_runtime::native::Routine;
 use strict_runtime::{Passing, Representation, Word};
 
-use crate::operation::Operation;
+use crate::operation::{Integer, Operation};
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
@@ -195,6 +195,16 @@ impl Graph {
 
     pub fn number_of(&self, value: Value) -> Option<f64> {
         self.word_of(value).map(f64::from_bits)
+    }
+
+    /// An integer as another, if it is no literal, plus a literal.
+    pub(crate) fn base_and_offset(&self, value: Value) -> (Option<Value>, i64) {
+        let node = &self[value];
+        match (&node.operation, node.inputs.last().and_then(|&last| self.word_of(last))) {
+            (&Operation::Word(word), _) => (None, word as i64),
+            (Operation::Integer(Integer::Add), Some(offset)) => (Some(node.inputs[0]), offset as i64),
+            _ => (Some(value), 0),
+        }
     }
 
     pub(crate) fn passing(&self, parameter: usize) -> Passing {

@@ -1,7 +1,8 @@
 //! Takes the IR of a whole program to graphs that a native back end can translate node by node.
 //!
 //! `build` makes a graph of each function, in SSA form and without reference counts, so that every value is
-//! immutable and `passes` can move and drop code freely. `counts` then decides again who owns what.
+//! immutable and `passes` can move and drop code freely. `counts` then decides again who owns what, and
+//! `versions` takes the checks out of small loops.
 
 mod build;
 mod calls;
@@ -14,7 +15,9 @@ mod module;
 mod operation;
 mod passes;
 mod presence;
+mod rejoin;
 mod tidy;
+mod versions;
 
 pub use flow::Flow;
 pub use graph::{Block, BlockId, Call, Callee, Exit, Graph, GraphId, Node, Value};
@@ -30,5 +33,8 @@ pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode:
     }
     calls::drop_impossible_failures(&mut module);
     counts::add(&mut module);
+    if mode == Mode::Optimised {
+        module.graphs.iter_mut().for_each(versions::add_fast_loops);
+    }
     module
 }

@@ -68,6 +68,10 @@ pub enum Operation {
     },
     /// `root, value`, and an input for each part that takes one: gives the root with that place replaced.
     Update(Rc<[Part]>),
+    /// As `Update`, for a root that has one owner. It changes that root, and gives nothing.
+    Store(Rc<[Part]>),
+    /// Whether an object has one owner.
+    IsUnique,
     /// `root`, and an input for each part that takes one: gives the root, where the place may now hold `NONE`.
     /// Here an `Element` may not exist, and may count from the end.
     Forget(Rc<[Part]>),
@@ -183,7 +187,7 @@ impl Operation {
                 primitive.signature().effect != Effect::Pure || primitive.signature().result == Pattern::Nothing
             }
             Operation::Routine(Routine::Service(service)) => matches!(service, KeepConstant | GiveUpConstant | Line),
-            Operation::Step | Operation::Retain(_) | Operation::Release(_) => true,
+            Operation::Step | Operation::Store(_) | Operation::Retain(_) | Operation::Release(_) => true,
             _ => false,
         }
     }

@@ -27,6 +27,10 @@ impl<'a> Translator<'a> {
     pub fn edge(&self, id: BlockId) -> Option<(BlockId, &'a [Value])> {
         let (graph, from) = (self.graph, *self.flow.predecessors(id).first()?);
         match (&graph[from].exit, &graph[id].exit) {
+            // What only a rare edge needs should be computed there, and not before the branch.
+            (_, Exit::Jump(_, values)) if self.flow.is_cold(id) && !self.flow.is_cold(from) && !values.is_empty() => {
+                None
+            }
             (Exit::Branch(..), Exit::Jump(target, values)) if graph[id].nodes.is_empty() => Some((*target, values)),
             _ => None,
         }

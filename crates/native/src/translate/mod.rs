@@ -182,15 +182,20 @@ impl Translator<'_> {
             }
             Operation::Element | Operation::Entry => self.read_element(&node.operation, inputs, wanted),
             Operation::ElementOr => self.element_or(inputs, wanted),
-            Operation::Select => {
-                // On x86 only integers are chosen without a branch.
-                let words = self.words(inputs);
-                self.ins().select(words[0], words[1], words[2])
-            }
+            Operation::Select => self.select(inputs),
             Operation::Character => self.character(inputs),
             Operation::Record(header) => self.record(header, inputs),
             Operation::List { capacity, element } => self.list(capacity, element, inputs),
             Operation::Update(ref path) => self.update(path, inputs),
+            Operation::Store(ref path) => {
+                let root = self.value(inputs[0]);
+                self.store(root, path, inputs);
+                return None;
+            }
+            Operation::IsUnique => {
+                let object = self.value(inputs[0]);
+                self.is_unique(object)
+            }
             Operation::Forget(ref path) => self.forget(path, inputs),
             Operation::Map(ref lanes) => self.map(lanes, inputs),
             Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {

@@ -90,6 +90,21 @@ impl Translator<'_> {
         self.ins().band_imm_s(shifted, 1)
     }
 
+    /// On x86 only integers are chosen without a branch, and the lesser or greater of two Numbers.
+    pub fn select(&mut self, inputs: &[Value]) -> ir::Value {
+        let test = &self.graph[inputs[0]];
+        let is_extreme = test.operation.primitive() == Some(Primitive::NumberLess)
+            && (test.inputs[..] == inputs[1..] || test.inputs[..] == [inputs[2], inputs[1]]);
+        if is_extreme {
+            let [left, right, then, otherwise] =
+                [test.inputs[0], test.inputs[1], inputs[1], inputs[2]].map(|input| self.value(input));
+            let is_less = self.ins().fcmp(FloatCC::LessThan, left, right);
+            return self.ins().select(is_less, then, otherwise);
+        }
+        let words = self.words(inputs);
+        self.ins().select(words[0], words[1], words[2])
+    }
+
     pub fn position(&mut self, index: ir::Value, length: ir::Value) -> ir::Value {
         let sign = self.ins().sshr_imm_s(index, 63);
         let shift = self.ins().band(sign, length);

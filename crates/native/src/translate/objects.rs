@@ -125,9 +125,13 @@ impl Translator<'_> {
         self.or_call(list, unusual, Primitive::ListAppend.into(), &[list, element])
     }
 
-    pub fn require_unique(&mut self, object: ir::Value, other: Block) {
+    pub fn is_unique(&mut self, object: ir::Value) -> ir::Value {
         let count = self.read(I32, object, offset::COUNT);
-        let is_unique = self.ins().icmp_imm_s(IntCC::Equal, count, 1);
+        self.ins().icmp_imm_s(IntCC::Equal, count, 1)
+    }
+
+    pub fn require_unique(&mut self, object: ir::Value, other: Block) {
+        let is_unique = self.is_unique(object);
         self.require(is_unique, other);
     }
 

@@ -42,6 +42,12 @@ impl Translator<'_> {
     pub fn update(&mut self, path: &[Part], inputs: &[Value]) -> ir::Value {
         let root = self.value(inputs[0]);
         let root = self.own(root, None);
+        self.store(root, path, inputs);
+        root
+    }
+
+    /// `root` stands for the first input, and has one owner.
+    pub fn store(&mut self, root: ir::Value, path: &[Part], inputs: &[Value]) {
         let mut given = inputs[2..].iter();
         let mut reached: Option<Place> = None;
         for &part in path {
@@ -51,7 +57,7 @@ impl Translator<'_> {
                 let arguments = [dictionary, key, self.word(inputs[1]), self.integer(shape.0.into())];
                 let changed = self.call(Primitive::DictionarySet.into(), &arguments);
                 self.write(changed, place.base, place.offset);
-                return root;
+                return;
             }
             let container = container.map_or(root, |container| self.own(container, reached));
             reached = Some(self.place(container, part, input));
@@ -62,7 +68,6 @@ impl Translator<'_> {
         } else {
             self.write(value, place.base, place.offset);
         }
-        root
     }
 
     fn replace(&mut self, place: Place, counted: ir::Value) {

@@ -152,7 +152,8 @@ impl Counting {
                 Exit::Jump(..) if block == self.latch => {}
                 Exit::Branch(_, [taken, _]) if taken == self.latch => {}
                 Exit::Branch(test, [_, refused])
-                    if flow.is_cold(refused) && graph[test].operation == Integer::Below.into() =>
+                    if flow.is_cold(refused)
+                        && matches!(graph[test].operation, Operation::Integer(Integer::Below | Integer::Less)) =>
                 {
                     let &[position, length] = &graph[test].inputs[..] else { return None };
                     lengths.push(Some(length).filter(|&length| position == counter && is_outside(length))?);

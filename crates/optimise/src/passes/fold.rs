@@ -91,11 +91,9 @@ impl Folder<'_> {
 
     /// A value as another plus a literal.
     fn offset(&self, value: Value) -> (Value, i64) {
-        match &self.graph[value] {
-            node if node.operation == Integer::Add.into() => {
-                self.integer_of(node.inputs[1]).map_or((value, 0), |offset| (node.inputs[0], offset))
-            }
-            _ => (value, 0),
+        match self.graph.base_and_offset(value) {
+            (Some(base), offset) => (base, offset),
+            (None, _) => (value, 0),
         }
     }
 

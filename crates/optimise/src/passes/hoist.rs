@@ -45,7 +45,7 @@ pub(super) fn hoist(graph: &mut Graph, statics: &mut Statics) -> bool {
     has_moved
 }
 
-fn is_safe_anywhere(graph: &Graph, presences: &Presences, value: Value) -> bool {
+pub(crate) fn is_safe_anywhere(graph: &Graph, presences: &Presences, value: Value) -> bool {
     let node = &graph[value];
     match node.operation {
         Operation::Field(_) | Operation::Length | Operation::DictionaryLength => {

@@ -3,11 +3,14 @@
 //! None of them lets a counted value live longer than the program held it, alone or within another. So what the VM
 //! changes in place, native code does too.
 
+mod bounds;
+mod carry;
 mod collecting;
 mod fold;
 mod fold_objects;
 mod hoist;
 mod inline;
+mod limits;
 mod placement;
 mod ranges;
 mod select;
@@ -20,13 +23,15 @@ mod whole;
 
 use std::mem::take;
 
-use strict_runtime::{Statics, limits};
+use strict_runtime::Statics;
+use strict_runtime::limits::CALL_DEPTH;
 
 use crate::calls::{self, Component};
 use crate::changes;
 use crate::graph::{Graph, GraphId};
 use crate::module::Module;
 use crate::tidy::Unused;
+pub(crate) use hoist::is_safe_anywhere;
 use inline::Inliner;
 
 /// Splitting a join can make the next one worth splitting, so this is how far a record is followed.
@@ -65,6 +70,12 @@ pub(crate) fn optimise(module: &mut Module) {
         if hoist::hoist(graph, &mut module.statics) {
             simplify::simplify(graph, &mut module.statics, Depth::Unbounded);
         }
+        if bounds::drop_needless_checks(graph) {
+            graph.tidy(Unused::Dropped);
+        }
+        if carry::carry_stored_numbers(graph, &mut module.statics) {
+            graph.tidy(Unused::Dropped);
+        }
         collecting::prepare_collecting_loops(graph);
         placement::freeze(graph, &mut module.statics);
         placement::sink(graph);
@@ -77,7 +88,7 @@ fn depths(module: &Module, components: &[Component]) -> Vec<Depth> {
     for component in components.iter().rev() {
         for member in &component.members {
             if component.is_recursive {
-                deepest[member.index()] = limits::CALL_DEPTH;
+                deepest[member.index()] = CALL_DEPTH;
             }
             for callee in module.graphs[member.index()].callees() {
                 deepest[callee.index()] = deepest[callee.index()].max(deepest[member.index()] + 1);

@@ -2,6 +2,7 @@
 
 use strict_runtime::{Primitive, Representation};
 
+use super::limits::Limits;
 use crate::flow::Flow;
 use crate::graph::{BlockId, Callee, Exit, Graph, Value};
 use crate::module::Module;
@@ -12,9 +13,9 @@ const EXACT: i128 = 1 << 53;
 /// Stands for a counter: a value that starts below `LARGE` and then only moves in steps up to `SMALL_STEP`. It would
 /// need more than 10^15 of them to leave what is exact. Any other bound above `LARGE` is rounded up to `EXACT`.
 const COUNTER: i128 = 1 << 52;
-const LARGE: i128 = 1 << 51;
+pub(super) const LARGE: i128 = 1 << 51;
 const SMALL_STEP: i128 = 4;
-const LONGEST_LIST: i128 = 1 << 32;
+pub(super) const LONGEST_LIST: i128 = 1 << 32;
 /// A bound that has grown this often jumps to the next of the limits above.
 const PATIENCE: u8 = 3;
 
@@ -102,6 +103,13 @@ impl Growing {
 pub(super) struct Ranges {
     pub values: Vec<Growing>,
     pub results: Vec<Growing>,
+    pub limits: Limits,
+}
+
+impl Ranges {
+    pub fn within(&self, flow: &Flow, block: BlockId, value: Value) -> Range {
+        self.limits.range(flow, block, &self.values, value)
+    }
 }
 
 pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
@@ -117,7 +125,7 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
         };
         let result = if id < module.entries.len() { Growing { range: Range::Any, growths: 0 } } else { Growing::NEW };
         let values = (0..graph.nodes.len() as u32).map(Value).map(start).collect();
-        all.push(Ranges { values, results: vec![result; graph.results.len()] });
+        all.push(Ranges { values, results: vec![result; graph.results.len()], limits: Limits::of(graph, &flows[id]) });
         graph.callees().for_each(|callee| callers[callee.index()].push(id));
     }
     let mut pending: std::collections::BTreeSet<usize> = (0..all.len()).collect();
@@ -127,9 +135,9 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
             .block_ids()
             .fold(false, |has_grown, block| has_grown | visit(graph, &flows[id], block, &mut all, id))
         {}
-        for block in &graph.blocks {
+        for (block_id, block) in graph.block_ids().zip(&graph.blocks) {
             for (position, &input) in block.exit.inputs().iter().enumerate() {
-                let range = all[id].values[input.index()].range.for_call();
+                let range = all[id].within(&flows[id], block_id, input).for_call();
                 match (&block.exit, block.exit.called_graph()) {
                     _ if graph[input].representation != Representation::Number => {}
                     (Exit::Return(_), _) if all[id].results[position].include(range) => pending.extend(&callers[id]),
@@ -151,7 +159,7 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
 fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize) -> bool {
     let numbers = |value: &&Value| graph[**value].representation == Representation::Number;
     for &value in graph[id].nodes.iter().filter(numbers) {
-        let range = of_node(graph, &all[own].values, value);
+        let range = of_node(graph, value, |input| all[own].within(flow, id, input));
         let known = &mut all[own].values[value.index()].range;
         *known = known.join(range);
     }
@@ -159,7 +167,7 @@ fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize
     for successor in graph[id].exit.successors() {
         for (position, parameter) in graph[successor].parameters.iter().enumerate().filter(|(_, each)| numbers(each)) {
             let range = match &graph[id].exit {
-                Exit::Jump(_, arguments) => bounded(graph, flow, id, &all[own].values, arguments[position]),
+                Exit::Jump(_, arguments) => all[own].within(flow, id, arguments[position]),
                 Exit::Call(call) => match call.callee {
                     Callee::Graph(callee) if successor == call.success => all[callee.index()].results[position].range,
                     _ => Range::Any,
@@ -177,25 +185,7 @@ fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize
     has_grown
 }
 
-/// The range of a loop's counter on the way to its next round, where it has just been found below its end.
-fn bounded(graph: &Graph, flow: &Flow, block: BlockId, ranges: &[Growing], value: Value) -> Range {
-    let range = ranges[value.index()].range;
-    let Some((condition, true)) = flow.condition(graph, block) else { return range };
-    let (Some(Primitive::NumberLess), &[left, end]) =
-        (graph[condition].operation.primitive(), &graph[condition].inputs[..])
-    else {
-        return range;
-    };
-    match (range, ranges[end.index()].range) {
-        (Range::Whole(count), Range::Whole(end)) if left == value && end.high <= LONGEST_LIST => {
-            Range::Whole(Whole { high: (end.high - 1).max(count.low), ..count })
-        }
-        (_, Range::Empty) => Range::Empty,
-        _ => range,
-    }
-}
-
-fn of_node(graph: &Graph, ranges: &[Growing], value: Value) -> Range {
+fn of_node(graph: &Graph, value: Value, range_of: impl Fn(Value) -> Range) -> Range {
     use Primitive::*;
     let node = &graph[value];
     let Some(primitive) = node.operation.primitive() else {
@@ -221,7 +211,7 @@ fn of_node(graph: &Graph, ranges: &[Growing], value: Value) -> Range {
         (NumberDivide, _) => return Range::Any,
         _ => (primitive, inputs),
     };
-    match (ranges[left.index()].range, ranges[right.index()].range) {
+    match (range_of(left), range_of(right)) {
         (Range::Empty, _) | (_, Range::Empty) => Range::Empty,
         (Range::Whole(left), Range::Whole(right)) => of_wholes(primitive, left, right),
         (Range::Whole(mask), _) | (_, Range::Whole(mask)) if primitive == NumberAnd && mask.low >= 0 => {
@@ -232,7 +222,7 @@ fn of_node(graph: &Graph, ranges: &[Growing], value: Value) -> Range {
 }
 
 /// `NumberDivide` stands for the floor of the quotient.
-fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Range {
+pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Range {
     use Primitive::*;
     let either = left.may_be_minus_zero || right.may_be_minus_zero;
     let has_zero = |whole: Whole| whole.low <= 0 && whole.high >= 0;

@@ -2,15 +2,14 @@
 //!
 //! That is what an inlined function leaves behind when it gives a Boolean, `None`, a box or an error.
 
-use std::mem::take;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use strict_runtime::Statics;
 
 use super::fold::Folder;
 use crate::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, Value, Values};
 use crate::operation::Operation;
+use crate::rejoin;
 use crate::tidy::Unused;
 
 const MOST_COPIED_NODES: usize = 10;
@@ -76,48 +75,11 @@ fn shortcuts(graph: &mut Graph, statics: &mut Statics, flow: &Flow, id: BlockId)
     flow.predecessors(id).iter().filter_map(shortcut).collect()
 }
 
-/// Both sides of the branch become joins. From there on, each of the block's values is passed as a parameter.
+/// Both sides of the branch become joins.
 fn take_shortcuts(graph: &mut Graph, flow: &Flow, id: BlockId, shortcuts: Vec<Shortcut>) {
-    let Exit::Branch(condition, sides) = graph[id].exit else { unreachable!("only branches are skipped") };
-    let defined: FxHashSet<Value> = graph[id].parameters.iter().chain(&graph[id].nodes).copied().collect();
-    let mut pending = Vec::new();
-    graph.for_each_use(|block, _, input| pending.extend(defined.contains(&input).then_some((block, input))));
-    let mut live: Vec<Values> = vec![Values::new(); graph.blocks.len()];
-    while let Some((block, value)) = pending.pop() {
-        if block != id && !live[block.index()].contains(&value) {
-            live[block.index()].push(value);
-            pending.extend(flow.predecessors(block).iter().map(|&predecessor| (predecessor, value)));
-        }
-    }
-    let mut names: Vec<FxHashMap<Value, Value>> = vec![FxHashMap::default(); graph.blocks.len()];
-    let region: Vec<BlockId> = graph.block_ids().filter(|block| !live[block.index()].is_empty()).collect();
-    let joins: Vec<bool> =
-        graph.block_ids().map(|block| sides.contains(&block) || flow.is_join(graph, block)).collect();
-    for block in region {
-        let mut current = names[flow.predecessors(block)[0].index()].clone();
-        for &value in live[block.index()].iter().filter(|_| joins[block.index()]) {
-            let parameter = graph.add(Operation::Parameter, &[], graph[value].representation);
-            graph[block].parameters.push(parameter);
-            current.insert(value, parameter);
-        }
-        let rename = |input: &mut Value| *input = *current.get(input).unwrap_or(input);
-        let mut content = take(&mut graph[block]);
-        content.nodes.iter().for_each(|&node| graph[node].inputs.iter_mut().for_each(rename));
-        if let Exit::Jump(target, arguments) = &mut content.exit {
-            arguments.extend_from_slice(&live[target.index()]);
-        }
-        content.exit.inputs_mut().iter_mut().for_each(rename);
-        (graph[block], names[block.index()]) = (content, current);
-    }
-    let edges = sides.map(|side| {
-        let edge = graph.add_block(&[]);
-        graph[edge].exit = Exit::Jump(side, live[side.index()].clone());
-        graph[edge].is_unlikely = graph[side].is_unlikely;
-        edge
-    });
-    graph[id].exit = Exit::Branch(condition, edges);
+    let Exit::Branch(_, sides) = graph[id].exit else { unreachable!("only branches are skipped") };
+    let passed = rejoin::open_exits(graph, flow, &[id]);
     for Shortcut { from, side, values } in shortcuts {
-        graph[from].exit =
-            Exit::Jump(sides[side], live[sides[side].index()].iter().map(|value| values[value]).collect());
+        graph[from].exit = Exit::Jump(sides[side], passed[&sides[side]].iter().map(|value| values[value]).collect());
     }
 }

@@ -5,10 +5,11 @@
 
 use std::mem::take;
 
+use rustc_hash::FxHashSet;
 use strict_runtime::Primitive;
 use strict_runtime::Representation::{Number, Plain};
 
-use super::ranges::{self, Growing, Range, Ranges, Whole};
+use super::ranges::{self, Growing, Ranges, Whole};
 use crate::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, Node, Value, Values};
 use crate::module::Module;
@@ -31,7 +32,8 @@ pub(super) fn use_integers(module: &mut Module) {
             .zip(&whole_results)
             .filter(|(_, is_whole)| **is_whole)
             .for_each(|(result, _)| *result = Plain);
-        let mut pass = Pass { graph, flow, ranges: &ranges.values, homes, twins, block: BlockId::ENTRY };
+        let mut pass =
+            Pass { graph, flow, ranges, homes, twins, naturals: FxHashSet::default(), block: BlockId::ENTRY };
         let twinned: Vec<Vec<usize>> = pass.graph.block_ids().map(|id| pass.rewrite(id)).collect();
         for id in pass.graph.block_ids() {
             pass.block = id;
@@ -56,16 +58,18 @@ pub(super) fn use_integers(module: &mut Module) {
 struct Pass<'a> {
     graph: &'a mut Graph,
     flow: &'a Flow,
-    ranges: &'a [Growing],
+    ranges: &'a Ranges,
     homes: Vec<(BlockId, usize)>,
     twins: Vec<Option<Value>>,
+    /// The integers that are not negative, of those that indices and positions became.
+    naturals: FxHashSet<Value>,
     /// New nodes go to its end.
     block: BlockId,
 }
 
 impl Pass<'_> {
     fn whole(&self, value: Value) -> Option<Whole> {
-        let range = self.ranges.get(value.index()).map_or(Range::Any, |known| known.range);
+        let range = self.ranges.within(self.flow, self.block, value);
         range.whole().filter(|_| self.graph[value].representation == Number)
     }
 
@@ -207,8 +211,20 @@ impl Pass<'_> {
                     (Operation::ToNumber, [self.bitwise(primitive, left, right)][..].into())
                 }
                 (_, Some(_), _) if operation == Operation::Truncate => (Operation::Bits, [self.twin(left)][..].into()),
+                _ if operation == Operation::Truncate && self.is_natural_quotient(left) => {
+                    self.naturals.insert(value);
+                    (
+                        Operation::Bits,
+                        [self.quotient(self.graph[left].inputs[0], self.graph[left].inputs[1])][..].into(),
+                    )
+                }
                 _ if operation == Operation::Position && self.is_natural_index(left) => {
+                    self.naturals.insert(value);
                     (Operation::Bits, [left][..].into())
+                }
+                // The check then looks like a comparison that the program may have made itself.
+                _ if operation == Integer::Below.into() && self.is_natural_index(left) => {
+                    (Integer::Less.into(), inputs)
                 }
                 _ => return,
             };
@@ -220,7 +236,18 @@ impl Pass<'_> {
 
     /// For the whole part of an index, `twins` has the Number that it came from.
     fn is_natural_index(&self, index: Value) -> bool {
-        self.twins[index.index()].and_then(|number| self.whole(number)).is_some_and(|whole| whole.low >= 0)
+        self.naturals.contains(&index)
+            || self.graph.word_of(index).is_some_and(|word| word as i64 >= 0)
+            || self.twins[index.index()].and_then(|number| self.whole(number)).is_some_and(|whole| whole.low >= 0)
+    }
+
+    /// Whether the whole part of a Number is the quotient of two integers that are not negative.
+    fn is_natural_quotient(&self, number: Value) -> bool {
+        let node = &self.graph[number];
+        node.operation.primitive() == Some(Primitive::NumberDivide)
+            && self.whole(node.inputs[0]).zip(self.whole(node.inputs[1])).is_some_and(|(dividend, divisor)| {
+                dividend.low >= 0 && ranges::of_wholes(Primitive::NumberDivide, dividend, divisor).whole().is_some()
+            })
     }
 
     fn is_outside_loop(&self, value: Value) -> bool {

@@ -1,0 +1,53 @@
+//! Makes room for a second way out of some blocks, which a copy of them can then take.
+
+use std::mem::take;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::flow::Flow;
+use crate::graph::{BlockId, Exit, Graph, Value, Values};
+use crate::operation::Operation;
+
+/// Turns each block that a branch leads to from `inside` into a join. From there on, the values of `inside` are
+/// passed as parameters. Gives for each such block the values that a jump to it must pass.
+pub(crate) fn open_exits(graph: &mut Graph, flow: &Flow, inside: &[BlockId]) -> FxHashMap<BlockId, Values> {
+    let contents = inside.iter().flat_map(|&id| graph[id].parameters.iter().chain(&graph[id].nodes));
+    let defined: FxHashSet<Value> = contents.copied().collect();
+    let successors = inside.iter().flat_map(|&id| graph[id].exit.successors());
+    let exits: Vec<BlockId> = successors.filter(|block| !inside.contains(block)).collect();
+    let mut pending = Vec::new();
+    graph.for_each_use(|block, _, input| pending.extend(defined.contains(&input).then_some((block, input))));
+    let mut live: Vec<Values> = vec![Values::new(); graph.blocks.len()];
+    while let Some((block, value)) = pending.pop() {
+        if !inside.contains(&block) && !live[block.index()].contains(&value) {
+            live[block.index()].push(value);
+            pending.extend(flow.predecessors(block).iter().map(|&predecessor| (predecessor, value)));
+        }
+    }
+    let mut names: Vec<FxHashMap<Value, Value>> = vec![FxHashMap::default(); graph.blocks.len()];
+    let region = graph.block_ids().filter(|block| !live[block.index()].is_empty());
+    let region: Vec<_> = region.map(|block| (block, exits.contains(&block) || flow.is_join(graph, block))).collect();
+    for (block, is_join) in region {
+        let mut current = names[flow.predecessors(block)[0].index()].clone();
+        for &value in live[block.index()].iter().filter(|_| is_join) {
+            let parameter = graph.add(Operation::Parameter, &[], graph[value].representation);
+            graph[block].parameters.push(parameter);
+            current.insert(value, parameter);
+        }
+        let rename = |input: &mut Value| *input = *current.get(input).unwrap_or(input);
+        let mut content = take(&mut graph[block]);
+        content.nodes.iter().for_each(|&node| graph[node].inputs.iter_mut().for_each(rename));
+        if let Exit::Jump(target, arguments) = &mut content.exit {
+            arguments.extend_from_slice(&live[target.index()]);
+        }
+        content.exit.inputs_mut().iter_mut().for_each(rename);
+        (graph[block], names[block.index()]) = (content, current);
+    }
+    for &exit in &exits {
+        let edge = graph.add_block(&[]);
+        graph[edge].exit = Exit::Jump(exit, live[exit.index()].clone());
+        graph[edge].is_unlikely = graph[exit].is_unlikely;
+        graph[flow.predecessors(exit)[0]].exit.rename_successors(|old| if old == exit { edge } else { old });
+    }
+    exits.into_iter().map(|exit| (exit, take(&mut live[exit.index()]))).collect()
+}
