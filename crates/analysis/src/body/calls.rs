@@ -61,7 +61,11 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.expression(receiver),
         };
-        self.member_of(value.written_error().unwrap_or(value), call)
+        let value = value.written_error().unwrap_or(value);
+        if self.is_indexing {
+            self.survey_after_dot(value.ty, name);
+        }
+        self.member_of(value, call)
     }
 
     /// `Type.Constant`; or else the default instance, on which anything else is looked up.

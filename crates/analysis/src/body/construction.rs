@@ -186,7 +186,12 @@ impl<'a> Checker<'_, 'a> {
                 return Ok(converted);
             }
             let builder_mismatch = match self.first_fitting(&builders, given, matching) {
-                Ok(Some((chosen, bound))) => return Ok(self.invoke(self.nothing(), chosen, bound)),
+                Ok(Some((chosen, bound))) => {
+                    if self.is_indexing {
+                        self.note_labels(chosen, given.iter().filter_map(|argument| argument.name));
+                    }
+                    return Ok(self.invoke(self.nothing(), chosen, bound));
+                }
                 other => other.err(),
             };
             mismatch = match self.tentatively(|checker| checker.bind(&parameters, &stored, matching)) {

@@ -33,6 +33,7 @@ mod scope;
 mod section;
 mod statements;
 mod steering;
+mod survey;
 mod tests;
 mod text_form;
 mod unions;

@@ -1,6 +1,6 @@
 //! Tells the index what names turned out to mean. Callers ask `is_indexing` first, so that it costs nothing when off.
 
-use strict_syntax::ast::{Argument, Statement};
+use strict_syntax::ast::{Argument, Name, Statement};
 use strict_syntax::{Rule, Span};
 
 use super::Checker;
@@ -42,6 +42,7 @@ impl<'a> Checker<'_, 'a> {
                 self.note_ambiguity(Winner::Type, call);
             }
             Meaning::OfElement(..) => _ = self.note_ambiguity(Winner::Element, call),
+            Meaning::Unresolved(_) => self.survey_bare_name(call.name),
             _ => {}
         }
     }
@@ -58,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Tuples and the insides of lists and texts have no declaration.
-    fn target_of(&mut self, ty: TypeId, found: Found) -> Option<Target> {
+    pub(super) fn target_of(&mut self, ty: TypeId, found: Found) -> Option<Target> {
         let holder = self.holder_type(ty, found);
         let file = self.program.file_of(holder)?;
         let (name, kind) = match found.item {
@@ -96,7 +97,13 @@ impl<'a> Checker<'_, 'a> {
         let (method, file) = (chosen.file.method(chosen.index), chosen.file.id);
         let target = Target { file, span: method.name.span, kind: TargetKind::Method(chosen.index) };
         self.note(Note::Name { span: call.name.span, target, ty, usage: Usage::Read });
-        for label in call.arguments.iter().filter_map(|argument| argument.name) {
+        self.note_labels(chosen, call.arguments.iter().filter_map(|argument| argument.name));
+    }
+
+    #[cold]
+    pub(super) fn note_labels(&mut self, chosen: Chosen<'a>, labels: impl Iterator<Item = &'a Name<'a>>) {
+        let (method, file) = (chosen.file.method(chosen.index), chosen.file.id);
+        for label in labels {
             let mut parameters = method.parameters.iter().zip(chosen.signature.parameters);
             let Some((declared, parameter)) = parameters.find(|(_, parameter)| parameter.name == label.text) else {
                 continue;

@@ -35,6 +35,9 @@ impl<'a> Checker<'_, 'a> {
 
     /// The text of a value that has no `to Text` of its own, though its parts may.
     pub(super) fn text_of_structure(&mut self, value: Node<'a>) -> Node<'a> {
+        if self.is_indexing {
+            self.program.recorder.printed.insert(value.ty);
+        }
         if self.program.own_texts_within(value.ty).is_none() {
             return self.primitive(Primitive::ValueToText, &[value], TypeId::TEXT);
         }

@@ -8,7 +8,7 @@ use crate::program::Program;
 use crate::types::{Type, TypeId};
 
 /// How many members deep a name is forwarded.
-const FORWARDING_LEVELS: usize = 3;
+pub(crate) const FORWARDING_LEVELS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Item {

@@ -8,7 +8,7 @@ mod signature;
 mod type_names;
 
 pub(crate) use file::{Builtin, Declared, File, FileKind};
-pub(crate) use lookup::{Found, Item};
+pub(crate) use lookup::{FORWARDING_LEVELS, Found, Item};
 pub(crate) use members::Members;
 pub(crate) use signature::{Parameter, Signature, Wanted};
 pub(crate) use type_names::capitalised;

@@ -1,9 +1,10 @@
 //! What each name of a file means, for style rules and editors. It is recorded only by a program that asks for it.
 
 mod assemble;
+mod editing;
 mod reach;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strict_syntax::ast::{Method, Outline, Statement};
 use strict_syntax::{Rule, Span};
 
@@ -11,6 +12,7 @@ use crate::program::Program;
 use crate::sources::{FileId, Source};
 use crate::tree::FunctionId;
 use crate::types::TypeId;
+pub use editing::{Candidate, Composition, Nature, Provider};
 
 /// A name where it is written, and what it means there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,6 +151,9 @@ pub(crate) struct Recorder {
     /// Each with the template whose check made it, if one did.
     pub notes: FxHashMap<FileId, Vec<(Note, Option<FunctionId>)>>,
     pub style_judge: Option<StyleJudge>,
+    pub survey: Option<editing::Survey>,
+    /// The types that are turned into Text without a method of their own.
+    pub printed: FxHashSet<TypeId>,
     /// Whether each function that was asked about can reach a slow primitive.
     is_slow: FxHashMap<FunctionId, bool>,
 }

@@ -1,0 +1,76 @@
+//! Answers an editor's questions about names, in byte offsets and plain data, also where the code does not compile.
+
+mod completion;
+mod describe;
+mod family;
+mod highlight;
+mod mend;
+mod names;
+mod patch;
+mod references;
+mod rename;
+mod signature;
+mod symbols;
+mod tokens;
+mod view;
+
+use strict_analysis::sources::{FileId, Sources};
+use strict_syntax::Span;
+
+pub use completion::{Completion, Completions};
+pub use describe::Description;
+pub use highlight::Highlight;
+pub use references::{Access, Mention};
+pub use rename::{Edit, Refusal, Renaming};
+pub use signature::{Signature, SignatureHelp};
+pub use symbols::Symbol;
+
+/// The sources of one project at one moment.
+pub trait Workspace: Sources {
+    /// Every source file of the project. It is asked only when a question reaches beyond the files that one file uses.
+    fn all_files(&self) -> Vec<FileId>;
+}
+
+/// Asks about one file. It keeps nothing: each question analyses only the files that can matter to it.
+#[derive(Clone, Copy)]
+pub struct Navigator<'w> {
+    workspace: &'w dyn Workspace,
+    file: FileId,
+}
+
+impl<'w> Navigator<'w> {
+    pub fn new(workspace: &'w dyn Workspace, file: FileId) -> Self {
+        Navigator { workspace, file }
+    }
+
+    fn text(&self) -> &'w str {
+        self.workspace.source(self.file).text
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: FileId,
+    pub span: Span,
+}
+
+/// What a word or a token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Type,
+    Trait,
+    Enum,
+    Member,
+    Constant,
+    Method,
+    Parameter,
+    Local,
+    BuiltInError,
+    /// The name of an argument, with its `=`.
+    Label,
+    Rule,
+    Keyword,
+    Operator,
+    Number,
+    Text,
+}

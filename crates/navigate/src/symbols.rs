@@ -1,0 +1,82 @@
+//! Lists what files declare, from their outlines alone.
+
+use bumpalo::Bump;
+use strict_analysis::Program;
+use strict_analysis::index::Nature;
+use strict_analysis::sources::FileId;
+use strict_syntax::Span;
+use strict_syntax::ast::MemberKind;
+
+use crate::{Kind, Navigator, Place, Workspace};
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub name: String,
+    pub kind: Kind,
+    /// The type that declares it. Empty for a type.
+    pub owner: String,
+    /// The line that declares it. Empty for a type.
+    pub declaration: String,
+    /// Of the name.
+    pub place: Place,
+    pub whole: Span,
+}
+
+impl Navigator<'_> {
+    /// The file's type, then its members and methods.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        symbols_of(self.workspace, self.file, &Bump::new(), |_| true)
+    }
+}
+
+impl Symbol {
+    /// The project's symbols whose names hold the query's letters in order, whatever their case. The best come first.
+    pub fn search(workspace: &dyn Workspace, query: &str) -> Vec<Symbol> {
+        let (query, mut arena, mut found) = (query.to_ascii_lowercase(), Bump::new(), Vec::new());
+        let fits = |name: &str| {
+            let mut letters = name.chars();
+            query.chars().all(|wanted| letters.any(|letter| letter.to_ascii_lowercase() == wanted))
+        };
+        for file in workspace.all_files() {
+            found.extend(symbols_of(workspace, file, &arena, fits));
+            arena.reset();
+        }
+        found.sort_by_cached_key(|symbol| {
+            let start = symbol.name.to_ascii_lowercase().find(&query).unwrap_or(usize::MAX);
+            (start, symbol.name.len(), workspace.source(symbol.place.file).path, symbol.place.span)
+        });
+        found
+    }
+}
+
+fn symbols_of(workspace: &dyn Workspace, file: FileId, arena: &Bump, is_wanted: impl Fn(&str) -> bool) -> Vec<Symbol> {
+    let mut program = Program::new(workspace, arena);
+    let (source, outline) = (program.source(file), program.outline(file));
+    let mut symbols = Vec::new();
+    let mut add = |name: &str, kind, owner: &str, [span, line, whole]: [Span; 3]| {
+        if is_wanted(name) {
+            let (declaration, place) = (line.text(source.text).into(), Place { file, span });
+            symbols.push(Symbol { name: name.into(), kind, owner: owner.into(), declaration, place, whole });
+        }
+    };
+    let whole = Span::of(0..source.text.len());
+    add(source.name, program.nature(file).into(), "", [Span::default(), Span::default(), whole]);
+    for member in outline.members {
+        let kind = if member.kind == MemberKind::Constant { Kind::Constant } else { Kind::Member };
+        add(member.declaration.name.text, kind, source.name, [member.declaration.name.span, member.span, member.span]);
+    }
+    for (method, place) in outline.methods.iter().zip(program.method_places(file)) {
+        add(place.name, Kind::Method, source.name, [method.name.span, method.header, method.span]);
+    }
+    symbols
+}
+
+impl From<Nature> for Kind {
+    fn from(nature: Nature) -> Kind {
+        match nature {
+            Nature::Record => Kind::Type,
+            Nature::Trait => Kind::Trait,
+            Nature::Constants => Kind::Enum,
+        }
+    }
+}
