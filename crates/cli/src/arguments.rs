@@ -57,6 +57,8 @@ pub enum Command {
     Suggest(Suggest),
     /// Show a type's methods with their tests as examples, or list all types
     Doc(crate::doc::Doc),
+    /// Offer tools to a coding agent, through the Model Context Protocol
+    Mcp(crate::mcp::Mcp),
     /// Start a project: a folder with a small tested program
     New {
         /// The folder, after which the program is named

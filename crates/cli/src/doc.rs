@@ -8,7 +8,7 @@ use strict_project::doc::Reference;
 use crate::commands::{Outcome, print};
 use crate::output::{self, Palette, Printable, Stream, reference};
 
-const LANGUAGE: &str = include_str!("../../../docs/summary.md");
+pub const LANGUAGE: &str = include_str!("../../../docs/summary.md");
 
 #[derive(Args)]
 #[group(multiple = false)]

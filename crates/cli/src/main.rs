@@ -5,6 +5,7 @@ mod build;
 mod commands;
 mod coverage;
 mod doc;
+mod mcp;
 mod misnamed_entry;
 mod output;
 mod progress;
@@ -40,6 +41,7 @@ fn command() -> commands::Outcome {
         Command::Explain { rule } => style::explain(rule.as_deref()),
         Command::Suggest(arguments) => suggest::suggest(&arguments),
         Command::Doc(arguments) => doc::doc(&arguments),
+        Command::Mcp(arguments) => mcp::mcp(arguments),
         Command::New { folder } => setup::new(&folder),
         Command::Completions { shell } => setup::completions(shell),
         Command::Version => commands::version(),

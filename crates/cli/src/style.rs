@@ -105,13 +105,17 @@ fn format_standard_input(formatting: Formatting) -> Outcome {
 }
 
 pub fn explain(name: Option<&str>) -> Outcome {
+    print(&explanation(name)?)
+}
+
+pub fn explanation(name: Option<&str>) -> Result<String, String> {
     let pages = || Rule::ALL.iter().filter_map(|&rule| Some((rule.name(), strict_project::explain(rule)?)));
-    let Some(name) = name else { return print(&pages().map(|(name, _)| format!("{name}\n")).collect::<String>()) };
+    let Some(name) = name else { return Ok(pages().map(|(name, _)| format!("{name}\n")).collect()) };
     if let Some((_, page)) = pages().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-        return print(&page);
+        return Ok(page);
     }
     let likeness = |known: &str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
     let nearest = pages().map(|(known, _)| known).max_by(|first, second| likeness(first).total_cmp(&likeness(second)));
     let guess = nearest.filter(|known| likeness(known) > 0.8).map(|known| format!("did you mean `{known}`? "));
-    Err(format!("there is no rule `{name}`; {}`strict explain` lists them all", guess.unwrap_or_default()).into())
+    Err(format!("there is no rule `{name}`; {}`strict explain` lists them all", guess.unwrap_or_default()))
 }

@@ -127,19 +127,27 @@ pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId,
 
 /// Gives the `Code` of an expression's value, with the types in scope that a file in the current folder would see.
 pub fn evaluate(expression: &str) -> Result<Execution<String>, UsageError> {
+    let (files, arena) = (Place::new(Path::new(""))?.files(), Bump::new());
+    Ok(with_evaluation(&files, Runner::new(&files, &arena, real_world()), expression, Runner::evaluate))
+}
+
+/// Has `run` run the expression, if it compiles.
+pub(crate) fn with_evaluation<'a>(
+    files: &Files,
+    mut runner: Runner<'a>,
+    expression: &str,
+    run: impl FnOnce(&mut Runner<'a>, FunctionId) -> (Ending<String>, Memory),
+) -> Execution<String> {
     const SHOWN: &str = "<expression>";
-    let files = Place::new(Path::new(""))?.files();
     let file = files.add_unsaved("Expression", SHOWN, expression);
-    let arena = Bump::new();
-    let mut runner = Runner::new(&files, &arena, real_world());
     let function = runner.program().evaluation(file);
     if let Err(found) = runner.load(function) {
         let mut problems = Problems::default();
         found.iter().for_each(|problem: &Problem| problems.add(problem));
-        return Ok(Execution::Tested(used_report(Path::new(SHOWN), problems.into_reports(&files).collect())));
+        return Execution::Tested(used_report(Path::new(SHOWN), problems.into_reports(files).collect()));
     }
-    let (ending, memory) = runner.evaluate(function);
-    Ok(Execution::Ran(ending, memory))
+    let (ending, memory) = run(&mut runner, function);
+    Execution::Ran(ending, memory)
 }
 
 pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {

@@ -4,6 +4,7 @@ mod cases;
 mod compiled;
 mod data;
 mod entries;
+mod evaluation;
 mod failure;
 mod mutation;
 mod native_runner;

@@ -63,6 +63,13 @@ pub fn result_of_entry(value: Value) -> f64 {
     }
 }
 
+pub(crate) fn code_of_evaluation(value: Value) -> String {
+    match value {
+        Value::Text(code) => code,
+        _ => unreachable!("an evaluation gives a Text"),
+    }
+}
+
 /// One thread's analysis and VM. Each function is analysed and loaded once, when something first reaches it.
 pub struct Runner<'a> {
     pub(crate) sources: &'a dyn Sources,
@@ -128,10 +135,7 @@ impl<'a> Runner<'a> {
 
     /// Runs a loaded evaluation, and gives the value's `Code`.
     pub fn evaluate(&mut self, evaluation: FunctionId) -> (Ending<String>, Memory) {
-        self.run_to_the_end(evaluation, &[], |value| match value {
-            Value::Text(code) => code,
-            _ => unreachable!("an evaluation gives a Text"),
-        })
+        self.run_to_the_end(evaluation, &[], code_of_evaluation)
     }
 
     fn run_to_the_end<T>(

@@ -1,0 +1,136 @@
+//! Runs calls of tools, a few at a time, each in a process that ends when it is cancelled or out of time.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::answer::failure;
+use crate::messages::{ErrorCode, Reply};
+
+const AT_ONCE: usize = 4;
+const MOST_WAITING: usize = 256;
+
+/// How to start a process that runs `answer_one_call`.
+pub struct Worker {
+    pub program: PathBuf,
+    pub arguments: &'static [&'static str],
+    pub folder: PathBuf,
+    pub time_limit: Duration,
+}
+
+enum Event {
+    Cancelled,
+    Ended(Vec<u8>),
+}
+
+struct Call {
+    key: String,
+    parameters: Value,
+    reply: Reply,
+    events: (Sender<Event>, Receiver<Event>),
+}
+
+/// The calls that have no response yet, by their ids.
+#[derive(Default)]
+struct Open(Mutex<HashMap<String, Sender<Event>>>);
+
+impl Open {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Sender<Event>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(crate) struct Calls<'o> {
+    waiting: SyncSender<Call>,
+    open: &'o Open,
+}
+
+impl Calls<'_> {
+    /// Returns once `serve` has, and all its calls have ended.
+    pub fn with<T>(worker: &Worker, serve: impl FnOnce(&Calls) -> T) -> T {
+        let ((waiting, queue), open) = (mpsc::sync_channel::<Call>(MOST_WAITING), Open::default());
+        let queue = Mutex::new(queue);
+        let next = || queue.lock().ok()?.recv().ok();
+        thread::scope(|scope| {
+            for _ in 0..AT_ONCE {
+                scope.spawn(|| {
+                    while let Some(call) = next() {
+                        let result = worker.run(&call);
+                        open.lock().remove(&call.key);
+                        if let Some(result) = result {
+                            call.reply.succeed(result);
+                        }
+                    }
+                });
+            }
+            serve(&Calls { waiting, open: &open })
+        })
+    }
+
+    pub fn start(&self, parameters: Value, reply: Reply) {
+        let (key, events) = (reply.id.clone().unwrap_or_default().to_string(), mpsc::channel());
+        if self.open.lock().contains_key(&key) {
+            return reply.fail(ErrorCode::InvalidRequest, "a call with this id is still running");
+        }
+        self.open.lock().insert(key.clone(), events.0.clone());
+        if let Err(refused) = self.waiting.try_send(Call { key, parameters, reply, events }) {
+            let (mpsc::TrySendError::Full(call) | mpsc::TrySendError::Disconnected(call)) = refused;
+            self.open.lock().remove(&call.key);
+            call.reply.succeed(failure(&format!("{MOST_WAITING} calls are waiting already; try again later")));
+        }
+    }
+
+    /// The call gets no response.
+    pub fn cancel(&self, id: &Value) {
+        if let Some(events) = self.open.lock().get(&id.to_string()) {
+            _ = events.send(Event::Cancelled);
+        }
+    }
+}
+
+impl Worker {
+    /// Nothing for a call that was cancelled.
+    fn run(&self, call: &Call) -> Option<Value> {
+        if call.events.1.try_recv().is_ok() {
+            return None;
+        }
+        match self.ask(call) {
+            Ok(Ok(Event::Cancelled)) => None,
+            Ok(Ok(Event::Ended(output))) => Some(serde_json::from_slice(&output).unwrap_or_else(|_| {
+                failure("the toolchain failed on this call; the server's standard error may say why")
+            })),
+            Ok(Err(_)) => Some(failure(&format!(
+                "this took more than {} s and was stopped; ask about one file or a smaller folder",
+                self.time_limit.as_secs_f64()
+            ))),
+            Err(error) => Some(failure(&format!("cannot start `{}`: {error}", self.program.display()))),
+        }
+    }
+
+    fn ask(&self, call: &Call) -> io::Result<Result<Event, RecvTimeoutError>> {
+        let mut command = Command::new(&self.program);
+        command.args(self.arguments).current_dir(&self.folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn()?;
+        let (Some(mut input), Some(mut output)) = (child.stdin.take(), child.stdout.take()) else {
+            unreachable!("both are pipes")
+        };
+        let (request, ended) = (format!("{}\n", call.parameters), call.events.0.clone());
+        // The input stays open: its end tells the process that the server is gone.
+        let talk = thread::Builder::new().spawn(move || {
+            let mut answer = Vec::new();
+            _ = input.write_all(request.as_bytes()).and_then(|()| output.read_to_end(&mut answer));
+            _ = ended.send(Event::Ended(answer));
+        });
+        let event = talk.map(|_| call.events.1.recv_timeout(self.time_limit));
+        _ = child.kill();
+        child.wait()?;
+        event
+    }
+}

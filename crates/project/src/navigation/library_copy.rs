@@ -1,0 +1,57 @@
+//! Gives the embedded library's files a place on disk, where an editor can open them.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use strict_analysis::sources::FileId;
+use strict_library::{BASE, BUNDLED, File};
+use tempfile::NamedTempFile;
+
+use crate::digest::Digest;
+
+/// Hidden, so that a project around it does not take the copies for its own types.
+const PREFIX: &str = ".strict-library-";
+
+/// Whether the path is that of a read-only copy of a library file. Such a file belongs to no project.
+pub fn is_library_copy(path: &Path) -> bool {
+    let folder = path.ancestors().nth(2).and_then(Path::file_name);
+    folder.is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+}
+
+/// The embedded file that a copy shows, unless another version of the library wrote it.
+pub(super) fn original_of(path: &Path) -> Option<FileId> {
+    let is_it = |file: &File| path.ends_with(relative_path(file));
+    BASE.iter().chain(BUNDLED).position(is_it).map(|position| FileId(position as u32))
+}
+
+/// Writes the copy, unless it is there and intact.
+pub(super) fn copy_of(file: FileId) -> io::Result<PathBuf> {
+    let file = BASE.iter().chain(BUNDLED).nth(file.0 as usize).expect("an embedded file");
+    let path = cache_folder()?.join("strict").join(relative_path(file));
+    if fs::read(&path).is_ok_and(|bytes| bytes == file.text.as_bytes()) {
+        return Ok(path);
+    }
+    let folder = path.parent().expect("the path ends in a file's name");
+    fs::create_dir_all(folder)?;
+    let mut copy = NamedTempFile::new_in(folder)?;
+    copy.write_all(file.text.as_bytes())?;
+    let mut permissions = copy.as_file().metadata()?.permissions();
+    permissions.set_readonly(true);
+    copy.persist(&path)?.set_permissions(permissions)?;
+    Ok(path)
+}
+
+/// It depends on the text, so that several versions of the toolchain can share the folder.
+fn relative_path(file: &File) -> PathBuf {
+    let digest: String =
+        Digest::of_bytes(file.text.as_bytes()).0[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+    Path::new(&format!("{PREFIX}{digest}")).join(file.path)
+}
+
+fn cache_folder() -> io::Result<PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let folder = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    let folder = folder.or_else(|| Some(env::home_dir()?.join(".cache")));
+    folder.ok_or_else(|| io::Error::other("there is no home folder; set XDG_CACHE_HOME"))
+}
