@@ -1,6 +1,6 @@
 //! `receiver.Name` and `receiver.Name(arguments)`: members, constants and calls of methods.
 
-use strict_runtime::Primitive;
+use strict_runtime::{Pattern, Primitive};
 use strict_syntax::ast::{Argument, Body, Expression, ExpressionKind, Name};
 use strict_syntax::{Rule, limits};
 
@@ -192,6 +192,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn use_found(&mut self, value: Node<'a>, found: Found<'a>, call: Call<'a>) -> Node<'a> {
+        if value.is_void() {
+            return self.member_of(value, call);
+        }
         let holder = self.follow(value, found.path);
         let member = match found.item {
             Item::Field(position) if self.is_indexing => {
@@ -309,8 +312,24 @@ impl<'a> Checker<'_, 'a> {
                 self.boolean(ordered)
             }
             Primitive::ValueToText => self.text_of_structure(arguments[0]),
-            _ => self.primitive(primitive, arguments, result),
+            _ => {
+                let parameters = arguments.iter().zip(primitive.signature().parameters);
+                let arguments: Steps = parameters.map(|(&given, wanted)| self.content(given, wanted.pattern)).collect();
+                self.primitive(primitive, &arguments, result)
+            }
         }
+    }
+
+    /// A primitive reads right through wrappers, so a member that may be unset has to be read for it.
+    fn content(&mut self, mut value: Node<'a>, pattern: Pattern) -> Node<'a> {
+        while matches!(
+            pattern,
+            Pattern::Number | Pattern::Character | Pattern::Text | Pattern::Numbers | Pattern::Texts
+        ) && self.program.only_field(value.ty).is_some_and(|only| only.required)
+        {
+            value = self.named_field(value, 0);
+        }
+        value
     }
 
     fn call_function(&mut self, chosen: Chosen<'a>, mut arguments: Steps<'a>, steps: &mut Steps<'a>) -> Node<'a> {
