@@ -3,6 +3,7 @@
 //! Every table in which `Program` remembers a fact must be read through `Program::fact`, or a cache could go stale.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -136,10 +137,11 @@ impl<'a> Program<'a> {
     /// The inputs of all that was checked or prepared since `start_work`, each once. Costs as much as is taken of it.
     pub fn inputs_of_work(&mut self) -> impl Iterator<Item = Input<'a>> {
         let graph = self.sources.graph.as_mut().expect("inputs are tracked").get_mut();
-        let (functions, mut pending) = (&self.functions, std::mem::take(&mut graph.open));
+        // Nearest first, or a long chain of calls would be followed to its end before any input is given.
+        let (functions, mut pending) = (&self.functions, VecDeque::from(std::mem::take(&mut graph.open)));
         std::iter::from_fn(move || {
             loop {
-                let node = &mut graph.nodes[pending.pop()?];
+                let node = &mut graph.nodes[pending.pop_front()?];
                 if std::mem::replace(&mut node.reached_by, graph.work) == graph.work {
                     continue;
                 }

@@ -82,6 +82,8 @@ struct Entry<'a> {
     /// The declared name, for records and traits.
     name: &'a str,
     layout: Option<Layout<'a>>,
+    /// For a transparent record, a short cut to what it wraps, past other wrappers.
+    wrapped: TypeId,
     /// How deep type arguments nest in it.
     depth: u32,
 }
@@ -128,7 +130,7 @@ impl<'a> Types<'a> {
             _ => 0,
         };
         let id = TypeId(self.entries.len() as u32);
-        self.entries.push(Entry { ty, name, layout: None, depth });
+        self.entries.push(Entry { ty, name, layout: None, wrapped: id, depth });
         self.ids.insert(ty, id);
         id
     }
@@ -150,6 +152,9 @@ impl<'a> Types<'a> {
     }
 
     pub(crate) fn set_layout(&mut self, id: TypeId, layout: Layout<'a>) {
+        if let [only] = layout.fields {
+            self.entries[id.0 as usize].wrapped = self.unwrapped(only.ty);
+        }
         self.entries[id.0 as usize].layout = Some(layout);
     }
 
@@ -177,7 +182,7 @@ impl<'a> Types<'a> {
     /// The type that remains when transparent records are taken off.
     pub fn unwrapped(&self, mut id: TypeId) -> TypeId {
         while self.is_transparent(id) {
-            id = self.layout(id).fields[0].ty;
+            id = self.entries[id.0 as usize].wrapped;
         }
         id
     }

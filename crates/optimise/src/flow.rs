@@ -8,6 +8,10 @@ use crate::graph::{BlockId, Exit, Graph, Value};
 struct Facts {
     predecessors: SmallVec<[BlockId; 2]>,
     dominator: BlockId,
+    /// A dominator further up, chosen so that any other is reached in logarithmic time.
+    leap: BlockId,
+    /// How many dominators it has.
+    level: u32,
     /// The block's position in `Flow::preorder`, and how many blocks it dominates, itself included.
     position: u32,
     dominated: u32,
@@ -30,6 +34,8 @@ impl Flow {
         let unknown = Facts {
             predecessors: SmallVec::new(),
             dominator: BlockId::ENTRY,
+            leap: BlockId::ENTRY,
+            level: 0,
             position: 0,
             dominated: 1,
             head: None,
@@ -55,8 +61,13 @@ impl Flow {
             let earlier = || self.predecessors(id).iter().rev().copied().filter(|&other| other < id);
             let dominator = earlier().reduce(|one, other| self.common_dominator(one, other));
             let is_cold = graph[id].is_unlikely || earlier().all(|other| self.is_cold(other));
+            let dominator = dominator.expect("a tidy graph is in reverse postorder");
+            let near = &self.blocks[dominator.index()];
+            let far = &self.blocks[near.leap.index()];
+            let are_leaps_equal = near.level - far.level == far.level - self.blocks[far.leap.index()].level;
+            let (leap, level) = (if are_leaps_equal { far.leap } else { dominator }, near.level + 1);
             let facts = &mut self.blocks[id.index()];
-            (facts.dominator, facts.is_cold) = (dominator.expect("a tidy graph is in reverse postorder"), is_cold);
+            (facts.dominator, facts.leap, facts.level, facts.is_cold) = (dominator, leap, level, is_cold);
         }
         for id in (1..self.blocks.len()).rev() {
             let Facts { dominator, dominated, .. } = self.blocks[id];
@@ -139,7 +150,8 @@ impl Flow {
 
     pub(crate) fn common_dominator(&self, mut one: BlockId, mut other: BlockId) -> BlockId {
         while one != other {
-            if one > other { one = self.dominator(one) } else { other = self.dominator(other) }
+            let (earlier, later) = (one.min(other), &self.blocks[one.max(other).index()]);
+            (one, other) = (earlier, if later.leap >= earlier { later.leap } else { later.dominator });
         }
         one
     }

@@ -91,14 +91,11 @@ impl Body<'_, '_> {
                     if is_counted { self.operand(field, Counted) } else { self.any_operand(field) }
                 };
                 let fields: Values = operands.iter().zip(is_counted).map(slot).collect();
-                self.give_new(Operation::Record(Header::new(Kind::Record, fields.len(), counted as usize)), &fields);
+                self.give_record(Header::new(Kind::Record, fields.len(), counted as usize), &fields);
             }
             ir::Operation::Box(shape, representation) => {
                 let slots = [self.operand(operands[0], representation), self.shape(shape)];
-                self.give_new(
-                    Operation::Record(Header::new(Kind::Box, 2, usize::from(representation == Counted))),
-                    &slots,
-                );
+                self.give_record(Header::new(Kind::Box, 2, usize::from(representation == Counted)), &slots);
             }
             ir::Operation::Load(path) => self.load(operands[0], self.function.path(path)),
             ir::Operation::Store(path, representation) => {
