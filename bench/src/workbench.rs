@@ -107,12 +107,16 @@ fn built(mut compiler: Command, executable: &Path, program: &Program) -> Result<
     Ok(command)
 }
 
-/// Builds the workspace's `strict`, which lands beside the release build of this executable.
 pub fn build_release() -> Result<PathBuf> {
+    build_in_release(&["--workspace", "--bin", "strict"], "strict")
+}
+
+/// Builds a part of the workspace, whose product lands beside the release build of this executable.
+pub fn build_in_release(selection: &[&str], product: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.args(["build", "--release", "--workspace", "--bin", "strict"]).current_dir(env!("CARGO_MANIFEST_DIR"));
-    ensure!(cargo.status().context("starting cargo")?.success(), "building strict failed");
+    cargo.args(["build", "--release"]).args(selection).current_dir(env!("CARGO_MANIFEST_DIR"));
+    ensure!(cargo.status().context("starting cargo")?.success(), "building {product} failed");
     let this = env::current_exe()?;
     let target = this.ancestors().nth(2).context("this executable is not in a target folder; pass --strict")?;
-    Ok(target.join("release/strict").with_extension(env::consts::EXE_EXTENSION))
+    Ok(target.join("release").join(product).with_extension(env::consts::EXE_EXTENSION))
 }

@@ -2,6 +2,7 @@
 
 mod build_time;
 mod check;
+mod embedding;
 mod executables;
 mod fresh_tests;
 mod memory;
@@ -36,6 +37,7 @@ const GROUPS: &[Group] = &[
     Group { name: "properties", measure: properties::measure },
     Group { name: "mutants", measure: mutants::measure },
     Group { name: "suggest", measure: suggest::measure },
+    Group { name: "embedding", measure: embedding::measure },
     Group { name: "memory", measure: memory::measure },
 ];
 

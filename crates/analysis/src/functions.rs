@@ -55,6 +55,8 @@ impl MethodKey<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Request {
     OwnText,
+    /// Finishes a record that a host has delivered.
+    Build,
     /// A trait's method, on a value that must not change.
     Read(TypeId, u32),
     /// A trait's method, on a value that may.
@@ -67,7 +69,7 @@ impl Request {
     pub fn function_kind(self) -> FunctionKind {
         match self {
             Request::Update(..) => FunctionKind::Updating(OnError::HandBack),
-            Request::OwnText | Request::Read(..) | Request::Consume(..) => FunctionKind::Plain,
+            Request::OwnText | Request::Build | Request::Read(..) | Request::Consume(..) => FunctionKind::Plain,
         }
     }
 }

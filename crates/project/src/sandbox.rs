@@ -26,8 +26,12 @@ impl Sandbox {
         Sandbox { log: Some(log), ..self }
     }
 
+    pub fn holds(&self, path: &str) -> bool {
+        path.len() <= LONGEST_PATH && self.stays_inside(Path::new(path))
+    }
+
     fn allow_reading(&self, path: &str) -> HostResult<()> {
-        if path.len() <= LONGEST_PATH && self.stays_inside(Path::new(path)) {
+        if self.holds(path) {
             return Ok(());
         }
         refuse(format_args!("read {path}, which is not a file or folder of the project"))
@@ -84,19 +88,19 @@ impl Host for Sandbox {
         self.system.current_directory()
     }
 
-    fn temporary_directory(&mut self) -> String {
+    fn temporary_directory(&mut self) -> HostResult<String> {
         self.system.temporary_directory()
     }
 
-    fn variable(&mut self, name: &str) -> Option<String> {
+    fn variable(&mut self, name: &str) -> HostResult<Option<String>> {
         self.system.variable(name)
     }
 
-    fn now(&mut self) -> f64 {
+    fn now(&mut self) -> HostResult<f64> {
         self.system.now()
     }
 
-    fn elapsed(&mut self) -> f64 {
+    fn elapsed(&mut self) -> HostResult<f64> {
         self.system.elapsed()
     }
 

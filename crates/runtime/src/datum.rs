@@ -1,13 +1,11 @@
 //! Values as plain Rust data, for hosts that pass them to a program and read them back.
 
-use crate::object::{NONE, UNSET_OBJECT, UNSET_PLAIN, Word};
+use crate::limits::HOSTED_DEPTH;
+use crate::object::{NONE, Object, UNSET_OBJECT, UNSET_PLAIN, Word};
 use crate::runtime::{Outcome, Runtime};
-use crate::shape::{RecordShape, Representation, Shape, ShapeId};
+use crate::shape::{Field, Representation, Shape, ShapeId};
 use crate::text::{character_of, code_of};
 use crate::view::{Part, Shapes, View};
-
-/// Data is copied and dropped by recursion, so it may not nest deeper than this.
-const DEEPEST: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
@@ -24,12 +22,20 @@ pub enum Datum {
     Record(Vec<Datum>),
     /// A union's or trait's value, with the type that it has.
     Boxed(ShapeId, Box<Datum>),
+    /// Only on the way in: a list of Numbers, as their bits.
+    Numbers(Vec<Word>),
+    /// Only in a `Delivery`: the record at this position, once it is built.
+    Built(usize),
 }
 
 impl Runtime {
     /// A copy of a borrowed value. There is none of an error, or of a value with more than `most_parts` parts.
     pub unsafe fn datum(&self, word: Word, shape: ShapeId, mut most_parts: usize) -> Option<Datum> {
-        copy(&self.shapes, Part { word, shape }, DEEPEST, &mut most_parts)
+        self.counted_datum(word, shape, &mut most_parts)
+    }
+
+    pub(crate) fn counted_datum(&self, word: Word, shape: ShapeId, parts_left: &mut usize) -> Option<Datum> {
+        copy(&self.shapes, Part { word, shape }, HOSTED_DEPTH, parts_left)
     }
 
     /// A new value. Panics if the datum does not have the shape.
@@ -37,6 +43,7 @@ impl Runtime {
         // SAFETY: every word below is made here for the shape that its container expects, and has one owner.
         unsafe {
             match (datum, self.shapes.get(shape)) {
+                (&Datum::Built(position), _) => Ok(self.take_built(position)),
                 (Datum::Unset, _) if self.shapes.representation(shape) == Representation::Counted => Ok(UNSET_OBJECT),
                 (Datum::Unset, _) => Ok(UNSET_PLAIN),
                 (Datum::None, Shape::Nothing | Shape::Optional(_) | Shape::Boxed) => Ok(NONE),
@@ -44,6 +51,9 @@ impl Runtime {
                 (Datum::Boolean(truth), Shape::Boolean) => Ok(Word::from(*truth)),
                 (Datum::Character(character), Shape::Character) => Ok(code_of(*character).to_bits()),
                 (Datum::Text(text), Shape::Text) => self.new_text(text),
+                (Datum::Numbers(bits), &Shape::List { element, .. }) if *self.shapes.get(element) == Shape::Number => {
+                    self.list_from(Representation::Number, bits)
+                }
                 (Datum::List(elements), &Shape::List { element, .. }) => {
                     let list = self.new_list(self.shapes.representation(element), elements.len())?;
                     elements.iter().try_fold(list, |list, each| {
@@ -63,13 +73,20 @@ impl Runtime {
                     Ok(dictionary)
                 }
                 (Datum::Record(values), Shape::Record(record)) if values.len() == record.fields.len() => {
-                    let (places, counted) = places(record);
-                    let is_object = !record.transparent && !values.is_empty();
-                    let mut slots = vec![0; values.len().max(1)];
-                    for (value, (slot, shape)) in values.iter().zip(places) {
-                        slots[slot] = self.word_of(value, shape)?;
+                    match &record.fields[..] {
+                        [] => Ok(0),
+                        [only] if record.transparent => self.word_of(&values[0], only.shape),
+                        fields => {
+                            let counted = fields.iter().filter(|field| field.representation == Representation::Counted);
+                            let object = self.new_record(fields.len(), counted.count())?;
+                            for (position, value) in values.iter().enumerate() {
+                                let Shape::Record(record) = self.shapes.get(shape) else { unreachable!() };
+                                let Field { slot, shape, .. } = record.fields[position];
+                                Object(object).set_field(slot as usize, self.word_of(value, shape)?);
+                            }
+                            Ok(object)
+                        }
                     }
-                    if is_object { self.record_from(&slots, counted) } else { Ok(slots[0]) }
                 }
                 (Datum::Boxed(held, inner), Shape::Boxed) => {
                     let payload = self.word_of(inner, *held)?;
@@ -80,12 +97,6 @@ impl Runtime {
             }
         }
     }
-}
-
-/// Each field's slot and shape, and how many are counted.
-fn places(record: &RecordShape) -> (Vec<(usize, ShapeId)>, usize) {
-    let counted = record.fields.iter().filter(|field| field.representation == Representation::Counted).count();
-    (record.fields.iter().map(|field| (field.slot as usize, field.shape)).collect(), counted)
 }
 
 fn copy(shapes: &Shapes, mut part: Part, levels: usize, parts: &mut usize) -> Option<Datum> {
@@ -104,9 +115,11 @@ fn copy(shapes: &Shapes, mut part: Part, levels: usize, parts: &mut usize) -> Op
             *parts = parts.checked_sub(text.length() / 8)?;
             Datum::Text(text.as_ascii().map_or_else(|| text.to_string(), str::to_owned))
         }
-        View::List { list, element, .. } => {
-            Datum::List(list.words().iter().map(|&word| inner(word, element)).collect::<Option<_>>()?)
+        View::List { list, element, .. } if *shapes.get(element) == Shape::Number && levels > 0 => {
+            *parts = parts.checked_sub(list.length())?;
+            Datum::List(list.numbers().map(Datum::Number).collect())
         }
+        View::List { list, element, .. } => Datum::List(all(list.words().iter().map(|&word| inner(word, element)))?),
         View::Dictionary { dictionary, key, mapped, .. } => {
             let (keys, values) = (dictionary.keys().words(), dictionary.values().words());
             let entries = dictionary.entries().map(|at| Some((inner(keys[at], key)?, inner(values[at], mapped)?)));
@@ -114,8 +127,17 @@ fn copy(shapes: &Shapes, mut part: Part, levels: usize, parts: &mut usize) -> Op
         }
         View::Record(record) => {
             let fields = (0..record.fields.len()).map(|position| part.field(record, position));
-            Datum::Record(fields.map(|field| inner(field.word, field.shape)).collect::<Option<_>>()?)
+            Datum::Record(all(fields.map(|field| inner(field.word, field.shape)))?)
         }
     };
     Some(if *shapes.get(outer) == Shape::Boxed { Datum::Boxed(part.shape, Box::new(datum)) } else { datum })
+}
+
+/// `collect` would not know the size in advance.
+fn all(parts: impl ExactSizeIterator<Item = Option<Datum>>) -> Option<Vec<Datum>> {
+    let mut all = Vec::with_capacity(parts.len());
+    for part in parts {
+        all.push(part?);
+    }
+    Some(all)
 }

@@ -82,12 +82,12 @@ pub trait Host {
     /// In any order.
     fn list_directory(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>>;
     fn current_directory(&mut self) -> HostResult<String>;
-    fn temporary_directory(&mut self) -> String;
-    fn variable(&mut self, name: &str) -> Option<String>;
+    fn temporary_directory(&mut self) -> HostResult<String>;
+    fn variable(&mut self, name: &str) -> HostResult<Option<String>>;
     /// In Unix seconds.
-    fn now(&mut self) -> f64;
+    fn now(&mut self) -> HostResult<f64>;
     /// The seconds since the host was made, on a clock that never goes back.
-    fn elapsed(&mut self) -> f64;
+    fn elapsed(&mut self) -> HostResult<f64>;
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()>;
     fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput>;

@@ -82,6 +82,7 @@ pub struct Runtime {
     pub(crate) observations: [Option<Part>; 2],
     pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) chooser: Option<Box<dyn Chooser>>,
+    pub(crate) exchange: Option<Box<crate::Exchange>>,
     /// The stacks of comparing and hashing, kept to spare an allocation for each use.
     pub(crate) compare_stack: Vec<Frame>,
     pub(crate) hash_stack: Vec<crate::hash::Frame>,
@@ -110,6 +111,7 @@ impl Runtime {
             observations: [None; 2],
             recorder: None,
             chooser: None,
+            exchange: None,
             compare_stack: Vec::new(),
             hash_stack: Vec::new(),
             outside: Outside::new(host),

@@ -105,20 +105,20 @@ impl Host for SystemHost {
         Ok(folder.components().collect::<PathBuf>().to_string_lossy().into_owned())
     }
 
-    fn temporary_directory(&mut self) -> String {
-        std::env::temp_dir().components().collect::<PathBuf>().to_string_lossy().into_owned()
+    fn temporary_directory(&mut self) -> HostResult<String> {
+        Ok(std::env::temp_dir().components().collect::<PathBuf>().to_string_lossy().into_owned())
     }
 
-    fn variable(&mut self, name: &str) -> Option<String> {
-        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    fn variable(&mut self, name: &str) -> HostResult<Option<String>> {
+        Ok(std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
     }
 
-    fn now(&mut self) -> f64 {
-        unix_seconds(SystemTime::now())
+    fn now(&mut self) -> HostResult<f64> {
+        Ok(unix_seconds(SystemTime::now()))
     }
 
-    fn elapsed(&mut self) -> f64 {
-        self.started.elapsed().as_secs_f64()
+    fn elapsed(&mut self) -> HostResult<f64> {
+        Ok(self.started.elapsed().as_secs_f64())
     }
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {

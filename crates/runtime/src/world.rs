@@ -123,7 +123,7 @@ impl Runtime {
 
     pub(crate) fn variable(&mut self, name: Text) -> Outcome<Text> {
         let name = self.utf8(name)?;
-        match self.host().variable(&name) {
+        match self.ask_host(|host| host.variable(&name))? {
             Some(content) => self.text_of(&content),
             None => Err(self.raise_named("VariableNotFound", &name)),
         }

@@ -3,20 +3,42 @@
 use smallvec::SmallVec;
 use strict_analysis::Problem;
 use strict_analysis::tree::FunctionId;
-use strict_runtime::{Argument, Budget, Datum, ShapeId};
+use strict_analysis::types::TypeId;
+use strict_runtime::{Argument, Budget, Datum, Runtime, ShapeId};
 
-use crate::runner::Runner;
+use crate::runner::{Ending, Runner};
 
 impl<'a> Runner<'a> {
     /// As `load`, for a function that is called with data.
     pub fn load_for_data(&mut self, id: FunctionId) -> Result<(), Vec<Problem<'a>>> {
         self.load(id)?;
         let function = self.program.function(id);
-        for &ty in function.locals[..function.parameters as usize].iter().chain([&function.result]) {
-            self.lowering.need_shape(ty);
-        }
-        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
+        self.define_shapes_of(function.locals[..function.parameters as usize].iter().copied().chain([function.result]));
         Ok(())
+    }
+
+    /// As `load`, with all the problems that keep the function from running, also those that were given before.
+    pub fn load_or_explain(&mut self, id: FunctionId) -> Result<(), Vec<Problem<'a>>> {
+        self.load(id).map_err(|_| self.program.blockers(id))
+    }
+
+    pub fn define_shapes_of(&mut self, types: impl Iterator<Item = TypeId>) {
+        types.for_each(|ty| _ = self.lowering.need_shape(ty));
+        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
+    }
+
+    pub fn runtime_mut(&mut self) -> &mut Runtime {
+        self.vm.runtime_mut()
+    }
+
+    /// Runs a loaded function that gets and gives its values through the runtime's `Exchange`.
+    pub fn run_for_host(&mut self, id: FunctionId, budget: Budget) -> Ending<()> {
+        let outcome = self.call(id, &[], budget);
+        let outcome = self.vm.runtime_mut().finish_program(outcome);
+        // One call must not learn of another through `Process.FilesRead`.
+        self.vm.runtime_mut().take_files_read();
+        self.end_run("a host's call");
+        Ending::of(outcome, drop)
     }
 
     /// The arguments must have the parameters' types. Gives nothing for an error, an exhausted budget,

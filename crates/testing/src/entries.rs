@@ -25,7 +25,7 @@ impl<'a> Runner<'a> {
         interrupt: &Arc<AtomicBool>,
     ) -> Result<Ending<()>, Vec<Problem<'a>>> {
         let entry = self.program.repl_entry(file, &locals.declared);
-        self.load(entry.function).map_err(|_| self.program.blockers(entry.function))?;
+        self.load_or_explain(entry.function)?;
         let wanted = if entry.changed_locals.is_some() { ResultUse::Keep } else { ResultUse::Drop };
         let function = strict_vm::FunctionId(entry.function.0);
         let (outcome, values) = until_interrupted(interrupt, |budget| {

@@ -24,5 +24,5 @@ pub use recording::{
     Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,
 };
 pub use runner::{Ending, Memory, Runner, result_of_entry};
-pub use test::Inspiration;
+pub use test::{Inspiration, TEST_BYTES, TEST_STEPS};
 pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

@@ -154,7 +154,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Releases what the last run observed, and accounts for its memory.
-    pub(crate) fn end_run(&mut self, what: &str) -> Memory {
+    pub fn end_run(&mut self, what: &str) -> Memory {
         Memory::of_run(what, self.vm.take_leaked_bytes(), self.vm.runtime(), &mut self.copied_before)
     }
 }

@@ -14,9 +14,9 @@ use crate::runner::{Memory, Runner};
 use crate::sampling::{Machine, Sampler};
 use crate::verdict::{Judgement, Sampling, Verdict};
 
-pub(crate) const TEST_STEPS: i64 = 10_000_000;
+pub const TEST_STEPS: i64 = 10_000_000;
 const SLOW_TEST_STEPS: i64 = 1000 * TEST_STEPS;
-pub(crate) const TEST_BYTES: usize = 256 << 20;
+pub const TEST_BYTES: usize = 256 << 20;
 
 /// What the cases of a property are drawn from.
 #[derive(Default)]

@@ -42,7 +42,7 @@ impl<'a> Checker<'_, 'a> {
         self.node(if fields.is_empty() { Kind::Nothing } else { Kind::Record(self.slice(fields)) }, ty)
     }
 
-    fn omitted(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
+    pub(super) fn omitted(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
         if field.required {
             return self.node(Kind::Unset, field.ty);
         }

@@ -50,6 +50,9 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn dispatch(&mut self, selector: Selector) -> Checked<'a> {
         let request = self.program.functions.request(selector);
+        if request == Request::Build {
+            return self.build_delivered();
+        }
         let (Request::Read(implemented, method)
         | Request::Update(implemented, method)
         | Request::Consume(implemented, method)) = request
@@ -58,6 +61,9 @@ impl<'a> Checker<'_, 'a> {
             let text = self.text_of(self.narrow(self.local(boxed), self.owner));
             return self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text);
         };
+        if self.is_hosted_implementation() {
+            return self.hosted_answer(request, implemented, method);
+        }
         if self.file.kind == FileKind::Trait {
             return self.generated_answer(request, implemented, method);
         }

@@ -18,6 +18,7 @@ mod expression;
 mod folds;
 mod generators;
 mod guards;
+mod hosting;
 mod indexing;
 mod locals;
 mod loops;
@@ -46,6 +47,7 @@ use smallvec::SmallVec;
 use strict_syntax::{Rule, Span, limits};
 
 pub use code_lines::{CodeLine, LineForm, MethodPlace};
+pub use hosting::{Callable, HostedRecord, HostedTrait, Receiver};
 pub use probes::{Examples, Form, Offer};
 pub use repl::{ReplEntry, ReplLocal};
 pub(crate) use section::Section;

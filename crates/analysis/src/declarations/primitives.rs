@@ -36,7 +36,9 @@ impl<'a> Program<'a> {
         let mismatch = |program: &Self, why: &str| {
             program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"))
         };
-        let primitive = Primitive::named(name).ok_or_else(|| mismatch(self, "is not one that this runtime has"))?;
+        // Those for a host are safe only in the code that `hosting` writes.
+        let primitive = Primitive::named(name).filter(|_| !name.starts_with("Host"));
+        let primitive = primitive.ok_or_else(|| mismatch(self, "is not one that this runtime has"))?;
         let signature = primitive.signature();
         let mut patterns = signature.parameters.iter().map(|parameter| parameter.pattern);
         let takes_instance = signature.parameters.len() == parameters.len() + 1;

@@ -125,6 +125,7 @@ impl Description {
     fn selector(&mut self, selector: Selector, program: &mut Program) {
         let (tag, owner, method) = match program.functions.request(selector) {
             Request::OwnText => return self.bytes.push(0),
+            Request::Build => return self.bytes.push(4),
             Request::Read(owner, method) => (1, owner, method),
             Request::Update(owner, method) => (2, owner, method),
             Request::Consume(owner, method) => (3, owner, method),

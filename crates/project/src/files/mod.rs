@@ -2,6 +2,7 @@
 
 mod identity;
 mod lookup;
+mod memory;
 mod read;
 mod rewrite;
 mod target;

@@ -235,6 +235,16 @@ primitives! {
     CaseClaim(number: Number) -> Nothing Reads = runtime.start_claim(number)?;
     CaseClaimHolds() -> Nothing Reads = runtime.choose(|it| it.claim_holds())?;
 
+    /// Those that start with `Host` pass values through the `Exchange`.
+    HostGive(value: Any; shape: OfFirst) -> Nothing Reads = runtime.give_to_host(value, shape)?;
+    HostAsk(implementation: Number, method: Number) -> Nothing Reads
+        = runtime.ask_implementation(implementation, method)?;
+    HostHasUnbuilt() -> Boolean Reads = runtime.has_unbuilt_record();
+    HostTake() -> Any Reads = runtime.take_from_host()?;
+    HostOmits(position: Number) -> Boolean Reads = runtime.omits_member(position);
+    HostKeep(record: Consumed<Any>; shape: OfFirst) -> Nothing Reads = runtime.keep_built(record, shape);
+    HostClose() -> Nothing Reads = runtime.close_delivery();
+
     LoggerLog(line: Text) -> Nothing Reads = runtime.log(line)?;
     LoggerPrint(text: Text) -> Nothing Reads = runtime.output(text, b"")?;
     LoggerLogError(line: Text) -> Nothing Reads = runtime.complain(line)?;
@@ -263,7 +273,7 @@ primitives! {
     DirectoryCurrent() -> Text Reads
         = runtime.ask_host(|host| host.current_directory()).and_then(|path| runtime.text_of(&path))?;
     DirectoryTemporary() -> Text Reads
-        = runtime.ask_host(|host| Ok(host.temporary_directory())).and_then(|path| runtime.text_of(&path))?;
+        = runtime.ask_host(|host| host.temporary_directory()).and_then(|path| runtime.text_of(&path))?;
 
     /// Gives the exit code, the output and the error output.
     ProcessRunTool(name: Text, arguments: Texts, seconds: Number) -> Texts Slow
@@ -274,9 +284,9 @@ primitives! {
     ProcessInputIsTerminal() -> Boolean Reads = runtime.host().input_is_terminal();
     ProcessWait(seconds: Number) -> Nothing Slow = runtime.wait(seconds)?;
     ProcessVariable(name: Text) -> Text Reads = runtime.variable(name)?;
-    ProcessElapsed() -> Number Reads = runtime.host().elapsed();
+    ProcessElapsed() -> Number Reads = runtime.ask_host(|host| host.elapsed())?;
     ProcessOperatingSystem() -> Text Reads
         = runtime.ask_host(|_| Ok(operating_system())).and_then(|name| runtime.text_of(name))?;
     ProcessFilesRead() -> Texts Reads = runtime.list_files_read()?;
-    TimeNow() -> Number Reads = runtime.host().now();
+    TimeNow() -> Number Reads = runtime.ask_host(|host| host.now())?;
 }

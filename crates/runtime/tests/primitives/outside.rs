@@ -116,17 +116,17 @@ impl Host for Console {
     fn current_directory(&mut self) -> HostResult<String> {
         refused()
     }
-    fn temporary_directory(&mut self) -> String {
-        String::new()
+    fn temporary_directory(&mut self) -> HostResult<String> {
+        Ok(String::new())
     }
-    fn variable(&mut self, _: &str) -> Option<String> {
-        None
+    fn variable(&mut self, _: &str) -> HostResult<Option<String>> {
+        Ok(None)
     }
-    fn now(&mut self) -> f64 {
-        0.0
+    fn now(&mut self) -> HostResult<f64> {
+        Ok(0.0)
     }
-    fn elapsed(&mut self) -> f64 {
-        0.0
+    fn elapsed(&mut self) -> HostResult<f64> {
+        Ok(0.0)
     }
     fn change(&mut self, _: &str, _: Change) -> HostResult<()> {
         refused()

@@ -1,0 +1,94 @@
+//! Why loading or a call has failed.
+
+use std::fmt;
+
+use strict_project::{Entry, TestReport, UsageError};
+use strict_runtime::ErrorReport;
+
+/// After any of these, an instance is as usable as before.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// A folder cannot be read or has no sources, or a path is not that of a `.strict` file.
+    Path(UsageError),
+    /// The code does not compile.
+    Compile(Vec<Diagnostic>),
+    /// The name leads to no type, method or constant that can be called.
+    UnknownName(String),
+    /// A value does not fit the type that it should have, on either side, or cannot cross at all.
+    WrongValue(String),
+    /// The Strict code ended in an error.
+    Raised(ErrorReport),
+    /// The call needed more than [`Limits::steps`](crate::Limits::steps).
+    TooManySteps,
+    /// The call needed more than [`Limits::bytes`](crate::Limits::bytes), or than the machine has.
+    TooMuchMemory,
+    /// A method of an [`Implementation`](crate::Implementation) panicked with this message.
+    Panicked(String),
+}
+
+/// A compile error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// The name that `strict explain` takes.
+    pub rule: &'static str,
+    /// From the project's root.
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+    /// What is wrong.
+    pub message: String,
+    /// What may mend it.
+    pub hint: Option<String>,
+}
+
+impl Error {
+    /// Whether the code raised the error of that name, as `is` would judge: a detail after the name is ignored.
+    pub fn is(&self, name: &str) -> bool {
+        matches!(self, Error::Raised(error) if strict_runtime::error_name_matches(error.name.chars(), name.chars()))
+    }
+
+    pub(crate) fn of_report(report: TestReport) -> Error {
+        let mut diagnostics = Vec::new();
+        for file in report.files {
+            diagnostics.extend(file.entries.into_iter().filter_map(|entry| {
+                let Entry::Diagnostic(found) = entry else { return None };
+                let strict_project::Diagnostic { rule, line, column, message, hint, .. } = found;
+                Some(Diagnostic { rule: rule.name(), path: file.path.clone(), line, column, message, hint })
+            }));
+        }
+        Error::Compile(diagnostics)
+    }
+}
+
+impl From<UsageError> for Error {
+    fn from(error: UsageError) -> Error {
+        Error::Path(error)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::Path(error) => error.fmt(out),
+            Error::Compile(all) => out.write_str(&all.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")),
+            Error::UnknownName(message) | Error::WrongValue(message) => out.write_str(message),
+            Error::Raised(error) => error.fmt(out),
+            Error::TooManySteps => out.write_str("the call took more steps than its limit"),
+            Error::TooMuchMemory => out.write_str("the call needed more memory than its limit"),
+            Error::Panicked(message) => write!(out, "the host's code panicked: {message}"),
+        }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Diagnostic { rule, path, line, column, message, hint } = self;
+        write!(out, "{path}:{line}:{column}: error[{rule}]: {message}")?;
+        hint.iter().try_for_each(|hint| write!(out, "; {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}

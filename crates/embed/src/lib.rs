@@ -1,0 +1,38 @@
+//! Runs Strict code inside a Rust program, within limits, and with no outside world but what is granted.
+//!
+//! A [`Project`] holds checked sources, and an [`Instance`] calls their methods with [`Value`]s.
+//!
+//! ```
+//! let source = "Doubled(number) Number\n\tDoubled(2) is 4\n\tnumber * 2\n";
+//! let project = strict_embed::Project::from_memory([("Sums.strict", source)])?;
+//! let result = project.instance().call("Sums.Doubled", &[21.into()])?;
+//! assert_eq!(result.to::<f64>()?, 42.0);
+//! # Ok::<(), strict_embed::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod conversions;
+mod error;
+mod implementation;
+mod inbound;
+mod instance;
+mod methods;
+mod outbound;
+mod project;
+mod schema;
+mod value;
+
+pub use conversions::FromValue;
+pub use error::{Diagnostic, Error};
+pub use implementation::{Answer, Implementation};
+pub use instance::{Instance, Limits};
+pub use project::{FailedTest, Project, TestResults};
+pub use strict_project::{FileAccess, Grants, UsageError};
+pub use strict_runtime::{ErrorReport, FunctionName, TraceLine};
+pub use value::{Record, Value};
+
+/// Runs the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

@@ -1,0 +1,155 @@
+//! The types that a host may have to deliver. They are learnt before a call, since nothing compiles during one.
+
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Origin};
+use strict_analysis::types::{Type, TypeId};
+use strict_project::Hosted;
+use strict_testing::Runner;
+
+pub(crate) enum Form {
+    None,
+    Number,
+    Boolean,
+    Character,
+    Text,
+    List(TypeId),
+    Dictionary(TypeId, TypeId),
+    Tuple(Vec<TypeId>),
+    /// `T or None`, without a box around the `T`.
+    Optional(TypeId),
+    Union(Vec<TypeId>),
+    Record(RecordForm),
+    Trait(TraitForm),
+    /// An error, or a type that says nothing about its values.
+    Undeliverable,
+}
+
+pub(crate) struct RecordForm {
+    pub name: String,
+    pub members: Vec<Member>,
+    pub has_constraints: bool,
+}
+
+pub(crate) struct Member {
+    pub name: String,
+    pub ty: TypeId,
+    pub is_required: bool,
+}
+
+pub(crate) struct TraitForm {
+    /// The title and the result of each.
+    pub methods: Vec<(String, TypeId)>,
+    /// The type that stands for an implementation in Rust.
+    pub hosted: TypeId,
+    pub records: Vec<TypeId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Schema {
+    /// By `TypeId`, each with the type as source text.
+    forms: Vec<Option<(Form, String)>>,
+    hosted: Vec<TypeId>,
+}
+
+impl Schema {
+    pub fn form(&self, ty: TypeId) -> &Form {
+        &self.entry(ty).0
+    }
+
+    pub fn name(&self, ty: TypeId) -> &str {
+        &self.entry(ty).1
+    }
+
+    fn entry(&self, ty: TypeId) -> &(Form, String) {
+        self.forms[ty.0 as usize].as_ref().expect("a type is learnt before a value of it is delivered")
+    }
+
+    pub fn is_hosted(&self, ty: TypeId) -> bool {
+        self.hosted.contains(&ty)
+    }
+
+    /// Learns the types and all that their values can hold, and loads the code that delivering them needs.
+    pub fn learn<'a>(
+        &mut self,
+        types: impl Iterator<Item = TypeId>,
+        project: &Hosted,
+        runner: &mut Runner<'a>,
+    ) -> Result<(), Vec<Problem<'a>>> {
+        let (mut pending, mut learnt) = (Vec::from_iter(types.chain([TypeId::ANY])), Vec::new());
+        while let Some(ty) = pending.pop() {
+            let position = ty.0 as usize;
+            self.forms.resize_with(self.forms.len().max(position + 1), || None);
+            if self.forms[position].is_some() {
+                continue;
+            }
+            // A type that is known must have known parts.
+            let form =
+                form(ty, project, runner).inspect_err(|_| learnt.iter().for_each(|&at| self.forms[at] = None))?;
+            match &form {
+                Form::List(part) | Form::Optional(part) => pending.push(*part),
+                Form::Dictionary(key, mapped) => pending.extend([key, mapped]),
+                Form::Tuple(parts) | Form::Union(parts) => pending.extend(parts),
+                Form::Record(record) => pending.extend(record.members.iter().map(|member| member.ty)),
+                Form::Trait(TraitForm { methods, hosted, records }) => {
+                    pending.extend(methods.iter().map(|(_, result)| result).chain(records));
+                    self.hosted.push(*hosted);
+                }
+                _ => {}
+            }
+            self.forms[position] = Some((form, runner.program().types().name(ty)));
+            learnt.push(position);
+        }
+        runner.define_shapes_of(learnt.into_iter().map(|position| TypeId(position as u32)));
+        Ok(())
+    }
+}
+
+fn form<'a>(ty: TypeId, project: &Hosted, runner: &mut Runner<'a>) -> Result<Form, Vec<Problem<'a>>> {
+    let types = runner.program().types();
+    Ok(match types.get(ty) {
+        Type::Nothing => Form::None,
+        Type::Number => Form::Number,
+        Type::Boolean => Form::Boolean,
+        Type::Character => Form::Character,
+        Type::Text => Form::Text,
+        Type::List(element) => Form::List(element),
+        Type::Dictionary(key, mapped) => Form::Dictionary(key, mapped),
+        Type::Tuple(parts) => Form::Tuple(parts.into()),
+        Type::Union(parts) => types.unboxed_optional(ty).map_or_else(|| Form::Union(parts.into()), Form::Optional),
+        Type::Record(..) => Form::Record(record_form(ty, runner)?),
+        Type::Trait(file) => Form::Trait(trait_form(ty, file, project, runner)?),
+        Type::Unknown | Type::Never | Type::Error | Type::Any => Form::Undeliverable,
+    })
+}
+
+fn record_form<'a>(ty: TypeId, runner: &mut Runner<'a>) -> Result<RecordForm, Vec<Problem<'a>>> {
+    let record = runner.program().hosted_record(ty);
+    runner.load_or_explain(record.builder)?;
+    let types = runner.program().types();
+    let members = types.layout(ty).fields.iter();
+    let members = members.map(|field| Member { name: field.name.into(), ty: field.ty, is_required: field.required });
+    Ok(RecordForm {
+        name: types.declared_name(ty).into(),
+        members: members.collect(),
+        has_constraints: record.has_constraints,
+    })
+}
+
+fn trait_form<'a>(
+    ty: TypeId,
+    file: FileId,
+    project: &Hosted,
+    runner: &mut Runner<'a>,
+) -> Result<TraitForm, Vec<Problem<'a>>> {
+    let hosted = runner.program().hosted_trait(ty);
+    // The library sees only its own traits.
+    let library = project.library_files().filter(|_| project.sources().source(file).origin != Origin::Project);
+    let candidates = project.files().iter().copied().chain(library);
+    let records: Vec<_> = candidates.filter_map(|file| runner.program().implementation_in(file, ty)).collect();
+    for &implementation in records.iter().chain([&hosted.implementation]) {
+        let dispatch = runner.program().hosted_dispatch(implementation, ty);
+        runner.load_or_explain(dispatch)?;
+    }
+    let methods = hosted.methods.into_iter().map(|(title, result)| (title.into(), result)).collect();
+    Ok(TraitForm { methods, hosted: hosted.implementation, records })
+}

@@ -1,0 +1,73 @@
+//! A project for a host program: all in memory, and with no outside world but the one that the host gives it.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Sources};
+use strict_testing::Runner;
+
+use crate::files::{EMBEDDED, Part};
+use crate::options::{Options, Selection};
+use crate::problems::Problems;
+use crate::session::{Findings, Pass, Session};
+use crate::wear::in_stints;
+use crate::{Grants, Scope, TestReport, UsageError};
+
+pub struct Hosted(Part);
+
+impl Hosted {
+    /// Each source is a path from the project's root, and the file's bytes.
+    pub fn in_memory<'a>(sources: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Result<Hosted, UsageError> {
+        Part::in_memory(sources).map(Hosted)
+    }
+
+    /// The source files of the folder and its sub-folders, as they are now.
+    pub fn copy_of_folder(root: &Path) -> Result<Hosted, UsageError> {
+        Part::copy_of_folder(root).map(Hosted)
+    }
+
+    pub fn sources(&self) -> &dyn Sources {
+        &self.0.files
+    }
+
+    /// The project's own files, folder by folder.
+    pub fn files(&self) -> &[FileId] {
+        &self.0.covered
+    }
+
+    /// The base types and the bundled packages.
+    pub fn library_files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..EMBEDDED as u32).map(FileId)
+    }
+
+    /// Those of all files and of all that their tests need, found without running anything.
+    pub fn compile_errors(&self) -> TestReport {
+        self.each_file(Selection::All, Pass::Gather, &Grants::default())
+    }
+
+    /// Runs the unit tests on this thread.
+    pub fn test(&self, grants: &Grants) -> TestReport {
+        self.each_file(Selection::Unit, Pass::Unit, grants)
+    }
+
+    fn each_file(&self, selection: Selection, pass: Pass, grants: &Grants) -> TestReport {
+        let Part { files, covered } = &self.0;
+        let options = Options { selection, ..Options::default() };
+        let mut findings = Findings::default();
+        in_stints(covered.iter(), |arena: &Bump, stint| {
+            let mut session = Session::new(files, arena, &options, pass);
+            session.runner = Runner::for_tests(files, arena, grants.for_tests().host());
+            stint.for_each(|&file| session.test_file(file));
+            findings.absorb(session.finish());
+        });
+        TestReport::new(String::new(), Scope::Folder, findings.into_reports(files))
+    }
+
+    /// The problems as diagnostics, each once.
+    pub fn report(&self, found: &[Problem]) -> TestReport {
+        let mut problems = Problems::default();
+        found.iter().for_each(|problem| problems.add(problem));
+        TestReport::new(String::new(), Scope::Used, problems.into_reports(&self.0.files).collect())
+    }
+}
