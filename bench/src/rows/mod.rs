@@ -12,6 +12,7 @@ mod properties;
 mod run;
 mod small_file;
 mod suggest;
+mod threads;
 mod vm;
 
 use anyhow::{Result, bail, ensure};
@@ -33,6 +34,7 @@ const GROUPS: &[Group] = &[
     Group { name: "vm", measure: vm::measure },
     Group { name: "run", measure: run::measure },
     Group { name: "executables", measure: executables::measure },
+    Group { name: "threads", measure: threads::measure },
     Group { name: "build", measure: build_time::measure },
     Group { name: "properties", measure: properties::measure },
     Group { name: "mutants", measure: mutants::measure },

@@ -10,6 +10,7 @@ use strict_project::{
     BackEnd, Caching, Ending, Execution, Keep, Mutation, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection,
     TestReport, Untested,
 };
+use strict_runtime::native::Threads;
 use strict_runtime::process;
 pub use strict_runtime::process::FAILURE;
 
@@ -91,7 +92,7 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<
     let arguments = process::text_arguments(&file_and_arguments[1..])?;
     let line = ProgressLine::start();
     let file = Path::new(&file_and_arguments[0]);
-    let options = Options { back_end, ..options(testing, line.progress()) };
+    let options = Options { back_end, threads: Threads::from_environment()?, ..options(testing, line.progress()) };
     let execution = strict_project::run(file, &arguments, &options, || line.finish());
     line.finish();
     match execution? {
@@ -106,9 +107,10 @@ fn back_end_in(variable: &str) -> Result<Option<BackEnd>, String> {
     match std::env::var_os(variable).unwrap_or_default().to_string_lossy().as_ref() {
         "" => Ok(None),
         "native" => Ok(Some(BackEnd::Native)),
+        "threads" => Ok(Some(BackEnd::Threads)),
         "unoptimised" => Ok(Some(BackEnd::Unoptimised)),
         "vm" => Ok(Some(BackEnd::Vm)),
-        other => Err(format!("{variable} is `{other}`, but must be `native`, `unoptimised` or `vm`")),
+        other => Err(format!("{variable} is `{other}`, but must be `native`, `threads`, `unoptimised` or `vm`")),
     }
 }
 
@@ -135,6 +137,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         record: Record::Nothing,
         mutation: Mutation::Off,
         back_end: BackEnd::default(),
+        threads: Threads::default(),
         test_back_end: None,
         jobs: testing.jobs,
         progress,

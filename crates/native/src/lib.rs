@@ -11,7 +11,7 @@ mod target;
 mod translate;
 
 pub use strict_ir::FunctionId;
-pub use strict_optimise::{Mode, Source};
+pub use strict_optimise::{Loops, Mode, Source};
 use strict_runtime::native::Image;
 pub use support::{Processor, Unsupported};
 #[cfg(feature = "cranelift")]
@@ -57,6 +57,10 @@ pub fn compile(
         shapes: module.shapes,
         trace_names: module.trace_names,
         constants: module.constants,
-        isolation: if mode == Mode::Optimised { Isolation::None } else { Isolation::EachRun },
+        isolation: if matches!(mode, Mode::Optimised | Mode::Threaded(_)) {
+            Isolation::None
+        } else {
+            Isolation::EachRun
+        },
     })
 }

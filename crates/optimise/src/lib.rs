@@ -16,22 +16,30 @@ mod operation;
 mod passes;
 mod presence;
 mod rejoin;
+mod threads;
 mod tidy;
 mod versions;
 
 pub use flow::Flow;
 pub use graph::{Block, BlockId, Call, Callee, Exit, Graph, GraphId, Node, Value};
-pub use module::{Mode, Module, Source};
-pub use operation::{Integer, Lane, Operation, Part, Presence};
+pub use module::{Loops, Mode, Module, Source};
+pub use operation::{Integer, Lane, Operation, Part, Presence, Sharing};
 
 /// The graphs of all that the entries can reach.
 pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {
+    let (mode, shared_loops) = match mode {
+        Mode::Threaded(loops) => (Mode::Optimised, Some(loops)),
+        other => (other, None),
+    };
     let mut module = build::module(source, entries, mode);
     if mode == Mode::Optimised {
         passes::optimise(&mut module);
         changes::choose_borrowed_parameters(&mut module);
     }
     calls::drop_impossible_failures(&mut module);
+    if let Some(loops) = shared_loops {
+        threads::share_loops(&mut module, loops);
+    }
     counts::add(&mut module);
     if mode == Mode::Optimised {
         module.graphs.iter_mut().for_each(versions::add_fast_loops);

@@ -9,10 +9,20 @@ use crate::graph::{Graph, GraphId};
 pub enum Mode {
     /// As fast as it can be made. It counts no steps of its own.
     Optimised,
+    /// The same, with more entries after the given ones, through which the runtime shares loops among threads.
+    Threaded(Loops),
     /// As written, taking steps and memory where the VM does.
     CountingSteps,
     /// The same, and it tells the machine's line hook where it is.
     TellingLines,
+}
+
+/// The loops that threads may share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loops {
+    /// Those whose rounds are not too light to gain from it.
+    Heavy,
+    Eligible,
 }
 
 /// Where a program comes from.
@@ -29,7 +39,7 @@ pub trait Source {
 #[derive(Default)]
 pub struct Module {
     pub graphs: Vec<Graph>,
-    /// No graph calls these. They own their arguments.
+    /// No graph calls these. They own the arguments that they do not borrow.
     pub entries: Vec<(GraphId, ResultKind)>,
     pub statics: Statics,
     pub shapes: Vec<(ShapeId, Shape)>,

@@ -90,8 +90,22 @@ pub enum Operation {
     StackPointer,
     /// Takes a step from the budget.
     Step,
+    Sharing(Sharing),
     Retain(Presence),
     Release(Presence),
+}
+
+/// For a loop that threads may share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sharing {
+    /// Counts a round of the loop whose map is this entry, and says whether it is time to ask the runtime.
+    IsDue(u32),
+    /// In a map: hands a value to the fold.
+    Note,
+    /// In a fold: takes the next counted note, or the next of the others.
+    Recall,
+    /// Does nothing but say that a value may be absent, where the test of that lies in another graph.
+    Doubt,
 }
 
 /// On 64 bits, which no result exceeds.
@@ -187,7 +201,11 @@ impl Operation {
                 primitive.signature().effect != Effect::Pure || primitive.signature().result == Pattern::Nothing
             }
             Operation::Routine(Routine::Service(service)) => matches!(service, KeepConstant | GiveUpConstant | Line),
-            Operation::Step | Operation::Store(_) | Operation::Retain(_) | Operation::Release(_) => true,
+            Operation::Step
+            | Operation::Store(_)
+            | Operation::Sharing(_)
+            | Operation::Retain(_)
+            | Operation::Release(_) => true,
             _ => false,
         }
     }
@@ -214,7 +232,7 @@ impl Operation {
     pub(crate) fn passing(&self, position: usize) -> Passing {
         let is_consumed = match *self {
             Operation::Routine(routine) => return routine_passing(routine, position),
-            Operation::Record(_) | Operation::List { .. } => true,
+            Operation::Record(_) | Operation::List { .. } | Operation::Sharing(Sharing::Note) => true,
             Operation::Update(_) => position < 2,
             Operation::Forget(_) | Operation::Map(_) => position == 0,
             _ => false,
@@ -229,6 +247,7 @@ pub(crate) fn routine_passing(routine: Routine, position: usize) -> Passing {
             primitive.signature().parameters.get(position).map_or(Passing::Borrowed, |parameter| parameter.passing)
         }
         Routine::Service(Service::Trace | Service::KeepConstant | Service::Reserve) => Passing::Consumed,
+        Routine::Service(Service::ShareRounds) if position == 0 => Passing::Consumed,
         Routine::Service(_) => Passing::Borrowed,
     }
 }

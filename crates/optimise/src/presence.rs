@@ -6,6 +6,7 @@
 use strict_runtime::Pattern;
 
 use crate::graph::{Exit, Graph, Value};
+use crate::operation::Sharing::Doubt;
 use crate::operation::{Operation, Presence};
 
 pub(crate) struct Presences {
@@ -18,7 +19,7 @@ impl Presences {
         use Operation::*;
         let (mut is_opened, mut is_doubted) = (vec![false; graph.nodes.len()], vec![false; graph.nodes.len()]);
         graph.for_each_use(|_, user, input| match user.map(|user| &graph[user]) {
-            Some(node) if matches!(node.operation, Same | IsObject | Bits | Shape | Payload) => {
+            Some(node) if matches!(node.operation, Same | IsObject | Bits | Shape | Payload | Sharing(Doubt)) => {
                 is_doubted[input.index()] = true;
             }
             Some(node) if matches!(node.operation, Field(_) | Length | DictionaryLength | Update(_)) => {

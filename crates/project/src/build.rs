@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bumpalo::Bump;
-use strict_native::{Mode, Processor};
+use strict_native::{Loops, Mode, Processor};
 use strict_runtime::native::Image;
 
 use crate::UsageError;
@@ -53,7 +53,7 @@ pub fn build(path: &Path, options: &Options) -> Result<Build, UsageError> {
         return Ok(Build { report, product: None });
     }
     let product = match entry {
-        Some(entry) => Product::Program(session.compile(&[entry], Mode::Optimised, Processor::Any)?),
+        Some(entry) => Product::Program(session.compile(&[entry], Mode::Threaded(Loops::Heavy), Processor::Any)?),
         None => Product::Tests(NativeTests::compile(&mut session, Mode::CountingSteps, Processor::Any)?.to_bytes(path)),
     };
     Ok(Build { report, product: Some(product) })

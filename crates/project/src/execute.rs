@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
-use strict_native::Mode;
+use strict_native::{Loops, Mode};
 use strict_runtime::{Host, SystemHost, shed_idle_pages};
 use strict_testing::{Ending, Memory, Runner};
 
@@ -35,7 +35,7 @@ pub fn run(
     starting: impl FnOnce(),
 ) -> Result<Execution<f64>, UsageError> {
     if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
-        return run_cache(path, arguments, options.back_end, starting);
+        return run_cache(path, arguments, options, starting);
     }
     let (files, file) = Files::open(path)?;
     let arena = Bump::new();
@@ -56,21 +56,21 @@ pub fn run(
         assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
         return Ok(Execution::Tested(report));
     }
-    Ok(start(runner, entry, arguments, options.back_end, starting))
+    Ok(start(runner, entry, arguments, options, starting))
 }
 
 /// Runs the program that a cache holds, without sources and without tests.
 fn run_cache(
     path: &Path,
     arguments: &[String],
-    back_end: BackEnd,
+    options: &Options,
     starting: impl FnOnce(),
 ) -> Result<Execution<f64>, UsageError> {
     let (bundle, arena) = (Bundle::open(path)?, Bump::new());
     let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(Path::new("."))));
     let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
     let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
-    Ok(start(runner, entry, arguments, back_end, starting))
+    Ok(start(runner, entry, arguments, options, starting))
 }
 
 /// Runs an entry that a runner for tests has loaded.
@@ -78,17 +78,20 @@ fn start(
     mut runner: Runner,
     entry: FunctionId,
     arguments: &[String],
-    back_end: BackEnd,
+    options: &Options,
     starting: impl FnOnce(),
 ) -> Execution<f64> {
-    let program = match back_end {
-        BackEnd::Native => native::compile(&mut runner, entry, Mode::Optimised),
+    let threads = if options.back_end == BackEnd::Threads { options.threads.forced() } else { options.threads };
+    let program = match options.back_end {
+        BackEnd::Native if threads.is_one() => native::compile(&mut runner, entry, Mode::Optimised),
+        BackEnd::Native => native::compile(&mut runner, entry, Mode::Threaded(Loops::Heavy)),
+        BackEnd::Threads => native::compile(&mut runner, entry, Mode::Threaded(Loops::Eligible)),
         BackEnd::Unoptimised => native::compile(&mut runner, entry, Mode::CountingSteps),
         BackEnd::Vm => None,
     };
     starting();
     shed_idle_pages();
-    let (ending, memory) = program.and_then(|program| native::run(&program, arguments)).unwrap_or_else(|| {
+    let (ending, memory) = program.and_then(|program| native::run(&program, arguments, threads)).unwrap_or_else(|| {
         runner.leave_tests(real_world());
         runner.run(entry, arguments)
     });

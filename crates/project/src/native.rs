@@ -2,7 +2,7 @@
 
 use strict_analysis::tree::FunctionId;
 use strict_native::{Mode, Processor};
-use strict_runtime::native::{Machine, Program, on_large_stack};
+use strict_runtime::native::{Machine, Program, Threads, on_large_stack};
 use strict_runtime::{Argument, Budget, SystemHost};
 use strict_testing::{Ending, Memory, Runner, result_of_entry};
 
@@ -13,14 +13,16 @@ pub(crate) fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Opt
 }
 
 /// Gives nothing, and has run nothing, if the system refuses a large enough stack.
-pub(crate) fn run(program: &Program, arguments: &[String]) -> Option<(Ending<f64>, Memory)> {
+pub(crate) fn run(program: &Program, arguments: &[String], threads: Threads) -> Option<(Ending<f64>, Memory)> {
     let ran = on_large_stack(|stack| {
         let mut machine = Machine::new(program, Box::new(SystemHost::new()), stack);
+        machine.use_threads(threads);
         let outcome = machine.run(0, &[Argument::Texts(arguments)], Budget::UNLIMITED);
         let outcome = machine.runtime_mut().finish_program(outcome);
         let leaked_bytes = machine.take_leaked_bytes() as u64;
         debug_assert!(leaked_bytes == 0, "the program leaked {leaked_bytes} bytes");
-        (Ending::of(outcome, result_of_entry), Memory { copied_bytes: machine.runtime().copied_bytes(), leaked_bytes })
+        let (copied_bytes, shared_loops) = (machine.runtime().copied_bytes(), machine.shared_loops());
+        (Ending::of(outcome, result_of_entry), Memory { copied_bytes, leaked_bytes, shared_loops })
     });
     ran.ok()
 }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use strict_runtime::native::Threads;
 use strict_testing::Sampling;
 
 use crate::cache::Caching;
@@ -14,6 +15,8 @@ pub struct Options<'a> {
     pub untested: Untested,
     pub keep: Keep,
     pub back_end: BackEnd,
+    /// For the loops of a program. Tests stay on one thread each.
+    pub threads: Threads,
     /// Runs the tests elsewhere than on the VM, to compare the two. Optimised code has no budget of steps.
     pub test_back_end: Option<BackEnd>,
     pub caching: Caching,
@@ -60,6 +63,8 @@ pub enum Record {
 pub enum BackEnd {
     #[default]
     Native,
+    /// Native code in which threads share every loop that they can, however small, the first times that it runs.
+    Threads,
     /// Native code without the optimiser.
     Unoptimised,
     Vm,

@@ -34,7 +34,9 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
     }
     let (reports, coverage) = match (options.record, options.test_back_end) {
         (Record::Times, _) => native_tests::test_parts(&parts, options, Mode::TellingLines)?,
-        (Record::Nothing, Some(BackEnd::Native)) => native_tests::test_parts(&parts, options, Mode::Optimised)?,
+        (Record::Nothing, Some(BackEnd::Native | BackEnd::Threads)) => {
+            native_tests::test_parts(&parts, options, Mode::Optimised)?
+        }
         (Record::Nothing, Some(BackEnd::Unoptimised)) => {
             native_tests::test_parts(&parts, options, Mode::CountingSteps)?
         }

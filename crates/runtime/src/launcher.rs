@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::native::{Image, Machine, Program, on_large_stack};
+use crate::native::{Image, Machine, Program, Threads, on_large_stack};
 use crate::{Argument, Budget, RunOutcome, SystemHost, Value, payload, process};
 
 pub fn main() -> ExitCode {
@@ -11,10 +11,12 @@ pub fn main() -> ExitCode {
 
 fn launch() -> Result<u8, String> {
     let arguments = process::text_arguments(&std::env::args_os().skip(1).collect::<Vec<_>>())?;
+    let threads = Threads::from_environment()?;
     let image = payload::own().and_then(Image::from_bytes).ok_or("this executable is damaged")?;
     let outcome = Program::load(image).and_then(|program| {
         on_large_stack(|stack| {
             let mut machine = Machine::new(&program, Box::new(SystemHost::new()), stack);
+            machine.use_threads(threads);
             let outcome = machine.run(0, &[Argument::Texts(&arguments)], Budget::UNLIMITED);
             machine.runtime_mut().finish_program(outcome)
         })

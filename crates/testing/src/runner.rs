@@ -12,13 +12,15 @@ use strict_vm::{Argument, Outcome, Value, Vm};
 
 use crate::recording::Recording;
 
-/// What one run did with memory.
+/// What one run did with memory and threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     /// Copied because a value to be changed had another owner.
     pub copied_bytes: u64,
     /// Still in use after the end. Any is a fault of the toolchain.
     pub leaked_bytes: u64,
+    /// How often several threads ran rounds of a loop.
+    pub shared_loops: u64,
 }
 
 impl Memory {
@@ -26,7 +28,8 @@ impl Memory {
     pub(crate) fn of_run(what: &str, leaked_bytes: usize, runtime: &Runtime, copied_before: &mut u64) -> Memory {
         debug_assert!(leaked_bytes == 0, "{what} leaked {leaked_bytes} bytes");
         let copied = runtime.copied_bytes();
-        Memory { copied_bytes: copied - std::mem::replace(copied_before, copied), leaked_bytes: leaked_bytes as u64 }
+        let copied_bytes = copied - std::mem::replace(copied_before, copied);
+        Memory { copied_bytes, leaked_bytes: leaked_bytes as u64, shared_loops: 0 }
     }
 }
 
@@ -34,6 +37,7 @@ impl AddAssign for Memory {
     fn add_assign(&mut self, other: Memory) {
         self.copied_bytes += other.copied_bytes;
         self.leaked_bytes += other.leaked_bytes;
+        self.shared_loops += other.shared_loops;
     }
 }
 

@@ -5,6 +5,7 @@ mod maps;
 mod numbers;
 mod objects;
 mod places;
+mod sharing;
 mod writer;
 
 use cranelift_codegen::Context;
@@ -210,6 +211,7 @@ impl Translator<'_> {
                 self.take_step();
                 return None;
             }
+            Operation::Sharing(operation) => self.sharing(operation, value)?,
             Operation::Retain(presence) => {
                 let word = self.value(inputs[0]);
                 self.retain(word, presence);

@@ -1,18 +1,21 @@
 //! An image in memory, and one thread's run of it.
 
 use std::io;
+use std::ops::Range;
 use std::thread;
 
 use super::executable::Executable;
 use super::image::{ConstantSlot, Image, Isolation};
 use super::services::Routine;
+use super::threads::{Sharing, give_up_stretch};
 use super::transfer;
 use crate::constants::Constants;
 use crate::host::Host;
 use crate::limits;
 use crate::object::{NONE, Word};
 use crate::run::{Argument, RunOutcome};
-use crate::runtime::{Budget, Runtime, Status};
+use crate::runtime::{Budget, Failed, Outcome, Runtime, Status};
+use crate::system_host::SystemHost;
 
 /// A function with a larger frame checks the stack's size along with the depth of calls.
 pub const LARGEST_UNCHECKED_FRAME: usize = 512;
@@ -26,6 +29,7 @@ const MOST_ARGUMENTS: usize = 4;
 pub mod offset {
     use std::mem::offset_of;
 
+    use super::super::threads::Notes;
     use super::{Machine, Runtime};
 
     pub const STEPS: usize = Runtime::STEPS_OFFSET;
@@ -44,6 +48,16 @@ pub mod offset {
     pub const STACK_LIMIT: usize = offset_of!(Machine, stack_limit);
     /// The address of each `Routine`, by its position.
     pub const TABLE: usize = offset_of!(Machine, table);
+    /// The address of a word for each entry: the rounds until the loop that it maps asks for threads.
+    pub const CREDITS: usize = offset_of!(Machine, sharing.credits_address);
+    /// For plain and for counted values, the address of the next note, and that at which there is no more room.
+    pub const NEXT_NOTE: [usize; 2] = in_notes(offset_of!(Notes, next));
+    pub const END_OF_NOTES: [usize; 2] = in_notes(offset_of!(Notes, end));
+
+    const fn in_notes(field: usize) -> [usize; 2] {
+        let first = offset_of!(Machine, sharing.notes) + field;
+        [first, first + size_of::<Notes>()]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +91,10 @@ impl Program {
     pub fn image(&self) -> &Image {
         &self.image
     }
+
+    pub(super) fn code_addresses(&self) -> Range<usize> {
+        self.code.address(0)..self.code.address(0) + self.image.code.len()
+    }
 }
 
 /// Proof that this thread's stack has room for the deepest recursion.
@@ -88,14 +106,23 @@ pub struct LargeStack {
 /// Does some work on a thread that can run a machine. The system gives that stack memory only as it is used.
 pub fn on_large_stack<T: Send>(work: impl FnOnce(&LargeStack) -> T + Send) -> io::Result<T> {
     thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(limits::STACK_BYTES + UNCHECKED_BYTES + SPARE_BYTES);
-        let worker = builder.spawn_scoped(scope, || {
-            let near_top = 0u8;
-            let limit = &raw const near_top as usize - limits::STACK_BYTES;
+        let worker = large_stack_thread().spawn_scoped(scope, || {
+            let limit = stack_pointer() - limits::STACK_BYTES;
             work(&LargeStack { limit, not_to_be_sent: std::marker::PhantomData })
         })?;
         Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
+}
+
+pub(super) fn large_stack_thread() -> thread::Builder {
+    thread::Builder::new().stack_size(limits::STACK_BYTES + UNCHECKED_BYTES + SPARE_BYTES)
+}
+
+/// Near enough.
+#[inline(always)]
+pub(super) fn stack_pointer() -> usize {
+    let local = 0u8;
+    &raw const local as usize
 }
 
 // With the runtime first, one address serves for both.
@@ -106,18 +133,32 @@ pub struct Machine<'a> {
     statics: *const Word,
     slots_address: *mut [Word; 2],
     pub(super) stack_limit: usize,
+    pub(super) sharing: Sharing<'a>,
     table: [usize; Routine::COUNT],
     way_back: usize,
-    slots: Vec<[Word; 2]>,
+    pub(super) slots: Vec<[Word; 2]>,
     pub(super) constants: Constants,
     pub(super) line_hook: Option<LineHook<'a>>,
     pub(super) image: &'a Image,
-    code: &'a Executable,
+    pub(super) program: &'a Program,
     steps_taken: i64,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, host: Box<dyn Host>, stack: &'a LargeStack) -> Machine<'a> {
+        Machine::with_stack_limit(program, host, stack.limit)
+    }
+
+    /// A machine for the maps of this one's loops.
+    pub(super) fn new_worker(&self) -> Machine<'a> {
+        let mut worker = Machine::with_stack_limit(self.program, Box::new(SystemHost::new()), self.stack_limit);
+        for routine in Routine::all().filter(|routine| routine.needs_main_thread()) {
+            worker.table[routine.position()] = give_up_stretch as *const () as usize;
+        }
+        worker
+    }
+
+    fn with_stack_limit(program: &'a Program, host: Box<dyn Host>, stack_limit: usize) -> Machine<'a> {
         let image = &program.image;
         let mut runtime = Runtime::new(host);
         image.shapes.iter().for_each(|(id, shape)| runtime.define_shape(*id, shape.clone()));
@@ -127,14 +168,15 @@ impl<'a> Machine<'a> {
             words: [NONE; _],
             statics: program.statics.as_ptr(),
             slots_address: std::ptr::null_mut(),
-            stack_limit: stack.limit,
+            stack_limit,
+            sharing: Sharing::new(image.entries.len()),
             table: Routine::addresses(),
             way_back: 0,
             slots: vec![[0; 2]; image.constants.len()],
             constants: Constants::new(),
             line_hook: None,
             image,
-            code: &program.code,
+            program,
             steps_taken: 0,
         }
     }
@@ -162,7 +204,7 @@ impl<'a> Machine<'a> {
             *word = self.runtime.argument_word(argument);
         }
         if self.runtime.is_running() {
-            self.call(self.code.address(entry.start));
+            self.call(self.program.code.address(entry.start));
         }
         self.steps_taken = budget.steps - self.runtime.steps.max(0);
         let [error, result, ..] = self.words;
@@ -176,13 +218,20 @@ impl<'a> Machine<'a> {
         unsafe { self.runtime.finish_run(result, entry.result) }
     }
 
+    /// Runs an entry that cannot raise an error, also from within a service.
+    pub(super) fn call_entry(&mut self, entry: usize, arguments: [Word; MOST_ARGUMENTS]) -> Outcome<Word> {
+        self.words[..MOST_ARGUMENTS].copy_from_slice(&arguments);
+        self.call(self.program.code.address(self.image.entries[entry].start));
+        if self.runtime.is_running() { Ok(self.words[1]) } else { Err(Failed) }
+    }
+
     fn call(&mut self, code: usize) {
         self.slots_address = self.slots.as_mut_ptr();
-        self.runtime.on_stop = Some(leave_code);
+        let outer = (self.runtime.on_stop.replace(leave_code), self.way_back);
         let machine = &raw mut *self;
         // SAFETY: the address is that of an entry, whose arguments are in place.
         unsafe { transfer::enter(code, machine.cast(), &raw mut (*machine).way_back) };
-        self.runtime.on_stop = None;
+        (self.runtime.on_stop, self.way_back) = outer;
     }
 
     /// The steps of the last run, without those of constants. Only code that was compiled to do so counts all.

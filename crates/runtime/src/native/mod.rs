@@ -10,11 +10,13 @@ mod executable;
 mod image;
 mod machine;
 mod services;
+mod threads;
 mod transfer;
 
 pub use image::{ConstantSlot, Entry, Image, Isolation};
 pub use machine::{LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, Machine, Program, offset, on_large_stack};
 pub use services::{NO_FUNCTION, Routine, Service};
+pub use threads::Threads;
 
 /// Whether this kind of computer can run an image.
 pub const IS_SUPPORTED: bool =

@@ -42,6 +42,10 @@ impl Routine {
         }
     }
 
+    pub(super) fn all() -> impl Iterator<Item = Routine> {
+        Service::ALL.iter().copied().map(Routine::from).chain(Primitive::ALL.iter().copied().map(Routine::from))
+    }
+
     pub(super) fn addresses() -> [usize; Routine::COUNT] {
         std::array::from_fn(|position| match position.checked_sub(Service::ALL.len()) {
             None => Service::ALL[position].address(),
@@ -177,6 +181,18 @@ services! {
         NONE
     };
     GiveUpConstant() = { machine.constants.give_up(&mut machine.runtime); NONE };
+
+    /// Takes three Numbers: where the loop is, where it is a round later, and what it stays below.
+    IsWorthSharing(site, position, next, limit) = {
+        Word::from(machine.is_worth_sharing(site as usize, [position, next, limit].map(f64::from_bits)))
+    };
+    /// Follows `IsWorthSharing`. Consumes the state of the loop, and gives a later one or the same.
+    ShareRounds(state, captured, site, constants) = machine.share_rounds(state, captured, site as usize, constants)?;
+    /// Gives the place of the next note.
+    MakeRoomForNotes(stream) = {
+        let place = machine.sharing.notes[stream as usize].make_room();
+        machine.runtime.or_stop(place)? as Word
+    };
 
     /// Tells the line hook of a `LineEvent`, which is given by its position.
     Line(event, function, line) = {

@@ -1,0 +1,118 @@
+//! Objects between threads: those that workers read are frozen, and those that they make are copied.
+//!
+//! Freezing sets the sign of a count. The object then looks immortal, so no code writes to it.
+
+use std::collections::HashMap;
+
+use crate::heap::Heap;
+use crate::object::{IMMORTAL, Object, UNSET_OBJECT, Word, offset, sequence_size};
+use crate::runtime::Stop;
+
+/// All that some roots reach, until this is dropped.
+pub(super) struct Frozen {
+    roots: Vec<Word>,
+    objects: usize,
+    most: usize,
+}
+
+impl Frozen {
+    /// The roots must stay alive. This gives up after `most` objects.
+    pub fn new(roots: Vec<Word>, most: usize) -> Frozen {
+        let mut objects = 0;
+        walk(&roots, |object| {
+            let is_new = object.count() > 0;
+            if is_new {
+                objects += 1;
+                object.set_count(object.count() | IMMORTAL);
+            }
+            (objects <= most).then_some(is_new)
+        });
+        Frozen { roots, objects, most }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.objects <= self.most
+    }
+
+    pub fn objects(&self) -> usize {
+        self.objects
+    }
+}
+
+impl Drop for Frozen {
+    fn drop(&mut self) {
+        let mut left = self.objects;
+        walk(&self.roots, |object| {
+            let is_frozen = is_frozen(object);
+            if is_frozen {
+                left -= 1;
+                object.set_count(object.count() & !IMMORTAL);
+            }
+            (left > 0).then_some(is_frozen)
+        });
+    }
+}
+
+fn is_frozen(object: Object) -> bool {
+    object.count() < 0 && object.count() != IMMORTAL
+}
+
+/// Depth first. `visit` says whether to go into an object, or gives nothing to end the walk.
+fn walk(roots: &[Word], mut visit: impl FnMut(Object) -> Option<bool>) -> Option<()> {
+    let mut pending = vec![roots];
+    while let Some(mut words) = pending.pop() {
+        while let [word, rest @ ..] = words {
+            words = rest;
+            if *word > UNSET_OBJECT && visit(Object(*word))? && !Object(*word).children().is_empty() {
+                pending.extend(Some(rest).filter(|rest| !rest.is_empty()));
+                words = Object(*word).children();
+            }
+        }
+    }
+    Some(())
+}
+
+/// Replaces words that a resting worker owns by equal ones that the heap owns. What had several owners still has.
+pub(super) fn adopt(heap: &mut Heap, words: &mut [Word]) -> Result<(), Stop> {
+    let mut copies: HashMap<Word, Object> = HashMap::new();
+    let mut pending = vec![words];
+    while let Some(words) = pending.pop() {
+        for word in words.iter_mut().filter(|word| **word > UNSET_OBJECT) {
+            let original = Object(*word);
+            let existing = match original.count() {
+                IMMORTAL => continue,
+                _ if is_frozen(original) => Some(original),
+                1 => None,
+                _ => copies.get(word).copied(),
+            };
+            if let Some(object) = existing {
+                // A count that overflows makes its object immortal, frozen or not.
+                object.set_count(if object.count() == -1 { IMMORTAL } else { object.count().wrapping_add(1) });
+                *word = object.0;
+                continue;
+            }
+            let copy = shallow_copy(heap, original)?;
+            if !original.is_unique() {
+                copies.insert(*word, copy);
+            }
+            *word = copy.0;
+            let children = copy.children().len();
+            if children > 0 {
+                let start = if copy.kind().has_fields() { offset::FIELDS } else { offset::ELEMENTS };
+                // SAFETY: these are the children of a new object, which nothing else looks at.
+                pending.push(unsafe { std::slice::from_raw_parts_mut(copy.at(start), children) });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn shallow_copy(heap: &mut Heap, original: Object) -> Result<Object, Stop> {
+    let (size, kind) = (original.size(), original.kind());
+    let used = if kind.has_fields() { size } else { sequence_size(kind, original.length()) };
+    let copy = heap.allocate(size)?;
+    // SAFETY: both are distinct blocks of `size` bytes.
+    unsafe { copy.at::<u8>(0).copy_from_nonoverlapping(original.at(0), used) };
+    copy.set_count(1);
+    Ok(copy)
+}
