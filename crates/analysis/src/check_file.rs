@@ -137,13 +137,24 @@ impl<'a> Program<'a> {
         let Some(section) = section else { return };
         let is_exempt = matches!(method.name.text, "Run" | "for") || method.slow || method.result.is_none();
         if !is_exempt && !section.has_tests() {
-            checked.problems.push(self.untested(file, owner, index, signature));
+            checked.problems.push(self.untested(file, index));
         }
         self.check_tests(file, index, section, checked);
     }
 
-    fn untested(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, signature: &Signature) -> Problem<'a> {
-        let method = file.method(index);
+    fn untested(&mut self, file: &'a File<'a>, index: u32) -> Problem<'a> {
+        let ((call, result), title) = (self.example_test(file.id, index), file.method_title(index));
+        let header = file.method(index).header;
+        let problem = self.problem(file.id, Rule::MethodMustHaveTest, header, &format!("`{title}` has no test"));
+        self.hinted(problem, Some(format!("start it with a line like `{call} is {result}`")))
+    }
+
+    /// A call of the method at this position, and a value of its result's type. `...` stands for what is not plain.
+    pub fn example_test(&mut self, file: FileId, index: u32) -> (String, String) {
+        let file = self.file(file);
+        let owner = self.own_type(file);
+        let (method, signature) = (file.method(index), self.signature(owner, index));
+        self.members(owner);
         let examples = |types: Vec<Option<TypeId>>| {
             let examples: Vec<String> = types.into_iter().map(|ty| self.example(ty)).collect();
             if examples.is_empty() { String::new() } else { format!("({})", examples.join(", ")) }
@@ -169,11 +180,7 @@ impl<'a> Program<'a> {
             name if fields.is_empty() => format!("{name}{arguments}"),
             name => format!("{instance}.{name}{arguments}"),
         };
-        let hint = format!("start it with a line like `{call} is {}`", self.example(signature.result.exact()));
-        self.hinted(
-            self.problem(file.id, Rule::MethodMustHaveTest, method.header, &format!("`{title}` has no test")),
-            Some(hint),
-        )
+        (call, self.example(signature.result.exact()))
     }
 
     /// A value of the type as it could stand in a test.

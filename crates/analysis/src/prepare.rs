@@ -43,6 +43,14 @@ impl<'a> Program<'a> {
         prepared
     }
 
+    /// Has `prepare` give the problems that it has given before once more.
+    pub fn give_problems_again(&mut self) {
+        for id in (0..self.functions.count()).map(FunctionId) {
+            let entry = self.functions.entry(id);
+            entry.handed_out &= entry.readiness != Readiness::Blocked;
+        }
+    }
+
     /// Checks all that `root` reaches, and marks each function as sound or blocked.
     pub(crate) fn settle(&mut self, root: FunctionId) {
         self.sources.need(|| Fact::Function(root));

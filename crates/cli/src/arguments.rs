@@ -59,6 +59,12 @@ pub enum Command {
     Doc(crate::doc::Doc),
     /// Offer tools to a coding agent, through the Model Context Protocol
     Mcp(crate::mcp::Mcp),
+    /// Serve an editor over standard input and output, with the Language Server Protocol
+    Lsp {
+        /// Has no effect; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Start a project: a folder with a small tested program
     New {
         /// The folder, after which the program is named

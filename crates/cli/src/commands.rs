@@ -143,6 +143,7 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         progress,
         sampling: Sampling { seed: testing.seed, cases: testing.cases },
         shard: None,
+        cancelled: None,
     }
 }
 

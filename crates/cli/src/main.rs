@@ -42,6 +42,7 @@ fn command() -> commands::Outcome {
         Command::Suggest(arguments) => suggest::suggest(&arguments),
         Command::Doc(arguments) => doc::doc(&arguments),
         Command::Mcp(arguments) => mcp::mcp(arguments),
+        Command::Lsp { .. } => Ok(strict_lsp::serve()?),
         Command::New { folder } => setup::new(&folder),
         Command::Completions { shell } => setup::completions(shell),
         Command::Version => commands::version(),

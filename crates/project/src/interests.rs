@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::UsageError;
 use crate::cache::EXTENSION;
 use crate::files::{Place, is_source_name};
 
@@ -29,23 +28,37 @@ pub enum DiskChange {
 }
 
 impl Interests {
-    pub(crate) fn new(folder: &Path, reads: impl Iterator<Item = PathBuf>) -> Result<Interests, UsageError> {
-        let files = Place::new(folder)?.files();
+    pub(crate) fn of_project(place: Place, reads: impl Iterator<Item = PathBuf>) -> Interests {
+        let files = place.files();
         let mut interests =
             Interests { folders: files.project_folders().into_iter().collect(), ..Interests::default() };
         let entries = interests.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         let links = entries.filter(|entry| {
             entry.file_type().is_ok_and(|kind| kind.is_symlink()) && is_source_name(&entry.file_name())
         });
-        let paths: BTreeSet<_> =
-            links.map(|link| link.path()).chain(reads).chain([files.root().join(".git/info/exclude")]).collect();
-        for path in paths {
-            let end = interests.follow(files.root(), &path);
+        let paths: Vec<_> = links.map(|link| link.path()).chain([files.root().join(".git/info/exclude")]).collect();
+        interests.add_reads(files.root(), paths.into_iter().chain(reads));
+        interests
+    }
+
+    pub(crate) fn add_reads(&mut self, root: &Path, paths: impl Iterator<Item = PathBuf>) {
+        for path in paths.collect::<BTreeSet<_>>() {
+            let end = self.follow(root, &path);
             // A test may list a hidden or ignored folder.
-            interests.folders.extend(end.is_dir().then(|| end.clone()));
-            interests.read.insert(end);
+            self.folders.extend(end.is_dir().then(|| end.clone()));
+            self.read.insert(end);
         }
-        Ok(interests)
+    }
+
+    pub(crate) fn absorb(&mut self, other: Interests) {
+        self.folders.extend(other.folders);
+        self.read.extend(other.read);
+        self.passed.extend(other.passed);
+    }
+
+    /// Whether the file matters on disk even while unsaved text stands in for it as a source.
+    pub fn is_read(&self, path: &Path) -> bool {
+        path.ancestors().take(2).any(|path| self.read.contains(path))
     }
 
     /// Where the path leads, whether or not that exists. Any step on the way there can change it.

@@ -15,6 +15,7 @@ mod grants;
 mod hosted;
 mod interests;
 mod listing;
+pub mod live;
 mod mutants;
 mod native;
 mod native_tests;
@@ -29,7 +30,10 @@ mod session;
 mod shard;
 mod suggestions;
 mod suite;
+#[cfg(feature = "watch")]
+mod watcher;
 mod wear;
+mod wording;
 mod workers;
 
 pub use build::{Build, Product, build};
@@ -61,3 +65,6 @@ pub use strict_testing::{
 };
 pub use suggestions::{MethodAt, suggest, try_candidates};
 pub use suite::{test, test_unsaved};
+#[cfg(feature = "watch")]
+pub use watcher::DiskWatcher;
+pub use wording::{Explained, describe_difference};

@@ -1,7 +1,7 @@
 //! What a front door can choose about a run of tests, and how it follows one.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use strict_runtime::native::Threads;
 use strict_testing::Sampling;
@@ -27,6 +27,14 @@ pub struct Options<'a> {
     pub progress: Option<&'a Progress>,
     pub sampling: Sampling,
     pub shard: Option<Shard>,
+    /// Once another thread sets this, no further code starts on the VM, and the results are not to be trusted.
+    pub cancelled: Option<&'a AtomicBool>,
+}
+
+impl Options<'_> {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,12 +7,13 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_syntax::{LineIndex, Rule, Span};
 
 use crate::files::Files;
+use crate::live::Remark;
 use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport};
 
 /// How many bytes of a long line an excerpt keeps before, inside and after the mark.
 const CONTEXT: usize = 100;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Problems {
     /// The message and hint for each place and rule.
     by_file: BTreeMap<FileId, BTreeMap<(Span, Rule), Wording>>,
@@ -45,6 +46,22 @@ impl Problems {
 
     pub fn of_file(&self, file: FileId) -> Problems {
         Problems { by_file: self.by_file.get(&file).map(|problems| (file, problems.clone())).into_iter().collect() }
+    }
+
+    pub fn outside(&self, file: FileId) -> Problems {
+        let others = self.by_file.iter().filter(|(other, _)| **other != file);
+        Problems { by_file: others.map(|(other, problems)| (*other, problems.clone())).collect() }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.by_file.keys().copied()
+    }
+
+    pub fn remarks(&self, file: FileId) -> impl Iterator<Item = Remark> {
+        self.by_file.get(&file).into_iter().flatten().map(|(&(span, rule), wording)| {
+            let Wording { message, hint } = wording.clone();
+            Remark { rule, span, message, hint, fix: None }
+        })
     }
 
     pub fn absorb(&mut self, other: Problems) {

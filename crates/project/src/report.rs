@@ -132,6 +132,10 @@ impl Entry {
         self.position().0
     }
 
+    pub(crate) fn into_test(self) -> Option<TestResult> {
+        if let Entry::Test(test) = self { Some(test) } else { None }
+    }
+
     fn position(&self) -> (u32, u32) {
         match self {
             Entry::Test(test) => (test.line, 0),

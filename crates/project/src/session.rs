@@ -81,6 +81,7 @@ impl<'a> Session<'a> {
             Pass::Unit | Pass::Gather => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
             Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
         };
+        runner.stop_when(options.cancelled);
         if options.record != Record::Nothing {
             runner.start_recording(|file| file.0 as usize >= EMBEDDED);
         }
@@ -99,6 +100,7 @@ impl<'a> Session<'a> {
     /// A session that tracks its inputs and reuses passes. Its reports list every test.
     pub fn with_ledger(files: &'a Files, arena: &'a Bump, options: &Options<'a>, ledger: Ledger<'a>) -> Self {
         let mut runner = Runner::for_tests(files, arena, Box::new(ledger.sandbox(files)));
+        runner.stop_when(options.cancelled);
         runner.program().track_inputs();
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
         let (findings, gathered) = Default::default();
@@ -148,6 +150,21 @@ impl<'a> Session<'a> {
         if has_slow_tests { self.findings.with_slow_tests.push(file) } else { self.finish_file() }
     }
 
+    /// Runs those of the file's tests that are chosen and belong to the pass.
+    pub fn run_chosen(&mut self, file: FileId, is_chosen: impl Fn(&Test) -> bool) -> FileReport {
+        let (source, mut report) = (self.files.source(file), FileReport::default());
+        let (tests, wants_slow) = (self.runner.program().check_file(file).tests, self.pass == Pass::Slow);
+        for test in tests.iter().filter(|test| test.slow == wants_slow && is_chosen(test)) {
+            self.run(test, source.text, &mut report);
+        }
+        report
+    }
+
+    /// For slow tests in a server, whose standard input carries its protocol.
+    pub fn close_input(&mut self) {
+        self.runner.replace_host(Box::new(SystemHost::in_folder(self.files.root()).without_input()));
+    }
+
     fn finish_file(&self) {
         if let Some(progress) = self.options.progress {
             progress.finish_file();
@@ -183,7 +200,7 @@ impl<'a> Session<'a> {
     }
 
     fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
-        if self.ledger.as_ref().is_some_and(Ledger::is_cancelled) || !self.load(test, source, report) {
+        if self.options.is_cancelled() || !self.load(test, source, report) {
             return;
         }
         let (options, listed) = (self.options, report.entries.len());

@@ -54,7 +54,7 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
     Ok(report)
 }
 
-fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>, Option<Coverage>) {
+pub(crate) fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>, Option<Coverage>) {
     let findings: Vec<_> = parts.iter().map(|part| unit_tests(part, options)).collect();
     let (mut reports, mut recorded) = (Vec::new(), Vec::new());
     for (part, mut findings) in parts.iter().zip(findings) {

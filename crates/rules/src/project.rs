@@ -20,16 +20,28 @@ pub struct Project<'p> {
     /// The files that hold each word, by its stem.
     words: OnceLock<FxHashMap<String, Vec<FileId>>>,
     reads: Mutex<FxHashMap<FileId, Arc<Reads>>>,
+    asked_about: Mutex<FxHashSet<FileId>>,
 }
 
 impl<'p> Project<'p> {
     /// `files` lists all source files of the project.
     pub fn new(files: impl Fn() -> Vec<FileId> + Sync + 'p) -> Self {
-        Project { files: Box::new(files), words: OnceLock::new(), reads: Mutex::default() }
+        Project {
+            files: Box::new(files),
+            words: OnceLock::new(),
+            reads: Mutex::default(),
+            asked_about: Mutex::default(),
+        }
+    }
+
+    /// Whether the issues of the file rest on what other files do with it.
+    pub fn was_asked_about(&self, file: FileId) -> bool {
+        self.asked_about.lock().expect("no thread panics while it holds the files").contains(&file)
     }
 
     /// The names of the file's members and constants that other files read.
     pub(crate) fn members_read_elsewhere(&self, program: &mut Program, file: FileId) -> FxHashSet<Span> {
+        self.asked_about.lock().expect("no thread panics while it holds the files").insert(file);
         let mut read = FxHashSet::default();
         for &other in self.files_naming(program, program.source(file).name).iter().filter(|&&other| other != file) {
             read.extend(self.reads_of(program, other).get(&file).into_iter().flatten());

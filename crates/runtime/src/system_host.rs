@@ -15,6 +15,7 @@ pub struct SystemHost {
     /// Where relative paths start and tools run, if not in the process's own folder.
     folder: Option<PathBuf>,
     started: Instant,
+    has_input: bool,
 }
 
 impl Default for SystemHost {
@@ -25,12 +26,17 @@ impl Default for SystemHost {
 
 impl SystemHost {
     pub fn new() -> SystemHost {
-        SystemHost { folder: None, started: Instant::now() }
+        SystemHost { folder: None, started: Instant::now(), has_input: true }
     }
 
     /// A host whose current folder is the given one.
     pub fn in_folder(folder: impl Into<PathBuf>) -> SystemHost {
         SystemHost { folder: Some(folder.into()), ..SystemHost::new() }
+    }
+
+    /// Programs find standard input at its end, and the process keeps what is there.
+    pub fn without_input(self) -> SystemHost {
+        SystemHost { has_input: false, ..self }
     }
 
     /// The file that a program means by a path. The empty path names none, and so can delete none.
@@ -167,6 +173,9 @@ impl Host for SystemHost {
     }
 
     fn read_input(&mut self, amount: Input, most: usize) -> HostResult<Vec<u8>> {
+        if !self.has_input {
+            return if matches!(amount, Input::Key(_)) { Err(Failure::new("EndOfInput", "")) } else { Ok(Vec::new()) };
+        }
         standard_input::read(amount, most).map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => Failure::new("EndOfInput", ""),
             _ => failure(&error, "InputOutputFailed", "standard input"),

@@ -54,6 +54,7 @@ impl<'a> Runner<'a> {
         assert_eq!(data.len(), function.parameters as usize, "each parameter needs an argument");
         let arguments: SmallVec<[Argument; 4]> =
             data.iter().zip(function.locals).map(|(datum, ty)| Argument::Datum(datum, ShapeId(ty.0))).collect();
+        let budget = self.unless_cancelled(budget);
         self.vm.run_for_datum(strict_vm::FunctionId(id.0), &arguments, budget, (ShapeId(function.result.0), most_parts))
     }
 

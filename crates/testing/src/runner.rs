@@ -1,6 +1,7 @@
 //! Takes functions from analysis to the VM, and runs them there.
 
 use std::ops::AddAssign;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bumpalo::Bump;
 use strict_analysis::sources::Sources;
@@ -82,13 +83,15 @@ pub struct Runner<'a> {
     pub(crate) lowering: Lowering,
     pub(crate) vm: Vm,
     copied_before: u64,
+    cancelled: Option<&'a AtomicBool>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(sources: &'a dyn Sources, arena: &'a Bump, host: Box<dyn Host>) -> Self {
         let mut program = Program::new(sources, arena);
         program.judge_style_with(strict_rules::is_raised_in_block);
-        Runner { sources, program, recording: None, lowering: Lowering::new(), vm: Vm::new(host), copied_before: 0 }
+        let (lowering, vm) = (Lowering::new(), Vm::new(host));
+        Runner { sources, program, recording: None, lowering, vm, copied_before: 0, cancelled: None }
     }
 
     /// A runner that keeps what is logged, to show it with a failure.
@@ -98,9 +101,26 @@ impl<'a> Runner<'a> {
         runner
     }
 
+    /// Once the flag is set, every call that starts is out of steps at once.
+    pub fn stop_when(&mut self, cancelled: Option<&'a AtomicBool>) {
+        self.cancelled = cancelled;
+    }
+
+    pub(crate) fn unless_cancelled(&self, budget: Budget) -> Budget {
+        if self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed)) {
+            Budget { steps: 0, ..budget }
+        } else {
+            budget
+        }
+    }
+
+    pub fn replace_host(&mut self, host: Box<dyn Host>) {
+        self.vm.runtime_mut().replace_host(host);
+    }
+
     /// From now on, code reaches this host, and what it logs does too.
     pub fn leave_tests(&mut self, host: Box<dyn Host>) {
-        self.vm.runtime_mut().replace_host(host);
+        self.replace_host(host);
         self.vm.runtime_mut().stop_capturing_output();
     }
 
@@ -154,7 +174,7 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
-        self.vm.run(strict_vm::FunctionId(function.0), arguments, budget)
+        self.vm.run(strict_vm::FunctionId(function.0), arguments, self.unless_cancelled(budget))
     }
 
     /// Releases what the last run observed, and accounts for its memory.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use strict_project::{Counts, Detail, Entry, Failure, NamedValue, Status, TestReport};
 
-use super::{lines, milliseconds, mutants, text, values};
+use super::{lines, milliseconds, mutants, values};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -135,7 +135,7 @@ fn failure_fields(failure: &Failure) -> FailureFields<'_> {
         got: &failure.got,
         trace: failure.trace.iter().map(ToString::to_string).collect(),
         expected: failure.expected.as_deref(),
-        difference: failure.difference.as_ref().map(text::describe),
+        difference: failure.difference.as_ref().map(strict_project::describe_difference),
         log: &failure.log,
     }
 }

@@ -36,7 +36,7 @@ fn write_survivors(out: &mut String, report: &TestReport) -> fmt::Result {
     for mutant in mutants::survivors(report) {
         let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
         writeln!(out, r#"    <testcase classname="Mutants" name="{}">"#, Escaped(&name))?;
-        let advice = mutants::advice(mutant).unwrap_or_default();
+        let advice = mutant.advice().unwrap_or_default();
         writeln!(out, r#"      <failure type="MutationSurvived" message="{}"/>"#, Escaped(&advice))?;
         writeln!(out, "    </testcase>")?;
     }

@@ -45,17 +45,9 @@ pub(super) fn heading(Mutant { method, change, fate, .. }: &Mutant) -> String {
     format!("{name}: {method}: {change}")
 }
 
-pub(super) fn advice(mutant: &Mutant) -> Option<String> {
-    match &mutant.fate {
-        Fate::Survived(test) => Some(format!("add the test: {test}")),
-        Fate::Unreached => Some("no test reaches this line".into()),
-        Fate::Killed | Fate::Undecided => None,
-    }
-}
-
 /// The heading and the advice, each on a line.
 pub(super) fn explanation(mutant: &Mutant) -> String {
-    [heading(mutant)].into_iter().chain(advice(mutant)).collect::<Vec<_>>().join("\n")
+    [heading(mutant)].into_iter().chain(mutant.advice()).collect::<Vec<_>>().join("\n")
 }
 
 /// Such as `12 killed, 1 survived, 0 undecided`.

@@ -4,9 +4,7 @@ use std::fmt::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use strict_project::{
-    Counts, Detail, Difference, Entry, Failure, FileReport, NamedValue, Reuse, Scope, Status, TestReport, TestResult,
-};
+use strict_project::{Counts, Entry, Explained, FileReport, Reuse, Scope, Status, TestReport, TestResult};
 
 use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants, values};
 
@@ -96,7 +94,7 @@ impl Page {
                 (mutants::heading(mutant), if mutant.fate.is_survivor() { BAD } else { Style::new() });
             let heading = self.palette.paint(style, Printable(&heading));
             writeln!(self.out, "{}:line {}: {heading}", Printable(&mutant.path), mutant.line)?;
-            mutants::advice(mutant).iter().try_for_each(|advice| writeln!(self.out, "  {}", Printable(advice)))?;
+            mutant.advice().iter().try_for_each(|advice| writeln!(self.out, "  {}", Printable(advice)))?;
         }
         report.mutants.iter().try_for_each(|all| writeln!(self.out, "Mutants: {}", mutants::totals(all)))
     }
@@ -130,53 +128,9 @@ impl Page {
         } else {
             writeln!(self.out, " ({time:.2} ms)")?
         }
-        let as_test = test.detail.as_deref().map(|detail| self.row_or_cases(detail)).transpose()?.flatten();
-        if let Status::Failed(failure) = &test.status {
-            self.failure(failure)?;
-        }
-        as_test.iter().try_for_each(|line| self.detail("as a test", line))
+        test.explanation().iter().try_for_each(|line| match line {
+            Explained::Fact(fact) => writeln!(self.out, "  {}", Printable(fact)),
+            Explained::Frame(frame) => writeln!(self.out, "\t{}", Printable(frame)),
+        })
     }
-
-    /// Gives the test line that ends the report of a false property.
-    fn row_or_cases<'d>(&mut self, detail: &'d Detail) -> Result<Option<&'d str>, fmt::Error> {
-        let named = |NamedValue { name, code }: &NamedValue| format!("{name} = {}", Printable(code));
-        match detail {
-            Detail::Row { number, values } => {
-                writeln!(self.out, "  row {number}: {}", values.iter().map(named).collect::<Vec<_>>().join(", "))?;
-            }
-            Detail::Cases { cases, discarded, counterexample: None, .. } => {
-                writeln!(self.out, "  {cases} cases, {discarded} discarded")?;
-            }
-            Detail::Cases { cases, seed, counterexample: Some(found), .. } => {
-                writeln!(self.out, "  falsified after {cases} cases, seed {seed}")?;
-                found.values.iter().try_for_each(|value| writeln!(self.out, "  {}", named(value)))?;
-                return Ok(found.as_test.as_deref());
-            }
-        }
-        Ok(None)
-    }
-
-    fn failure(&mut self, failure: &Failure) -> fmt::Result {
-        self.detail("got", &failure.got)?;
-        for frame in &failure.trace {
-            writeln!(self.out, "\t{}", Printable(&frame.to_string()))?;
-        }
-        failure.expected.iter().try_for_each(|expected| self.detail("expected", expected))?;
-        failure.difference.iter().try_for_each(|difference| self.detail("first difference", &describe(difference)))?;
-        failure.note.iter().try_for_each(|note| self.detail("note", note))?;
-        failure.log.lines().try_for_each(|line| self.detail("log", line))
-    }
-
-    fn detail(&mut self, label: &str, text: &str) -> fmt::Result {
-        writeln!(self.out, "  {label}: {}", Printable(text))
-    }
-}
-
-pub(super) fn describe(Difference { path, text_position, got, expected }: &Difference) -> String {
-    let place = match text_position {
-        Some(position) if path.is_empty() => format!("character {position}"),
-        Some(position) => format!("{path}, character {position}"),
-        None => path.clone(),
-    };
-    format!("at {place}: {got} instead of {expected}")
 }

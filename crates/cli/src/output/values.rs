@@ -1,7 +1,5 @@
 //! What each executed line computed, in the words that the text report, JSON and the page share.
 
-use std::fmt::{self, Display};
-
 use serde::Serialize;
 use strict_project::{LineCoverage, TestReport, Values};
 
@@ -13,24 +11,13 @@ pub fn executed(report: &TestReport) -> impl Iterator<Item = (&str, &LineCoverag
     })
 }
 
-/// `sum = 5 + 3 = 8`, `each: 2, 3, ...`, or nothing.
-pub fn describe(values: &Values) -> impl Display {
-    fmt::from_fn(move |out| match values {
-        Values::None => Ok(()),
-        Values::Same(calculation) => out.write_str(calculation),
-        Values::Each { first, count } => {
-            write!(out, "each: {}{}", first.join(", "), if *count > first.len() as u64 { ", ..." } else { "" })
-        }
-    })
-}
-
 pub fn text_line(path: &str, LineCoverage { line, hits, values, .. }: &LineCoverage) -> String {
     let separator = match values {
         Values::None => "",
         Values::Same(_) => ": ",
         Values::Each { .. } => ", ",
     };
-    format!("Value {path}:line {line} hit {hits} times{separator}{}", describe(values))
+    format!("Value {path}:line {line} hit {hits} times{separator}{values}")
 }
 
 #[derive(Serialize)]

@@ -10,17 +10,17 @@ use crate::digest::Digest;
 use crate::files::{EMBEDDED, Files};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) enum Basis {
+pub(crate) enum Basis {
     Listed(Listed),
     /// All sources of the project. It keeps the caches of a long chain of files from growing with its square.
     Project(Digest),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Listed {
+pub(crate) struct Listed {
     /// The tested file comes first.
-    pub files: Vec<ListedFile>,
-    pub names: Vec<Name>,
+    pub(super) files: Vec<ListedFile>,
+    pub(super) names: Vec<Name>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

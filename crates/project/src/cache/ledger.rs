@@ -1,7 +1,5 @@
 //! Reuse test by test, within a file that had to be analysed again.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use rustc_hash::FxHashMap;
 use strict_analysis::{Fingerprints, Test, TestForm};
 use strict_testing::{Runner, Sampling};
@@ -16,7 +14,6 @@ use crate::sandbox::Sandbox;
 pub(crate) struct Ledger<'a> {
     fingerprints: Fingerprints<'a>,
     sampling: Sampling,
-    pub(super) cancelled: Option<&'a AtomicBool>,
     pub(super) rereader: Rereader,
     log: ReadLog,
     /// That of the test which is running.
@@ -45,7 +42,6 @@ impl<'a> Ledger<'a> {
         Ledger {
             fingerprints: Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)),
             sampling,
-            cancelled: None,
             rereader: Rereader::new(files.root()),
             log: ReadLog::default(),
             fingerprint: Digest::default(),
@@ -56,10 +52,6 @@ impl<'a> Ledger<'a> {
     /// The outside world for the tests that it notes.
     pub fn sandbox(&self, files: &Files) -> Sandbox {
         Sandbox::new(files.root()).noting_reads_in(self.log.clone())
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
     }
 
     /// The results of a loaded test, if it passed before. If not, it is to be run and then given to `note`.

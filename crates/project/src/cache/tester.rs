@@ -1,7 +1,6 @@
 //! One thread's work on files whose earlier results may be reused.
 
 use std::mem::take;
-use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin, Sources};
@@ -23,7 +22,7 @@ const LISTED_BY_EACH: usize = 64;
 pub(crate) struct Tester<'a> {
     files: &'a Files,
     options: &'a Options<'a>,
-    most_listed: usize,
+    pub most_listed: usize,
     pub session: Session<'a>,
 }
 
@@ -50,11 +49,6 @@ impl<'a> Tester<'a> {
             }
             Caching::Read | Caching::ReadAndWrite => Tester::new(files, arena, options, file_count),
         }
-    }
-
-    /// Once the flag is set, no further test starts, and `test` gives no record.
-    pub fn stop_when(&mut self, cancelled: &'a AtomicBool) {
-        self.ledger().cancelled = Some(cancelled);
     }
 
     fn ledger(&mut self) -> &mut Ledger<'a> {
@@ -117,7 +111,7 @@ impl<'a> Tester<'a> {
         self.session.runner.program().start_work();
         self.session.test_file(file);
         let mut findings = take(&mut self.session.findings);
-        let is_partial = !self.wants_all_unit_tests() || self.ledger().is_cancelled();
+        let is_partial = !self.wants_all_unit_tests() || self.options.is_cancelled();
         let (record, sources) = if is_partial { (None, None) } else { self.record(file, &findings) };
         let has_passed = findings.compiles() && findings.reports.iter().all(|report| report.counts.failed == 0);
         if let Some(record) = &record

@@ -23,6 +23,11 @@ pub(crate) struct Place {
 impl Place {
     pub fn new(given: &Path) -> Result<Place, UsageError> {
         let current = env::current_dir().and_then(fs::canonicalize).map_err(UsageError::unreadable(Path::new(".")))?;
+        Place::seen_from(given, current)
+    }
+
+    /// `current` is absolute, and without links.
+    pub fn seen_from(given: &Path, current: PathBuf) -> Result<Place, UsageError> {
         let path = match given.as_os_str().is_empty() {
             true => current.clone(),
             false => given.canonicalize().map_err(UsageError::unreadable(given))?,
@@ -95,7 +100,8 @@ pub(crate) struct Part {
 impl Target {
     pub fn open(path: &Path) -> Result<Target, UsageError> {
         if path.is_dir() {
-            return Ok(Target { scope: Scope::Folder, parts: open_folder(path)? });
+            let start = Place::new(if path == Path::new(".") { Path::new("") } else { path })?;
+            return Ok(Target { scope: Scope::Folder, parts: open_folder(path, start)? });
         }
         let (files, file) = Files::open(path)?;
         Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
@@ -120,8 +126,7 @@ impl Files {
     }
 }
 
-fn open_folder(path: &Path) -> Result<Vec<Part>, UsageError> {
-    let start = Place::new(if path == Path::new(".") { Path::new("") } else { path })?;
+pub(super) fn open_folder(path: &Path, start: Place) -> Result<Vec<Part>, UsageError> {
     let folders = walk::folders(&start.path);
     let mut roots = vec![start.root()];
     let mut parts = Vec::new();

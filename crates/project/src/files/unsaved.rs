@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use strict_analysis::sources::FileId;
 
 use super::read::Content;
+use super::target::open_folder;
 use super::{EMBEDDED, EXTENSION, Files, Part, Place, Target};
 use crate::{Scope, UsageError};
 
@@ -24,6 +25,13 @@ impl SourcePath {
         };
         let folder = Path::new(".").join(parent).canonicalize().map_err(UsageError::unreadable(parent))?;
         Ok(SourcePath { folder, name: name.to_string_lossy().into() })
+    }
+
+    /// For a path that is absolute and has no links in its folder.
+    pub fn of_real(path: &Path) -> Option<SourcePath> {
+        let is_source = path.is_absolute() && path.extension()? == EXTENSION;
+        let (folder, name) = (path.parent()?.into(), path.file_stem()?.to_string_lossy().into());
+        is_source.then_some(SourcePath { folder, name })
     }
 
     pub fn has_folder(&self) -> bool {
@@ -61,6 +69,18 @@ impl Target {
         let mut files = Place::new(path.parent().unwrap_or(path))?.files();
         let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
         files.replace_text(file, text);
+        Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
+    }
+
+    /// As `open` would in the folder `current`, except that a file need not exist.
+    pub fn open_from(path: &Path, current: &Path) -> Result<Target, UsageError> {
+        if path.is_dir() {
+            let start = Place::seen_from(path, current.into())?;
+            return Ok(Target { scope: Scope::Folder, parts: open_folder(path, start)? });
+        }
+        let source = SourcePath::new(path)?;
+        let mut files = Place::seen_from(&source.folder, current.into())?.files();
+        let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
         Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
     }
 

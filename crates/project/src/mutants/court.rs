@@ -66,7 +66,8 @@ struct Jury<'a> {
 
 impl<'a> Court<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, plan: &'a Plan) -> Self {
-        let runner = Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root())));
+        let mut runner = Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root())));
+        runner.stop_when(options.cancelled);
         let fingerprints = (options.caching != Caching::Off)
             .then(|| Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)));
         Court { files, options, plan, runner, fingerprints, tests: FxHashMap::default(), loaded: FxHashMap::default() }
@@ -75,10 +76,11 @@ impl<'a> Court<'a> {
     /// Also gives the verdicts that a later run may reuse.
     pub fn judge(&mut self, file: FileId, edits: &[Edit]) -> (Vec<Mutant>, Vec<(Digest, Remembered)>) {
         let (source, mut mutants, mut remembered) = (self.files.source(file), Vec::new(), Vec::new());
-        for edits in edits.chunk_by(|one, other| one.subject == other.subject) {
+        let by_subject = edits.chunk_by(|one, other| one.subject == other.subject);
+        for edits in by_subject.take_while(|_| !self.options.is_cancelled()) {
             let Some(mut case) = self.open(file, edits[0].subject) else { continue };
             let method = self.runner.program().subject_name(file, case.subject);
-            for edit in edits {
+            for edit in edits.iter().take_while(|_| !self.options.is_cancelled()) {
                 let Some(variants) = self.runner.variants(&case.functions, edit) else { continue };
                 let key = self.key(&variants);
                 let earlier = key.and_then(|key| self.plan.earlier.get(&file)?.0.get(&key));

@@ -65,7 +65,12 @@ struct Plan {
 
 /// In the order of the covered files and their lines.
 pub(crate) fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
-    let (Part { files, covered }, plan) = (part, Plan::new(part, options));
+    judge_by(part, &part.files.with_tests().collect::<Vec<_>>(), options)
+}
+
+/// Only the tests of the covered files and of `tested` count.
+pub(crate) fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant> {
+    let (Part { files, covered }, plan) = (part, Plan::new(part, tested, options));
     let batches = covered.iter().flat_map(|&file| {
         let size = (BATCH_BYTES / files.source(file).text.len().max(1)).clamp(1, LARGEST_BATCH);
         plan.edits[&file].chunks(size).map(move |edits| (file, edits))
@@ -94,8 +99,8 @@ pub(crate) fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
 }
 
 impl Plan {
-    fn new(Part { files, covered }: &Part, options: &Options) -> Plan {
-        let mut is_covered: FxHashMap<_, _> = files.with_tests().map(|file| (file, false)).collect();
+    fn new(Part { files, covered }: &Part, tested: &[FileId], options: &Options) -> Plan {
+        let mut is_covered: FxHashMap<_, _> = tested.iter().map(|&file| (file, false)).collect();
         is_covered.extend(covered.iter().map(|&file| (file, true)));
         let mut all: Vec<_> = is_covered.keys().copied().collect();
         all.sort_unstable_by_key(|&file| files.shown(file));

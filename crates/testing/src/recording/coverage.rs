@@ -1,5 +1,6 @@
 //! What the lines of a project did during its tests, as data that borrows nothing.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -78,6 +79,19 @@ pub enum Values {
     Same(String),
     /// The first results, and how many there were in all.
     Each { first: Vec<String>, count: u64 },
+}
+
+/// `sum = 5 + 3 = 8`, `each: 2, 3, ...`, or nothing.
+impl fmt::Display for Values {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Values::None => Ok(()),
+            Values::Same(calculation) => out.write_str(calculation),
+            Values::Each { first, count } => {
+                write!(out, "each: {}{}", first.join(", "), if *count > first.len() as u64 { ", ..." } else { "" })
+            }
+        }
+    }
 }
 
 impl Coverage {

@@ -7,7 +7,7 @@ use strict_project::{Entry, LineCoverage};
 use super::markup::{Escaped, counted, grouped, highlighted, time};
 use super::totals::{Totals, is_fault};
 use super::{Page, TestedType};
-use crate::output::{mutants, text, values};
+use crate::output::{mutants, text};
 
 /// A line can be reached by every test of a project, and the page must not grow with lines times tests.
 const MOST_TESTS: usize = 8;
@@ -54,9 +54,7 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
         (Some(line), _) if line.has_run() => {
             match timed {
                 Some((heat, time)) => write!(out, "{}<td>", heat.describe(time))?,
-                None => {
-                    write!(out, "<div tabindex=0>{}</div><td>", Escaped(&values::describe(&line.values).to_string()))?
-                }
+                None => write!(out, "<div tabindex=0>{}</div><td>", Escaped(&line.values.to_string()))?,
             }
             tests_behind(out, line, page)?;
         }

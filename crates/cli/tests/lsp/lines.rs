@@ -1,0 +1,52 @@
+//! Line values, lenses, hover and the commands.
+
+use serde_json::{Value, json};
+
+use crate::editor::{Editor, Project, items};
+
+const SUM: &str = "Total(limit Number) Number\n\tTotal(3) is 3\n\tmutable sum = 0\n\tfor limit\n\t\tsum = sum + value\n\
+    \tif sum > 99\n\t\treturn 0\n\tsum\n";
+const USER: &str = "Six Number\n\tSix is 6\n\tSum.Total(4)\n";
+
+fn start() -> (Project, Editor, String) {
+    let project = Project::new(&[("Sum", SUM), ("User", USER)]);
+    let mut editor = Editor::start(&project);
+    let sum = editor.open_file(&project, "Sum");
+    (project, editor, sum)
+}
+
+fn hints(editor: &mut Editor, uri: &str) -> Vec<String> {
+    editor.command("strict.testsForLine", json!({ "uri": uri, "line": 0 }));
+    let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 99, "character": 0 } });
+    let hints = editor.request("textDocument/inlayHint", json!({ "textDocument": { "uri": uri }, "range": range }));
+    let describe = |hint: &Value| {
+        format!("{}:{} {}", hint["position"]["line"], hint["position"]["character"], hint["label"].as_str().unwrap())
+    };
+    items(&hints).iter().map(describe).collect()
+}
+
+#[test]
+fn line_values_count_the_tests_of_other_files_too() {
+    let (project, mut editor, sum) = start();
+    let expected = [
+        "2:16 2× sum = 0",
+        "3:10 7× each: 0, 1, 2, 0, 1, 2, 3",
+        "4:19 7× each: 0, 1, 3, 0, 1, 3, 6",
+        "5:12 2× each: false, false",
+        "6:10 never ran",
+        "7:4 2× each: 3, 6",
+    ];
+    assert_eq!(hints(&mut editor, &sum), expected);
+    let user = editor.open_file(&project, "User");
+    editor.replace(&user, "Total(4)", "Total(5)");
+    assert_eq!(hints(&mut editor, &sum)[5], "7:4 2× each: 3, 10");
+    let last = json!({ "line": 7, "hits": 2, "value": "each: 3, 10", "tests": 2, "failed": 1 });
+    assert_eq!(editor.shown.lines[&sum]["lines"][5], last);
+    assert!(editor.shown.log.iter().any(|(method, _)| method == "workspace/inlayHint/refresh"));
+    let tests = editor.command("strict.testsForLine", json!({ "uri": sum, "line": 7 }));
+    assert_eq!([&tests[0]["uri"], &tests[0]["status"], &tests[1]["expression"]], [&user, "failed", "Total(3) is 3"]);
+    let hover = editor.request_at("textDocument/hover", &sum, (7, 0));
+    let expected = "This line ran 2 times in 2 tests.\n\n```strict\neach: 3, 10\n```\n\n\
+        ```text\n✗ Six is 6  (User.strict:2)\n✓ Total(3) is 3  (Sum.strict:2)\n```";
+    assert_eq!(hover["contents"]["value"], expected);
+}

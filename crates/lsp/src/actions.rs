@@ -1,0 +1,263 @@
+//! Code actions. Listing them runs no code: an edit that needs a run is made only when the user picks its action.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic, Uri, WorkspaceEdit};
+use lsp_server::ErrorCode;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use strict_project::live::{Edit, FileResult, Fix, MethodBody, apply_fixes};
+use strict_project::{Fate, Rule};
+use strict_syntax::Span;
+
+use crate::dispatch::{Answer, Unanswered, encode, parse};
+use crate::documents::Document;
+use crate::server::Server;
+use crate::{commands, diagnostics};
+
+const PATIENCE: Duration = Duration::from_millis(500);
+/// For a selection that spans many methods.
+const MOST_ACTIONS: usize = 50;
+
+/// An edit that is yet to be made. It travels to the client and back.
+#[derive(Serialize, Deserialize)]
+struct Deferred {
+    uri: Uri,
+    version: i32,
+    task: Task,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Task {
+    FillExpected { line: u32 },
+    AddTest { method: usize },
+    SuggestBody { method: usize },
+}
+
+struct Offers<'o> {
+    server: &'o Server,
+    document: &'o Document,
+    result: &'o FileResult,
+    /// Counted from 1.
+    lines: RangeInclusive<u32>,
+    actions: Vec<CodeAction>,
+}
+
+pub fn code_actions(
+    server: &mut Server,
+    params: lsp::CodeActionParams,
+) -> Answer<Option<Vec<lsp::CodeActionResponse>>> {
+    let Some(document) = server.tested_document(&params.text_document.uri) else { return Ok(None) };
+    server.requests.wait_unless(server.rounds.is_current(&document.path), PATIENCE)?;
+    let Some(result) = server.result(&document.path) else { return Ok(None) };
+    let lines = params.range.start.line.saturating_add(1)..=params.range.end.line.saturating_add(1);
+    let mut offers = Offers { server, document, result, lines, actions: Vec::new() };
+    offers.expected_values();
+    offers.fixes();
+    offers.counterexamples();
+    offers.killing_tests();
+    offers.bodies_and_tests();
+    let is_asked_for = |kind: &Option<Kind>| {
+        let name = |kind: &Kind| format!("{}.", encode(kind).as_str().unwrap_or_default());
+        let only = params.context.only.as_ref().zip(kind.as_ref());
+        only.map(|(only, kind)| only.iter().any(|wanted| name(kind).starts_with(&name(wanted))))
+    };
+    if is_asked_for(&Some(Kind::SourceFixAll)) == Some(true) {
+        offers.all_fixes();
+    }
+    let wanted = offers.actions.into_iter().filter(|action| is_asked_for(&action.kind) != Some(false));
+    Ok(Some(wanted.take(MOST_ACTIONS).map(lsp::CodeActionResponse::CodeAction).collect()))
+}
+
+impl Offers<'_> {
+    fn offer(&mut self, fix: &Fix, kind: Kind, mends: Option<Diagnostic>) {
+        if self.actions.len() < MOST_ACTIONS || kind != Kind::QuickFix {
+            let edit = Some(workspace_edit(self.server, self.document, &fix.edits));
+            let action = CodeAction { edit, ..action(&fix.title, kind, mends) };
+            if !self.actions.iter().any(|known| (&known.title, &known.edit) == (&action.title, &action.edit)) {
+                self.actions.push(action);
+            }
+        }
+    }
+
+    /// A client that cannot resolve an edit gets a command that makes it.
+    fn defer(&mut self, title: &str, kind: Kind, task: Task, mends: Option<Diagnostic>) {
+        let data = encode(Deferred { uri: self.document.uri.clone(), version: self.document.version, task });
+        let mut action = action(title, kind, mends);
+        if self.server.client.lists("/textDocument/codeAction/resolveSupport/properties", "edit") {
+            action.data = Some(data);
+        } else {
+            let (title, command) = (title.into(), commands::APPLY_ACTION.into());
+            action.command = Some(lsp::Command { title, tooltip: None, command, arguments: Some(vec![data]) });
+        }
+        self.actions.push(action);
+    }
+
+    fn touches(&self, lines: &RangeInclusive<u32>) -> bool {
+        lines.start() <= self.lines.end() && self.lines.start() <= lines.end()
+    }
+
+    /// The diagnostic of the rule that starts in these lines.
+    fn raised(&self, rule: Rule, lines: &RangeInclusive<u32>) -> Option<Diagnostic> {
+        let positions = self.document.positions();
+        let of_rule = self.result.remarks.iter().filter(|remark| remark.rule == rule);
+        let mut found = of_rule.map(|remark| diagnostics::of_remark(remark, &positions));
+        found.find(|found| lines.contains(&(found.range.start.line + 1)))
+    }
+
+    fn fixes(&mut self) {
+        let duplicates = self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.duplicates);
+        let positions = self.document.positions();
+        for remark in self.result.remarks.iter().chain(duplicates) {
+            let Some(fix) = &remark.fix else { continue };
+            let diagnostic = diagnostics::of_remark(remark, &positions);
+            if self.touches(&(diagnostic.range.start.line + 1..=diagnostic.range.end.line + 1)) {
+                self.offer(fix, Kind::QuickFix, Some(diagnostic));
+            }
+        }
+    }
+
+    /// The fixes that keep the meaning and do not touch each other.
+    fn all_fixes(&mut self) {
+        let text = apply_fixes(&self.result.text, self.result.remarks.iter().filter_map(|remark| remark.fix.as_ref()));
+        if text != *self.result.text {
+            let edits = vec![Edit { span: Span::of(0..self.result.text.len()), text }];
+            self.offer(&Fix { title: "Make all fixes".into(), edits }, Kind::SourceFixAll, None);
+        }
+    }
+
+    fn expected_values(&mut self) {
+        let starts = self.result.methods.iter().flat_map(|method| &method.test_starts).copied();
+        let lines = self.lines.clone();
+        let unfinished = starts.filter(|line| lines.contains(line) && self.result.lacks_expected_value(*line));
+        for line in unfinished.take(MOST_ACTIONS).collect::<Vec<_>>() {
+            let mends = self.raised(Rule::ParsingFailed, &(line..=line));
+            self.defer("Fill in the expected value", Kind::QuickFix, Task::FillExpected { line }, mends);
+        }
+    }
+
+    fn counterexamples(&mut self) {
+        let (result, positions) = (self.result, self.document.positions());
+        for method in &result.methods {
+            for (test, line) in method.tests.iter().filter_map(|test| Some((test, test.counterexample()?))) {
+                let fix = result.add_test_above(test.line, line, format!("Add the counterexample `{line}`"));
+                if let Some(fix) = fix.filter(|_| self.touches(&(method.test_start(test.line)..=test.line))) {
+                    self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_test(test, result, &positions)));
+                }
+            }
+        }
+    }
+
+    fn killing_tests(&mut self) {
+        let (result, positions) = (self.result, self.document.positions());
+        for mutant in self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.survivors) {
+            let (Fate::Survived(test), true) = (&mutant.fate, self.lines.contains(&mutant.line)) else { continue };
+            // A constant has no tests of its own.
+            let with_tests = || result.methods.iter().position(|method| !method.tests.is_empty() && !method.is_slow);
+            let method = result.method_at(mutant.line).or_else(with_tests);
+            if let Some(fix) = method.and_then(|method| result.add_test(method, test, format!("Add the test `{test}`")))
+            {
+                self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_mutant(mutant, &positions)));
+            }
+        }
+    }
+
+    fn bodies_and_tests(&mut self) {
+        let suggestions = self.server.verdicts(&self.document.path).map_or(&[][..], |found| &found.suggestions);
+        let touched = self.result.methods.iter().enumerate().filter(|(_, method)| self.touches(&method.lines));
+        for (position, method) in touched.take(MOST_ACTIONS).collect::<Vec<_>>() {
+            let lacks_code = self.raised(Rule::ImplementationNotFound, &method.lines);
+            match suggestions.iter().find(|(other, _)| *other == position) {
+                Some((_, fixes)) => fixes.iter().for_each(|fix| self.offer(fix, Kind::QuickFix, lacks_code.clone())),
+                None if method.lacks_code() || (method.counts().failed > 0 && !method.is_slow) => {
+                    let task = Task::SuggestBody { method: position };
+                    self.defer("Use a suggested body that passes the tests", Kind::QuickFix, task, lacks_code);
+                }
+                None => {}
+            }
+            let can_be_tested = match &method.body {
+                MethodBody::Block { .. } => method.has_result && method.name != "Run",
+                MethodBody::Expression { result, .. } => result.is_some(),
+                MethodBody::None => false,
+            };
+            if can_be_tested {
+                let lacks_test = self.raised(Rule::MethodMustHaveTest, &method.lines);
+                let kind = if lacks_test.is_some() { Kind::QuickFix } else { Kind::RefactorRewrite };
+                let title = format!("Add a test of `{}`", method.name);
+                self.defer(&title, kind, Task::AddTest { method: position }, lacks_test);
+            }
+        }
+    }
+}
+
+fn action(title: &str, kind: Kind, mends: Option<Diagnostic>) -> CodeAction {
+    let diagnostics = mends.map(|diagnostic| vec![diagnostic]);
+    CodeAction { title: title.into(), kind: Some(kind), diagnostics, ..CodeAction::default() }
+}
+
+/// With the document's version, if the client can check that.
+fn workspace_edit(server: &Server, document: &Document, edits: &[Edit]) -> WorkspaceEdit {
+    let (positions, uri) = (document.positions(), document.uri.clone());
+    let edits = edits.iter().map(|edit| positions.edit(edit.span, &edit.text));
+    if !server.client.supports("/workspace/workspaceEdit/documentChanges") {
+        return WorkspaceEdit { changes: Some(HashMap::from([(uri, edits.collect())])), ..WorkspaceEdit::default() };
+    }
+    let (version, text_document_identifier) = (Some(document.version), lsp::TextDocumentIdentifier { uri });
+    let text_document = lsp::OptionalVersionedTextDocumentIdentifier { version, text_document_identifier };
+    let change = lsp::TextDocumentEdit { text_document, edits: edits.map(lsp::Edit::TextEdit).collect() };
+    WorkspaceEdit {
+        document_changes: Some(vec![lsp::DocumentChange::TextDocumentEdit(change)]),
+        ..WorkspaceEdit::default()
+    }
+}
+
+pub fn resolve(server: &mut Server, action: CodeAction) -> Answer<CodeAction> {
+    let Some(data) = action.data.clone() else { return Ok(action) };
+    Err(make_edit(server, &data, move |_, edit| encode(CodeAction { edit: Some(edit), ..action }))?)
+}
+
+pub fn apply(server: &mut Server, data: &Value) -> Answer<Value> {
+    Err(make_edit(server, data, |server, edit| {
+        let params = lsp::ApplyWorkspaceEditParams { label: None, edit, metadata: None };
+        server.client.request::<lsp::ApplyWorkspaceEditRequest>(Some(params));
+        Value::Null
+    })?)
+}
+
+fn make_edit(
+    server: &mut Server,
+    data: &Value,
+    answer: impl FnOnce(&mut Server, WorkspaceEdit) -> Value + Send + 'static,
+) -> Answer<Unanswered> {
+    let Deferred { uri, version, task } = parse(data)?;
+    let unchanged = move |server: &Server| {
+        let document = server.tested_document(&uri).filter(|document| document.version == version).cloned();
+        document.ok_or_else(|| Unanswered::Error(ErrorCode::ContentModified, "the document has changed".into()))
+    };
+    let path = unchanged(server)?.path;
+    if !server.rounds.is_current(&path) {
+        return Err(Unanswered::Waiting(None));
+    }
+    let is_known = |result: &&Arc<FileResult>| match task {
+        Task::FillExpected { line } => result.lacks_expected_value(line),
+        Task::AddTest { method } | Task::SuggestBody { method } => method < result.methods.len(),
+    };
+    let result =
+        server.result(&path).filter(is_known).cloned().ok_or(Unanswered::failed("this action is not on offer"))?;
+    let workspace = server.workspace.clone();
+    let work = move |_: &_| match task {
+        Task::FillExpected { line } => workspace.fill_expected(&path, &result, line).map_err(Unanswered::failed),
+        Task::AddTest { method } => workspace.write_test(&path, &result, method).map_err(Unanswered::failed),
+        Task::SuggestBody { method } => {
+            let found = workspace.suggestions(&path, &result, method).map_err(Unanswered::failed)?;
+            found.into_iter().next().ok_or(Unanswered::failed("no body was found that passes the tests"))
+        }
+    };
+    Ok(server.delegate(work, move |server, fix| {
+        let edit = workspace_edit(server, &unchanged(server)?, &fix?.edits);
+        Ok(answer(server, edit))
+    }))
+}

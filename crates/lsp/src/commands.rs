@@ -1,0 +1,211 @@
+//! The commands of `workspace/executeCommand`, which `docs/protocol.md` describes. Each starts from current results.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gen_lsp_types::{ExecuteCommandParams, Uri};
+use lsp_server::ErrorCode;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use strict_project::live::{Chosen, FileResult, SlowTests};
+use strict_project::{Counts, CoveringTest, Status, TestResult};
+
+use crate::dispatch::{Answer, Unanswered, encode, parse};
+use crate::messages::{Line, LinesParams, TestPlace, milliseconds, status_name};
+use crate::rounds::Stage;
+use crate::server::Server;
+use crate::{actions, hover};
+
+pub const RUN_TESTS: &str = "strict.runTests";
+const TIME_TESTS: &str = "strict.timeTests";
+const TIME_LINES: &str = "strict.timeLines";
+const TESTS_FOR_LINE: &str = "strict.testsForLine";
+pub const APPLY_ACTION: &str = "strict.applyAction";
+pub const NAMES: [&str; 5] = [RUN_TESTS, TIME_TESTS, TIME_LINES, TESTS_FOR_LINE, APPLY_ACTION];
+
+const SLOWEST: usize = 20;
+const MOST_TESTS_OF_A_LINE: usize = 1000;
+
+#[derive(Default, Deserialize)]
+struct Run {
+    tests: Option<Vec<Choice>>,
+    #[serde(default)]
+    slow: bool,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    uri: Uri,
+    line: Option<u32>,
+}
+
+/// The files that had chosen tests, with the new results in the place of the old ones.
+type Ran = BTreeMap<PathBuf, Arc<FileResult>>;
+
+pub fn execute(server: &mut Server, params: ExecuteCommandParams) -> Answer<Option<Value>> {
+    let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
+    let command = match params.command.as_str() {
+        APPLY_ACTION => return actions::apply(server, &argument).map(Some),
+        RUN_TESTS => run_tests,
+        TIME_TESTS => time_tests,
+        TIME_LINES => time_lines,
+        TESTS_FOR_LINE => tests_for_line,
+        other => return Err(Unanswered::Error(ErrorCode::InvalidParams, format!("there is no command {other}"))),
+    };
+    if server.rounds.stage < Stage::Finished {
+        Err(Unanswered::Waiting(None))
+    } else {
+        command(server, &argument).map(Some)
+    }
+}
+
+fn run_tests(server: &mut Server, argument: &Value) -> Answer<Value> {
+    let run = parse::<Option<Run>>(argument)?.unwrap_or_default();
+    let chosen = choose(server, run.tests);
+    Err(run_chosen(
+        server,
+        chosen.clone(),
+        if run.slow { SlowTests::Run } else { SlowTests::Skipped },
+        move |server, ran, _| {
+            let only_chosen = |(path, result): (&PathBuf, &Arc<FileResult>)| {
+                let mut file = server.file_tests(path, result);
+                for (shown, method) in file.methods.iter_mut().zip(&result.methods) {
+                    shown.tests.retain(|test| chosen[path].binary_search(&method.test_start(test.line + 1)).is_ok());
+                }
+                file.methods.retain(|method| !method.tests.is_empty());
+                encode(file)
+            };
+            json!({ "files": ran.iter().map(only_chosen).collect::<Vec<_>>() })
+        },
+    ))
+}
+
+fn time_tests(server: &mut Server, _: &Value) -> Answer<Value> {
+    Err(run_chosen(server, choose(server, None), SlowTests::Skipped, |server, ran, duration| {
+        let (mut counts, mut timed) = (Counts::default(), Vec::new());
+        for (path, method) in
+            ran.iter().flat_map(|(path, result)| result.methods.iter().map(move |method| (path, method)))
+        {
+            method
+                .tests
+                .iter()
+                .for_each(|test| counts.count(if method.is_slow { &Status::Skipped } else { &test.status }));
+            timed.extend(
+                method
+                    .tests
+                    .iter()
+                    .filter(|test| !method.is_slow && test.status != Status::Skipped)
+                    .map(|test| (path, test)),
+            );
+        }
+        timed.sort_by_key(|(_, test)| Reverse(test.duration));
+        let place = |&(path, test): &(&PathBuf, &TestResult)| {
+            let TestResult { line, method, expression, status, duration, .. } = test;
+            let (uri, status, ms) = (server.documents.uri(path), status_name(status), milliseconds(*duration));
+            encode(TestPlace { uri, line: line - 1, method, expression, status, ms })
+        };
+        let (slowest, Counts { passed, failed, skipped, .. }) = (timed.iter().take(SLOWEST).map(place), counts);
+        let (ms, slowest) = (milliseconds(duration), slowest.collect::<Vec<_>>());
+        json!({ "ms": ms, "passed": passed, "failed": failed, "skipped": skipped, "slowest": slowest })
+    }))
+}
+
+/// Without choices, all tests.
+fn choose(server: &Server, choices: Option<Vec<Choice>>) -> Chosen {
+    let mut chosen = Chosen::new();
+    let mut add = |path: &PathBuf, result: &FileResult, line: Option<u32>| {
+        let line = line.map(|line| line.saturating_add(1));
+        for method in result.methods.iter().filter(|method| line.is_none_or(|line| method.lines.contains(&line))) {
+            let starts = method.tests.iter().map(|test| method.test_start(test.line));
+            let one = line.filter(|line| line != method.lines.start()).map(|line| method.test_start(line));
+            for start in starts.filter(|&start| one.is_none_or(|one| one == start)) {
+                chosen.entry(path.clone()).or_default().push(start);
+            }
+        }
+    };
+    for Choice { uri, line } in choices.iter().flatten() {
+        let path = server.documents.path(uri);
+        match server.results.last(&path) {
+            Some(result) => add(&path, result, *line),
+            None => server
+                .results
+                .all()
+                .filter(|(file, _)| file.starts_with(&path))
+                .for_each(|(file, result)| add(file, result, None)),
+        }
+    }
+    if choices.is_none() {
+        server.results.all().for_each(|(file, result)| add(file, result, None));
+    }
+    chosen.values_mut().for_each(|lines| lines.sort_unstable());
+    chosen
+}
+
+fn run_chosen(
+    server: &mut Server,
+    chosen: Chosen,
+    slow: SlowTests,
+    answer: impl FnOnce(&Server, &Ran, Duration) -> Value + Send + 'static,
+) -> Unanswered {
+    let before: Ran =
+        chosen.keys().filter_map(|path| Some((path.clone(), server.results.last(path)?.clone()))).collect();
+    let workspace = server.workspace.clone();
+    let work = move |cancelled: &_| {
+        let started = Instant::now();
+        workspace.run_tests(&chosen, slow, cancelled).map(|tests| (tests, started.elapsed()))
+    };
+    server.delegate(work, move |server, done| {
+        let ((mut tests, duration), mut ran) = (done.map_err(Unanswered::failed)?, before.clone());
+        for (path, result) in &mut ran {
+            Arc::make_mut(result).add_tests(tests.remove(path).into_iter().flatten());
+            // A file that has been tested again since keeps that result.
+            if server.results.last(path).is_some_and(|last| Arc::ptr_eq(last, &before[path])) {
+                server.results.put(path.clone(), Arc::clone(result));
+            }
+        }
+        server.rounds.stage = server.rounds.stage.min(Stage::Finished);
+        server.publish();
+        Ok(answer(server, &ran, duration))
+    })
+}
+
+fn time_lines(server: &mut Server, argument: &Value) -> Answer<Value> {
+    let path = server.documents.path(&parse::<Choice>(argument)?.uri);
+    if server.results.last(&path).is_none() {
+        return Err(Unanswered::failed("only an open file, or one of the workspace, can be timed"));
+    }
+    if server.documents.at(&path).is_some() && server.lines(&path).is_none() {
+        return Err(Unanswered::Waiting(None));
+    }
+    let (workspace, changed) = (server.workspace.clone(), server.rounds.flag());
+    Err(server.delegate(
+        move |_| workspace.timed_lines(&path),
+        move |server, timed| {
+            if changed.load(std::sync::atomic::Ordering::Relaxed) {
+                return Err(Unanswered::failed("the sources changed while their lines were timed"));
+            }
+            let describe = |(path, timed): (PathBuf, _)| {
+                let (uri, version) = (server.documents.uri(&path), server.documents.at(&path).map(|open| open.version));
+                let lines = Line::all(&timed, Some(&timed));
+                server.add_times(&path, timed);
+                LinesParams { uri, version, lines, mutants: None }
+            };
+            Ok(json!({ "files": timed.map_err(Unanswered::failed)?.into_iter().map(describe).collect::<Vec<_>>() }))
+        },
+    ))
+}
+
+fn tests_for_line(server: &mut Server, argument: &Value) -> Answer<Value> {
+    let Choice { uri, line } = parse(argument)?;
+    let document = server.documents.get(&uri).ok_or(Unanswered::failed("the file is not open"))?;
+    let lines = server.lines(&document.path).ok_or(Unanswered::Waiting(None))?;
+    let tests = line.and_then(|line| lines.line(line.saturating_add(1))).map(|line| hover::failed_first(lines, line));
+    let place = |CoveringTest { path, line, expression, method, has_failed, duration, .. }: &CoveringTest| {
+        let (uri, status) = (server.documents.uri(Path::new(path)), if *has_failed { "failed" } else { "passed" });
+        encode(TestPlace { uri, line: line - 1, method, expression, status, ms: milliseconds(*duration) })
+    };
+    Ok(tests.into_iter().flatten().take(MOST_TESTS_OF_A_LINE).map(place).collect())
+}

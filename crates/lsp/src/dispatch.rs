@@ -1,0 +1,223 @@
+//! Gives each message to its handler. A request is answered at once, when results have come, or by a thread of its own.
+
+use std::fmt::Display;
+use std::mem::take;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use gen_lsp_types::{self as lsp, Uri};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::server::{Phase, Server};
+use crate::threads::{self, guarded};
+use crate::{actions, commands, formatting, hints, hover, lenses, synchronise};
+
+pub type Answer<T> = Result<T, Unanswered>;
+
+/// Why a handler gives no result.
+pub enum Unanswered {
+    Error(ErrorCode, String),
+    /// It is called again after each event, and at the deadline if there is one.
+    Waiting(Option<Instant>),
+    /// A thread will answer.
+    Delegated,
+}
+
+impl Unanswered {
+    /// The reason is for the user.
+    pub fn failed(reason: impl Display) -> Unanswered {
+        Unanswered::Error(ErrorCode::RequestFailed, reason.to_string())
+    }
+}
+
+#[derive(Default)]
+pub struct Requests {
+    /// The one being handled, and when it came.
+    current: Option<(RequestId, Instant)>,
+    waiting: Vec<Waiting>,
+    /// Each with the flag that cancels it.
+    delegated: FxHashMap<RequestId, Arc<AtomicBool>>,
+}
+
+struct Waiting {
+    request: Request,
+    since: Instant,
+    deadline: Option<Instant>,
+}
+
+impl Requests {
+    pub fn deadline(&self) -> Option<Instant> {
+        self.waiting.iter().filter_map(|waiting| waiting.deadline).min()
+    }
+
+    /// Has the current request wait for something, but only until it is as old as `patience`.
+    pub fn wait_unless(&self, is_ready: bool, patience: Duration) -> Answer<()> {
+        let deadline = self.current.as_ref().map(|(_, since)| *since + patience);
+        if is_ready || deadline <= Some(Instant::now()) { Ok(()) } else { Err(Unanswered::Waiting(deadline)) }
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(params: &Value) -> Answer<T> {
+    T::deserialize(params).map_err(|error| Unanswered::Error(ErrorCode::InvalidParams, error.to_string()))
+}
+
+pub fn encode(result: impl Serialize) -> Value {
+    serde_json::to_value(result).expect("plain data always encodes")
+}
+
+/// Calls the first handler that takes the message's method.
+struct Route<'r> {
+    server: &'r mut Server,
+    method: &'r str,
+    params: &'r Value,
+    answer: Option<Answer<Value>>,
+}
+
+impl Route<'_> {
+    fn on<R: lsp::Request>(mut self, handler: fn(&mut Server, R::Params) -> Answer<R::Result>) -> Self {
+        if self.method == R::METHOD.as_str() {
+            self.answer = Some(parse(self.params).and_then(|params| handler(self.server, params)).map(encode));
+        }
+        self
+    }
+
+    fn heed<N: lsp::Notification>(mut self, handler: fn(&mut Server, N::Params)) -> Self {
+        if self.method == N::METHOD.as_str() {
+            self.answer = Some(parse(self.params).map(|params| handler(self.server, params)).map(encode));
+        }
+        self
+    }
+}
+
+impl Server {
+    pub fn receive(&mut self, message: Message) {
+        match message {
+            Message::Request(request) => self.handle(request, Instant::now()),
+            Message::Notification(notification) => self.heed(notification),
+            Message::Response(_) => {}
+        }
+    }
+
+    fn route(&mut self, Request { method, params, .. }: &Request) -> Answer<Value> {
+        let refuse = |code, reason: &str| Err(Unanswered::Error(code, reason.into()));
+        match (self.phase, method.as_str()) {
+            (Phase::Uninitialised, "initialize") => return self.initialise(params.clone()),
+            (Phase::Uninitialised, _) => return refuse(ErrorCode::ServerNotInitialized, "initialize comes first"),
+            (Phase::Serving, "initialize") => return refuse(ErrorCode::InvalidRequest, "initialize comes only once"),
+            (Phase::Serving, "shutdown") => {
+                self.shut_down();
+                return Ok(Value::Null);
+            }
+            (Phase::Serving, _) => {}
+            (Phase::ShutDown | Phase::Exited(_), _) => {
+                return refuse(ErrorCode::InvalidRequest, "the server is shut down");
+            }
+        }
+        let route = Route { server: self, method, params, answer: None }
+            .on::<lsp::HoverRequest>(hover::hover)
+            .on::<lsp::InlayHintRequest>(hints::inlay_hints)
+            .on::<lsp::CodeLensRequest>(lenses::code_lenses)
+            .on::<lsp::DocumentFormattingRequest>(formatting::format)
+            .on::<lsp::CodeActionRequest>(actions::code_actions)
+            .on::<lsp::CodeActionResolveRequest>(actions::resolve)
+            .on::<lsp::ExecuteCommandRequest>(commands::execute);
+        route.answer.unwrap_or_else(|| refuse(ErrorCode::MethodNotFound, &format!("there is no method {method}")))
+    }
+
+    fn heed(&mut self, Notification { method, params }: Notification) {
+        match (self.phase, method.as_str()) {
+            (_, "exit") => return self.exit(),
+            (Phase::Serving, "initialized") => return self.note_input(),
+            (Phase::Serving, "$/cancelRequest") => return parse(&params["id"]).iter().for_each(|id| self.cancel(id)),
+            (Phase::Serving, _) => {}
+            _ => return,
+        }
+        let route = Route { server: self, method: &method, params: &params, answer: None }
+            .heed::<lsp::DidChangeTextDocumentNotification>(synchronise::change)
+            .heed::<lsp::DidOpenTextDocumentNotification>(synchronise::open)
+            .heed::<lsp::DidCloseTextDocumentNotification>(synchronise::close)
+            .heed::<lsp::DidChangeWatchedFilesNotification>(synchronise::change_files)
+            .heed::<lsp::DidChangeWorkspaceFoldersNotification>(synchronise::change_folders)
+            .heed::<lsp::DidChangeConfigurationNotification>(synchronise::change_settings);
+        if let Some(Err(Unanswered::Error(_, reason))) = route.answer {
+            self.client.log(format!("{method} is ignored: {reason}"));
+        }
+    }
+
+    fn handle(&mut self, request: Request, since: Instant) {
+        self.requests.current = Some((request.id.clone(), since));
+        match guarded(|| self.route(&request)) {
+            Ok(Err(Unanswered::Waiting(deadline))) => self.requests.waiting.push(Waiting { request, since, deadline }),
+            outcome => self.conclude(&request.id, outcome),
+        }
+    }
+
+    fn conclude(&mut self, id: &RequestId, outcome: Result<Answer<Value>, String>) {
+        match outcome {
+            Ok(Ok(result)) => self.client.answer(id, result),
+            Ok(Err(Unanswered::Error(code, reason))) => self.client.refuse(id, code, &reason),
+            Ok(Err(Unanswered::Waiting(_) | Unanswered::Delegated)) => {}
+            Err(fault) => self.client.refuse(id, ErrorCode::InternalError, &fault),
+        }
+    }
+
+    pub fn retry_requests(&mut self) {
+        for Waiting { request, since, .. } in take(&mut self.requests.waiting) {
+            self.handle(request, since);
+        }
+    }
+
+    /// Has a new thread do `work` for the current request, and then `finish` answer it here, unless it was cancelled.
+    pub fn delegate<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
+        finish: impl FnOnce(&mut Server, T) -> Answer<Value> + Send + 'static,
+    ) -> Unanswered {
+        let (id, _) = self.requests.current.clone().expect("only a handler delegates");
+        let (cancelled, events, key) = (Arc::<AtomicBool>::default(), self.events.clone(), id.clone());
+        let flag = Arc::clone(&cancelled);
+        let started = threads::spawn("request", move || {
+            let done = guarded(|| work(&flag));
+            events.post(move |server| {
+                if !flag.load(Relaxed) {
+                    server.requests.delegated.remove(&id);
+                    let outcome = done.and_then(|done| guarded(|| finish(server, done)));
+                    server.conclude(&id, outcome);
+                }
+            });
+        });
+        if let Err(error) = started {
+            return Unanswered::failed(format_args!("cannot start a thread: {error}"));
+        }
+        self.requests.delegated.insert(key, cancelled);
+        Unanswered::Delegated
+    }
+
+    fn cancel(&mut self, id: &RequestId) {
+        let was_waiting = self.requests.waiting.extract_if(.., |waiting| waiting.request.id == *id).count() > 0;
+        let flag = self.requests.delegated.remove(id);
+        flag.iter().for_each(|flag| flag.store(true, Relaxed));
+        if was_waiting || flag.is_some() {
+            self.client.refuse(id, ErrorCode::RequestCanceled, "the request was cancelled");
+        }
+    }
+
+    pub fn cancel_requests(&mut self) {
+        let waiting = self.requests.waiting.iter().map(|waiting| &waiting.request.id);
+        let all: Vec<_> = waiting.chain(self.requests.delegated.keys()).cloned().collect();
+        all.iter().for_each(|id| self.cancel(id));
+    }
+
+    /// The positions in a waiting request mean nothing once its document has changed.
+    pub fn drop_requests_about(&mut self, uri: &Uri) {
+        let is_about = |waiting: &mut Waiting| waiting.request.params["textDocument"]["uri"] == uri.as_ref();
+        for Waiting { request, .. } in self.requests.waiting.extract_if(.., is_about) {
+            self.client.refuse(request.id, ErrorCode::ContentModified, "the document has changed");
+        }
+    }
+}

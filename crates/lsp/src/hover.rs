@@ -1,0 +1,83 @@
+//! What a line did in the tests: a test's result, or a code line's full values and the tests behind it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use gen_lsp_types::{Contents, Hover, HoverParams, MarkupKind};
+use strict_project::live::{FileLines, FileResult};
+use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
+
+use crate::diagnostics::failure_message;
+use crate::dispatch::Answer;
+use crate::markdown::Page;
+use crate::messages::milliseconds;
+use crate::server::Server;
+
+const PATIENCE: Duration = Duration::from_millis(300);
+const MOST_TESTS: usize = 10;
+
+pub fn hover(server: &mut Server, params: HoverParams) -> Answer<Option<Hover>> {
+    let place = params.text_document_position_params;
+    let Some(document) = server.documents.get(&place.text_document.uri) else { return Ok(None) };
+    let tested = server.tested_document(&document.uri).map(|document| &document.path);
+    server.requests.wait_unless(tested.is_none_or(|path| server.lines(path).is_some()), PATIENCE)?;
+    let (mut page, line) = (Page::default(), place.position.line.saturating_add(1));
+    if let Some(result) = tested.and_then(|path| server.result(path)) {
+        describe_tests(&mut page, result, line);
+    }
+    if let Some((lines, line)) = tested.and_then(|path| server.lines(path)).and_then(|all| Some((all, all.line(line)?)))
+    {
+        describe_line(&mut page, lines, line);
+    }
+    let has_markdown = server.client.lists("/textDocument/hover/contentFormat", "markdown");
+    let kind = if has_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    Ok((!page.is_empty()).then(|| Hover { contents: Contents::MarkupContent(page.render(kind)), range: None }))
+}
+
+fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {
+    let mut tests: Vec<_> = result.tests().filter(|test| test.line == line).collect();
+    tests.sort_by_key(|test| test.failure().is_none());
+    let describe = |test: &&TestResult| {
+        let time = milliseconds(test.duration);
+        match test.status {
+            Status::Failed(_) => format!("✗ {}", failure_message(test).unwrap_or_default()),
+            Status::Skipped => "not run: it is slow, or needs code that does not compile".into(),
+            Status::Passed => {
+                let parts = [format!("✓ passed in {time:.3} ms")].into_iter().chain(test.row_or_cases());
+                parts.collect::<Vec<_>>().join(", ")
+            }
+        }
+    };
+    if !tests.is_empty() {
+        page.verbatim(listed(tests.iter().map(describe)));
+    }
+}
+
+fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
+    if !line.has_run() {
+        return page.prose("No test reaches this line.");
+    }
+    let counted = |count: u64, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    page.prose(format!(
+        "This line ran {} in {}.",
+        counted(line.hits, "time"),
+        counted(line.tests.len() as u64, "test")
+    ));
+    Some(line.values.to_string()).into_iter().filter(|values| !values.is_empty()).for_each(|values| page.code(values));
+    let describe = |test: &CoveringTest| {
+        let file = Path::new(&test.path).file_name().unwrap_or_default().to_string_lossy();
+        format!("{} {}  ({file}:{})", if test.has_failed { "✗" } else { "✓" }, test.expression, test.line)
+    };
+    page.verbatim(listed(failed_first(lines, line).into_iter().map(describe)));
+}
+
+pub fn failed_first<'l>(lines: &'l FileLines, line: &'l LineCoverage) -> Vec<&'l CoveringTest> {
+    let mut tests: Vec<_> = lines.tests_of(line).collect();
+    tests.sort_by_key(|test| !test.has_failed);
+    tests
+}
+
+fn listed(all: impl ExactSizeIterator<Item = String>) -> String {
+    let rest = all.len().checked_sub(MOST_TESTS).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more"));
+    all.take(MOST_TESTS).chain(rest).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,218 @@
+//! Runs a round of tests after each change, on a thread that also watches the disk. New input cancels the round.
+
+use std::mem::take;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use rustc_hash::FxHashSet;
+use strict_project::DiskWatcher;
+use strict_project::live::{FileResult, LiveTests, Plan, Workspace};
+
+use crate::server::Server;
+use crate::threads::{self, Events, guarded};
+
+/// One save can be several changes: a backup, a write and a rename.
+const QUIET: Duration = Duration::from_millis(10);
+/// A round that ends sooner replaces the last results without a word in between.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+pub struct Rounds {
+    orders: Sender<Order>,
+    /// Set once the round is overtaken. It also tells the rounds apart.
+    cancelled: Arc<AtomicBool>,
+    pub stage: Stage,
+    /// The files that the round has yet to bring, as far as it is planned.
+    pub outdated: FxHashSet<PathBuf>,
+    /// What has changed on disk since the last order, if anything has.
+    on_disk: Option<Vec<PathBuf>>,
+    /// When to tell the client that tests are running.
+    announcement: Option<Instant>,
+    /// The user is told each once.
+    errors: FxHashSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// The client has not yet said that it is ready.
+    Unwanted,
+    Due,
+    Ordered,
+    Planned,
+    Finished,
+    /// And the client has been told.
+    Concluded,
+}
+
+struct Order {
+    workspace: Workspace,
+    first: Option<PathBuf>,
+    on_disk: Option<Vec<PathBuf>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Rounds {
+    pub fn new(events: Events) -> io::Result<Rounds> {
+        let (orders, inbox) = mpsc::channel();
+        threads::spawn("tests", move || Tester::new(events).serve(&inbox))?;
+        let (cancelled, outdated, errors) = Default::default();
+        Ok(Rounds { orders, cancelled, stage: Stage::Unwanted, outdated, on_disk: None, announcement: None, errors })
+    }
+
+    /// Makes a new round due.
+    pub fn cancel(&mut self) {
+        self.cancelled.store(true, Relaxed);
+        self.stage = Stage::Due;
+    }
+
+    /// The flag that the next input sets.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.cancelled)
+    }
+
+    /// Whether the file's result, if it has one, is that of the sources as they are now.
+    pub fn is_current(&self, path: &Path) -> bool {
+        self.stage >= Stage::Planned && !self.outdated.contains(path)
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.announcement.filter(|_| self.stage == Stage::Planned)
+    }
+
+    /// True once for a round that takes long.
+    pub fn take_announcement(&mut self) -> bool {
+        self.announcement.take_if(|at| self.stage == Stage::Planned && *at <= Instant::now()).is_some()
+    }
+}
+
+impl Server {
+    pub fn note_disk_change(&mut self, paths: Vec<PathBuf>) {
+        self.rounds.on_disk.get_or_insert_default().extend(paths);
+        self.note_input();
+    }
+
+    pub fn order_round(&mut self) {
+        let rounds = &mut self.rounds;
+        if rounds.stage != Stage::Due {
+            return;
+        }
+        (rounds.stage, rounds.cancelled) = (Stage::Ordered, Arc::default());
+        rounds.announcement.get_or_insert(Instant::now() + PATIENCE);
+        let (workspace, first) = (self.workspace.clone(), self.documents.all().next().map(|last| last.path.clone()));
+        _ = rounds.orders.send(Order { workspace, first, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
+    }
+
+    fn begin_round(&mut self, Plan { outdated, removed, errors }: Plan, cancelled: &AtomicBool) {
+        removed.into_iter().for_each(|path| self.results.remove(path));
+        errors.iter().for_each(|error| self.warn_once(format!("Strict cannot test: {error}")));
+        if !cancelled.load(Relaxed) {
+            (self.rounds.stage, self.rounds.outdated) = (Stage::Planned, outdated);
+        }
+    }
+
+    fn take_result(&mut self, path: PathBuf, result: Arc<FileResult>, cancelled: &AtomicBool) {
+        if !cancelled.load(Relaxed) {
+            self.rounds.outdated.remove(&path);
+        }
+        self.results.put(path, result);
+    }
+
+    fn finish_round(&mut self, cancelled: &AtomicBool) {
+        if !cancelled.load(Relaxed) {
+            (self.rounds.stage, self.rounds.announcement) = (Stage::Finished, None);
+            self.rounds.outdated = FxHashSet::default();
+        }
+    }
+
+    fn warn_once(&mut self, message: String) {
+        if self.rounds.errors.insert(message.clone()) {
+            self.client.warn(message);
+        }
+    }
+}
+
+/// The state of the testing thread.
+struct Tester {
+    tests: LiveTests,
+    watcher: Option<DiskWatcher>,
+    events: Events,
+}
+
+impl Tester {
+    fn new(events: Events) -> Tester {
+        let for_watcher = events.clone();
+        let watcher = DiskWatcher::new(move |paths, interests| {
+            let is_read = paths.is_empty() || paths.iter().any(|path| interests.is_read(path));
+            for_watcher.post(move |server| {
+                // An open document's text stands in for its file, so saving it changes nothing.
+                let is_covered = |path: &PathBuf| server.documents.at(path).is_some();
+                if server.rounds.stage != Stage::Unwanted && (is_read || !paths.iter().all(is_covered)) {
+                    server.note_disk_change(paths);
+                }
+            });
+        });
+        let watcher = watcher.map_err(|error| events.post(move |server| server.client.log(error))).ok();
+        Tester { tests: LiveTests::default(), watcher, events }
+    }
+
+    fn serve(mut self, inbox: &Receiver<Order>) {
+        while let Ok(mut order) = inbox.recv() {
+            if order.on_disk.is_some() {
+                thread::sleep(QUIET);
+            }
+            for later in inbox.try_iter() {
+                let on_disk =
+                    [order.on_disk, later.on_disk].into_iter().flatten().reduce(|all, more| [all, more].concat());
+                order = Order { on_disk, ..later };
+            }
+            let cancelled = Arc::clone(&order.cancelled);
+            if let Err(fault) = guarded(|| self.round(order)) {
+                // No result is vouched for until the next change, which starts from nothing.
+                self.tests = LiveTests::default();
+                self.events.post(move |server| {
+                    server.warn_once(fault);
+                    server.results.remove_all();
+                    server.finish_round(&cancelled);
+                });
+            }
+        }
+    }
+
+    fn round(&mut self, Order { workspace, first, mut on_disk, cancelled }: Order) {
+        self.tests.follow(workspace);
+        if let Some(paths) = take(&mut on_disk) {
+            self.watcher.iter_mut().for_each(|watcher| paths.iter().for_each(|path| watcher.renew(path)));
+            self.tests.rescan();
+        }
+        // The watches come first, so that no change slips in between reading and watching.
+        if self.tests.is_about_to_scan() {
+            self.watch();
+        }
+        let (plan, flag, events) = (self.tests.plan(), Arc::clone(&cancelled), &self.events);
+        events.post(move |server| server.begin_round(plan, &flag));
+        let on_result = |path: &Path, result: &Arc<FileResult>| {
+            let (path, result, flag) = (path.to_owned(), Arc::clone(result), Arc::clone(&cancelled));
+            events.post(move |server| server.take_result(path, result, &flag));
+        };
+        if !self.tests.run(first.as_deref(), &cancelled, &on_result) {
+            return;
+        }
+        // A file that a test has just read for the first time may have changed before it was watched.
+        match self.watch() {
+            true => self.events.post(|server| server.note_disk_change(Vec::new())),
+            false => self.events.post(move |server| server.finish_round(&cancelled)),
+        }
+    }
+
+    /// Says whether something new is watched.
+    fn watch(&mut self) -> bool {
+        let Some((watcher, interests)) = self.watcher.as_mut().zip(self.tests.new_interests()) else { return false };
+        watcher.follow(interests).unwrap_or_else(|error| {
+            self.events.post(move |server| server.warn_once(format!("Strict may miss changes on disk: {error}")));
+            false
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! The server's state, its loop, and its life from `initialize` to `exit`.
+
+use std::io::{self, BufReader};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use gen_lsp_types::Uri;
+use lsp_server::ErrorCode;
+use serde_json::{Value, json};
+use strict_project::Untested;
+use strict_project::live::Workspace;
+
+use crate::client::Client;
+use crate::dispatch::{Answer, Requests, Unanswered};
+use crate::documents::Documents;
+use crate::results::Results;
+use crate::rounds::Rounds;
+use crate::settings::Settings;
+use crate::studies::Studies;
+use crate::threads::{self, Event, Events, guarded};
+use crate::{commands, framing};
+
+/// While events keep coming, what they bring is sent this often.
+const LONGEST_BATCH: Duration = Duration::from_millis(5);
+
+pub struct Server {
+    pub phase: Phase,
+    pub client: Client,
+    pub settings: Settings,
+    pub documents: Documents,
+    /// The documents and folders, as other threads get them.
+    pub workspace: Workspace,
+    pub results: Results,
+    pub rounds: Rounds,
+    pub studies: Studies,
+    pub requests: Requests,
+    pub events: Events,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Uninitialised,
+    Serving,
+    ShutDown,
+    Exited(u8),
+}
+
+/// Serves standard input and output until the client is done, and gives the exit code.
+pub fn serve() -> io::Result<u8> {
+    let (sender, inbox) = mpsc::channel::<Event>();
+    let mut server = Server::new(Events(sender))?;
+    let events = server.events.clone();
+    threads::spawn("input", move || read_input(&events))?;
+    loop {
+        let patience = server.next_deadline().map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+        let first = inbox.recv_timeout(patience);
+        assert!(!matches!(first, Err(RecvTimeoutError::Disconnected)), "the server holds a sender");
+        let started = Instant::now();
+        let more = std::iter::from_fn(|| (started.elapsed() < LONGEST_BATCH).then(|| inbox.try_recv().ok())?);
+        let catch_up: Event = Box::new(Server::catch_up);
+        for event in first.into_iter().chain(more).chain([catch_up]) {
+            if let Err(fault) = guarded(|| event(&mut server)) {
+                server.client.log(fault);
+            }
+        }
+        server.client.flush();
+        if server.client.is_gone {
+            server.exit();
+        }
+        if let Phase::Exited(code) = server.phase {
+            return Ok(code);
+        }
+    }
+}
+
+fn read_input(events: &Events) {
+    let mut input = BufReader::with_capacity(1 << 16, io::stdin());
+    while let Some(message) = framing::read(&mut input) {
+        events.post(|server| match message {
+            Ok(message) => server.receive(message),
+            Err(malformed) => server.client.refuse(malformed.id, malformed.code, &malformed.reason),
+        });
+    }
+    events.post(Server::exit);
+}
+
+impl Server {
+    fn new(events: Events) -> io::Result<Server> {
+        Ok(Server {
+            phase: Phase::Uninitialised,
+            client: Client::new(),
+            settings: Settings::new(&Value::Null),
+            documents: Documents::default(),
+            workspace: Workspace::default(),
+            results: Results::default(),
+            rounds: Rounds::new(events.clone())?,
+            studies: Studies::new()?,
+            requests: Requests::default(),
+            events,
+        })
+    }
+
+    fn next_deadline(&self) -> Option<Instant> {
+        let deadlines = [self.rounds.deadline(), self.study_deadline(), self.requests.deadline()];
+        deadlines.into_iter().flatten().min().filter(|_| self.phase == Phase::Serving)
+    }
+
+    /// Does what the last events, or the time, have made due.
+    fn catch_up(&mut self) {
+        if self.phase == Phase::Serving {
+            self.order_round();
+            self.publish();
+            self.start_studies();
+            self.retry_requests();
+        }
+    }
+
+    /// To be called after each change to the documents, the folders or the settings.
+    pub fn note_input(&mut self) {
+        self.workspace.folders = self.documents.folders.iter().map(|folder| folder.path.clone()).collect();
+        self.workspace.documents = self.documents.texts();
+        self.workspace.untested = if self.settings.allow_untested { Untested::Allowed } else { Untested::Refused };
+        self.rounds.cancel();
+        self.studies.postpone();
+    }
+
+    pub fn initialise(&mut self, mut params: Value) -> Answer<Value> {
+        if !params.is_object() {
+            return Err(Unanswered::Error(ErrorCode::InvalidParams, "initialize takes an object".into()));
+        }
+        self.client.meet(params["capabilities"].take());
+        self.settings = Settings::new(&params["initializationOptions"]);
+        let folders = params["workspaceFolders"].as_array().filter(|folders| !folders.is_empty());
+        let uris = folders.map_or(vec![&params["rootUri"]], |all| all.iter().map(|folder| &folder["uri"]).collect());
+        uris.into_iter().filter_map(Value::as_str).for_each(|uri| self.documents.add_folder(&Uri::from(uri)));
+        self.phase = Phase::Serving;
+        let server = json!({ "name": "strict", "version": env!("CARGO_PKG_VERSION") });
+        Ok(json!({ "capabilities": self.capabilities(), "serverInfo": server }))
+    }
+
+    fn capabilities(&self) -> Value {
+        const INCREMENTAL: u8 = 2;
+        json!({
+            "positionEncoding": self.client.encoding.name(),
+            "textDocumentSync": { "openClose": true, "change": INCREMENTAL },
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+            "hoverProvider": true,
+            "inlayHintProvider": true,
+            "codeLensProvider": { "resolveProvider": false },
+            "documentFormattingProvider": true,
+            "codeActionProvider": { "resolveProvider": true, "codeActionKinds": ["quickfix", "refactor.rewrite", "source.fixAll"] },
+            "executeCommandProvider": { "commands": commands::NAMES },
+        })
+    }
+
+    pub fn shut_down(&mut self) {
+        self.rounds.cancel();
+        self.cancel_requests();
+        self.phase = Phase::ShutDown;
+    }
+
+    pub fn exit(&mut self) {
+        if !matches!(self.phase, Phase::Exited(_)) {
+            self.phase = Phase::Exited(u8::from(self.phase != Phase::ShutDown));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The folders and documents that an editor has open, and where each document counts as a file.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use strict_analysis::sources::FileId;
+use tempfile::TempDir;
+
+use crate::UsageError;
+use crate::files::{Files, SourcePath, Target};
+use crate::options::{Keep, Options, Selection, Untested};
+
+const UNTITLED: &str = "Untitled.strict";
+
+/// All paths come from `real_path`. A document that is no file goes by any relative path.
+#[derive(Clone, Default)]
+pub struct Workspace {
+    pub folders: Vec<PathBuf>,
+    pub documents: BTreeMap<PathBuf, Arc<str>>,
+    pub untested: Untested,
+    /// The project of the documents that are no files, if no folder is open.
+    empty_folder: Arc<OnceLock<Option<TempDir>>>,
+}
+
+/// Where a document is tested.
+#[derive(Clone, PartialEq)]
+pub(super) struct Home {
+    pub path: PathBuf,
+    pub source: SourcePath,
+    /// What the current folder is to a command: the project's root, unless a repository holds the file.
+    pub current: PathBuf,
+    /// It is no source file, or its folder is gone. No other file sees it.
+    pub is_borrowed: bool,
+}
+
+/// A file's absolute path with the links in its folder resolved, as far as that exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolve = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    path.ancestors().skip(1).find_map(resolve).unwrap_or_else(|| path.into())
+}
+
+impl Workspace {
+    /// The folders that lie in no other.
+    pub(super) fn outermost_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_inside = |folder: &Path| self.folders.iter().any(|other| other != folder && folder.starts_with(other));
+        self.folders.iter().filter(move |folder| !is_inside(folder))
+    }
+
+    pub(super) fn home(&self, path: &Path) -> Result<Home, UsageError> {
+        let around = self.outermost_folders().find(|folder| path.starts_with(folder) && folder.is_dir());
+        if let (Ok(source), Some(folder), true) = (SourcePath::new(path), path.parent(), path.is_absolute()) {
+            let current = around.cloned().unwrap_or_else(|| real_path(path).parent().unwrap_or(folder).into());
+            return Ok(Home { path: real_path(path), source, current, is_borrowed: false });
+        }
+        let empty = || self.empty_folder.get_or_init(|| TempDir::new().ok()).as_ref()?.path().canonicalize().ok();
+        let folder = around.or_else(|| self.outermost_folders().find(|folder| folder.is_dir())).cloned().or_else(empty);
+        let current = folder.ok_or_else(|| UsageError::NotASourceFile(path.into()))?;
+        let is_source = path.extension().is_some_and(|extension| extension == "strict");
+        let path = current.join(path.file_name().filter(|_| is_source).unwrap_or(UNTITLED.as_ref()));
+        Ok(Home { source: SourcePath::new(&path)?, path, current, is_borrowed: true })
+    }
+
+    /// The file's project, with the documents in the place of their files.
+    pub(crate) fn open(&self, path: &Path) -> Result<(Files, FileId), UsageError> {
+        let home = self.home(path)?;
+        let mut target = Target::open_from(&home.path, &home.current)?;
+        for (other, text) in self.documents.iter().filter(|(other, _)| other.is_absolute()) {
+            SourcePath::new(other).iter().for_each(|source| target.put_unsaved(source, text));
+        }
+        if let Some(text) = self.documents.get(path).filter(|_| home.is_borrowed) {
+            target.put_unsaved(&home.source, text);
+        }
+        let part = target.parts.pop().expect("one file is one part");
+        Ok((part.files, part.covered[0]))
+    }
+
+    /// No cache on disk is read or written: one that came with a stranger's project could claim any pass.
+    pub(super) fn options(&self, jobs: Option<NonZeroUsize>) -> Options<'static> {
+        Options { selection: Selection::Unit, untested: self.untested, keep: Keep::All, jobs, ..Options::default() }
+    }
+}

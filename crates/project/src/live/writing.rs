@@ -1,0 +1,128 @@
+//! Writes code for the user by running theirs: expected values, a first test, and bodies that pass the tests.
+
+use std::fmt;
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_analysis::Program;
+use strict_analysis::sources::FileId;
+use strict_rules::{Edit, Fix, apply_fixes};
+use strict_runtime::Host;
+use strict_suggest::Draft;
+use strict_syntax::{LineIndex, Span};
+
+use super::{FileResult, Workspace};
+use crate::UsageError;
+use crate::files::Files;
+use crate::options::Options;
+use crate::report::{Entry, Status};
+use crate::sandbox::Sandbox;
+use crate::session::{Pass, Session};
+
+/// Why there is no edit.
+#[derive(Debug)]
+pub enum Unwritten {
+    Unusable(UsageError),
+    DoesNotRun,
+    Stopped(&'static str),
+    NoLiteral,
+    NoPlace,
+}
+
+impl From<UsageError> for Unwritten {
+    fn from(error: UsageError) -> Unwritten {
+        Unwritten::Unusable(error)
+    }
+}
+
+impl fmt::Display for Unwritten {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Unwritten::Unusable(error) => error.fmt(out),
+            Unwritten::DoesNotRun => {
+                write!(out, "the test cannot run: it is slow, or needs code that does not compile")
+            }
+            Unwritten::Stopped(budget) => write!(out, "the test gave no value: {budget}"),
+            Unwritten::NoLiteral => write!(out, "the value is too long to write down, or not the same in each run"),
+            Unwritten::NoPlace => write!(out, "the method has no body to put a test in"),
+        }
+    }
+}
+
+impl Workspace {
+    /// Completes a test that ends in `is` with what its left side gives.
+    pub fn fill_expected(&self, path: &Path, result: &FileResult, line: u32) -> Result<Fix, Unwritten> {
+        let span = result.code_of_line(line);
+        let left = span.text(&result.text).strip_suffix(" is").ok_or(Unwritten::DoesNotRun)?;
+        let fix = |test: &str| {
+            let kept = Span { start: span.start + left.len() as u32, end: span.end };
+            Some(Fix { title: String::new(), edits: vec![Edit { span: kept, text: test[left.len()..].into() }] })
+        };
+        let (files, file) = self.open(path)?;
+        Trial { files, file, options: self.options(None), result, fix: &fix }.complete(left)
+    }
+
+    /// Adds a test that calls the method on plain values, and expects what it gives now if it can run.
+    pub fn write_test(&self, path: &Path, result: &FileResult, method: usize) -> Result<Fix, Unwritten> {
+        let (files, file) = self.open(path)?;
+        let (call, example) = Program::new(&files, &Bump::new()).example_test(file, method as u32);
+        let fix = |test: &str| result.add_test(method, test, String::new());
+        let completed = Trial { files, file, options: self.options(None), result, fix: &fix }.complete(&call);
+        completed.or_else(|_| fix(&format!("{call} is {example}")).ok_or(Unwritten::NoPlace))
+    }
+
+    /// Up to five bodies that pass the method's tests, smallest first.
+    pub fn suggestions(&self, path: &Path, result: &FileResult, method: usize) -> Result<Vec<Fix>, UsageError> {
+        let (files, file) = self.open(path)?;
+        let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
+        let bodies = Draft::new(&files, &host, file, method as u32).map(|draft| strict_suggest::suggest(&draft));
+        let fix = |body: &String| {
+            let shown = body.lines().map(str::trim).collect::<Vec<_>>().join(" ⏎ ");
+            result.replace_code(method, body, format!("Use the body `{shown}`"))
+        };
+        Ok(bodies.iter().flatten().filter_map(fix).collect())
+    }
+}
+
+/// Tries test lines at one place of a file.
+struct Trial<'t> {
+    files: Files,
+    file: FileId,
+    options: Options<'static>,
+    result: &'t FileResult,
+    /// Puts a line in, with one edit that ends on it or at the start of the next.
+    fix: &'t dyn Fn(&str) -> Option<Fix>,
+}
+
+impl Trial<'_> {
+    /// Only a line that has passed is given.
+    fn complete(&mut self, left: &str) -> Result<Fix, Unwritten> {
+        let tests = match self.run(&format!("{left} is Error"))? {
+            Status::Failed(failure) => match failure.note {
+                Some(budget) => return Err(Unwritten::Stopped(budget)),
+                None if failure.got == "true" => vec![left.into(), format!("{left} is true")],
+                None => vec![format!("{left} is {}", failure.got)],
+            },
+            _ => {
+                let Status::Failed(failure) = self.run(&format!("{left} is not Error"))? else {
+                    return Err(Unwritten::NoLiteral);
+                };
+                let name = failure.got.strip_prefix("Error(\"").and_then(|rest| rest.split([':', '"']).next());
+                name.into_iter().chain([&*failure.got, "Error"]).map(|error| format!("{left} is {error}")).collect()
+            }
+        };
+        let passing = tests.iter().find(|test| matches!(self.run(test), Ok(Status::Passed)));
+        passing.and_then(|test| (self.fix)(test)).ok_or(Unwritten::NoLiteral)
+    }
+
+    fn run(&mut self, test: &str) -> Result<Status, Unwritten> {
+        let fix = (self.fix)(test).ok_or(Unwritten::NoPlace)?;
+        let (text, edit) = (apply_fixes(&self.result.text, [&fix]), &fix.edits[0]);
+        let line = LineIndex::new(&text).position(edit.span.start + edit.text.trim_end().len() as u32).line;
+        self.files.replace_text(self.file, text.as_bytes());
+        let arena = Bump::new();
+        let mut session = Session::new(&self.files, &arena, &self.options, Pass::Unit);
+        let ran = session.run_chosen(self.file, |test| test.line == line).entries.pop().and_then(Entry::into_test);
+        ran.map(|test| test.status).filter(|status| *status != Status::Skipped).ok_or(Unwritten::DoesNotRun)
+    }
+}
