@@ -8,7 +8,7 @@ use strict_project::doc::Reference;
 use crate::commands::{Outcome, print};
 use crate::output::{self, Palette, Printable, Stream, reference};
 
-pub const LANGUAGE: &str = include_str!("../../../docs/summary.md");
+pub const LANGUAGE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")));
 
 #[derive(Args)]
 #[group(multiple = false)]

@@ -34,5 +34,5 @@ pub use value::{Record, Value};
 
 /// Runs the manual's examples.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("CARGO_PKG_README")))]
 struct Manual;
