@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::server::{Phase, Server};
 use crate::threads::{self, guarded};
-use crate::{actions, commands, formatting, hints, hover, lenses, synchronise};
+use crate::{actions, commands, formatting, hints, hover, lenses, navigation, synchronise};
 
 pub type Answer<T> = Result<T, Unanswered>;
 
@@ -126,7 +126,8 @@ impl Server {
             .on::<lsp::CodeActionRequest>(actions::code_actions)
             .on::<lsp::CodeActionResolveRequest>(actions::resolve)
             .on::<lsp::ExecuteCommandRequest>(commands::execute);
-        route.answer.unwrap_or_else(|| refuse(ErrorCode::MethodNotFound, &format!("there is no method {method}")))
+        let answer = route.answer.or_else(|| navigation::route(self, method, params));
+        answer.unwrap_or_else(|| refuse(ErrorCode::MethodNotFound, &format!("there is no method {method}")))
     }
 
     fn heed(&mut self, Notification { method, params }: Notification) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
 use strict_project::live::real_path;
+use strict_project::navigation::is_library_copy;
 
 use crate::positions::{BYTE_ORDER_MARK, Encoding, Positions};
 use crate::uri;
@@ -46,13 +47,14 @@ impl Document {
     }
 }
 
+#[derive(Clone)]
 pub struct Folder {
     /// As the client names it.
     pub given: PathBuf,
     pub path: PathBuf,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Documents {
     pub folders: Vec<Folder>,
     /// Two can be the same file, through a link. The one that changed last comes last, and counts.
@@ -77,8 +79,10 @@ impl Documents {
         self.open.iter().rev()
     }
 
+    /// Without the copies of the library, which belong to no project.
     pub fn texts(&self) -> BTreeMap<PathBuf, Arc<str>> {
-        self.open.iter().map(|document| (document.path.clone(), document.text.clone())).collect()
+        let own = self.open.iter().filter(|document| !is_library_copy(&document.path));
+        own.map(|document| (document.path.clone(), document.text.clone())).collect()
     }
 
     pub fn put(&mut self, document: Document) {

@@ -1,4 +1,4 @@
-//! What a line did in the tests: a test's result, or a code line's full values and the tests behind it.
+//! What a name is, and what its line did: a test's result, or a code line's full values and the tests behind it.
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,9 +8,10 @@ use strict_project::live::{FileLines, FileResult};
 use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
 
 use crate::diagnostics::failure_message;
-use crate::dispatch::Answer;
+use crate::dispatch::{Answer, encode};
 use crate::markdown::Page;
 use crate::messages::milliseconds;
+use crate::navigation::Snapshot;
 use crate::server::Server;
 
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -31,7 +32,13 @@ pub fn hover(server: &mut Server, params: HoverParams) -> Answer<Option<Hover>> 
     }
     let has_markdown = server.client.lists("/textDocument/hover/contentFormat", "markdown");
     let kind = if has_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
-    Ok((!page.is_empty()).then(|| Hover { contents: Contents::MarkupContent(page.render(kind)), range: None }))
+    let snapshot = Snapshot::of(server);
+    let describe = move |_: &_| snapshot.describe(&place.text_document.uri, place.position);
+    Err(server.delegate(describe, move |_, mut whole: Page| {
+        whole.append(page);
+        let contents = (!whole.is_empty()).then(|| Contents::MarkupContent(whole.render(kind)));
+        Ok(encode(contents.map(|contents| Hover { contents, range: None })))
+    }))
 }
 
 fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {

@@ -17,6 +17,7 @@ mod hover;
 mod lenses;
 mod markdown;
 mod messages;
+mod navigation;
 mod positions;
 mod results;
 mod rounds;

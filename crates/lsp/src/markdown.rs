@@ -17,6 +17,10 @@ impl Page {
         self.parts.is_empty()
     }
 
+    pub fn append(&mut self, other: Page) {
+        self.parts.extend(other.parts);
+    }
+
     /// A paragraph of Markdown that also reads as plain text. It must hold nothing that a user wrote.
     pub fn prose(&mut self, text: impl Into<String>) {
         self.parts.push(Part::Prose(text.into()));

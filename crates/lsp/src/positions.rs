@@ -17,6 +17,10 @@ impl Encoding {
         if self == Encoding::Utf8 { "utf-8" } else { "utf-16" }
     }
 
+    pub fn columns(self, text: &str) -> u32 {
+        text.chars().map(|letter| self.width(letter)).sum()
+    }
+
     fn width(self, character: char) -> u32 {
         (if self == Encoding::Utf8 { character.len_utf8() } else { character.len_utf16() }) as u32
     }
@@ -63,7 +67,7 @@ impl<'t> Positions<'t> {
         let number = self.lines.position(offset).line;
         let line = self.line(number);
         let before = Span { start: line.start, end: offset.min(line.end) }.text(self.text);
-        let columns: u32 = before.chars().map(|letter| self.encoding.width(letter)).sum();
+        let columns = self.encoding.columns(before);
         Position { line: number - 1, character: columns + if number == 1 { self.shift } else { 0 } }
     }
 

@@ -65,10 +65,11 @@ impl Server {
         self.results.last(path).filter(|_| self.rounds.is_current(path))
     }
 
-    /// An open document, unless another one of the same file has changed since.
+    /// An open document, unless another one of the same file has changed since, or it shows the library.
     pub fn tested_document(&self, uri: &Uri) -> Option<&Document> {
         self.documents
             .get(uri)
+            .filter(|document| self.workspace.documents.contains_key(&document.path))
             .filter(|document| self.documents.at(&document.path).is_some_and(|last| last.uri == *uri))
     }
 

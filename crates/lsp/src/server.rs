@@ -18,7 +18,7 @@ use crate::rounds::Rounds;
 use crate::settings::Settings;
 use crate::studies::Studies;
 use crate::threads::{self, Event, Events, guarded};
-use crate::{commands, framing};
+use crate::{commands, framing, navigation};
 
 /// While events keep coming, what they bring is sent this often.
 const LONGEST_BATCH: Duration = Duration::from_millis(5);
@@ -140,7 +140,7 @@ impl Server {
 
     fn capabilities(&self) -> Value {
         const INCREMENTAL: u8 = 2;
-        json!({
+        let mut capabilities = json!({
             "positionEncoding": self.client.encoding.name(),
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL },
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
@@ -150,7 +150,9 @@ impl Server {
             "documentFormattingProvider": true,
             "codeActionProvider": { "resolveProvider": true, "codeActionKinds": ["quickfix", "refactor.rewrite", "source.fixAll"] },
             "executeCommandProvider": { "commands": commands::NAMES },
-        })
+        });
+        navigation::capabilities().into_iter().for_each(|(name, options)| capabilities[name] = options);
+        capabilities
     }
 
     pub fn shut_down(&mut self) {

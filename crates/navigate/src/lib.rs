@@ -23,7 +23,7 @@ pub use highlight::Highlight;
 pub use references::{Access, Mention};
 pub use rename::{Edit, Refusal, Renaming};
 pub use signature::{Signature, SignatureHelp};
-pub use symbols::Symbol;
+pub use symbols::{Symbol, abbreviates};
 
 /// The sources of one project at one moment.
 pub trait Workspace: Sources {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::index::{FileIndex, Target, TargetKind, Usage};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::types::TypeId;
@@ -123,11 +123,9 @@ impl<'a> Analysis<'a> {
             }
         }
         // A label that `from` takes does not name the member as well.
-        let is_label_of_parameter =
-            |each: &Occurrence| each.usage == Usage::Label && each.target.kind == TargetKind::Parameter;
-        all.dedup_by(|later, earlier| {
-            later.span == earlier.span && is_label_of_parameter(earlier) && !is_label_of_parameter(later)
-        });
+        let is_parameter = |each: &Occurrence| each.target.kind == TargetKind::Parameter;
+        let taken: FxHashSet<_> = all.iter().filter(|each| is_parameter(each)).map(|each| each.span).collect();
+        all.retain(|each| each.usage != Usage::Label || is_parameter(each) || !taken.contains(&each.span));
         all
     }
 }

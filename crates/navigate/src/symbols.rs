@@ -30,15 +30,11 @@ impl Navigator<'_> {
 }
 
 impl Symbol {
-    /// The project's symbols whose names hold the query's letters in order, whatever their case. The best come first.
+    /// The project's symbols whose names the query abbreviates. The best come first.
     pub fn search(workspace: &dyn Workspace, query: &str) -> Vec<Symbol> {
         let (query, mut arena, mut found) = (query.to_ascii_lowercase(), Bump::new(), Vec::new());
-        let fits = |name: &str| {
-            let mut letters = name.chars();
-            query.chars().all(|wanted| letters.any(|letter| letter.to_ascii_lowercase() == wanted))
-        };
         for file in workspace.all_files() {
-            found.extend(symbols_of(workspace, file, &arena, fits));
+            found.extend(symbols_of(workspace, file, &arena, |name| abbreviates(&query, name)));
             arena.reset();
         }
         found.sort_by_cached_key(|symbol| {
@@ -47,6 +43,12 @@ impl Symbol {
         });
         found
     }
+}
+
+/// Whether the name holds the typed letters in order, whatever their case.
+pub fn abbreviates(typed: &str, name: &str) -> bool {
+    let mut letters = name.chars();
+    typed.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 fn symbols_of(workspace: &dyn Workspace, file: FileId, arena: &Bump, is_wanted: impl Fn(&str) -> bool) -> Vec<Symbol> {

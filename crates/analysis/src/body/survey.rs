@@ -142,8 +142,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn bare_candidate(&mut self, name: &'a str) -> Option<Candidate> {
+        // An element's method that needs arguments is found only with some.
         let meaning = match self.meaning(name) {
-            Meaning::Unresolved(_) => self.applied_meaning(name, ANY_ARGUMENTS),
+            Meaning::Unresolved(_) | Meaning::Own(_)
+                if let of_element @ Meaning::OfElement(..) = self.applied_meaning(name, ANY_ARGUMENTS) =>
+            {
+                of_element
+            }
             meaning => meaning,
         };
         Some(match meaning {

@@ -77,6 +77,7 @@ impl Editor {
     /// The server's current folder is the root of all, as it is for some editors.
     pub fn launch() -> Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_strict"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         let mut server =
             command.arg("lsp").current_dir("/").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut stream, (sender, output)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());

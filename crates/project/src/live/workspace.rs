@@ -8,9 +8,9 @@ use std::sync::{Arc, OnceLock};
 use strict_analysis::sources::FileId;
 use tempfile::TempDir;
 
-use crate::UsageError;
-use crate::files::{Files, SourcePath, Target};
+use crate::files::{Files, Part, Place, SourcePath, Target};
 use crate::options::{Keep, Options, Selection, Untested};
+use crate::{Scope, UsageError};
 
 const UNTITLED: &str = "Untitled.strict";
 
@@ -66,14 +66,28 @@ impl Workspace {
     pub(crate) fn open(&self, path: &Path) -> Result<(Files, FileId), UsageError> {
         let home = self.home(path)?;
         let mut target = Target::open_from(&home.path, &home.current)?;
-        for (other, text) in self.documents.iter().filter(|(other, _)| other.is_absolute()) {
-            SourcePath::new(other).iter().for_each(|source| target.put_unsaved(source, text));
-        }
+        self.put_documents(&mut target);
         if let Some(text) = self.documents.get(path).filter(|_| home.is_borrowed) {
             target.put_unsaved(&home.source, text);
         }
         let part = target.parts.pop().expect("one file is one part");
         Ok((part.files, part.covered[0]))
+    }
+
+    /// The project of each folder, with the documents in the place of their files.
+    pub(crate) fn open_folders(&self) -> impl Iterator<Item = Files> {
+        self.outermost_folders().filter_map(|folder| {
+            let files = Place::seen_from(folder, folder.clone()).ok()?.files();
+            let mut target = Target { scope: Scope::File, parts: vec![Part { files, covered: Vec::new() }] };
+            self.put_documents(&mut target);
+            Some(target.parts.pop()?.files)
+        })
+    }
+
+    fn put_documents(&self, target: &mut Target) {
+        for (path, text) in self.documents.iter().filter(|(path, _)| path.is_absolute()) {
+            SourcePath::new(path).iter().for_each(|source| target.put_unsaved(source, text));
+        }
     }
 
     /// No cache on disk is read or written: one that came with a stranger's project could claim any pass.

@@ -5,24 +5,22 @@ mod library_copy;
 use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 use strict_analysis::Program;
 pub use strict_analysis::sources::FileId;
 use strict_analysis::sources::Sources;
 use strict_navigate::Workspace;
 pub use strict_navigate::{
     Access, Completion, Completions, Description, Edit, Highlight, Kind, Mention, Navigator, Place, Refusal, Renaming,
-    Signature, SignatureHelp, Symbol,
+    Signature, SignatureHelp, Symbol, abbreviates,
 };
 use strict_syntax::LineIndex;
 pub use strict_syntax::Span;
 
 use crate::doc::TypeDoc;
-use crate::files::{self, EMBEDDED, Files, Part, SourcePath, Target};
-use crate::{Scope, UsageError};
+use crate::files::{EMBEDDED, Files};
+use crate::{UsageError, live};
 pub use library_copy::is_library_copy;
-
-/// The texts that stand in for files.
-pub type Unsaved<'a> = &'a [(&'a Path, &'a str)];
 
 pub struct Navigation {
     files: Files,
@@ -44,29 +42,20 @@ impl Workspace for Files {
 }
 
 impl Navigation {
-    /// The project of a file that lies in the editor's `folder`, if it has one. The paths are absolute.
-    pub fn of_file(path: &Path, folder: Option<&Path>, unsaved: Unsaved) -> Result<(Navigation, FileId), UsageError> {
+    /// The project of a document or a file. From a copy of the library, that of the editor's first folder.
+    pub fn of_file(workspace: &live::Workspace, path: &Path) -> Result<(Navigation, FileId), UsageError> {
         if let Some(file) = is_library_copy(path).then(|| library_copy::original_of(path)).flatten() {
-            let project = folder.and_then(|folder| Navigation::of_folder(folder, unsaved).ok());
+            let project = Navigation::of_folders(workspace).next();
             return Ok((project.unwrap_or_else(|| Navigation { files: Files::library_alone() }), file));
         }
-        let (source, place) = (SourcePath::new(path)?, files::Place::new(path.parent().unwrap_or(path))?);
-        let navigation = Navigation::new(place.files(), unsaved);
-        let missing = || UsageError::Unreadable(path.into(), std::io::ErrorKind::NotFound.into());
-        let file = navigation.files.find(&source).ok_or_else(missing)?;
-        Ok((navigation, file))
+        workspace.open(path).map(|(files, file)| (Navigation { files }, file))
     }
 
-    pub fn of_folder(folder: &Path, unsaved: Unsaved) -> Result<Navigation, UsageError> {
-        Ok(Navigation::new(files::Place::new(folder)?.files(), unsaved))
-    }
-
-    fn new(files: Files, unsaved: Unsaved) -> Navigation {
-        let mut target = Target { scope: Scope::File, parts: vec![Part { files, covered: Vec::new() }] };
-        for (path, text) in unsaved.iter().filter(|(path, _)| !is_library_copy(path)) {
-            SourcePath::new(path).into_iter().for_each(|path| target.put_unsaved(&path, text));
-        }
-        Navigation { files: target.parts.remove(0).files }
+    /// Each project once, also if several of the editor's folders lie in it.
+    pub fn of_folders(workspace: &live::Workspace) -> impl Iterator<Item = Navigation> {
+        let mut roots = FxHashSet::default();
+        let projects = workspace.open_folders().filter(move |files| roots.insert(files.root().to_owned()));
+        projects.map(|files| Navigation { files })
     }
 
     pub fn navigator(&self, file: FileId) -> Navigator<'_> {

@@ -1,0 +1,75 @@
+//! Completion and signature help.
+
+use gen_lsp_types::CompletionItemKind;
+use serde_json::{Value, json};
+use strict_project::navigation::{Completion, Completions, Kind, Signature, abbreviates};
+
+use super::Question;
+use crate::dispatch::Answer;
+use crate::positions::Positions;
+
+/// A longer list is narrowed to what is typed, and the client asks again with each letter.
+const MOST_ITEMS: usize = 400;
+
+pub fn complete(question: &Question) -> Answer<Value> {
+    let Completions { span, mut items } = question.navigator().complete(question.offset()?);
+    let (is_incomplete, typed) = (items.len() > MOST_ITEMS, span.text(question.navigation.text(question.file)));
+    if is_incomplete {
+        items.retain(|item| abbreviates(typed, &item.text));
+        items.sort_by_key(|item| !item.text.starts_with(typed));
+        items.truncate(MOST_ITEMS);
+    }
+    let range = question.own().positions.range(span);
+    let items = items.into_iter().enumerate().map(|(rank, Completion { text, kind, detail, note })| {
+        let mut item = json!({
+            "label": text.trim_end(),
+            "kind": item_kind(kind),
+            "sortText": format!("{rank:03}"),
+            "textEdit": { "range": range, "newText": text },
+        });
+        detail.into_iter().for_each(|detail| item["detail"] = detail.into());
+        note.into_iter().for_each(|note| item["documentation"] = note.into());
+        item
+    });
+    Ok(json!({ "isIncomplete": is_incomplete, "items": items.collect::<Value>() }))
+}
+
+fn item_kind(kind: Kind) -> CompletionItemKind {
+    match kind {
+        Kind::Type => CompletionItemKind::Class,
+        Kind::Trait => CompletionItemKind::Interface,
+        Kind::Enum => CompletionItemKind::Enum,
+        Kind::Member => CompletionItemKind::Field,
+        Kind::Constant | Kind::BuiltInError => CompletionItemKind::Constant,
+        Kind::Method => CompletionItemKind::Method,
+        Kind::Parameter | Kind::Local => CompletionItemKind::Variable,
+        Kind::Label => CompletionItemKind::Property,
+        Kind::Rule => CompletionItemKind::EnumMember,
+        Kind::Keyword => CompletionItemKind::Keyword,
+        Kind::Operator => CompletionItemKind::Operator,
+        Kind::Number | Kind::Text => CompletionItemKind::Value,
+    }
+}
+
+pub fn signature_help(question: &Question) -> Answer<Value> {
+    let Some(help) = question.navigator().signature_help(question.offset()?) else { return Ok(Value::Null) };
+    // Without a number, clients mark the first parameter; with one past the last, most mark none.
+    let active = |signature: &Signature| signature.active_parameter.unwrap_or(signature.parameters.len());
+    let describe = |signature: &Signature| {
+        let positions = Positions::new(&signature.label, question.snapshot.encoding);
+        let parameters = signature.parameters.iter().map(|(_, bytes)| match question.snapshot.has_label_offsets {
+            true => json!({ "label": ([bytes.start, bytes.end].map(|at| positions.position(at as u32).character)) }),
+            false => json!({ "label": signature.label[bytes.clone()] }),
+        });
+        let parameters: Value = parameters.collect();
+        let mut described =
+            json!({ "label": signature.label, "parameters": parameters, "activeParameter": active(signature) });
+        signature.note.into_iter().for_each(|note| described["documentation"] = note.into());
+        described
+    };
+    Ok(json!({
+        "signatures": help.signatures.iter().map(describe).collect::<Value>(),
+        "activeSignature": help.active,
+        "activeParameter": active(&help.signatures[help.active]),
+    }))
+}

@@ -1,0 +1,165 @@
+//! Requests about names. A thread answers each from the documents as they were when it came.
+
+mod completion;
+mod places;
+mod rename;
+mod symbols;
+mod tokens;
+
+use std::path::PathBuf;
+
+use gen_lsp_types::{Position, TextDocumentIdentifier, Uri};
+use serde_json::{Value, json};
+use strict_project::live::Workspace;
+use strict_project::navigation::{FileId, Navigation, Navigator};
+
+use crate::dispatch::{Answer, Unanswered, parse};
+use crate::documents::Documents;
+use crate::markdown::Page;
+use crate::positions::{Encoding, Positions};
+use crate::server::Server;
+
+/// A hover shows no more of a method's tests or a type's members.
+const MOST_LINES: usize = 20;
+
+pub fn capabilities() -> [(&'static str, Value); 10] {
+    [
+        ("completionProvider", json!({ "triggerCharacters": ["."] })),
+        ("signatureHelpProvider", json!({ "triggerCharacters": ["(", ","], "retriggerCharacters": ["=", ")"] })),
+        ("definitionProvider", json!(true)),
+        ("implementationProvider", json!(true)),
+        ("referencesProvider", json!(true)),
+        ("documentHighlightProvider", json!(true)),
+        ("renameProvider", json!({ "prepareProvider": true })),
+        ("documentSymbolProvider", json!(true)),
+        ("workspaceSymbolProvider", json!(true)),
+        ("semanticTokensProvider", json!({ "legend": tokens::legend(), "full": true })),
+    ]
+}
+
+/// Nothing for a method that is not about names.
+pub fn route(server: &mut Server, method: &str, params: &Value) -> Option<Answer<Value>> {
+    let handler: fn(&Question) -> Answer<Value> = match method {
+        "textDocument/completion" => completion::complete,
+        "textDocument/signatureHelp" => completion::signature_help,
+        "textDocument/definition" => places::definition,
+        "textDocument/implementation" => places::implementation,
+        "textDocument/references" => places::references,
+        "textDocument/documentHighlight" => places::highlights,
+        "textDocument/prepareRename" => rename::prepare,
+        "textDocument/rename" => rename::rename,
+        "textDocument/documentSymbol" => symbols::of_document,
+        "textDocument/semanticTokens/full" => tokens::of_document,
+        "workspace/symbol" => {
+            let (snapshot, params) = (Snapshot::of(server), params.clone());
+            return Some(Err(server.delegate(move |_| symbols::search(&snapshot, &params), |_, answer| answer)));
+        }
+        _ => return None,
+    };
+    let (snapshot, params) = (Snapshot::of(server), params.clone());
+    Some(Err(server.delegate(move |_| handler(&Question::new(&snapshot, &params)?), |_, answer| answer)))
+}
+
+/// What another thread needs of the server.
+pub struct Snapshot {
+    workspace: Workspace,
+    documents: Documents,
+    encoding: Encoding,
+    has_label_offsets: bool,
+    has_symbol_trees: bool,
+    has_versioned_edits: bool,
+    can_rename_files: bool,
+}
+
+impl Snapshot {
+    pub fn of(server: &Server) -> Snapshot {
+        let client = &server.client;
+        let has_versioned_edits = client.supports("/workspace/workspaceEdit/documentChanges");
+        let parameters = "/textDocument/signatureHelp/signatureInformation/parameterInformation";
+        Snapshot {
+            workspace: server.workspace.clone(),
+            documents: server.documents.clone(),
+            encoding: client.encoding,
+            has_label_offsets: client.supports(&format!("{parameters}/labelOffsetSupport")),
+            has_symbol_trees: client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            has_versioned_edits,
+            can_rename_files: has_versioned_edits
+                && client.lists("/workspace/workspaceEdit/resourceOperations", "rename"),
+        }
+    }
+
+    /// The half of a hover that says what the name is: its declaration, and a method's tests as examples.
+    pub fn describe(&self, uri: &Uri, position: Position) -> Page {
+        let (mut page, params) = (Page::default(), json!({ "textDocument": { "uri": uri }, "position": position }));
+        let Ok(question) = Question::new(self, &params) else { return page };
+        for described in question.navigator().describe(question.own().positions.offset(position)) {
+            let documentation = question.navigation.documentation(&described);
+            let rest = documentation.lines.len().saturating_sub(MOST_LINES);
+            let lines = documentation.lines.iter().take(MOST_LINES).map(|line| format!("\n\t{line}"));
+            page.code(described.declaration + &lines.collect::<String>());
+            (rest > 0).then(|| format!("And {rest} more lines.")).into_iter().for_each(|more| page.prose(more));
+            // A type's name is letters, digits and brackets.
+            described.gives.into_iter().for_each(|ty| page.prose(format!("Here it is `{ty}`.")));
+            documentation.note.into_iter().for_each(|note| page.prose(note));
+        }
+        page
+    }
+
+    fn show<'s>(&'s self, navigation: &'s Navigation, file: FileId) -> Answer<Shown<'s>> {
+        Ok(self.show_as(navigation.path(file).map_err(Unanswered::failed)?, navigation.text(file)))
+    }
+
+    fn show_as<'s>(&'s self, path: PathBuf, text: &'s str) -> Shown<'s> {
+        let document = self.documents.at(&path).filter(|document| document.source() == text);
+        Shown {
+            uri: self.documents.uri(&path),
+            version: document.map(|document| document.version),
+            positions: document.map_or_else(|| Positions::new(text, self.encoding), |document| document.positions()),
+            path,
+        }
+    }
+}
+
+/// A file as the client knows it.
+struct Shown<'s> {
+    path: PathBuf,
+    uri: Uri,
+    /// If it is open.
+    version: Option<i32>,
+    positions: Positions<'s>,
+}
+
+/// A request about one document, with its project.
+struct Question<'q> {
+    snapshot: &'q Snapshot,
+    params: &'q Value,
+    path: PathBuf,
+    navigation: Navigation,
+    file: FileId,
+}
+
+impl<'q> Question<'q> {
+    fn new(snapshot: &'q Snapshot, params: &'q Value) -> Answer<Self> {
+        let TextDocumentIdentifier { uri } = parse(&params["textDocument"])?;
+        let path = snapshot.documents.path(&uri);
+        let (navigation, file) = Navigation::of_file(&snapshot.workspace, &path).map_err(Unanswered::failed)?;
+        Ok(Question { snapshot, params, path, navigation, file })
+    }
+
+    fn navigator(&self) -> Navigator<'_> {
+        self.navigation.navigator(self.file)
+    }
+
+    /// By the client's path, because the project knows a document that is no file by another.
+    fn own(&self) -> Shown<'_> {
+        self.snapshot.show_as(self.path.clone(), self.navigation.text(self.file))
+    }
+
+    fn show(&self, file: FileId) -> Answer<Shown<'_>> {
+        if file == self.file { Ok(self.own()) } else { self.snapshot.show(&self.navigation, file) }
+    }
+
+    fn offset(&self) -> Answer<u32> {
+        Ok(self.own().positions.offset(parse(&self.params["position"])?))
+    }
+}
