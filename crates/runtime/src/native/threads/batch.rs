@@ -12,7 +12,7 @@ use crate::native::machine::{Machine, large_stack_thread, stack_pointer};
 use crate::object::Word;
 
 /// A batch ends when a worker holds this much in notes and objects.
-const HELD_BYTES: usize = 1024 * 1024;
+const HELD_BYTES: usize = 256 * 1024;
 /// Long enough to hide the cost of taking a stretch, and short enough for all threads to end together.
 const STRETCH_TIME: Duration = Duration::from_micros(40);
 const BETWEEN_INTERRUPTIONS: Duration = Duration::from_micros(100);

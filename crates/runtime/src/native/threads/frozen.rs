@@ -12,26 +12,26 @@ use crate::runtime::Stop;
 pub(super) struct Frozen {
     roots: Vec<Word>,
     objects: usize,
-    most: usize,
+    is_complete: bool,
 }
 
 impl Frozen {
-    /// The roots must stay alive. This gives up after `most` objects.
+    /// The roots must stay alive. This gives up on learning of more than `most` references, so at once for a long list.
     pub fn new(roots: Vec<Word>, most: usize) -> Frozen {
-        let mut objects = 0;
-        walk(&roots, |object| {
+        let (mut objects, mut references) = (0, 0);
+        let ended = walk(&roots, |object| {
             let is_new = object.count() > 0;
             if is_new {
-                objects += 1;
+                (objects, references) = (objects + 1, references + object.children().len());
                 object.set_count(object.count() | IMMORTAL);
             }
-            (objects <= most).then_some(is_new)
+            (references <= most).then_some(is_new)
         });
-        Frozen { roots, objects, most }
+        Frozen { roots, objects, is_complete: ended.is_some() }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.objects <= self.most
+        self.is_complete
     }
 
     pub fn objects(&self) -> usize {

@@ -29,7 +29,7 @@ use pace::{Decision, Pace, Progress, Report};
 pub use setting::Threads;
 
 /// The fold runs when this much waits for it, unless freezing again would cost too much.
-const WAITING_BYTES: usize = 2 * 1024 * 1024;
+const WAITING_BYTES: usize = 512 * 1024;
 const WAITING_BYTES_PER_FROZEN_OBJECT: usize = 64;
 /// Keeps the credits of two machines out of one cache line.
 const PADDING: usize = 16;
@@ -52,6 +52,8 @@ pub(super) struct Sharing<'a> {
     offered: Progress,
     is_folding: bool,
     shared_loops: u64,
+    /// How long threads have worked together so far.
+    shared_time: Duration,
 }
 
 impl Sharing<'_> {
@@ -68,6 +70,7 @@ impl Sharing<'_> {
             offered: Progress::default(),
             is_folding: false,
             shared_loops: 0,
+            shared_time: Duration::ZERO,
         }
     }
 
@@ -129,7 +132,7 @@ impl<'a> Machine<'a> {
             None => Decision::RunInOrder(UNTIL_NEXT_CHANCE),
             Some(progress) => {
                 sharing.offered = progress;
-                sharing.paces[site].decide(progress, sharing.threads.are_forced())
+                sharing.paces[site].decide(progress, &mut sharing.threads, sharing.shared_time)
             }
         };
         match decision {
@@ -157,12 +160,14 @@ impl<'a> Machine<'a> {
         if frozen.is_complete() {
             self.map_rounds(site, captured, count, &frozen, &mut waiting)?;
         } else {
-            waiting.report.given_up = progress.left / 2;
+            waiting.report.given_up = progress.left;
         }
         drop(frozen);
         self.sharing.shared_loops += u64::from(waiting.report.rounds > 0);
         let state = self.fold_rounds(site, captured, state, progress, &mut waiting)?;
-        let in_order = self.sharing.paces[site].learn(waiting.report, started.elapsed(), threads.are_forced());
+        let time = started.elapsed();
+        self.sharing.shared_time += time.min(waiting.report.work);
+        let in_order = self.sharing.paces[site].learn(waiting.report, time, threads.are_forced());
         self.sharing.set_credit(site, in_order);
         Ok(state)
     }

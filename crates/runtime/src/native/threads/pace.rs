@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::Threads;
+
 /// A thread takes a fraction of this to start and to end.
 const WORK_FOR_THREAD: Duration = Duration::from_micros(400);
 /// A shorter measurement says too little.
@@ -10,7 +12,9 @@ const RELIABLE: Duration = Duration::from_micros(30);
 const LONGEST_REST: Duration = Duration::from_micros(200);
 const MOST_RESTED: u64 = 8192;
 /// The work that makes up for freezing and thawing an object.
-const WORK_FOR_OBJECT: Duration = Duration::from_nanos(25);
+const WORK_FOR_OBJECT: Duration = Duration::from_nanos(100);
+/// With fewer rounds for each thread, the loops within them keep threads busier.
+const ROUNDS_TO_BALANCE: u64 = 4;
 const FORCED_TIMES: u32 = 8;
 /// Positions up to here are exact, and so is the sum of two.
 const FURTHEST: f64 = (1u64 << 50) as f64;
@@ -58,6 +62,7 @@ pub(super) struct Report {
 #[derive(Clone, Copy)]
 struct Sample {
     started: Instant,
+    shared_time: Duration,
     position: i64,
     rounds: u64,
 }
@@ -76,30 +81,32 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub fn decide(&mut self, progress: Progress, is_forced: bool) -> Decision {
-        if is_forced && self.times_shared < FORCED_TIMES {
+    /// `shared_time` is how long threads have worked together so far, on any loop.
+    pub fn decide(&mut self, progress: Progress, threads: &mut Threads, shared_time: Duration) -> Decision {
+        if threads.are_forced() && self.times_shared < FORCED_TIMES {
             return if progress.left > 1 { Decision::Share } else { Decision::RunInOrder(1) };
         }
         if self.has_paid && self.is_worth(progress) {
             return Decision::Share;
         }
         let (now, sample) = (Instant::now(), self.sample.take());
+        let measure = |pace: &mut Pace, rounds| {
+            pace.sample = Some(Sample { started: now, shared_time, position: progress.position, rounds });
+            Decision::RunInOrder(rounds)
+        };
         // Otherwise the loop has ended in between, and the time is not only its own.
         let Some(sample) = sample.filter(|sample| sample.position + sample.rounds as i64 == progress.position) else {
-            return if progress.left > 1 { self.measure(now, progress, 1) } else { self.rest_briefly() };
+            return if progress.left > 1 { measure(self, 1) } else { self.rest_briefly() };
         };
         let time = now - sample.started;
         (self.seconds_per_round, self.has_paid) = (time.as_secs_f64() / sample.rounds as f64, false);
+        let is_shared_within = shared_time - sample.shared_time > time / 2;
         match self.is_worth(progress) {
+            true if is_shared_within && progress.left < ROUNDS_TO_BALANCE * threads.count() as u64 => measure(self, 1),
             true if time >= RELIABLE => Decision::Share,
-            true => self.measure(now, progress, (4 * sample.rounds).min(progress.left - 1)),
+            true => measure(self, (4 * sample.rounds).min(progress.left - 1)),
             false => self.rest_briefly(),
         }
-    }
-
-    fn measure(&mut self, started: Instant, progress: Progress, rounds: u64) -> Decision {
-        self.sample = Some(Sample { started, position: progress.position, rounds });
-        Decision::RunInOrder(rounds)
     }
 
     /// Rests grow slowly, since later rounds may be much heavier than the first.
