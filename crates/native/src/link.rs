@@ -118,11 +118,13 @@ impl Linker {
         self.starts[&symbol] as u32
     }
 
-    pub fn finish(mut self) -> Result<Vec<u8>, Unsupported> {
-        for Reference { at, kind, addend, symbol } in self.references {
+    /// All that has been added so far.
+    pub fn linked(&self) -> Result<Vec<u8>, Unsupported> {
+        let mut bytes = self.bytes.clone();
+        for &Reference { at, kind, addend, symbol } in &self.references {
             let distance = self.starts[&symbol] as i64 + addend - at as i64;
             let distance = i32::try_from(distance).map_err(|_| Unsupported::TooLarge)?;
-            let field = self.bytes[at..].first_chunk_mut().expect("a reference lies within its function");
+            let field = bytes[at..].first_chunk_mut().expect("a reference lies within its function");
             *field = match kind {
                 Reloc::X86CallPCRel4 => distance.to_le_bytes(),
                 Reloc::Arm64Call if distance.unsigned_abs() >= 1 << 27 => return Err(Unsupported::TooLarge),
@@ -130,6 +132,6 @@ impl Linker {
                 _ => panic!("a call needs the relocation {kind}"),
             };
         }
-        Ok(self.bytes)
+        Ok(bytes)
     }
 }

@@ -91,7 +91,7 @@ fn start(
     };
     starting();
     shed_idle_pages();
-    let (ending, memory) = program.and_then(|program| native::run(&program, arguments, threads)).unwrap_or_else(|| {
+    let (ending, memory) = program.and_then(|program| native::run(program, arguments, threads)).unwrap_or_else(|| {
         runner.leave_tests(real_world());
         runner.run(entry, arguments)
     });

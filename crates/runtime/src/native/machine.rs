@@ -1,11 +1,10 @@
 //! An image in memory, and one thread's run of it.
 
 use std::io;
-use std::ops::Range;
 use std::thread;
 
-use super::executable::Executable;
 use super::image::{ConstantSlot, Image, Isolation};
+use super::late_code::LoadedCode;
 use super::services::Routine;
 use super::threads::{Sharing, give_up_stretch};
 use super::transfer;
@@ -76,7 +75,7 @@ pub type LineHook<'a> = Box<dyn FnMut(LineEvent, u32, u32) + 'a>;
 /// An image whose code and objects are in place. They never change, so any number of machines may share it.
 pub struct Program {
     image: Image,
-    code: Executable,
+    code: LoadedCode,
     statics: Vec<Word>,
 }
 
@@ -85,15 +84,15 @@ impl Program {
         if !super::IS_SUPPORTED {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        Ok(Program { code: Executable::new(&image.code)?, statics: image.statics.placed(), image })
+        Ok(Program {
+            code: LoadedCode::new(&image.code, image.entries.clone())?,
+            statics: image.statics.placed(),
+            image,
+        })
     }
 
     pub fn image(&self) -> &Image {
         &self.image
-    }
-
-    pub(super) fn code_addresses(&self) -> Range<usize> {
-        self.code.address(0)..self.code.address(0) + self.image.code.len()
     }
 }
 
@@ -105,11 +104,20 @@ pub struct LargeStack {
 
 /// Does some work on a thread that can run a machine. The system gives that stack memory only as it is used.
 pub fn on_large_stack<T: Send>(work: impl FnOnce(&LargeStack) -> T + Send) -> io::Result<T> {
+    on_large_stack_meanwhile(work, || ())
+}
+
+/// The same, with other work for this thread.
+pub fn on_large_stack_meanwhile<T: Send>(
+    work: impl FnOnce(&LargeStack) -> T + Send,
+    meanwhile: impl FnOnce(),
+) -> io::Result<T> {
     thread::scope(|scope| {
         let worker = large_stack_thread().spawn_scoped(scope, || {
             let limit = stack_pointer() - limits::STACK_BYTES;
             work(&LargeStack { limit, not_to_be_sent: std::marker::PhantomData })
         })?;
+        meanwhile();
         Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
@@ -140,7 +148,7 @@ pub struct Machine<'a> {
     pub(super) constants: Constants,
     pub(super) line_hook: Option<LineHook<'a>>,
     pub(super) image: &'a Image,
-    pub(super) program: &'a Program,
+    program: &'a Program,
     steps_taken: i64,
 }
 
@@ -152,6 +160,7 @@ impl<'a> Machine<'a> {
     /// A machine for the maps of this one's loops.
     pub(super) fn new_worker(&self) -> Machine<'a> {
         let mut worker = Machine::with_stack_limit(self.program, Box::new(SystemHost::new()), self.stack_limit);
+        worker.sharing.code = self.sharing.code;
         for routine in Routine::all().filter(|routine| routine.needs_main_thread()) {
             worker.table[routine.position()] = give_up_stretch as *const () as usize;
         }
@@ -169,7 +178,7 @@ impl<'a> Machine<'a> {
             statics: program.statics.as_ptr(),
             slots_address: std::ptr::null_mut(),
             stack_limit,
-            sharing: Sharing::new(image.entries.len()),
+            sharing: Sharing::new(image.entries.len(), &program.code),
             table: Routine::addresses(),
             way_back: 0,
             slots: vec![[0; 2]; image.constants.len()],
@@ -198,13 +207,13 @@ impl<'a> Machine<'a> {
     /// What it observes stays in the runtime until the next run.
     pub fn run(&mut self, entry: usize, arguments: &[Argument], budget: Budget) -> RunOutcome {
         assert!(arguments.len() <= MOST_ARGUMENTS, "an entry has too many parameters");
-        let entry = self.image.entries[entry];
+        let (address, entry) = (self.program.code.entry_address(entry), self.image.entries[entry]);
         self.constants.start_run(&mut self.runtime, budget, |slot| self.slots[slot as usize][0] = 0);
         for (word, &argument) in self.words.iter_mut().zip(arguments) {
             *word = self.runtime.argument_word(argument);
         }
         if self.runtime.is_running() {
-            self.call(self.program.code.address(entry.start));
+            self.call(address);
         }
         self.steps_taken = budget.steps - self.runtime.steps.max(0);
         let [error, result, ..] = self.words;
@@ -218,10 +227,10 @@ impl<'a> Machine<'a> {
         unsafe { self.runtime.finish_run(result, entry.result) }
     }
 
-    /// Runs an entry that cannot raise an error, also from within a service.
+    /// Runs a map or a fold, also from within a service.
     pub(super) fn call_entry(&mut self, entry: usize, arguments: [Word; MOST_ARGUMENTS]) -> Outcome<Word> {
         self.words[..MOST_ARGUMENTS].copy_from_slice(&arguments);
-        self.call(self.program.code.address(self.image.entries[entry].start));
+        self.call(self.sharing.code.entry_address(entry));
         if self.runtime.is_running() { Ok(self.words[1]) } else { Err(Failed) }
     }
 

@@ -8,13 +8,18 @@
 mod encoding;
 mod executable;
 mod image;
+mod late_code;
 mod machine;
 mod services;
 mod threads;
 mod transfer;
 
 pub use image::{ConstantSlot, Entry, Image, Isolation};
-pub use machine::{LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, Machine, Program, offset, on_large_stack};
+pub use late_code::{LateCode, LoadedCode};
+pub use machine::{
+    LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, Machine, Program, offset, on_large_stack,
+    on_large_stack_meanwhile,
+};
 pub use services::{NO_FUNCTION, Routine, Service};
 pub use threads::Threads;
 

@@ -106,7 +106,7 @@ mod system {
         // steps are written, of which any number is valid.
         unsafe {
             let instruction = context.add(INSTRUCTION_OFFSET).cast::<usize>().read();
-            if (*worker).program.code_addresses().contains(&instruction) {
+            if (*worker).sharing.code.addresses().contains(&instruction) {
                 super::super::give_up_stretch(&mut *worker);
             }
             (&raw mut (*worker).runtime.steps).write_volatile(-1);

@@ -15,6 +15,7 @@ mod setting;
 use std::mem::take;
 use std::time::{Duration, Instant};
 
+use super::late_code::{LateCode, LoadedCode};
 use super::machine::Machine;
 use super::services::{Routine, Service};
 use crate::machine::usable_memory;
@@ -41,6 +42,9 @@ pub(super) struct Sharing<'a> {
     pub credits_address: *mut i64,
     /// Of plain and of counted values.
     pub notes: [Notes; 2],
+    /// It has the maps and folds, unless `late_code` is still to bring them.
+    pub code: &'a LoadedCode,
+    late_code: Option<&'a LateCode>,
     credits: Vec<i64>,
     paces: Vec<Pace>,
     threads: Threads,
@@ -56,12 +60,14 @@ pub(super) struct Sharing<'a> {
     shared_time: Duration,
 }
 
-impl Sharing<'_> {
-    pub fn new(entries: usize) -> Self {
+impl<'a> Sharing<'a> {
+    pub fn new(entries: usize, code: &'a LoadedCode) -> Self {
         let mut credits = vec![i64::MAX; entries + 2 * PADDING];
         Sharing {
             credits_address: credits.as_mut_ptr().wrapping_add(PADDING),
             notes: Default::default(),
+            code,
+            late_code: None,
             credits,
             paces: Vec::new(),
             threads: Threads::ONE,
@@ -72,6 +78,15 @@ impl Sharing<'_> {
             shared_loops: 0,
             shared_time: Duration::ZERO,
         }
+    }
+
+    /// While a loop's rounds are short it goes on in order, and does not wait for the compiler.
+    fn has_code(&mut self, site: usize) -> bool {
+        let Some(late) = self.late_code else { return true };
+        let waits = self.threads.are_forced() || self.paces[site].has_long_rounds();
+        let Some(code) = (if waits { late.wait() } else { late.ask() }) else { return false };
+        (self.code, self.late_code) = (code, None);
+        true
     }
 
     fn set_credit(&mut self, site: usize, rounds: u64) {
@@ -118,6 +133,11 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// For an image that lacks its maps and folds.
+    pub fn expect_late_code(&mut self, code: &'a LateCode) {
+        self.sharing.late_code = Some(code);
+    }
+
     /// How often several threads have run rounds of a loop.
     pub fn shared_loops(&self) -> u64 {
         self.sharing.shared_loops
@@ -138,7 +158,8 @@ impl<'a> Machine<'a> {
         match decision {
             Decision::RunInOrder(rounds) => sharing.set_credit(site, rounds),
             Decision::Share if sharing.threads.count() == 1 => sharing.set_credit(site, u64::MAX),
-            Decision::Share => return true,
+            Decision::Share if sharing.has_code(site) => return true,
+            Decision::Share => sharing.set_credit(site, sharing.paces[site].longest_rest()),
         }
         false
     }

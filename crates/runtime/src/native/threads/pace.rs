@@ -111,8 +111,16 @@ impl Pace {
 
     /// Rests grow slowly, since later rounds may be much heavier than the first.
     fn rest_briefly(&mut self) -> Decision {
-        self.rest = (self.rest + self.rest / 4 + 1).min(self.rounds_in(LONGEST_REST)).clamp(1, MOST_RESTED);
+        self.rest = (self.rest + self.rest / 4 + 1).min(self.longest_rest());
         Decision::RunInOrder(self.rest)
+    }
+
+    pub fn longest_rest(&self) -> u64 {
+        self.rounds_in(LONGEST_REST).clamp(1, MOST_RESTED)
+    }
+
+    pub fn has_long_rounds(&self) -> bool {
+        self.rounds_in(WORK_FOR_THREAD) == 0
     }
 
     fn rounds_in(&self, time: Duration) -> u64 {

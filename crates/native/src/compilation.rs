@@ -1,0 +1,92 @@
+//! Compiles a module's graphs and links them: at once, or with the maps and folds of its loops left for later.
+
+use std::ops::Range;
+
+use cranelift_codegen::Context;
+use strict_optimise::{GraphId, Mode, Module, Source};
+use strict_runtime::native::{Entry, Image, Isolation, LateCode, LoadedCode};
+
+use crate::link::{Linker, Symbol};
+use crate::support::{Processor, Unsupported};
+use crate::target::Target;
+use crate::{FunctionId, stubs, translate};
+
+/// A program of which all is compiled but the entries that only threads need.
+pub struct Compilation {
+    module: Module,
+    isolation: Isolation,
+    target: Target,
+    linker: Linker,
+    /// The positions of the graphs that are still to be compiled.
+    missing: Range<usize>,
+}
+
+impl Compilation {
+    pub fn new(
+        source: &mut dyn Source,
+        entries: &[FunctionId],
+        mode: Mode,
+        processor: Processor,
+    ) -> Result<Compilation, Unsupported> {
+        let target = Target::new(processor)?;
+        let module = strict_optimise::prepare(source, entries, mode);
+        // So the peak of memory is that of the front end or of Cranelift, and not of both.
+        strict_runtime::shed_idle_pages();
+        let isolation = match mode {
+            Mode::Optimised | Mode::Threaded(_) => Isolation::None,
+            Mode::CountingSteps | Mode::TellingLines => Isolation::EachRun,
+        };
+        let (missing, count) = (entries.len()..module.entries.len(), module.graphs.len());
+        let mut compilation =
+            Compilation { module, isolation, target, linker: Linker::default(), missing: missing.clone() };
+        compilation.add((0..missing.start).chain(missing.end..count))?;
+        Ok(compilation)
+    }
+
+    fn add(&mut self, graphs: impl Iterator<Item = usize>) -> Result<(), Unsupported> {
+        let mut context = Context::new();
+        for id in graphs.map(|position| GraphId(position as u32)) {
+            self.linker.add(Symbol::Graph(id), translate::compile(&self.module, id, &self.target, &mut context)?);
+        }
+        while let Some(stub) = self.linker.missing_stub() {
+            self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.target, &mut context)?);
+        }
+        Ok(())
+    }
+
+    /// A missing one has no start, but still its position.
+    fn entries(&self) -> Vec<Entry> {
+        let start =
+            |id: GraphId| if self.missing.contains(&id.index()) { 0 } else { self.linker.start(Symbol::Graph(id)) };
+        self.module.entries.iter().map(|&(id, result)| Entry { start: start(id), result }).collect()
+    }
+
+    /// A machine that uses threads needs the `late_code` of an image that is not whole. This may be called once.
+    pub fn take_image(&mut self) -> Result<Image, Unsupported> {
+        Ok(Image {
+            entries: self.entries(),
+            code: self.linker.linked()?,
+            statics: std::mem::take(&mut self.module.statics),
+            shapes: std::mem::take(&mut self.module.shapes),
+            trace_names: std::mem::take(&mut self.module.trace_names),
+            constants: self.module.constants.clone(),
+            isolation: self.isolation,
+        })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.missing.is_empty()
+    }
+
+    pub(crate) fn complete(&mut self) -> Result<(), Unsupported> {
+        let missing = std::mem::take(&mut self.missing);
+        self.add(missing)
+    }
+
+    /// The code of the whole image, unless the program ends first.
+    pub fn late_code(mut self, program: &LateCode) -> Option<LoadedCode> {
+        let missing = std::mem::take(&mut self.missing);
+        self.add(missing.take_while(|_| !program.has_ended())).ok().filter(|()| !program.has_ended())?;
+        LoadedCode::new(&self.linker.linked().ok()?, self.entries()).ok()
+    }
+}
