@@ -40,6 +40,8 @@ pub struct Tally {
     pub logged_errors: usize,
     pub codes_read_back: usize,
     pub mistakes: usize,
+    /// The programs in which threads ran rounds of a loop.
+    pub threaded: usize,
 }
 
 pub struct Judge {
@@ -118,6 +120,7 @@ impl Judge {
     fn compare_with_vm(&mut self, folder: &TempDir, on_vm: &Answer, route: Route) -> Result<(), Halt> {
         let (answer, kind) = (self.run(folder, Program::ENTRY, route)?, FaultKind::DiffersFromVm(route));
         demand_soundness(&answer, kind)?;
+        self.tally.threaded += usize::from(matches!(answer.outcome, Outcome::Ran { shared_loops: 1.., .. }));
         // Built tests run in this mode.
         if route == Route::Unoptimised {
             match self.engine.ask(&Request::Test(folder.path().into(), route))? {
@@ -198,7 +201,7 @@ fn demand_soundness(answer: &Answer, kind: FaultKind) -> Result<(), Halt> {
             }
             None => fault(kind, "there is no Run", String::new()),
         },
-        Outcome::Finished | Outcome::Raised(_) => {
+        Outcome::Ran { .. } => {
             let failed = answer.output.lines().find(|line| line.starts_with(FAILED_CHECK));
             failed.map_or(Ok(()), |line| fault(kind, line, line.into()))
         }
@@ -208,7 +211,7 @@ fn demand_soundness(answer: &Answer, kind: FaultKind) -> Result<(), Halt> {
 /// All that a user sees of a run.
 fn transcript(answer: &Answer) -> String {
     match &answer.outcome {
-        Outcome::Raised(report) => format!("{}{report}", answer.output),
+        Outcome::Ran { error: Some(report), .. } => format!("{}{report}", answer.output),
         _ => answer.output.clone(),
     }
 }

@@ -40,7 +40,7 @@ fn hunt(mut judge: Judge, seeds: std::ops::Range<u64>) -> io::Result<ExitCode> {
             println!("{seed} {fault}");
         }
         if judge.tally.programs.is_multiple_of(1000) {
-            eprintln!("{} programs, {faults} faults", judge.tally.programs);
+            eprintln!("so far {faults} faults in {:?}", judge.tally);
         }
     }
     eprintln!("{faults} faults in {:?}", judge.tally);

@@ -6,7 +6,7 @@ use std::panic;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use strict_project::{BackEnd, Ending, Entry, Execution, Options, Sampling, Status, TestReport};
+use strict_project::{BackEnd, Ending, Entry, Execution, Memory, Options, Sampling, Status, TestReport};
 
 /// Starts the line that follows a program's output. No generated text holds this character.
 pub(crate) const END_OF_OUTPUT: char = '\u{1e}';
@@ -19,6 +19,8 @@ pub enum Route {
     Vm,
     Unoptimised,
     Optimised,
+    /// Optimised, and threads share every loop that they can.
+    Threads,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -29,12 +31,11 @@ pub(crate) enum Request {
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) enum Outcome {
-    Finished,
-    /// With this report of the error.
-    Raised(String),
+    /// The program ended, perhaps with this report of an error.
+    Ran { error: Option<String>, shared_loops: u64 },
     /// The compile errors and failed tests.
     Refused(Vec<Complaint>),
-    /// A panic, a crash, a hang or a leak.
+    /// A panic, a crash, a hang, a leak, or a run on another route.
     Broke(String),
 }
 
@@ -70,6 +71,7 @@ fn options(route: Route) -> Options<'static> {
         Route::Vm => BackEnd::Vm,
         Route::Unoptimised => BackEnd::Unoptimised,
         Route::Optimised => BackEnd::Native,
+        Route::Threads => BackEnd::Threads,
     };
     let sampling = Sampling { cases: NonZeroU32::new(CASES_OF_A_PROPERTY), ..Sampling::default() };
     Options { back_end, sampling, jobs: Some(NonZeroUsize::MIN), ..Options::default() }
@@ -84,8 +86,15 @@ fn run(file: &Path, route: Route) -> Outcome {
         Ok(Execution::Ran(_, memory)) if memory.leaked_bytes > 0 => {
             Outcome::Broke(format!("leaked {} bytes", memory.leaked_bytes))
         }
-        Ok(Execution::Ran(Ending::Finished(_), _)) => Outcome::Finished,
-        Ok(Execution::Ran(Ending::Raised(error), _)) => Outcome::Raised(error.to_string()),
+        Ok(Execution::Ran(_, memory)) if route != Route::Vm && !memory.is_native_program => {
+            Outcome::Broke("fell back to the VM".into())
+        }
+        Ok(Execution::Ran(Ending::Finished(_), Memory { shared_loops, .. })) => {
+            Outcome::Ran { error: None, shared_loops }
+        }
+        Ok(Execution::Ran(Ending::Raised(error), Memory { shared_loops, .. })) => {
+            Outcome::Ran { error: Some(error.to_string()), shared_loops }
+        }
         Ok(Execution::Ran(Ending::Stopped(reason), _)) => Outcome::Broke(reason.name().into()),
     }
 }

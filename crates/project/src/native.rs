@@ -50,7 +50,7 @@ fn run_machine(mut machine: Machine, arguments: &[String], threads: Threads) -> 
     let leaked_bytes = machine.take_leaked_bytes() as u64;
     debug_assert!(leaked_bytes == 0, "the program leaked {leaked_bytes} bytes");
     let (copied_bytes, shared_loops) = (machine.runtime().copied_bytes(), machine.shared_loops());
-    (Ending::of(outcome, result_of_entry), Memory { copied_bytes, leaked_bytes, shared_loops })
+    (Ending::of(outcome, result_of_entry), Memory { copied_bytes, leaked_bytes, shared_loops, is_native_program: true })
 }
 
 #[cfg(test)]

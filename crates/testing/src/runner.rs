@@ -22,6 +22,8 @@ pub struct Memory {
     pub leaked_bytes: u64,
     /// How often several threads ran rounds of a loop.
     pub shared_loops: u64,
+    /// A program ran as native code, and did not fall back to the VM.
+    pub is_native_program: bool,
 }
 
 impl Memory {
@@ -30,7 +32,7 @@ impl Memory {
         debug_assert!(leaked_bytes == 0, "{what} leaked {leaked_bytes} bytes");
         let copied = runtime.copied_bytes();
         let copied_bytes = copied - std::mem::replace(copied_before, copied);
-        Memory { copied_bytes, leaked_bytes: leaked_bytes as u64, shared_loops: 0 }
+        Memory { copied_bytes, leaked_bytes: leaked_bytes as u64, ..Memory::default() }
     }
 }
 

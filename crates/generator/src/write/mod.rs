@@ -122,10 +122,11 @@ pub(crate) fn program(seed: u64) -> Program {
     files.push(("Cast".into(), Piece::lines(casts.map(|line| Piece::text(line).removable()).collect::<Vec<_>>())));
     files.extend(SUPPORT.map(|(name, text)| (name.into(), support(text))));
     let (type_names, files) = files.into_iter().unzip();
-    let mut routes = vec![Route::Optimised];
-    if writer.one_in(16) {
-        routes.insert(0, Route::Unoptimised);
-    }
+    let routes = match writer.random.usize(..16) {
+        0 => vec![Route::Unoptimised, Route::Optimised, Route::Threads],
+        1..=7 => vec![Route::Optimised],
+        _ => vec![Route::Threads],
+    };
     Program { type_names, files, routes }
 }
 
