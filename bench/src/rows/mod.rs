@@ -2,6 +2,7 @@
 
 mod build_time;
 mod check;
+mod editor;
 mod embedding;
 mod executables;
 mod fresh_tests;
@@ -31,6 +32,7 @@ const GROUPS: &[Group] = &[
     Group { name: "edit", measure: one_edit::measure },
     Group { name: "small-file", measure: small_file::measure },
     Group { name: "check", measure: check::measure },
+    Group { name: "editor", measure: editor::measure },
     Group { name: "vm", measure: vm::measure },
     Group { name: "run", measure: run::measure },
     Group { name: "executables", measure: executables::measure },

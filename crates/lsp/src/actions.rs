@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic, Uri, WorkspaceEdit};
+use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic, TextEdit, Uri, WorkspaceEdit};
 use lsp_server::ErrorCode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,7 +16,7 @@ use strict_syntax::Span;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
 use crate::documents::Document;
 use crate::server::Server;
-use crate::{commands, diagnostics};
+use crate::{commands, diagnostics, formatting};
 
 const PATIENCE: Duration = Duration::from_millis(500);
 /// For a selection that spans many methods.
@@ -60,27 +60,32 @@ pub fn code_actions(
     offers.counterexamples();
     offers.killing_tests();
     offers.bodies_and_tests();
-    let is_asked_for = |kind: &Option<Kind>| {
-        let name = |kind: &Kind| format!("{}.", encode(kind).as_str().unwrap_or_default());
-        let only = params.context.only.as_ref().zip(kind.as_ref());
-        only.map(|(only, kind)| only.iter().any(|wanted| name(kind).starts_with(&name(wanted))))
-    };
-    if is_asked_for(&Some(Kind::SourceFixAll)) == Some(true) {
+    // A kind also stands for those below it.
+    let name = |kind: &Kind| format!("{}.", encode(kind).as_str().unwrap_or_default());
+    let only: Option<Vec<_>> = params.context.only.map(|only| only.iter().map(name).collect());
+    let is_asked_for = |kind: &Kind| only.iter().flatten().any(|wanted| name(kind).starts_with(wanted));
+    offers.actions.retain(|action| only.is_none() || action.kind.as_ref().is_some_and(is_asked_for));
+    offers.actions.truncate(MOST_ACTIONS);
+    if is_asked_for(&Kind::SourceFixAll) {
         offers.all_fixes();
     }
-    let wanted = offers.actions.into_iter().filter(|action| is_asked_for(&action.kind) != Some(false));
-    Ok(Some(wanted.take(MOST_ACTIONS).map(lsp::CodeActionResponse::CodeAction).collect()))
+    Ok(Some(offers.actions.into_iter().map(lsp::CodeActionResponse::CodeAction).collect()))
 }
 
 impl Offers<'_> {
     fn offer(&mut self, fix: &Fix, kind: Kind, mends: Option<Diagnostic>) {
-        if self.actions.len() < MOST_ACTIONS || kind != Kind::QuickFix {
-            let edit = Some(workspace_edit(self.server, self.document, &fix.edits));
-            let action = CodeAction { edit, ..action(&fix.title, kind, mends) };
-            if !self.actions.iter().any(|known| (&known.title, &known.edit) == (&action.title, &action.edit)) {
-                self.actions.push(action);
-            }
+        self.offer_edits(&fix.title, text_edits(self.document, fix), kind, mends);
+    }
+
+    fn offer_edits(&mut self, title: &str, edits: Vec<TextEdit>, kind: Kind, mends: Option<Diagnostic>) {
+        let edit = Some(workspace_edit(self.server, self.document, edits));
+        if !self.actions.iter().any(|known| known.title == title && known.edit == edit) {
+            self.actions.push(CodeAction { edit, ..action(title, kind, mends) });
         }
+    }
+
+    fn is_full(&self) -> bool {
+        self.actions.len() >= MOST_ACTIONS
     }
 
     /// A client that cannot resolve an edit gets a command that makes it.
@@ -112,11 +117,16 @@ impl Offers<'_> {
         let duplicates = self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.duplicates);
         let positions = self.document.positions();
         for remark in self.result.remarks.iter().chain(duplicates) {
-            let Some(fix) = &remark.fix else { continue };
+            let Some(fix) = remark.fix.as_ref().filter(|_| !self.is_full()) else { continue };
             let diagnostic = diagnostics::of_remark(remark, &positions);
-            if self.touches(&(diagnostic.range.start.line + 1..=diagnostic.range.end.line + 1)) {
-                self.offer(fix, Kind::QuickFix, Some(diagnostic));
+            if !self.touches(&(diagnostic.range.start.line + 1..=diagnostic.range.end.line + 1)) {
+                continue;
             }
+            // No span can hold a byte order mark, which formatting removes.
+            let formatted = (remark.rule == Rule::SourceMustBeFormatted)
+                .then(|| formatting::edits(self.document, self.server.client.encoding));
+            let edits = formatted.flatten().unwrap_or_else(|| text_edits(self.document, fix));
+            self.offer_edits(&fix.title, edits, Kind::QuickFix, Some(diagnostic));
         }
     }
 
@@ -130,23 +140,25 @@ impl Offers<'_> {
     }
 
     fn expected_values(&mut self) {
-        let starts = self.result.methods.iter().flat_map(|method| &method.test_starts).copied();
-        let lines = self.lines.clone();
-        let unfinished = starts.filter(|line| lines.contains(line) && self.result.lacks_expected_value(*line));
-        for line in unfinished.take(MOST_ACTIONS).collect::<Vec<_>>() {
-            let mends = self.raised(Rule::ParsingFailed, &(line..=line));
+        let (result, positions) = (self.result, self.document.positions());
+        let broken = result.remarks.iter().filter(|remark| remark.rule == Rule::ParsingFailed);
+        let broken = broken.map(|remark| (positions.position(remark.span.start).line + 1, remark));
+        let chosen: Vec<_> = broken.filter(|(line, _)| self.lines.contains(line)).take(MOST_ACTIONS).collect();
+        for (line, remark) in chosen.into_iter().filter(|(line, _)| result.lacks_expected_value(*line)) {
+            let mends = Some(diagnostics::of_remark(remark, &positions));
             self.defer("Fill in the expected value", Kind::QuickFix, Task::FillExpected { line }, mends);
         }
     }
 
     fn counterexamples(&mut self) {
         let (result, positions) = (self.result, self.document.positions());
-        for method in &result.methods {
-            for (test, line) in method.tests.iter().filter_map(|test| Some((test, test.counterexample()?))) {
-                let fix = result.add_test_above(test.line, line, format!("Add the counterexample `{line}`"));
-                if let Some(fix) = fix.filter(|_| self.touches(&(method.test_start(test.line)..=test.line))) {
-                    self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_test(test, result, &positions)));
-                }
+        for (method, test) in
+            result.methods.iter().flat_map(|method| method.tests.iter().map(move |test| (method, test)))
+        {
+            let is_wanted = |_: &&str| self.touches(&(method.test_start(test.line)..=test.line)) && !self.is_full();
+            let Some(line) = test.counterexample().filter(is_wanted) else { continue };
+            if let Some(fix) = result.add_test_above(test.line, line, format!("Add the counterexample `{line}`")) {
+                self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_test(test, result, &positions)));
             }
         }
     }
@@ -154,7 +166,10 @@ impl Offers<'_> {
     fn killing_tests(&mut self) {
         let (result, positions) = (self.result, self.document.positions());
         for mutant in self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.survivors) {
-            let (Fate::Survived(test), true) = (&mutant.fate, self.lines.contains(&mutant.line)) else { continue };
+            let (Fate::Survived(test), true) = (&mutant.fate, self.lines.contains(&mutant.line) && !self.is_full())
+            else {
+                continue;
+            };
             // A constant has no tests of its own.
             let with_tests = || result.methods.iter().position(|method| !method.tests.is_empty() && !method.is_slow);
             let method = result.method_at(mutant.line).or_else(with_tests);
@@ -198,16 +213,20 @@ fn action(title: &str, kind: Kind, mends: Option<Diagnostic>) -> CodeAction {
     CodeAction { title: title.into(), kind: Some(kind), diagnostics, ..CodeAction::default() }
 }
 
+fn text_edits(document: &Document, fix: &Fix) -> Vec<TextEdit> {
+    let positions = document.positions();
+    fix.edits.iter().map(|edit| positions.edit(edit.span, &edit.text)).collect()
+}
+
 /// With the document's version, if the client can check that.
-fn workspace_edit(server: &Server, document: &Document, edits: &[Edit]) -> WorkspaceEdit {
-    let (positions, uri) = (document.positions(), document.uri.clone());
-    let edits = edits.iter().map(|edit| positions.edit(edit.span, &edit.text));
+fn workspace_edit(server: &Server, document: &Document, edits: Vec<TextEdit>) -> WorkspaceEdit {
+    let uri = document.uri.clone();
     if !server.client.supports("/workspace/workspaceEdit/documentChanges") {
-        return WorkspaceEdit { changes: Some(HashMap::from([(uri, edits.collect())])), ..WorkspaceEdit::default() };
+        return WorkspaceEdit { changes: Some(HashMap::from([(uri, edits)])), ..WorkspaceEdit::default() };
     }
     let (version, text_document_identifier) = (Some(document.version), lsp::TextDocumentIdentifier { uri });
     let text_document = lsp::OptionalVersionedTextDocumentIdentifier { version, text_document_identifier };
-    let change = lsp::TextDocumentEdit { text_document, edits: edits.map(lsp::Edit::TextEdit).collect() };
+    let change = lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(lsp::Edit::TextEdit).collect() };
     WorkspaceEdit {
         document_changes: Some(vec![lsp::DocumentChange::TextDocumentEdit(change)]),
         ..WorkspaceEdit::default()
@@ -257,7 +276,8 @@ fn make_edit(
         }
     };
     Ok(server.delegate(work, move |server, fix| {
-        let edit = workspace_edit(server, &unchanged(server)?, &fix?.edits);
+        let document = unchanged(server)?;
+        let edit = workspace_edit(server, &document, text_edits(&document, &fix?));
         Ok(answer(server, edit))
     }))
 }

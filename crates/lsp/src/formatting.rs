@@ -3,26 +3,28 @@
 use gen_lsp_types::{DocumentFormattingParams, TextEdit};
 use strict_syntax::Span;
 
-use crate::dispatch::{Answer, Unanswered};
-use crate::positions::Positions;
+use crate::dispatch::Answer;
+use crate::documents::Document;
+use crate::positions::{Encoding, Positions};
 use crate::server::Server;
 
 /// Text that does not parse is left alone; its diagnostics say why.
 pub fn format(server: &mut Server, params: DocumentFormattingParams) -> Answer<Option<Vec<TextEdit>>> {
-    let Some(document) = server.documents.get(&params.text_document.uri) else { return Ok(None) };
-    let Ok(formatted) = strict_project::format_unsaved(document.source().as_bytes()).map_err(Unanswered::failed)?
-    else {
-        return Ok(None);
-    };
+    let document = server.documents.get(&params.text_document.uri);
+    Ok(document.and_then(|document| edits(document, server.client.encoding)))
+}
+
+pub fn edits(document: &Document, encoding: Encoding) -> Option<Vec<TextEdit>> {
+    let formatted = strict_project::format_unsaved(document.source().as_bytes()).ok()?.ok()?;
     let written = &*document.text;
     if formatted == written {
-        return Ok(Some(Vec::new()));
+        return Some(Vec::new());
     }
     // Only what differs is replaced, so that the cursor and marks elsewhere stay.
     let is_same = |(one, other): &(char, char)| one == other;
     let start: usize = written.chars().zip(formatted.chars()).take_while(is_same).map(|(one, _)| one.len_utf8()).sum();
     let ends = written[start..].chars().rev().zip(formatted[start..].chars().rev());
     let end: usize = ends.take_while(is_same).map(|(one, _)| one.len_utf8()).sum();
-    let positions = Positions::new(written, server.client.encoding);
-    Ok(Some(vec![positions.edit(Span::of(start..written.len() - end), &formatted[start..formatted.len() - end])]))
+    let positions = Positions::new(written, encoding);
+    Some(vec![positions.edit(Span::of(start..written.len() - end), &formatted[start..formatted.len() - end])])
 }

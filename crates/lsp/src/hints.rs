@@ -14,9 +14,10 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 pub fn inlay_hints(server: &mut Server, params: InlayHintParams) -> Answer<Option<Vec<InlayHint>>> {
     let document = server.tested_document(&params.text_document.uri).filter(|_| server.settings.inlay_hints);
-    let Some(document) = document else { return Ok(None) };
-    let (lines, positions) = (server.lines(&document.path), document.positions());
+    let Some(document) = document.cloned() else { return Ok(None) };
+    let (lines, positions) = (server.lines(&document.path).cloned(), document.positions());
     server.requests.wait_unless(lines.is_some(), PATIENCE)?;
+    server.studies.owes_hints |= lines.is_none();
     let wanted = params.range.start.line..=params.range.end.line;
     let lines = lines.iter().flat_map(|lines| &lines.lines).filter(|line| wanted.contains(&(line.line - 1)));
     let hint = |line: &LineCoverage| InlayHint {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gen_lsp_types::{CodeLens, CodeLensParams, Command};
+use gen_lsp_types::{CodeLens, CodeLensParams, CodeLensRefreshRequest, Command};
 use serde_json::json;
 use strict_project::Counts;
 use strict_project::live::MethodResult;
@@ -16,9 +16,10 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 pub fn code_lenses(server: &mut Server, params: CodeLensParams) -> Answer<Option<Vec<CodeLens>>> {
     let document = server.tested_document(&params.text_document.uri).filter(|_| server.settings.code_lenses);
-    let Some(document) = document else { return Ok(None) };
+    let Some(document) = document.cloned() else { return Ok(None) };
     let is_current = server.rounds.is_current(&document.path);
     server.requests.wait_unless(is_current, PATIENCE)?;
+    server.rounds.owes_lenses |= !is_current;
     // Outdated lenses keep their lines, so that the text does not jump, but say nothing.
     let Some(result) = server.results.last(&document.path) else { return Ok(None) };
     let positions = document.positions();
@@ -32,6 +33,14 @@ pub fn code_lenses(server: &mut Server, params: CodeLensParams) -> Answer<Option
         CodeLens { range: positions.range(place), command: Some(command), data: None }
     };
     Ok(Some(result.methods.iter().filter(|method| !method.tests.is_empty()).map(lens).collect()))
+}
+
+impl Server {
+    pub fn refresh_lenses(&mut self) {
+        if self.client.supports("/workspace/codeLens/refreshSupport") {
+            self.client.request::<CodeLensRefreshRequest>(None);
+        }
+    }
 }
 
 fn title(method: &MethodResult) -> String {

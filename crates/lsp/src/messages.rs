@@ -7,7 +7,7 @@ use gen_lsp_types::{Range, Uri};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use strict_project::live::{FileLines, FileResult, MethodResult};
-use strict_project::{Fate, LineCoverage, Status, TestResult, Values};
+use strict_project::{Counts, Fate, LineCoverage, Status, TestResult, Values};
 use strict_syntax::Span;
 
 use crate::diagnostics::failure_message;
@@ -19,6 +19,8 @@ pub const LINES: &str = "strict/lines";
 pub const STATUS: &str = "strict/status";
 /// In characters.
 const LONGEST_SUMMARY: usize = 80;
+/// Of those that passed, and of those that failed. A table can have a million.
+const MOST_ROWS_OF_A_METHOD: usize = 500;
 
 #[derive(Serialize)]
 pub struct TestsParams<'r> {
@@ -156,7 +158,14 @@ impl Server {
                 count => format!("{}#{count}", method.name),
             };
             let test = |(position, test)| Test::new(format!("{id}/{position}"), test, method);
-            let (tests, ms) = (method.tests.iter().enumerate().map(test).collect(), milliseconds(method.duration()));
+            let mut counts = Counts::default();
+            let has_room = |(_, test): &(usize, &TestResult)| {
+                counts.count(&test.status);
+                let count = if test.failure().is_some() { counts.failed } else { counts.passed };
+                test.row().is_none() || count <= MOST_ROWS_OF_A_METHOD
+            };
+            let tests = method.tests.iter().enumerate().filter(has_room).map(test).collect();
+            let ms = milliseconds(method.duration());
             let (line, end_line) = (method.lines.start() - 1, method.lines.end() - 1);
             Method { id, name: &method.name, line, end_line, ms, tests }
         };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gen_lsp_types::{CodeLensRefreshRequest, PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri};
+use gen_lsp_types::{PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_project::Counts;
 use strict_project::live::FileResult;
@@ -85,8 +85,8 @@ impl Server {
             self.rounds.stage = Stage::Concluded;
         }
         let shows_any = is_announced || due.first().is_some_and(|path| self.documents.at(path).is_some());
-        if shows_any && self.client.supports("/workspace/codeLens/refreshSupport") {
-            self.client.request::<CodeLensRefreshRequest>(None);
+        if shows_any {
+            self.refresh_lenses();
         }
     }
 

@@ -31,6 +31,8 @@ pub struct Rounds {
     on_disk: Option<Vec<PathBuf>>,
     /// When to tell the client that tests are running.
     announcement: Option<Instant>,
+    /// The client has got lenses that say only that tests are running.
+    pub owes_lenses: bool,
     /// The user is told each once.
     errors: FxHashSet<String>,
 }
@@ -59,7 +61,16 @@ impl Rounds {
         let (orders, inbox) = mpsc::channel();
         threads::spawn("tests", move || Tester::new(events).serve(&inbox))?;
         let (cancelled, outdated, errors) = Default::default();
-        Ok(Rounds { orders, cancelled, stage: Stage::Unwanted, outdated, on_disk: None, announcement: None, errors })
+        Ok(Rounds {
+            orders,
+            cancelled,
+            stage: Stage::Unwanted,
+            outdated,
+            on_disk: None,
+            announcement: None,
+            owes_lenses: false,
+            errors,
+        })
     }
 
     /// Makes a new round due.
@@ -124,6 +135,9 @@ impl Server {
         if !cancelled.load(Relaxed) {
             (self.rounds.stage, self.rounds.announcement) = (Stage::Finished, None);
             self.rounds.outdated = FxHashSet::default();
+            if take(&mut self.rounds.owes_lenses) {
+                self.refresh_lenses();
+            }
         }
     }
 
@@ -139,6 +153,8 @@ struct Tester {
     tests: LiveTests,
     watcher: Option<DiskWatcher>,
     events: Events,
+    /// The last round asked for this one.
+    is_confirming: bool,
 }
 
 impl Tester {
@@ -155,7 +171,7 @@ impl Tester {
             });
         });
         let watcher = watcher.map_err(|error| events.post(move |server| server.client.log(error))).ok();
-        Tester { tests: LiveTests::default(), watcher, events }
+        Tester { tests: LiveTests::default(), watcher, events, is_confirming: false }
     }
 
     fn serve(mut self, inbox: &Receiver<Order>) {
@@ -181,9 +197,9 @@ impl Tester {
         }
     }
 
-    fn round(&mut self, Order { workspace, first, mut on_disk, cancelled }: Order) {
+    fn round(&mut self, Order { workspace, first, on_disk, cancelled }: Order) {
         self.tests.follow(workspace);
-        if let Some(paths) = take(&mut on_disk) {
+        if let Some(paths) = on_disk {
             self.watcher.iter_mut().for_each(|watcher| paths.iter().for_each(|path| watcher.renew(path)));
             self.tests.rescan();
         }
@@ -201,7 +217,8 @@ impl Tester {
             return;
         }
         // A file that a test has just read for the first time may have changed before it was watched.
-        match self.watch() {
+        self.is_confirming = self.watch() && !self.is_confirming;
+        match self.is_confirming {
             true => self.events.post(|server| server.note_disk_change(Vec::new())),
             false => self.events.post(move |server| server.finish_round(&cancelled)),
         }

@@ -68,6 +68,7 @@ pub fn serve() -> io::Result<u8> {
             server.exit();
         }
         if let Phase::Exited(code) = server.phase {
+            server.workspace.remove_temporary_folder();
             return Ok(code);
         }
     }

@@ -23,8 +23,11 @@ const MOST_SEARCHES: usize = 3;
 
 pub struct Studies {
     by_path: FxHashMap<PathBuf, Study>,
+    for_lines: Lane,
     /// Verdicts can take long and may be slow to cancel, so they have a thread of their own.
-    lanes: [Lane; 2],
+    for_verdicts: Lane,
+    /// The client has asked for hints in vain.
+    pub owes_hints: bool,
     lines_due: Option<Instant>,
     verdicts_due: Option<Instant>,
 }
@@ -53,8 +56,8 @@ pub struct Verdicts {
 
 impl Studies {
     pub fn new() -> io::Result<Studies> {
-        let lanes = [Lane::new("lines")?, Lane::new("verdicts")?];
-        Ok(Studies { by_path: FxHashMap::default(), lanes, lines_due: None, verdicts_due: None })
+        let (for_lines, for_verdicts, by_path) = (Lane::new("lines")?, Lane::new("verdicts")?, FxHashMap::default());
+        Ok(Studies { by_path, for_lines, for_verdicts, owes_hints: false, lines_due: None, verdicts_due: None })
     }
 
     pub fn postpone(&mut self) {
@@ -102,17 +105,20 @@ impl Server {
 
     pub fn start_studies(&mut self) {
         let (is_concluded, now) = (self.rounds.stage == Stage::Concluded, Instant::now());
-        let open = || self.workspace.documents.keys().cloned().collect::<Vec<_>>();
         if self.studies.lines_due.take_if(|due| is_concluded && *due <= now).is_some() {
-            self.latest_first(open()).iter().for_each(|path| self.study_lines(path));
+            self.open_paths().iter().for_each(|path| self.study_lines(path));
+            if std::mem::take(&mut self.studies.owes_hints) {
+                self.refresh_hints();
+            }
         } else if self.studies.verdicts_due.take_if(|due| is_concluded && *due <= now).is_some() {
-            self.latest_first(open()).iter().for_each(|path| self.study_verdicts(path));
+            self.open_paths().iter().for_each(|path| self.study_verdicts(path));
         }
     }
 
-    fn latest_first(&self, mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-        paths.sort_by_cached_key(|path| self.documents.all().position(|document| document.path == *path));
-        paths
+    /// The one that changed last comes first.
+    fn open_paths(&self) -> Vec<PathBuf> {
+        let tested = self.documents.all().filter_map(|document| self.tested_document(&document.uri));
+        tested.map(|document| document.path.clone()).collect()
     }
 
     fn study_lines(&mut self, path: &Path) {
@@ -135,7 +141,7 @@ impl Server {
         let find = move |workspace: &Workspace, path: &Path, cancelled: &AtomicBool| {
             workspace.lines(path, &users, cancelled).unwrap_or_default()
         };
-        self.in_lane(0, path, find, |study, lines| study.lines = Some(lines.into()));
+        self.in_lane(&self.studies.for_lines, path, find, |study, lines| study.lines = Some(lines.into()));
     }
 
     fn study_verdicts(&mut self, path: &Path) {
@@ -157,20 +163,20 @@ impl Server {
                     .unwrap_or_default(),
             }
         };
-        self.in_lane(1, path, find, |study, verdicts| study.verdicts = Some(verdicts));
+        self.in_lane(&self.studies.for_verdicts, path, find, |study, verdicts| study.verdicts = Some(verdicts));
     }
 
     /// Has `find` run in the background, and `keep` what it gives unless there has been input since.
     fn in_lane<T: Default + Send + 'static>(
         &self,
-        lane: usize,
+        lane: &Lane,
         path: &Path,
         find: impl FnOnce(&Workspace, &Path, &AtomicBool) -> T + Send + 'static,
         keep: fn(&mut Study, T),
     ) {
         let (workspace, path) = (self.workspace.clone(), path.to_owned());
         let (cancelled, events) = (self.rounds.flag(), self.events.clone());
-        self.studies.lanes[lane].add(move || {
+        lane.add(move || {
             if cancelled.load(Relaxed) {
                 return;
             }

@@ -8,7 +8,7 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_syntax::{Diagnostic, Span};
 
 use crate::UsageError;
-use crate::files::{Files, Part, Place, Target};
+use crate::files::{Files, Part, Target};
 use crate::problems::Problems;
 use crate::report::{Scope, TestReport};
 
@@ -53,7 +53,7 @@ pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, Usage
 
 /// The bytes of a source file in the one layout, or the diagnostics of why they do not parse.
 pub fn format_unsaved(bytes: &[u8]) -> Result<Result<String, TestReport>, UsageError> {
-    let mut files = Place::new(Path::new(""))?.files();
+    let mut files = Files::library_alone();
     let (file, mut problems) = (files.add_unsaved("", UNSAVED, ""), Problems::default());
     files.replace_text(file, bytes);
     let text = formatted(&files, file, &mut problems);

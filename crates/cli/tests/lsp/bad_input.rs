@@ -68,3 +68,84 @@ fn the_exit_code_says_whether_it_was_shut_down() {
     editor.notify("exit", Value::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn endless_tests_hold_up_no_request_and_no_later_change() {
+    let endless =
+        "Count(number) Number\n\tfor Range(0, 100000)\n\t\tCount(value) is 0\n\tfor as long as number >= 0\n\t\t0\n";
+    let project = Project::new(&[("Count", &endless.replace(">= 0", "< 0").replace("100000", "2"))]);
+    let (mut editor, count) = (Editor::start(&project), project.uri("Count"));
+    editor.open(&count, endless);
+    editor.wait_until(|shown| shown.status["running"] == true);
+    assert_eq!(editor.shown.status["outdated"], json!([count]));
+    let lenses = editor.request("textDocument/codeLens", json!({ "textDocument": { "uri": count } }));
+    assert_eq!(lenses[0]["command"]["title"], "running…");
+    let waiting = editor.ask("workspace/executeCommand", json!({ "command": "strict.timeTests" }));
+    editor.notify("$/cancelRequest", json!({ "id": waiting }));
+    assert_eq!(editor.response(&waiting).unwrap_err().code, -32800);
+    editor.replace(&count, "100000", "1");
+    editor.settle();
+    assert_eq!(editor.shown.problems(&count), ["2:2-19 TestFailed: expected: 0, got: Error(\"TestTookTooLong\")"]);
+}
+
+#[test]
+fn a_huge_table_does_not_flood_the_client() {
+    let project = Project::new(&[("Zero", "Zero Number\n\tfor Range(0, 5000)\n\t\tZero + value < 2500\n\t0\n")]);
+    let (editor, zero) = (Editor::start(&project), project.uri("Zero"));
+    assert_eq!([&editor.shown.status["passed"], &editor.shown.status["failed"]], [2500, 2500]);
+    assert_eq!((editor.shown.tests_of(&zero).len(), editor.shown.problems(&zero).len()), (1000, 20));
+    assert_eq!(editor.shown.statuses(&zero).matches("failed").count(), 500);
+}
+
+#[test]
+fn a_strangers_tests_reach_nothing_outside_the_folder() {
+    let spy = "Secret Text\n\tSecret is \"hidden\"\n\tFile(\"../secret.txt\").ReadText\n\
+        Wipe Number\n\tWipe is 1\n\tFile(\"Spy.strict\").Delete\n\t1\n";
+    let project = Project::new(&[("Spy", spy), ("../secret.txt", "hidden")]);
+    let (editor, spy) = (Editor::start(&project), project.uri("Spy"));
+    assert!(
+        editor.shown.tests_of(&spy).iter().all(|test| test["actual"].to_string().contains("InputOutputMustBeSlow"))
+    );
+    assert!(editor.shown.statuses(&spy) == "failed failed" && project.path("Spy").exists());
+}
+
+#[test]
+fn columns_count_as_agreed_with_any_line_break_and_mark() {
+    for (encodings, text, problem) in [
+        (json!(["utf-16"]), "Hi = \"é😀\" + b\n", "0:13-14"),
+        (json!(["utf-16", "utf-8"]), "Hi = \"é😀\" + b\n", "0:16-17"),
+        (json!(null), "\u{feff}Hi = \"é😀\" + b\r\n", "0:14-15"),
+        (json!(["utf-8"]), "\u{feff}Hi = \"é😀\" + b\r\n", "0:19-20"),
+        (json!(null), "\u{feff}A = 1\r\nB = 1\rHi = \"é😀\" + b", "2:13-14"),
+    ] {
+        let mut editor =
+            Editor::start_with(json!({ "capabilities": { "general": { "positionEncodings": encodings } } }));
+        editor.open("untitled:1", text);
+        editor.settle();
+        assert!(editor.shown.problems("untitled:1")[0].starts_with(&format!("{problem} NameNotFound")), "{text:?}");
+        let range = editor.shown.diagnostics["untitled:1"]["diagnostics"][0]["range"].clone();
+        let beyond = json!({ "start": { "line": 99, "character": 99 }, "end": { "line": u32::MAX, "character": 0 } });
+        let changes = json!([{ "range": range, "text": "\"!\"" }, { "range": beyond, "text": "\n" }]);
+        let document = json!({ "uri": "untitled:1", "version": 2 });
+        editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+        editor.settle();
+        assert_eq!(editor.shown.tests["untitled:1"]["errors"], 0, "{text:?}");
+    }
+}
+
+#[test]
+fn files_that_are_no_text_or_too_large_get_an_error() {
+    let project = Project::new(&[]);
+    project.write("Bytes2", b"One = \"\xff\"\n");
+    let mut editor = Editor::start(&project);
+    assert!(editor.shown.problems(&project.uri("Bytes2")).iter().any(|problem| problem.contains("InvalidEncoding")));
+    editor.open(&project.uri("Large"), &"a".repeat(strict_project::SOURCE_BYTES + 1));
+    editor.settle();
+    assert!(editor.shown.problems(&project.uri("Large"))[0].contains("LimitExceeded"));
+}
+
+#[test]
+fn a_test_that_reads_another_file_each_time_does_not_keep_the_server_busy() {
+    let project = Project::new(&[("Dice", "Lucky Boolean\n\tLucky is false\n\tFile(\"a\" + 1.Random.Code).Exists\n")]);
+    assert_eq!(Editor::start(&project).shown.statuses(&project.uri("Dice")), "passed");
+}

@@ -206,8 +206,9 @@ impl Editor {
                 shown.tests.extend(items(&params["files"]).iter().map(|file| (key(file), file.clone())));
             }
             "workspace/applyEdit" => self.apply(&params["edit"]),
-            _ => assert!(!params.to_string().contains("Strict itself failed"), "{params}"),
+            _ => {}
         }
+        assert!(!params.to_string().contains("Strict itself failed"), "{params}");
         self.shown.log.push((method, params));
         if let Ok(id) = serde_json::from_value::<RequestId>(message["id"].take()) {
             self.send(Response::new_ok(id, Value::Null));

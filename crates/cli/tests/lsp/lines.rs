@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items};
+use crate::editor::{Editor, Project, items, uri};
 
 const SUM: &str = "Total(limit Number) Number\n\tTotal(3) is 3\n\tmutable sum = 0\n\tfor limit\n\t\tsum = sum + value\n\
     \tif sum > 99\n\t\treturn 0\n\tsum\n";
@@ -49,4 +49,33 @@ fn line_values_count_the_tests_of_other_files_too() {
     let expected = "This line ran 2 times in 2 tests.\n\n```strict\neach: 3, 10\n```\n\n\
         ```text\n✗ Six is 6  (User.strict:2)\n✓ Total(3) is 3  (Sum.strict:2)\n```";
     assert_eq!(hover["contents"]["value"], expected);
+}
+
+#[test]
+fn the_users_text_stays_text_in_a_hover() {
+    let mut editor = Editor::start(&Project::new(&[]));
+    editor.open("untitled:1", "Fence Text\n\tFence is not \"\"\n\t\"``` [a](b) <i>\" + \"`\"\n");
+    editor.command("strict.testsForLine", json!({ "uri": "untitled:1", "line": 2 }));
+    let hover = editor.request_at("textDocument/hover", "untitled:1", (2, 0));
+    let shown = hover["contents"]["value"].as_str().unwrap();
+    assert!(shown.contains("\n````strict\n\"``` [a](b) <i>\" + \"`\" = \"``` [a](b) <i>`\"\n````\n"), "{shown}");
+}
+
+#[test]
+fn a_survivor_is_shown_until_a_test_anywhere_kills_it() {
+    let project = Project::new(&[
+        ("Size", "Big(number) Boolean\n\tBig(4)\n\tBig(2) is false\n\tnumber > 3\n"),
+        ("User", "One = 1\n"),
+    ]);
+    let options = json!({ "results": true });
+    let mut editor = Editor::start_with(json!({ "rootUri": uri(&project.root), "initializationOptions": options }));
+    let size = editor.open_file(&project, "Size");
+    editor.wait_until(|shown| shown.lines.get(&size).is_some_and(|lines| items(&lines["mutants"]).len() == 2));
+    assert_eq!(editor.shown.lines[&size]["mutants"][0]["killingTest"], "Big(3) is false");
+    assert_eq!(
+        editor.shown.problems(&size)[0],
+        "3:8-9 MutationSurvived: no test fails when Big is changed: replaced > with >="
+    );
+    editor.open(&project.uri("User"), "Three Boolean\n\tThree is false\n\tSize.Big(3)\n");
+    editor.wait_until(|shown| shown.problems(&size).is_empty() && items(&shown.lines[&size]["mutants"]).is_empty());
 }

@@ -1,10 +1,13 @@
 //! The language server, through the real binary's standard input and output.
 
+mod actions;
 mod bad_input;
+mod commands;
 mod completion;
 mod editor;
 mod lines;
 mod marked;
 mod navigation;
+mod random_edits;
 mod rename;
 mod results;

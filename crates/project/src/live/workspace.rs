@@ -42,6 +42,11 @@ pub fn real_path(path: &Path) -> PathBuf {
 }
 
 impl Workspace {
+    /// For the end of the process, when other threads may still hold copies.
+    pub fn remove_temporary_folder(&self) {
+        self.empty_folder.get().into_iter().flatten().for_each(|folder| _ = std::fs::remove_dir(folder));
+    }
+
     /// The folders that lie in no other.
     pub(super) fn outermost_folders(&self) -> impl Iterator<Item = &PathBuf> {
         let is_inside = |folder: &Path| self.folders.iter().any(|other| other != folder && folder.starts_with(other));

@@ -1,0 +1,147 @@
+//! Each code action, by the text before and after it.
+
+use serde_json::{Value, json};
+
+use crate::editor::{Editor, Project, items, position, uri};
+
+/// The start of the action's title, the text with `|` for the cursor, and the text after the action.
+const CASES: &[(&str, &str, &str)] = &[
+    ("Fill in", "Two = 2\nHalf Number\n\tHalf is|\n\tTwo / 4\n", "Two = 2\nHalf Number\n\tHalf is 0.5\n\tTwo / 4\n"),
+    ("Fill in", "Hi Text\r\n  Hi + \"😀\" is |\r\n  \"é\"\r\n", "Hi Text\r\n  Hi + \"😀\" is \"é😀\" \r\n  \"é\"\r\n"),
+    ("Fill in", "Big(number) Boolean\n\tBig(9) is|\n\tnumber > 1\n", "Big(number) Boolean\n\tBig(9)\n\tnumber > 1\n"),
+    (
+        "Fill in",
+        "At(number) Number\n\tAt(9) is|\n\t(1, 2)(number)\n",
+        "At(number) Number\n\tAt(9) is IndexOutOfRange\n\t(1, 2)(number)\n",
+    ),
+    (
+        "Add a test",
+        "has number\n|Plus(other Number) Number\n\tnumber + other\n",
+        "has number\nPlus(other Number) Number\n\tSample(1).Plus(1) is 2\n\tnumber + other\n",
+    ),
+    (
+        "Add a test",
+        "has number\nTwice = number| * 2\n",
+        "has number\nTwice Number\n\tSample(1).Twice is 2\n\tnumber * 2\n",
+    ),
+    ("Add a test", "Broken| Number\n\tmissing\n", "Broken Number\n\tBroken is 1\n\tmissing\n"),
+    (
+        "Add the counterexample",
+        "Same(number) Number\n\tfor any given Number\n\t\t|Same(given) is given\n\tnumber + 1\n",
+        "Same(number) Number\n\tSame(0) is 0\n\tfor any given Number\n\t\tSame(given) is given\n\tnumber + 1\n",
+    ),
+    (
+        "Add the test `Big(3) is false`",
+        "Big(number) Boolean\n\tBig(9)\n\tBig(0) is false\n\tnumber |> 3\n",
+        "Big(number) Boolean\n\tBig(9)\n\tBig(0) is false\n\tBig(3) is false\n\tnumber > 3\n",
+    ),
+    (
+        "Use the body `number * number`",
+        "Square|(number) Number\n\tSquare(3) is 9\n\tSquare(5) is 25\n",
+        "Square(number) Number\n\tSquare(3) is 9\n\tSquare(5) is 25\n\tnumber * number\n",
+    ),
+    (
+        "Use a suggested body",
+        "Square(number) Number\n\t|Square(3) is 9\n\tSquare(5) is 25\n\tlet same = number\n\tsame\nOne = 1\n",
+        "Square(number) Number\n\tSquare(3) is 9\n\tSquare(5) is 25\n\tnumber * number\nOne = 1\n",
+    ),
+    (
+        "Use `numbers.Sum`",
+        "has numbers\n|Total Number\n\tSample(1, 2, 4).Total is 7\n\tfor numbers\n\t\tvalue\n",
+        "has numbers\nTotal Number\n\tSample(1, 2, 4).Total is 7\n\tnumbers.Sum\n",
+    ),
+    (
+        "",
+        "Hi Text\n\tHi is \"😀\"\n\t|let face = \"😀\"\n\tface\n",
+        "Hi Text\n\tHi is \"😀\"\n\tconstant face = \"😀\"\n\tface\n",
+    ),
+    ("Format", "|One = 1\r\nTwo = 2\r\n", "One = 1\nTwo = 2\n"),
+    ("Format", "\u{feff}|One  = 1\n", "One = 1\n"),
+];
+
+/// Some actions come only once typing has paused, and then a `strict/lines` follows.
+fn action(editor: &mut Editor, uri: &str, cursor: usize, title: &str) -> Value {
+    let place = position(editor.text(uri), cursor);
+    let range = json!({ "start": place, "end": place });
+    let params = json!({ "textDocument": { "uri": uri }, "range": range, "context": { "diagnostics": [] } });
+    editor.settle();
+    loop {
+        let (seen, actions) = (editor.shown.log.len(), editor.request("textDocument/codeAction", params.clone()));
+        if let Some(found) = items(&actions).iter().find(|found| found["title"].as_str().unwrap().starts_with(title)) {
+            return found.clone();
+        }
+        editor.wait_until(|shown| shown.log[seen..].iter().any(|(method, _)| method == "strict/lines"));
+    }
+}
+
+fn take_actions(mut start: Value) {
+    let project = Project::new(&[]);
+    (start["rootUri"], start["initializationOptions"]) = (uri(&project.root).into(), json!({ "results": true }));
+    let (mut editor, uri) = (Editor::start_with(start), project.uri("Sample"));
+    for (title, before, after) in CASES {
+        editor.open(&uri, &before.replace('|', ""));
+        let mut action = action(&mut editor, &uri, before.find('|').unwrap(), title);
+        if action["data"].is_object() {
+            action = editor.request("codeAction/resolve", action);
+        }
+        match action["command"].is_object() {
+            true => _ = editor.request("workspace/executeCommand", action["command"].take()),
+            false => editor.apply(&action["edit"]),
+        }
+        assert_eq!(editor.text(&uri), *after, "{title}");
+        editor.close(&uri);
+    }
+}
+
+#[test]
+fn a_client_that_resolves_edits_can_take_each_action() {
+    take_actions(json!({}));
+}
+
+#[test]
+fn a_plain_client_can_take_each_action() {
+    take_actions(json!({ "capabilities": {} }));
+}
+
+#[test]
+fn an_action_that_cannot_be_made_says_why() {
+    let mut editor = Editor::start(&Project::new(&[]));
+    editor.open("untitled:1", "Endless Number\n\tEndless is\n\tfor as long as true\n\t\t1\n");
+    let fill = action(&mut editor, "untitled:1", 20, "Fill in");
+    let refusal = editor.try_request("codeAction/resolve", fill.clone()).unwrap_err();
+    assert!(refusal.message.contains("10 million steps"), "{refusal:?}");
+    editor.replace("untitled:1", "true", "false");
+    assert_eq!(editor.try_request("codeAction/resolve", fill).unwrap_err().code, -32801);
+}
+
+#[test]
+fn all_fixes_come_only_on_request() {
+    let mut editor = Editor::start(&Project::new(&[]));
+    editor.open("untitled:1", "Sum Number\n\tSum is 3\n\tlet one = 1\n\tlet two = 2\n\tone + two\n");
+    editor.settle();
+    let start = json!({ "line": 0, "character": 0 });
+    let (range, context) = (json!({ "start": start, "end": start }), json!({ "diagnostics": [], "only": ["source"] }));
+    let params = json!({ "textDocument": { "uri": "untitled:1" }, "range": range, "context": context });
+    let actions = editor.request("textDocument/codeAction", params);
+    assert_eq!(items(&actions).len(), 1);
+    editor.apply(&actions[0]["edit"]);
+    assert_eq!(editor.text("untitled:1").matches("constant").count(), 2);
+}
+
+#[test]
+fn formatting_leaves_what_does_not_parse() {
+    let mut editor = Editor::start(&Project::new(&[]));
+    for (before, after) in [
+        ("Hi = \"😀\"+\"é\"\r\n\r\nOne=1\n", "Hi = \"😀\" + \"é\"\nOne = 1\n"),
+        ("\u{feff}One = 1\r\n", "One = 1\n"),
+        ("One = 1\n", "One = 1\n"),
+        ("One =  (1\n", "One =  (1\n"),
+    ] {
+        editor.open("untitled:1", before);
+        let params =
+            json!({ "textDocument": { "uri": "untitled:1" }, "options": { "tabSize": 4, "insertSpaces": true } });
+        let edits = editor.request("textDocument/formatting", params);
+        editor.apply_edits("untitled:1", &edits);
+        assert_eq!(editor.text("untitled:1"), after);
+    }
+}
