@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
-use strict_analysis::index::{Candidate, Provider, TargetKind};
+use strict_analysis::index::{Candidate, Provider, TargetKind, is_operation};
 use strict_analysis::sources::Origin;
 use strict_analysis::types::TypeId;
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
@@ -225,7 +225,7 @@ impl Navigator<'_> {
         let note = note(program, target.file, &name);
         let is_of_library = target.file != self.file && program.source(target.file).origin != Origin::Project;
         let is_method = matches!(target.kind, TargetKind::Method(_));
-        if !is_name(&name) || is_method && (name == "get" || is_of_library && !is_public(&name) && note.is_none()) {
+        if is_method && (is_operation(&name) || is_of_library && !is_public(&name) && note.is_none()) {
             return None;
         }
         let detail = if matches!(kind, Kind::Method | Kind::Constant) {

@@ -1,6 +1,6 @@
 //! Finds the files that can hold a name, and the methods that a trait ties together.
 
-use strict_analysis::index::{Nature, Target, TargetKind};
+use strict_analysis::index::{Nature, Target, TargetKind, is_operation};
 use strict_analysis::sources::{FileId, Origin};
 
 use crate::names::Inquiry;
@@ -36,6 +36,7 @@ impl Inquiry<'_> {
     pub fn files_for(&mut self, target: Target) -> Vec<FileId> {
         let mut files = match target.kind {
             TargetKind::Local => return vec![target.file],
+            TargetKind::Method(_) if is_operation(self.analysis.name_of(target)) => self.all_files(),
             _ => self.files_with(self.analysis.name_of(target)),
         };
         files.extend(Some(target.file).filter(|file| !files.contains(file)));

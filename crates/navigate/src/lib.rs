@@ -6,6 +6,7 @@ mod family;
 mod highlight;
 mod mend;
 mod names;
+mod operations;
 mod patch;
 mod references;
 mod rename;

@@ -11,6 +11,7 @@ use strict_analysis::{CheckedFile, Program};
 use strict_syntax::Span;
 use strict_syntax::ast::{MemberKind, Name};
 
+use crate::operations::{Operation, place_operations};
 use crate::tokens::{capitalised, word_at};
 use crate::view::Mended;
 use crate::{Kind, Navigator};
@@ -28,6 +29,8 @@ pub(crate) struct Names<'a> {
     pub index: FileIndex<'a>,
     /// In source order. Of those at one place, a declaration comes first.
     pub occurrences: Vec<Occurrence>,
+    /// The expressions that call a method with no token for it, such as `from`.
+    pub implicit_calls: Vec<(Span, Target)>,
 }
 
 impl Names<'_> {
@@ -77,7 +80,18 @@ impl<'a> Analysis<'a> {
             return Rc::clone(names);
         }
         let index = self.program.noted(file);
-        let names = Rc::new(Names { occurrences: self.occurrences(&index), index });
+        let calls =
+            self.program.noted_operations(file).iter().map(|&(span, target)| (span, target, self.name_of(target)));
+        let (mut operators, mut implicit_calls) = (Vec::new(), Vec::new());
+        for operation in place_operations(&index, &calls.collect::<Vec<_>>()) {
+            match operation {
+                Operation::Written(span, target) => {
+                    operators.push(Occurrence { span, target, usage: Usage::Read, ty: TypeId::UNKNOWN })
+                }
+                Operation::Implicit(span, target) => implicit_calls.push((span, target)),
+            }
+        }
+        let names = Rc::new(Names { occurrences: self.occurrences(&index, operators), implicit_calls, index });
         Rc::clone(self.names.entry(file).or_insert(names))
     }
 
@@ -97,10 +111,11 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    fn occurrences(&self, index: &FileIndex<'a>) -> Vec<Occurrence> {
+    fn occurrences(&self, index: &FileIndex<'a>, operators: Vec<Occurrence>) -> Vec<Occurrence> {
         let declared = declared_in_outline(index);
         let mut all: Vec<_> = (declared.values())
             .map(|&target| Occurrence { span: target.span, target, usage: Usage::Declaration, ty: TypeId::UNKNOWN })
+            .chain(operators)
             .collect();
         for reference in &index.references {
             // Generators see a member as a local.

@@ -79,7 +79,11 @@ impl Inquiry<'_> {
             };
             Some(Mention { place: self.sources.place(file, occurrence.span)?, access })
         });
-        let mut mentions: Vec<_> = mentions.collect();
+        let implicit = names.implicit_calls.iter().filter(|(_, target)| targets.contains(target));
+        let implicit = implicit.filter_map(|&(span, _)| self.sources.place(file, span));
+        let mut mentions: Vec<_> =
+            mentions.chain(implicit.map(|place| Mention { place, access: Access::Read })).collect();
+        mentions.sort_unstable();
         mentions.dedup_by_key(|mention| mention.place);
         mentions
     }

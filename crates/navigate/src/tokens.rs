@@ -15,10 +15,10 @@ pub(crate) fn line_at(text: &str, offset: u32) -> Span {
     Span::of(start..before.len() + after.find(['\n', '\r']).unwrap_or(after.len()))
 }
 
-/// The word that the offset is in, or at either end of.
+/// The word that the offset is in, or at either end of; or else the token that it is in.
 pub(crate) fn word_at(text: &str, offset: u32) -> Option<Token> {
     let mut started = Lexer::new(text, line_at(text, offset)).take_while(|token| token.span.start <= offset);
-    started.find(|token| token.kind.is_word() && offset <= token.span.end)
+    started.find(|token| offset < token.span.end || token.kind.is_word() && offset == token.span.end)
 }
 
 pub(crate) fn tokens_of(text: &str) -> impl Iterator<Item = Token> {

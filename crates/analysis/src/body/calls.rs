@@ -280,6 +280,9 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn invoke(&mut self, receiver: Node<'a>, chosen: Chosen<'a>, bound: Bound<'a>) -> Node<'a> {
         let signature = chosen.signature;
+        if self.is_indexing {
+            self.note_operation(chosen);
+        }
         if !signature.problems.is_empty() {
             return self.adopt(signature.problems);
         }

@@ -8,7 +8,7 @@ use super::calls::{Call, Chosen};
 use super::names::Meaning;
 use super::scope::{Binding, BindingKind};
 use crate::declarations::{File, Found, Item};
-use crate::index::{Ambiguity, MethodIndex, Note, Target, TargetKind, Usage, Winner};
+use crate::index::{Ambiguity, MethodIndex, Note, Target, TargetKind, Usage, Winner, is_operation};
 use crate::tree::{FunctionKind, Kind, Node};
 use crate::types::TypeId;
 
@@ -98,6 +98,16 @@ impl<'a> Checker<'_, 'a> {
         let target = Target { file, span: method.name.span, kind: TargetKind::Method(chosen.index) };
         self.note(Note::Name { span: call.name.span, target, ty, usage: Usage::Read });
         self.note_labels(chosen, call.arguments.iter().filter_map(|argument| argument.name));
+    }
+
+    /// A call of a method that is called by an operator, a keyword or brackets, and never by a name.
+    #[cold]
+    pub(super) fn note_operation(&mut self, chosen: Chosen<'a>) {
+        let name = chosen.file.method(chosen.index).name;
+        if is_operation(name.text) {
+            let target = Target { file: chosen.file.id, span: name.span, kind: TargetKind::Method(chosen.index) };
+            self.program.recorder.operations.entry(self.file.id).or_default().push((self.span, target));
+        }
     }
 
     #[cold]

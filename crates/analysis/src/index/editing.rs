@@ -1,6 +1,8 @@
 //! What an editor asks beyond a file's index: all of its code checked, and the names that could stand at a place.
 
 use rustc_hash::FxHashSet;
+use strict_syntax::Span;
+use strict_syntax::lexer::{Lexer, TokenKind};
 
 use super::{FileIndex, Target};
 use crate::checked::CheckedFile;
@@ -55,6 +57,11 @@ pub struct Composition {
     pub shows_member_alone: bool,
 }
 
+/// Whether a method of this name is called by an operator, a keyword or brackets.
+pub fn is_operation(name: &str) -> bool {
+    name == "get" || Lexer::new(name, Span::of(0..name.len())).token().kind != TokenKind::Name
+}
+
 impl<'a> Program<'a> {
     /// `check_file`, and then for the index alone the code that it leaves out.
     pub fn check_wholly(&mut self, file: FileId) -> CheckedFile<'a> {
@@ -70,6 +77,11 @@ impl<'a> Program<'a> {
         let methods = (0..file.outline.methods.len() as u32).map(|method| self.method_index(file, method)).collect();
         let notes = self.recorder.notes.get(&file.id).into_iter().flatten().map(|&(note, _)| note).collect();
         self.assemble(file, methods, notes)
+    }
+
+    /// The file's expressions that call an operation, each with that method. They may repeat.
+    pub fn noted_operations(&self, file: FileId) -> &[(Span, Target)] {
+        self.recorder.operations.get(&file).map_or(&[], Vec::as_slice)
     }
 
     /// What could replace the unknown name that starts at the offset, without the types. Nothing if no value's name

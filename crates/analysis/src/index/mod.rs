@@ -12,7 +12,7 @@ use crate::program::Program;
 use crate::sources::{FileId, Source};
 use crate::tree::FunctionId;
 use crate::types::TypeId;
-pub use editing::{Candidate, Composition, Nature, Provider};
+pub use editing::{Candidate, Composition, Nature, Provider, is_operation};
 
 /// A name where it is written, and what it means there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,6 +152,8 @@ pub(crate) struct Recorder {
     pub notes: FxHashMap<FileId, Vec<(Note, Option<FunctionId>)>>,
     pub style_judge: Option<StyleJudge>,
     pub survey: Option<editing::Survey>,
+    /// The expressions that call a method without naming it.
+    pub operations: FxHashMap<FileId, Vec<(Span, Target)>>,
     /// The types that are turned into Text without a method of their own.
     pub printed: FxHashSet<TypeId>,
     /// Whether each function that was asked about can reach a slow primitive.

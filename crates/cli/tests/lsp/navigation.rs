@@ -58,6 +58,29 @@ fn references_are_found_in_all_files_and_their_tests() {
 }
 
 #[test]
+fn operators_and_other_methods_without_a_name_have_their_uses() {
+    let pile = "has size Number\nfrom(text) = text.Length\n+(other) = Pile(size + other.size)\n\
+        to Text\n\tPile(1) to Text is \"a\"\n\t\"a\"\nin(number) = number < size\nget(number) = size * number\n";
+    let user =
+        "Sum(pile) = (pile + pile + Pile(\"ab\"))(2) + 1\nShown(pile) = \"\" + pile\nHolds(pile) = 1 is not in pile\n";
+    let cases = [
+        ("references", "Pile", "¦+(other)", "Pile:3 +, User:1 +, User:1 +"),
+        ("references", "Pile", "¦from", "Pile:2 from, User:1 Pile(\"ab\")"),
+        ("references", "Pile", "¦get", "Pile:8 get, User:1 (pile + pile + Pile(\"ab\"))(2)"),
+        ("references", "Pile", "(1) ¦to", "Pile:4 to, Pile:5 to, User:2 \"\" + pile"),
+        ("definition", "User", "pile ¦+ Pile", "Pile:3 +"),
+        ("definition", "User", "not ¦in", "Pile:7 in"),
+    ];
+    let mut marked = Marked::new(&[("Pile", pile), ("User", user)]);
+    assert_all(cases.map(|(method, name, place, expected)| {
+        let mut params = marked.point_at(name, place);
+        params["context"] = json!({ "includeDeclaration": true });
+        let found = marked.ask(method, params).unwrap();
+        (place, marked.listed(&found), expected)
+    }));
+}
+
+#[test]
 fn unsaved_and_half_typed_lines_count() {
     let mut marked = Marked::new(BANK);
     let text = "Try(account) Number\n\tif account.Is¦Rich &&\n\t\tlet left = (account.IsRich, \"é\n\tfor account.\n\t\taccount.IsRich\n";

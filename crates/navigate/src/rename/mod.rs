@@ -6,7 +6,7 @@ mod verify;
 
 use std::fmt;
 
-use strict_analysis::index::{Target, TargetKind};
+use strict_analysis::index::{Target, TargetKind, is_operation};
 use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_runtime::BUILT_IN_ERRORS;
 use strict_syntax::{LineIndex, Span};
@@ -83,7 +83,7 @@ impl Navigator<'_> {
 impl Inquiry<'_> {
     fn renamable(&mut self, offset: u32) -> Result<(Span, Vec<Target>), Refusal> {
         let Some((word, meanings)) = self.word_at(offset) else {
-            return refuse(match word_at(self.navigator.text(), offset) {
+            return refuse(match word_at(self.navigator.text(), offset).filter(|word| word.kind.is_word()) {
                 Some(word) => format!("`{}` is not declared in the project", word.span.text(self.navigator.text())),
                 None => "there is no name here".into(),
             });
@@ -99,7 +99,7 @@ impl Inquiry<'_> {
             _ if source.origin != Origin::Project => {
                 refuse(format!("`{name}` belongs to the library, in {}", source.path))
             }
-            TargetKind::Method(_) if !is_name(name) || SPECIAL_METHODS.contains(&name) => {
+            TargetKind::Method(_) if is_operation(name) || SPECIAL_METHODS.contains(&name) => {
                 refuse(format!("the language calls `{name}` by this name"))
             }
             TargetKind::Member(member) if !self.is_stored(target.file, member) => {
