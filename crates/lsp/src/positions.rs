@@ -17,7 +17,7 @@ impl Encoding {
         if self == Encoding::Utf8 { "utf-8" } else { "utf-16" }
     }
 
-    pub fn columns(self, text: &str) -> u32 {
+    fn columns(self, text: &str) -> u32 {
         text.chars().map(|letter| self.width(letter)).sum()
     }
 
@@ -73,6 +73,20 @@ impl<'t> Positions<'t> {
 
     pub fn range(&self, span: Span) -> Range {
         Range { start: self.position(span.start), end: self.position(span.end) }
+    }
+
+    /// For spans that each lie within a line. Counting on from the one before keeps a long line linear.
+    pub fn ranges(&self, spans: impl Iterator<Item = Span>) -> impl Iterator<Item = Range> {
+        let after =
+            |start: Position, text| Position { character: start.character + self.encoding.columns(text), ..start };
+        spans.scan(None::<(u32, Position)>, move |last, span| {
+            let between =
+                last.and_then(|(offset, start)| Some((start, self.text.get(offset as usize..span.start as usize)?)));
+            let on_same_line = between.filter(|(_, text)| !text.contains(['\n', '\r']));
+            let start = on_same_line.map_or_else(|| self.position(span.start), |(start, text)| after(start, text));
+            *last = Some((span.start, start));
+            Some(Range { start, end: after(start, span.text(self.text)) })
+        })
     }
 
     /// Numbered from 1, and without its line break.

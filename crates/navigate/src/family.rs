@@ -36,6 +36,7 @@ impl Inquiry<'_> {
     pub fn files_for(&mut self, target: Target) -> Vec<FileId> {
         let mut files = match target.kind {
             TargetKind::Local => return vec![target.file],
+            TargetKind::Parameter => self.files_with_label(target),
             TargetKind::Method(_) if is_operation(self.analysis.name_of(target)) => self.all_files(),
             _ => self.files_with(self.analysis.name_of(target)),
         };
@@ -56,6 +57,24 @@ impl Inquiry<'_> {
         if is_of_value && files.iter().any(&mut may_vary) {
             self.analysis.check_all(&self.all_files());
         }
+        files
+    }
+
+    /// Other files can name a parameter only in a call of its method.
+    fn files_with_label(&mut self, parameter: Target) -> Vec<FileId> {
+        let methods = self.analysis.program.outline(parameter.file).methods;
+        let mut files = match methods.iter().rfind(|method| method.header.start <= parameter.span.start) {
+            Some(method) if !is_operation(method.name.text) => self.files_with(method.name.text),
+            Some(method) if method.name.text == "from" => {
+                self.files_with(self.analysis.program.source(parameter.file).name)
+            }
+            _ => self.all_files(),
+        };
+        let name = self.analysis.name_of(parameter);
+        files.retain(|&file| {
+            let text = self.sources.written.source(file).text;
+            text.split(name).skip(1).any(|after| after.trim_ascii_start().starts_with('='))
+        });
         files
     }
 

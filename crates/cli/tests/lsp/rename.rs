@@ -113,6 +113,17 @@ fn a_type_takes_its_file_its_plural_and_the_names_that_imply_it() {
 }
 
 #[test]
+fn a_parameter_is_renamed_in_the_calls_of_other_files() {
+    let lamp = "has watts Number\nfrom(volts = 1, amps = 1) = volts * amps\nDim(part = 2) = watts / part\n";
+    let files = [("Lamp", lamp), ("rooms/Hall", "Lit = Lamp(amps = 2, volts = 3)\nLow = Lit.Dim(part  = 4)\n")];
+    let cases = [
+        ("¦amps", "from(volts = 1, fresh = 1) = volts * fresh; Lit = Lamp(fresh = 2, volts = 3)"),
+        ("¦part", "Dim(fresh = 2) = watts / fresh; Low = Lit.Dim(fresh  = 4)"),
+    ];
+    assert_all(cases.map(|(place, lines)| (place, outcome(&files, "Lamp", place, "fresh"), lines)));
+}
+
+#[test]
 fn unions_templates_and_half_typed_lines_are_renamed_too() {
     let shape = |name| format!("has size Number\nArea Number\n\t{name}(2).Area is 2\n\tsize\n");
     let (disc, tile) = (shape("Disc"), shape("Tile"));

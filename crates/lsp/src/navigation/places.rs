@@ -24,10 +24,11 @@ pub fn references(question: &Question) -> Answer<Value> {
 
 pub fn highlights(question: &Question) -> Answer<Value> {
     let (mentions, own) = (question.navigator().references_in_file(question.offset()?), question.own());
-    let highlights = mentions.iter().map(|mention| {
+    let ranges = own.positions.ranges(mentions.iter().map(|mention| mention.place.span));
+    let highlights = mentions.iter().zip(ranges).map(|(mention, range)| {
         let kind =
             if mention.access == Access::Read { DocumentHighlightKind::Read } else { DocumentHighlightKind::Write };
-        json!({ "range": own.positions.range(mention.place.span), "kind": kind })
+        json!({ "range": range, "kind": kind })
     });
     Ok(highlights.collect())
 }
@@ -36,9 +37,8 @@ fn locations(question: &Question, places: &[Place]) -> Answer<Value> {
     let mut locations = Vec::new();
     for in_file in places.chunk_by(|first, second| first.file == second.file) {
         let shown = question.show(in_file[0].file)?;
-        locations.extend(
-            in_file.iter().map(|place| json!({ "uri": shown.uri, "range": shown.positions.range(place.span) })),
-        );
+        let ranges = shown.positions.ranges(in_file.iter().map(|place| place.span));
+        locations.extend(ranges.map(|range| json!({ "uri": shown.uri, "range": range })));
     }
     Ok(locations.into())
 }

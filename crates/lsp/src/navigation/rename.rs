@@ -16,9 +16,11 @@ pub fn rename(question: &Question) -> Answer<Value> {
     let (mut versioned, mut plain) = (Vec::new(), Map::new());
     for in_file in renaming.edits.chunk_by(|first, second| first.place.file == second.place.file) {
         let shown = question.show(in_file[0].place.file)?;
-        let edits: Vec<_> = in_file.iter().map(|edit| shown.positions.edit(edit.place.span, &edit.text)).collect();
+        let ranges = shown.positions.ranges(in_file.iter().map(|edit| edit.place.span));
+        let edits: Value =
+            ranges.zip(in_file).map(|(range, edit)| json!({ "range": range, "newText": edit.text })).collect();
         versioned.push(json!({ "textDocument": { "uri": shown.uri, "version": shown.version }, "edits": edits }));
-        plain.insert(shown.uri.to_string(), json!(edits));
+        plain.insert(shown.uri.to_string(), edits);
     }
     if let Some((file, name)) = renaming.file {
         let shown = question.show(file)?;

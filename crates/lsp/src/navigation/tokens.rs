@@ -1,6 +1,6 @@
 //! Semantic tokens, for every word and literal, so that an editor needs no grammar to colour a file.
 
-use gen_lsp_types::Position;
+use gen_lsp_types::{Position, Range};
 use serde_json::{Value, json};
 use strict_project::navigation::{Highlight, Kind};
 
@@ -27,21 +27,15 @@ pub fn legend() -> Value {
 }
 
 pub fn of_document(question: &Question) -> Answer<Value> {
-    let (text, encoding) = (question.navigation.text(question.file), question.snapshot.encoding);
-    let (own, mut data) = (question.own(), Vec::new());
-    let (mut last, mut last_offset) = (Position { line: 0, character: 0 }, None);
-    for Highlight { span, kind, is_declaration, is_built_in } in question.navigator().highlights() {
-        // Counting on from the last token keeps a long line linear.
-        let between = last_offset.map(|last| &text[last..span.start as usize]);
-        let start = match between.filter(|between| !between.contains(['\n', '\r'])) {
-            Some(between) => Position { character: last.character + encoding.columns(between), ..last },
-            None => own.positions.position(span.start),
-        };
+    let (highlights, own) = (question.navigator().highlights(), question.own());
+    let (mut last, mut data) = (Position { line: 0, character: 0 }, Vec::new());
+    let ranges = own.positions.ranges(highlights.iter().map(|highlight| highlight.span));
+    for (Range { start, end }, &Highlight { kind, is_declaration, is_built_in, .. }) in ranges.zip(&highlights) {
         let column = start.character - if start.line == last.line { last.character } else { 0 };
         let ty = TYPES.iter().position(|(_, kinds)| kinds.contains(&kind)).expect("every kind has a type");
         let modifiers = u32::from(is_declaration) | u32::from(is_built_in) << 1;
-        data.extend([start.line - last.line, column, encoding.columns(span.text(text)), ty as u32, modifiers]);
-        (last, last_offset) = (start, Some(span.start as usize));
+        data.extend([start.line - last.line, column, end.character - start.character, ty as u32, modifiers]);
+        last = start;
     }
     Ok(json!({ "data": data }))
 }
