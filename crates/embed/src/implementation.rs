@@ -73,9 +73,12 @@ impl Lent {
         &self.all[position].0
     }
 
+    #[inline]
     pub fn clear(&mut self) {
-        self.all.clear();
-        self.positions.clear();
+        if !self.all.is_empty() {
+            self.all.clear();
+            self.positions.clear();
+        }
     }
 }
 
@@ -85,31 +88,35 @@ pub(crate) struct Border {
     pub schema: Schema,
     pub lent: Lent,
     pub names: Names,
+    /// Empty between answers. It only spares an allocation for each.
+    arguments: Vec<Value>,
     /// Why the answerer has stopped the run.
     pub fault: Option<Error>,
 }
 
 impl Border {
-    pub fn answer(&mut self, runtime: &Runtime, question: Question) -> Result<Delivery, NoAnswer> {
+    pub fn answer(&mut self, runtime: &Runtime, question: Question, delivery: &mut Delivery) -> Result<(), NoAnswer> {
         // The host's code runs in `Display` and `Drop` too, so all of the answer is guarded.
-        let answer = catch_unwind(AssertUnwindSafe(|| self.run_method(runtime, question)));
+        let answer = catch_unwind(AssertUnwindSafe(|| self.run_method(runtime, question, delivery)));
+        self.arguments.clear();
         answer.unwrap_or_else(|cause| Err(self.stop(Error::Panicked(message(&*cause)))))
     }
 
-    fn run_method(&mut self, runtime: &Runtime, question: Question) -> Result<Delivery, NoAnswer> {
-        let mut outbound = Outbound { runtime, border: self };
-        let arguments: Vec<Value> = question.arguments.into_iter().map(|given| outbound.value(given)).collect();
-        let (implementation, implemented) = &self.lent.all[question.implementation];
-        let Form::Trait(form) = self.schema.form(*implemented) else { unreachable!("it was lent as a trait") };
+    fn run_method(&mut self, runtime: &Runtime, question: Question, delivery: &mut Delivery) -> Result<(), NoAnswer> {
+        for given in question.arguments {
+            let argument = Outbound { runtime, border: self }.value(given);
+            self.arguments.push(argument);
+        }
+        let (ref implementation, implemented) = self.lent.all[question.implementation];
+        let Form::Trait(form) = self.schema.form(implemented) else { unreachable!("it was lent as a trait") };
         let (title, result) = &form.methods[question.method];
         let (_, method) = implementation.0.iter().find(|(name, _)| name == title).expect("it has every method");
-        let answer = method(&arguments).map_err(|error| NoAnswer::Raise(error.to_string()))?;
-        let implemented = *implemented;
-        let mut inbound = Inbound::new(&self.schema, &mut self.lent);
-        if *result == TypeId::NOTHING {
-            return Ok(inbound.finish());
-        }
-        let Err(misfit) = inbound.add(&answer, *result) else { return Ok(inbound.finish()) };
+        let added = match &method(&self.arguments) {
+            Ok(_) if *result == TypeId::NOTHING => Ok(()),
+            Ok(answer) => Inbound::new(&self.schema, &mut self.lent, delivery).add(answer, *result),
+            Err(error) => return Err(NoAnswer::Raise(error.to_string())),
+        };
+        let Err(misfit) = added else { return Ok(()) };
         let error = misfit.at(format_args!("the result of the host's `{}.{title}`", self.schema.name(implemented)));
         Err(self.stop(error))
     }

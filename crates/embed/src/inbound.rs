@@ -45,31 +45,32 @@ impl Misfit {
 pub(crate) struct Inbound<'i> {
     schema: &'i Schema,
     lent: &'i mut Lent,
-    delivery: Delivery,
+    delivery: &'i mut Delivery,
     depth: usize,
     /// The one-member types that bare values are being wrapped in, since a union can lead back to the same one.
     wrapping: Vec<(*const Value, TypeId)>,
 }
 
 impl<'i> Inbound<'i> {
-    pub fn new(schema: &'i Schema, lent: &'i mut Lent) -> Self {
-        Inbound { schema, lent, delivery: Delivery::default(), depth: 0, wrapping: Vec::new() }
+    #[inline]
+    pub fn new(schema: &'i Schema, lent: &'i mut Lent, delivery: &'i mut Delivery) -> Self {
+        Inbound { schema, lent, delivery, depth: 0, wrapping: Vec::new() }
     }
 
+    #[inline]
     pub fn add(&mut self, value: &Value, ty: TypeId) -> Result<(), Box<Misfit>> {
         let datum = self.part(value, ty)?;
         self.delivery.values.push((datum, ShapeId(ty.0)));
         Ok(())
     }
 
-    pub fn finish(self) -> Delivery {
-        self.delivery
-    }
-
-    #[inline]
+    #[inline(always)]
     fn part(&mut self, value: &Value, ty: TypeId) -> Fitted {
         if self.depth == HOSTED_DEPTH {
             return Err(Misfit::new(format!("the value nests more than {HOSTED_DEPTH} deep")));
+        }
+        if let (TypeId::NUMBER, Value::Number(number)) = (ty, value) {
+            return Ok(Datum::Number(plain(*number)));
         }
         self.depth += 1;
         let datum = self.datum(value, ty);

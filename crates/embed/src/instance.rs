@@ -10,7 +10,7 @@ use strict_analysis::Receiver;
 use strict_analysis::tree::FunctionId;
 use strict_project::{Grants, Hosted};
 use strict_runtime::limits::HOSTED_DEPTH;
-use strict_runtime::{Budget, Delivery, Stop};
+use strict_runtime::{Budget, Stop};
 use strict_testing::{Ending, Runner, TEST_BYTES, TEST_STEPS};
 
 use crate::implementation::Border;
@@ -68,7 +68,6 @@ struct Machine<'a> {
     border: Rc<RefCell<Border>>,
 }
 
-#[derive(Clone, Copy)]
 struct Call<'c> {
     name: &'c str,
     receiver: Receiver,
@@ -82,8 +81,9 @@ impl Instance {
             let mut runner = Runner::new(project.sources(), arena, Grants::default().host());
             let border = Rc::<RefCell<Border>>::default();
             let shared = border.clone();
-            runner.runtime_mut().exchange().answerer =
-                Some(Box::new(move |runtime, question| shared.borrow_mut().answer(runtime, question)));
+            runner.runtime_mut().exchange().answerer = Some(Box::new(move |runtime, question, delivery| {
+                shared.borrow_mut().answer(runtime, question, delivery)
+            }));
             Machine { project, runner, methods: FxHashMap::default(), border }
         });
         Instance { machine, limits: Limits::default() }
@@ -101,38 +101,52 @@ impl Instance {
 
     /// Calls `Type.Method` on the type's default instance, or reads `Type.Constant`.
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        let call = Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments };
-        self.run(call).map(|(result, _)| result)
+        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments })?;
+        Ok(self.take_given())
     }
 
     /// Calls `Type.Method` on a value of that type.
     pub fn call_on(&mut self, instance: &Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        let call = Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments };
-        self.run(call).map(|(result, _)| result)
+        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments })?;
+        Ok(self.take_given())
     }
 
     /// As `call_on`, and the value keeps what the method assigns to its `mutable` members, unless the call fails.
     pub fn call_on_mut(&mut self, instance: &mut Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        let result;
-        (result, *instance) =
-            self.run(Call { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments })?;
-        Ok(result)
+        self.run(&Call { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments })?;
+        *instance = self.take_given();
+        Ok(self.take_given())
     }
 
-    /// Gives the result, and the instance if it is given back.
-    fn run(&mut self, call: Call) -> Result<(Value, Value), Error> {
+    fn run(&mut self, call: &Call) -> Result<(), Error> {
         self.machine.with_dependent_mut(|_, machine| {
-            let ended = machine.prepare(call).and_then(|prepared| machine.run(call, prepared, self.limits));
-            machine.border.borrow_mut().lent.clear();
-            ended
+            let ended = machine.prepare(call).and_then(|function| machine.run(call, function, self.limits));
+            ended.inspect_err(|_| {
+                machine.runner.runtime_mut().exchange().abandon();
+                machine.border.borrow_mut().lent.clear();
+            })
+        })
+    }
+
+    /// The last of the values that a finished call has given, or `None` for a method without a result.
+    #[inline]
+    fn take_given(&mut self) -> Value {
+        self.machine.with_dependent_mut(|_, machine| {
+            let (runtime, border) = (machine.runner.runtime_mut(), &mut *machine.border.borrow_mut());
+            let given = runtime.exchange().given.pop();
+            let value = given.map_or(Value::None, |given| Outbound { runtime, border }.value(given));
+            if runtime.exchange().given.is_empty() {
+                border.lent.clear();
+            }
+            value
         })
     }
 }
 
 impl Machine<'_> {
-    /// Chooses the first overload that the values fit.
-    fn prepare(&mut self, call: Call) -> Result<(FunctionId, Delivery), Error> {
-        let Call { name, receiver, instance, arguments } = call;
+    /// Chooses the first overload that the values fit, and delivers them.
+    #[inline]
+    fn prepare(&mut self, &Call { name, receiver, instance, arguments }: &Call) -> Result<FunctionId, Error> {
         let overloads = match self.methods.get_mut(name) {
             Some(known) => known,
             None => {
@@ -143,7 +157,7 @@ impl Machine<'_> {
         let (Border { schema, lent, .. }, mut first_misfit) = (&mut *self.border.borrow_mut(), None);
         for overload in overloads.iter_mut().filter(|overload| overload.takes(arguments.len())) {
             let function = overload.function((receiver, arguments.len()), (self.project, schema), &mut self.runner)?;
-            let mut inbound = Inbound::new(schema, lent);
+            let mut inbound = Inbound::new(schema, lent, self.runner.runtime_mut().exchange().start());
             if let Some(instance) = instance {
                 let added = inbound.add(instance, overload.callable.owner);
                 added.map_err(|misfit| misfit.at(format_args!("the instance for `{name}`")))?;
@@ -152,7 +166,7 @@ impl Machine<'_> {
             match parameters
                 .try_for_each(|(&(parameter, ty), value)| inbound.add(value, ty).map_err(|it| (parameter, it)))
             {
-                Ok(()) => return Ok((function, inbound.finish())),
+                Ok(()) => return Ok(function),
                 Err(misfit) => _ = first_misfit.get_or_insert(misfit),
             }
         }
@@ -167,38 +181,26 @@ impl Machine<'_> {
         })
     }
 
-    fn run(
-        &mut self,
-        call: Call,
-        (function, delivery): (FunctionId, Delivery),
-        limits: Limits,
-    ) -> Result<(Value, Value), Error> {
-        let exchange = self.runner.runtime_mut().exchange();
+    #[inline]
+    fn run(&mut self, call: &Call, function: FunctionId, limits: Limits) -> Result<(), Error> {
         // Shared parts can make a small value's copy huge. Without sharing, a part takes about a word or more.
-        exchange.most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
-        exchange.start(delivery);
-        let ending = self.runner.run_for_host(function, limits.budget());
-        let (runtime, border) = (self.runner.runtime_mut(), &mut *self.border.borrow_mut());
-        match ending {
-            Ending::Finished(()) => {}
-            Ending::Raised(error) => return Err(Error::Raised(error)),
-            Ending::Stopped(Stop::TestTookTooLong) => return Err(Error::TooManySteps),
-            Ending::Stopped(Stop::TestUsedTooMuchMemory | Stop::OutOfMemory) => return Err(Error::TooMuchMemory),
-            Ending::Stopped(Stop::OutputClosed) => return Err(border.fault.take().unwrap_or_else(|| refused(call))),
-        }
-        let mut next = || {
-            let given = runtime.exchange().given.pop();
-            given.map_or(Value::None, |given| Outbound { runtime, border }.value(given))
-        };
-        let instance = if call.receiver == Receiver::GivenBack { next() } else { Value::None };
-        Ok((next(), instance))
+        self.runner.runtime_mut().exchange().most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
+        Err(match self.runner.run_for_host(function, limits.budget()) {
+            Ending::Finished(()) => return Ok(()),
+            Ending::Raised(error) => Error::Raised(error),
+            Ending::Stopped(Stop::TestTookTooLong) => Error::TooManySteps,
+            Ending::Stopped(Stop::TestUsedTooMuchMemory | Stop::OutOfMemory) => Error::TooMuchMemory,
+            Ending::Stopped(Stop::OutputClosed) => {
+                self.border.borrow_mut().fault.take().unwrap_or_else(|| refused(call.name))
+            }
+        })
     }
 }
 
 /// Even without a limit, copying must end before the machine's memory does.
 const MOST_COPIED_BYTES: usize = 1 << 30;
 
-fn refused(Call { name, .. }: Call) -> Error {
+fn refused(name: &str) -> Error {
     let reasons =
         format!("it nests more than {HOSTED_DEPTH} deep, holds an error, or is larger than the limit on memory");
     Error::WrongValue(format!("`{name}` has a value for the host that cannot be copied: {reasons}"))

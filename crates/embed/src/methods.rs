@@ -77,20 +77,32 @@ impl<'a> Overload<'a> {
     }
 
     /// The loaded function that makes the call. The schema then knows the types of all that it takes.
+    #[inline]
     pub fn function(
         &mut self,
-        form @ (receiver, arguments): (Receiver, usize),
+        form: (Receiver, usize),
         (project, schema): (&Hosted, &mut Schema),
         runner: &mut Runner<'a>,
     ) -> Result<FunctionId, Error> {
-        let position = self.compiled.iter().position(|(known, _)| *known == form).unwrap_or_else(|| {
-            let function = runner.program().hosted_call(&self.callable, receiver, arguments);
-            let receiver = (receiver != Receiver::DefaultInstance).then_some(self.callable.owner);
-            let types = self.parameters()[..arguments].iter().map(|&(_, ty)| ty).chain(receiver);
-            let loaded = runner.load_or_explain(function).and_then(|()| schema.learn(types, project, runner));
-            self.compiled.push((form, loaded.map(|()| function)));
-            self.compiled.len() - 1
-        });
+        let position = self.compiled.iter().position(|(known, _)| *known == form);
+        let position = position.unwrap_or_else(|| self.compile(form, project, schema, runner));
         self.compiled[position].1.as_ref().copied().map_err(|problems| Error::of_report(project.report(problems)))
+    }
+
+    #[cold]
+    fn compile(
+        &mut self,
+        form: (Receiver, usize),
+        project: &Hosted,
+        schema: &mut Schema,
+        runner: &mut Runner<'a>,
+    ) -> usize {
+        let (receiver, arguments) = form;
+        let function = runner.program().hosted_call(&self.callable, receiver, arguments);
+        let receiver = (receiver != Receiver::DefaultInstance).then_some(self.callable.owner);
+        let types = self.parameters()[..arguments].iter().map(|&(_, ty)| ty).chain(receiver);
+        let loaded = runner.load_or_explain(function).and_then(|()| schema.learn(types, project, runner));
+        self.compiled.push((form, loaded.map(|()| function)));
+        self.compiled.len() - 1
     }
 }

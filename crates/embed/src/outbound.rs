@@ -18,7 +18,7 @@ pub(crate) struct Outbound<'o> {
 }
 
 impl Outbound<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, (datum, shape): (Datum, ShapeId)) -> Value {
         match datum {
             Datum::Number(number) => Value::Number(number),

@@ -3,12 +3,12 @@
 //! Only Strict code can fill in a record's defaults and check its constraints. So a delivery lists such records
 //! first, innermost first, and code that analysis writes builds each before it takes the values that hold them.
 
-use std::mem::take;
+use std::mem::replace;
 
 use crate::datum::Datum;
 use crate::object::{NONE, Word};
 use crate::runtime::{Outcome, Runtime, Stop};
-use crate::shape::{Representation, ShapeId};
+use crate::shape::{Representation, Shape, ShapeId};
 
 /// Values for Strict code.
 #[derive(Default)]
@@ -19,10 +19,10 @@ pub struct Delivery {
 }
 
 /// A call of a method of a trait that the host implements.
-pub struct Question {
+pub struct Question<'q> {
     pub implementation: usize,
     pub method: usize,
-    pub arguments: Vec<(Datum, ShapeId)>,
+    pub arguments: std::vec::Drain<'q, (Datum, ShapeId)>,
 }
 
 pub enum NoAnswer {
@@ -31,8 +31,8 @@ pub enum NoAnswer {
     Stop,
 }
 
-/// It must not unwind. The runtime is lent for its shapes.
-pub type Answerer = dyn FnMut(&Runtime, Question) -> Result<Delivery, NoAnswer>;
+/// It fills the delivery, and must not unwind. The runtime is lent for its shapes.
+pub type Answerer = dyn FnMut(&Runtime, Question, &mut Delivery) -> Result<(), NoAnswer>;
 
 #[derive(Default)]
 pub struct Exchange {
@@ -41,12 +41,12 @@ pub struct Exchange {
     pub given: Vec<(Datum, ShapeId)>,
     /// The size of the largest value that code may give.
     pub most_parts: usize,
-    /// The run was stopped for giving a value that is too large, too deep, or holds an error.
-    pub has_refused_value: bool,
-    /// Building a record can lead to a question, whose answer is then taken first.
-    open: Vec<Open>,
+    /// The first `depth` are open, since building a record can lead to a question. The others keep their memory.
+    deliveries: Vec<Open>,
+    depth: usize,
 }
 
+#[derive(Default)]
 struct Open {
     delivery: Delivery,
     built: Vec<(Word, Representation)>,
@@ -54,80 +54,118 @@ struct Open {
 }
 
 impl Exchange {
-    /// Before a run. What an earlier one left was freed by its stop.
-    pub fn start(&mut self, delivery: Delivery) {
-        self.open.clear();
-        self.given.clear();
-        self.has_refused_value = false;
-        self.open(delivery);
+    /// Gives an empty delivery for the next run. What an earlier one left in the heap was freed by its stop.
+    #[inline]
+    pub fn start(&mut self) -> &mut Delivery {
+        self.abandon();
+        self.open()
     }
 
-    fn open(&mut self, delivery: Delivery) {
-        self.open.push(Open { delivery, built: Vec::new(), values_taken: 0 });
+    /// Drops all data that a run has left, or that was meant for one.
+    #[inline]
+    pub fn abandon(&mut self) {
+        while self.depth > 0 {
+            self.close();
+        }
+        self.given.clear();
+    }
+
+    #[inline]
+    fn open(&mut self) -> &mut Delivery {
+        if self.deliveries.len() == self.depth {
+            self.deliveries.push(Open::default());
+        }
+        self.depth += 1;
+        &mut self.deliveries[self.depth - 1].delivery
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        self.depth -= 1;
+        let open = &mut self.deliveries[self.depth];
+        open.values_taken = 0;
+        open.delivery.values.clear();
+        if open.delivery.unbuilt.capacity() > 0 {
+            (open.delivery.unbuilt, open.built) = Default::default();
+        }
     }
 }
 
 impl Runtime {
+    #[inline]
     pub fn exchange(&mut self) -> &mut Exchange {
         self.exchange.get_or_insert_default()
     }
 
+    #[inline]
     fn open_delivery(&mut self) -> &mut Open {
-        self.exchange().open.last_mut().expect("values are taken only after a delivery")
+        let exchange = self.exchange();
+        &mut exchange.deliveries[exchange.depth - 1]
     }
 
-    /// Copies a borrowed value for the host.
+    /// Copies a borrowed value for the host. If there can be no copy, the run stops as if its output were closed.
+    #[inline]
     pub(crate) fn give_to_host(&mut self, word: Word, shape: ShapeId) -> Outcome<()> {
+        if let Shape::Number = self.shapes.get(shape) {
+            self.exchange().given.push((Datum::Number(f64::from_bits(word)), shape));
+            return Ok(());
+        }
         let most_parts = self.exchange().most_parts;
         let mut parts_left = most_parts;
-        let Some(datum) = self.counted_datum(word, shape, &mut parts_left) else {
-            self.exchange().has_refused_value = true;
-            return Err(self.stop(Stop::OutputClosed));
-        };
+        let datum = self.counted_datum(word, shape, &mut parts_left).ok_or_else(|| self.stop(Stop::OutputClosed))?;
         self.exchange().given.push((datum, shape));
         self.charge_elements(most_parts - parts_left)
     }
 
     /// With all that was given as its arguments.
     pub(crate) fn ask_implementation(&mut self, implementation: f64, method: f64) -> Outcome<()> {
-        // What was logged so far comes before anything that the host's code writes.
-        self.flush()?;
-        let exchange = self.exchange();
-        let arguments = take(&mut exchange.given);
-        let mut answerer = exchange.answerer.take().expect("a host that implements a trait answers");
-        let answer =
-            answerer(self, Question { implementation: implementation as usize, method: method as usize, arguments });
-        self.exchange().answerer = Some(answerer);
-        let delivery = answer.map_err(|refusal| match refusal {
-            NoAnswer::Raise(name) => self.raise_named(&name, ""),
-            NoAnswer::Stop => self.stop(Stop::OutputClosed),
-        })?;
-        self.exchange().open(delivery);
-        Ok(())
+        if self.touched_outside() {
+            // What was logged so far comes before anything that the host's code writes.
+            self.flush()?;
+        }
+        let mut exchange = self.exchange.take().expect("only a host's call leads here");
+        exchange.open();
+        let Exchange { answerer, given, deliveries, depth, .. } = &mut *exchange;
+        let (implementation, method) = (implementation as u32 as usize, method as u32 as usize);
+        let question = Question { implementation, method, arguments: given.drain(..) };
+        let answerer = answerer.as_mut().expect("a host that implements a trait answers");
+        let answer = answerer(self, question, &mut deliveries[*depth - 1].delivery);
+        self.exchange = Some(exchange);
+        answer.map_err(|refusal| {
+            self.exchange().close();
+            match refusal {
+                NoAnswer::Raise(name) => self.raise_named(&name, ""),
+                NoAnswer::Stop => self.stop(Stop::OutputClosed),
+            }
+        })
     }
 
+    #[inline]
     pub(crate) fn has_unbuilt_record(&mut self) -> bool {
         let open = self.open_delivery();
         open.built.len() < open.delivery.unbuilt.len()
     }
 
     /// The next unbuilt record, or after them the next value.
+    #[inline]
     pub(crate) fn take_from_host(&mut self) -> Outcome<Word> {
-        fn next(open: &mut Open) -> &mut (Datum, ShapeId) {
-            let Delivery { unbuilt, values } = &mut open.delivery;
-            unbuilt.get_mut(open.built.len()).unwrap_or_else(|| &mut values[open.values_taken])
-        }
-        let is_value = !self.has_unbuilt_record();
-        let (datum, shape) = std::mem::replace(next(self.open_delivery()), (Datum::None, ShapeId(0)));
-        let word = self.word_of(&datum, shape);
         let open = self.open_delivery();
-        if is_value {
-            open.values_taken += 1;
-        } else {
+        if let Some((record, shape)) = open.delivery.unbuilt.get_mut(open.built.len()) {
+            let (record, shape) = (replace(record, Datum::None), *shape);
+            let word = self.word_of(&record, shape);
             // `omits_member` still needs it.
-            *next(open) = (datum, shape);
+            let open = self.open_delivery();
+            open.delivery.unbuilt[open.built.len()].0 = record;
+            return word;
         }
-        word
+        open.values_taken += 1;
+        match &mut open.delivery.values[open.values_taken - 1] {
+            (Datum::Number(number), _) => Ok(number.to_bits()),
+            (value, shape) => {
+                let (value, shape) = (replace(value, Datum::None), *shape);
+                self.word_of(&value, shape)
+            }
+        }
     }
 
     /// Of the record that was taken last.
@@ -144,15 +182,17 @@ impl Runtime {
     }
 
     pub(crate) fn take_built(&mut self, position: usize) -> Word {
-        std::mem::replace(&mut self.open_delivery().built[position].0, NONE)
+        replace(&mut self.open_delivery().built[position].0, NONE)
     }
 
     /// Records are left only if building a later one has failed.
+    #[inline]
     pub(crate) fn close_delivery(&mut self) {
-        for (record, representation) in self.exchange().open.pop().map(|open| open.built).unwrap_or_default() {
+        while let Some((record, representation)) = self.open_delivery().built.pop() {
             if representation == Representation::Counted {
                 self.heap.release(record);
             }
         }
+        self.exchange().close();
     }
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use strict_analysis::Problem;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::TypeId;
-use strict_runtime::{Argument, Budget, Datum, Runtime, ShapeId};
+use strict_runtime::{Argument, Budget, Datum, RunOutcome, Runtime, ShapeId};
 
 use crate::runner::{Ending, Runner};
 
@@ -32,11 +32,17 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a loaded function that gets and gives its values through the runtime's `Exchange`.
+    #[inline]
     pub fn run_for_host(&mut self, id: FunctionId, budget: Budget) -> Ending<()> {
-        let outcome = self.call(id, &[], budget);
-        let outcome = self.vm.runtime_mut().finish_program(outcome);
-        // One call must not learn of another through `Process.FilesRead`.
-        self.vm.runtime_mut().take_files_read();
+        let mut outcome = self.call(id, &[], budget);
+        let runtime = self.vm.runtime_mut();
+        // A stop inside a constant loses the note of what its reader has touched.
+        if runtime.touched_outside() || matches!(outcome, RunOutcome::Stopped(_)) {
+            outcome = runtime.finish_program(outcome);
+            // One call must not learn of another through `Process.FilesRead`.
+            runtime.take_files_read();
+            runtime.set_touched_outside(false);
+        }
         self.end_run("a host's call");
         Ending::of(outcome, drop)
     }
