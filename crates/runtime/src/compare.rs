@@ -7,7 +7,7 @@ use crate::number;
 use crate::object::Word;
 use crate::runtime::{Outcome, Runtime, Stop};
 use crate::shape::{Shape, ShapeId};
-use crate::view::{Meter, Part, Shapes, View};
+use crate::view::{Leaf, Meter, Part, Shapes, View};
 
 /// When two Numbers count as the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,28 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
+    #[inline]
     pub fn equal(&mut self, left: Word, right: Word, shape: ShapeId, equality: Equality) -> Result<bool, Stop> {
+        if let (Some(lefts), Some(rights)) = (self.shapes.flat(left, shape), self.shapes.flat(right, shape))
+            && equality != Equality::Tolerant
+        {
+            self.meter.parts(1)?;
+            for pair in lefts.zip(rights) {
+                self.meter.parts(1)?;
+                let is_equal = match pair {
+                    (Leaf::Number(left), Leaf::Number(right)) => equality.holds(left, right),
+                    (Leaf::Text(left), Leaf::Text(right)) => {
+                        self.meter.characters(left.length().min(right.length()))?;
+                        left.equals(right)
+                    }
+                    _ => unreachable!("both records have one shape"),
+                };
+                if !is_equal {
+                    return Ok(false);
+                }
+            }
+            return Ok(true);
+        }
         Ok(self.difference(Pair::of(left, right, shape, equality), Wanted::AnyDifference)?.is_none())
     }
 
@@ -216,6 +237,7 @@ impl Runtime {
         Comparison { shapes: &self.shapes, meter: Meter::new(&mut self.steps), stack: &mut self.compare_stack }
     }
 
+    #[inline]
     pub(crate) fn equal(&mut self, left: Word, right: Word, shape: ShapeId, equality: Equality) -> Outcome<bool> {
         let result = self.comparison().equal(left, right, shape, equality);
         self.or_stop(result)

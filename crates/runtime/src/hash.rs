@@ -4,7 +4,7 @@ use crate::object::Word;
 use crate::runtime::{Outcome, Runtime, Stop};
 use crate::shape::ShapeId;
 use crate::text::Text;
-use crate::view::{Meter, Part, Shapes, View};
+use crate::view::{Leaf, Meter, Part, Shapes, View};
 
 /// Digits of pi and of the golden ratio.
 const SEED: u64 = 0x243F_6A88_85A3_08D3;
@@ -41,6 +41,21 @@ pub(crate) struct Frame {
     next: usize,
     /// For a dictionary, whose order must not count: the state before it plus the hashes of its entries so far.
     sum: u64,
+}
+
+/// As `of_value` would have it.
+#[inline]
+fn of_flat_record(meter: &mut Meter, fields: impl ExactSizeIterator<Item = Leaf>) -> Result<u64, Stop> {
+    meter.parts(1 + fields.len())?;
+    let mut state = mix(SEED, fields.len() as u64);
+    for field in fields {
+        let word = match field {
+            Leaf::Number(number) => key_bits(number),
+            Leaf::Text(text) => meter.characters(text.length()).map(|()| text.hash())?,
+        };
+        state = mix(state, word);
+    }
+    Ok(mix(state, 0))
 }
 
 fn of_value(shapes: &Shapes, meter: &mut Meter, stack: &mut Vec<Frame>, mut part: Part) -> Result<u64, Stop> {
@@ -93,9 +108,13 @@ fn advance(shapes: &Shapes, frame: &mut Frame, state: &mut u64) -> Option<Part> 
 }
 
 impl Runtime {
+    #[inline]
     pub(crate) fn hash(&mut self, word: Word, shape: ShapeId) -> Outcome<u64> {
-        let result =
-            of_value(&self.shapes, &mut Meter::new(&mut self.steps), &mut self.hash_stack, Part { word, shape });
+        let meter = &mut Meter::new(&mut self.steps);
+        let result = match self.shapes.flat(word, shape) {
+            Some(fields) => of_flat_record(meter, fields),
+            None => of_value(&self.shapes, meter, &mut self.hash_stack, Part { word, shape }),
+        };
         self.or_stop(result)
     }
 }

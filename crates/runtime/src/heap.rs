@@ -280,18 +280,27 @@ impl Heap {
         }
     }
 
+    /// Takes two levels at a time, which spares a list of records a call for each.
     fn destroy_nested(&mut self, object: Object, depth: u32) {
+        self.destroy_level(object, |heap, child| {
+            heap.destroy_level(child, |heap, grandchild| {
+                if depth < DEEPEST_DROP {
+                    heap.destroy_nested(grandchild, depth + 2)
+                } else {
+                    heap.dead.push(grandchild)
+                }
+            })
+        });
+    }
+
+    /// `destroy` gets each child that dies and has children itself.
+    #[inline(always)]
+    fn destroy_level(&mut self, object: Object, mut destroy: impl FnMut(&mut Heap, Object)) {
         for &child in object.children() {
             if !loses_last_owner(child) {
                 continue;
             }
-            if Object(child).children().is_empty() {
-                self.free(Object(child));
-            } else if depth < DEEPEST_DROP {
-                self.destroy_nested(Object(child), depth + 1);
-            } else {
-                self.dead.push(Object(child));
-            }
+            if Object(child).children().is_empty() { self.free(Object(child)) } else { destroy(self, Object(child)) }
         }
         self.free(object);
     }

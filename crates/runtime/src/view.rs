@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::list::List;
 use crate::object::{NONE, Object, UNSET_OBJECT, UNSET_PLAIN, Word};
 use crate::runtime::{ELEMENTS_PER_STEP, Stop, spend};
-use crate::shape::{RecordShape, Representation, Shape, ShapeId};
+use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
 use crate::text::Text;
 
 /// A borrowed value with its shape.
@@ -42,6 +42,12 @@ pub(crate) enum View<'a> {
     List { list: List, element: ShapeId, name: &'a str },
     Dictionary { dictionary: Dictionary, key: ShapeId, mapped: ShapeId, name: &'a str },
     Record(&'a RecordShape),
+}
+
+/// A field of a flat record.
+pub(crate) enum Leaf {
+    Number(f64),
+    Text(Text),
 }
 
 #[derive(Default)]
@@ -99,8 +105,26 @@ impl Shapes {
         }
     }
 
+    /// The fields of a record that has only Numbers and Texts, which most keys are. They need no walk.
+    #[inline(always)]
+    pub fn flat(&self, word: Word, shape: ShapeId) -> Option<impl ExactSizeIterator<Item = Leaf>> {
+        let Shape::Record(record) = self.get(shape) else { return None };
+        let word_of = move |field: &Field| Object(word).field(field.slot as usize);
+        let is_leaf = |field: &Field| match self.get(field.shape) {
+            Shape::Number => word_of(field) != UNSET_PLAIN,
+            Shape::Text => word_of(field) > UNSET_OBJECT,
+            _ => false,
+        };
+        let leaf = move |field: &Field| match field.representation {
+            Representation::Counted => Leaf::Text(Text::from_word(word_of(field))),
+            _ => Leaf::Number(f64::from_bits(word_of(field))),
+        };
+        let is_flat = !record.transparent && word > UNSET_OBJECT && record.fields.iter().all(is_leaf);
+        is_flat.then(|| record.fields.iter().map(leaf))
+    }
+
     /// Looks through optionals and boxes, and leaves `part` at the value inside them.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self, part: &mut Part) -> View<'_> {
         loop {
             let word = part.word;

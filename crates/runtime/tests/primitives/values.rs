@@ -4,6 +4,24 @@ use strict_runtime::{Budget, Difference, NONE, RecordShape, Shape, Side, UNSET_O
 use crate::harness::{BOOLEAN, BOXED, Harness, NUMBER, NUMBERS, TEXT, Value, character, number};
 
 #[test]
+fn a_flat_record_is_compared_and_hashed_as_it_is_within_a_box() {
+    let mut harness = Harness::new();
+    let shape = harness.record_shape("Tag", &[("Weight", NUMBER), ("Label", TEXT)]);
+    let fields = [(0.0, "a"), (-0.0, "a"), (f64::NAN, "a"), (1.0, "a"), (1.0, "b"), (1.0, "é")];
+    let records = fields.map(|(weight, label)| {
+        let label = harness.text(label);
+        harness.record(shape, &[number(weight), label])
+    });
+    for (one, own) in records.into_iter().zip(fields) {
+        let boxed = harness.boxed(one);
+        assert_eq!(harness.number_from(ValueHash, &[one]), harness.number_from(ValueHash, &[boxed]));
+        for (other, others) in records.into_iter().zip(fields) {
+            assert_eq!(harness.holds(ValueEqual, &[one, other]), own == others);
+        }
+    }
+}
+
+#[test]
 fn every_shape_has_a_text_and_a_code() {
     let mut harness = Harness::new();
     let (ann, quoted) = (harness.text("Ann"), harness.text("a\t\"é\"\\"));
