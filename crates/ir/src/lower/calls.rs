@@ -26,7 +26,12 @@ impl<'a> Lowerer<'_, 'a, '_> {
     ) -> Operand {
         let first = self.push_values(arguments);
         self.propose_forgetting_from(first);
-        self.compute(Operation::Call(lowered(callee)), first, Some(self.handler), ty, destination)
+        let replaced = self.replaced_place_within(first);
+        let result = self.compute(Operation::Call(lowered(callee)), first, Some(self.handler), ty, destination);
+        if let (Some(place), Some(result)) = (replaced, result.register().filter(|&it| !self.builder.is_local(it))) {
+            self.note_origin(result, place);
+        }
+        result
     }
 
     fn propose_forgetting_from(&mut self, first: usize) {

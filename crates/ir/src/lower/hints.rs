@@ -34,6 +34,17 @@ impl Lowerer<'_, '_, '_> {
         self.note_origin(result, Place { root, path });
     }
 
+    /// The place that is being assigned, if the arguments from `first` on may hold it. In `rows(last) = rows.Last + 1`
+    /// the call may well give just that.
+    pub(super) fn replaced_place_within(&self, first: usize) -> Option<Place> {
+        let place = self.replacing?;
+        let holds = |&argument: &Operand| match self.builder.origin(argument) {
+            Some(origin) => origin.root == place.root && origin.path.range().len() < place.path.range().len(),
+            None => argument == place.root.into(),
+        };
+        self.builder.stack[first..].iter().any(holds).then_some(place)
+    }
+
     #[inline]
     pub(super) fn propose_forgetting(&mut self, operand: Operand) {
         if let Some(origin) = self.builder.origin(operand) {

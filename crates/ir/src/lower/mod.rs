@@ -83,6 +83,7 @@ impl Lowering {
             handler,
             depth: 0,
             assigning: None,
+            replacing: None,
             probes,
             probing: None,
         }
@@ -143,6 +144,8 @@ struct Lowerer<'l, 'a, 't> {
     depth: u32,
     /// The place whose new value is being lowered.
     assigning: Option<Place>,
+    /// The same for an assignment of a counted value.
+    replacing: Option<Place>,
     probes: Option<&'l Probes>,
     /// The node whose probes are being added.
     probing: Option<&'a Node<'a>>,

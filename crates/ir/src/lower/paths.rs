@@ -193,10 +193,10 @@ impl<'a> Lowerer<'_, 'a, '_> {
         let first_step = self.builder.steps.len();
         let root = self.place(target, slice::from_ref(value));
         let place = Place { root, path: self.builder.finish_path(first_step) };
-        let outer = self.assigning.replace(place);
+        let (representation, outer) = (self.representation(target.ty), (self.assigning, self.replacing));
+        (self.assigning, self.replacing) = (Some(place), (representation == Representation::Counted).then_some(place));
         let value = self.value(value);
-        self.assigning = outer;
-        let representation = self.representation(target.ty);
+        (self.assigning, self.replacing) = outer;
         self.emit_store(place, value, representation);
         self.builder.let_go_of_indices(place.path);
     }

@@ -63,6 +63,18 @@ AppendThenRefuse(number) Number
 	journal.AppendThenRefuse(number)
 ";
 
+const SINK: &str = "Put(number) Sink\nSize Number\n";
+
+const BUCKET: &str = "\
+has Sink
+has items Numbers
+has count Number
+Put(number) Sink
+	Bucket(items + number, count + 1)
+Size Number
+	items.Length
+";
+
 const HELPERS: &str = "\
 Grown(numbers, number) Numbers
 	numbers + number
@@ -82,7 +94,17 @@ Row(number) Number
 fn copied_bytes(body: &str) -> [u64; 2] {
     let body: String = body.lines().map(|line| format!("\t{line}\n")).collect();
     let case = format!("Size(rounds Number) Number\n\tSize(100) is 100\n\tSize(1000) is 1000\n{body}{HELPERS}");
-    let types = [("Case", &*case), ("Stack", STACK), ("Journal", JOURNAL), ("Game", GAME), ("Office", OFFICE)];
+    let types = [
+        ("Case", &*case),
+        ("Stack", STACK),
+        ("Journal", JOURNAL),
+        ("Game", GAME),
+        ("Office", OFFICE),
+        ("Sink", SINK),
+        ("Bucket", BUCKET),
+        ("Holder", "has sink\nhas puts Number\n"),
+        ("Wrapper", "has sink\n"),
+    ];
     let tests = passing_tests(&types);
     assert_eq!(tests.len(), 2);
     [0, 1].map(|position| tests[position].memory.copied_bytes)
@@ -151,6 +173,12 @@ in_place! {
     record_recursion: "let stack = Stack(Numbers, 0).Filled(rounds)", [], "stack.items.Length";
     record_in_record: A_GAME, ["game = game.Played(index)"], "game.board.items.Length";
     record_forwarded: A_GAME, ["game = game.Forwarded(index)"], "game.board.items.Length";
+    record_behind_trait: "mutable holder = Holder(Bucket(Numbers, 0), 0)", ["holder = Holder(holder.sink.Put(index), index)"],
+        "holder.sink.Size";
+    record_behind_trait_copied: "mutable holder = Holder(Bucket(Numbers, 0), 0)",
+        ["holder = Holder(holder, sink = holder.sink.Put(index))"], "holder.sink.Size";
+    record_behind_trait_in_wrapper: "mutable wrapper = Wrapper(Bucket(Numbers, 0))",
+        ["wrapper = Wrapper(wrapper.sink.Put(index))"], "wrapper.sink.Size";
     record_in_list: STACKS, ["stacks(1) = Stack(stacks(1), count = index + 1)"], "stacks(1).count";
     record_in_list_grown: STACKS, ["stacks(1) = Stack(stacks(1), items = stacks(1).items + index)"],
         "stacks(1).items.Length";
@@ -165,6 +193,9 @@ in_place! {
     row_append: ROWS, ["rows(index % 2) = rows(index % 2) + index"], "rows(0).Length * 2";
     row_add: ROWS, ["rows(index % 2).Add(index)"], "rows(0).Length * 2";
     row_by_call: ROWS, ["rows(Row(index)) = rows(Row(index)) + index"], "rows(0).Length * 2";
+    row_from_last: ROWS, ["rows(rows.Length - 1) = rows.Last + index"], "rows(1).Length";
+    row_from_first_through_call: ROWS, ["rows(0) = Grown(rows.First, index)"], "rows(0).Length";
+    row_from_last_of_member: A_JOURNAL, ["journal.rows(-1) = journal.rows.Last + index"], "journal.rows(1).Length";
     row_through_local: ROWS, ["let row = rows(index % 2)", "rows(index % 2) = row + index"], "rows(0).Length * 2";
     row_taken_out: ROWS, ["mutable row = rows(1)", "row.Add(index)", "rows(1) = row"], "rows(1).Length";
     row_element: "mutable rows = ((0).Repeated(rounds), Numbers)", ["rows(0)(index) = 1"], "rows(0).Sum";
