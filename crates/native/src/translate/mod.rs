@@ -5,6 +5,7 @@ mod maps;
 mod numbers;
 mod objects;
 mod places;
+mod reuse;
 mod sharing;
 mod writer;
 
@@ -108,7 +109,11 @@ impl Translator<'_> {
             (self.block, self.is_cold) = (id, self.flow.is_cold(id));
             self.start(self.blocks[id.index()]);
             self.receive(id);
-            graph[id].nodes.iter().for_each(|&value| self.values[value.index()] = self.node(value));
+            for (position, &value) in graph[id].nodes.iter().enumerate() {
+                if !self.is_made_by_store(&graph[id].nodes[position..]) {
+                    self.values[value.index()] = self.node(value);
+                }
+            }
             self.exit(&graph[id].exit);
         }
         self.imports

@@ -130,8 +130,8 @@ impl Translator<'_> {
             NumberLess => self.ins().fcmp(FloatCC::LessThan, left, right),
             NumberLessOrEqual => self.ins().fcmp(FloatCC::LessThanOrEqual, left, right),
             NumberEqual => self.ins().fcmp(FloatCC::Equal, left, right),
-            NumberMinimum => self.extreme([right, left], left, right),
-            NumberMaximum => self.extreme([left, right], left, right),
+            NumberMinimum => self.extreme([right, left], left, right, self.graph.number_of(inputs[1])),
+            NumberMaximum => self.extreme([left, right], left, right, self.graph.number_of(inputs[1])),
             NumberToSingle => {
                 let single = self.ins().fdemote(F32, left);
                 self.ins().fpromote(F64, single)
@@ -164,9 +164,18 @@ impl Translator<'_> {
     }
 
     /// Gives `right` if the two `ordered` are, or if it is NaN.
-    fn extreme(&mut self, ordered: [ir::Value; 2], left: ir::Value, right: ir::Value) -> ir::Value {
+    fn extreme(
+        &mut self,
+        ordered: [ir::Value; 2],
+        left: ir::Value,
+        right: ir::Value,
+        literal: Option<f64>,
+    ) -> ir::Value {
         let is_beyond = self.ins().fcmp(FloatCC::LessThan, ordered[0], ordered[1]);
         let usual = self.ins().select(is_beyond, right, left);
+        if literal.is_some_and(|right| !right.is_nan()) {
+            return usual;
+        }
         let is_nan = self.ins().fcmp(FloatCC::Unordered, right, right);
         self.rarely(is_nan, [usual], |_| [right])[0]
     }

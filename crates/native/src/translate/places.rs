@@ -11,9 +11,9 @@ use super::Translator;
 
 /// Where a word lies.
 #[derive(Clone, Copy)]
-struct Place {
-    base: ir::Value,
-    offset: usize,
+pub(super) struct Place {
+    pub base: ir::Value,
+    pub offset: usize,
 }
 
 impl Translator<'_> {
@@ -62,7 +62,11 @@ impl Translator<'_> {
             let container = container.map_or(root, |container| self.own(container, reached));
             reached = Some(self.place(container, part, input));
         }
-        let (place, value) = (reached.expect("a path has a part"), self.stored_form(inputs[1]));
+        let place = reached.expect("a path has a part");
+        if self.values[inputs[1].index()].is_none() && !self.graph[inputs[1]].operation.is_literal() {
+            return self.replace_with_record(place, inputs[1]);
+        }
+        let value = self.stored_form(inputs[1]);
         if self.graph.is_counted(inputs[1]) {
             self.replace(place, value);
         } else {
@@ -70,7 +74,7 @@ impl Translator<'_> {
         }
     }
 
-    fn replace(&mut self, place: Place, counted: ir::Value) {
+    pub fn replace(&mut self, place: Place, counted: ir::Value) {
         let old = self.read(I64, place.base, place.offset);
         self.write(counted, place.base, place.offset);
         self.release(old, Presence::Unknown);

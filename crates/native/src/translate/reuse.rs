@@ -1,0 +1,58 @@
+//! A new record that replaces a dead one of its kind in a container takes that one's memory.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use strict_optimise::{Operation, Part, Presence, Value};
+use strict_runtime::offset;
+
+use super::Translator;
+use super::places::Place;
+
+/// The store must come this soon after the record.
+const MOST_NODES_BETWEEN: usize = 8;
+const MOST_FIELDS: usize = 12;
+
+impl Translator<'_> {
+    /// Whether the first node is a record that is left for its store to make. Any other use of it would have to
+    /// come before that store, if only to add an owner.
+    pub fn is_made_by_store(&self, nodes: &[Value]) -> bool {
+        let record = &self.graph[nodes[0]];
+        if !matches!(record.operation, Operation::Record(_)) || record.inputs.len() > MOST_FIELDS || self.is_cold {
+            return false;
+        }
+        let mut later = nodes[1..].iter().take(MOST_NODES_BETWEEN).map(|&value| &self.graph[value]);
+        later.find(|node| node.inputs.contains(&nodes[0])).is_some_and(|user| {
+            let (Operation::Update(path) | Operation::Store(path)) = &user.operation else { return false };
+            user.inputs[1] == nodes[0]
+                && !path.iter().any(|part| matches!(part, Part::Key(_)))
+                && user.inputs[0] != nodes[0]
+        })
+    }
+
+    /// For a record that `is_made_by_store`.
+    pub fn replace_with_record(&mut self, place: Place, record: Value) {
+        let (Operation::Record(header), fields) = (&self.graph[record].operation, &self.graph[record].inputs) else {
+            unreachable!("only records are left to their stores")
+        };
+        let (old, anew, done) = (self.read(I64, place.base, place.offset), self.new_block(), self.new_block());
+        self.require_object(old, Presence::Unknown, anew);
+        self.require_unique(old, anew);
+        let form = self.read(I32, old, offset::FORM);
+        let is_alike = self.ins().icmp_imm_s(IntCC::Equal, form, i64::from(header.form as i32));
+        self.require(is_alike, anew);
+        for (slot, &field) in fields.iter().enumerate() {
+            let (within, field) = (Place { base: old, offset: offset::FIELDS + 8 * slot }, self.stored_form(field));
+            if slot < header.counted_fields() {
+                self.replace(within, field);
+            } else {
+                self.write(field, within.base, within.offset);
+            }
+        }
+        self.jump(done, &[]);
+        self.start(anew);
+        let made = self.record(*header, fields);
+        self.replace(place, made);
+        self.meet(done);
+    }
+}
