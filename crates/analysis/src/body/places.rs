@@ -84,10 +84,19 @@ impl<'a> Checker<'_, 'a> {
             return false;
         };
         let (root, is_local) = (root_of(place).span, self.scope.find(name).is_some());
+        // The source of a copy with changes is read first, so it cannot see what happens to the place.
+        let source = match value.kind {
+            ExpressionKind::Apply(Expression { kind: ExpressionKind::Name(_), .. }, [first, ..]) => {
+                Some(&first.value).filter(|it| first.name.is_none() && matches!(it.kind, ExpressionKind::Name(_)))
+            }
+            _ => None,
+        };
         let reads_it_too = super::walk::any_part(value, |part| {
             let is_own =
                 |other| !is_local && (other == "value" || self.program.declared(self.file, other).method.is_some());
             part.span.start != root.start
+                && !source
+                    .is_some_and(|source| std::ptr::eq(source, part) && super::walk::bare_name(part) == Some(name))
                 && super::walk::bare_name(part).is_some_and(|other| other == name || is_own(other))
         });
         self.file.text(root) == name && !reads_it_too
