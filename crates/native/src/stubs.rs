@@ -118,21 +118,17 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
 
 /// Returns if it has freed the object, and otherwise goes on.
 fn free_small_leaf(cursor: &mut FuncCursor, machine: Value) {
-    let one_field = Header::new(Kind::Record, 1, 0).form;
-    let most_fields = (LARGEST_SMALL / 8 / 2) as u32 - 1;
     let object = cursor.ins().load(I64, TRUSTED, machine, word(0));
-    let form = cursor.ins().uload32(TRUSTED, object, offset::FORM as i32);
-    let other_bits = cursor.ins().band_imm_s(form, !i64::from(most_fields * one_field));
-    let is_plain = cursor.ins().icmp_imm_s(IntCC::Equal, other_bits, 0);
+    let (is_plain, size) = small_record(cursor, object, 0);
     let [record, no_record, sequence, small, other] = [(); 5].map(|()| cursor.func.dfg.make_block());
     cursor.ins().brif(is_plain, record, &[], no_record, &[]);
 
     cursor.insert_block(record);
-    let bytes = cursor.ins().ushr_imm_s(form, i64::from(one_field.ilog2() - 3));
-    let size = cursor.ins().iadd_imm_s(bytes, offset::FIELDS as i64);
-    free_cell(cursor, machine, object, size);
+    free_cell(cursor, object, size);
+    cursor.ins().return_(&[]);
 
     cursor.insert_block(no_record);
+    let form = cursor.ins().uload32(TRUSTED, object, offset::FORM as i32);
     let [is_text, is_list] = [Kind::AsciiText, Kind::PlainList]
         .map(|kind| cursor.ins().icmp_imm_s(IntCC::Equal, form, i64::from(Header::new(kind, 0, 0).form)));
     let is_sequence = cursor.ins().bor(is_text, is_list);
@@ -148,12 +144,27 @@ fn free_small_leaf(cursor: &mut FuncCursor, machine: Value) {
     cursor.ins().brif(is_small, small, &[], other, &[]);
 
     cursor.insert_block(small);
-    free_cell(cursor, machine, object, size);
+    free_cell(cursor, object, size);
+    cursor.ins().return_(&[]);
     cursor.insert_block(other);
 }
 
-/// Also returns.
-fn free_cell(cursor: &mut FuncCursor, machine: Value, object: Value, size: Value) {
+/// Whether an object is a small record with so many counted fields, and if so, its size.
+pub(crate) fn small_record(cursor: &mut FuncCursor, object: Value, counted: usize) -> (Value, Value) {
+    let one_field = Header::new(Kind::Record, 1, 0).form;
+    let count_of_fields = ((LARGEST_SMALL / 8 / 2) as u32 - 1) * one_field;
+    let wanted = Header::new(Kind::Record, counted, counted).form & !count_of_fields;
+    let form = cursor.ins().uload32(TRUSTED, object, offset::FORM as i32);
+    let other_bits = cursor.ins().band_imm_s(form, !i64::from(count_of_fields));
+    let fields = cursor.ins().ushr_imm_s(form, i64::from(one_field.ilog2()));
+    let bytes = cursor.ins().ishl_imm_s(fields, 3);
+    let is_alike = cursor.ins().icmp_imm_s(IntCC::Equal, other_bits, i64::from(wanted));
+    (is_alike, cursor.ins().iadd_imm_s(bytes, offset::FIELDS as i64))
+}
+
+/// Puts a small object on its free list.
+pub(crate) fn free_cell(cursor: &mut FuncCursor, object: Value, size: Value) {
+    let machine = cursor.ins().get_pinned_reg(I64);
     let available = cursor.ins().load(I64, TRUSTED, machine, machine::AVAILABLE as i32);
     let available = cursor.ins().iadd(available, size);
     cursor.ins().store(TRUSTED, available, machine, machine::AVAILABLE as i32);
@@ -161,5 +172,4 @@ fn free_cell(cursor: &mut FuncCursor, machine: Value, object: Value, size: Value
     let next = cursor.ins().load(I64, TRUSTED, list, machine::FREE_CELLS as i32);
     cursor.ins().store(TRUSTED, next, object, 0);
     cursor.ins().store(TRUSTED, object, list, machine::FREE_CELLS as i32);
-    cursor.ins().return_(&[]);
 }

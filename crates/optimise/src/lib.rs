@@ -35,6 +35,7 @@ pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode:
     if mode == Mode::Optimised {
         passes::optimise(&mut module);
         changes::choose_borrowed_parameters(&mut module);
+        passes::read_fields_before_calls(&mut module);
     }
     calls::drop_impossible_failures(&mut module);
     if let Some(loops) = shared_loops {

@@ -109,14 +109,22 @@ impl Translator<'_> {
             (self.block, self.is_cold) = (id, self.flow.is_cold(id));
             self.start(self.blocks[id.index()]);
             self.receive(id);
-            for (position, &value) in graph[id].nodes.iter().enumerate() {
-                if !self.is_made_by_store(&graph[id].nodes[position..]) {
-                    self.values[value.index()] = self.node(value);
-                }
-            }
+            self.nodes(&graph[id].nodes);
             self.exit(&graph[id].exit);
         }
         self.imports
+    }
+
+    fn nodes(&mut self, mut nodes: &[Value]) {
+        while let Some(&value) = nodes.first() {
+            let unpacking = self.unpacking(nodes);
+            match unpacking {
+                Some(unpacking) => self.unpack(unpacking),
+                None if self.is_made_by_store(nodes) => {}
+                None => self.values[value.index()] = self.node(value),
+            }
+            nodes = &nodes[unpacking.map_or(1, <[Value]>::len)..];
+        }
     }
 
     fn value(&mut self, value: Value) -> ir::Value {

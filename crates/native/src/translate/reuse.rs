@@ -1,4 +1,4 @@
-//! A new record that replaces a dead one of its kind in a container takes that one's memory.
+//! Short ways for a record that dies: the one that replaces it takes its memory, or its fields take its counts.
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -8,12 +8,40 @@ use strict_runtime::offset;
 
 use super::Translator;
 use super::places::Place;
+use crate::stubs;
 
 /// The store must come this soon after the record.
 const MOST_NODES_BETWEEN: usize = 8;
 const MOST_FIELDS: usize = 12;
 
 impl Translator<'_> {
+    /// The first nodes, if they retain the first fields of a record, each once, and then release the record.
+    pub fn unpacking<'n>(&self, nodes: &'n [Value]) -> Option<&'n [Value]> {
+        let graph = self.graph;
+        let is_retain = |value: &&Value| matches!(graph[**value].operation, Operation::Retain(_));
+        let count = nodes.iter().take(MOST_FIELDS).take_while(is_retain).count();
+        let release = nodes.get(count).map(|&value| &graph[value]).filter(|_| count > 0 && !self.is_cold)?;
+        let retains = |slot: usize| {
+            let mut parts = nodes[..count].iter().map(|&retain| &graph[graph[retain].inputs[0]]);
+            parts.any(|part| part.operation == Operation::Field(slot as u32) && part.inputs == release.inputs)
+        };
+        (matches!(release.operation, Operation::Release(_)) && (0..count).all(retains)).then(|| &nodes[..=count])
+    }
+
+    /// If the record dies and has no other counted fields, it is just freed.
+    pub fn unpack(&mut self, nodes: &[Value]) {
+        let record = self.value(self.graph[nodes[nodes.len() - 1]].inputs[0]);
+        let (usual, done) = (self.new_block(), self.new_block());
+        self.require_unique(record, usual);
+        let (is_alike, size) = stubs::small_record(&mut self.cursor, record, nodes.len() - 1);
+        self.require(is_alike, usual);
+        stubs::free_cell(&mut self.cursor, record, size);
+        self.jump(done, &[]);
+        self.start(usual);
+        nodes.iter().for_each(|&value| _ = self.node(value));
+        self.meet(done);
+    }
+
     /// Whether the first node is a record that is left for its store to make. Any other use of it would have to
     /// come before that store, if only to add an owner.
     pub fn is_made_by_store(&self, nodes: &[Value]) -> bool {

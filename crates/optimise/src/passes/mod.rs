@@ -19,6 +19,7 @@ mod simplify;
 mod split;
 mod thread;
 mod unchanged;
+mod unpack;
 mod whole;
 
 use std::mem::take;
@@ -33,6 +34,7 @@ use crate::module::Module;
 use crate::tidy::Unused;
 pub(crate) use hoist::is_safe_anywhere;
 use inline::Inliner;
+pub(crate) use unpack::read_fields_before_calls;
 
 /// Splitting a join can make the next one worth splitting, so this is how far a record is followed.
 const MOST_ROUNDS: usize = 8;
