@@ -20,9 +20,9 @@ fn generated_programs_show_no_fault() {
     }
     // Programs that end in an error at once would pass too.
     let tally = judge.tally;
-    assert!(tally.logged_lines > 15 * PROGRAMS, "{tally:?}");
-    assert!(tally.logged_errors > 0 && tally.logged_errors < tally.logged_lines / 10, "{tally:?}");
-    assert!(tally.codes_read_back > PROGRAMS / 2 && tally.mistakes > PROGRAMS / 2, "{tally:?}");
+    assert!(tally.logged_lines > 5 * PROGRAMS, "{tally:?}");
+    assert!(tally.logged_errors > 0 && tally.logged_errors < tally.logged_lines / 5, "{tally:?}");
+    assert!(tally.codes_read_back > PROGRAMS / 10 && tally.mistakes > PROGRAMS / 2, "{tally:?}");
     assert!(tally.threaded > PROGRAMS / 20 || !cfg!(target_os = "linux"), "{tally:?}");
 }
 

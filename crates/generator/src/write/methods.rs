@@ -5,6 +5,15 @@ use super::{Scope, Variable, Writer};
 use crate::piece::Piece;
 use crate::types::{Access, Domain, Effects, Input, Method, Receiver, RecordId, Type};
 
+/// What `Run` calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Focus {
+    Scene,
+    LongLoop,
+    Tables,
+    All,
+}
+
 impl Writer {
     pub(super) fn main(&mut self) -> Piece {
         let mut lines = vec![self.constant("Main")];
@@ -13,13 +22,23 @@ impl Writer {
             lines.push(self.any_method(None));
         }
         let mut scenes = Vec::new();
-        if self.one_in(3) {
+        // Most programs are about one thing, as several short ones try more combinations than a long one in its time.
+        let focus = self.pick(&[
+            Focus::Scene,
+            Focus::Scene,
+            Focus::Scene,
+            Focus::LongLoop,
+            Focus::Tables,
+            Focus::Tables,
+            Focus::All,
+        ]);
+        if matches!(focus, Focus::LongLoop | Focus::All) {
             scenes.push(self.long_loop());
         }
         if self.one_in(100) {
             scenes.push(self.endless_recursion());
         }
-        for _ in 0..self.random.usize(1..=2) {
+        if matches!(focus, Focus::Scene | Focus::All) {
             scenes.push(self.scene());
         }
         let mut calls = Vec::new();
@@ -27,7 +46,9 @@ impl Writer {
             self.scope = Scope::new(None, Effects::Pure);
             calls.push((text, self.call_with(&method.name, Vec::new(), &method.parameters, 0)));
         }
-        calls.push(self.table_work());
+        if matches!(focus, Focus::Tables | Focus::All) {
+            calls.push(self.table_work());
+        }
         let mut run = Vec::new();
         for (text, call) in calls {
             lines.push(text);
@@ -37,7 +58,9 @@ impl Writer {
             run.push(Piece::new(format!("{caught}\nelse\n\t{shown}"), [call]).removable());
         }
         self.scope.effects = Effects::Mutates;
-        run.push(self.statements(2, 1));
+        if focus == Focus::All {
+            run.push(self.statements(2, 1));
+        }
         lines.push(Piece::new("Run\n\t$0\n\tlogger.Log(\"end\")", [Piece::lines(run)]));
         Piece::lines(lines)
     }

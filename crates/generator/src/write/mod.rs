@@ -99,7 +99,7 @@ impl Scope {
 pub(crate) fn program(seed: u64) -> Program {
     let mut random = Rng::with_seed(seed);
     let mut writer = Writer {
-        places_before_mistake: Some(random.usize(..30)),
+        places_before_mistake: Some(random.usize(..12)),
         random,
         records: Vec::new(),
         methods: Vec::new(),
@@ -110,7 +110,7 @@ pub(crate) fn program(seed: u64) -> Program {
         scope: Scope::new(None, Effects::Pure),
     };
     let mut files = Vec::new();
-    for record in (0..writer.random.usize(1..=3)).map(RecordId) {
+    for record in (0..writer.pick(&[1, 1, 1, 2, 2, 3])).map(RecordId) {
         writer.add_favourite();
         files.push((record.to_string(), writer.record(record).removable()));
         writer.favourites.push(Type::Record(record));
