@@ -328,7 +328,8 @@ pub fn position(text: &str, offset: usize) -> Value {
 }
 
 pub fn offset(text: &str, wanted: &Value) -> usize {
-    (0..=text.len())
+    let lines = text.split_inclusive('\n').take(wanted["line"].as_u64().unwrap() as usize);
+    (lines.map(str::len).sum()..=text.len())
         .find(|&at| text.is_char_boundary(at) && position(text, at) == *wanted)
         .expect("a place in the text")
 }

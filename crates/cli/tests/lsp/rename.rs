@@ -1,6 +1,6 @@
 //! A rename changes all that it must and keeps the meaning, or says why it cannot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -259,10 +259,13 @@ fn renaming_each_name_of_the_examples_keeps_their_tests_passing() {
     for (mut sources, data) in
         examples().into_iter().filter(|(all, _)| is_small(all) || env::var_os("RENAME_ALL").is_some())
     {
-        let (before, mut marked) = (verdict(&sources, &data), Marked::new(&[]));
+        // With no folder open, the server runs no tests after each change.
+        let mut marked =
+            Marked { project: Project::new(&[(".git/HEAD.txt", "")]), editor: Editor::start_with(json!({})) };
+        let before = verdict(&sources, &data);
         assert!(before.contains(" 0 failed") && !before.contains("errors"), "{before} in {:?}", sources.keys());
         sources.iter().for_each(|(name, text)| marked.project.write(name, text));
-        let mut tried = Vec::new();
+        let mut tried = Tried::new();
         while let Some((name, at, word)) = next_name(&sources, &tried) {
             let (document, cursor) = (json!({ "uri": marked.project.uri(&name) }), position(&sources[&name], at));
             let mut params = json!({ "textDocument": document, "position": cursor });
@@ -282,7 +285,7 @@ fn renaming_each_name_of_the_examples_keeps_their_tests_passing() {
                 Ok(Err(refusal)) => refusals.push(format!("{word} in {name}: {}", refusal.message)),
                 Err(_) => {}
             }
-            tried.push((name, word));
+            tried.entry(name).or_default().insert(word);
         }
         assert_eq!(verdict(&sources, &data), before, "{sources:#?}");
     }
@@ -291,15 +294,18 @@ fn renaming_each_name_of_the_examples_keeps_their_tests_passing() {
     println!("{renamed} renamed, but {refusals:#?}");
 }
 
+/// The words of each file that cannot be renamed.
+type Tried = BTreeMap<String, BTreeSet<String>>;
+
 const MARK: &str = "Q7";
 
 /// The first word that is neither renamed nor tried, with its file and offset.
-fn next_name(sources: &Texts, tried: &[(String, String)]) -> Option<(String, usize, String)> {
+fn next_name(sources: &Texts, tried: &Tried) -> Option<(String, usize, String)> {
     sources.iter().find_map(|(name, text)| {
         let tokens = Lines::new(text, Span::of(0..text.len()), 1).flat_map(|line| Lexer::new(text, line.content));
         let mut words =
             tokens.filter(|token| token.kind == TokenKind::Name).map(|token| (token.span, token.span.text(text)));
-        let is_tried = |word| tried.iter().any(|tried| (&*tried.0, &*tried.1) == (name, word));
+        let is_tried = |word| tried.get(name).is_some_and(|words| words.contains(word));
         let (span, word) = words.find(|&(_, word)| !word.contains(MARK) && !is_tried(word))?;
         Some((name.clone(), span.start as usize, word.to_owned()))
     })
