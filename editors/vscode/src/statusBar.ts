@@ -1,0 +1,30 @@
+// The totals of the whole workspace, in the status bar.
+
+import { Disposable, StatusBarAlignment, ThemeColor, window } from "vscode";
+import { State } from "vscode-languageclient/node";
+import type { Results } from "./results";
+import type { Server } from "./server";
+import { counted } from "./wording";
+
+export function showTotals(results: Results, server: Server): Disposable {
+  const item = window.createStatusBarItem("totals", StatusBarAlignment.Left);
+  item.name = "SCrunch";
+  const update = () => {
+    const isOff = server.state !== State.Running && server.state !== State.Starting;
+    const { status } = results;
+    const isBroken = status !== undefined && status.failed + status.errors > 0;
+    const icon = !status || status.running ? "sync~spin" : isBroken ? "close" : "check";
+    const counts = status && [
+      status.errors > 0 && counted(status.errors, "error"),
+      status.failed > 0 && `${status.failed} failed`,
+      `${status.passed} passed`,
+      status.skipped > 0 && `${status.skipped} skipped`,
+    ].filter(Boolean).join(", ");
+    item.text = isOff ? "$(circle-slash) SCrunch is off" : `$(${icon}) ${counts ?? "SCrunch"}`;
+    item.tooltip = isOff ? "Start the Strict language server" : "SCrunch: show all tests";
+    item.command = isOff ? "scrunch.restartServer" : "workbench.view.testing.focus";
+    item.backgroundColor = isBroken ? new ThemeColor("statusBarItem.errorBackground") : undefined;
+    item.show();
+  };
+  return Disposable.from(item, results.onDidChange(update), server.onDidChangeState(update));
+}
