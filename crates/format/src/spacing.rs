@@ -72,7 +72,8 @@ pub(crate) fn write_line(text: &str, line: Span, marks: &Marks, out: &mut String
             Open => before == Before::Operand || marks.parameters == Some(span.start),
             _ => is_path,
         };
-        if before != Before::Prefix && !is_attached {
+        // In `- = value` the minus is a method's name, and `-=` would be another token.
+        if kind == Equals || before != Before::Prefix && !is_attached {
             out.push(' ');
         }
         out.push_str(span.text(text));

@@ -40,6 +40,7 @@ fn declarations_keep_their_reading() {
         ("Swap (pair(Text,Number))(Number,Text)  slow", "Swap(pair (Text, Number)) (Number, Text) slow"),
         ("- ( other )Money", "-(other) Money"),
         ("-Money", "- Money"),
+        ("-  =  - - 2", "- = --2"),
         ("in (number)Slow( Boolean )", "in(number) Slow(Boolean)"),
         ("Area=Width*Height", "Area = Width * Height"),
         ("Run\n\tfor as long as(a or b)\n\t\tc", "Run\n\tfor as long as (a or b)\n\t\tc"),
