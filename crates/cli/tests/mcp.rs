@@ -208,6 +208,26 @@ fn values_show_each_line_and_those_that_never_ran() {
         { "line": 5, "code": "number / 5", "hits": 1, "value": "5 / 5 = 1" },
     ]);
     assert_eq!(client.call("values", json!({ "path": "Signs.strict" }))["lines"], expected);
+    for line_break in ["\r\n", "\r"] {
+        let arguments = json!({ "path": "Signs.strict", "text": text.replace('\n', line_break) });
+        assert_eq!(client.call("values", arguments)["lines"], expected);
+    }
+}
+
+#[test]
+fn a_row_fails_at_its_line_whatever_the_line_breaks() {
+    let mut client = Client::start(&[("One.strict", "One Number\r\tfor (1, 2)\r\t\tOne is value\r\t1\r")], &[]);
+    assert_eq!(client.call("test", json!({ "path": "One.strict" }))["failures"][0]["line"], 3);
+}
+
+#[test]
+fn a_method_without_tests_of_its_own_has_values_and_mutants() {
+    let text = "IsBig(number) = number > 1\nHolds Boolean\n\tHolds\n\tIsBig(5)\n";
+    let mut client = Client::start(&[("Size.strict", text)], &[]);
+    let arguments = json!({ "path": "Size.strict", "method": "IsBig" });
+    assert_eq!(client.call("values", arguments.clone())["lines"][0]["value"], "5 > 1 = true");
+    assert_eq!(client.call("mutants", arguments.clone())["mutants"][0]["line"], 1);
+    assert!(client.refusal("test", arguments).contains("no method `IsBig` with tests"));
 }
 
 #[test]

@@ -130,7 +130,11 @@ impl Call<'_> {
         }?;
         let entries = self.entries(&report);
         let (diagnostics, mut failures) = (entries.of_type("diagnostic"), entries.of_type("test"));
-        if let Some(method) = method.filter(|_| failures.is_empty() && diagnostics.is_empty()) {
+        // A method of one line has no tests, but those of others reach it.
+        let recorded = report.coverage.iter().flat_map(|coverage| coverage.tested_files());
+        let has_lines = recorded.flat_map(|file| &file.methods).any(|method| self.is_chosen(&method.name));
+        let is_known = has_lines || !failures.is_empty() || !entries.of_type("mutant").is_empty();
+        if let Some(method) = method.filter(|_| !is_known && diagnostics.is_empty()) {
             return Err(format!("`{}` has no method `{method}` with tests", path.display()).into());
         }
         failures.retain_mut(|test| {
@@ -167,7 +171,7 @@ impl Call<'_> {
 
     /// Also the lines that never ran, which the report leaves out.
     fn lines(&self, file: &FileCoverage, executed: Vec<Value>) -> Vec<Value> {
-        let source: Vec<&str> = file.text.lines().collect();
+        let source: Vec<&str> = file.written_lines().collect();
         let mut lines = Vec::new();
         for method in file.methods.iter().filter(|method| self.is_chosen(&method.name)) {
             for line in file.lines_in(&method.lines) {

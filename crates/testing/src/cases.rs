@@ -5,7 +5,7 @@ use std::time::Instant;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Cases, Literals, Piece, Test};
 use strict_runtime::{Budget, Runtime};
-use strict_syntax::Span;
+use strict_syntax::{LineIndex, Span};
 use strict_vm::{Argument, Outcome, Value};
 
 use crate::failure::{Failure, LONGEST_VALUE, take_log};
@@ -152,7 +152,7 @@ impl Trial<'_> {
     fn judgement(&self, verdict: Verdict, claim: Option<usize>, detail: Option<Detail>, started: Instant) -> Judgement {
         let span = claim.map_or(self.test.span, |claim| self.cases.claims[claim].span);
         let between = Span { start: self.test.span.start, end: span.start }.text(self.source);
-        let line = self.test.line + between.matches('\n').count() as u32;
+        let line = self.test.line + LineIndex::new(between).position(between.len() as u32).line - 1;
         let (detail, duration) = (detail.map(Box::new), started.elapsed());
         Judgement { verdict, line, span, detail, duration, memory: Memory::default() }
     }

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use strict_syntax::LineIndex;
+
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     /// The tests that ran, by folder, file and line, the slow ones last.
@@ -105,6 +107,13 @@ impl Coverage {
 }
 
 impl FileCoverage {
+    /// Each line of the text, without its line break.
+    pub fn written_lines(&self) -> impl Iterator<Item = &str> {
+        let index = LineIndex::new(&self.text);
+        let lines = (1..).map_while(move |number| index.line(number));
+        lines.filter(|line| (line.start as usize) < self.text.len()).map(|line| line.text(&self.text))
+    }
+
     pub fn line(&self, number: u32) -> Option<&LineCoverage> {
         self.lines_in(&(number..=number)).first()
     }

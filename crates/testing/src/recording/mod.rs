@@ -16,6 +16,7 @@ use strict_analysis::tree::{FunctionId, FunctionKind};
 use strict_analysis::{CodeLine, LineForm, Program};
 use strict_ir::Probes;
 use strict_runtime::{Recorder, Runtime, Site, Tally};
+use strict_syntax::Lines;
 
 pub use coverage::{Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, TestIndex, Values};
 pub use stopwatch::Stopwatch;
@@ -86,7 +87,8 @@ impl<'a> Recording<'a> {
             let (source, lines) = (sources.source(file), program.code_lines(file));
             let methods = program.method_places(file).into_iter().map(|method| MethodLines {
                 name: method.name.into(),
-                lines: method.line..=method.line + method.span.text(source.text).matches('\n').count() as u32,
+                lines: method.line
+                    ..=Lines::new(source.text, method.span, method.line).last().map_or(method.line, |last| last.number),
             });
             let (path, text, methods) = (source.path.into(), source.text.into(), methods.collect());
             let describe = |line: &CodeLine| RecordedLine {

@@ -51,7 +51,7 @@ pub fn ranking(out: &mut String, page: &Page) -> fmt::Result {
     lines.sort_by_key(|(.., time)| Reverse(time.own));
     out.push_str("<h2>Hottest lines <small>by self time</small></h2><table class=ranking>\n");
     for (file, line, spent) in lines.into_iter().take(LONGEST_RANKING) {
-        let link = page.link(&file.path, line, file.text.lines().nth(line as usize - 1).unwrap_or_default().trim());
+        let link = page.link(&file.path, line, file.written_lines().nth(line as usize - 1).unwrap_or_default().trim());
         let (path, share) = (Escaped(&file.path), heat.percentage(spent));
         writeln!(out, "<tr><td>{link}<td>{path}:{line}<td>{share:.0}% · {}", time(spent.own))?;
     }

@@ -22,7 +22,7 @@ pub fn write(out: &mut String, tested: &TestedType, page: &Page) -> fmt::Result 
     let notes = if page.heat.is_some() { "Time" } else { "Values" };
     writeln!(out, "<table class=source><thead><tr><th>Line<th><th>Hits<th>Code<th>{notes}<th>Reached by<tbody>")?;
     let mut last = 0;
-    for (number, code) in (1..).zip(file.text.lines()) {
+    for (number, code) in (1..).zip(file.written_lines()) {
         row(out, tested, number, code, page)?;
         last = number;
     }
