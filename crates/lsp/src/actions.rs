@@ -9,9 +9,8 @@ use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic,
 use lsp_server::ErrorCode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strict_project::live::{Edit, FileResult, Fix, MethodBody, apply_fixes};
+use strict_project::live::{FileResult, Fix, MethodBody, apply_fixes};
 use strict_project::{Fate, Rule};
-use strict_syntax::Span;
 
 use crate::dispatch::{Answer, Unanswered, encode, parse};
 use crate::documents::Document;
@@ -123,19 +122,24 @@ impl Offers<'_> {
                 continue;
             }
             // No span can hold a byte order mark, which formatting removes.
-            let formatted = (remark.rule == Rule::SourceMustBeFormatted)
-                .then(|| formatting::edits(self.document, self.server.client.encoding));
-            let edits = formatted.flatten().unwrap_or_else(|| text_edits(self.document, fix));
+            let edits = match remark.rule {
+                Rule::SourceMustBeFormatted => formatting::edits(self.document, self.server.client.encoding),
+                _ => Some(text_edits(self.document, fix)),
+            };
+            let Some(edits) = edits else { continue };
             self.offer_edits(&fix.title, edits, Kind::QuickFix, Some(diagnostic));
         }
     }
 
-    /// The fixes that keep the meaning and do not touch each other.
+    /// The fixes that keep the meaning and do not touch each other, and then formatting, which may touch them all.
     fn all_fixes(&mut self) {
-        let text = apply_fixes(&self.result.text, self.result.remarks.iter().filter_map(|remark| remark.fix.as_ref()));
-        if text != *self.result.text {
-            let edits = vec![Edit { span: Span::of(0..self.result.text.len()), text }];
-            self.offer(&Fix { title: "Make all fixes".into(), edits }, Kind::SourceFixAll, None);
+        let remarks = self.result.remarks.iter().filter(|remark| remark.rule != Rule::SourceMustBeFormatted);
+        let fixed = apply_fixes(&self.result.text, remarks.filter_map(|remark| remark.fix.as_ref()));
+        let text = formatting::formatted(&fixed).unwrap_or(fixed);
+        // The result of a document that is too large has no text.
+        if *self.result.text == *self.document.source() && text != *self.document.text {
+            let edit = formatting::replacement(self.document, &text, self.server.client.encoding);
+            self.offer_edits("Make all fixes", vec![edit], Kind::SourceFixAll, None);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The editor at the other end: what it supports, and the messages that go to it.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{BufWriter, Write};
 
 use gen_lsp_types::{LogMessageNotification, LogMessageParams, MessageType, Notification, Request};
 use gen_lsp_types::{ShowMessageNotification, ShowMessageParams};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::positions::Encoding;
 
 pub struct Client {
-    output: BufWriter<Stdout>,
+    output: BufWriter<Box<dyn Write>>,
     /// Not typed, so that a part that this server does not know cannot spoil the rest.
     capabilities: Value,
     pub encoding: Encoding,
@@ -31,8 +31,8 @@ struct Call<'c, P> {
 }
 
 impl Client {
-    pub fn new() -> Client {
-        let output = BufWriter::with_capacity(1 << 16, io::stdout());
+    pub fn new(output: Box<dyn Write>) -> Client {
+        let output = BufWriter::with_capacity(1 << 16, output);
         Client { output, capabilities: Value::Null, encoding: Encoding::Utf16, is_gone: false, requests_sent: 0 }
     }
 

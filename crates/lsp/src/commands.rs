@@ -201,6 +201,9 @@ fn time_lines(server: &mut Server, argument: &Value) -> Answer<Value> {
 fn tests_for_line(server: &mut Server, argument: &Value) -> Answer<Value> {
     let Choice { uri, line } = parse(argument)?;
     let document = server.documents.get(&uri).ok_or(Unanswered::failed("the file is not open"))?;
+    if !server.workspace.documents.contains_key(&document.path) {
+        return Err(Unanswered::failed("this file shows the library, whose lines are not recorded"));
+    }
     let lines = server.lines(&document.path).ok_or(Unanswered::Waiting(None))?;
     let tests = line.and_then(|line| lines.line(line.saturating_add(1))).map(|line| hover::failed_first(lines, line));
     let place = |CoveringTest { path, line, expression, method, has_failed, duration, .. }: &CoveringTest| {

@@ -12,7 +12,7 @@ use crate::server::Server;
 
 /// A table can fail in a million rows, and no editor can show them.
 const MOST_FAILURES_OF_A_LINE: usize = 20;
-const MOST_OF_A_FILE: usize = 1000;
+pub const MOST_OF_A_FILE: usize = 1000;
 const CRASHED: &str = "Strict itself failed on this file, so its tests did not run; please report this";
 
 impl Server {

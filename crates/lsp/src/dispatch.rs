@@ -18,6 +18,7 @@ use crate::threads::{self, guarded};
 use crate::{actions, commands, formatting, hints, hover, lenses, navigation, synchronise};
 
 pub type Answer<T> = Result<T, Unanswered>;
+type Handler = fn(&mut Server, &Request) -> Answer<Value>;
 
 /// Why a handler gives no result.
 pub enum Unanswered {
@@ -97,7 +98,7 @@ impl Route<'_> {
 impl Server {
     pub fn receive(&mut self, message: Message) {
         match message {
-            Message::Request(request) => self.handle(request, Instant::now()),
+            Message::Request(request) => self.handle(request, Instant::now(), Server::route),
             Message::Notification(notification) => self.heed(notification),
             Message::Response(_) => {}
         }
@@ -150,9 +151,9 @@ impl Server {
         }
     }
 
-    fn handle(&mut self, request: Request, since: Instant) {
+    fn handle(&mut self, request: Request, since: Instant, handler: Handler) {
         self.requests.current = Some((request.id.clone(), since));
-        match guarded(|| self.route(&request)) {
+        match guarded(|| handler(self, &request)) {
             Ok(Err(Unanswered::Waiting(deadline))) => self.requests.waiting.push(Waiting { request, since, deadline }),
             outcome => self.conclude(&request.id, outcome),
         }
@@ -169,7 +170,7 @@ impl Server {
 
     pub fn retry_requests(&mut self) {
         for Waiting { request, since, .. } in take(&mut self.requests.waiting) {
-            self.handle(request, since);
+            self.handle(request, since, Server::route);
         }
     }
 
@@ -220,5 +221,44 @@ impl Server {
         for Waiting { request, .. } in self.requests.waiting.extract_if(.., is_about) {
             self.client.refuse(request.id, ErrorCode::ContentModified, "the document has changed");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{self, BufReader};
+    use std::sync::mpsc;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::client::Client;
+    use crate::threads::Events;
+
+    #[test]
+    fn a_panic_costs_only_its_request() {
+        let handlers: [Handler; 4] = [
+            |_, _| panic!("in the handler"),
+            |server, _| Err(server.delegate::<()>(|_| panic!("on its thread"), |_, ()| Ok(Value::Null))),
+            |server, _| Err(server.delegate(|_| (), |_, ()| panic!("in its answer"))),
+            |server, _| Err(server.delegate(|_| 7, |_, number| Ok(json!(number)))),
+        ];
+        let ((sender, inbox), (responses, output)) = (mpsc::channel(), io::pipe().unwrap());
+        let mut server = Server::new(Client::new(Box::new(output)), Events(sender)).unwrap();
+        for (id, handler) in (0..).zip(handlers) {
+            server.handle(Request::new(RequestId::from(id), "any".into(), ()), Instant::now(), handler);
+            while !server.requests.delegated.is_empty() {
+                inbox.recv_timeout(Duration::from_secs(60)).unwrap()(&mut server);
+            }
+        }
+        drop(server);
+        let mut responses = BufReader::new(responses);
+        let responses: Vec<_> = std::iter::from_fn(|| Message::read(&mut responses).unwrap()).map(encode).collect();
+        let fault = |id: i32, place: &str| {
+            let message = format!("Strict itself failed, please report this: {place}");
+            json!({ "id": id, "error": { "code": ErrorCode::InternalError as i32, "message": message } })
+        };
+        let faults = [fault(0, "in the handler"), fault(1, "on its thread"), fault(2, "in its answer")];
+        assert_eq!(responses, [&faults[..], &[json!({ "id": 3, "result": 7 })]].concat());
     }
 }

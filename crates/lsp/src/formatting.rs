@@ -15,16 +15,21 @@ pub fn format(server: &mut Server, params: DocumentFormattingParams) -> Answer<O
 }
 
 pub fn edits(document: &Document, encoding: Encoding) -> Option<Vec<TextEdit>> {
-    let formatted = strict_project::format_unsaved(document.source().as_bytes()).ok()?.ok()?;
+    let formatted = formatted(document.source())?;
+    Some(if formatted == *document.text { Vec::new() } else { vec![replacement(document, &formatted, encoding)] })
+}
+
+pub fn formatted(source: &str) -> Option<String> {
+    strict_project::format_unsaved(source.as_bytes()).ok()?.ok()
+}
+
+/// Only what differs is replaced, so that the cursor and marks elsewhere stay.
+pub fn replacement(document: &Document, formatted: &str, encoding: Encoding) -> TextEdit {
     let written = &*document.text;
-    if formatted == written {
-        return Some(Vec::new());
-    }
-    // Only what differs is replaced, so that the cursor and marks elsewhere stay.
     let is_same = |(one, other): &(char, char)| one == other;
     let start: usize = written.chars().zip(formatted.chars()).take_while(is_same).map(|(one, _)| one.len_utf8()).sum();
     let ends = written[start..].chars().rev().zip(formatted[start..].chars().rev());
     let end: usize = ends.take_while(is_same).map(|(one, _)| one.len_utf8()).sum();
     let positions = Positions::new(written, encoding);
-    Some(vec![positions.edit(Span::of(start..written.len() - end), &formatted[start..formatted.len() - end])])
+    positions.edit(Span::of(start..written.len() - end), &formatted[start..formatted.len() - end])
 }

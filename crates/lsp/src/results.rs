@@ -6,8 +6,9 @@ use std::sync::Arc;
 use gen_lsp_types::{PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_project::Counts;
-use strict_project::live::FileResult;
+use strict_project::live::{FileResult, Remark};
 
+use crate::diagnostics::{MOST_OF_A_FILE, of_remark};
 use crate::documents::Document;
 use crate::messages::{self, StatusParams, TestsParams};
 use crate::rounds::Stage;
@@ -27,6 +28,7 @@ pub struct Results {
 struct Published {
     uri: Uri,
     has_diagnostics: bool,
+    has_compile_errors: bool,
 }
 
 impl Results {
@@ -78,6 +80,7 @@ impl Server {
         due.sort_by_cached_key(|path| (self.documents.at(path).is_none(), path.clone()));
         due.chunks(FILES_IN_A_MESSAGE).for_each(|paths| self.publish_files(paths));
         let is_announced = self.rounds.take_announcement();
+        self.rounds.take_checked().into_iter().for_each(|(path, errors)| self.publish_errors(path, &errors));
         if is_announced || self.rounds.stage == Stage::Finished {
             self.send_status();
         }
@@ -99,7 +102,7 @@ impl Server {
                 Some(earlier) if result.is_none() || earlier.uri != uri => (None, Some(earlier)),
                 earlier => (earlier, None),
             };
-            if let Some(Published { uri, has_diagnostics }) = gone {
+            if let Some(Published { uri, has_diagnostics, .. }) = gone {
                 if has_diagnostics {
                     self.send_diagnostics(uri.clone(), None, Vec::new());
                 }
@@ -112,13 +115,30 @@ impl Server {
             if has_diagnostics || version.is_some() || earlier.is_some_and(|earlier| earlier.has_diagnostics) {
                 self.send_diagnostics(uri.clone(), version, diagnostics);
             }
-            self.results.published.insert(path.clone(), Published { uri, has_diagnostics });
+            let has_compile_errors = result.remarks.iter().any(|remark| !remark.rule.is_style());
+            self.results.published.insert(path.clone(), Published { uri, has_diagnostics, has_compile_errors });
             files.push((path, result));
         }
         if self.settings.results && !(files.is_empty() && removed.is_empty()) {
             let files = files.iter().map(|(path, result)| self.file_tests(path, result)).collect();
             self.client.send_notification(messages::TESTS, TestsParams { files, removed });
         }
+    }
+
+    /// For an open document whose tests take long. If it compiled before and still does, its diagnostics stay.
+    fn publish_errors(&mut self, path: PathBuf, errors: &[Remark]) {
+        let Some(document) = self.documents.at(&path) else { return };
+        let (earlier, has_any) = (self.results.published.get(&path), !errors.is_empty());
+        let is_news = has_any || earlier.is_some_and(|earlier| earlier.has_compile_errors);
+        if !is_news || earlier.is_some_and(|earlier| earlier.uri != document.uri) {
+            return;
+        }
+        let (uri, version, positions) = (document.uri.clone(), document.version, document.positions());
+        let diagnostics = errors.iter().take(MOST_OF_A_FILE).map(|error| of_remark(error, &positions)).collect();
+        self.send_diagnostics(uri.clone(), Some(version), diagnostics);
+        // If the change is undone, the last result holds again, and no new one comes.
+        self.results.mark_unpublished(&path);
+        self.results.published.insert(path, Published { uri, has_diagnostics: has_any, has_compile_errors: has_any });
     }
 
     /// For an open document whose result is current and published, when a study has found more.

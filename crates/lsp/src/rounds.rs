@@ -8,9 +8,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strict_project::DiskWatcher;
-use strict_project::live::{FileResult, LiveTests, Plan, Workspace};
+use strict_project::live::{FileResult, LiveTests, Plan, Remark, Workspace};
 
 use crate::server::Server;
 use crate::threads::{self, Events, guarded};
@@ -19,6 +19,8 @@ use crate::threads::{self, Events, guarded};
 const QUIET: Duration = Duration::from_millis(10);
 /// A round that ends sooner replaces the last results without a word in between.
 const PATIENCE: Duration = Duration::from_millis(50);
+/// Folders that never stop changing must not keep the tests from running.
+const MOST_WALKS: usize = 4;
 
 pub struct Rounds {
     orders: Sender<Order>,
@@ -27,6 +29,8 @@ pub struct Rounds {
     pub stage: Stage,
     /// The files that the round has yet to bring, as far as it is planned.
     pub outdated: FxHashSet<PathBuf>,
+    /// The compile errors of the documents whose tests are running, until the client has them.
+    checked: FxHashMap<PathBuf, Vec<Remark>>,
     /// What has changed on disk since the last order, if anything has.
     on_disk: Option<Vec<PathBuf>>,
     /// When to tell the client that tests are running.
@@ -60,12 +64,13 @@ impl Rounds {
     pub fn new(events: Events) -> io::Result<Rounds> {
         let (orders, inbox) = mpsc::channel();
         threads::spawn("tests", move || Tester::new(events).serve(&inbox))?;
-        let (cancelled, outdated, errors) = Default::default();
+        let (cancelled, outdated, checked, errors) = Default::default();
         Ok(Rounds {
             orders,
             cancelled,
             stage: Stage::Unwanted,
             outdated,
+            checked,
             on_disk: None,
             announcement: None,
             owes_lenses: false,
@@ -77,6 +82,7 @@ impl Rounds {
     pub fn cancel(&mut self) {
         self.cancelled.store(true, Relaxed);
         self.stage = Stage::Due;
+        self.checked.clear();
     }
 
     /// The flag that the next input sets.
@@ -96,6 +102,11 @@ impl Rounds {
     /// True once for a round that takes long.
     pub fn take_announcement(&mut self) -> bool {
         self.announcement.take_if(|at| self.stage == Stage::Planned && *at <= Instant::now()).is_some()
+    }
+
+    /// Nothing before the round has been announced.
+    pub fn take_checked(&mut self) -> FxHashMap<PathBuf, Vec<Remark>> {
+        if self.announcement.is_none() { take(&mut self.checked) } else { FxHashMap::default() }
     }
 }
 
@@ -124,9 +135,16 @@ impl Server {
         }
     }
 
+    fn take_errors(&mut self, path: PathBuf, errors: Vec<Remark>, cancelled: &AtomicBool) {
+        if !cancelled.load(Relaxed) && !self.rounds.is_current(&path) {
+            self.rounds.checked.insert(path, errors);
+        }
+    }
+
     fn take_result(&mut self, path: PathBuf, result: Arc<FileResult>, cancelled: &AtomicBool) {
         if !cancelled.load(Relaxed) {
             self.rounds.outdated.remove(&path);
+            self.rounds.checked.remove(&path);
         }
         self.results.put(path, result);
     }
@@ -134,7 +152,7 @@ impl Server {
     fn finish_round(&mut self, cancelled: &AtomicBool) {
         if !cancelled.load(Relaxed) {
             (self.rounds.stage, self.rounds.announcement) = (Stage::Finished, None);
-            self.rounds.outdated = FxHashSet::default();
+            (self.rounds.outdated, self.rounds.checked) = Default::default();
             if take(&mut self.rounds.owes_lenses) {
                 self.refresh_lenses();
             }
@@ -204,16 +222,24 @@ impl Tester {
             self.tests.rescan();
         }
         // The watches come first, so that no change slips in between reading and watching.
-        if self.tests.is_about_to_scan() {
-            self.watch();
+        for _ in 0..MOST_WALKS {
+            if !self.tests.is_about_to_scan() || !self.watch() {
+                break;
+            }
+            // A new folder may have got sub-folders between the walk and its watch.
+            self.tests.rescan();
         }
         let (plan, flag, events) = (self.tests.plan(), Arc::clone(&cancelled), &self.events);
         events.post(move |server| server.begin_round(plan, &flag));
+        let on_checked = |path: &Path, errors: Vec<Remark>| {
+            let (path, flag) = (path.to_owned(), Arc::clone(&cancelled));
+            events.post(move |server| server.take_errors(path, errors, &flag));
+        };
         let on_result = |path: &Path, result: &Arc<FileResult>| {
             let (path, result, flag) = (path.to_owned(), Arc::clone(result), Arc::clone(&cancelled));
             events.post(move |server| server.take_result(path, result, &flag));
         };
-        if !self.tests.run(first.as_deref(), &cancelled, &on_result) {
+        if !self.tests.run(first.as_deref(), &cancelled, &on_checked, &on_result) {
             return;
         }
         // A file that a test has just read for the first time may have changed before it was watched.

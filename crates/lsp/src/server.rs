@@ -48,7 +48,7 @@ pub enum Phase {
 /// Serves standard input and output until the client is done, and gives the exit code.
 pub fn serve() -> io::Result<u8> {
     let (sender, inbox) = mpsc::channel::<Event>();
-    let mut server = Server::new(Events(sender))?;
+    let mut server = Server::new(Client::new(Box::new(io::stdout())), Events(sender))?;
     let events = server.events.clone();
     threads::spawn("input", move || read_input(&events))?;
     loop {
@@ -86,10 +86,10 @@ fn read_input(events: &Events) {
 }
 
 impl Server {
-    fn new(events: Events) -> io::Result<Server> {
+    pub fn new(client: Client, events: Events) -> io::Result<Server> {
         Ok(Server {
             phase: Phase::Uninitialised,
-            client: Client::new(),
+            client,
             settings: Settings::new(&Value::Null),
             documents: Documents::default(),
             workspace: Workspace::default(),

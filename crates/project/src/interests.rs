@@ -41,6 +41,13 @@ impl Interests {
         interests
     }
 
+    /// For a folder that is gone, and may come back.
+    pub(crate) fn of_missing(folder: &Path) -> Interests {
+        let (mut interests, around) = (Interests::default(), folder.ancestors().find(|around| around.is_dir()));
+        around.into_iter().for_each(|around| _ = interests.follow(around, folder));
+        interests
+    }
+
     pub(crate) fn add_reads(&mut self, root: &Path, paths: impl Iterator<Item = PathBuf>) {
         for path in paths.collect::<BTreeSet<_>>() {
             let end = self.follow(root, &path);

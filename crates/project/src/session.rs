@@ -73,7 +73,11 @@ pub(crate) struct Session<'a> {
     pub findings: Findings,
     pub ledger: Option<Ledger<'a>>,
     pub gathered: Vec<(FileId, Test<'a>)>,
+    pub on_checked: Option<OnChecked<'a>>,
 }
+
+/// Gets a file's problems before its tests start.
+type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
@@ -94,6 +98,7 @@ impl<'a> Session<'a> {
             findings: Findings::default(),
             ledger: None,
             gathered: Vec::new(),
+            on_checked: None,
         }
     }
 
@@ -104,7 +109,17 @@ impl<'a> Session<'a> {
         runner.program().track_inputs();
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
         let (findings, gathered) = Default::default();
-        Session { files, arena, options, pass: Pass::Unit, runner, findings, ledger: Some(ledger), gathered }
+        Session {
+            files,
+            arena,
+            options,
+            pass: Pass::Unit,
+            runner,
+            findings,
+            ledger: Some(ledger),
+            gathered,
+            on_checked: None,
+        }
     }
 
     pub fn finish(mut self) -> Findings {
@@ -127,6 +142,7 @@ impl<'a> Session<'a> {
         self.runner.record_file(file);
         let is_selected = |problem: &&Problem| problem.file != file || !is_left_out(problem.diagnostic.span);
         checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
+        self.on_checked.into_iter().for_each(|on_checked| on_checked(file, &self.findings.problems));
         let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
         let mut has_slow_tests = false;
         let shard = self.options.shard;

@@ -117,7 +117,7 @@ fn an_action_that_cannot_be_made_says_why() {
 #[test]
 fn all_fixes_come_only_on_request() {
     let mut editor = Editor::start(&Project::new(&[]));
-    editor.open("untitled:1", "Sum Number\n\tSum is 3\n\tlet one = 1\n\tlet two = 2\n\tone + two\n");
+    editor.open("untitled:1", "\u{feff}Sum Number\r\n\tSum is 3\r\n\tlet one = 1\r\n\tlet two = 2\r\n\tone+two\r\n");
     editor.settle();
     let start = json!({ "line": 0, "character": 0 });
     let (range, context) = (json!({ "start": start, "end": start }), json!({ "diagnostics": [], "only": ["source"] }));
@@ -125,7 +125,21 @@ fn all_fixes_come_only_on_request() {
     let actions = editor.request("textDocument/codeAction", params);
     assert_eq!(items(&actions).len(), 1);
     editor.apply(&actions[0]["edit"]);
-    assert_eq!(editor.text("untitled:1").matches("constant").count(), 2);
+    assert_eq!(
+        editor.text("untitled:1"),
+        "Sum Number\n\tSum is 3\n\tconstant one = 1\n\tconstant two = 2\n\tone + two\n"
+    );
+}
+
+#[test]
+fn formatting_is_not_offered_where_it_would_change_nothing() {
+    let mut editor = Editor::start(&Project::new(&[]));
+    editor.open("untitled:1", "\u{feff}One = (1\n");
+    editor.settle();
+    let start = json!({ "line": 0, "character": 0 });
+    let (range, context) = (json!({ "start": start, "end": start }), json!({ "diagnostics": [] }));
+    let params = json!({ "textDocument": { "uri": "untitled:1" }, "range": range, "context": context });
+    assert!(!editor.request("textDocument/codeAction", params).to_string().contains("Format"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project};
+use crate::editor::{Editor, Project, Shown};
 use crate::results::shop;
 
 fn framed(body: &[u8]) -> Vec<u8> {
@@ -86,6 +86,29 @@ fn endless_tests_hold_up_no_request_and_no_later_change() {
     editor.replace(&count, "100000", "1");
     editor.settle();
     assert_eq!(editor.shown.problems(&count), ["2:2-19 TestFailed: expected: 0, got: Error(\"TestTookTooLong\")"]);
+}
+
+#[test]
+fn endless_tests_hold_up_no_compile_error() {
+    let count = "Count(number) Number\n\tfor Range(0, Rows.Most)\n\t\tCount(value) is 0\n\tfor as long as number >= Rows.Least\n\t\t0\nLimit = Rows.Spare\n";
+    let rows = "constant Most = 1\nconstant Least = 9\nconstant Spare = 1\n";
+    let project = Project::new(&[("Count", count), ("Rows", rows)]);
+    let mut editor = Editor::start(&project);
+    let [count, document] = ["Count", "Rows"].map(|name| editor.open_file(&project, name));
+    let has_error = |shown: &Shown| shown.problems(&count).iter().any(|problem| problem.starts_with("5:"));
+    editor.settle();
+    assert!(!has_error(&editor.shown));
+    let endless = "constant Most = 100000\nconstant Least = 0\n";
+    editor.splice(&document, 0..rows.len(), endless);
+    editor.wait_until(has_error);
+    // The first result holds again, and has to take the error back.
+    editor.splice(&document, 0..endless.len(), rows);
+    editor.settle();
+    assert!(!has_error(&editor.shown));
+    editor.splice(&document, 0..rows.len(), endless);
+    editor.wait_until(has_error);
+    editor.replace(&count, "Rows.Spare", "1");
+    editor.wait_until(|shown| !has_error(shown));
 }
 
 #[test]

@@ -113,6 +113,8 @@ fn the_library_opens_as_a_read_only_file_that_is_no_project() {
     assert_eq!(items(&marked.ask("codeLens", at("")).unwrap()), [] as [Value; 0]);
     let uses = marked.ask("references", at("Reverse Range")).unwrap();
     assert!(marked.listed(&uses).contains("Draft:1 Reverse"));
+    let command = json!({ "command": "strict.testsForLine", "arguments": [{ "uri": copy, "line": 3 }] });
+    assert!(marked.editor.try_request("workspace/executeCommand", command).unwrap_err().message.contains("library"));
     marked.editor.close(copy);
     fs::remove_file(path_of(copy)).and_then(|()| fs::write(path_of(copy), "damaged")).unwrap();
     assert_eq!(marked.ask("definition", params).unwrap(), found);
@@ -190,7 +192,7 @@ fn damaged(text: &str, random: &mut Rng) -> String {
     text
 }
 
-/// `NAVIGATION_SEEDS=500` damages more texts.
+/// Each request is made where the damage starts, and anywhere. `NAVIGATION_SEEDS=5000` damages more texts.
 #[test]
 fn no_request_faults_in_damaged_sources() {
     const METHODS: [&str; 9] = [
@@ -207,11 +209,13 @@ fn no_request_faults_in_damaged_sources() {
     let (mut marked, seeds) =
         (Marked::new(BANK), std::env::var("NAVIGATION_SEEDS").map_or(14, |all| all.parse().unwrap()));
     for seed in 0..seeds {
-        let ((name, text), mut random) = (BANK[seed % BANK.len()], Rng::with_seed(seed as u64));
-        let (document, text) = (marked.project.uri(name), damaged(text, &mut random));
+        let ((name, sound), mut random) = (BANK[seed % BANK.len()], Rng::with_seed(seed as u64));
+        let (document, text) = (marked.project.uri(name), damaged(sound, &mut random));
         marked.editor.open(&document, &text);
-        let places = (0..=text.len()).filter(|&at| text.is_char_boundary(at));
-        let requests = places.map(|at| (random.choice(METHODS).unwrap(), at));
+        let damage = text.bytes().zip(sound.bytes()).take_while(|(one, other)| one == other).count();
+        let requests = METHODS.into_iter().flat_map(|method| {
+            [damage + random.usize(..8), random.usize(..=text.len())].map(|at| (method, text.floor_char_boundary(at)))
+        });
         for (method, at) in requests.chain([("semanticTokens/full", 0), ("documentSymbol", 0)]) {
             let params =
                 json!({ "textDocument": { "uri": document }, "position": position(&text, at), "newName": "Fresh" });

@@ -166,6 +166,32 @@ fn a_file_outside_any_folder_sees_its_neighbours() {
 }
 
 #[test]
+fn a_file_outside_any_folder_follows_new_files_in_its_repository() {
+    let project = Project::new(&[("bills/Bill", BILL), ("rates/Other", RATE), (".git/HEAD", "")]);
+    let mut editor = Editor::start_with(json!({}));
+    let bill = editor.open_file(&project, "bills/Bill");
+    editor.settle();
+    assert_eq!(editor.shown.statuses(&bill), "skipped");
+    project.write("rates/Rate", RATE);
+    editor.wait_until(|shown| shown.statuses(&bill) == "passed");
+    project.write("Rate", RATE.replace("\t2", "\t3"));
+    editor.wait_until(|shown| shown.statuses(&bill) == "failed");
+}
+
+#[test]
+fn a_workspace_folder_that_comes_back_is_followed_again() {
+    let project = shop();
+    let (mut editor, rate) = (Editor::start(&project), project.uri("Rate"));
+    fs::rename(&project.root, project.root.with_file_name("away")).unwrap();
+    editor.wait_until(|shown| shown.tests.is_empty());
+    assert!(editor.shown.log.iter().any(|(_, params)| params.to_string().contains("there is no file or folder")));
+    project.write("Rate", RATE);
+    editor.wait_until(|shown| shown.statuses(&rate) == "passed passed");
+    project.write("Rate", RATE.replace("\t2", "\t3"));
+    editor.wait_until(|shown| shown.statuses(&rate).starts_with("failed"));
+}
+
+#[test]
 fn untitled_new_and_deleted_documents_are_tested() {
     let project = shop();
     let (mut editor, fresh) = (Editor::start(&project), project.uri("Fresh"));

@@ -15,7 +15,7 @@ use crate::UsageError;
 use crate::cache::Record;
 use crate::files::{Files, Part, Place, SourcePath, Target};
 use crate::interests::Interests;
-use crate::live::FileResult;
+use crate::live::{FileResult, Remark};
 use crate::options::{Options, Selection};
 use crate::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
@@ -31,6 +31,8 @@ pub struct Engine {
     unsaved: FxHashMap<SourcePath, Arc<str>>,
     /// Absent when the disk has to be looked at again.
     target: Option<Target>,
+    /// The folders that were listed before that became due.
+    last_listed: BTreeSet<PathBuf>,
     /// By the paths that reports show.
     results: FxHashMap<String, Kept>,
 }
@@ -71,13 +73,15 @@ pub struct Update<'a> {
 
 /// Gets an editor's results, on any thread.
 pub(crate) type OnResult<'a> = &'a (dyn Fn(&Arc<FileResult>) + Sync);
+/// Gets a file's compile errors before its tests start, on any thread.
+pub(crate) type OnChecked<'a> = &'a (dyn Fn(&Path, Vec<Remark>) + Sync);
 
 impl Engine {
     /// For a folder or a file. Nothing is read before the first update.
     pub fn new(path: &Path, options: Options<'static>) -> Engine {
         let options = Options { selection: Selection::Unit, shard: None, ..options };
-        let (unsaved, results) = Default::default();
-        Engine { path: path.into(), editor_folder: None, options, unsaved, target: None, results }
+        let (unsaved, last_listed, results) = Default::default();
+        Engine { path: path.into(), editor_folder: None, options, unsaved, target: None, last_listed, results }
     }
 
     /// Both paths are absolute and without links. A file need not exist.
@@ -144,7 +148,7 @@ impl Engine {
 
     /// Files were changed, added or removed on disk. The next update reads the sources again, and compares contents.
     pub fn rescan(&mut self) {
-        self.target = None;
+        (self.last_listed, self.target) = (self.listed_folders(), None);
         for kept in self.results.values_mut() {
             kept.sources = None;
             kept.doubt();
@@ -182,11 +186,12 @@ impl Engine {
         self.results.values().flat_map(|kept| &kept.reads)
     }
 
-    /// The folders of the sources that an editor's results rest on, as far as they are listed.
-    pub(crate) fn source_folders(&self) -> BTreeSet<PathBuf> {
-        let results = self.results.values().filter_map(|kept| Some(&kept.review.as_ref()?.result));
-        let sources = results.flat_map(|result| result.sources.iter().flatten());
-        sources.chain([&self.path]).filter_map(|source| Some(source.parent()?.into())).collect()
+    /// The folders in which it has looked for types. A new file in any of them can change what a name means.
+    pub(crate) fn listed_folders(&self) -> BTreeSet<PathBuf> {
+        match &self.target {
+            Some(target) => target.parts.iter().flat_map(|part| part.files.listed_folders()).cloned().collect(),
+            None => self.last_listed.clone(),
+        }
     }
 
     /// What to watch on disk, for an engine of a folder. It can grow with each update.
@@ -204,7 +209,7 @@ impl Engine {
         let asks_outside =
             |kept: &&mut Kept| kept.record.as_ref().is_none_or(|record| !record.rests_on_sources_alone());
         self.results.values_mut().filter(asks_outside).for_each(Kept::doubt);
-        let Some(tested) = self.refresh(update, &|_| {}) else { return Ok(None) };
+        let Some(tested) = self.refresh(update, &|_, _| {}, &|_| {}) else { return Ok(None) };
         let mut reports = Vec::new();
         for (Part { files, covered }, tested) in self.parts().iter().zip(tested) {
             let mut problems = Problems::default();
@@ -237,7 +242,12 @@ impl Engine {
     }
 
     /// Tests what is outdated, and gives those files for each part, or nothing if it was cancelled.
-    pub(crate) fn refresh(&mut self, update: Update, on_result: OnResult) -> Option<Vec<FxHashSet<FileId>>> {
+    pub(crate) fn refresh(
+        &mut self,
+        update: Update,
+        on_checked: OnChecked,
+        on_result: OnResult,
+    ) -> Option<Vec<FxHashSet<FileId>>> {
         let Engine { target, results, .. } = self;
         let caching =
             if self.unsaved.is_empty() { self.options.caching } else { self.options.caching.without_writing() };
@@ -247,7 +257,7 @@ impl Engine {
         let refresh = |part: &Part| {
             let on_result = self.editor_folder.is_some().then_some(on_result);
             let first = first.as_ref().and_then(|path| part.files.find(path));
-            steps::Round { part, options, first, on_file: update.on_file, on_result }.run(results)
+            steps::Round { part, options, first, on_file: update.on_file, on_checked, on_result }.run(results)
         };
         parts.map(refresh).collect()
     }

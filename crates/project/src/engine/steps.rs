@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::FileId;
 
 use super::review::{Reviewed, Reviewer, project_for};
-use super::{Kept, OnResult, Standing};
+use super::{Kept, OnChecked, OnResult, Standing};
 use crate::cache::{Reuse, Tested, Tester};
 use crate::files::Part;
 use crate::options::{Keep, Options};
@@ -23,6 +23,7 @@ pub(super) struct Round<'r> {
     pub options: Options<'r>,
     pub first: Option<FileId>,
     pub on_file: Option<&'r (dyn Fn(&FileReport) + Sync)>,
+    pub on_checked: OnChecked<'r>,
     /// Only for an editor.
     pub on_result: Option<OnResult<'r>>,
 }
@@ -102,10 +103,14 @@ impl Round<'_> {
     fn steps(&self, due: &[FileId], results: &Results) -> Vec<(FileId, Step)> {
         let (Part { files, covered }, options) = (self.part, &Options { keep: Keep::All, ..self.options });
         let project = project_for(files, due);
+        let on_checked = |file: FileId, problems: &Problems| {
+            (self.on_checked)(files.shown(file).as_ref(), problems.remarks(file).collect())
+        };
         let shares = workers::in_parallel(due, options.jobs, |queue| {
             let mut steps = Vec::new();
             in_stints(queue.share().take_while(|_| !options.is_cancelled()), |arena, stint| {
                 let mut tester = Tester::new(files, arena, options, covered.len());
+                tester.session.on_checked = Some(&on_checked);
                 let mut reviewer = self.on_result.map(|_| Reviewer::new(self.part, arena, &project, &tester));
                 for &file in stint {
                     let earlier = results.get(files.shown(file));

@@ -160,6 +160,11 @@ impl Files {
         })
     }
 
+    /// The folders whose files something has asked for so far.
+    pub fn listed_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.iter().filter(|(_, folder)| folder.files.get().is_some()).map(|(_, folder)| &folder.path)
+    }
+
     /// A folder that cannot be listed offers no types.
     fn files_in(&self, folder: FolderId) -> &[FileId] {
         self.listing(folder).as_deref().unwrap_or_default()

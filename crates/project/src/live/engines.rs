@@ -11,7 +11,7 @@ use std::thread;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::workspace::Home;
-use super::{FileResult, Workspace};
+use super::{FileResult, Remark, Workspace};
 use crate::{Engine, Interests, Update, UsageError};
 
 /// Each round is `follow`, `plan` and `run`.
@@ -80,12 +80,14 @@ impl LiveTests {
     pub fn new_interests(&mut self) -> Option<Interests> {
         let loose = || self.loose.values().map(|(_, engine)| engine);
         let reads = self.folders.values().chain(loose()).flat_map(Engine::reads).cloned().collect();
-        let watched = [reads, loose().flat_map(Engine::source_folders).collect()];
+        let watched = [reads, loose().flat_map(Engine::listed_folders).collect()];
         if self.watched.as_ref() == Some(&watched) {
             return None;
         }
         let mut interests = Interests::default();
-        self.folders.values().filter_map(|engine| engine.interests().ok()).for_each(|more| interests.absorb(more));
+        for (folder, engine) in &self.folders {
+            interests.absorb(engine.interests().unwrap_or_else(|_| Interests::of_missing(folder)));
+        }
         self.loose.values().for_each(|(home, engine)| interests.add_reads(&home.current, engine.reads().cloned()));
         interests.folders.extend(watched[1].iter().cloned());
         self.watched = Some(watched);
@@ -101,9 +103,11 @@ impl LiveTests {
         let (options, documents) = (self.options(), &self.workspace.documents);
         let shared = self.homes.iter().filter(|(_, home)| !home.is_borrowed);
         let shared: FxHashMap<_, _> = shared.map(|(path, home)| (&home.source, &documents[path])).collect();
-        for engine in self.folders.values_mut() {
+        for (folder, engine) in &mut self.folders {
             engine.follow_unsaved(&shared);
             let error = is_listing_due.then(|| engine.open().err()).flatten();
+            // An engine takes a folder that is gone for a file.
+            let error = error.map(|error| folder.read_dir().err().map_or(error, UsageError::unreadable(folder)));
             plan.errors.extend(error.filter(|error| !matches!(error, UsageError::NoSourceFiles(_))));
             plan.outdated.extend(engine.outdated().map(PathBuf::from));
         }
@@ -138,20 +142,29 @@ impl LiveTests {
         }
     }
 
-    /// Tests what is outdated, `first` first, and says whether it finished. `on_result` is called on any thread.
+    /// Tests what is outdated, `first` first, and says whether it finished. The listeners are called on any thread,
+    /// `on_checked` with the compile errors of a document before its tests start.
     pub fn run(
         &mut self,
         first: Option<&Path>,
         cancelled: &AtomicBool,
+        on_checked: &(dyn Fn(&Path, Vec<Remark>) + Sync),
         on_result: &(dyn Fn(&Path, &Arc<FileResult>) + Sync),
     ) -> bool {
         let update = Update { first, cancelled: Some(cancelled), on_file: None };
+        let documents = &self.workspace.documents;
         let loose = self.loose.iter_mut().map(|(path, (_, engine))| (path, Some(path), engine));
         let mut engines: Vec<_> =
             loose.chain(self.folders.iter_mut().map(|(path, engine)| (path, None, engine))).collect();
         engines.sort_by_key(|(path, ..)| first.is_none_or(|first| !first.starts_with(path)));
         engines.into_iter().all(|(_, document, engine)| {
-            engine.refresh(update, &|result| on_result(document.unwrap_or(&result.path), result)).is_some()
+            let on_checked = |path: &Path, errors: Vec<Remark>| {
+                let path = document.map_or(path, PathBuf::as_path);
+                if documents.contains_key(path) {
+                    on_checked(path, errors);
+                }
+            };
+            engine.refresh(update, &on_checked, &|result| on_result(document.unwrap_or(&result.path), result)).is_some()
         })
     }
 }
