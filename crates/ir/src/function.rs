@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use strict_runtime::{Passing, Representation, ResultKind, ShapeId};
+use strict_runtime::{Passing, Representation, ResultKind, ShapeId, limits};
 
 use crate::instruction::{Instruction, Operand, Operation, Register, Step};
 
@@ -109,6 +109,15 @@ impl Function {
     #[inline]
     pub fn is_counted(&self, register: Register) -> bool {
         self.registers[register.index()] == Representation::Counted
+    }
+
+    /// What each call that it makes adds to the depth, on every back end.
+    pub fn levels(&self) -> u8 {
+        // A function that traces leave out only stands between two methods, and must not halve their depth.
+        if self.trace_name.is_none() {
+            return 0;
+        }
+        u8::try_from(1 + self.registers.len() / limits::REGISTERS_A_LEVEL).unwrap_or(u8::MAX)
     }
 
     pub(crate) fn add_text(&mut self, text: &str) -> Run {

@@ -71,6 +71,7 @@ impl Compilation {
             trace_names: std::mem::take(&mut self.module.trace_names),
             constants: self.module.constants.clone(),
             isolation: self.isolation,
+            largest_checked_frame: self.linker.largest_checked_frame as u64,
         })
     }
 

@@ -32,6 +32,7 @@ pub(crate) struct Code {
     bytes: Vec<u8>,
     references: Vec<Reference>,
     pub frame_size: usize,
+    pub checks_stack: bool,
 }
 
 /// The functions that one function calls.
@@ -82,7 +83,7 @@ impl Code {
             Reference { at: relocation.offset as usize, kind: relocation.kind, addend: relocation.addend, symbol }
         });
         let frame_size = buffer.frame_layout().expect("every function has a frame").frame_to_fp_offset as usize;
-        Ok(Code { bytes: buffer.data().to_vec(), references: references.collect(), frame_size })
+        Ok(Code { bytes: buffer.data().to_vec(), references: references.collect(), frame_size, checks_stack: false })
     }
 }
 
@@ -93,11 +94,15 @@ pub(crate) struct Linker {
     references: Vec<Reference>,
     /// How many references are known not to miss a stub.
     checked: usize,
+    pub largest_checked_frame: usize,
 }
 
 impl Linker {
     pub fn add(&mut self, symbol: Symbol, code: Code) {
         let start = self.bytes.len().next_multiple_of(FUNCTION_ALIGNMENT);
+        if code.checks_stack {
+            self.largest_checked_frame = self.largest_checked_frame.max(code.frame_size);
+        }
         self.bytes.resize(start, 0);
         self.bytes.extend(code.bytes);
         self.starts.insert(symbol, start);

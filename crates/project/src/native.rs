@@ -40,7 +40,7 @@ pub(crate) fn run(
             shed_idle_pages();
         }
     };
-    on_large_stack_meanwhile(start, || rest.into_iter().for_each(supply)).ok()
+    on_large_stack_meanwhile([&program], start, || rest.into_iter().for_each(supply)).ok()
 }
 
 fn run_machine(mut machine: Machine, arguments: &[String], threads: Threads) -> (Ending<f64>, Memory) {

@@ -98,7 +98,7 @@ fn run(
         loaded.push((root, Program::load(image).map_err(UsageError::CannotStart)?, files));
         lines.push(recorded);
     }
-    let ran = on_large_stack(|stack| {
+    let ran = on_large_stack(loaded.iter().map(|(_, program, _)| program), |stack| {
         let (mut runners, mut reports) = (Vec::new(), Vec::new());
         for ((root, program, files), lines) in loaded.iter().zip(lines) {
             let mut runner = NativeRunner::new(program, Box::new(Sandbox::new(root)), stack, lines);

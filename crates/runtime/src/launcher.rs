@@ -14,7 +14,7 @@ fn launch() -> Result<u8, String> {
     let threads = Threads::from_environment()?;
     let image = payload::own().and_then(Image::from_bytes).ok_or("this executable is damaged")?;
     let outcome = Program::load(image).and_then(|program| {
-        on_large_stack(|stack| {
+        on_large_stack([&program], |stack| {
             let mut machine = Machine::new(&program, Box::new(SystemHost::new()), stack);
             machine.use_threads(threads);
             let outcome = machine.run(0, &[Argument::Texts(&arguments)], Budget::UNLIMITED);

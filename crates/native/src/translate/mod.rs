@@ -81,7 +81,12 @@ pub(crate) fn compile(
             .flat_map(|block| &block.nodes)
             .any(|&value| matches!(graph[value].operation, Operation::TooDeep(_)))
     };
-    if code.frame_size > LARGEST_UNCHECKED_FRAME && checks_depth() { compile_with(Frame::Large) } else { Ok(code) }
+    if code.frame_size <= LARGEST_UNCHECKED_FRAME || !checks_depth() {
+        return Ok(code);
+    }
+    let mut code = compile_with(Frame::Large)?;
+    code.checks_stack = true;
+    Ok(code)
 }
 
 fn type_of(representation: Representation) -> ir::Type {

@@ -44,14 +44,14 @@ impl Body<'_, '_> {
         Signature::new(&self.graph.representations(&arguments), self.result_representation(), on_error)
     }
 
-    /// The depth that a callee has left. A function that traces leave out takes no level, as on the VM.
+    /// The depth that a callee has left.
     fn enter_level(&mut self) -> Value {
-        let depth = self.graph.parameters()[0];
-        if self.function.trace_name.is_some() {
-            let is_too_deep = self.node(Operation::TooDeep(1), &[depth], Plain);
+        let (depth, levels) = (self.graph.parameters()[0], self.function.levels());
+        if levels > 0 {
+            let is_too_deep = self.node(Operation::TooDeep(levels.into()), &[depth], Plain);
             self.refuse(is_too_deep, true, Service::StackOverflow, &[]);
-            let level = self.graph.integer(-1);
-            return self.node(Integer::Add, &[depth, level], Plain);
+            let taken = self.graph.integer(-i64::from(levels));
+            return self.node(Integer::Add, &[depth, taken], Plain);
         }
         if self.function.forwarding().is_none() {
             let is_full = self.node(Operation::StackIsFull, &[], Plain);

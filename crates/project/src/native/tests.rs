@@ -56,7 +56,7 @@ fn written(source: &str, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
 /// Runs every entry, and demands that none leaks.
 fn outcomes(image: Image) -> Vec<(RunOutcome, u64)> {
     let (count, program) = (image.entries.len(), Program::load(image).unwrap());
-    let ran = on_large_stack(|stack| {
+    let ran = on_large_stack([&program], |stack| {
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
         machine.runtime_mut().capture_output();
         let run = |entry| {
@@ -120,7 +120,7 @@ fn optimised_code_changes_dead_values_in_place() {
         \tsample.items.Length + Deeper(Numbers, rounds).Length + grid(1).Last\n";
     let (image, expected) = written(source, Mode::Optimised);
     let program = Program::load(image).unwrap();
-    let ran = on_large_stack(|stack| {
+    let ran = on_large_stack([&program], |stack| {
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
         (machine.run(0, &[], BUDGET), machine.runtime().copied_bytes())
     });
@@ -134,7 +134,7 @@ fn the_line_hook_hears_of_each_round_between_entering_and_leaving() {
     let (image, _) =
         written("Total(count Number) Number\n\tTotal(3) is 6\n\tfor count\n\t\tindex * 2\n", Mode::TellingLines);
     let program = Program::load(image).unwrap();
-    let heard = on_large_stack(|stack| {
+    let heard = on_large_stack([&program], |stack| {
         let events = RefCell::new(Vec::new());
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
         machine.set_line_hook(Box::new(|event, _, line| events.borrow_mut().push((event, line))));

@@ -79,7 +79,7 @@ macro_rules! choices {
 integers!(u8, u32, u64);
 
 structures! {
-    Image { code, entries, statics, shapes, trace_names, constants, isolation }
+    Image { code, entries, statics, shapes, trace_names, constants, isolation, largest_checked_frame }
     Entry { start, result }
     Statics { words, pointers }
     FunctionName { type_name, method, path }

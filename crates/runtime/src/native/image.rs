@@ -16,6 +16,8 @@ pub struct Image {
     /// What the constant in each slot holds.
     pub constants: Vec<Representation>,
     pub isolation: Isolation,
+    /// In bytes, among the functions that check the stack's size because they may be part of a recursion.
+    pub largest_checked_frame: u64,
 }
 
 /// A function that a host can call. Its code takes no arguments: it finds them in the machine, and leaves the error

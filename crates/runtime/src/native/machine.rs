@@ -1,6 +1,7 @@
 //! An image in memory, and one thread's run of it.
 
 use std::io;
+use std::sync::Mutex;
 use std::thread;
 
 use super::image::{ConstantSlot, Image, Isolation};
@@ -18,6 +19,9 @@ use crate::system_host::SystemHost;
 
 /// A function with a larger frame checks the stack's size along with the depth of calls.
 pub const LARGEST_UNCHECKED_FRAME: usize = 512;
+/// How much of the stack lies above its limit. Cranelift spills a Number to two words, and has values of its own.
+const FEWEST_CHECKED_BYTES: usize = limits::STACK_BYTES / 2;
+const MOST_CHECKED_BYTES: usize = 3 * limits::STACK_BYTES;
 /// Between two calls that count there may be three that do not: a choice by shape, an adapter and a wrapper.
 const UNCHECKED_BYTES: usize = 4 * limits::CALL_DEPTH * LARGEST_UNCHECKED_FRAME;
 /// For the runtime, the host, and frames that are not part of a recursion.
@@ -94,6 +98,12 @@ impl Program {
     pub fn image(&self) -> &Image {
         &self.image
     }
+
+    /// The stack with which the levels of calls run out first.
+    fn checked_bytes(&self) -> usize {
+        let level = self.image.largest_checked_frame as usize + LARGEST_UNCHECKED_FRAME;
+        level.saturating_mul(limits::CALL_DEPTH).clamp(FEWEST_CHECKED_BYTES, MOST_CHECKED_BYTES)
+    }
 }
 
 /// Proof that this thread's stack has room for the deepest recursion.
@@ -102,28 +112,39 @@ pub struct LargeStack {
     not_to_be_sent: std::marker::PhantomData<*const ()>,
 }
 
-/// Does some work on a thread that can run a machine. The system gives that stack memory only as it is used.
-pub fn on_large_stack<T: Send>(work: impl FnOnce(&LargeStack) -> T + Send) -> io::Result<T> {
-    on_large_stack_meanwhile(work, || ())
+/// Does some work on a thread that can run these programs. The system gives that stack memory only as it is used.
+pub fn on_large_stack<'p, T: Send>(
+    programs: impl IntoIterator<Item = &'p Program>,
+    work: impl FnOnce(&LargeStack) -> T + Send,
+) -> io::Result<T> {
+    on_large_stack_meanwhile(programs, work, || ())
 }
 
 /// The same, with other work for this thread.
-pub fn on_large_stack_meanwhile<T: Send>(
+pub fn on_large_stack_meanwhile<'p, T: Send>(
+    programs: impl IntoIterator<Item = &'p Program>,
     work: impl FnOnce(&LargeStack) -> T + Send,
     meanwhile: impl FnOnce(),
 ) -> io::Result<T> {
+    let wanted = programs.into_iter().map(Program::checked_bytes).max().unwrap_or(FEWEST_CHECKED_BYTES);
+    // A thread that is refused must not take the work with it.
+    let work = &Mutex::new(Some(work));
     thread::scope(|scope| {
-        let worker = large_stack_thread().spawn_scoped(scope, || {
-            let limit = stack_pointer() - limits::STACK_BYTES;
-            work(&LargeStack { limit, not_to_be_sent: std::marker::PhantomData })
-        })?;
+        let start = |checked_bytes| {
+            large_stack_thread(checked_bytes).spawn_scoped(scope, move || {
+                let work = work.lock().ok().and_then(|mut work| work.take()).expect("only one thread starts");
+                work(&LargeStack { limit: stack_pointer() - checked_bytes, not_to_be_sent: std::marker::PhantomData })
+            })
+        };
+        let worker = start(wanted).or_else(|_| start(FEWEST_CHECKED_BYTES))?;
         meanwhile();
         Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
-pub(super) fn large_stack_thread() -> thread::Builder {
-    thread::Builder::new().stack_size(limits::STACK_BYTES + UNCHECKED_BYTES + SPARE_BYTES)
+/// For a machine whose stack limit lies `checked_bytes` below the start.
+pub(super) fn large_stack_thread(checked_bytes: usize) -> thread::Builder {
+    thread::Builder::new().stack_size(checked_bytes + UNCHECKED_BYTES + SPARE_BYTES)
 }
 
 /// Near enough.

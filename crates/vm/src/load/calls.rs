@@ -31,8 +31,7 @@ impl Translation<'_> {
                 self.push_with_operands(Code::DynamicCall { retained, selector: selector.0, cells }, arguments);
             }
         }
-        // A function that traces leave out only stands between two methods, and must not halve their depth.
-        let levels = u8::from(self.function.trace_name.is_some());
+        let levels = self.function.levels();
         self.push_fallible(Code::Resume { levels, to, window: self.window, instance }, instruction);
     }
 

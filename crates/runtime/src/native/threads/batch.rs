@@ -69,7 +69,7 @@ impl Batch {
         thread::scope(|scope| {
             let start = |(position, worker)| {
                 let lent = Lent(worker);
-                large_stack_thread().spawn_scoped(scope, move || batch.work(position, lent, stack_left)).ok()
+                large_stack_thread(stack_left).spawn_scoped(scope, move || batch.work(position, lent, stack_left)).ok()
             };
             let helpers: Vec<_> = (1..).zip(others).map_while(start).collect();
             if helpers.is_empty() {
