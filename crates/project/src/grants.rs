@@ -98,7 +98,10 @@ impl Granted {
         let Some((folder, FileAccess::Change)) = &self.grants.folder else { return false };
         // Creating missing parents would follow a `..` that reading never gets to.
         let goes_up = Path::new(path).components().any(|step| step == Component::ParentDir);
-        self.may_read(path) && !goes_up && folder.join(path).canonicalize().ok().as_ref() != Some(folder)
+        // Deleting and renaming act on a link itself, which may stand outside and lead inside.
+        let stands_inside = Path::new(path).parent().and_then(Path::to_str).is_some_and(|parent| self.may_read(parent));
+        let is_folder = folder.join(path).canonicalize().is_ok_and(|real| real == *folder);
+        self.may_read(path) && stands_inside && !goes_up && !is_folder
     }
 
     fn reader(&mut self, path: &str) -> HostResult<&mut SystemHost> {
@@ -172,5 +175,31 @@ impl Host for Granted {
 
     fn input_is_terminal(&mut self) -> bool {
         self.grants.input && self.system.input_is_terminal()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_link_that_leads_into_the_folder_cannot_be_changed() {
+        let outer = tempfile::tempdir().unwrap();
+        let (folder, link) = (outer.path().join("granted"), outer.path().join("latest"));
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("in.txt"), "text").unwrap();
+        symlink("granted/in.txt", &link).unwrap();
+        let mut host = Grants::default().files(&folder, FileAccess::Change).unwrap().host();
+        let mut change = |path: &str, change: Change| host.change(path, change).map_err(|failure| failure.name);
+        let path = link.to_str().unwrap();
+        assert_eq!(change(path, Change::DeleteFile), Err("AccessDenied"));
+        assert_eq!(change(path, Change::Rename("taken")), Err("AccessDenied"));
+        assert_eq!(change("in.txt", Change::Rename(path)), Err("AccessDenied"));
+        assert!(link.is_symlink());
+        assert_eq!(change("new/deeper", Change::CreateDirectory), Ok(()));
+        assert_eq!(change(folder.join("in.txt").to_str().unwrap(), Change::Rename("new/in.txt")), Ok(()));
     }
 }

@@ -1,5 +1,6 @@
 //! The outside world as a unit test sees it: the project's files, to read only.
 
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -49,6 +50,8 @@ impl Sandbox {
             match next.canonicalize() {
                 Ok(real) if real.starts_with(&self.root) || self.root.starts_with(&real) => place = real,
                 Ok(_) => return false,
+                // Through links the system opens places whose real path is too long to be resolved.
+                Err(error) if error.kind() == ErrorKind::InvalidFilename => return false,
                 // Reading will fail here in the ordinary way, unless this is a link to somewhere unknown.
                 Err(_) => return place.starts_with(&self.root) && !next.is_symlink(),
             }
@@ -168,5 +171,23 @@ mod tests {
         for path in outside.into_iter().chain([outer.join("project-two/out.txt").to_str().unwrap()]) {
             assert_eq!(read(path), Err("InputOutputMustBeSlow"), "{path}");
         }
+    }
+
+    #[test]
+    fn a_place_too_deep_to_resolve_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let outer = folder.path().canonicalize().unwrap();
+        let (root, name, mut path) = (outer.join("project"), "n".repeat(250), String::new());
+        fs::create_dir(&root).unwrap();
+        fs::write(outer.join("out.txt"), "text").unwrap();
+        for _ in 0..16 {
+            fs::create_dir(root.join(&path).join(&name)).unwrap();
+            symlink(&name, root.join(&path).join("short")).unwrap();
+            path += "short/";
+        }
+        fs::create_dir(root.join(&path).join(&name)).unwrap();
+        let path = format!("{path}{name}/{}out.txt", "../".repeat(18));
+        assert!(root.join(&path).is_file());
+        assert!(!Sandbox::new(&root).holds(&path));
     }
 }
