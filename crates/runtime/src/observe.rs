@@ -70,12 +70,6 @@ impl Runtime {
         Some(self.limited_code(self.observations[side as usize]?, longest))
     }
 
-    /// The observed value, if it is a Text.
-    pub fn observed_text(&self, side: Side) -> Option<String> {
-        let View::Text(text) = self.observed(side)? else { return None };
-        Some(text.to_string())
-    }
-
     /// The observed value, if it is an Error.
     pub fn observed_error(&self, side: Side) -> Option<ErrorReport> {
         let View::Error(error) = self.observed(side)? else { return None };
