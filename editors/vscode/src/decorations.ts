@@ -58,8 +58,8 @@ type AgedMark = Mark & { age: Age };
 /** The document's marks, on the lines where they belong now. */
 function currentMarks(results: Results, document: TextDocument, edits: Edits): AgedMark[] {
   if (document.languageId !== "strict") return [];
-  const placed = (marks: Mark[], version: number | undefined): AgedMark[] => {
-    const age = results.holds(document, version) ? "current" : "outdated";
+  const placed = (marks: Mark[], version: number | undefined, isOvertaken = false): AgedMark[] => {
+    const age = !isOvertaken && results.holds(document, version) ? "current" : "outdated";
     const moved = edits.since(version ?? 0);
     return marks.flatMap((mark) => {
       const line = moved(mark.line);
@@ -71,7 +71,7 @@ function currentMarks(results: Results, document: TextDocument, edits: Edits): A
   const ofTests = tests ? placed(testMarks(tests), tests.version) : [];
   if (!lines) return ofTests;
   const values = workspace.getConfiguration("strict").get<boolean>("lineValues", true);
-  const ofLines = placed(lineMarks(lines, { values }), lines.version);
+  const ofLines = placed(lineMarks(lines, { values }), lines.version, results.overtaken.has(lines));
   // Lines are sent later than tests, so a line that has just become a test may still have its mark as code.
   const taken = new Set(ofTests.filter((mark) => mark.icon).map((mark) => mark.line));
   return [...ofTests, ...ofLines.filter((mark) => !taken.has(mark.line))];

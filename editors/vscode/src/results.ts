@@ -8,9 +8,15 @@ export function keyOf(uri: string): string {
   return Uri.parse(uri).toString();
 }
 
+function failures(file: FileTests | undefined): number {
+  return file?.methods.flatMap((method) => method.tests).filter((test) => test.status === "failed").length ?? 0;
+}
+
 export class Results {
   readonly tests = new Map<string, FileTests>();
   readonly lines = new Map<string, FileLines>();
+  /** Lines from before a test of their file failed. After an edit elsewhere they still have the document's version. */
+  readonly overtaken = new WeakSet<FileLines>();
   status: Status | undefined;
   private outdated = new Set<string>();
 
@@ -26,6 +32,8 @@ export class Results {
       this.lines.delete(key);
     }
     for (const file of files) {
+      const lines = this.lines.get(keyOf(file.uri));
+      if (lines && failures(file) > failures(this.tests.get(keyOf(file.uri)))) this.overtaken.add(lines);
       this.tests.set(keyOf(file.uri), file);
       this.outdated.delete(keyOf(file.uri));
     }
