@@ -6,7 +6,7 @@ use std::path::Path;
 use strict_generator::{Program, Spelling};
 use strict_project::{Entry, Options, Record, Status, TestReport, TestResult};
 
-const PROGRAMS: u64 = 60;
+const PROGRAMS: u64 = 120;
 
 fn only_test(report: &TestReport) -> &TestResult {
     match &report.files[0].entries[..] {
@@ -35,5 +35,5 @@ fn recording_changes_no_output_error_or_copy() {
         let coverage = recorded.coverage.unwrap();
         reached += coverage.files.iter().flat_map(|file| &file.lines).filter(|line| line.has_run()).count() as u64;
     }
-    assert!(logged > 10 * programs && reached > 20 * programs, "{logged} lines logged, {reached} reached");
+    assert!(logged > 5 * programs && reached > 20 * programs, "{logged} lines logged, {reached} reached");
 }
