@@ -51,7 +51,7 @@ pub use hosting::{Callable, HostedRecord, HostedTrait, Receiver};
 pub use probes::{Examples, Form, Offer};
 pub use repl::{ReplEntry, ReplLocal};
 pub(crate) use section::Section;
-pub use variants::Probe;
+pub use variants::{EditedCode, Probe};
 
 use crate::checked::Problem;
 use crate::declarations::{File, Members, Wanted};

@@ -39,36 +39,68 @@ pub struct Probe<'a> {
     pub is_constant: bool,
 }
 
+/// A declaration's code with one edit, written out at the end of a copy of its file.
+#[derive(Clone, Copy)]
+pub struct EditedCode<'a> {
+    file: &'a File<'a>,
+    subject: Subject,
+    span: Span,
+}
+
 impl<'a> Program<'a> {
-    /// The prepared function with the edit, if that compiles and its callers can stay as they are.
-    pub fn edited(&mut self, id: FunctionId, edit: &Edit) -> Option<&'a Function<'a>> {
-        let file = self.file(self.function(id).file);
-        let with_edit = |whole: Span| {
+    /// One for each edit, absent if its declaration has no code. They share one copy of the file.
+    pub fn write_edits(&mut self, file: FileId, edits: &[Edit]) -> Vec<Option<EditedCode<'a>>> {
+        let file = self.file(file);
+        let codes = edits.iter().map(|edit| {
+            let whole = self.code_span(file, edit.subject)?;
             let (before, after) = (Span { end: edit.span.start, ..whole }, Span { start: edit.span.end, ..whole });
-            [file.text(before), &edit.replacement, file.text(after)]
-        };
-        let value = match edit.subject {
-            Subject::Constant(index) => file.member(index).declaration.default?,
-            Subject::Method(index) => match file.method(index).body {
-                Body::Expression(value) => value,
-                Body::Missing => return None,
-                Body::Block(_) => {
-                    let section = self.section(file, index)?;
-                    let first = section.code.first()?;
-                    let start = file.source.text[..first.span.start as usize].trim_end_matches([' ', '\t']).len();
-                    let (file, span) =
-                        self.extended(file, &with_edit(Span { start: start as u32, end: end_of(section.code) }));
-                    let code = parse_block(file.source.text, Block { span, first_line: first.line }, self.arena);
-                    let all = self.arena.alloc_slice_copy(&[section.top, code].concat());
-                    return self.variant(id, file, |checker| {
-                        checker.section = Some(checker.new_section(all, section.top, code, &[]));
-                    });
-                }
-            },
-        };
-        let (file, span) = self.extended(file, &with_edit(value.span));
+            Some([file.text(before), edit.replacement.as_str(), file.text(after)])
+        });
+        let codes: Vec<_> = codes.collect();
+        let additions: Vec<_> = codes.iter().map(|code| code.unwrap_or_default()).collect();
+        let (file, spans) = self.extended(file, &additions);
+        let written = edits.iter().zip(codes).zip(spans);
+        written.map(|((edit, code), span)| code.map(|_| EditedCode { file, subject: edit.subject, span })).collect()
+    }
+
+    /// The prepared function with the edit, if that compiles and its callers can stay as they are.
+    pub fn edited(
+        &mut self,
+        id: FunctionId,
+        EditedCode { file, subject, span }: EditedCode<'a>,
+    ) -> Option<&'a Function<'a>> {
+        // Its spans may have meant something else in another copy.
+        self.previewed.clear();
+        if let Subject::Method(index) = subject
+            && matches!(file.method(index).body, Body::Block(_))
+        {
+            let real = self.file(file.id);
+            let section = self.section(real, index)?;
+            let code =
+                parse_block(file.source.text, Block { span, first_line: section.code.first()?.line }, self.arena);
+            let all = self.arena.alloc_slice_copy(&[section.top, code].concat());
+            return self.variant(id, file, |checker| {
+                checker.section = Some(checker.new_section(all, section.top, code, &[]));
+            });
+        }
         let value = parse_expression_at(file.source.text, span, self.arena).ok()?;
         self.variant(id, file, |checker| checker.variation.value = Some(value))
+    }
+
+    /// A declaration's value, or the lines below its tests with their indentation.
+    fn code_span(&mut self, file: &'a File<'a>, subject: Subject) -> Option<Span> {
+        match subject {
+            Subject::Constant(index) => Some(file.member(index).declaration.default?.span),
+            Subject::Method(index) => match file.method(index).body {
+                Body::Expression(value) => Some(value.span),
+                Body::Missing => None,
+                Body::Block(_) => {
+                    let code = self.section(file, index)?.code;
+                    let above = &file.source.text[..code.first()?.span.start as usize];
+                    Some(Span { start: above.trim_end_matches([' ', '\t']).len() as u32, end: end_of(code) })
+                }
+            },
+        }
     }
 
     /// The prepared function, but running for ever once it reaches the line.
@@ -137,8 +169,8 @@ impl<'a> Program<'a> {
     pub fn new_test_line(&mut self, file: FileId, subject: Subject, line: &str) -> Option<FunctionId> {
         let file = self.file(file);
         let owner = self.own_type(file);
-        let (file, span) = self.extended(file, &[line]);
-        let expression = parse_expression_at(file.source.text, span, self.arena).ok()?;
+        let (file, spans) = self.extended(file, &[[line]]);
+        let expression = parse_expression_at(file.source.text, spans[0], self.arena).ok()?;
         let mut checker = Checker::new(self, file, owner);
         if let Subject::Method(method) = subject {
             checker.method = Some(method);
@@ -148,18 +180,28 @@ impl<'a> Program<'a> {
         checker.sound_test(TypeId::BOOLEAN, claim)
     }
 
-    /// The file with one more line or block, and where that is.
-    fn extended(&mut self, file: &'a File<'a>, pieces: &[&str]) -> (&'a File<'a>, Span) {
+    /// The file with more lines or blocks, each given in pieces, and where they are.
+    fn extended<const PIECES: usize>(
+        &mut self,
+        file: &'a File<'a>,
+        additions: &[[&str; PIECES]],
+    ) -> (&'a File<'a>, Vec<Span>) {
         // Its spans may have meant something else in the last copy.
         self.previewed.clear();
         // A block takes its level from the line above it.
         let header = "\nVariant\n";
-        let start = file.source.text.len() + header.len();
-        let end = start + pieces.iter().map(|piece| piece.len()).sum::<usize>();
-        let mut text = bumpalo::collections::String::with_capacity_in(end, self.arena);
-        [file.source.text, header].iter().chain(pieces).for_each(|piece| text.push_str(piece));
+        let added = additions.len() * header.len() + additions.iter().flatten().map(|piece| piece.len()).sum::<usize>();
+        let mut text = bumpalo::collections::String::with_capacity_in(file.source.text.len() + added, self.arena);
+        text.push_str(file.source.text);
+        let mut spans = Vec::with_capacity(additions.len());
+        for pieces in additions {
+            text.push_str(header);
+            let start = text.len();
+            pieces.iter().for_each(|piece| text.push_str(piece));
+            spans.push(Span::of(start..text.len()));
+        }
         let source = Source { text: text.into_bump_str(), ..file.source };
-        (self.arena.alloc(File { source, ..*file }), Span::of(start..end))
+        (self.arena.alloc(File { source, ..*file }), spans)
     }
 
     fn variant(

@@ -76,12 +76,15 @@ impl<'a> Court<'a> {
     /// Also gives the verdicts that a later run may reuse.
     pub fn judge(&mut self, file: FileId, edits: &[Edit]) -> (Vec<Mutant>, Vec<(Digest, Remembered)>) {
         let (source, mut mutants, mut remembered) = (self.files.source(file), Vec::new(), Vec::new());
-        let by_subject = edits.chunk_by(|one, other| one.subject == other.subject);
+        let edits: Vec<_> = edits.iter().zip(self.runner.program().write_edits(file, edits)).collect();
+        let by_subject = edits.chunk_by(|(one, _), (other, _)| one.subject == other.subject);
         for edits in by_subject.take_while(|_| !self.options.is_cancelled()) {
-            let Some(mut case) = self.open(file, edits[0].subject) else { continue };
+            let Some(mut case) = self.open(file, edits[0].0.subject) else { continue };
             let method = self.runner.program().subject_name(file, case.subject);
-            for edit in edits.iter().take_while(|_| !self.options.is_cancelled()) {
-                let Some(variants) = self.runner.variants(&case.functions, edit) else { continue };
+            for &(edit, code) in edits.iter().take_while(|_| !self.options.is_cancelled()) {
+                let Some(variants) = code.and_then(|code| self.runner.variants(&case.functions, code)) else {
+                    continue;
+                };
                 let key = self.key(&variants);
                 let earlier = key.and_then(|key| self.plan.earlier.get(&file)?.0.get(&key));
                 let recalled = earlier.filter(|earlier| self.still_holds(&mut case, &variants, earlier));

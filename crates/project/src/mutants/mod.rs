@@ -15,7 +15,7 @@ use crate::wear::in_stints;
 use crate::workers;
 use court::Court;
 
-/// Each mutant takes a copy of its file's text, and a worker can start afresh only between two batches.
+/// A mutant's code may be as long as its file, and a worker can start afresh only between two batches.
 const BATCH_BYTES: usize = 4 << 20;
 const LARGEST_BATCH: usize = 200;
 

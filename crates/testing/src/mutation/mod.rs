@@ -4,7 +4,7 @@ mod killing_test;
 mod search;
 
 use strict_analysis::tree::{Function, FunctionId};
-use strict_analysis::{Edit, Test, TestForm};
+use strict_analysis::{EditedCode, Test, TestForm};
 use strict_runtime::{Budget, Runtime};
 use strict_vm::{Argument, Outcome, Value, Version};
 
@@ -43,7 +43,7 @@ enum Side {
 
 impl<'a> Runner<'a> {
     /// The loaded functions with the edit, if it compiles in all of them.
-    pub fn variants(&mut self, functions: &[FunctionId], edit: &Edit) -> Option<Variants<'a>> {
+    pub fn variants(&mut self, functions: &[FunctionId], edit: EditedCode<'a>) -> Option<Variants<'a>> {
         let mut variants = Vec::with_capacity(functions.len());
         for &id in functions {
             let variant = self.program.edited(id, edit)?;
