@@ -18,8 +18,6 @@ const LARGEST_CHUNK: usize = LARGE_PAGE;
 const PREFIX: usize = 8;
 /// What a program may use before it is worth asking how much memory the machine has.
 const SURELY_AVAILABLE: usize = 128 * 1024 * 1024;
-/// The sizes of a block that is worth keeping for the next run. The system would take its pages back each time.
-const SPARE_SIZES: std::ops::RangeInclusive<usize> = 128 * 1024..=16 * 1024 * 1024;
 /// Below this depth, dead objects wait in a list instead of on the call stack.
 const DEEPEST_DROP: u32 = 48;
 
@@ -81,8 +79,6 @@ pub(crate) struct Heap {
     ceiling_kind: Ceiling,
     chunks: Vec<Block>,
     large: Vec<Block>,
-    /// Only under a budget, where short runs follow each other: tests, and the calls of a host.
-    spare: Option<Block>,
     dead: Vec<Object>,
 }
 
@@ -100,7 +96,6 @@ impl Heap {
             ceiling_kind: Ceiling::Provisional,
             chunks: Vec::new(),
             large: Vec::new(),
-            spare: None,
             dead: Vec::new(),
         }
     }
@@ -116,7 +111,6 @@ impl Heap {
     /// Allows so many bytes on top of those in use, or as many as the machine has.
     pub fn set_budget(&mut self, bytes: Option<usize>) {
         self.ceiling_kind = if bytes.is_some() { Ceiling::Budget } else { Ceiling::Provisional };
-        self.spare.take_if(|_| bytes.is_none());
         self.set_available(bytes.unwrap_or(SURELY_AVAILABLE));
     }
 
@@ -176,9 +170,7 @@ impl Heap {
     fn allocate_fresh(&mut self, size: usize) -> Result<Object, Stop> {
         self.check(size)?;
         let object = if size > LARGEST_SMALL {
-            let size = PREFIX + size;
-            let spare = self.spare.take_if(|spare| (size..=size.saturating_mul(2)).contains(&spare.layout.size()));
-            self.large.push(spare.map_or_else(|| Block::new(size, 8), Ok)?);
+            self.large.push(Block::new(PREFIX + size, 8)?);
             self.label_large(self.large.len() - 1)
         } else {
             if self.end - self.next < size {
@@ -261,10 +253,7 @@ impl Heap {
     #[inline(never)]
     fn free_large(&mut self, object: Object) {
         let position = Heap::position_of_large(object);
-        let block = self.large.swap_remove(position);
-        if self.ceiling_kind == Ceiling::Budget && SPARE_SIZES.contains(&block.layout.size()) {
-            self.spare = Some(block);
-        }
+        self.large.swap_remove(position);
         if position < self.large.len() {
             self.label_large(position);
         }
