@@ -71,13 +71,7 @@ impl<'a> Checker<'_, 'a> {
                 _ => Access::Fixed,
             },
             Kind::Local(_) | Kind::Constant(_) => Access::Fixed,
-            // A constant of one literal stands here as that literal. So does a new one-member record, which is no constant.
-            _ if root.is_literal()
-                && matches!(root.ty, TypeId::NUMBER | TypeId::TEXT | TypeId::BOOLEAN | TypeId::CHARACTER)
-                && self.file.text(root.span).starts_with(char::is_alphabetic) =>
-            {
-                Access::Fixed
-            }
+            _ if root.is_literal() && self.file.text(root.span).starts_with(char::is_alphabetic) => Access::Fixed,
             _ => Access::Temporary,
         }
     }
