@@ -202,7 +202,13 @@ impl<'a> Checker<'_, 'a> {
             return [receiver].into_iter().chain(bound.into_iter().map(|(_, argument)| argument)).collect();
         }
         if !self.is_place(receiver) {
+            let may_change =
+                chosen.file.has_mutable_members && self.access(receiver) == super::places::Access::Temporary;
             receiver = self.kept(receiver, steps);
+            // A method may change a temporary, also while a local holds that.
+            if may_change && let Kind::Local(local) = receiver.kind {
+                self.scope.make_mutable(local);
+            }
         }
         let mut arguments: Steps = [receiver].into_iter().collect();
         for (position, argument) in self.in_order(bound, parameters.len(), steps).into_iter().enumerate() {
