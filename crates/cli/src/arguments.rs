@@ -29,7 +29,7 @@ pub enum Command {
     /// Run a file's Run method, after the unit tests of the types it uses
     Run(Run),
     /// Write a file's program, or else its tests, as a standalone executable
-    Build(crate::build::Build),
+    Build(crate::commands::build::Build),
     /// Run a folder's unit tests again whenever a file changes
     Watch {
         /// The folder to test, with its sub-folders
@@ -45,9 +45,9 @@ pub enum Command {
         expression: Option<String>,
     },
     /// Report everything that breaks a rule, those about style too
-    Check(crate::style::Check),
+    Check(crate::commands::style::Check),
     /// Rewrite files in the one layout
-    Format(crate::style::Format),
+    Format(crate::commands::style::Format),
     /// Describe a rule with a wrong and a right example, or list all rules
     Explain {
         /// For example MethodMustHaveTest
@@ -56,9 +56,9 @@ pub enum Command {
     /// Search for bodies that pass a method's tests, or judge given ones
     Suggest(Suggest),
     /// Show a type's methods with their tests as examples, or list all types
-    Doc(crate::doc::Doc),
+    Doc(crate::commands::doc::Doc),
     /// Offer tools to a coding agent, through the Model Context Protocol
-    Mcp(crate::mcp::Mcp),
+    Mcp(crate::commands::mcp::Mcp),
     /// Serve an editor over standard input and output, with the Language Server Protocol
     Lsp {
         /// Has no effect; some editors pass it

@@ -1,19 +1,8 @@
 //! The `strict` command. It reads arguments and prints; the work is done by `strict-project`.
 
 mod arguments;
-mod build;
 mod commands;
-mod coverage;
-mod doc;
-mod mcp;
-mod misnamed_entry;
 mod output;
-mod progress;
-mod repl;
-mod setup;
-mod style;
-mod suggest;
-mod watch;
 
 use std::process::ExitCode;
 
@@ -22,6 +11,7 @@ use strict_project::BackEnd;
 use strict_runtime::{payload, process};
 
 use arguments::{Arguments, Command};
+use commands::{build, doc, mcp, repl, setup, style, suggest, watch};
 
 fn main() -> ExitCode {
     let outcome = payload::own().map_or_else(command, build::run_built_tests);

@@ -9,9 +9,9 @@ use strict_testing::Runner;
 
 use crate::files::{EMBEDDED, Part};
 use crate::options::{Options, Selection};
-use crate::problems::Problems;
+use crate::report::problems::Problems;
+use crate::session::wear::in_stints;
 use crate::session::{Findings, Pass, Session};
-use crate::wear::in_stints;
 use crate::{Grants, Scope, TestReport, UsageError};
 
 pub struct Hosted(Part);

@@ -6,7 +6,7 @@
 use std::any::Any;
 
 use crate::list::List;
-use crate::object::{Kind, Word};
+use crate::memory::object::{Kind, Word};
 use crate::runtime::{Outcome, Runtime};
 use crate::text::Text;
 

@@ -2,7 +2,7 @@
 //!
 //! A back end numbers its constants, and may keep copies of the values. It passes `forget` to be told when one ends.
 
-use crate::object::Word;
+use crate::memory::object::Word;
 use crate::runtime::{Budget, Outcome, Runtime};
 use crate::shape::Representation;
 

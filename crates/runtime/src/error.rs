@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::list::List;
-use crate::number_text::NumberText;
-use crate::object::{Header, Kind, NONE, Object, Word};
+use crate::memory::object::{Header, Kind, NONE, Object, Word};
+use crate::number::text::NumberText;
 use crate::runtime::{Failed, Outcome, Runtime, Status};
 use crate::text::Text;
 
@@ -233,7 +233,7 @@ impl Runtime {
     }
 
     pub(crate) fn report(&self, error: Error) -> ErrorReport {
-        let code = format!("Error({})", crate::print::Quoted(error.name()));
+        let code = format!("Error({})", crate::shape::print::Quoted(error.name()));
         ErrorReport { name: error.name().to_string(), code, trace: error.trace(&self.functions) }
     }
 

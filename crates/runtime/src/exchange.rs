@@ -5,9 +5,9 @@
 
 use std::mem::replace;
 
-use crate::datum::Datum;
-use crate::object::{NONE, Word};
+use crate::memory::object::{NONE, Word};
 use crate::runtime::{Outcome, Runtime, Stop};
+use crate::shape::datum::Datum;
 use crate::shape::{Representation, Shape, ShapeId};
 
 /// Values for Strict code.

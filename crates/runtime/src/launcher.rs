@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use crate::native::{Image, Machine, Program, Threads, on_large_stack};
-use crate::{Argument, Budget, RunOutcome, SystemHost, Value, payload, process};
+use crate::outside::{payload, process};
+use crate::{Argument, Budget, RunOutcome, SystemHost, Value};
 
 pub fn main() -> ExitCode {
     ExitCode::from(launch().unwrap_or_else(|complaint| process::report_wrong_usage(&complaint)))

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::Site;
-use crate::object::Word;
+use crate::memory::object::Word;
 use crate::runtime::Runtime;
+use crate::shape::view::{Part, View};
 use crate::shape::{Representation, ShapeId};
-use crate::view::{Part, View};
 
 /// How many values of a series are kept.
 pub const FIRST_VALUES: usize = 10;
@@ -216,8 +216,8 @@ impl Runtime {
         // A line can fail after it has given its value, as when a constraint refuses that.
         if tally.series.first().map_or(0, |results| results.count) < tally.entries {
             self.record(line, SeriesId::RESULT, None, |runtime| {
-                let name = crate::error::Error(crate::object::Object(runtime.pending_error)).name();
-                format!("Error({})", crate::print::short_quote(name))
+                let name = crate::error::Error(crate::memory::object::Object(runtime.pending_error)).name();
+                format!("Error({})", crate::shape::print::short_quote(name))
             });
         }
     }

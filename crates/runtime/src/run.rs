@@ -1,12 +1,12 @@
 //! What a host gives to a run of a function and gets from it, on any back end.
 
-use crate::datum::Datum;
 use crate::error::ErrorReport;
-use crate::host::Failure;
-use crate::object::Word;
+use crate::memory::object::Word;
+use crate::memory::words::read_text;
+use crate::outside::host::Failure;
 use crate::runtime::{Runtime, Status, Stop};
+use crate::shape::datum::Datum;
 use crate::shape::{Representation, ShapeId};
-use crate::words::read_text;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Argument<'a> {

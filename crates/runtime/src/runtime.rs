@@ -1,16 +1,16 @@
 //! The state of one running program or test: its memory, budget and status.
 
 use crate::case::Chooser;
-use crate::compare::Frame;
 use crate::error::FunctionName;
-use crate::heap::Heap;
-use crate::host::Host;
-use crate::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, sequence_size, share};
+use crate::memory::heap::Heap;
+use crate::memory::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, sequence_size, share};
 use crate::outside::Outside;
+use crate::outside::host::Host;
 use crate::recorder::Recorder;
+use crate::shape::compare::Frame;
+use crate::shape::view::{Part, Shapes};
 use crate::shape::{Shape, ShapeId};
 use crate::text::Text;
-use crate::view::{Part, Shapes};
 
 /// Primitives charge one step for this many list elements, or parts of a value.
 pub const ELEMENTS_PER_STEP: usize = 8;
@@ -85,7 +85,7 @@ pub struct Runtime {
     pub(crate) exchange: Option<Box<crate::Exchange>>,
     /// The stacks of comparing and hashing, kept to spare an allocation for each use.
     pub(crate) compare_stack: Vec<Frame>,
-    pub(crate) hash_stack: Vec<crate::hash::Frame>,
+    pub(crate) hash_stack: Vec<crate::shape::hash::Frame>,
     pub(crate) outside: Outside,
     /// Native code never sees a stop: this takes control back from it.
     pub(crate) on_stop: Option<unsafe fn(*mut Runtime) -> !>,

@@ -3,7 +3,7 @@
 use strict_syntax::ast::Operator;
 use strict_syntax::{Rule, Span};
 
-use super::Checker;
+use crate::body::Checker;
 use crate::hints::{foreign_method, foreign_name, near_name};
 use crate::sources::{Lookup, Origin, Reach};
 use crate::tree::Node;

@@ -4,9 +4,9 @@ use strict_runtime::Primitive;
 use strict_syntax::ast::{Body, MemberKind, Method};
 use strict_syntax::{Rule, limits};
 
-use super::scope::{Binding, BindingKind};
-use super::statements::Tail;
-use super::{Checker, Role, Steps};
+use crate::body::scope::{Binding, BindingKind};
+use crate::body::statements::Tail;
+use crate::body::{Checker, Role, Steps};
 use crate::checked::Problem;
 use crate::declarations::{File, Wanted};
 use crate::functions::{Checked, Key, MethodKey, Mutation};

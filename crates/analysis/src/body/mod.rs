@@ -1,44 +1,16 @@
-//! Checks the code of one function and builds its typed tree. Each file here adds one construct to `Checker`.
+//! Checks the code of one function and builds its typed tree. Each file below adds one construct to `Checker`.
 
 mod advice;
-mod arguments;
-mod branches;
 mod calls;
-mod cases;
-mod claims;
-mod code_lines;
-mod comparison;
-mod constraints;
-mod construction;
-mod conversion;
-mod dispatch;
-mod entry;
-mod errors;
-mod expression;
-mod folds;
-mod generators;
-mod guards;
-mod hosting;
-mod indexing;
-mod locals;
-mod loops;
+mod entries;
+mod expressions;
 mod methods;
-mod names;
 mod nodes;
-mod notes;
-mod operators;
-mod places;
-mod probes;
-mod repl;
 mod scope;
-mod section;
 mod statements;
-mod steering;
-mod survey;
 mod tests;
-mod text_form;
-mod unions;
-mod variants;
+mod tools;
+mod values;
 pub mod walk;
 
 use bumpalo::Bump;
@@ -46,12 +18,12 @@ use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 use strict_syntax::{Rule, Span, limits};
 
-pub use code_lines::{CodeLine, LineForm, MethodPlace};
-pub use hosting::{Callable, HostedRecord, HostedTrait, Receiver};
-pub use probes::{Examples, Form, Offer};
-pub use repl::{ReplEntry, ReplLocal};
-pub(crate) use section::Section;
-pub use variants::{EditedCode, Probe};
+pub use entries::hosting::{Callable, HostedRecord, HostedTrait, Receiver};
+pub use entries::repl::{ReplEntry, ReplLocal};
+pub(crate) use tests::section::Section;
+pub use tools::code_lines::{CodeLine, LineForm, MethodPlace};
+pub use tools::probes::{Examples, Form, Offer};
+pub use tools::variants::{EditedCode, Probe};
 
 use crate::checked::Problem;
 use crate::declarations::{File, Members, Wanted};
@@ -148,9 +120,9 @@ struct Checker<'p, 'a> {
     /// How often code was written out once for each part of a type.
     expansions: usize,
     scope: scope::Scope<'a>,
-    guards: guards::Guards<'a>,
-    loops: loops::Loops,
-    fold: Option<folds::Fold>,
+    guards: statements::guards::Guards<'a>,
+    loops: statements::loops::Loops,
+    fold: Option<statements::folds::Fold>,
     /// The list conversions that are being built, by source and target type.
     mapping: Vec<(TypeId, TypeId)>,
     /// The type of the last line whose value could be anything.
@@ -158,8 +130,8 @@ struct Checker<'p, 'a> {
     /// The value that a constraint is about.
     constrained: Option<Node<'a>>,
     /// Set in the body of a table or a property.
-    claims: Option<Box<claims::Claims<'a>>>,
-    variation: variants::Variation<'a>,
+    claims: Option<Box<tests::claims::Claims<'a>>>,
+    variation: tools::variants::Variation<'a>,
 }
 
 impl<'p, 'a> Checker<'p, 'a> {
@@ -190,18 +162,18 @@ impl<'p, 'a> Checker<'p, 'a> {
             statement: None,
             own_calls: SmallVec::new(),
             catching: 0,
-            conversion_fuel: conversion::FUEL,
+            conversion_fuel: values::conversion::FUEL,
             is_converting: false,
             expansions: 0,
             scope: scope::Scope::default(),
-            guards: guards::Guards::default(),
-            loops: loops::Loops::default(),
+            guards: statements::guards::Guards::default(),
+            loops: statements::loops::Loops::default(),
             fold: None,
             mapping: Vec::new(),
             last_free_value: None,
             constrained: None,
             claims: None,
-            variation: variants::Variation::default(),
+            variation: tools::variants::Variation::default(),
         }
     }
 

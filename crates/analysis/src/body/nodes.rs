@@ -2,7 +2,7 @@
 
 use strict_runtime::Primitive;
 
-use super::{Checker, Steps};
+use crate::body::{Checker, Steps};
 use crate::tree::{Callee, FunctionId, Kind, LocalId, Node};
 use crate::types::TypeId;
 

@@ -7,6 +7,7 @@ pub mod junit;
 pub mod lcov;
 mod lines;
 mod mutants;
+pub mod progress;
 pub mod reference;
 pub mod screen;
 pub mod text;

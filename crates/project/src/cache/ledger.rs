@@ -6,10 +6,10 @@ use strict_testing::{Runner, Sampling};
 
 use super::reads::{Answered, ReadLog, Rereader};
 use super::record::{Pass, Passed};
+use crate::access::sandbox::Sandbox;
 use crate::digest::Digest;
 use crate::files::Files;
 use crate::report::{Entry, Status, TestResult};
-use crate::sandbox::Sandbox;
 
 pub(crate) struct Ledger<'a> {
     fingerprints: Fingerprints<'a>,

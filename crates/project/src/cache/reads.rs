@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use strict_runtime::{DirectoryEntry, Host, HostResult, Metadata};
 
 use super::Miss;
+use crate::access::sandbox::Sandbox;
 use crate::digest::Digest;
-use crate::sandbox::Sandbox;
 
 /// No test has room for more.
 const MOST_BYTES: usize = 256 << 20;

@@ -1,7 +1,10 @@
 //! Keeps a folder's sources and results in memory, and after a change tests only what the change can reach.
 
+pub(crate) mod interests;
 mod review;
 mod steps;
+#[cfg(feature = "watch")]
+pub(crate) mod watcher;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,11 +16,11 @@ use strict_analysis::sources::FileId;
 
 use crate::UsageError;
 use crate::cache::Record;
+use crate::engine::interests::Interests;
 use crate::files::{Files, Part, Place, SourcePath, Target};
-use crate::interests::Interests;
 use crate::live::{FileResult, Remark};
 use crate::options::{Options, Selection};
-use crate::problems::Problems;
+use crate::report::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
 use review::Reviewed;
 

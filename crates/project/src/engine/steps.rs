@@ -11,10 +11,10 @@ use super::{Kept, OnChecked, OnResult, Standing};
 use crate::cache::{Reuse, Tested, Tester};
 use crate::files::Part;
 use crate::options::{Keep, Options};
-use crate::problems::Problems;
 use crate::report::FileReport;
-use crate::wear::in_stints;
-use crate::workers;
+use crate::report::problems::Problems;
+use crate::session::wear::in_stints;
+use crate::session::workers;
 
 type Results = FxHashMap<String, Kept>;
 

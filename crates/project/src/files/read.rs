@@ -34,7 +34,7 @@ impl Content {
 }
 
 fn read_up_to_the_limit(path: &Path) -> io::Result<Vec<u8>> {
-    crate::confinement::allow_reading(path)?;
+    crate::access::confinement::allow_reading(path)?;
     let file = File::open(path)?;
     let most = SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);

@@ -7,12 +7,13 @@ use std::sync::atomic::AtomicBool;
 use strict_analysis::sources::FileId;
 
 use super::Workspace;
+use crate::UsageError;
 use crate::files::{Files, SourcePath};
 use crate::options::Options;
 use crate::report::{Entry, TestResult};
+use crate::session::wear::in_stints;
+use crate::session::workers;
 use crate::session::{Pass, Session};
-use crate::wear::in_stints;
-use crate::{UsageError, workers};
 
 /// For each file, the first lines of its chosen tests, in order.
 pub type Chosen = BTreeMap<PathBuf, Vec<u32>>;

@@ -17,10 +17,12 @@ use strict_syntax::Rule;
 use strict_testing::{Coverage, CoveringTest, LineCoverage, Runner};
 
 use super::{FileResult, Remark, Workspace};
+use crate::access::sandbox::Sandbox;
+use crate::commands::suite;
 use crate::files::{Files, Part, SourcePath};
+use crate::native::compiled_tests;
 use crate::options::{Options, Record};
-use crate::sandbox::Sandbox;
-use crate::{Mutant, UsageError, mutants, native_tests, suite};
+use crate::{Mutant, UsageError, mutants};
 
 /// What the lines of one file did.
 #[derive(Clone, Debug, Default)]
@@ -60,7 +62,7 @@ impl Workspace {
         let (files, file) = self.open(path)?;
         let (shown, options) = (files.shown(file).to_owned(), Options { record: Record::Times, ..self.options(None) });
         let part = Part { files, covered: vec![file] };
-        let (_, coverage) = native_tests::test_parts(&[part], &options, Mode::TellingLines)?;
+        let (_, coverage) = compiled_tests::test_parts(&[part], &options, Mode::TellingLines)?;
         Ok(by_file(coverage.unwrap_or_default(), &shown, path).collect())
     }
 

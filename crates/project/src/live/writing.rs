@@ -13,10 +13,10 @@ use strict_syntax::{LineIndex, Span};
 
 use super::{FileResult, Workspace};
 use crate::UsageError;
+use crate::access::sandbox::Sandbox;
 use crate::files::Files;
 use crate::options::Options;
 use crate::report::{Entry, Status};
-use crate::sandbox::Sandbox;
 use crate::session::{Pass, Session};
 
 /// Why there is no edit.

@@ -8,11 +8,11 @@ use strict_analysis::{Edit, Fingerprints, Subject, Test, TestForm};
 use strict_testing::{Patch, Runner, Search, Variants, Witness};
 
 use super::{Fate, Mutant, Plan, TestPlace};
+use crate::access::sandbox::Sandbox;
 use crate::cache::{Caching, Remembered};
 use crate::digest::Digest;
 use crate::files::Files;
 use crate::options::Options;
-use crate::sandbox::Sandbox;
 
 /// How many of a generic method's functions are searched for a killing test.
 const MOST_SEARCHES: usize = 3;

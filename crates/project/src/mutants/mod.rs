@@ -11,8 +11,8 @@ use strict_analysis::{Edit, Program, Subject, TestForm};
 use crate::cache::{Caching, Verdicts};
 use crate::files::{Files, Part};
 use crate::options::Options;
-use crate::wear::in_stints;
-use crate::workers;
+use crate::session::wear::in_stints;
+use crate::session::workers;
 use court::Court;
 
 /// A mutant's code may be as long as its file, and a worker can start afresh only between two batches.

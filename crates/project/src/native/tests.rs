@@ -11,8 +11,8 @@ use strict_runtime::{Budget, RunOutcome, Stop};
 use strict_testing::Runner;
 use strict_testing::sampling::Machine as _;
 
+use crate::access::sandbox::Sandbox;
 use crate::files::Files;
-use crate::sandbox::Sandbox;
 
 const BUDGET: Budget = Budget { steps: 10_000_000, bytes: Some(256 << 20) };
 const FILES: [&str; 8] = [

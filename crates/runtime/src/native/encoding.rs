@@ -2,9 +2,9 @@
 
 use super::image::{Entry, Image, Isolation};
 use crate::error::FunctionName;
+use crate::memory::statics::Statics;
 use crate::run::ResultKind;
 use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
-use crate::statics::Statics;
 
 impl Image {
     pub fn to_bytes(&self) -> Vec<u8> {

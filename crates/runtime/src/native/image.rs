@@ -1,9 +1,9 @@
 //! A compiled program as plain data.
 
 use crate::error::FunctionName;
+use crate::memory::statics::Statics;
 use crate::run::ResultKind;
 use crate::shape::{Representation, Shape, ShapeId};
-use crate::statics::Statics;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Image {

@@ -10,12 +10,12 @@ use super::services::Routine;
 use super::threads::{Sharing, give_up_stretch};
 use super::transfer;
 use crate::constants::Constants;
-use crate::host::Host;
 use crate::limits;
-use crate::object::{NONE, Word};
+use crate::memory::object::{NONE, Word};
+use crate::outside::host::Host;
+use crate::outside::system_host::SystemHost;
 use crate::run::{Argument, RunOutcome};
 use crate::runtime::{Budget, Failed, Outcome, Runtime, Status};
-use crate::system_host::SystemHost;
 
 /// A function with a larger frame checks the stack's size along with the depth of calls.
 pub const LARGEST_UNCHECKED_FRAME: usize = 512;

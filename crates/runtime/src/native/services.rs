@@ -5,12 +5,12 @@ use super::machine::{LineEvent, Machine};
 use crate::constants::Wanted;
 use crate::dictionary::Dictionary;
 use crate::error::Site;
+use crate::memory::object::{NONE, Object, UNSET_OBJECT, Word};
+use crate::memory::words::read_text;
 use crate::number;
-use crate::object::{NONE, Object, UNSET_OBJECT, Word};
 use crate::primitive::{Primitive, ShapeArgument};
 use crate::runtime::{Failed, Outcome, Stop};
 use crate::shape::{Representation, ShapeId};
-use crate::words::read_text;
 
 /// In place of a function, this has `Trace` give back any word as it is.
 pub const NO_FUNCTION: Word = Word::MAX;

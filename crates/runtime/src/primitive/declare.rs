@@ -1,7 +1,7 @@
 //! The notation of the table, which derives a primitive's signature and its function from one line.
 
 use super::{Effect, Passing, Pattern};
-use crate::object::{Object, Word};
+use crate::memory::object::{Object, Word};
 
 /// How a value of a pattern crosses between a word and Rust.
 pub(super) trait Crossing {

@@ -6,9 +6,9 @@ mod table;
 
 pub use table::Primitive;
 
-use crate::object::Word;
+use crate::memory::object::Word;
+use crate::outside::system_host::SystemHost;
 use crate::runtime::Runtime;
-use crate::system_host::SystemHost;
 
 /// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
 /// means nothing unless the status is still `Running`, which the caller checks after every call.

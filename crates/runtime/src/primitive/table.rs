@@ -4,20 +4,20 @@ use super::declare::types::*;
 use super::declare::{Conduct, Crossing};
 use super::{Parameter, PrimitiveFunction, ShapeArgument, Signature};
 use crate::case::Relation;
-use crate::compare::Equality;
-use crate::host::{Change, EntryKind, Input};
 use crate::list::{amount, found, start_at};
+use crate::memory::object::{Word, share};
+use crate::number::text::NumberText;
 use crate::number::{self, Rounding};
-use crate::number_text::NumberText;
-use crate::object::{Word, share};
-use crate::observe::Side;
-use crate::print::Form;
+use crate::outside::host::{Change, EntryKind, Input};
+use crate::outside::world::{duration, operating_system};
 use crate::recorder::SeriesId;
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::ShapeId;
+use crate::shape::compare::Equality;
+use crate::shape::observe::Side;
+use crate::shape::print::Form;
+use crate::text::forms::{Case, Ends, character_in_case};
 use crate::text::{self, character_of, code_of};
-use crate::text_forms::{Case, Ends, character_in_case};
-use crate::world::{duration, operating_system};
 
 primitives! {
     runtime;
@@ -64,7 +64,7 @@ primitives! {
     NumberArcTangent(ratio: Number) -> Number = ratio.atan().to_degrees();
     /// The fraction at a position of a seed's sequence.
     NumberPseudoRandom(seed: Number, position: Number) -> Number
-        = number::random_fraction(crate::hash::key_bits(seed), position as u64);
+        = number::random_fraction(crate::shape::hash::key_bits(seed), position as u64);
     NumberRandom(limit: Number) -> Number Reads = runtime.random_below(limit);
 
     BooleanNot(truth: Boolean) -> Boolean = !truth;

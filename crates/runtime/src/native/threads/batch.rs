@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::interruption::Seat;
 use super::{Notes, Threads};
+use crate::memory::object::Word;
 use crate::native::machine::{Machine, large_stack_thread, stack_pointer};
-use crate::object::Word;
 
 /// A batch ends when a worker holds this much in notes and objects.
 const HELD_BYTES: usize = 256 * 1024;

@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 
-use crate::heap::Heap;
-use crate::object::{IMMORTAL, Object, UNSET_OBJECT, Word, offset, sequence_size};
+use crate::memory::heap::Heap;
+use crate::memory::object::{IMMORTAL, Object, UNSET_OBJECT, Word, offset, sequence_size};
 use crate::runtime::Stop;
 
 /// All that some roots reach, until this is dropped.

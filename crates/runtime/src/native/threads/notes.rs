@@ -2,7 +2,7 @@
 
 use std::ptr::null_mut;
 
-use crate::object::Word;
+use crate::memory::object::Word;
 use crate::runtime::Stop;
 
 const FEWEST: usize = 1024;

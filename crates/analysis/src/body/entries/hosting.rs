@@ -1,0 +1,237 @@
+//! The code on Strict's side of a call to or from a Rust host. `strict_runtime::Exchange` carries the values.
+
+use strict_runtime::Primitive;
+use strict_syntax::ast::MemberKind;
+
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::Bound;
+use crate::body::{Checker, Steps};
+use crate::declarations::{File, FileKind, Wanted};
+use crate::functions::{Checked, Request};
+use crate::hints::near_name;
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node};
+use crate::types::{Type, TypeId};
+
+/// Its type argument tells the host's implementation of a trait from the one that properties generate.
+const HOSTED: &[TypeId] = &[TypeId::ANY];
+
+/// A method or a constant, as a host may call it.
+#[derive(Clone, Debug)]
+pub struct Callable<'a> {
+    pub owner: TypeId,
+    pub header: &'a str,
+    /// Nothing if it or its type is generic.
+    pub parameters: Option<Vec<(&'a str, TypeId)>>,
+    /// How many parameters come before those that all have defaults.
+    pub required: usize,
+    item: Item,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Item {
+    Method(u32),
+    Constant(u32),
+}
+
+/// What a host's call is made on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Receiver {
+    DefaultInstance,
+    /// The first of the delivered values.
+    Delivered,
+    /// The same, and it is given back after the result.
+    GivenBack,
+}
+
+/// What a host must know to make a value of a record type.
+pub struct HostedRecord {
+    pub has_constraints: bool,
+    /// Once this is loaded, a delivery may list the type's records as unbuilt.
+    pub builder: FunctionId,
+}
+
+/// What a host must know to implement a trait.
+pub struct HostedTrait<'a> {
+    /// A record of one Number, by which the host knows its implementation.
+    pub implementation: TypeId,
+    /// The title and result of each method.
+    pub methods: Vec<(&'a str, TypeId)>,
+}
+
+impl<'a> Program<'a> {
+    /// The overloads with that title, or else a hint at a similar name.
+    pub fn callables(&mut self, file: FileId, title: &str) -> Result<Vec<Callable<'a>>, Option<String>> {
+        let file = self.file(file);
+        let owner = self.own_type(file);
+        let methods = 0..file.outline.methods.len() as u32;
+        let constants = (0..).zip(file.outline.members).filter(|(_, member)| member.kind == MemberKind::Constant);
+        let method = |index| {
+            let signature = self.signature(owner, index);
+            let typed = signature.parameters.iter().map(|each| Some((each.name, each.wanted.exact()?)));
+            let parameters = typed.collect::<Option<_>>().filter(|_| self.template_of(owner).is_none());
+            let required = signature.parameters.iter().rposition(|each| !each.optional).map_or(0, |last| last + 1);
+            let header = file.text(file.method(index).header);
+            Callable { owner, header, parameters, required, item: Item::Method(index) }
+        };
+        let mut found: Vec<_> =
+            methods.clone().filter(|&index| file.method_title(index) == title).map(method).collect();
+        for (index, member) in constants.clone().filter(|(_, member)| member.declaration.name.text == title) {
+            let (header, item) = (member.declaration.name.text, Item::Constant(index));
+            found.push(Callable { owner, header, parameters: Some(Vec::new()), required: 0, item });
+        }
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let constants = constants.map(|(_, member)| member.declaration.name.text);
+        Err(near_name(title, methods.map(|index| file.method_title(index)).chain(constants)))
+    }
+
+    /// A function that takes the delivered values, makes the call with so many arguments, and gives any result.
+    pub fn hosted_call(&mut self, callable: &Callable<'a>, receiver: Receiver, arguments: usize) -> FunctionId {
+        let (owner, parameters) = (callable.owner, callable.parameters.as_deref().expect("it is not generic"));
+        self.hosted_function(owner, |checker, steps| {
+            let is_delivered = receiver != Receiver::DefaultInstance;
+            let types = is_delivered.then_some(owner).into_iter().chain(parameters[..arguments].iter().map(|it| it.1));
+            let mut values = checker.delivered(types, steps).into_iter();
+            let instance = match callable.item {
+                _ if is_delivered => values.next().expect("the receiver comes first"),
+                Item::Method(index) if checker.file.method(index).name.text != "from" => {
+                    checker.default_instance(owner)
+                }
+                _ => checker.nothing(),
+            };
+            let instance = checker.stored(instance, steps);
+            checker.scope.make_mutable(instance);
+            let result = match callable.item {
+                Item::Constant(member) => checker.constant(checker.file, member),
+                Item::Method(index) => {
+                    let (file, signature) = (checker.file, checker.program.signature(owner, index));
+                    let bound: Bound = (0..).zip(values).collect();
+                    checker.invoke(checker.local(instance), Chosen { owner, file, index, signature }, bound)
+                }
+            };
+            match result.ty {
+                TypeId::NOTHING | TypeId::NEVER | TypeId::UNKNOWN => steps.push(result),
+                TypeId::ERROR => steps.push(checker.raise(result)),
+                _ => steps.push(checker.given_to_host(result)),
+            }
+            if receiver == Receiver::GivenBack {
+                steps.push(checker.given_to_host(checker.local(instance)));
+            }
+        })
+    }
+
+    pub fn hosted_record(&mut self, ty: TypeId) -> HostedRecord {
+        let mut has_constraints = false;
+        let builder = self.hosted_function(ty, |checker, _| {
+            has_constraints = checker.has_constraints(ty, None);
+            checker.provide(ty, Request::Build);
+        });
+        HostedRecord { has_constraints, builder }
+    }
+
+    pub fn hosted_trait(&mut self, ty: TypeId) -> HostedTrait<'a> {
+        let file = self.file_of(ty).expect("a trait has a file");
+        let method = |index| (file.method_title(index), exact(self.signature(ty, index).result));
+        let methods = (0..file.outline.methods.len() as u32).map(method).collect();
+        HostedTrait { methods, implementation: self.record(file, HOSTED) }
+    }
+
+    /// The file's type, if it implements the trait and is not generic.
+    pub fn implementation_in(&mut self, file: FileId, implemented: TypeId) -> Option<TypeId> {
+        let file =
+            Some(self.file(file)).filter(|file| file.kind == FileKind::Record && file.generic_members.is_empty());
+        Some(self.own_type(file?)).filter(|&ty| self.implements(ty, implemented))
+    }
+
+    /// Once this is loaded, a host may deliver a value of the type as one of the trait.
+    pub fn hosted_dispatch(&mut self, ty: TypeId, implemented: TypeId) -> FunctionId {
+        self.hosted_function(ty, |checker, _| checker.provide_trait(ty, implemented))
+    }
+
+    fn hosted_function(
+        &mut self,
+        owner: TypeId,
+        write: impl FnOnce(&mut Checker<'_, 'a>, &mut Steps<'a>),
+    ) -> FunctionId {
+        let file: &File = self.file_of(owner).expect("only declared types have code");
+        let (mut checker, mut steps) = (Checker::new(self, file, owner), Steps::new());
+        checker.members(owner);
+        write(&mut checker, &mut steps);
+        let body = checker.sequence(&steps);
+        let checked = checker.finish(FunctionKind::Plain, None, 1, TypeId::NOTHING, body);
+        self.functions.add_test(checked)
+    }
+}
+
+fn exact(wanted: Wanted) -> TypeId {
+    wanted.exact().unwrap_or(TypeId::UNKNOWN)
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn given_to_host(&self, value: Node<'a>) -> Node<'a> {
+        self.primitive(Primitive::HostGive, &[value], TypeId::NOTHING)
+    }
+
+    /// Builds the records of the open delivery, takes its values, and closes it.
+    fn delivered(&mut self, types: impl Iterator<Item = TypeId>, steps: &mut Steps<'a>) -> Vec<Node<'a>> {
+        let build = Callee::Dynamic(self.program.functions.selector(Request::Build));
+        let build =
+            self.node(Kind::Call(build, self.slice(&[self.ask(Primitive::HostTake, TypeId::ANY)])), TypeId::NOTHING);
+        let rounds = self.arena.alloc([self.ask(Primitive::HostHasUnbuilt, TypeId::BOOLEAN), build]);
+        let close = self.ask(Primitive::HostClose, TypeId::NOTHING);
+        let on_error = |checker: &mut Self, error| checker.sequence(&[close, checker.raise(error)]);
+        steps.push(self.attempt(self.node(Kind::While(rounds), TypeId::NOTHING), TypeId::NOTHING, on_error));
+        let values = types.map(|ty| self.kept(self.ask(Primitive::HostTake, ty), steps)).collect();
+        steps.push(close);
+        values
+    }
+
+    /// Takes a delivered record of the checker's own type out of its box, and finishes it as a constructor would.
+    pub fn build_delivered(&mut self) -> Checked<'a> {
+        let (boxed, mut steps) = (self.new_parameter(TypeId::ANY), Steps::new());
+        let record = self.kept(self.narrow(self.local(boxed), self.owner), &mut steps);
+        let mut values = Steps::new();
+        for (position, field) in (0..).zip(self.members(self.owner).fields) {
+            let mut value = self.field(record, position);
+            if !field.required {
+                let omits = self.primitive(Primitive::HostOmits, &[self.number(position.into())], TypeId::BOOLEAN);
+                let default = self.omitted(self.owner, field);
+                value = self.choice(omits, default, value, field.ty);
+            }
+            values.push(value);
+        }
+        let record = self.constrained_record(self.record(self.owner, &values), None);
+        steps.push(self.primitive(Primitive::HostKeep, &[record], TypeId::NOTHING));
+        let body = self.sequence(&steps);
+        self.finish(FunctionKind::Plain, None, 1, TypeId::NOTHING, body)
+    }
+
+    pub fn is_hosted_implementation(&self) -> bool {
+        self.program.types.get(self.owner) == Type::Record(self.file.id, HOSTED)
+    }
+
+    /// A method of a trait that the host implements.
+    pub fn hosted_answer(&mut self, request: Request, implemented: TypeId, index: u32) -> Checked<'a> {
+        let signature = self.program.signature(implemented, index);
+        let (boxed, result) = (self.new_parameter(implemented), exact(signature.result));
+        let mut steps = Steps::new();
+        for parameter in signature.parameters {
+            let argument = self.new_parameter(exact(parameter.wanted));
+            steps.push(self.given_to_host(self.local(argument)));
+        }
+        let implementation = self.field(self.narrow(self.local(boxed), self.owner), 0);
+        steps.push(self.primitive(Primitive::HostAsk, &[implementation, self.number(index.into())], TypeId::NOTHING));
+        let answer = self.delivered((result != TypeId::NOTHING).then_some(result).into_iter(), &mut steps).pop();
+        let body = self.after(steps, answer.unwrap_or(self.nothing()));
+        self.finish(
+            request.function_kind(),
+            Some(self.file.method_title(index)),
+            self.file.method(index).line,
+            result,
+            body,
+        )
+    }
+}

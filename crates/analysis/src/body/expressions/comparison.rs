@@ -1,0 +1,368 @@
+//! `is` and `is in`: with errors, with types, and with values.
+
+use strict_runtime::Primitive;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Expression, ExpressionKind, Operator};
+
+use crate::body::statements::guards::Fact;
+use crate::body::values::conversion::Fit;
+use crate::body::walk::ungrouped;
+use crate::body::{Checker, Steps};
+use crate::declarations::{Builtin, FileKind, Named};
+use crate::sources::Origin;
+use crate::tree::{Kind, Node};
+use crate::types::{Type, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Code,
+    /// A test's own comparison: numbers match when they are near, and both sides are kept for the report.
+    Test,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Observed {
+    Got,
+    Expected,
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// Shows the value to the test's report, and gives it again.
+    pub fn observed(&mut self, value: Node<'a>, role: Observed, reading: Reading, steps: &mut Steps<'a>) -> Node<'a> {
+        let is_evident = role == Observed::Expected && self.is_written_out(value);
+        if reading == Reading::Code || value.is_void() || is_evident {
+            return value;
+        }
+        let primitive = if role == Observed::Got { Primitive::ObserveGot } else { Primitive::ObserveExpected };
+        // A literal stays one, because it converts in ways that other values do not.
+        let value = if self.is_written_out(value) { value } else { self.kept(value, steps) };
+        steps.push(self.primitive(primitive, &[value], TypeId::NOTHING));
+        value
+    }
+
+    fn is_written_out(&self, value: Node<'a>) -> bool {
+        let is_name =
+            value.is_literal() && self.file.text(value.span).starts_with(|first: char| first.is_ascii_uppercase());
+        (value.is_literal() && !is_name)
+            || self.literal_elements(value).is_some_and(|all| all.iter().all(|&each| self.is_written_out(each)))
+    }
+
+    pub fn equality(
+        &mut self,
+        operator: Operator,
+        left: &'a Expression<'a>,
+        right: &'a Expression<'a>,
+        reading: Reading,
+    ) -> Node<'a> {
+        let [left, right] = self.with_error_last(operator, left, right);
+        let subject = self.subject(ungrouped(left));
+        let mut fact = Fact { subject, when_true: None, when_false: None };
+        let holds = if self.names_error(right) {
+            fact.when_true = Some(TypeId::ERROR);
+            self.is_error(left, right, reading)
+        } else if matches!(operator, Operator::IsIn | Operator::IsNotIn) {
+            self.is_in(left, right, reading)
+        } else {
+            let (mut steps, value) = (Steps::new(), self.expression(left));
+            let value = self.valued(value);
+            let holds = match self.named_type(right) {
+                Some(named) => self.is_type(value, named, reading, &mut fact, &mut steps),
+                None => self.is_value(value, right, reading, &mut steps),
+            };
+            self.after(steps, holds)
+        };
+        let is_negated = matches!(operator, Operator::IsNot | Operator::IsNotIn);
+        if subject.is_some() && fact.when_true.is_some() {
+            let opposite = Fact { subject, when_true: fact.when_false, when_false: fact.when_true };
+            self.guards.learn(self.span, if is_negated { opposite } else { fact });
+        }
+        if is_negated { self.not(holds) } else { holds }
+    }
+
+    fn is_error(&mut self, left: &'a Expression<'a>, right: &'a Expression<'a>, reading: Reading) -> Node<'a> {
+        let value = self.catching(|checker| checker.expression(left));
+        let patterns = match ungrouped(right).kind {
+            ExpressionKind::List(patterns) => patterns,
+            _ => std::slice::from_ref(ungrouped(right)),
+        };
+        let mut names = Some(Vec::new());
+        for pattern in patterns {
+            if matches!(pattern.kind, ExpressionKind::Name("Error")) {
+                names = None;
+                continue;
+            }
+            let error = self.expression(pattern);
+            match (self.error_name(error), &mut names) {
+                (Some(name), Some(names)) => names.push(name),
+                (Some(_), None) => {}
+                (None, _) if error.ty == TypeId::UNKNOWN => return error,
+                (None, _) => {
+                    return self.error(Rule::TypeMismatch, pattern.span, "this is compared as an error, but is none");
+                }
+            }
+        }
+        if value.ty == TypeId::UNKNOWN {
+            return value;
+        }
+        let matches = |checker: &mut Self, error: Node<'a>| {
+            let mut steps = Steps::new();
+            let error = checker.observed(error, Observed::Got, reading, &mut steps);
+            let error = checker.kept(error, &mut steps);
+            checker.after(steps, checker.matches_any(error, names.as_deref()))
+        };
+        if let (Some(error), Reading::Code) = (self.error_slot(value), reading) {
+            let found = matches(self, self.narrow(error, TypeId::ERROR));
+            return self.choice(self.holds(error, TypeId::NOTHING), self.boolean(false), found, TypeId::BOOLEAN);
+        }
+        let without_failure = match value.ty {
+            TypeId::ERROR => matches(self, value),
+            _ => {
+                let mut steps = Steps::new();
+                let value = self.observed(value, Observed::Got, reading, &mut steps);
+                steps.push(value);
+                self.after(steps, self.boolean(false))
+            }
+        };
+        self.attempt(without_failure, TypeId::BOOLEAN, matches)
+    }
+
+    fn is_type(
+        &mut self,
+        value: Node<'a>,
+        named: Named,
+        reading: Reading,
+        fact: &mut Fact<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        if value.is_void() {
+            return value;
+        }
+        let is_generic = self.is_generic_value(value);
+        let declared = if fact.subject.is_none() { value } else { self.unguarded(value) };
+        let value = self.observed(declared, Observed::Got, reading, steps);
+        let alternatives = self.alternatives(value.ty);
+        let ty = match named {
+            Named::Template(template) => (alternatives.iter().chain([&value.ty]).copied())
+                .find(|&ty| self.program.template_of(ty) == Some(template))
+                .unwrap_or_else(|| self.program.type_without_arguments(named)),
+            _ => self.program.type_without_arguments(named),
+        };
+        if self.program.types.is_dynamic(value.ty) && value.ty != ty {
+            fact.when_true = Some(ty);
+            fact.when_false = match *alternatives {
+                [other, tested] | [tested, other] if tested == ty => Some(other),
+                _ => None,
+            };
+            return match self.is_trait(ty) {
+                false if ty == TypeId::NOTHING || self.can_hold(value.ty, ty) => self.holds(value, ty),
+                true if alternatives.contains(&ty) => self.holds_alternative(value, ty),
+                true if !alternatives.is_empty() => {
+                    let test = |checker: &mut Self, held: Node| {
+                        Some(checker.program.implements(held.ty, ty)).map(|is| checker.boolean(is))
+                    };
+                    let tested =
+                        self.for_each_alternative(value, Some(TypeId::BOOLEAN), test).unwrap_or(self.boolean(false));
+                    self.attempt(tested, TypeId::BOOLEAN, |checker, _| checker.boolean(false))
+                }
+                _ => self.never_equal(value, ty),
+            };
+        }
+        if matches!(self.program.types.get(ty), Type::List(_) | Type::Dictionary(..)) && !is_generic {
+            let empty = self.default_instance(ty);
+            return self.equal_or_mismatch(value, empty, reading);
+        }
+        if ty == TypeId::NOTHING && value.ty != ty && !self.is_template {
+            return self.never_equal(value, ty);
+        }
+        // The library asks about its element type without needing an element.
+        if !value.is_simple() && self.file.source.origin == Origin::Project {
+            steps.push(value);
+        }
+        let is = value.ty == ty || self.program.implements(value.ty, ty);
+        self.boolean(is)
+    }
+
+    /// Whether the value is declared `Generic`, so that `is Numbers` asks for its type.
+    fn is_generic_value(&mut self, value: Node<'a>) -> bool {
+        match value.kind {
+            _ if !self.is_template => false,
+            Kind::Local(local) if Some(local) == self.instance => self.file.kind == FileKind::Builtin(Builtin::List),
+            Kind::Local(local) => {
+                self.scope.bindings().iter().any(|binding| binding.local == local && binding.is_generic)
+            }
+            Kind::Field(record, _) => {
+                matches!(self.program.types.get(record.ty), Type::Record(_, arguments) if arguments.contains(&value.ty))
+            }
+            _ => self.element_type(value.ty).is_none(),
+        }
+    }
+
+    fn never_equal(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
+        if self.is_template {
+            return self.after([value].into_iter().collect(), self.boolean(false));
+        }
+        let message = format!("this is {}, so it can never be {}", self.a(value.ty), self.type_name(ty));
+        let hint = (ty == TypeId::NOTHING)
+            .then(|| format!("a value that may be missing has the type `{} or None`", self.type_name(value.ty)));
+        self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint)
+    }
+
+    fn is_value(
+        &mut self,
+        left: Node<'a>,
+        right: &'a Expression<'a>,
+        reading: Reading,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        // Only a generic type's bare name needs to know the other side; everything else converts afterwards.
+        let is_applied = matches!(right.kind, ExpressionKind::Apply(..)) && self.program.template_of(left.ty).is_some();
+        let right = self.expression_toward(right, Some(left.ty).filter(|_| is_applied));
+        let right = self.valued(right);
+        if left.is_void() || right.is_void() {
+            return self.abandoned(&[left, right]);
+        }
+        let step = self.common_step(left, right);
+        let left = self.observed(left, Observed::Got, reading, steps);
+        // A long literal is shown too, so that the report can point at the first difference.
+        let is_compound =
+            reading == Reading::Test && (self.literal_elements(right).is_some() || right.ty == TypeId::TEXT);
+        let right = if is_compound { self.convert(right, left.ty, Fit::Compared).unwrap_or(right) } else { right };
+        let right = if is_compound && right.ty == left.ty {
+            let right = self.kept(right, steps);
+            steps.push(self.primitive(Primitive::ObserveExpected, &[right], TypeId::NOTHING));
+            right
+        } else {
+            self.observed(right, Observed::Expected, reading, steps)
+        };
+        match (step, left.ty, right.ty) {
+            (Some(step), TypeId::NUMBER, TypeId::NUMBER) => self.primitive(
+                Primitive::NumberEqual,
+                &[left, right].map(|side| self.on_step(side, step)),
+                TypeId::BOOLEAN,
+            ),
+            _ => self.equal_or_mismatch(left, right, reading),
+        }
+    }
+
+    fn equal_or_mismatch(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Node<'a> {
+        self.equal(left, right, reading).unwrap_or_else(|| {
+            if self.is_template
+                && self.file.source.origin == Origin::Project
+                && (self.is_generic_value(left) || self.is_generic_value(right))
+            {
+                return self.after([left, right].into_iter().collect(), self.boolean(false));
+            }
+            let message = format!("{} can never be equal to {}", self.a(left.ty), self.a(right.ty));
+            let hint = (self.bracket_hint(left).or(self.bracket_hint(right)))
+                .or_else(|| if left.ty == TypeId::CHARACTER { self.conversion_hint(left, right.ty) } else { None })
+                .or_else(|| self.conversion_hint(right, left.ty));
+            self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+        })
+    }
+
+    fn equal(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Option<Node<'a>> {
+        let [mut left, mut right] = self.unified(left, right)?;
+        if left.is_void() || right.is_void() {
+            return Some(self.abandoned(&[left, right]));
+        }
+        // A wrapper compares as what it wraps, which the back ends do without a shape.
+        while let [only] = self.members(left.ty).fields
+            && self.program.types.is_transparent(left.ty)
+            && only.step.is_none()
+            && left.ty != TypeId::CHARACTER
+            && !only.required
+        {
+            [left, right] = [self.field(left, 0), self.field(right, 0)];
+        }
+        let (primitive, operands) = match (left.ty, reading) {
+            (TypeId::NUMBER, _) if let Some(stepped) = self.on_common_step(left, right) => {
+                (Primitive::NumberEqual, stepped)
+            }
+            (TypeId::NUMBER, Reading::Test) => (Primitive::NumberMatches, [left, right]),
+            (TypeId::NUMBER, Reading::Code) => (Primitive::NumberEqual, [left, right]),
+            (TypeId::CHARACTER, _) => (Primitive::NumberEqual, self.code_points(left, right)?),
+            (TypeId::BOOLEAN, _) => (Primitive::BooleanEqual, [left, right]),
+            (TypeId::TEXT, _) => (Primitive::TextEqual, [left, right]),
+            (_, Reading::Test) => (Primitive::ValueMatches, [left, right]),
+            (_, Reading::Code) => (Primitive::ValueEqual, [left, right]),
+        };
+        Some(self.primitive(primitive, &operands, TypeId::BOOLEAN))
+    }
+
+    /// Both sides as one type.
+    fn unified(&mut self, left: Node<'a>, right: Node<'a>) -> Option<[Node<'a>; 2]> {
+        if left.ty == right.ty {
+            return Some([left, right]);
+        }
+        let mut targets = [left.ty, right.ty];
+        // A one-letter literal becomes a Character, which is cheaper than the Character becoming a Text.
+        if right.ty == TypeId::CHARACTER
+            || (self.literal_elements(left).is_some() && self.literal_elements(right).is_none())
+        {
+            targets.reverse();
+        }
+        let shares_alternative =
+            self.alternatives(left.ty).iter().any(|held| self.alternatives(right.ty).contains(held));
+        let union = shares_alternative.then(|| self.program.union_of(&targets));
+        let mut targets = targets.into_iter().chain(union);
+        targets.find_map(|ty| self.convert_all(&[left, right], |_| ty, Fit::Compared)).map(|both| [both[0], both[1]])
+    }
+
+    fn is_in(&mut self, left: &'a Expression<'a>, right: &'a Expression<'a>, reading: Reading) -> Node<'a> {
+        let mut steps = Steps::new();
+        let element = self.expression(left);
+        let element = self.valued(element);
+        let container = self.collection(right);
+        if element.is_void() || container.is_void() {
+            return self.abandoned(&[element, container]);
+        }
+        let element = self.observed(element, Observed::Got, reading, &mut steps);
+        // The container is the receiver, but the element is written first.
+        let is_ordered = self.is_written_out(element) || self.is_place(container) && !element.changes_locals;
+        let element = if is_ordered { element } else { self.kept(element, &mut steps) };
+        let container = self.observed(container, Observed::Expected, reading, &mut steps);
+        let found = self.contains(container, element).unwrap_or_else(|| {
+            let message = format!("{} cannot be in {}", self.a(element.ty), self.a(container.ty));
+            let has_method = self.program.own_methods(container.ty, "in").is_some();
+            let hint = (!has_method)
+                .then_some("only lists, texts, dictionaries, ranges and types with an `in` method can be searched");
+            self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+        });
+        let found = self.converted(found, TypeId::BOOLEAN);
+        self.after(steps, found)
+    }
+
+    fn contains(&mut self, container: Node<'a>, element: Node<'a>) -> Option<Node<'a>> {
+        // As in `is`, a union is compared with the literals, and not used as their type.
+        let is_converted = element.ty == TypeId::CHARACTER || self.program.types.is_dynamic(element.ty);
+        let container = match (self.program.types.get(container.ty), self.literal_elements(container)) {
+            (_, Some(literals))
+                if is_converted && let Some(all) = self.convert_all(literals, |_| element.ty, Fit::Compared) =>
+            {
+                let list = self.program.list_of(element.ty);
+                self.node(Kind::List(all), list)
+            }
+            (Type::Tuple(_), _) => self.tuple_as_list(container),
+            _ => container,
+        };
+        let statement = self.statement.take();
+        let found = self.try_call(container, "in", &[element]);
+        self.statement = statement;
+        match found {
+            Ok(found) => Some(found),
+            Err(Some(_)) => None,
+            Err(None) => self.inner_collection(container, "in").and_then(|inner| self.contains(inner, element)),
+        }
+    }
+
+    /// An expression that is searched or looped over, where an enum's name means all its values.
+    pub fn collection(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
+        let Some(Named::Constants(file)) = self.named_type(expression) else { return self.expression(expression) };
+        self.within(expression, |checker| {
+            let file = checker.program.file(file);
+            let values: Vec<Node> =
+                (0..file.outline.members.len() as u32).map(|member| checker.constant(file, member)).collect();
+            checker.literal(&values)
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Sends each kind of expression to its rules, and checks the small ones: literals and conditionals.
+
+pub mod comparison;
+pub mod errors;
+pub mod indexing;
+pub mod names;
+pub mod operators;
+
+use strict_runtime::Primitive;
+use strict_syntax::ast::{Expression, ExpressionKind};
+use strict_syntax::{Rule, limits};
+
+use crate::body::Checker;
+use crate::body::expressions::comparison::Reading;
+use crate::body::values::conversion::Fit;
+use crate::index::Note;
+use crate::tree::{Kind, Node};
+use crate::types::{Type, TypeId};
+
+impl<'a> Checker<'_, 'a> {
+    pub fn expression(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
+        self.expression_toward(expression, None)
+    }
+
+    /// `expected` only settles what the expression leaves open. The caller still has to convert.
+    pub fn expression_toward(&mut self, expression: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
+        self.within(expression, |checker| match expression.kind {
+            ExpressionKind::Number(number) => checker.number(number),
+            ExpressionKind::Boolean(truth) => checker.boolean(truth),
+            ExpressionKind::Text(text) => checker.node(Kind::Text(text), TypeId::TEXT),
+            ExpressionKind::Name(name) => checker.name(name, expected),
+            ExpressionKind::Dot(receiver, name) => checker.dot(receiver, *name, &[], expected),
+            ExpressionKind::Apply(callee, arguments) => checker.apply(callee, arguments, expected),
+            ExpressionKind::List(elements) => checker.list(elements, expected),
+            ExpressionKind::Group(inner) => checker.expression_toward(inner, expected),
+            ExpressionKind::Negate(operand) => checker.negation(operand),
+            ExpressionKind::Not(operand) => checker.opposite(operand),
+            ExpressionKind::To(operand, written) => checker.explicit_conversion(operand, written),
+            ExpressionKind::Binary(..) => checker.binary(expression, Reading::Code),
+            ExpressionKind::Conditional(parts) => checker.conditional(parts, expected),
+        })
+    }
+
+    /// Builds the node of an expression.
+    pub fn within(&mut self, expression: &Expression, build: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
+        let outer = std::mem::replace(&mut self.span, expression.span);
+        let node = self.deeper(build);
+        self.span = outer;
+        if self.is_indexing {
+            self.note(Note::Expression(expression.span, node.ty));
+        }
+        Node { span: expression.span, ..node }
+    }
+
+    pub fn expression_as(&mut self, expression: &'a Expression<'a>, ty: TypeId) -> Node<'a> {
+        let node = self.expression_toward(expression, Some(ty));
+        self.converted(node, ty)
+    }
+
+    pub fn condition(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
+        self.expression_as(expression, TypeId::BOOLEAN)
+    }
+
+    /// Refuses the call of a method that gives nothing where a value is needed.
+    pub fn valued(&mut self, node: Node<'a>) -> Node<'a> {
+        if node.ty != TypeId::NOTHING || node.is_simple() {
+            return node;
+        }
+        let message = format!("`{}` gives no value", self.quoted(node.span));
+        self.error_with_hint(Rule::TypeMismatch, node.span, &message, Some("its method declares no result type"))
+    }
+
+    fn list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
+        let element_type = expected.and_then(|expected| self.element_type(expected));
+        let parts = match expected.map(|ty| self.program.types.get(ty)) {
+            Some(Type::Tuple(parts)) if parts.len() == elements.len() => parts,
+            _ => &[],
+        };
+        let check = |(position, element): (usize, _)| {
+            let node = self.expression_toward(element, element_type.or_else(|| parts.get(position).copied()));
+            self.valued(node)
+        };
+        let nodes: Vec<Node> = elements.iter().enumerate().map(check).collect();
+        // Converting now spares a long list of mixed elements the detour through a tuple type.
+        if let (Some(expected), Some(element)) = (expected, element_type)
+            && nodes.len() > limits::MEMBERS
+            && let Some(nodes) = self.convert_all(&nodes, |_| element, Fit::Assigned)
+        {
+            return self.node(Kind::List(nodes), expected);
+        }
+        self.literal(&nodes)
+    }
+
+    pub fn element_type(&self, list: TypeId) -> Option<TypeId> {
+        match self.program.types.get(list) {
+            Type::List(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// A list of the elements, or a tuple if their types differ.
+    pub fn literal(&mut self, elements: &[Node<'a>]) -> Node<'a> {
+        if elements.iter().any(Node::is_void) {
+            return self.abandoned(elements);
+        }
+        if elements.iter().all(|element| element.ty == elements[0].ty) {
+            let ty = self.program.list_of(elements[0].ty);
+            return self.node(Kind::List(self.slice(elements)), ty);
+        }
+        if elements.len() > limits::MEMBERS {
+            let message = format!("a tuple may have at most {} elements", limits::MEMBERS);
+            let hint = "this is a tuple because its elements differ in type";
+            return self.error_with_hint(Rule::LimitExceeded, self.span, &message, Some(hint));
+        }
+        let parts: Vec<TypeId> = elements.iter().map(|element| element.ty).collect();
+        let ty = self.program.tuple_of(&parts);
+        self.node(Kind::Record(self.slice(elements)), ty)
+    }
+
+    /// The elements of a list or tuple literal.
+    pub fn literal_elements(&self, node: Node<'a>) -> Option<&'a [Node<'a>]> {
+        match (node.kind, self.program.types.get(node.ty)) {
+            (Kind::List(elements @ [_, ..]), _) | (Kind::Record(elements), Type::Tuple(_)) => Some(elements),
+            _ => None,
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        [condition, then, otherwise]: &'a [Expression<'a>; 3],
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
+        let test = self.condition(condition);
+        let branch = |checker: &mut Self, expression, truth| {
+            checker.assuming(condition, truth, |checker| checker.expression_toward(expression, expected))
+        };
+        if let Some(truth) = self.settled_by_types(test) {
+            let taken = branch(self, if truth { then } else { otherwise }, truth);
+            return self.after([test].into_iter().collect(), taken);
+        }
+        let branches = [branch(self, then, true), branch(self, otherwise, false)];
+        match self.common_type(branches, expected) {
+            Some((ty, [then, otherwise])) => self.choice(test, then, otherwise, ty),
+            None => {
+                let [then, otherwise] = branches.map(|branch| self.a(branch.ty));
+                let message = format!("the `then` part is {then}, but the `else` part is {otherwise}");
+                let hint = self.bracket_hint(branches[0]).or(self.bracket_hint(branches[1]));
+                let hint = hint
+                    .unwrap_or_else(|| "give both the same type, or declare a union such as `Number or Text`".into());
+                self.error_with_hint(Rule::TypeMismatch, branches[1].span, &message, Some(hint))
+            }
+        }
+    }
+
+    fn common_type(&mut self, branches: [Node<'a>; 2], expected: Option<TypeId>) -> Option<(TypeId, [Node<'a>; 2])> {
+        let [first, second] = branches.map(|branch| branch.ty);
+        // Branches that agree keep their type, so that they can be the original of a copy. A literal cannot wait:
+        // it converts to more than the conditional around it does.
+        let agree = first == second || first == TypeId::NEVER || second == TypeId::NEVER;
+        let is_none = |branch: Node| branch.ty == TypeId::NOTHING && branch.is_literal();
+        let has_literal = branches.into_iter().any(|branch| is_none(branch) || self.literal_elements(branch).is_some());
+        let expected = expected.filter(|_| !agree || has_literal);
+        if (first == second && expected.is_none()) || first == TypeId::UNKNOWN || second == TypeId::UNKNOWN {
+            return Some((first.min(second), branches));
+        }
+        let is_error = |ty| ty == TypeId::NEVER || ty == TypeId::ERROR;
+
+        let own = match (first, second) {
+            (TypeId::NEVER, ty) | (ty, TypeId::NEVER) => [Some(ty), None],
+            (error, ty) | (ty, error) if is_error(error) => [Some(ty), None],
+            _ if branches.into_iter().any(is_none) => [Some(self.program.union_of(&[first, second])), None],
+            (TypeId::CHARACTER, TypeId::TEXT) => [Some(TypeId::TEXT), None],
+            _ if self.program.types.is_dynamic(second) => [Some(second), Some(first)],
+            _ => [Some(first), Some(second)],
+        };
+        let candidates = [
+            expected.map(|ty| (ty, Fit::Assigned)),
+            own[0].map(|ty| (ty, Fit::Compared)),
+            own[1].map(|ty| (ty, Fit::Compared)),
+        ];
+        candidates.into_iter().flatten().find_map(|(ty, fit)| {
+            let converted = self.convert_all(&branches, |_| ty, fit)?;
+            Some((ty, [converted[0], converted[1]]))
+        })
+    }
+
+    /// The answer to a condition that a template's types alone decide.
+    pub fn settled_by_types(&self, condition: Node<'a>) -> Option<bool> {
+        match condition.kind {
+            _ if !self.is_template => None,
+            Kind::Boolean(truth) => Some(truth),
+            Kind::Block([.., last]) => self.settled_by_types(*last),
+            Kind::Primitive(Primitive::BooleanNot, [inner]) => self.settled_by_types(*inner).map(|truth| !truth),
+            _ => None,
+        }
+    }
+
+    /// Explains a list of one that was probably meant as grouping.
+    pub fn bracket_hint(&self, node: Node<'a>) -> Option<String> {
+        let only = match node.kind {
+            Kind::List([only]) => only,
+            // `(count) / 2` is a list too.
+            Kind::Primitive(_, operands @ [_, _]) | Kind::Call(_, operands @ [_, _])
+                if self.element_type(node.ty).is_some() =>
+            {
+                let is_bracket = |operand: &&Node| matches!(operand.kind, Kind::List([_]));
+                return operands.iter().find(is_bracket).and_then(|&operand| self.bracket_hint(operand));
+            }
+            _ => return None,
+        };
+        (node.span != only.span).then(|| {
+            format!(
+                "brackets around a single value make a list of one: write `{}` without them",
+                self.quoted(only.span)
+            )
+        })
+    }
+}

@@ -1,0 +1,397 @@
+//! What an unqualified name means, with and without arguments.
+
+use strict_runtime::BUILT_IN_ERRORS;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name, Operator};
+
+use crate::body::calls::Call;
+use crate::body::{Checker, Role};
+use crate::declarations::{Found, Item, Named, Template, Unresolved};
+use crate::hints::{foreign_name, near_name};
+use crate::tree::{Kind, Node};
+use crate::types::TypeId;
+
+#[derive(Clone, Copy)]
+pub enum Meaning<'a> {
+    Binding(usize),
+    /// `value`, and `outer` for the given number of loops further out.
+    Value(usize),
+    Index,
+    /// A name of the instance, its own or forwarded.
+    Own(Found<'a>),
+    /// A name of the loop's element, or of the value that a constraint is about.
+    OfElement(Node<'a>, Found<'a>),
+    Logger,
+    /// `Code`, which every value has.
+    Code,
+    /// `Mutable(x)`, which is `x`.
+    Mutable,
+    Type(Named),
+    /// The type of a bare `Error`, or a built-in error's name.
+    Error,
+    Unresolved(Unresolved<'a>),
+}
+
+/// What `Stack(Numbers)` means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    /// An empty stack of Numbers, as its `Code` reads.
+    ValueFirst,
+    /// The type that it is in a declaration. This holds within `List(...)` and `Dictionary(...)`.
+    Type,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn meaning(&mut self, name: &'a str) -> Meaning<'a> {
+        if let Some(meaning) = self.constrained.and_then(|value| self.offered_by(value, name, &[])) {
+            return meaning;
+        }
+        if let Some(meaning) = self.variable(name) {
+            return meaning;
+        }
+        let own = self.own_item(name);
+        if let Some(item @ (Item::Field(_) | Item::Elements | Item::Characters)) = own {
+            return Meaning::Own(Found { path: &[], item });
+        }
+        (self.current_element().and_then(|element| self.offered_by(element, name, &[])))
+            .or(own.map(|item| Meaning::Own(Found { path: &[], item })))
+            .or_else(|| self.forwarded(name))
+            .unwrap_or_else(|| self.global_meaning(name))
+    }
+
+    pub fn applied_meaning(&mut self, name: &'a str, arguments: &'a [Argument<'a>]) -> Meaning<'a> {
+        let own = |item| Meaning::Own(Found { path: &[], item });
+        if let Some(first) = self.program.own_methods(self.owner, name) {
+            return own(Item::Methods(first));
+        }
+        if let Some(meaning) = self.variable(name) {
+            return meaning;
+        }
+        let declared = self.program.declared(self.file, name).member;
+        if let Some(member) = declared.filter(|&member| self.file.member(member).kind == MemberKind::Constant) {
+            return own(Item::Constant(member));
+        }
+        let global = self.global_meaning(name);
+        if matches!(global, Meaning::Type(Named::Type(_) | Named::Template(_)) | Meaning::Mutable) || name == "Error" {
+            return global;
+        }
+        match (self.own_item(name), global) {
+            (Some(item), _) => own(item),
+            (None, Meaning::Type(_)) => global,
+            (None, _) => (self.constrained.or(self.current_element()))
+                .and_then(|element| self.offered_by(element, name, arguments))
+                .or_else(|| self.forwarded(name))
+                .unwrap_or(global),
+        }
+    }
+
+    fn variable(&mut self, name: &'a str) -> Option<Meaning<'a>> {
+        match name {
+            "value" if self.constrained.is_some() => Some(Meaning::Value(0)),
+            _ if let Some(position) = self.scope.find(name) => Some(Meaning::Binding(position)),
+            "value" if self.loops.depth() == 0 && self.program.declared(self.file, name).member.is_some() => None,
+            "value" => Some(Meaning::Value(0)),
+            "index" if self.loops.index.is_some() => Some(Meaning::Index),
+            "outer" => Some(Meaning::Value(1)),
+            _ => None,
+        }
+    }
+
+    fn own_item(&mut self, name: &'a str) -> Option<Item> {
+        self.program.own_item(self.owner, name)
+    }
+
+    fn forwarded(&mut self, name: &'a str) -> Option<Meaning<'a>> {
+        // A default may be what decides the members' types.
+        let found = if self.role == Role::Constant { None } else { self.program.find_forwarded(self.owner, name) };
+        found.map(Meaning::Own)
+    }
+
+    pub fn offered_by(&mut self, element: Node<'a>, name: &'a str, arguments: &[Argument]) -> Option<Meaning<'a>> {
+        let found = self.program.find(element.ty, name)?;
+        // A method that needs arguments must not hide a name that is used without any.
+        if let (Item::Methods(first) | Item::CharacterMethods(first), []) = (found.item, arguments) {
+            let holder = self.holder_type(element.ty, found);
+            let file = self.program.file_of(holder)?;
+            let needs_none = |index| file.method(index).parameters.iter().all(|parameter| parameter.default.is_some());
+            file.overloads(Some(first)).find(|&index| needs_none(index))?;
+        }
+        Some(Meaning::OfElement(element, found))
+    }
+
+    fn global_meaning(&mut self, name: &'a str) -> Meaning<'a> {
+        match name {
+            "logger" => Meaning::Logger,
+            "Code" if !self.has_near_type(name) => Meaning::Code,
+            "Mutable" => Meaning::Mutable,
+            "Error" => Meaning::Error,
+            _ if BUILT_IN_ERRORS.contains(&name) && !self.has_near_type(name) => Meaning::Error,
+            _ if !name.starts_with(|first: char| first.is_ascii_uppercase()) => match self.is_logger_member(name) {
+                true => Meaning::Logger,
+                false => Meaning::Unresolved(Unresolved::Missing),
+            },
+            _ => self.program.type_named(self.file, name).map_or_else(Meaning::Unresolved, Meaning::Type),
+        }
+    }
+
+    fn has_near_type(&self, name: &str) -> bool {
+        self.program.sources.find_type(self.file.id, name, crate::sources::Reach::Near)
+            != crate::sources::Lookup::Missing
+    }
+
+    fn is_logger_member(&self, name: &'a str) -> bool {
+        let member = self.program.declared(self.file, name).member.map(|member| self.file.member(member));
+        member
+            .and_then(|member| member.declaration.declared)
+            .is_some_and(|written| self.file.text(written.span) == "Logger")
+    }
+
+    pub fn name(&mut self, text: &'a str, expected: Option<TypeId>) -> Node<'a> {
+        let meaning = self.meaning(text);
+        let node = self.read(meaning, Call::new(Name { text, span: self.span }, &[], expected));
+        self.guarded(text, node)
+    }
+
+    pub fn apply(
+        &mut self,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        expected: Option<TypeId>,
+    ) -> Node<'a> {
+        match callee.kind {
+            ExpressionKind::Name(text) => {
+                let meaning = self.applied_meaning(text, arguments);
+                if matches!(meaning, Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index) || self.is_guarded(text)
+                {
+                    let container = self.expression(callee);
+                    return self.indexed(container, arguments);
+                }
+                self.read(meaning, Call::new(Name { text, span: callee.span }, arguments, expected))
+            }
+            ExpressionKind::Dot(receiver, name) => self.dot(receiver, *name, arguments, expected),
+            _ => {
+                let container = self.expression(callee);
+                self.indexed(container, arguments)
+            }
+        }
+    }
+
+    pub fn read(&mut self, meaning: Meaning<'a>, call: Call<'a>) -> Node<'a> {
+        if self.is_indexing {
+            self.note_meaning(meaning, call);
+        }
+        let node = match meaning {
+            Meaning::Binding(position) => self.read_binding(position),
+            Meaning::Value(levels) => self.value_outside(levels),
+            Meaning::Index => self.local(self.loops.index.expect("`index` has this meaning only in a loop")),
+            Meaning::Own(Found { item: Item::Constant(member), path: [] }) => self.constant(self.file, member),
+            Meaning::Own(found) => {
+                let instance = Node { span: call.name.span, ..self.instance() };
+                return self.use_found(instance, found, Call { is_unqualified: found.path.is_empty(), ..call });
+            }
+            Meaning::OfElement(element, found) => {
+                return self.use_found(Node { span: call.name.span, ..element }, found, call);
+            }
+            Meaning::Logger => match self.base_type("Logger") {
+                Some(logger) => self.default_instance(logger),
+                None => self.error(Rule::TypeNotFound, call.name.span, "the base library has no Logger"),
+            },
+            Meaning::Code => {
+                let value = self.value_outside(0);
+                self.code_of(value)
+            }
+            Meaning::Mutable => match call.arguments {
+                [only] => return self.expression_toward(&only.value, call.expected),
+                _ => self.error(Rule::ArgumentMissing, self.span, "`Mutable` takes one value"),
+            },
+            Meaning::Type(named) if call.arguments.is_empty() => self.bare_type(named, call.expected),
+            Meaning::Type(named) => return self.construction(named, call),
+            Meaning::Error if call.name.text == "Error" => return self.new_error(call.arguments),
+            Meaning::Error => self.raise_named(self.text(call.name.text)),
+            Meaning::Unresolved(why) => self.unknown_name(call, why),
+        };
+        self.indexed(node, call.arguments)
+    }
+
+    pub fn base_type(&mut self, name: &str) -> Option<TypeId> {
+        let file = self.program.file(self.program.sources.base_type(name)?);
+        Some(self.program.own_type(file))
+    }
+
+    pub fn instance(&mut self) -> Node<'a> {
+        match self.instance {
+            Some(local) => self.local(local),
+            None => self.default_instance(self.owner),
+        }
+    }
+
+    /// The `value` that many loops further out.
+    pub fn value_outside(&mut self, levels: usize) -> Node<'a> {
+        if let (Some(value), 0) = (self.constrained, levels) {
+            return value;
+        }
+        if let Some(local) = self.loops.value(levels) {
+            return self.guarded_element(local);
+        }
+        let instance = self.instance();
+        match self.own_item("value") {
+            Some(Item::Field(position)) => self.field(instance, position),
+            _ => instance,
+        }
+    }
+
+    /// The type that a bare name stands for as a value.
+    pub fn bare_type(&mut self, named: Named, expected: Option<TypeId>) -> Node<'a> {
+        let ty = match (named, expected) {
+            (Named::Template(template), Some(ty)) if self.program.template_of(ty) == Some(template) => ty,
+            _ => self.program.type_without_arguments(named),
+        };
+        self.default_instance(ty)
+    }
+
+    /// The type that an expression names, if it is no value.
+    pub fn named_type(&mut self, expression: &'a Expression<'a>) -> Option<Named> {
+        let named = self.type_named_by(expression)?;
+        if self.is_indexing
+            && let ExpressionKind::Name(text) = expression.kind
+        {
+            self.program.note_type(self.file, Name { text, span: expression.span }, named);
+        }
+        Some(named)
+    }
+
+    fn type_named_by(&mut self, expression: &'a Expression<'a>) -> Option<Named> {
+        let is_capitalised = |name: &str| name.starts_with(|first: char| first.is_ascii_uppercase());
+        match expression.kind {
+            ExpressionKind::Name(name) if is_capitalised(name) => match self.meaning(name) {
+                Meaning::Type(named) => Some(named),
+                _ => None,
+            },
+            ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name("outer"), .. }, name) => {
+                self.hidden_type(0, name.text)
+            }
+            ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments @ [first, ..])
+                if is_capitalised(name) && is_capitalised(self.file.text(first.value.span).trim_start_matches('(')) =>
+            {
+                match self.applied_meaning(name, arguments) {
+                    Meaning::Type(Named::Template(template)) => {
+                        self.applied_template(template, arguments).map(Named::Type)
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The type that `outer.Name` means, unless a loop's element that many levels out is meant.
+    pub fn hidden_type(&mut self, levels: usize, name: &'a str) -> Option<Named> {
+        let reaches_instance = self.loops.depth() <= levels + 1;
+        let is_instance_name = self.loops.depth() > levels && self.program.find(self.owner, name).is_some();
+        let is_type = reaches_instance && !is_instance_name && self.scope.find("outer").is_none();
+        is_type.then(|| self.program.type_named(self.file, name).ok()).flatten()
+    }
+
+    /// `List(Number)` and the like, if all arguments are types.
+    pub fn applied_template(&mut self, template: Template, arguments: &'a [Argument<'a>]) -> Option<TypeId> {
+        let reading = if matches!(template, Template::Record(_)) { Reading::ValueFirst } else { Reading::Type };
+        self.template_instance(template, arguments, reading)
+    }
+
+    fn template_instance(
+        &mut self,
+        template: Template,
+        arguments: &'a [Argument<'a>],
+        reading: Reading,
+    ) -> Option<TypeId> {
+        if arguments.len() != self.program.type_argument_count(template) {
+            return None;
+        }
+        let types = arguments
+            .iter()
+            .map(|argument| self.type_argument(&argument.value, reading).filter(|_| argument.name.is_none()));
+        let types = types.collect::<Option<Vec<TypeId>>>()?;
+        if reading == Reading::ValueFirst && types.iter().any(|&ty| self.element_type(ty).is_some()) {
+            return None;
+        }
+        let instance = self.program.instantiate(template, &types, (self.file.id, self.span));
+        Some(instance.unwrap_or_else(|problem| self.adopt(&[problem]).ty))
+    }
+
+    fn type_argument(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Option<TypeId> {
+        let mut parts = |parts: &'a [Expression<'a>]| {
+            parts
+                .iter()
+                .map(|part| self.deeper(|checker| checker.type_argument(part, reading)))
+                .collect::<Option<Vec<_>>>()
+        };
+        match expression.kind {
+            ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
+            ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
+            ExpressionKind::Name("Generic") => self.program.scope_of(self.file, self.owner).generic,
+            ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)
+                if reading == Reading::Type
+                    && let Meaning::Type(Named::Template(template)) = self.applied_meaning(name, arguments) =>
+            {
+                self.deeper(|checker| checker.template_instance(template, arguments, reading))
+            }
+            _ => self.named_type(expression).map(|named| self.program.type_without_arguments(named)),
+        }
+    }
+
+    fn unknown_name(&mut self, call: Call<'a>, why: Unresolved<'a>) -> Node<'a> {
+        let Name { text, span } = call.name;
+        if matches!(why, Unresolved::Ambiguous(_)) {
+            let problem = self.program.unresolved_type(self.file, call.name, why);
+            return self.adopt(&[problem]);
+        }
+        // The name may be one that a broken declaration or a broken loop would have offered.
+        let is_element_unknown = self.current_element().is_some_and(|element| element.ty == TypeId::UNKNOWN);
+        let broken = if self.role == Role::Constant { &[] } else { self.program.members(self.owner).problems };
+        if is_element_unknown || !broken.is_empty() || !self.file.problems.is_empty() {
+            return self.adopt(if broken.is_empty() { self.file.problems } else { broken });
+        }
+        let mut known: Vec<String> =
+            self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text.to_owned()).collect();
+        for ty in [Some(self.owner), self.current_element().map(|element| element.ty)].into_iter().flatten() {
+            known.extend(self.program.offered_names(ty).into_iter().map(str::to_owned));
+        }
+        let own_names = known.len();
+        known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS).map(|&name| name.to_owned()));
+        if text.starts_with(|first: char| first.is_ascii_uppercase()) {
+            known.extend(self.program.sources.type_names(self.file.id));
+        }
+        let hint = match text {
+            "index" => Some("`index` exists only inside a `for` loop that has one source".to_owned()),
+            _ if self.section.is_some_and(|section| section.declares_before(call.name)) => {
+                Some(format!("a name ends with its block: declare `mutable {text} = ...` above that block"))
+            }
+            // A slip in one of the user's own names is likelier than a habit.
+            _ if call.arguments.is_empty()
+                && let Some(near) = near_name(text, &known[..own_names]) =>
+            {
+                Some(near)
+            }
+            _ => foreign_name(text).map(str::to_owned).or_else(|| near_name(text, known)),
+        };
+        self.error_with_hint(Rule::NameNotFound, span, &format!("there is no `{text}` here"), hint)
+    }
+
+    /// A constant's value. Literals and named errors stand in place.
+    pub fn constant(&mut self, file: &'a crate::declarations::File<'a>, member: u32) -> Node<'a> {
+        let id = self.program.functions.id(crate::functions::Key::MemberValue(file.id, member));
+        let ty = self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
+        match self.program.functions.checked(id) {
+            Some(checked) if checked.problems.is_empty() && checked.function.body.is_literal() => {
+                self.node(checked.function.body.kind, ty)
+            }
+            Some(checked) if let Some(name) = checked.function.body.literal_error_name() => {
+                self.raise_named(self.text(name))
+            }
+            _ => {
+                self.uses.push(id);
+                self.node(Kind::Constant(id), ty)
+            }
+        }
+    }
+}

@@ -1,0 +1,432 @@
+//! Arithmetic, ordering and logic. `is` and `is in` are in `comparison`.
+
+use smallvec::SmallVec;
+use strict_runtime::Primitive;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Expression, ExpressionKind, Operator};
+
+use crate::body::expressions::comparison::{Observed, Reading};
+use crate::body::values::conversion::Fit;
+use crate::body::{Checker, Steps};
+use crate::tree::{Kind, Node};
+use crate::types::{Type, TypeId};
+
+/// A chain is cut after this many operators, so that trees stay shallow however long a line is.
+const LINKS_PER_STEP: usize = 32;
+
+fn is_equality(operator: Operator) -> bool {
+    matches!(operator, Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn)
+}
+
+fn is_logical(operator: Operator) -> bool {
+    matches!(operator, Operator::And | Operator::Or)
+}
+
+fn number_primitive(operator: Operator) -> Primitive {
+    match operator {
+        Operator::Or => Primitive::NumberOr,
+        Operator::Xor => Primitive::NumberXor,
+        Operator::And => Primitive::NumberAnd,
+        Operator::Less => Primitive::NumberLess,
+        Operator::Greater => Primitive::NumberGreater,
+        Operator::LessOrEqual => Primitive::NumberLessOrEqual,
+        Operator::GreaterOrEqual => Primitive::NumberGreaterOrEqual,
+        Operator::Add => Primitive::NumberAdd,
+        Operator::Subtract => Primitive::NumberSubtract,
+        Operator::Multiply => Primitive::NumberMultiply,
+        Operator::Divide => Primitive::NumberDivide,
+        Operator::Modulo => Primitive::NumberModulo,
+        Operator::Power => Primitive::NumberPower,
+        Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn => {
+            unreachable!("equality is not arithmetic")
+        }
+    }
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn binary(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Node<'a> {
+        let ExpressionKind::Binary(operator, _, [left, right]) = expression.kind else {
+            unreachable!("called for operators")
+        };
+        if is_equality(operator) {
+            return self.equality(operator, left, right, reading);
+        }
+        if operator.is_comparison() {
+            let (mut steps, left, right) = (Steps::new(), self.expression(left), self.expression(right));
+            let left = self.observed(left, Observed::Got, reading, &mut steps);
+            let right = self.observed(right, Observed::Expected, reading, &mut steps);
+            let order = self.operation(operator, left, right);
+            return self.after(steps, order);
+        }
+        let mut links = SmallVec::<[(Operator, &Expression, &Expression); 8]>::new();
+        let mut first = expression;
+        while let ExpressionKind::Binary(link, _, [left, right]) = first.kind
+            && !link.is_comparison()
+            && is_logical(link) == is_logical(operator)
+        {
+            links.push((link, left, right));
+            first = left;
+        }
+        links.reverse();
+        if is_logical(operator) {
+            return self.logic(first, &links, reading);
+        }
+        let mut steps = Steps::new();
+        let mut total = self.expression(first);
+        for (count, &(operator, left, right)) in links.iter().enumerate() {
+            let operand = self.expression(right);
+            self.span = left.span.to(right.span);
+            total = self.operation(operator, total, operand);
+            if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
+                total = self.kept(total, &mut steps);
+            }
+        }
+        self.after(steps, total)
+    }
+
+    /// A chain of `and` and `or`, each link with the expressions on its two sides.
+    fn logic(
+        &mut self,
+        first: &'a Expression<'a>,
+        links: &[(Operator, &'a Expression<'a>, &'a Expression<'a>)],
+        reading: Reading,
+    ) -> Node<'a> {
+        let settles_errors: SmallVec<[bool; 8]> =
+            links.iter().map(|&(_, _, right)| self.compares_with_error(right)).collect();
+        let catches = u32::from(settles_errors.contains(&true));
+        self.catching += catches;
+        let mark = self.guards.mark();
+        let mut steps = Steps::new();
+        let mut total = self.operand(first, reading);
+        for (count, &(operator, left, right)) in links.iter().enumerate() {
+            // The right side runs only if the left did not decide, and the earlier links are already assumed.
+            match count.checked_sub(1).map(|before| links[before]) {
+                Some((previous, _, last)) if previous == operator => {
+                    self.guards.assume(last, operator == Operator::And)
+                }
+                _ => {
+                    self.guards.restore(mark);
+                    self.guards.assume(left, operator == Operator::And);
+                }
+            }
+            let operand = self.operand(right, reading);
+            self.span = left.span.to(right.span);
+            total = match (self.plain_boolean(total), self.plain_boolean(operand)) {
+                (Some(left), Some(right)) if settles_errors[count] => {
+                    let left = self.after(std::mem::take(&mut steps), left);
+                    self.settling(operator, left, right)
+                }
+                (Some(left), Some(right)) => self.short_circuit(operator, left, right),
+                _ => self.operation(operator, total, operand),
+            };
+            if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
+                total = self.kept(total, &mut steps);
+            }
+        }
+        self.guards.restore(mark);
+        self.catching -= catches;
+        self.after(steps, total)
+    }
+
+    /// On a test line, the operands of `and` and `or` are read as tests too.
+    pub fn operand(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Node<'a> {
+        match expression.kind {
+            _ if reading == Reading::Code => self.expression(expression),
+            ExpressionKind::Group(inner) => self.within(expression, |checker| checker.operand(inner, reading)),
+            ExpressionKind::Binary(operator, ..) if operator.is_comparison() || is_logical(operator) => {
+                self.within(expression, |checker| checker.binary(expression, reading))
+            }
+            _ => {
+                let (mut steps, value) = (Steps::new(), self.expression(expression));
+                let value = self.observed(value, Observed::Got, reading, &mut steps);
+                Node { span: expression.span, ..self.after(steps, value) }
+            }
+        }
+    }
+
+    fn plain_boolean(&mut self, value: Node<'a>) -> Option<Node<'a>> {
+        (value.is_void() || value.ty == TypeId::BOOLEAN || self.program.own_methods(value.ty, "and").is_none())
+            .then(|| self.convert(value, TypeId::BOOLEAN, Fit::Assigned))
+            .flatten()
+    }
+
+    fn short_circuit(&self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
+        match operator {
+            _ if left.ty == TypeId::UNKNOWN || right.ty == TypeId::UNKNOWN => self.unknown(),
+            Operator::And => self.choice(left, right, self.boolean(false), TypeId::BOOLEAN),
+            _ => self.choice(left, self.boolean(true), right, TypeId::BOOLEAN),
+        }
+    }
+
+    /// `a or b` where `b` compares with an error: if `a` fails, `b` may still settle the result.
+    fn settling(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
+        let decisive = operator == Operator::Or;
+        let mut steps = Steps::new();
+        let failure = self.stored(self.node(Kind::Nothing, TypeId::MAYBE_ERROR), &mut steps);
+        let failure = self.local(failure);
+        let left = self.attempt(left, TypeId::BOOLEAN, |checker, error| {
+            let remember = checker.assign(failure, checker.widen(error, TypeId::MAYBE_ERROR));
+            checker.after([remember].into_iter().collect(), checker.boolean(!decisive))
+        });
+        let rethrow = self.raise(self.narrow(failure, TypeId::ERROR));
+        let undecided =
+            self.choice(self.holds(failure, TypeId::NOTHING), self.boolean(!decisive), rethrow, TypeId::BOOLEAN);
+        let right = self.short_circuit(operator, right, undecided);
+        self.after(steps, self.short_circuit(operator, left, right))
+    }
+
+    pub fn operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
+        if left.is_void() || right.is_void() {
+            return self.abandoned(&[left, right]);
+        }
+        let statement = self.statement.take();
+        let node = self.try_operation(operator, left, right);
+        self.statement = statement;
+        node.unwrap_or_else(|| self.operand_mismatch(operator, left, right))
+    }
+
+    pub fn try_operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        let is_order = operator.is_comparison();
+        let result = if is_order { TypeId::BOOLEAN } else { TypeId::NUMBER };
+        match (left.ty, right.ty) {
+            (TypeId::NUMBER, TypeId::NUMBER) => {
+                let operands =
+                    if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
+                return Some(self.primitive(number_primitive(operator), &operands, result));
+            }
+            (TypeId::BOOLEAN, TypeId::BOOLEAN) if operator == Operator::Xor => {
+                return Some(self.primitive(Primitive::BooleanXor, &[left, right], TypeId::BOOLEAN));
+            }
+            (TypeId::NUMBERS, _)
+                if !is_order
+                    && let Some(number) = self.negative_in_brackets(left)
+                    && self.groups_beside(right) =>
+            {
+                return self.try_operation(operator, number, right);
+            }
+            (_, TypeId::NUMBERS)
+                if !is_order
+                    && let Some(number) = self.negative_in_brackets(right)
+                    && self.groups_beside(left) =>
+            {
+                return self.try_operation(operator, left, number);
+            }
+            (TypeId::CHARACTER, _) | (_, TypeId::CHARACTER)
+                if is_order && let Some([left, right]) = self.code_points(left, right) =>
+            {
+                return self.try_operation(operator, left, right);
+            }
+            (TypeId::CHARACTER, TypeId::TEXT) if is_order => {
+                let left = self.text_of(left);
+                return self.try_operation(operator, left, right);
+            }
+            _ => {}
+        }
+        if operator == Operator::Add
+            && let Some(sum) = self.built_in_addition(left, right)
+        {
+            return Some(sum);
+        }
+        let own = self.try_call(left, operator.symbol(), &[right]);
+        let lacks_operator = matches!(own, Err(None));
+        (own.ok())
+            .or_else(|| {
+                if operator == Operator::Add { self.converting_addition(left, right, lacks_operator) } else { None }
+            })
+            .or_else(|| self.dynamic_operation(operator, left, right))
+            .or_else(|| match (self.program.types.get(left.ty), lacks_operator) {
+                (Type::Tuple(_), _) if is_order => self.tuple_order(operator, left, right),
+                (Type::Tuple(_), _)
+                    if self.literal_elements(left).is_some() && self.element_type(right.ty).is_some() =>
+                {
+                    let list = self.convert(left, right.ty, Fit::Assigned)?;
+                    self.try_operation(operator, list, right)
+                }
+                (Type::Text, true) if operator == Operator::Subtract => self.try_call(left, "Remove", &[right]).ok(),
+                (Type::Record(..), true) => {
+                    self.program.only_field(left.ty)?;
+                    let inner = self.field(left, 0);
+                    let other = if right.ty == left.ty { self.field(right, 0) } else { right };
+                    self.deeper(|checker| checker.try_operation(operator, inner, other))
+                }
+                _ => None,
+            })
+    }
+
+    /// Both sides as Numbers, if each is a Character or a one-letter literal.
+    pub fn code_points(&mut self, left: Node<'a>, right: Node<'a>) -> Option<[Node<'a>; 2]> {
+        let characters = self.convert_all(&[left, right], |_| TypeId::CHARACTER, Fit::Compared)?;
+        Some([0, 1].map(|side| match characters[side].kind {
+            Kind::Number(code) => self.number(code),
+            _ => self.field(characters[side], 0),
+        }))
+    }
+
+    /// The additions that need no method: texts, and the everyday appends.
+    fn built_in_addition(&mut self, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        let is_piece = |checker: &Self, ty| {
+            !matches!(
+                checker.program.types.get(ty),
+                Type::List(_) | Type::Dictionary(..) | Type::Tuple(_) | Type::Nothing
+            )
+        };
+        match (left.ty, right.ty) {
+            (TypeId::TEXT, _) if is_piece(self, right.ty) => {
+                let piece = self.as_piece(right);
+                Some(self.joined(left, piece))
+            }
+            (TypeId::NUMBER | TypeId::BOOLEAN | TypeId::CHARACTER, TypeId::TEXT)
+            | (TypeId::CHARACTER, TypeId::CHARACTER) => {
+                let text = self.text_of(left);
+                Some(self.joined(text, right))
+            }
+            (TypeId::TEXTS, TypeId::NUMBER | TypeId::NUMBERS) => {
+                let texts = self.cast(right, if right.ty == TypeId::NUMBER { TypeId::TEXT } else { TypeId::TEXTS })?;
+                self.try_operation(Operator::Add, left, texts)
+            }
+            _ if self.element_type(left.ty) == Some(right.ty) => {
+                Some(self.primitive(Primitive::ListAppend, &[left, right], left.ty))
+            }
+            _ => None,
+        }
+    }
+
+    /// A wrapper of a Text joins as that Text, unless it has a `to Text` of its own.
+    fn as_piece(&mut self, value: Node<'a>) -> Node<'a> {
+        let is_wrapped_text = self.program.only_field(value.ty).is_some_and(|only| only.ty == TypeId::TEXT);
+        if is_wrapped_text && !self.program.types.layout(value.ty).own_text { self.field(value, 0) } else { value }
+    }
+
+    /// `element + list`, and `record + text`.
+    fn converting_addition(&mut self, left: Node<'a>, right: Node<'a>, lacks_operator: bool) -> Option<Node<'a>> {
+        let wraps_list = self.program.only_field(left.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        if let Some(element) = self.element_type(right.ty).filter(|&element| !wraps_list || element == left.ty) {
+            let first = if (left.ty, element) == (TypeId::NUMBER, TypeId::TEXT) {
+                self.text_of(left)
+            } else {
+                self.convert(left, element, Fit::Assigned)?
+            };
+            let start = self.node(Kind::List(self.slice(&[first])), right.ty);
+            return Some(self.primitive(Primitive::ListJoin, &[start, right], right.ty));
+        }
+        let is_record = matches!(
+            self.program.types.get(left.ty),
+            Type::Record(..) | Type::Trait(_) | Type::Union(_) | Type::Any | Type::Error
+        );
+        if right.ty != TypeId::TEXT || !is_record || (wraps_list && lacks_operator) {
+            return None;
+        }
+        let piece = self.as_piece(left);
+        let text = self.text_of(piece);
+        Some(self.joined(text, right))
+    }
+
+    /// A union is used as the type of the other side if it can hold that, and else as whatever has the operator.
+    fn dynamic_operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        let is_open = |ty| matches!(self.program.types.get(ty), Type::Union(_) | Type::Any);
+        match (is_open(left.ty), is_open(right.ty)) {
+            (true, false) if self.can_hold(left.ty, right.ty) => {
+                self.try_operation(operator, self.narrow(left, right.ty), right)
+            }
+            (true, _) if left.ty == TypeId::ANY => {
+                self.try_operation(operator, self.narrow(left, TypeId::NUMBER), right)
+            }
+            (true, _) => {
+                self.for_each_alternative(left, None, |checker, held| checker.try_operation(operator, held, right))
+            }
+            _ => None,
+        }
+    }
+
+    /// Tuples are ordered from the left, by each element's `<`.
+    fn tuple_order(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        if let Err(refused) = self.expand() {
+            return Some(refused);
+        }
+        let right = self.convert(right, left.ty, Fit::Compared)?;
+        let mut steps = Steps::new();
+        let (left, right) = (self.kept(left, &mut steps), self.kept(right, &mut steps));
+        let (low, high) =
+            if matches!(operator, Operator::Less | Operator::LessOrEqual) { (left, right) } else { (right, left) };
+        let mut order = self.boolean(matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual));
+        for position in (0..self.members(left.ty).fields.len() as u32).rev() {
+            let (low, high) = (self.field(low, position), self.field(high, position));
+            let (below, above) =
+                (self.try_operation(Operator::Less, low, high)?, self.try_operation(Operator::Less, high, low)?);
+            let (below, above) = (self.converted(below, TypeId::BOOLEAN), self.converted(above, TypeId::BOOLEAN));
+            let not_below = self.choice(above, self.boolean(false), order, TypeId::BOOLEAN);
+            order = self.choice(below, self.boolean(true), not_below, TypeId::BOOLEAN);
+        }
+        Some(self.after(steps, order))
+    }
+
+    fn operand_mismatch(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
+        if [left, right].iter().any(|side| !self.members(side.ty).problems.is_empty()) {
+            return self.unknown();
+        }
+        if let Some(error) = [left, right].into_iter().find(|side| side.ty == TypeId::ERROR) {
+            return self.raise(error);
+        }
+        let symbol = operator.symbol();
+        let message = format!("`{symbol}` does not work on {} and {}", self.a(left.ty), self.a(right.ty));
+        let is_record = matches!(self.program.types.get(left.ty), Type::Record(..));
+        let hint = (self.bracket_hint(left).or(self.bracket_hint(right)))
+            .or_else(|| self.operator_habit(operator, left, right))
+            .or_else(|| match (left.ty, right.ty) {
+                (TypeId::TEXT | TypeId::CHARACTER, TypeId::NUMBER) => self.conversion_hint(left, TypeId::NUMBER),
+                _ if is_logical(operator) && right.ty == TypeId::BOOLEAN => self.conversion_hint(left, TypeId::BOOLEAN),
+                _ => self.conversion_hint(right, left.ty),
+            })
+            .or_else(|| {
+                is_record.then(|| {
+                    format!("`{}` needs a method `{symbol}` that takes {}", self.type_name(left.ty), self.a(right.ty))
+                })
+            });
+        self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+    }
+
+    pub fn negation(&mut self, operand: &'a Expression<'a>) -> Node<'a> {
+        let value = self.expression(operand);
+        let value = self.negative_in_brackets(value).unwrap_or(value);
+        if value.is_void() {
+            return value;
+        }
+        let has_product = value.ty != TypeId::NUMBER && self.program.own_methods(value.ty, "*").is_some();
+        let negated = match has_product {
+            true => self.try_operation(Operator::Multiply, value, self.number(-1.0)),
+            false => self
+                .convert(value, TypeId::NUMBER, Fit::Assigned)
+                .map(|number| self.primitive(Primitive::NumberNegate, &[number], TypeId::NUMBER)),
+        };
+        negated.unwrap_or_else(|| self.converted(value, TypeId::NUMBER))
+    }
+
+    pub fn opposite(&mut self, operand: &'a Expression<'a>) -> Node<'a> {
+        let value = self.expression(operand);
+        if value.ty != TypeId::BOOLEAN
+            && let Ok(own) = self.try_call(value, "not", &[])
+        {
+            return own;
+        }
+        let advice = if value.ty == TypeId::BOOLEAN { None } else { self.negated_comparison_hint(value) };
+        let condition = self.converted_advising(value, TypeId::BOOLEAN, advice);
+        self.not(condition)
+    }
+
+    /// Whether `(-4)` is a number in arithmetic with this value, and not a list of one.
+    fn groups_beside(&mut self, other: Node<'a>) -> bool {
+        let is_record = matches!(self.program.types.get(other.ty), Type::Record(..));
+        let wraps_list = self.program.only_field(other.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        other.ty == TypeId::NUMBER || (is_record && !wraps_list) || self.negative_in_brackets(other).is_some()
+    }
+
+    /// The number in `(-4)`, which groups in arithmetic.
+    fn negative_in_brackets(&self, value: Node<'a>) -> Option<Node<'a>> {
+        match value.kind {
+            Kind::List([only @ Node { kind: Kind::Number(_), .. }]) if self.file.text(only.span).starts_with('-') => {
+                Some(*only)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! `if` with blocks, and the selector form `if subject is`.
+
+use smallvec::SmallVec;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Branch, Case, Expression, ExpressionKind, Name, Operator};
+
+use crate::body::expressions::names::Meaning;
+use crate::body::scope::BindingKind;
+use crate::body::statements::Tail;
+use crate::body::{Checker, Steps};
+use crate::declarations::{Found, Item};
+use crate::tree::Node;
+use crate::types::TypeId;
+
+/// Conditions with what they lead to, in order.
+type Chain<'a> = SmallVec<[(Node<'a>, Node<'a>); 2]>;
+
+impl<'a> Checker<'_, 'a> {
+    pub fn branches(&mut self, branches: &'a [Branch<'a>], tail: Tail) -> Node<'a> {
+        let inner_tail = if tail == Tail::RoundEnd { Tail::Unused } else { tail };
+        let mark = self.guards.mark();
+        let (mut chain, mut otherwise) = (Chain::new(), None);
+        for (position, branch) in branches.iter().enumerate() {
+            let Some(condition) = branch.condition else {
+                otherwise = Some(self.block(branch.body, inner_tail));
+                break;
+            };
+            let test = self.condition(condition);
+            let settled = self.settled_by_types(test);
+            let test = if position == 0 { test } else { self.on_line(branch.line, test) };
+            let body = match settled {
+                Some(false) => self.nothing(),
+                _ => self.assuming(condition, true, |checker| checker.block(branch.body, inner_tail)),
+            };
+            if settled == Some(true) {
+                otherwise = Some(self.sequence(&[test, body]));
+                break;
+            }
+            chain.push((test, body));
+            self.guards.assume(condition, false);
+        }
+        // After `if found is None` and a `return`, the rest of the block knows that it is not.
+        if otherwise.is_some() || chain.iter().any(|(_, body)| body.ty != TypeId::NEVER) {
+            self.guards.restore(mark);
+        }
+        if otherwise.is_none() && tail == Tail::Result && self.needs_result() {
+            let message = "this `if` ends the method, so it needs an `else` that gives the result in the other case";
+            return self.error_with_hint(
+                Rule::ElseBranchMissing,
+                self.span,
+                message,
+                Some("add `else`, or a last line with the result"),
+            );
+        }
+        self.chained(chain, otherwise.unwrap_or(self.nothing()))
+    }
+
+    fn chained(&self, chain: Chain<'a>, otherwise: Node<'a>) -> Node<'a> {
+        chain.into_iter().rev().fold(otherwise, |rest, (test, body)| self.choice(test, body, rest, TypeId::NOTHING))
+    }
+
+    /// Each case is checked as `subject is pattern`, so it compares and guards exactly as that does.
+    pub fn selection(&mut self, subject: &'a Expression<'a>, cases: &'a [Case<'a>], tail: Tail) -> Node<'a> {
+        let mut steps = Steps::new();
+        self.scoped(|checker| {
+            // Comparing a failed subject with a value would pass its error on, so errors are tried first.
+            let (errors, values): (Vec<&Case>, Vec<&Case>) =
+                cases.iter().partition(|case| case.pattern.is_some_and(|pattern| checker.names_error(pattern)));
+            let subject = checker.named_subject(subject, !errors.is_empty(), &mut steps);
+            let (mut chain, mut otherwise) = (Chain::new(), None);
+            for case in errors.into_iter().chain(values) {
+                let Some(pattern) = case.pattern else {
+                    otherwise = Some(checker.case_result(case, tail));
+                    break;
+                };
+                let kind = ExpressionKind::Binary(Operator::Is, pattern.span, checker.arena.alloc([subject, *pattern]));
+                let condition = checker.arena.alloc(Expression { kind, span: pattern.span });
+                let test = checker.condition(condition);
+                match checker.settled_by_types(test) {
+                    Some(false) => {}
+                    Some(true) => {
+                        otherwise = Some(checker.case_result(case, tail));
+                        break;
+                    }
+                    None => {
+                        let result = checker.assuming(condition, true, |checker| checker.case_result(case, tail));
+                        chain.push((checker.on_line(case.line, test), result));
+                        checker.guards.assume(condition, false);
+                    }
+                }
+            }
+            let otherwise = otherwise.unwrap_or_else(|| checker.unmatched(checker.arena.alloc(subject), tail));
+            steps.push(checker.chained(chain, otherwise));
+        });
+        self.sequence(&steps)
+    }
+
+    /// The subject as a name that can be read once for each case.
+    fn named_subject(
+        &mut self,
+        subject: &'a Expression<'a>,
+        keeps_errors: bool,
+        steps: &mut Steps<'a>,
+    ) -> Expression<'a> {
+        if let ExpressionKind::Name(name) = subject.kind
+            && matches!(
+                self.meaning(name),
+                Meaning::Binding(_)
+                    | Meaning::Value(_)
+                    | Meaning::Index
+                    | Meaning::Own(Found { item: Item::Field(_), .. })
+            )
+        {
+            return *subject;
+        }
+        // No program can write this name, so it hides none.
+        const HIDDEN: &str = "the subject";
+        let declaration = self.declaration_keeping(
+            BindingKind::Fixed,
+            Name { text: HIDDEN, span: subject.span },
+            subject,
+            keeps_errors,
+            steps,
+        );
+        steps.push(declaration);
+        Expression { kind: ExpressionKind::Name(HIDDEN), span: subject.span }
+    }
+
+    fn case_result(&mut self, case: &'a Case<'a>, tail: Tail) -> Node<'a> {
+        let result = match tail {
+            _ if self.prints_values => self.printed_line(case.result),
+            Tail::Unused if self.needs_result() => self.returned(Some(case.result)),
+            Tail::Unused => {
+                let last = self.value_line(case.result, Tail::Result);
+                let leave = self.implicit_return();
+                self.sequence(&[last, leave])
+            }
+            _ => self.value_line(case.result, tail),
+        };
+        self.on_line(case.line, result)
+    }
+
+    fn unmatched(&mut self, subject: &'a Expression<'a>, tail: Tail) -> Node<'a> {
+        // Reading the subject passes on an error that no case asked for.
+        let value = self.expression(subject);
+        if tail == Tail::Unused {
+            return self.sequence(&[value]);
+        }
+        let code = self.code_of(value);
+        let name = self.joined(self.text("NoCaseMatched: "), code);
+        self.raise_named(name)
+    }
+}

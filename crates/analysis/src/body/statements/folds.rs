@@ -1,0 +1,177 @@
+//! The value of a loop that ends a method, which its result type decides.
+
+use strict_runtime::Primitive;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Expression, Operator};
+
+use crate::body::statements::Tail;
+use crate::body::values::conversion::Fit;
+use crate::body::{Checker, Steps};
+use crate::declarations::{Template, Wanted};
+use crate::tree::{Kind, LocalId, Node};
+use crate::types::{Type, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Combination {
+    Append,
+    Sum,
+    Product,
+    Join,
+    /// The first true round leaves the method.
+    AnyTrue,
+    /// A record's own `+`.
+    Plus,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Fold {
+    /// Known once a line has contributed.
+    total: Option<(LocalId, Combination)>,
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// Checks a loop and gives its value as the method's result.
+    pub fn folded(&mut self, rounds: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
+        self.fold = Some(Fold::default());
+        let problems = self.problems.len();
+        let rounds = rounds(self);
+        let total = self.fold.take().and_then(|fold| fold.total);
+        if total.is_none() && (rounds.ty == TypeId::NEVER || !self.needs_result()) {
+            return rounds;
+        }
+        let planned = total.map(|(local, how)| (self.local(local).ty, how)).or_else(|| self.plan(None));
+        let Some((ty, how)) = planned else {
+            let is_explained = self.problems.len() > problems || self.result == Wanted::Exact(TypeId::UNKNOWN);
+            return if is_explained { self.unknown() } else { self.missing_result("a loop cannot add up to that") };
+        };
+        let start = match how {
+            Combination::Product => self.number(1.0),
+            _ => self.zero(ty),
+        };
+        let total = total.map_or_else(|| self.new_local(ty), |(local, _)| local);
+        let result = self.give(self.local(total));
+        self.sequence(&[self.define(total, start), rounds, result])
+    }
+
+    fn zero(&mut self, ty: TypeId) -> Node<'a> {
+        match self.program.types.get(ty) {
+            Type::Record(..) | Type::Tuple(_) if let Err(refused) = self.expand() => refused,
+            Type::Record(..) | Type::Tuple(_) => {
+                let fields = self.members(ty).fields.iter();
+                let zeros: Steps = fields.map(|field| self.deeper(|checker| checker.zero(field.ty))).collect();
+                self.record(ty, &zeros)
+            }
+            _ if self.program.types.is_dynamic(ty) && !self.program.has_empty_value(ty) => self.node(Kind::Unset, ty),
+            _ => self.default_instance(ty),
+        }
+    }
+
+    /// The type of the running total and how it grows, given the type of the first contribution.
+    fn plan(&mut self, contributed: Option<TypeId>) -> Option<(TypeId, Combination)> {
+        let ty = match self.result {
+            Wanted::Exact(ty) => self.alternatives(ty).iter().copied().find(|&ty| ty != TypeId::NOTHING).unwrap_or(ty),
+            Wanted::Anything => contributed?,
+            Wanted::AnyOf(Template::List) => self.program.list_of(contributed?),
+            Wanted::AnyOf(_) => self.owner,
+        };
+        let wrapped = self.program.only_field(ty).map(|only| only.ty);
+        let has_plus =
+            matches!(self.program.types.get(ty), Type::Record(..)) && self.program.own_methods(ty, "+").is_some();
+        let collects = wrapped.is_some_and(|inner| self.element_type(inner).is_some()) && contributed != Some(ty);
+        if has_plus && !collects {
+            return Some((ty, Combination::Plus));
+        }
+        let ty = wrapped.unwrap_or(ty);
+        match self.program.types.get(ty) {
+            Type::List(_) => Some((ty, Combination::Append)),
+            Type::Number => Some((ty, Combination::Sum)),
+            Type::Text => Some((ty, Combination::Join)),
+            Type::Boolean => Some((ty, Combination::AnyTrue)),
+            _ => None,
+        }
+    }
+
+    pub fn expected_contribution(&mut self) -> Option<TypeId> {
+        self.result.exact().and_then(|ty| self.element_type(ty))
+    }
+
+    pub fn factor(&mut self, factor: &'a Expression<'a>, tail: Tail) -> Node<'a> {
+        let factor = self.expression_as(factor, TypeId::NUMBER);
+        let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
+        match self.fold.and_then(|fold| fold.total) {
+            _ if tail == Tail::Free || self.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
+            _ if tail != Tail::Round => {
+                let message = "a line can start with `*` only at the end of a loop that gives its method's result";
+                self.error(Rule::ResultMustBeUsed, self.span, message)
+            }
+            _ if !is_number => self.missing_result("`*` makes this loop a product of Numbers"),
+            Some((_, Combination::Sum)) => self.mixed_sum_and_product(),
+            total => {
+                let total =
+                    total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
+                let total = self.local(total);
+                self.assign(total, self.primitive(Primitive::NumberMultiply, &[total, factor], TypeId::NUMBER))
+            }
+        }
+    }
+
+    fn mixed_sum_and_product(&mut self) -> Node<'a> {
+        let message = "this loop adds in one branch and multiplies in another";
+        self.error_with_hint(
+            Rule::ReturnTypeMismatch,
+            self.span,
+            message,
+            Some("keep the total in a `mutable` local instead"),
+        )
+    }
+
+    fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
+        let total = self.new_local(ty);
+        self.fold = Some(Fold { total: Some((total, how)) });
+        total
+    }
+
+    /// Adds one round's value to the total.
+    pub fn contribution(&mut self, value: Node<'a>) -> Node<'a> {
+        let (total, how) = match self.fold.and_then(|fold| fold.total) {
+            Some(known) => known,
+            None => match self.plan(Some(value.ty)) {
+                Some((ty, how)) => (self.start_total(ty, how), how),
+                None if self.result == Wanted::Exact(TypeId::UNKNOWN) => return self.unknown(),
+                None => return self.missing_result("a loop cannot add up to that"),
+            },
+        };
+        let total = self.local(total);
+        let piece = match how {
+            Combination::Append => self.element_type(total.ty).expect("only lists are appended to"),
+            _ => total.ty,
+        };
+        let grown = match how {
+            Combination::Product => return self.mixed_sum_and_product(),
+            Combination::Plus | Combination::Join
+                if self.element_type(value.ty).is_none() || how == Combination::Plus =>
+            {
+                self.try_operation(Operator::Add, total, value)
+                    .and_then(|sum| self.convert(sum, total.ty, Fit::Assigned))
+            }
+            _ => self.convert(value, piece, Fit::Assigned).map(|value| match how {
+                Combination::Append => self.primitive(Primitive::ListAppend, &[total, value], total.ty),
+                Combination::Sum => self.primitive(Primitive::NumberAdd, &[total, value], total.ty),
+                _ => value,
+            }),
+        };
+        match grown {
+            Some(found) if how == Combination::AnyTrue => {
+                let leave = self.give(self.boolean(true));
+                self.when(found, leave)
+            }
+            Some(grown) => self.assign(total, grown),
+            None => {
+                let message =
+                    format!("each round of this loop must give {}, but this is {}", self.a(piece), self.a(value.ty));
+                let hint = self.conversion_hint(value, piece);
+                self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Declares, reads and assigns parameters and locals, including those that may hold an error.
+
+use strict_syntax::Rule;
+use strict_syntax::ast::{Expression, Name};
+
+use crate::body::scope::{Binding, BindingKind};
+use crate::body::{Checker, Steps};
+use crate::hints::near_name;
+use crate::index::Usage;
+use crate::tree::{Kind, LocalId, Node};
+use crate::types::TypeId;
+
+impl<'a> Checker<'_, 'a> {
+    pub fn declare(&mut self, binding: Binding<'a>) {
+        let name = binding.name;
+        if self.scope.find(name.text).is_some() {
+            let hint = "choose another name, or declare the first one `mutable` and assign it";
+            self.error_with_hint(
+                Rule::NameAlreadyDeclared,
+                name.span,
+                &format!("`{}` is already declared", name.text),
+                Some(hint),
+            );
+            return;
+        }
+        if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| section.has_loop()) {
+            let message = format!("`{}` is the name that this method's loops use", name.text);
+            self.error_with_hint(Rule::NameAlreadyDeclared, name.span, &message, Some("choose another name"));
+        }
+        if self.is_indexing {
+            self.note_binding(binding, name.span, Usage::Declaration);
+        }
+        self.scope.push(binding);
+    }
+
+    /// Declares a name whose value could not be checked.
+    pub fn declare_unknown(&mut self, name: Name<'a>) {
+        if self.scope.find(name.text).is_none() {
+            let local = self.new_local(TypeId::UNKNOWN);
+            self.scope.push(Binding::new(name, BindingKind::Mutable, local));
+        }
+    }
+
+    /// Checks code whose declarations end with it.
+    pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (bindings, guards, problems) = (self.scope.bindings().len(), self.guards.mark(), self.problems.len());
+        let checked = check(self);
+        // A line that is broken may have been the one that reads a name.
+        let is_sound = self.problems.len() == problems;
+        while let Some(binding) = self.scope.pop_beyond(bindings) {
+            if matches!(binding.kind, BindingKind::Implicit) && !binding.is_read && is_sound {
+                self.report_unread(binding.name);
+            }
+        }
+        self.guards.restore(guards);
+        checked
+    }
+
+    fn report_unread(&mut self, name: Name<'a>) {
+        let mut known: Vec<&str> = self.scope.bindings().iter().map(|binding| binding.name.text).collect();
+        known.extend(self.file.outline.members.iter().map(|member| member.declaration.name.text));
+        let otherwise = "use it, or remove the line; to read it after its block, declare it `mutable` above that block";
+        let hint = near_name(name.text, known).unwrap_or_else(|| otherwise.to_owned());
+        let message = format!("`{}` is a new name that is never read, so it is probably a typo", name.text);
+        self.error_with_hint(Rule::AssignedNameIsNeverRead, name.span, &message, Some(hint));
+    }
+
+    /// `let name = value` and its kin. What must come before it goes to `steps`.
+    pub fn declaration(
+        &mut self,
+        kind: BindingKind<'a>,
+        name: Name<'a>,
+        value: &'a Expression<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let keeps_errors = self.is_compared_with_error(name);
+        self.declaration_keeping(kind, name, value, keeps_errors, steps)
+    }
+
+    pub fn declaration_keeping(
+        &mut self,
+        kind: BindingKind<'a>,
+        name: Name<'a>,
+        value: &'a Expression<'a>,
+        keeps_errors: bool,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        self.catching += u32::from(keeps_errors);
+        let mut node = self.declared_value(name.text, value, None);
+        self.catching -= u32::from(keeps_errors);
+        let is_mutable = matches!(kind, BindingKind::Mutable);
+        if node.literal_error_name().is_some() && !is_mutable && !keeps_errors {
+            self.declare(Binding::new(name, BindingKind::Error(self.boxed(node)), LocalId(u32::MAX)));
+            return self.nothing();
+        }
+        if node.ty == TypeId::NOTHING && is_mutable {
+            let hint =
+                "a local takes its type from its first value; an optional one can come from a member or a method";
+            node = self.error_with_hint(
+                Rule::TypeMismatch,
+                value.span,
+                "`None` alone does not say what type this will hold",
+                Some(hint),
+            );
+        }
+        if is_mutable {
+            node = self.unguarded(node);
+        }
+        let error = keeps_errors.then(|| self.stored(self.node(Kind::Nothing, TypeId::MAYBE_ERROR), steps));
+        let local = self.new_local(node.ty);
+        let node = error.map_or(node, |error| self.value_or_error(node, error));
+        self.declare(Binding { error, ..Binding::new(name, kind, local) });
+        self.define(local, node)
+    }
+
+    /// The value; or, if it fails, a placeholder, with the error in its own local.
+    fn value_or_error(&mut self, value: Node<'a>, slot: LocalId) -> Node<'a> {
+        let ty = if value.ty == TypeId::NEVER { TypeId::NOTHING } else { value.ty };
+        self.attempt(value, ty, |checker, error| {
+            let remember = checker.assign(checker.local(slot), checker.widen(error, TypeId::MAYBE_ERROR));
+            checker.after(
+                [remember].into_iter().collect(),
+                checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty),
+            )
+        })
+    }
+
+    pub fn read_binding(&mut self, position: usize) -> Node<'a> {
+        let binding = self.scope.get(position);
+        binding.is_read = true;
+        let binding = *binding;
+        if let BindingKind::Error(error) = binding.kind {
+            return *error;
+        }
+        let value = self.local(binding.local);
+        let Some(slot) = binding.error.map(|slot| self.local(slot)) else { return value };
+        let raise = self.raise(self.narrow(slot, TypeId::ERROR));
+        if value.ty == TypeId::NEVER {
+            return raise;
+        }
+        let check = self.choice(self.holds(slot, TypeId::NOTHING), self.nothing(), raise, TypeId::NOTHING);
+        self.after([check].into_iter().collect(), value)
+    }
+
+    /// The local for the error, if the node reads a local that may hold one.
+    pub fn error_slot(&self, value: Node<'a>) -> Option<Node<'a>> {
+        match value.kind {
+            Kind::Block(
+                [
+                    Node { kind: Kind::If([Node { kind: Kind::Holds(slot, _), .. }, ..]), .. },
+                    Node { kind: Kind::Local(_), .. },
+                ],
+            ) => Some(**slot).filter(|slot| slot.ty == TypeId::MAYBE_ERROR),
+            _ => None,
+        }
+    }
+
+    pub fn assign_binding(&mut self, position: usize, name: Name<'a>, value: &'a Expression<'a>) -> Node<'a> {
+        let binding = *self.scope.get(position);
+        if self.is_indexing {
+            self.note_binding(binding, name.span, Usage::Write);
+        }
+        if !matches!(binding.kind, BindingKind::Mutable) {
+            self.expression(value);
+            self.scope.get(position).is_read = true;
+            let place = Node { span: name.span, ..self.node(Kind::Local(binding.local), TypeId::UNKNOWN) };
+            return self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned");
+        }
+        let place = self.local(binding.local);
+        self.catching += u32::from(binding.error.is_some());
+        let mut value = self.expression_as(value, if place.ty == TypeId::NEVER { TypeId::NOTHING } else { place.ty });
+        self.catching -= u32::from(binding.error.is_some());
+        self.guards.withdraw(name.text);
+        if let Some(slot) = binding.error {
+            let mut steps = Steps::new();
+            let kept = self.kept(value, &mut steps);
+            steps.push(self.assign(self.local(slot), self.node(Kind::Nothing, TypeId::MAYBE_ERROR)));
+            value = self.value_or_error(Node { ty: place.ty, ..self.after(steps, kept) }, slot);
+        }
+        self.assign(place, value)
+    }
+}

@@ -1,0 +1,311 @@
+//! Blocks and simple statements, and how the last line of a method becomes its result.
+
+pub mod branches;
+pub mod folds;
+pub mod guards;
+pub mod locals;
+pub mod loops;
+pub mod places;
+
+use strict_format::spaced_expression;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Broken, Expression, LocalKind, Statement, StatementKind};
+
+use crate::body::scope::BindingKind;
+use crate::body::values::conversion::Fit;
+use crate::body::walk::{each_statement, end_of};
+use crate::body::{Checker, Role, Steps};
+use crate::checked::Problem;
+use crate::declarations::{Template, Wanted};
+use crate::tree::{Callee, Kind, Node};
+use crate::types::TypeId;
+
+/// What becomes of a statement's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tail {
+    /// It must have none.
+    Unused,
+    /// The same, but it ends the body of a loop that has no value.
+    RoundEnd,
+    /// It is the method's result.
+    Result,
+    /// It contributes to the result of the method's last loop.
+    Round,
+    /// It may be anything: the last line of a compile test.
+    Free,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn block(&mut self, statements: &'a [Statement<'a>], tail: Tail) -> Node<'a> {
+        let mut steps = Steps::new();
+        self.scoped(|checker| checker.statements(statements, tail, &mut steps));
+        self.sequence(&steps)
+    }
+
+    /// Leaves what the statements declare in scope.
+    pub fn statements(&mut self, statements: &'a [Statement<'a>], tail: Tail, steps: &mut Steps<'a>) {
+        let outer_end = std::mem::replace(&mut self.scope.block_end, end_of(statements));
+        for (position, statement) in statements.iter().enumerate() {
+            let tail = if position + 1 == statements.len() { tail } else { Tail::Unused };
+            self.add_statement(statement, tail, steps);
+            // In a template, what follows a `return` that its types always take may be meant for other types.
+            if self.is_template && steps.last().is_some_and(|step| step.ty == TypeId::NEVER) {
+                break;
+            }
+        }
+        self.scope.block_end = outer_end;
+    }
+
+    pub fn add_statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) {
+        let outer = std::mem::replace(&mut self.span, statement.span);
+        let node = self.deeper(|checker| checker.statement(statement, tail, steps));
+        steps.push(self.on_line(statement.line, Node { span: statement.span, ..node }));
+        self.span = outer;
+    }
+
+    fn statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) -> Node<'a> {
+        let node = match statement.kind {
+            StatementKind::Expression(expression) => return self.value_line(expression, tail),
+            StatementKind::Return(value) => return self.returned(value),
+            StatementKind::If(branches) => return self.branches(branches, tail),
+            StatementKind::Select(subject, cases) => return self.selection(subject, cases, tail),
+            StatementKind::For(header) => return self.loop_statement(header, tail),
+            StatementKind::Factor(factor) => return self.factor(factor, tail),
+            StatementKind::Broken(broken) => return self.broken(broken),
+            StatementKind::Declare(kind, name, value) => {
+                let kind = if kind == LocalKind::Mutable { BindingKind::Mutable } else { BindingKind::Fixed };
+                self.declaration(kind, *name, value, steps)
+            }
+            StatementKind::Assign(target, value) => {
+                self.scope.assigning = crate::body::walk::bare_name(target)
+                    .filter(|_| matches!(target.kind, strict_syntax::ast::ExpressionKind::Name(_)))
+                    .map(|name| (name, value));
+                let assignment = self.assignment(target, value, steps);
+                self.scope.assigning = None;
+                assignment
+            }
+            StatementKind::Ignore(value) => {
+                let value = self.catching(|checker| checker.expression(value));
+                self.attempt(value, TypeId::NOTHING, |checker, _| checker.nothing())
+            }
+            StatementKind::Property(_) | StatementKind::CompileTest(_) => return self.test_below_code(statement.span),
+            // The header has been blamed already.
+            StatementKind::Primitive(_) if !self.problems.is_empty() => return self.unknown(),
+            StatementKind::Primitive(_) => {
+                return self.error(
+                    Rule::PrimitiveMismatch,
+                    self.span,
+                    "only a method of the base library can end in `primitive`",
+                );
+            }
+        };
+        if tail == Tail::Result && self.needs_result() && node.ty != TypeId::UNKNOWN {
+            return self.missing_result("this last line gives no value");
+        }
+        node
+    }
+
+    /// Whether the method's last line has to give a value.
+    pub fn needs_result(&self) -> bool {
+        self.result != Wanted::Exact(TypeId::NOTHING) && !matches!(self.role, Role::Changing | Role::Building)
+    }
+
+    pub fn missing_result(&mut self, why: &str) -> Node<'a> {
+        let message = format!(
+            "the method gives {}, but {why}",
+            crate::hints::with_article(&self.program.wanted_name(self.result))
+        );
+        self.error_with_hint(
+            Rule::ReturnTypeMismatch,
+            self.span,
+            &message,
+            Some("end the method with a line that is its result"),
+        )
+    }
+
+    pub fn test_below_code(&mut self, span: strict_syntax::Span) -> Node<'a> {
+        let hint = "move it above the first line of code";
+        self.error_with_hint(
+            Rule::TestBelowCode,
+            span,
+            "this is a test, but it stands among the method's code",
+            Some(hint),
+        )
+    }
+
+    fn broken(&mut self, broken: &'a Broken<'a>) -> Node<'a> {
+        broken.declares.iter().for_each(|&name| self.declare_unknown(name));
+        self.problems.push(Problem { file: self.file.id, diagnostic: broken.problem });
+        self.syntax_problems(broken.body);
+        self.unknown()
+    }
+
+    /// Reports the lines that do not parse, in code that is not otherwise checked.
+    pub fn syntax_problems(&mut self, statements: &'a [Statement<'a>]) {
+        each_statement(statements, &mut |statement| {
+            if let StatementKind::Broken(broken) = statement.kind {
+                self.problems.push(Problem { file: self.file.id, diagnostic: broken.problem });
+            }
+        });
+    }
+
+    /// A line that is only an expression.
+    pub fn value_line(&mut self, expression: &'a Expression<'a>, tail: Tail) -> Node<'a> {
+        if self.prints_values {
+            return self.printed_line(expression);
+        }
+        let is_value = matches!(tail, Tail::Result | Tail::Round) && self.needs_result();
+        if is_value && tail == Tail::Result {
+            return self.returned(Some(expression));
+        }
+        // Where the line may also be the method's result, `value.Add(x)` comes to the same either way.
+        self.statement = (!is_value && tail != Tail::Free).then_some(expression.span);
+        let expected = if is_value { self.expected_contribution() } else { None };
+        let value = match self.claims {
+            Some(_) => self.claim_or_value(expression),
+            None => self.expression_toward(expression, expected),
+        };
+        self.statement = None;
+        if tail == Tail::Free {
+            self.last_free_value = Some(value.ty);
+        }
+        match (value.ty, tail) {
+            (TypeId::UNKNOWN | TypeId::NEVER, _) | (_, Tail::Free) => value,
+            (TypeId::ERROR, _) => self.raise(value),
+            (TypeId::NOTHING, Tail::Round) if value.is_literal() => self.contribution(value),
+            (TypeId::NOTHING, Tail::Result) if self.role == Role::Method => self.with_tail_calls(value),
+            (TypeId::NOTHING, _) => value,
+            (_, Tail::Round) => self.contribution(value),
+            (ty, Tail::Result) if self.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) => {
+                self.give(value)
+            }
+            (TypeId::BOOLEAN, _) => self.assertion(value),
+            _ => self.unused(value, tail),
+        }
+    }
+
+    fn gives_boolean(&mut self) -> bool {
+        self.owner == TypeId::BOOLEAN
+            || self.program.only_field(self.owner).is_some_and(|only| only.ty == TypeId::BOOLEAN)
+    }
+
+    fn assertion(&mut self, condition: Node<'a>) -> Node<'a> {
+        let name = format!("AssertionFailed: {}", spaced_expression(self.file.text(condition.span)));
+        self.choice(condition, self.nothing(), self.raise_named(self.text(&name)), TypeId::NOTHING)
+    }
+
+    fn unused(&mut self, value: Node<'a>, tail: Tail) -> Node<'a> {
+        let (written, ty) = (self.quoted(value.span), self.type_name(value.ty));
+        let hint = match tail {
+            Tail::Result => format!("to give it as the result, write `{ty}` at the end of the method's header"),
+            Tail::RoundEnd if self.needs_result() => "only a loop that ends its method gives a value".to_owned(),
+            _ => format!(
+                "values never change in place: keep it with `let result = {written}`, or drop it with `ignore({written})`"
+            ),
+        };
+        let message = format!("this gives {} that is never used", self.a(value.ty));
+        self.error_with_hint(Rule::ResultMustBeUsed, value.span, &message, Some(hint))
+    }
+
+    pub fn returned(&mut self, value: Option<&'a Expression<'a>>) -> Node<'a> {
+        match value {
+            Some(value) => {
+                let value = self.expression_toward(value, self.result.exact());
+                self.give(value)
+            }
+            None if self.needs_result() => self.missing_result("this `return` gives no value"),
+            None => self.implicit_return(),
+        }
+    }
+
+    /// Leaves a method that ends without a value of its own.
+    pub fn implicit_return(&mut self) -> Node<'a> {
+        let instance = match (self.role, self.instance) {
+            (Role::Changing | Role::Building, _) => self.instance(),
+            _ => return self.leave(self.nothing()),
+        };
+        let result = if self.role == Role::Building { self.constrained_record(instance, None) } else { instance };
+        self.leave(result)
+    }
+
+    /// Leaves the method with the value as its result.
+    pub fn give(&mut self, value: Node<'a>) -> Node<'a> {
+        let ty = match self.result {
+            Wanted::Exact(ty) => ty,
+            _ if value.is_void() => return value,
+            _ if value.ty == TypeId::ERROR => return self.raise(value),
+            wanted if self.program.accepts_as_is(wanted, value.ty) => value.ty,
+            Wanted::AnyOf(Template::List) => {
+                let list = self.as_any_list(value);
+                if matches!(list.kind, Kind::List([_])) { TypeId::NUMBERS } else { list.ty }
+            }
+            _ => self.owner,
+        };
+        self.result = Wanted::Exact(ty);
+        let Some(value) = self.convert(value, ty, Fit::Assigned) else { return self.wrong_result(value, ty) };
+        if value.ty == TypeId::UNKNOWN {
+            return value;
+        }
+        let value = self.with_tail_calls(value);
+        let value = self.constrained_result(value);
+        self.leave(value)
+    }
+
+    fn wrong_result(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
+        let (message, hint) = match ty {
+            TypeId::NOTHING => (
+                format!("the method declares no result, but this is {}", self.a(value.ty)),
+                Some(format!("write `{}` at the end of its header", self.type_name(value.ty))),
+            ),
+            _ => (
+                format!("the method gives {}, but this is {}", self.a(ty), self.a(value.ty)),
+                self.conversion_hint(value, ty),
+            ),
+        };
+        self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
+    }
+
+    pub fn note_own_call(&mut self, call: Node<'a>) {
+        let mut call = call;
+        while let Kind::Block([.., last]) = call.kind {
+            call = *last;
+        }
+        if matches!(call.kind, Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) if Some(id) == self.id)
+        {
+            self.own_calls.push(self.span);
+        }
+    }
+
+    /// Turns the unqualified calls of the method itself that end the value into jumps.
+    fn with_tail_calls(&mut self, value: Node<'a>) -> Node<'a> {
+        let kind = match value.kind {
+            _ if self.own_calls.is_empty() => return value,
+            Kind::Call(Callee::Function(id), arguments) | Kind::Update(Callee::Function(id), _, arguments)
+                if Some(id) == self.id
+                    && self.own_calls.binary_search_by_key(&value.span.end, |call| call.end).is_ok() =>
+            {
+                // An update reads its instance after the other arguments, which may change it.
+                let mut steps = Steps::new();
+                let mut arguments: Steps = arguments.iter().copied().collect();
+                if value.changes_locals {
+                    arguments.iter_mut().skip(1).for_each(|argument| *argument = self.kept(*argument, &mut steps));
+                }
+                return self.after(
+                    steps,
+                    Node { span: value.span, ..self.node(Kind::TailCall(self.slice(&arguments)), TypeId::NEVER) },
+                );
+            }
+            Kind::If(&[condition, then, otherwise]) => {
+                let [then, otherwise] =
+                    [then, otherwise].map(|branch| self.deeper(|checker| checker.with_tail_calls(branch)));
+                return Node { span: value.span, ..self.choice(condition, then, otherwise, value.ty) };
+            }
+            Kind::Block([steps @ .., last]) => {
+                let last = self.with_tail_calls(*last);
+                return Node { span: value.span, ..self.after(steps.iter().copied().collect(), last) };
+            }
+            kind => kind,
+        };
+        Node { kind, ..value }
+    }
+}

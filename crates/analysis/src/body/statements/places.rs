@@ -1,0 +1,390 @@
+//! What can be changed, and changing it: assignments and calls that update a variable.
+
+use strict_runtime::Primitive;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Name};
+
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::Bound;
+use crate::body::expressions::names::Meaning;
+use crate::body::scope::BindingKind;
+use crate::body::{Checker, Role, Steps};
+use crate::declarations::{Found, Item};
+use crate::functions::Mutation;
+use crate::index::Usage;
+use crate::tree::{Callee, Kind, LocalId, Node, OnError};
+use crate::types::{Type, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// A value that no name holds.
+    Temporary,
+    /// Lies in a `mutable` local, or in the method's own copy of the instance.
+    Mutable,
+    /// Lies in the instance, and changing it changes the caller's variable.
+    Instance,
+    Fixed,
+}
+
+/// The value that the node is a part or a view of.
+fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
+    match node.kind {
+        Kind::Field(whole, _)
+        | Kind::Element(whole, _)
+        | Kind::Narrow(whole)
+        | Kind::Primitive(Primitive::TextCharacters, [whole]) => Some(*whole),
+        // A local that may hold an error instead.
+        Kind::Block([Node { kind: Kind::If(_), .. }, local @ Node { kind: Kind::Local(_), .. }]) => Some(*local),
+        _ => None,
+    }
+}
+
+fn root_of(node: Node<'_>) -> Node<'_> {
+    std::iter::successors(Some(node), |&part| whole_of(part)).last().unwrap_or(node)
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn is_place(&self, node: Node<'a>) -> bool {
+        matches!(root_of(node).kind, Kind::Local(_))
+    }
+
+    pub fn can_change(&self, local: LocalId) -> bool {
+        let is_own = Some(local) == self.instance && (self.role != Role::Method || self.file.has_mutable_members);
+        is_own || self.scope.is_mutable(local)
+    }
+
+    pub fn access(&mut self, node: Node<'a>) -> Access {
+        let (mut root, mut outermost) = (node, None);
+        while let Some(whole) = whole_of(root) {
+            // A Character is replaced whole.
+            if whole.ty == TypeId::CHARACTER {
+                return Access::Fixed;
+            }
+            (outermost, root) = (Some(root), whole);
+        }
+        match root.kind {
+            Kind::Local(local) if self.scope.is_mutable(local) => Access::Mutable,
+            Kind::Local(local) if Some(local) == self.instance => match (self.role, outermost.map(|part| part.kind)) {
+                (Role::Changing | Role::Building, _) => Access::Mutable,
+                (Role::Method, None) if self.file.has_mutable_members => Access::Instance,
+                (Role::Method, Some(Kind::Field(_, field))) if self.is_mutable_field(field) => Access::Instance,
+                _ => Access::Fixed,
+            },
+            Kind::Local(_) | Kind::Constant(_) => Access::Fixed,
+            _ if root.is_literal() && self.file.text(root.span).starts_with(char::is_alphabetic) => Access::Fixed,
+            _ => Access::Temporary,
+        }
+    }
+
+    /// Whether the place lies in the variable that this statement replaces, and nothing else there reads that.
+    pub fn is_being_replaced(&mut self, place: Node<'a>) -> bool {
+        let Some((name, value)) =
+            self.scope.assigning.filter(|_| self.catching == 0 && self.on_error == OnError::Release)
+        else {
+            return false;
+        };
+        let (root, is_local) = (root_of(place).span, self.scope.find(name).is_some());
+        // The source of a copy with changes is read first, so it cannot see what happens to the place.
+        let source = match value.kind {
+            ExpressionKind::Apply(Expression { kind: ExpressionKind::Name(_), .. }, [first, ..]) => {
+                Some(&first.value).filter(|it| first.name.is_none() && matches!(it.kind, ExpressionKind::Name(_)))
+            }
+            _ => None,
+        };
+        let reads_it_too = crate::body::walk::any_part(value, |part| {
+            let is_own =
+                |other| !is_local && (other == "value" || self.program.declared(self.file, other).method.is_some());
+            part.span.start != root.start
+                && !source.is_some_and(|source| {
+                    std::ptr::eq(source, part) && crate::body::walk::bare_name(part) == Some(name)
+                })
+                && crate::body::walk::bare_name(part).is_some_and(|other| other == name || is_own(other))
+        });
+        self.file.text(root) == name && !reads_it_too
+    }
+
+    fn is_mutable_field(&mut self, field: u32) -> bool {
+        let member = self.program.members(self.owner).fields[field as usize].member;
+        self.file.has_mutable_members && self.file.member(member).kind == MemberKind::Mutable
+    }
+
+    fn note_mutation(&mut self, place: Node<'a>, access: Access, mutation: Mutation) {
+        if self.is_indexing && access == Access::Mutable {
+            self.note_change(root_of(place));
+        }
+        if let (Access::Instance, Some(id)) = (access, self.id) {
+            let entry = self.program.functions.entry(id);
+            entry.mutation = entry.mutation.max(mutation);
+        }
+    }
+
+    /// Runs `change` on the target as a plain place, then writes views back and checks constraints.
+    fn changing(&mut self, target: Node<'a>, change: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>) -> Node<'a> {
+        let (mut before, mut after) = (Steps::new(), Steps::new());
+        let place = self.opened(target, &mut before, &mut after);
+        let mut result = change(self, place);
+        if !after.is_empty() {
+            result = self.kept(result, &mut before);
+            before.extend(after.into_iter().rev());
+        }
+        self.after(before, result)
+    }
+
+    fn opened(&mut self, target: Node<'a>, before: &mut Steps<'a>, after: &mut Steps<'a>) -> Node<'a> {
+        let Some(whole) = whole_of(target) else { return target };
+        let place = self.deeper(|checker| checker.opened(whole, before, after));
+        match target.kind {
+            Kind::Field(_, field) => {
+                if self.is_checked_on_assignment(place, field) {
+                    let checked = self.checked_after_change(place, field, before);
+                    after.push(self.assign(place, checked));
+                }
+                self.field(place, field)
+            }
+            Kind::Element(_, index) => {
+                let index = if index.is_simple() { *index } else { self.kept(*index, before) };
+                self.element(place, index, target.ty)
+            }
+            Kind::Block([check, _]) => {
+                before.push(*check);
+                place
+            }
+            Kind::Narrow(_) => {
+                let held = self.stored(place, before);
+                let view = self.stored(self.narrow(self.local(held), target.ty), before);
+                after.push(self.assign(place, self.widen(self.local(view), place.ty)));
+                self.local(view)
+            }
+            _ => {
+                let view = self.stored(self.characters_of(place), before);
+                after.push(
+                    self.assign(
+                        place,
+                        self.primitive(Primitive::TextFromCharacters, &[self.local(view)], TypeId::TEXT),
+                    ),
+                );
+                self.local(view)
+            }
+        }
+    }
+
+    /// The record, once its changed member has met its constraint. If it has not, and code that handles the error
+    /// can see the record, the member gets its old value back.
+    fn checked_after_change(&mut self, record: Node<'a>, field: u32, before: &mut Steps<'a>) -> Node<'a> {
+        let (checked, member) = (self.constrained_record(record, Some(field)), self.field(record, field));
+        let access = self.access(member);
+        if !self.is_seen_after_error(access) {
+            return checked;
+        }
+        let old = self.stored(member, before);
+        self.attempt(checked, record.ty, |checker, error| {
+            let restore = checker.assign(member, checker.local(old));
+            checker.after([restore].into_iter().collect(), checker.raise(error))
+        })
+    }
+
+    fn is_seen_after_error(&self, access: Access) -> bool {
+        match access {
+            Access::Instance => self.catching > 0 || self.on_error == OnError::HandBack,
+            Access::Mutable => self.catching > 0,
+            Access::Fixed | Access::Temporary => false,
+        }
+    }
+
+    /// `from` checks all constraints when it ends instead.
+    fn is_checked_on_assignment(&mut self, record: Node<'a>, field: u32) -> bool {
+        let is_being_built =
+            self.role == Role::Building && matches!(record.kind, Kind::Local(local) if Some(local) == self.instance);
+        !is_being_built && self.has_constraints(record.ty, Some(field))
+    }
+
+    /// Whether the target can be assigned as it stands.
+    fn is_plain_place(&mut self, target: Node<'a>) -> bool {
+        let mut part = target;
+        loop {
+            part = match part.kind {
+                Kind::Local(_) => return true,
+                Kind::Field(record, field) if !self.is_checked_on_assignment(*record, field) => *record,
+                Kind::Element(container, _) => *container,
+                _ => return false,
+            }
+        }
+    }
+
+    pub fn assignment(
+        &mut self,
+        target: &'a Expression<'a>,
+        value: &'a Expression<'a>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let place = match target.kind {
+            ExpressionKind::Name(text) => {
+                let name = Name { text, span: target.span };
+                let member = self.program.own_item(self.owner, text).filter(|item| matches!(item, Item::Field(_)));
+                match (self.meaning(text), member) {
+                    // In `from` a parameter may share its name with the member that it fills.
+                    (Meaning::Binding(position), Some(item))
+                        if self.role == Role::Building
+                            && matches!(self.scope.get(position).kind, BindingKind::Parameter) =>
+                    {
+                        self.within(target, |checker| {
+                            checker.read(
+                                Meaning::Own(Found { path: &[], item }),
+                                crate::body::calls::Call::new(name, &[], None),
+                            )
+                        })
+                    }
+                    (Meaning::Binding(position), _) => return self.assign_binding(position, name, value),
+                    (Meaning::Value(_) | Meaning::Index, _)
+                    | (
+                        Meaning::Own(Found {
+                            item: Item::Field(_) | Item::Constant(_) | Item::Elements | Item::Characters,
+                            ..
+                        }),
+                        _,
+                    ) => {
+                        let guarded = self.expression(target);
+                        self.unguarded(guarded)
+                    }
+                    _ => return self.declaration(BindingKind::Implicit, name, value, steps),
+                }
+            }
+            _ => self.expression(target),
+        };
+        let access = self.access(place);
+        let is_own_instance = matches!(place.kind, Kind::Local(_)) && access == Access::Instance;
+        if place.is_void() || matches!(access, Access::Fixed | Access::Temporary) || is_own_instance {
+            self.expression(value);
+            return if place.ty == TypeId::UNKNOWN {
+                place
+            } else {
+                self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned")
+            };
+        }
+        self.note_mutation(place, access, Mutation::Yes);
+        if self.is_indexing
+            && let Kind::Field(record, position) = place.kind
+        {
+            let name = if let ExpressionKind::Dot(_, name) = target.kind { name.span } else { target.span };
+            self.note_field(record.ty, position, name, Usage::Write);
+        }
+        let value = self.expression_as(value, place.ty);
+        if let ExpressionKind::Name(name) = target.kind {
+            self.guards.withdraw(name);
+        }
+        self.store(place, value)
+    }
+
+    fn store(&mut self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
+        match target.kind {
+            // The new character may need the text's other form, so the text is replaced.
+            Kind::Element(text, index) if text.ty == TypeId::TEXT => self.changing(*text, |checker, place| {
+                let mut steps = Steps::new();
+                let arguments = [place, checker.kept(*index, &mut steps), checker.kept(value, &mut steps)];
+                let changed = checker.primitive(Primitive::TextWithCharacter, &arguments, TypeId::TEXT);
+                checker.after(steps, checker.assign(place, changed))
+            }),
+            _ if self.is_plain_place(target) => self.assign(target, value),
+            // The old record stays if the new one breaks its constraint.
+            Kind::Field(record, field) if self.is_checked_on_assignment(*record, field) => {
+                self.changing(*record, |checker, place| {
+                    let mut steps = Steps::new();
+                    let value = if value.changes_locals { checker.kept(value, &mut steps) } else { value };
+                    let copy =
+                        checker.node(Kind::Copy(checker.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
+                    let checked = checker.constrained_record(copy, Some(field));
+                    checker.after(steps, checker.assign(place, checked))
+                })
+            }
+            _ => self.changing(target, |checker, place| checker.assign(place, value)),
+        }
+    }
+
+    /// `items.Add(4)` as a statement, which is `items = items.Add(4)`.
+    pub fn update_by_statement(&mut self, receiver: Node<'a>, chosen: Chosen<'a>, bound: Bound<'a>) -> Node<'a> {
+        let access = self.access(receiver);
+        self.statement = None;
+        if access == Access::Temporary {
+            return self.invoke(receiver, chosen, bound);
+        }
+        if access == Access::Fixed || (access == Access::Instance && matches!(receiver.kind, Kind::Local(_))) {
+            let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
+            return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, receiver, &action);
+        }
+        self.note_mutation(receiver, access, Mutation::Yes);
+        self.changing(receiver, |checker, place| {
+            let changed = checker.invoke(place, chosen, bound);
+            if place.ty == TypeId::CHARACTER { checker.store(place, changed) } else { checker.assign(place, changed) }
+        })
+    }
+
+    /// Calls a method that changes its instance, which is the first argument.
+    pub fn update(
+        &mut self,
+        chosen: Chosen<'a>,
+        mutation: Mutation,
+        arguments: &mut Steps<'a>,
+        result: TypeId,
+        callee: impl FnOnce(&mut Self, OnError) -> Callee,
+    ) -> Node<'a> {
+        let mut steps = Steps::new();
+        let access = self.access(arguments[0]);
+        if access == Access::Fixed && mutation == Mutation::Yes {
+            let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
+            return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, arguments[0], &action);
+        }
+        if matches!(access, Access::Fixed | Access::Temporary) {
+            let copy = self.stored(arguments[0], &mut steps);
+            arguments[0] = self.local(copy);
+        }
+        self.note_mutation(arguments[0], access, mutation);
+
+        let on_error = if self.is_seen_after_error(access) || self.is_trait(chosen.owner) {
+            OnError::HandBack
+        } else {
+            OnError::Release
+        };
+        let callee = callee(self, on_error);
+        let call = self.changing(arguments[0], |checker, place| {
+            arguments[0] = place;
+            checker.node(Kind::Update(callee, on_error, checker.slice(arguments)), result)
+        });
+        self.after(steps, call)
+    }
+
+    pub fn cannot_change(&mut self, rule: Rule, place: Node<'a>, action: &str) -> Node<'a> {
+        let root = root_of(place);
+        let binding = self
+            .scope
+            .bindings()
+            .iter()
+            .find(|binding| matches!(root.kind, Kind::Local(local) if local == binding.local));
+        let parts = std::iter::successors(Some(place), |&part| whole_of(part));
+        let own_field = parts.filter_map(|part| match part.kind {
+            Kind::Field(Node { kind: Kind::Local(local), .. }, field) if Some(*local) == self.instance => {
+                Some(field as usize)
+            }
+            _ => None,
+        });
+        let member = own_field.last().map(|field| self.program.types.layout(self.owner).fields[field].name);
+        let hint = match (binding.map(|binding| (binding.name.text, binding.kind)), member) {
+            (Some((name, BindingKind::Parameter)), _) => {
+                format!("parameters never change: start with `mutable changed = {name}`")
+            }
+            (Some((name, _)), _) => format!("declare it with `mutable {name} = ...`"),
+            (_, Some(name)) => format!(
+                "declare it as `mutable {name}`, or give a changed copy: `{}(value, {name} = ...)`",
+                self.file.source.name
+            ),
+            _ if matches!(self.program.types.get(place.ty), Type::Record(..))
+                && self.loops.depth() == 0
+                && self.is_place(place) =>
+            {
+                format!("only a method that gives `Mutable({})` assigns to `value`", self.file.source.name)
+            }
+            _ => "only a `mutable` variable or member can change".to_owned(),
+        };
+        let message = format!("`{}` cannot be {action}, because it is not mutable", self.quoted(place.span));
+        self.error_with_hint(rule, place.span, &message, Some(hint))
+    }
+}

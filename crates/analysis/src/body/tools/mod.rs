@@ -1,0 +1,7 @@
+//! What editors, line values, mutants and suggestions need of the checker.
+
+pub mod code_lines;
+pub mod notes;
+pub mod probes;
+pub mod survey;
+pub mod variants;

@@ -1,0 +1,190 @@
+//! `with ...` on members, parameters and results: rounding first, then checking.
+
+use strict_format::spaced_expression;
+use strict_runtime::Primitive;
+use strict_syntax::Rule;
+use strict_syntax::ast::{Constraint, Rounding};
+
+use crate::body::values::conversion::Fit;
+use crate::body::{Checker, Steps};
+use crate::functions::{Checked, Key};
+use crate::tree::{Callee, FunctionKind, Kind, Node};
+use crate::types::{Type, TypeId};
+
+impl<'a> Checker<'_, 'a> {
+    fn constraint_of(&mut self, ty: TypeId, field: u32) -> Option<&'a Constraint<'a>> {
+        let file = self
+            .program
+            .file_of(ty)
+            .filter(|_| matches!(self.program.types.get(ty), Type::Record(..) | Type::Character))?;
+        let member = self.program.members(ty).fields[field as usize].member;
+        file.outline.members.get(member as usize)?.declaration.constraint
+    }
+
+    /// Whether the field has a constraint, or any field if none is given.
+    pub fn has_constraints(&mut self, ty: TypeId, field: Option<u32>) -> bool {
+        let count = self.program.members(ty).fields.len() as u32;
+        field.map_or(0..count, |field| field..field + 1).any(|field| self.constraint_of(ty, field).is_some())
+    }
+
+    /// The record once the constraints of one field, or of all, are applied.
+    pub fn constrained_record(&mut self, record: Node<'a>, field: Option<u32>) -> Node<'a> {
+        if !self.has_constraints(record.ty, field) {
+            return record;
+        }
+        let function = self.use_function(Key::Constraints(record.ty, field));
+        self.call(function, &[record], record.ty)
+    }
+
+    pub fn member_constraints(&mut self, only: Option<u32>) -> Checked<'a> {
+        let instance = self.new_parameter(self.owner);
+        self.instance = Some(instance);
+        let fields = self.members(self.owner).fields;
+        let (mut roundings, mut checks) = (Steps::new(), Steps::new());
+        for position in only.map_or(0..fields.len() as u32, |field| field..field + 1) {
+            let Some(constraint) = self.constraint_of(self.owner, position) else { continue };
+            let field = fields[position as usize];
+            self.span = constraint.span;
+            let line = self.file.member(field.member).line;
+            let place = self.named_field(self.local(instance), position);
+            if let Some(rounded) = self.rounded(place, constraint) {
+                roundings.push(self.on_line(line, self.assign(place, rounded)));
+            }
+            let check = self.checked(field.name, place, constraint);
+            checks.push(self.on_line(line, check));
+        }
+        roundings.extend(checks);
+        let body = self.after(roundings, self.local(instance));
+        // The error is the doing of whoever built or changed the value, and the trace starts there.
+        self.finish(FunctionKind::Plain, None, 1, self.owner, body)
+    }
+
+    /// Rounds and checks a local, such as a parameter.
+    pub fn constrain_local(
+        &mut self,
+        name: &str,
+        local: Node<'a>,
+        constraint: &'a Constraint<'a>,
+        steps: &mut Steps<'a>,
+    ) {
+        let outer = std::mem::replace(&mut self.span, constraint.span);
+        steps.extend(self.rounded(local, constraint).map(|rounded| self.assign(local, rounded)));
+        steps.push(self.checked(name, local, constraint));
+        self.span = outer;
+    }
+
+    pub fn constrained_result(&mut self, value: Node<'a>) -> Node<'a> {
+        let constraint = self.method.and_then(|method| self.file.method(method).result_constraint);
+        let Some(constraint) = constraint.filter(|_| !value.is_void()) else { return value };
+        let mut steps = Steps::new();
+        let result = self.stored(value, &mut steps);
+        let name = self.method.map_or("", |method| self.file.method_title(method));
+        self.constrain_local(name, self.local(result), constraint, &mut steps);
+        self.after(steps, self.local(result))
+    }
+
+    /// The value after the constraint's roundings, if it has any.
+    pub fn rounded(&mut self, value: Node<'a>, constraint: &Constraint) -> Option<Node<'a>> {
+        if (constraint.step.is_none() && !constraint.single_precision) || value.is_void() {
+            return None;
+        }
+        let round = |checker: &mut Self, mut number: Node<'a>| {
+            if let Some(step) = constraint.step {
+                let mode = match step.rounding {
+                    Rounding::Nearest => 0.0,
+                    Rounding::Floor => 1.0,
+                    Rounding::Ceiling => 2.0,
+                };
+                number = checker.primitive(
+                    Primitive::NumberRoundToStep,
+                    &[number, checker.number(step.size), checker.number(mode)],
+                    TypeId::NUMBER,
+                );
+            }
+            if constraint.single_precision {
+                checker.primitive(Primitive::NumberToSingle, &[number], TypeId::NUMBER)
+            } else {
+                number
+            }
+        };
+        let rounded = match value.ty {
+            TypeId::NUMBERS if constraint.step.is_none() => {
+                Some(self.primitive(Primitive::ListToSingle, &[value], value.ty))
+            }
+            TypeId::NUMBERS => self.map_elements(value, value.ty, |checker, each| Some(round(checker, each))),
+            _ if self.alternatives(value.ty).contains(&TypeId::NUMBER) => {
+                let rounded = round(self, self.narrow(value, TypeId::NUMBER));
+                Some(self.choice(self.holds(value, TypeId::NUMBER), self.widen(rounded, value.ty), value, value.ty))
+            }
+            _ => self.convert(value, TypeId::NUMBER, Fit::Compared).and_then(|number| {
+                let rounded = round(self, number);
+                self.convert(rounded, value.ty, Fit::Assigned)
+            }),
+        };
+        Some(rounded.unwrap_or_else(|| {
+            let message = format!("only Numbers can be rounded, but this is {}", self.a(value.ty));
+            self.error(Rule::TypeMismatch, constraint.span, &message)
+        }))
+    }
+
+    /// Whether the value meets the constraint's conditions.
+    pub fn meets(&mut self, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
+        // An optional value is constrained where it is present.
+        let present = match *self.alternatives(value.ty) {
+            [TypeId::NOTHING, inner] => Some(self.alternative(value, inner)),
+            _ => None,
+        };
+        let outer = self.constrained.replace(present.unwrap_or(value));
+        let conditions: Steps = constraint.conditions.iter().map(|condition| self.condition(condition)).collect();
+        self.constrained = outer;
+        let all = conditions
+            .into_iter()
+            .rev()
+            .reduce(|rest, first| self.choice(self.not(first), self.boolean(false), rest, TypeId::BOOLEAN));
+        let all = all.unwrap_or(self.boolean(true));
+        present
+            .map_or(all, |_| self.choice(self.holds(value, TypeId::NOTHING), self.boolean(true), all, TypeId::BOOLEAN))
+    }
+
+    fn checked(&mut self, name: &str, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
+        if constraint.conditions.is_empty() || value.is_void() {
+            return self.nothing();
+        }
+        let meets = self.meets(value, constraint);
+        let written: Vec<String> =
+            constraint.conditions.iter().map(|condition| spaced_expression(self.file.text(condition.span))).collect();
+        let start = self.text(&format!("ConstraintNotMet: {name} with {} is false for ", written.join(" and ")));
+        let code = self.code_of(value);
+        let name = self.joined(start, code);
+        self.choice(meets, self.nothing(), self.raise_named(name), TypeId::NOTHING)
+    }
+
+    /// The step of the member, parameter or result that the node reads directly.
+    fn step_of(&mut self, value: Node<'a>) -> Option<f64> {
+        match value.kind {
+            Kind::Field(record, field) => self.program.members(record.ty).fields[field as usize].step,
+            Kind::Local(local) if local.0 < self.parameters => {
+                self.scope.bindings().iter().find(|binding| binding.local == local)?.step
+            }
+            Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) => {
+                let Key::Method(key) = self.program.functions.key(id) else { return None };
+                Some(self.program.file_of(key.owner)?.method(key.method).result_constraint?.step?.size)
+            }
+            Kind::Block([.., last]) => self.step_of(*last),
+            _ => None,
+        }
+    }
+
+    /// The finer step of the two sides of a comparison.
+    pub fn common_step(&mut self, left: Node<'a>, right: Node<'a>) -> Option<f64> {
+        [self.step_of(left), self.step_of(right)].into_iter().flatten().reduce(f64::min)
+    }
+
+    pub fn on_step(&self, number: Node<'a>, step: f64) -> Node<'a> {
+        self.primitive(Primitive::NumberRoundToStep, &[number, self.number(step), self.number(0.0)], TypeId::NUMBER)
+    }
+
+    pub fn on_common_step(&mut self, left: Node<'a>, right: Node<'a>) -> Option<[Node<'a>; 2]> {
+        self.common_step(left, right).map(|step| [left, right].map(|side| self.on_step(side, step)))
+    }
+}

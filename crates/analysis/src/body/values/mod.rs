@@ -1,0 +1,7 @@
+//! How values are made, and how they pass from one type to another.
+
+pub mod constraints;
+pub mod construction;
+pub mod conversion;
+pub mod text_form;
+pub mod unions;

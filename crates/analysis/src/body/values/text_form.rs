@@ -1,0 +1,116 @@
+//! `to Text` and `Code`, which every value has.
+
+use rustc_hash::FxHashSet;
+use strict_runtime::Primitive;
+
+use crate::body::Checker;
+use crate::body::calls::arguments::Bound;
+use crate::functions::{Checked, Key, Request};
+use crate::inputs::Fact;
+use crate::program::Program;
+use crate::tree::{Callee, FunctionKind, Kind, Node};
+use crate::types::{Type, TypeId};
+
+impl<'a> Checker<'_, 'a> {
+    pub fn code_of(&mut self, value: Node<'a>) -> Node<'a> {
+        if value.is_void() { value } else { self.primitive(Primitive::ValueCode, &[value], TypeId::TEXT) }
+    }
+
+    pub fn text_of(&mut self, value: Node<'a>) -> Node<'a> {
+        match value.ty {
+            TypeId::TEXT | TypeId::UNKNOWN | TypeId::NEVER => return value,
+            TypeId::NUMBER => return self.primitive(Primitive::NumberToText, &[value], TypeId::TEXT),
+            TypeId::CHARACTER => return self.primitive(Primitive::CharacterToText, &[value], TypeId::TEXT),
+            _ => {}
+        }
+        let file = self.program.file_of(value.ty);
+        match file.and_then(|file| self.program.own_text_method(file)) {
+            Some(index) => {
+                let chosen = self.overloads(value.ty, index)[0];
+                self.invoke(value, chosen, Bound::new())
+            }
+            None => self.text_of_structure(value),
+        }
+    }
+
+    /// The text of a value that has no `to Text` of its own, though its parts may.
+    pub fn text_of_structure(&mut self, value: Node<'a>) -> Node<'a> {
+        if self.is_indexing {
+            self.program.recorder.printed.insert(value.ty);
+        }
+        if self.program.own_texts_within(value.ty).is_none() {
+            return self.primitive(Primitive::ValueToText, &[value], TypeId::TEXT);
+        }
+        let function = self.use_function(Key::TextOfParts(self.file.id, value.ty));
+        self.call(function, &[value], TypeId::TEXT)
+    }
+
+    /// The runtime finds the parts, this code asks each for its text, and the runtime puts those in.
+    /// So the runtime never calls back, and prints values of any depth.
+    pub fn text_of_parts(&mut self, ty: TypeId) -> Checked<'a> {
+        let value = self.new_parameter(ty);
+        self.provide_own_texts(ty);
+        let boxes = self.program.list_of(TypeId::ANY);
+        let parts = self.primitive(Primitive::ValueOwnTextParts, &[self.local(value)], boxes);
+        let own_text = Callee::Dynamic(self.program.functions.selector(Request::OwnText));
+        let ask =
+            |checker: &mut Self, part| Some(checker.node(Kind::Call(own_text, checker.slice(&[part])), TypeId::TEXT));
+        let texts = self.map_elements(parts, TypeId::TEXTS, ask).expect("every part gives a text");
+        let text = self.primitive(Primitive::ValueToTextWith, &[self.local(value), texts], TypeId::TEXT);
+        self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text)
+    }
+
+    pub fn provide_own_texts(&mut self, ty: TypeId) {
+        for &owner in self.program.own_texts_within(ty).unwrap_or_default() {
+            self.provide(owner, Request::OwnText);
+        }
+    }
+
+    /// `text + piece`, where the piece may be of any type.
+    pub fn joined(&mut self, text: Node<'a>, piece: Node<'a>) -> Node<'a> {
+        let (primitive, piece) = match piece.ty {
+            TypeId::CHARACTER => (Primitive::TextAppendCharacter, piece),
+            TypeId::NUMBER => (Primitive::TextAppendNumber, piece),
+            _ => (Primitive::TextJoin, self.text_of(piece)),
+        };
+        self.primitive(primitive, &[text, piece], TypeId::TEXT)
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The outermost types with their own `to Text` in a value of the type. Nothing if no such part can occur,
+    /// and possibly an empty list if they hide in boxes.
+    fn own_texts_within(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
+        self.fact(Fact::OwnTexts(ty), |program| program.recall_own_texts(ty))
+    }
+
+    fn recall_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
+        if let Some(&known) = self.own_texts.get(&ty) {
+            return known;
+        }
+        let (mut owners, mut has_boxes) = (Vec::new(), false);
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            if !seen.insert(part) {
+                continue;
+            }
+            match self.types.get(part) {
+                Type::Trait(_) | Type::Any => has_boxes = true,
+                Type::List(element) => pending.push(element),
+                Type::Dictionary(key, mapped) => pending.extend([key, mapped]),
+                Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts),
+                Type::Record(file, _) => {
+                    let file = self.file(file);
+                    match self.own_text_method(file) {
+                        Some(_) => owners.push(part),
+                        None => pending.extend(self.members(part).fields.iter().map(|field| field.ty)),
+                    }
+                }
+                _ => {}
+            }
+        }
+        let owners = (has_boxes || !owners.is_empty()).then(|| &*self.arena.alloc_slice_copy(&owners));
+        self.own_texts.insert(ty, owners);
+        owners
+    }
+}

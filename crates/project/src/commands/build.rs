@@ -1,0 +1,60 @@
+//! Compiles what an executable holds, once the types that it uses have passed their tests.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_native::{Loops, Mode, Processor};
+use strict_runtime::native::Image;
+
+use crate::UsageError;
+use crate::cache::Tester;
+use crate::commands::execute::{test_used_files, used_report};
+use crate::files::Files;
+use crate::native::compiled_tests::NativeTests;
+use crate::options::{Options, Selection};
+use crate::report::TestReport;
+use crate::session::{Pass, Session};
+
+pub struct Build {
+    /// Of the unit tests.
+    pub report: TestReport,
+    /// Absent if the report has a fault.
+    pub product: Option<Product>,
+}
+
+/// It is the same on every computer of one kind, whichever tests were cached.
+pub enum Product {
+    /// Its one entry is `Run`.
+    Program(Image),
+    /// The file has no `Run`. These are its tests, for `test_built`.
+    Tests(Vec<u8>),
+}
+
+pub fn build(path: &Path, options: &Options) -> Result<Build, UsageError> {
+    let (files, file) = Files::open(path)?;
+    let arena = Bump::new();
+    let unit_options = Options { selection: Selection::Unit, ..*options };
+    let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
+    let mut findings = test_used_files(&mut tester, &files, file, options);
+
+    // Functions and shapes are numbered as they are met, so the product needs an analysis that no cache has shortened.
+    let options = &Options { untested: options.untested, ..Options::default() };
+    let mut session = Session::new(&files, &arena, options, Pass::Gather);
+    let entry = session.runner.program().entry(file);
+    match entry.map(|entry| session.runner.load(entry)) {
+        Some(Ok(())) => {}
+        Some(Err(problems)) => session.note_blocked(&problems),
+        None => session.test_file(file),
+    }
+    session.findings.reports.clear();
+    findings.absorb(std::mem::take(&mut session.findings));
+    let report = used_report(path, findings.into_reports(&files));
+    if report.counts.faults() > 0 {
+        return Ok(Build { report, product: None });
+    }
+    let product = match entry {
+        Some(entry) => Product::Program(session.compile(&[entry], Mode::Threaded(Loops::Heavy), Processor::Any)?),
+        None => Product::Tests(NativeTests::compile(&mut session, Mode::CountingSteps, Processor::Any)?.to_bytes(path)),
+    };
+    Ok(Build { report, product: Some(product) })
+}

@@ -1,0 +1,162 @@
+//! Runs a program once the types that it uses have passed their tests, or evaluates an expression.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashSet;
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Origin};
+use strict_analysis::tree::FunctionId;
+use strict_native::{Loops, Mode};
+use strict_runtime::{Host, SystemHost, shed_idle_pages};
+use strict_testing::{Ending, Memory, Runner};
+
+use crate::access::sandbox::Sandbox;
+use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
+use crate::files::{Files, Place};
+use crate::options::{BackEnd, Options, Selection};
+use crate::report::problems::Problems;
+use crate::report::{FileReport, Scope, TestReport};
+use crate::session::{Findings, Session};
+use crate::{UsageError, native, test};
+
+#[derive(Debug)]
+pub enum Execution<T> {
+    /// The code did not start: a test failed, something does not compile, or the file has no `Run`.
+    Tested(TestReport),
+    Ran(Ending<T>, Memory),
+}
+
+/// Runs a file's `Run` in the real outside world, and gives its result. `starting` is called just before.
+pub fn run(
+    path: &Path,
+    arguments: &[String],
+    options: &Options,
+    starting: impl FnOnce(),
+) -> Result<Execution<f64>, UsageError> {
+    if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
+        return run_cache(path, arguments, options, starting);
+    }
+    let (files, file) = Files::open(path)?;
+    let arena = Bump::new();
+    let unit_options = Options { selection: Selection::Unit, ..*options };
+    // How many files the program uses shows only as they are tested.
+    let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
+    let Some(entry) = tester.session.runner.program().entry(file) else {
+        return test(path, &unit_options).map(Execution::Tested);
+    };
+    let loaded = tester.session.runner.load(entry);
+    let findings = test_used_files(&mut tester, &files, file, options);
+    let mut session = tester.session;
+    session.findings.absorb(findings);
+    loaded.as_ref().err().into_iter().flatten().for_each(|problem| session.add_problem(problem));
+    let Session { runner, findings, .. } = session;
+    let report = used_report(path, findings.into_reports(&files));
+    if loaded.is_err() || report.counts.faults() > 0 {
+        assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
+        return Ok(Execution::Tested(report));
+    }
+    Ok(start(runner, entry, arguments, options, starting))
+}
+
+/// Runs the program that a cache holds, without sources and without tests.
+fn run_cache(
+    path: &Path,
+    arguments: &[String],
+    options: &Options,
+    starting: impl FnOnce(),
+) -> Result<Execution<f64>, UsageError> {
+    let (bundle, arena) = (Bundle::open(path)?, Bump::new());
+    let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(Path::new("."))));
+    let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
+    let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
+    Ok(start(runner, entry, arguments, options, starting))
+}
+
+/// Runs an entry that a runner for tests has loaded.
+fn start(
+    mut runner: Runner,
+    entry: FunctionId,
+    arguments: &[String],
+    options: &Options,
+    starting: impl FnOnce(),
+) -> Execution<f64> {
+    let threads = if options.back_end == BackEnd::Threads { options.threads.forced() } else { options.threads };
+    let program = match options.back_end {
+        BackEnd::Native if threads.is_one() => native::compile(&mut runner, entry, Mode::Optimised),
+        BackEnd::Native => native::compile(&mut runner, entry, Mode::Threaded(Loops::Heavy)),
+        BackEnd::Threads => native::compile(&mut runner, entry, Mode::Threaded(Loops::Eligible)),
+        BackEnd::Unoptimised => native::compile(&mut runner, entry, Mode::CountingSteps),
+        BackEnd::Vm => None,
+    };
+    starting();
+    shed_idle_pages();
+    let (ending, memory) = program.and_then(|program| native::run(program, arguments, threads)).unwrap_or_else(|| {
+        runner.leave_tests(real_world());
+        runner.run(entry, arguments)
+    });
+    Execution::Ran(ending, memory)
+}
+
+pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {
+    let mut used = vec![first];
+    let mut known = FxHashSet::from_iter([first]);
+    let mut add = |named: Vec<FileId>, used: &mut Vec<_>| {
+        used.extend(named.into_iter().filter(|&other| files.origin(other) == Origin::Project && known.insert(other)));
+    };
+    let (mut findings, mut tested) = (Findings::default(), 0);
+    while let Some(&file) = used.get(tested) {
+        if let Some(progress) = options.progress {
+            progress.expect_files(1);
+        }
+        let Tested { findings: found, sources, .. } = tester.test_file(file);
+        let program = tester.session.runner.program();
+        // A file that was reused whole has not been analysed, so its record must tell what it uses.
+        match sources {
+            _ if found.reports.iter().all(|report| report.reuse != Reuse::Whole) => {}
+            Some(sources) => add(sources, &mut used),
+            None => drop(program.check_file(file)),
+        }
+        findings.absorb(found);
+        tested += 1;
+        add(program.used_files(file), &mut used);
+        if tested == used.len() {
+            // A generic method is checked for each use, so a later file can make an earlier one name more types.
+            (0..tested).for_each(|position| add(program.used_files(used[position]), &mut used));
+        }
+    }
+    findings
+}
+
+/// Gives the `Code` of an expression's value, with the types in scope that a file in the current folder would see.
+pub fn evaluate(expression: &str) -> Result<Execution<String>, UsageError> {
+    let (files, arena) = (Place::new(Path::new(""))?.files(), Bump::new());
+    Ok(with_evaluation(&files, Runner::new(&files, &arena, real_world()), expression, Runner::evaluate))
+}
+
+/// Has `run` run the expression, if it compiles.
+pub(crate) fn with_evaluation<'a>(
+    files: &Files,
+    mut runner: Runner<'a>,
+    expression: &str,
+    run: impl FnOnce(&mut Runner<'a>, FunctionId) -> (Ending<String>, Memory),
+) -> Execution<String> {
+    const SHOWN: &str = "<expression>";
+    let file = files.add_unsaved("Expression", SHOWN, expression);
+    let function = runner.program().evaluation(file);
+    if let Err(found) = runner.load(function) {
+        let mut problems = Problems::default();
+        found.iter().for_each(|problem: &Problem| problems.add(problem));
+        return Execution::Tested(used_report(Path::new(SHOWN), problems.into_reports(files).collect()));
+    }
+    let (ending, memory) = run(&mut runner, function);
+    Execution::Ran(ending, memory)
+}
+
+pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
+    TestReport::new(path.to_string_lossy().into(), Scope::Used, reports)
+}
+
+fn real_world() -> Box<dyn Host> {
+    Box::new(SystemHost::new())
+}

@@ -1,0 +1,70 @@
+//! Gives a file, a folder or a text the one layout.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_analysis::Problem;
+use strict_analysis::sources::{FileId, Sources};
+use strict_syntax::{Diagnostic, Span};
+
+use crate::UsageError;
+use crate::files::{Files, Part, Target};
+use crate::report::problems::Problems;
+use crate::report::{Scope, TestReport};
+
+const UNSAVED: &str = "<standard input>";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Formatting {
+    Rewrite,
+    OnlyCompare,
+}
+
+pub struct FormatReport {
+    /// The paths of the files that had another layout.
+    pub changed: Vec<String>,
+    /// The diagnostics of the files that do not parse or cannot be written, which are left alone.
+    pub unparsed: TestReport,
+}
+
+pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, UsageError> {
+    let Target { scope, parts } = Target::open(path)?;
+    let (mut changed, mut reports) = (Vec::new(), Vec::new());
+    for Part { files, covered } in &parts {
+        let mut problems = Problems::default();
+        for &file in covered {
+            let source = files.source(file);
+            let Some(text) = formatted(files, file, &mut problems) else { continue };
+            if text == source.text && !files.has_byte_order_mark(file) {
+                continue;
+            }
+            if formatting == Formatting::Rewrite
+                && let Err(error) = files.rewrite(file, source.text, &text)
+            {
+                problems.add_unwritable(file, &error);
+                continue;
+            }
+            changed.push(source.path.into());
+        }
+        reports.extend(problems.into_reports(files));
+    }
+    Ok(FormatReport { changed, unparsed: TestReport::new(path.to_string_lossy().into(), scope, reports) })
+}
+
+/// The bytes of a source file in the one layout, or the diagnostics of why they do not parse.
+pub fn format_unsaved(bytes: &[u8]) -> Result<Result<String, TestReport>, UsageError> {
+    let mut files = Files::library_alone();
+    let (file, mut problems) = (files.add_unsaved("", UNSAVED, ""), Problems::default());
+    files.replace_text(file, bytes);
+    let text = formatted(&files, file, &mut problems);
+    Ok(text.ok_or_else(|| TestReport::new(UNSAVED.into(), Scope::File, problems.into_reports(&files).collect())))
+}
+
+fn formatted(files: &Files, file: FileId, problems: &mut Problems) -> Option<String> {
+    let (source, arena) = (files.source(file), Bump::new());
+    let outcome = match source.unreadable {
+        Some((rule, message)) => Err(vec![Diagnostic { rule, span: Span::default(), message, hint: None }]),
+        None => strict_format::format(source.text, &arena),
+    };
+    outcome.map_err(|found| found.into_iter().for_each(|diagnostic| problems.add(&Problem { file, diagnostic }))).ok()
+}

@@ -1,0 +1,10 @@
+//! One file for each piece of work that a front door can ask for by path.
+
+pub(crate) mod build;
+pub(crate) mod check;
+pub(crate) mod execute;
+pub(crate) mod format;
+pub(crate) mod repl;
+pub(crate) mod scaffold;
+pub(crate) mod suggestions;
+pub(crate) mod suite;

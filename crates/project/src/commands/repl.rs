@@ -1,0 +1,40 @@
+//! A REPL without its terminal: entries go in, and share their locals.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use bumpalo::Bump;
+use strict_runtime::SystemHost;
+use strict_testing::{Ending, Locals, Runner};
+
+use crate::files::{Files, Place};
+use crate::report::problems::Problems;
+use crate::{Scope, TestReport, UsageError};
+
+const SHOWN: &str = "<entry>";
+
+pub struct Repl<'a> {
+    files: &'a Files,
+    runner: Runner<'a>,
+    locals: Locals<'a>,
+}
+
+impl Repl<'_> {
+    /// Lends a REPL that sees the types which a file in the current folder would.
+    pub fn open<T>(converse: impl FnOnce(&mut Repl) -> T) -> Result<T, UsageError> {
+        let (files, arena) = (Place::new(Path::new(""))?.files(), Bump::new());
+        let runner = Runner::new(&files, &arena, Box::new(SystemHost::new()));
+        Ok(converse(&mut Repl { files: &files, runner, locals: Locals::default() }))
+    }
+
+    /// Runs a statement, or prints an expression's value. Setting the flag stops it as `TestTookTooLong`.
+    pub fn enter(&mut self, text: &str, interrupt: &Arc<AtomicBool>) -> Result<Ending<()>, Box<TestReport>> {
+        let file = self.files.add_unsaved("Entry", SHOWN, text);
+        self.runner.enter(file, &mut self.locals, interrupt).map_err(|found| {
+            let mut problems = Problems::default();
+            found.iter().for_each(|problem| problems.add(problem));
+            Box::new(TestReport::new(SHOWN.into(), Scope::Used, problems.into_reports(self.files).collect()))
+        })
+    }
+}

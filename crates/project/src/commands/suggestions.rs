@@ -1,0 +1,76 @@
+//! Finds bodies for a method from its tests, and judges given ones. No file is ever written.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use bumpalo::Bump;
+use strict_analysis::sources::{FileId, Sources};
+use strict_runtime::Host;
+use strict_suggest::Draft;
+use strict_syntax::parse_outline;
+
+use crate::UsageError;
+use crate::access::sandbox::Sandbox;
+use crate::files::{Files, Target};
+use crate::session::workers;
+
+/// A method in a file, whose text may be one that is not saved.
+#[derive(Clone, Copy)]
+pub struct MethodAt<'a> {
+    pub path: &'a Path,
+    pub unsaved: Option<&'a [u8]>,
+    /// As reports show it, such as `Squared`, `+` or `to Text`.
+    pub name: &'a str,
+}
+
+/// Up to five bodies that pass the method's tests, smallest first. Nested lines start with tabs.
+pub fn suggest(method: MethodAt) -> Result<Vec<String>, UsageError> {
+    with_draft(method, strict_suggest::suggest)
+}
+
+/// For each body, the first reason why it does not pass the method's tests, if there is one.
+pub fn try_candidates(
+    method: MethodAt,
+    bodies: &[&str],
+    jobs: Option<NonZeroUsize>,
+) -> Result<Vec<Result<(), String>>, UsageError> {
+    let numbered: Vec<(usize, &str)> = bodies.iter().copied().enumerate().collect();
+    with_draft(method, |draft| {
+        let judge_share = |queue: &workers::Queue<(usize, &str)>| {
+            let mut arena = Bump::new();
+            queue.share().map(|&(position, body)| (position, draft.judge(body, &mut arena))).collect::<Vec<_>>()
+        };
+        let mut verdicts = workers::in_parallel(&numbered, jobs, judge_share).concat();
+        verdicts.sort_unstable_by_key(|&(position, _)| position);
+        verdicts.into_iter().map(|(_, verdict)| verdict).collect()
+    })
+}
+
+fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, UsageError> {
+    let (files, file) = match method.unsaved {
+        Some(text) => Target::open_unsaved(method.path, text)?
+            .parts
+            .pop()
+            .map(|part| (part.files, part.covered[0]))
+            .expect("one file is one part"),
+        None => Files::open(method.path)?,
+    };
+    let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
+    let (path, name) = (method.path.into(), method.name.into());
+    let Some(overloads) = overloads(&files, file, method.name) else {
+        return Err(UsageError::NoSuchMethod(path, name));
+    };
+    let mut drafts: Vec<Draft> =
+        overloads.into_iter().filter_map(|index| Draft::new(&files, &host, file, index)).collect();
+    // Of several overloads, the one that lacks code is meant.
+    drafts.sort_by_key(Draft::has_code);
+    drafts.first().map(work).ok_or(UsageError::MethodWithoutTests(path, name))
+}
+
+fn overloads(files: &Files, file: FileId, name: &str) -> Option<Vec<u32>> {
+    let (arena, text) = (Bump::new(), files.source(file).text);
+    let named = (0..)
+        .zip(parse_outline(text, &arena).methods)
+        .filter(|(_, method)| crate::session::is_named(method, text, name));
+    Some(named.map(|(index, _)| index).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+}

@@ -1,0 +1,97 @@
+//! Runs the tests of a file or a folder.
+
+use std::path::Path;
+
+use strict_analysis::sources::FileId;
+use strict_native::Mode;
+use strict_testing::Coverage;
+
+use crate::cache::{Caching, Tester};
+use crate::files::{Files, Part, Target};
+use crate::native::compiled_tests;
+use crate::options::{BackEnd, Keep, Mutation, Options, Record, Selection};
+use crate::report::{FileReport, Scope, TestReport};
+use crate::session::wear::in_stints;
+use crate::session::workers;
+use crate::session::{Findings, Pass, Session};
+use crate::{UsageError, mutants};
+
+/// Runs the tests of a file, or of a folder and its sub-folders.
+pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
+    test_target(path, Target::open(path)?, options)
+}
+
+/// Runs the tests of a file as if it held `text`. It need not exist, and nothing is written.
+pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestReport, UsageError> {
+    let options = Options { caching: options.caching.without_writing(), ..*options };
+    test_target(path, Target::open_unsaved(path, text)?, &options)
+}
+
+fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) -> Result<TestReport, UsageError> {
+    let keep = if scope == Scope::File { Keep::All } else { options.keep };
+    let caching = if options.record == Record::Lines { Caching::Off } else { options.caching };
+    let options = &Options { keep, caching, ..*options };
+    if let Some(progress) = options.progress {
+        progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
+    }
+    let (reports, coverage) = match (options.record, options.test_back_end) {
+        (Record::Times, _) => compiled_tests::test_parts(&parts, options, Mode::TellingLines)?,
+        (Record::Nothing, Some(BackEnd::Native | BackEnd::Threads)) => {
+            compiled_tests::test_parts(&parts, options, Mode::Optimised)?
+        }
+        (Record::Nothing, Some(BackEnd::Unoptimised)) => {
+            compiled_tests::test_parts(&parts, options, Mode::CountingSteps)?
+        }
+        _ => test_on_vm(&parts, options),
+    };
+    if let (Selection::Method(name), true) = (options.selection, reports.is_empty()) {
+        return Err(UsageError::NoSuchMethod(path.into(), name.into()));
+    }
+    let mut report = TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
+    if options.mutation == Mutation::On && report.counts.faults() == 0 {
+        let mutants: Vec<_> = parts.iter().flat_map(|part| mutants::judge(part, options)).collect();
+        report.counts.failed = mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();
+        report.mutants = Some(mutants);
+    }
+    Ok(report)
+}
+
+pub(crate) fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>, Option<Coverage>) {
+    let findings: Vec<_> = parts.iter().map(|part| unit_tests(part, options)).collect();
+    let (mut reports, mut recorded) = (Vec::new(), Vec::new());
+    for (part, mut findings) in parts.iter().zip(findings) {
+        if !findings.with_slow_tests.is_empty() {
+            findings.with_slow_tests.sort_unstable();
+            let in_order = part.covered.iter().filter(|file| findings.with_slow_tests.binary_search(file).is_ok());
+            findings.absorb(slow_tests(&part.files, in_order, options));
+        }
+        recorded.append(&mut findings.recorded);
+        reports.extend(findings.into_reports(&part.files));
+    }
+    (reports, (options.record == Record::Lines).then(|| Coverage::merge(recorded)))
+}
+
+fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
+    let shares = workers::in_parallel(covered, options.jobs, |queue| {
+        let mut findings = Findings::default();
+        in_stints(queue.share(), |arena, stint| {
+            let mut tester = Tester::for_one_run(files, arena, options, covered.len());
+            stint.for_each(|&file| findings.absorb(tester.test_file(file).findings));
+            findings.absorb(tester.session.finish());
+        });
+        findings
+    });
+    let mut all = Findings::default();
+    shares.into_iter().for_each(|findings| all.absorb(findings));
+    all
+}
+
+fn slow_tests<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, options: &Options) -> Findings {
+    let mut findings = Findings::default();
+    in_stints(covered, |arena, stint| {
+        let mut session = Session::new(files, arena, options, Pass::Slow);
+        stint.for_each(|&file| session.test_file(file));
+        findings.absorb(session.finish());
+    });
+    findings
+}

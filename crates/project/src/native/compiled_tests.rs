@@ -1,0 +1,135 @@
+//! Compiles the tests of many files to one image and runs them there, for `lines` and for a test executable.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use bumpalo::Bump;
+use serde::{Deserialize, Serialize};
+use strict_analysis::Test;
+use strict_analysis::sources::{FileId, Sources};
+use strict_native::{Mode, Processor};
+use strict_runtime::SystemHost;
+use strict_runtime::native::{Image, Program, on_large_stack};
+use strict_testing::{CompiledTest, Coverage, NativeRunner, Recorded};
+
+use crate::UsageError;
+use crate::access::sandbox::Sandbox;
+use crate::files::{Part, Place};
+use crate::options::{Keep, Options, Record, Selection};
+use crate::report::listing::Listing;
+use crate::report::{FileReport, Scope, TestReport};
+use crate::session::{Pass, Session};
+
+/// The tests of one project.
+pub(crate) struct NativeTests {
+    image: Image,
+    files: Vec<CompiledFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CompiledFile {
+    path: String,
+    /// Reports quote it.
+    text: String,
+    tests: Vec<CompiledTest>,
+}
+
+impl NativeTests {
+    /// Compiles the tests that the session has gathered.
+    pub fn compile(session: &mut Session, mode: Mode, processor: Processor) -> Result<NativeTests, UsageError> {
+        let mut entries = Vec::new();
+        let compile_file = |gathered: &[(FileId, Test)]| {
+            let source = session.files.source(gathered[0].0);
+            let tests = gathered.iter().map(|(_, test)| CompiledTest::new(test, &mut session.runner, &mut entries));
+            CompiledFile { path: source.path.into(), text: source.text.into(), tests: tests.collect() }
+        };
+        let files = session.gathered.chunk_by(|first, second| first.0 == second.0).map(compile_file).collect();
+        Ok(NativeTests { image: session.compile(&entries, mode, processor)?, files })
+    }
+
+    /// `path` is that of the tested file.
+    pub fn to_bytes(&self, path: &Path) -> Vec<u8> {
+        let head = postcard::to_allocvec(&(path.to_string_lossy(), &self.files));
+        [head.expect("plain data always encodes"), self.image.to_bytes()].concat()
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<(String, NativeTests)> {
+        let ((path, files), image) = postcard::take_from_bytes(bytes).ok()?;
+        Some((path, NativeTests { image: Image::from_bytes(image)?, files }))
+    }
+}
+
+/// Runs the tests that `build` has given as `Product::Tests`. Of the selections it knows `All` and `Unit`.
+pub fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
+    let (path, tests) = NativeTests::from_bytes(bytes).ok_or(UsageError::DamagedExecutable)?;
+    let executable = env::current_exe().map_err(UsageError::CannotStart)?;
+    let root = Place::root_for_executable(&executable)?;
+    let (reports, _) = run(vec![(root, tests, None)], &Options { keep: Keep::All, ..*options })?;
+    Ok(TestReport::new(path, Scope::File, reports))
+}
+
+pub(crate) fn test_parts(
+    parts: &[Part],
+    options: &Options,
+    mode: Mode,
+) -> Result<(Vec<FileReport>, Option<Coverage>), UsageError> {
+    let (mut projects, mut reports) = (Vec::new(), Vec::new());
+    for Part { files, covered } in parts {
+        let arena = Bump::new();
+        let mut session = Session::new(files, &arena, options, Pass::Gather);
+        covered.iter().for_each(|&file| session.test_file(file));
+        let tests = NativeTests::compile(&mut session, mode, Processor::This)?;
+        let mut findings = session.finish();
+        projects.push((files.root().into(), tests, findings.recorded.pop()));
+        reports.extend(findings.into_reports(files));
+    }
+    let (results, coverage) = run(projects, options)?;
+    reports.extend(results);
+    Ok((reports, coverage))
+}
+
+/// Runs the unit tests of all projects, each below its root, and then the slow tests.
+fn run(
+    projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>,
+    options: &Options,
+) -> Result<(Vec<FileReport>, Option<Coverage>), UsageError> {
+    let (mut loaded, mut lines) = (Vec::new(), Vec::new());
+    for (root, NativeTests { image, files }, recorded) in projects {
+        loaded.push((root, Program::load(image).map_err(UsageError::CannotStart)?, files));
+        lines.push(recorded);
+    }
+    let ran = on_large_stack(loaded.iter().map(|(_, program, _)| program), |stack| {
+        let (mut runners, mut reports) = (Vec::new(), Vec::new());
+        for ((root, program, files), lines) in loaded.iter().zip(lines) {
+            let mut runner = NativeRunner::new(program, Box::new(Sandbox::new(root)), stack, lines);
+            reports.extend(files.iter().map(|file| run_file(&mut runner, file, Pass::Unit, options)));
+            runners.push(runner);
+        }
+        for ((root, _, files), runner) in loaded.iter().zip(&mut runners) {
+            runner.replace_host(Box::new(SystemHost::in_folder(root)));
+            reports.extend(files.iter().map(|file| run_file(runner, file, Pass::Slow, options)));
+        }
+        let timings = runners.into_iter().filter_map(NativeRunner::finish_timing);
+        (reports, (options.record == Record::Times).then(|| Coverage::merge_timed(timings)))
+    });
+    ran.map_err(UsageError::CannotStart)
+}
+
+fn run_file(runner: &mut NativeRunner, file: &CompiledFile, pass: Pass, options: &Options) -> FileReport {
+    let arena = Bump::new();
+    let mut report = FileReport { path: file.path.clone(), ..FileReport::default() };
+    for compiled in &file.tests {
+        let test = &compiled.test(&arena);
+        if test.slow != (pass == Pass::Slow) {
+            continue;
+        }
+        let mut listing = Listing::new(test, &file.text, options, &mut report);
+        if test.slow && options.selection == Selection::Unit {
+            listing.skip();
+            continue;
+        }
+        runner.test((test, compiled.inspiration()), &file.text, options.sampling, &mut |judged| listing.add(judged));
+        runner.record_test(|| listing.covering_test());
+    }
+    report
+}

@@ -1,0 +1,255 @@
+//! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
+
+pub(crate) mod wear;
+pub(crate) mod workers;
+
+use bumpalo::Bump;
+use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{Problem, Test};
+use strict_native::{Mode, Processor};
+use strict_runtime::SystemHost;
+use strict_runtime::native::Image;
+use strict_syntax::ast::Method;
+use strict_syntax::{Rule, Span, parse_outline};
+use strict_testing::{Recorded, Runner};
+
+use crate::UsageError;
+use crate::access::sandbox::Sandbox;
+use crate::cache::Ledger;
+use crate::files::{EMBEDDED, Files};
+use crate::options::{Keep, Options, Record, Selection, Untested};
+use crate::report::listing::{Listing, count};
+use crate::report::problems::Problems;
+use crate::report::{Entry, FileReport};
+
+/// Slow tests may change files, so they run in a pass of their own, in order, after all others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Unit,
+    Slow,
+    /// No test runs. They are loaded and kept, slow ones too, to be compiled to native code.
+    Gather,
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub reports: Vec<FileReport>,
+    pub problems: Problems,
+    /// The files whose slow tests are still to run.
+    pub with_slow_tests: Vec<FileId>,
+    pub recorded: Vec<Recorded>,
+    /// Whether a test could not run for a compile error.
+    any_blocked: bool,
+}
+
+impl Findings {
+    pub fn of_report(report: FileReport) -> Findings {
+        Findings { reports: vec![report], ..Findings::default() }
+    }
+
+    pub fn compiles(&self) -> bool {
+        self.problems.is_empty() && !self.any_blocked
+    }
+
+    pub fn absorb(&mut self, other: Findings) {
+        self.reports.extend(other.reports);
+        self.problems.absorb(other.problems);
+        self.with_slow_tests.extend(other.with_slow_tests);
+        self.recorded.extend(other.recorded);
+        self.any_blocked |= other.any_blocked;
+    }
+
+    pub fn into_reports(mut self, files: &Files) -> Vec<FileReport> {
+        assert!(!self.any_blocked || !self.problems.is_empty(), "a test was skipped for an error that is not reported");
+        self.reports.extend(self.problems.into_reports(files));
+        self.reports
+    }
+}
+
+pub(crate) struct Session<'a> {
+    pub files: &'a Files,
+    arena: &'a Bump,
+    options: &'a Options<'a>,
+    pass: Pass,
+    pub runner: Runner<'a>,
+    pub findings: Findings,
+    pub ledger: Option<Ledger<'a>>,
+    pub gathered: Vec<(FileId, Test<'a>)>,
+    pub on_checked: Option<OnChecked<'a>>,
+}
+
+/// Gets a file's problems before its tests start.
+type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
+
+impl<'a> Session<'a> {
+    pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
+        let mut runner = match pass {
+            Pass::Unit | Pass::Gather => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
+            Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
+        };
+        runner.stop_when(options.cancelled);
+        if options.record != Record::Nothing {
+            runner.start_recording(|file| file.0 as usize >= EMBEDDED);
+        }
+        Session {
+            files,
+            arena,
+            options,
+            pass,
+            runner,
+            findings: Findings::default(),
+            ledger: None,
+            gathered: Vec::new(),
+            on_checked: None,
+        }
+    }
+
+    /// A session that tracks its inputs and reuses passes. Its reports list every test.
+    pub fn with_ledger(files: &'a Files, arena: &'a Bump, options: &Options<'a>, ledger: Ledger<'a>) -> Self {
+        let mut runner = Runner::for_tests(files, arena, Box::new(ledger.sandbox(files)));
+        runner.stop_when(options.cancelled);
+        runner.program().track_inputs();
+        let options = arena.alloc(Options { keep: Keep::All, ..*options });
+        let (findings, gathered) = Default::default();
+        Session {
+            files,
+            arena,
+            options,
+            pass: Pass::Unit,
+            runner,
+            findings,
+            ledger: Some(ledger),
+            gathered,
+            on_checked: None,
+        }
+    }
+
+    pub fn finish(mut self) -> Findings {
+        self.findings.recorded.extend(self.runner.finish_recording());
+        self.findings
+    }
+
+    pub fn test_file(&mut self, file: FileId) {
+        let source = self.files.source(file);
+        let methods = match self.options.selection {
+            Selection::Method(name) => other_methods(source.text, name, self.arena),
+            Selection::All | Selection::Unit => Some(Vec::new()),
+        };
+        let Some(left_out) = methods else { return self.finish_file() };
+        let is_left_out = |span: Span| {
+            let after = left_out.partition_point(|method| method.start <= span.start);
+            after > 0 && span.start < left_out[after - 1].end && span.end > 0
+        };
+        let checked = self.runner.program().check_file(file);
+        self.runner.record_file(file);
+        let is_selected = |problem: &&Problem| problem.file != file || !is_left_out(problem.diagnostic.span);
+        checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
+        self.on_checked.into_iter().for_each(|on_checked| on_checked(file, &self.findings.problems));
+        let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
+        let mut has_slow_tests = false;
+        let shard = self.options.shard;
+        let is_in_shard =
+            |test: &Test| shard.is_none_or(|shard| shard.holds(source.name, test.method, test.span.text(source.text)));
+        for test in checked.tests.iter().filter(|test| !is_left_out(test.span) && is_in_shard(test)) {
+            match (self.pass, test.slow) {
+                (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, source.text, &mut report),
+                (Pass::Unit | Pass::Gather, true) if self.options.selection == Selection::Unit => {
+                    Listing::new(test, source.text, self.options, &mut report).skip()
+                }
+                (Pass::Gather, _) => {
+                    let is_loaded = self.load(test, source.text, &mut report);
+                    self.gathered.extend(is_loaded.then_some((file, *test)));
+                }
+                (Pass::Unit, true) => has_slow_tests = true,
+                (Pass::Slow, false) => {}
+            }
+        }
+        self.findings.reports.push(report);
+        if has_slow_tests { self.findings.with_slow_tests.push(file) } else { self.finish_file() }
+    }
+
+    /// Runs those of the file's tests that are chosen and belong to the pass.
+    pub fn run_chosen(&mut self, file: FileId, is_chosen: impl Fn(&Test) -> bool) -> FileReport {
+        let (source, mut report) = (self.files.source(file), FileReport::default());
+        let (tests, wants_slow) = (self.runner.program().check_file(file).tests, self.pass == Pass::Slow);
+        for test in tests.iter().filter(|test| test.slow == wants_slow && is_chosen(test)) {
+            self.run(test, source.text, &mut report);
+        }
+        report
+    }
+
+    /// For slow tests in a server, whose standard input carries its protocol.
+    pub fn close_input(&mut self) {
+        self.runner.replace_host(Box::new(SystemHost::in_folder(self.files.root()).without_input()));
+    }
+
+    fn finish_file(&self) {
+        if let Some(progress) = self.options.progress {
+            progress.finish_file();
+        }
+    }
+
+    pub fn add_problem(&mut self, problem: &Problem) {
+        let rule = problem.diagnostic.rule;
+        let is_lifted = rule == Rule::MethodMustHaveTest && self.options.untested == Untested::Allowed;
+        if !rule.is_style() && !is_lifted {
+            self.findings.problems.add(problem);
+        }
+    }
+
+    /// Something cannot run because of these problems, or of those that were given before.
+    pub fn note_blocked(&mut self, problems: &[Problem]) {
+        problems.iter().for_each(|problem| self.add_problem(problem));
+        self.findings.any_blocked = true;
+    }
+
+    /// The entries must be loaded.
+    pub fn compile(&mut self, entries: &[FunctionId], mode: Mode, processor: Processor) -> Result<Image, UsageError> {
+        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
+        strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
+    }
+
+    /// Says whether the test can run, and skips it otherwise.
+    fn load(&mut self, test: &Test, source: &str, report: &mut FileReport) -> bool {
+        let Err(problems) = self.runner.load_test(test) else { return true };
+        self.note_blocked(&problems);
+        Listing::new(test, source, self.options, report).skip();
+        false
+    }
+
+    fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
+        if self.options.is_cancelled() || !self.load(test, source, report) {
+            return;
+        }
+        let (options, listed) = (self.options, report.entries.len());
+        if let Some(results) = self.ledger.as_mut().and_then(|ledger| ledger.recall(&mut self.runner, test, source)) {
+            for result in results {
+                count(options, &result.status, report);
+                report.counts.cached += 1;
+                report.entries.push(Entry::Test(result));
+            }
+            return;
+        }
+        let mut listing = Listing::new(test, source, options, report);
+        self.runner.test(test, source, options.sampling, &mut |judgement| listing.add(judgement));
+        self.runner.record_test(|| listing.covering_test());
+        if let Some(ledger) = &mut self.ledger {
+            ledger.note(&mut self.runner, test, &report.entries[listed..]);
+        }
+    }
+}
+
+/// The spans of the methods that are not called `name`, if the file has one that is.
+fn other_methods(text: &str, name: &str, arena: &Bump) -> Option<Vec<Span>> {
+    let is_named = |method: &Method| is_named(method, text, name);
+    let methods = parse_outline(text, arena).methods;
+    let others = methods.iter().filter(|method| !is_named(method)).map(|method| method.span);
+    methods.iter().any(is_named).then(|| others.collect())
+}
+
+/// Whether the method is called `name`, which for a conversion may include its type.
+pub(crate) fn is_named(method: &Method, text: &str, name: &str) -> bool {
+    let target = method.result.filter(|_| method.name.text == "to").map(|result| result.span.text(text));
+    method.name.text == name || target.is_some_and(|target| name.strip_prefix("to ") == Some(target))
+}

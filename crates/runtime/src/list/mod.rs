@@ -1,0 +1,251 @@
+//! Lists, and the operations that only move their elements. A list that is given back changed was consumed.
+
+pub(crate) mod search;
+pub(crate) mod sort;
+
+use std::ops::Range;
+
+use crate::memory::object::{Kind, Object, SequenceHeader, Word, share};
+use crate::runtime::{Outcome, Runtime};
+
+static EMPTY_PLAIN: SequenceHeader = SequenceHeader::immortal(Kind::PlainList, 0);
+static EMPTY_COUNTED: SequenceHeader = SequenceHeader::immortal(Kind::CountedList, 0);
+
+#[derive(Clone, Copy)]
+pub(crate) struct List(pub Object);
+
+impl List {
+    #[inline]
+    pub fn empty(kind: Kind) -> List {
+        let header = if kind == Kind::CountedList { &raw const EMPTY_COUNTED } else { &raw const EMPTY_PLAIN };
+        List(Object(header as Word))
+    }
+
+    #[inline]
+    pub fn word(self) -> Word {
+        self.0.0
+    }
+
+    #[inline]
+    pub fn length(self) -> usize {
+        self.0.length()
+    }
+
+    #[inline]
+    pub fn words<'a>(self) -> &'a [Word] {
+        self.0.elements()
+    }
+
+    #[inline]
+    pub fn words_mut<'a>(self) -> &'a mut [Word] {
+        if self.length() == 0 { &mut [] } else { self.0.elements_mut() }
+    }
+
+    pub fn numbers(self) -> impl Iterator<Item = f64> + Clone {
+        self.words().iter().map(|&word| f64::from_bits(word))
+    }
+
+    #[inline]
+    pub fn is_counted(self) -> bool {
+        self.0.kind() == Kind::CountedList
+    }
+
+    /// Adds an owner to a word of this list's element type.
+    #[inline]
+    pub fn share(self, element: Word) -> Word {
+        if self.is_counted() { share(element) } else { element }
+    }
+
+    /// Appends into reserved room.
+    #[inline]
+    pub fn push(self, element: Word) {
+        self.0.push(element);
+    }
+
+    /// Appends borrowed elements into reserved room.
+    pub fn extend_shared(self, elements: &[Word]) {
+        self.0.extend(elements);
+        if self.is_counted() {
+            elements.iter().for_each(|&element| _ = share(element));
+        }
+    }
+}
+
+/// The position that an index means: a fraction is cut off, and a negative one counts from the end.
+#[inline]
+pub fn position(index: f64, length: usize) -> Option<usize> {
+    let whole = crate::number::truncate(index);
+    if (whole as u64) < length as u64 {
+        return Some(whole as usize);
+    }
+    std::hint::cold_path();
+    let from_start = whole.checked_add(length as i64).filter(|_| whole < 0)?;
+    usize::try_from(from_start).ok()
+}
+
+/// A count of elements: a fraction is cut off, and anything below 0 is none.
+#[inline]
+pub(crate) fn amount(count: f64) -> usize {
+    count as usize
+}
+
+/// Where a search starts. A negative index counts from the end.
+pub(crate) fn start_at(index: f64, length: usize) -> usize {
+    if index <= -1.0 { length.saturating_sub(amount(-index)) } else { amount(index) }
+}
+
+/// The result of a search as a Number.
+pub(crate) fn found(position: Option<usize>) -> f64 {
+    position.map_or(-1.0, |position| position as f64)
+}
+
+/// The `count` positions from `start`, which may count from the end, if they all exist.
+pub(crate) fn span(start: f64, count: f64, length: usize) -> Option<Range<usize>> {
+    let start = if start <= -1.0 { start.trunc() + length as f64 } else { start.trunc() };
+    let count = count.trunc();
+    (start >= 0.0 && count >= 0.0 && start + count <= length as f64).then_some(start as usize..(start + count) as usize)
+}
+
+impl Runtime {
+    /// An empty list that the caller fills, and has then paid for.
+    #[inline(always)]
+    pub(crate) fn list_with_room(&mut self, kind: Kind, capacity: usize) -> Outcome<List> {
+        if capacity == 0 {
+            return Ok(List::empty(kind));
+        }
+        self.charge_elements(capacity)?;
+        self.allocate_sequence(kind, capacity).map(List)
+    }
+
+    pub(crate) fn list_of_numbers(&mut self, length: usize, numbers: impl Iterator<Item = f64>) -> Outcome<List> {
+        let list = self.list_with_room(Kind::PlainList, length)?;
+        list.0.fill(length, numbers.map(f64::to_bits));
+        Ok(list)
+    }
+
+    #[inline]
+    pub(crate) fn unique_list(&mut self, list: List) -> Outcome<List> {
+        self.reserve(list.0, 0).map(List)
+    }
+
+    #[inline]
+    pub(crate) fn checked_position(&mut self, index: f64, length: usize) -> Outcome<usize> {
+        position(index, length).ok_or_else(|| self.raise_index_out_of_range(index, length))
+    }
+
+    #[inline]
+    pub(crate) fn release_element(&mut self, list: List, element: Word) {
+        if list.is_counted() {
+            self.heap.release(element);
+        }
+    }
+
+    /// Stores an owned element in a list that has one owner.
+    #[inline]
+    pub(crate) fn replace_element(&mut self, list: List, position: usize, element: Word) {
+        let old = std::mem::replace(&mut list.words_mut()[position], element);
+        self.release_element(list, old);
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, list: List, element: Word) -> Outcome<List> {
+        let list = List(self.reserve(list.0, 1)?);
+        list.push(element);
+        Ok(list)
+    }
+
+    pub(crate) fn join_lists(&mut self, list: List, other: List) -> Outcome<List> {
+        let extra = other.length();
+        if extra == 0 {
+            return Ok(list);
+        }
+        self.charge_elements(extra)?;
+        let joined = List(self.reserve(list.0, extra)?);
+        // A list that is joined to itself may just have moved.
+        joined.extend_shared(if other.0 == list.0 { joined.words() } else { other.words() });
+        Ok(joined)
+    }
+
+    /// The position may be the length, and may count from the end.
+    pub(crate) fn insert_element(&mut self, list: List, index: f64, element: Word) -> Outcome<List> {
+        let length = list.length();
+        let Some(Range { start, .. }) = span(index, 0.0, length) else {
+            self.release_element(list, element);
+            self.heap.release(list.word());
+            return Err(self.raise_index_out_of_range(index, length));
+        };
+        self.charge_elements(length - start)?;
+        let list = self.append(list, element)?;
+        list.words_mut().copy_within(start..length, start + 1);
+        list.words_mut()[start] = element;
+        Ok(list)
+    }
+
+    pub(crate) fn copy_range(&mut self, list: List, range: Range<usize>) -> Outcome<List> {
+        let part = self.list_with_room(list.0.kind(), range.len())?;
+        part.extend_shared(&list.words()[range]);
+        Ok(part)
+    }
+
+    pub(crate) fn checked_span(&mut self, start: f64, count: f64, length: usize) -> Outcome<Range<usize>> {
+        span(start, count, length).ok_or_else(|| self.raise_about_span("IndexOutOfRange", start, count, length))
+    }
+
+    /// Keeps at most the first `length` elements.
+    pub(crate) fn truncate_list(&mut self, list: List, length: usize) -> Outcome<List> {
+        if length >= list.length() {
+            return Ok(list);
+        }
+        // A small part must not keep a large allocation alive.
+        if !list.0.is_unique() || length + 16 < list.0.capacity() / 4 {
+            if !list.0.is_unique() {
+                self.copied_bytes += 8 * length as u64;
+            }
+            let part = self.copy_range(list, 0..length)?;
+            self.heap.release(list.word());
+            return Ok(part);
+        }
+        for &element in list.0.children().iter().skip(length) {
+            self.heap.release(element);
+        }
+        list.0.set_length(length);
+        Ok(list)
+    }
+
+    /// Removes an element, and moves the last one into the gap.
+    pub(crate) fn swap_remove(&mut self, list: List, index: f64) -> Outcome<List> {
+        let length = list.length();
+        let position = self.checked_position(index, length).inspect_err(|_| self.heap.release(list.word()))?;
+        let list = self.unique_list(list)?;
+        list.words_mut().swap(position, length - 1);
+        self.truncate_list(list, length - 1)
+    }
+
+    /// Changes the elements in a way that keeps the owners of each.
+    pub(crate) fn rework(&mut self, list: List, change: impl FnOnce(&mut [Word])) -> Outcome<List> {
+        self.charge_elements(list.length())?;
+        let list = self.unique_list(list)?;
+        change(list.words_mut());
+        Ok(list)
+    }
+
+    pub(crate) fn repeat_list(&mut self, list: List, times: usize) -> Outcome<List> {
+        let length = list.length().saturating_mul(times);
+        let repeated = self.list_with_room(list.0.kind(), length)?;
+        match *list.words() {
+            [only] if !list.is_counted() => repeated.0.fill(length, std::iter::repeat(only)),
+            _ => repeated.0.fill(length, list.words().iter().cycle().map(|&element| list.share(element))),
+        }
+        Ok(repeated)
+    }
+
+    pub(crate) fn pick(&mut self, list: List, order: List) -> Outcome<List> {
+        let picked = self.list_with_room(list.0.kind(), order.length())?;
+        for index in order.numbers() {
+            let position =
+                self.checked_position(index, list.length()).inspect_err(|_| self.heap.release(picked.word()))?;
+            picked.push(list.share(list.words()[position]));
+        }
+        Ok(picked)
+    }
+}

@@ -1,0 +1,304 @@
+//! The layout of objects in memory, which compiled code may rely on.
+//!
+//! | Object | After the header |
+//! |---|---|
+//! | Record | its fields, counted ones first |
+//! | Box | the payload, then its `ShapeId` |
+//! | Error, dictionary | private fields, laid out as a record's |
+//! | List, text | `u32` length, `u32` capacity, then the elements |
+
+use crate::memory::bytes;
+use crate::shape::Representation;
+
+/// Any value. Its static type says how to read it.
+pub type Word = u64;
+
+/// `None` in a counted word.
+pub const NONE: Word = 0;
+/// A counted member that a default instance has no value for.
+pub const UNSET_OBJECT: Word = 1;
+/// The same for a Number or plain member: a signalling NaN, which no arithmetic produces.
+pub const UNSET_PLAIN: Word = 0x7FF4_0000_5E70_0000;
+/// How many fields a record can have.
+pub const MOST_FIELDS: usize = (1 << FIELD_BITS) - 1;
+
+/// Byte offsets into objects.
+pub mod offset {
+    /// The `i32` number of owners.
+    pub const COUNT: usize = 0;
+    /// A `u32` whose lowest four bits are the `Kind`.
+    pub const FORM: usize = 4;
+    pub const FIELDS: usize = 8;
+    pub const BOX_PAYLOAD: usize = 8;
+    pub const BOX_SHAPE: usize = 16;
+    pub const LENGTH: usize = 8;
+    pub const CAPACITY: usize = 12;
+    pub const ELEMENTS: usize = 16;
+    /// A dictionary's list of values, which has one owner whenever the dictionary has.
+    pub const DICTIONARY_VALUES: usize = FIELDS + 8 * crate::dictionary::VALUES;
+    pub const ERROR_NAME: usize = FIELDS + 8 * crate::error::NAME;
+    pub const DICTIONARY_LENGTH: usize = FIELDS + 8 * crate::dictionary::LENGTH;
+}
+
+const KIND_BITS: u32 = 4;
+const FIELD_BITS: u32 = 14;
+pub(crate) const IMMORTAL: i32 = i32::MIN;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    Record,
+    Box,
+    Error,
+    Dictionary,
+    PlainList,
+    CountedList,
+    AsciiText,
+    /// UTF-32, with at least one character that is not ASCII.
+    WideText,
+}
+
+impl Kind {
+    #[inline]
+    pub fn list_of(elements: Representation) -> Kind {
+        if elements == Representation::Counted { Kind::CountedList } else { Kind::PlainList }
+    }
+
+    #[inline]
+    pub(crate) fn has_fields(self) -> bool {
+        (self as u8) < Kind::PlainList as u8
+    }
+
+    /// The size in bytes of an element of a list or text.
+    #[inline]
+    pub(crate) fn element_size(self) -> usize {
+        1 << self.element_bits()
+    }
+
+    /// The logarithm of that size.
+    #[inline]
+    pub(crate) fn element_bits(self) -> u32 {
+        match self {
+            Kind::AsciiText => 0,
+            Kind::WideText => 2,
+            _ => 3,
+        }
+    }
+}
+
+/// The start of every object. It says all that is needed to copy and free the object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, align(8))]
+pub struct Header {
+    /// Negative in an immortal object, which is never written to. A count that overflows makes its object immortal.
+    pub count: i32,
+    /// The kind, then the number of counted fields, then the number of all fields.
+    pub form: u32,
+}
+
+impl Header {
+    /// The header of an object with one owner.
+    #[inline]
+    pub const fn new(kind: Kind, fields: usize, counted: usize) -> Header {
+        debug_assert!(counted <= fields && fields <= MOST_FIELDS);
+        let form = kind as u32 | (counted as u32) << KIND_BITS | (fields as u32) << (KIND_BITS + FIELD_BITS);
+        Header { count: 1, form }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        // SAFETY: `Kind` has a variant for each value of three bits.
+        unsafe { std::mem::transmute(self.form as u8 & 7) }
+    }
+
+    #[inline]
+    pub fn counted_fields(self) -> usize {
+        (self.form >> KIND_BITS) as usize & MOST_FIELDS
+    }
+
+    #[inline]
+    pub fn fields(self) -> usize {
+        (self.form >> (KIND_BITS + FIELD_BITS)) as usize
+    }
+}
+
+/// The start of a list or text.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct SequenceHeader {
+    pub header: Header,
+    pub length: u32,
+    pub capacity: u32,
+}
+
+impl SequenceHeader {
+    pub(crate) const fn immortal(kind: Kind, length: u32) -> SequenceHeader {
+        SequenceHeader { header: Header { count: IMMORTAL, ..Header::new(kind, 0, 0) }, length, capacity: length }
+    }
+}
+
+/// A live object. Whoever makes this handle, or one that wraps it, vouches that the object is alive and of the right
+/// kind for as long as the handle and the slices taken from it are used. The unsafe blocks below rest on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Object(pub Word);
+
+impl Object {
+    #[inline]
+    pub fn at<T>(self, offset: usize) -> *mut T {
+        (self.0 as usize + offset) as *mut T
+    }
+
+    #[inline]
+    pub fn header(self) -> Header {
+        // In two halves, because one wide load would stall after a change of the count.
+        // SAFETY: every live object starts with a header.
+        Header { count: self.count(), form: unsafe { *self.at(offset::FORM) } }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.header().kind()
+    }
+
+    #[inline]
+    pub fn count(self) -> i32 {
+        // SAFETY: every live object starts with a header.
+        unsafe { *self.at(offset::COUNT) }
+    }
+
+    #[inline]
+    pub fn is_unique(self) -> bool {
+        self.count() == 1
+    }
+
+    #[inline]
+    pub fn set_count(self, count: i32) {
+        // SAFETY: callers have seen that the object is not immortal.
+        unsafe { *self.at(offset::COUNT) = count }
+    }
+
+    #[inline]
+    pub fn field(self, slot: usize) -> Word {
+        debug_assert!(slot < self.header().fields());
+        // SAFETY: the object has the field.
+        unsafe { *self.at(offset::FIELDS + 8 * slot) }
+    }
+
+    #[inline]
+    pub fn set_field(self, slot: usize, word: Word) {
+        debug_assert!(slot < self.header().fields());
+        // SAFETY: the object has the field, and the caller is its only owner.
+        unsafe { *self.at(offset::FIELDS + 8 * slot) = word }
+    }
+
+    #[inline]
+    pub fn length(self) -> usize {
+        // SAFETY: the object is a list or text.
+        unsafe { *self.at::<u32>(offset::LENGTH) as usize }
+    }
+
+    #[inline]
+    pub fn set_length(self, length: usize) {
+        debug_assert!(self.is_unique() && length <= self.capacity());
+        // SAFETY: the object is a list or text, and the caller is its only owner.
+        unsafe { *self.at(offset::LENGTH) = length as u32 }
+    }
+
+    #[inline]
+    pub fn capacity(self) -> usize {
+        // SAFETY: the object is a list or text.
+        unsafe { *self.at::<u32>(offset::CAPACITY) as usize }
+    }
+
+    /// The elements of a list or text, of the type that its kind says.
+    #[inline]
+    pub fn elements<'a, T>(self) -> &'a [T] {
+        // SAFETY: the first `length` elements are initialised.
+        unsafe { std::slice::from_raw_parts(self.at(offset::ELEMENTS), self.length()) }
+    }
+
+    #[inline]
+    pub fn elements_mut<'a, T>(self) -> &'a mut [T] {
+        // SAFETY: as in `elements`, and the caller is the only owner.
+        unsafe { std::slice::from_raw_parts_mut(self.at(offset::ELEMENTS), self.length()) }
+    }
+
+    /// Appends to a list or text that has one owner and room to spare.
+    #[inline]
+    pub fn push<T>(self, element: T) {
+        let length = self.length();
+        self.set_length(length + 1);
+        // SAFETY: the caller has reserved the room.
+        unsafe { self.at::<T>(offset::ELEMENTS).add(length).write(element) }
+    }
+
+    /// As `push`, for the first `count` of some elements.
+    #[inline]
+    pub fn fill<T>(self, count: usize, elements: impl Iterator<Item = T>) {
+        let mut length = self.length();
+        debug_assert!(length + count <= self.capacity());
+        for element in elements.take(count) {
+            // SAFETY: the caller has reserved the room.
+            unsafe { self.at::<T>(offset::ELEMENTS).add(length).write(element) };
+            length += 1;
+        }
+        if count > 0 {
+            self.set_length(length);
+        }
+    }
+
+    /// As `push`, for several elements.
+    #[inline]
+    pub fn extend<T: Copy>(self, elements: &[T]) {
+        if elements.is_empty() {
+            return;
+        }
+        let length = self.length();
+        self.set_length(length + elements.len());
+        // SAFETY: the caller has reserved the room, and no slice covers spare room.
+        unsafe {
+            bytes::copy(
+                elements.as_ptr().cast(),
+                self.at::<T>(offset::ELEMENTS).add(length).cast(),
+                size_of_val(elements),
+            )
+        }
+    }
+
+    /// The counted words that the object owns.
+    #[inline]
+    pub fn children<'a>(self) -> &'a [Word] {
+        let header = self.header();
+        if header.kind() == Kind::CountedList {
+            return self.elements();
+        }
+        // SAFETY: counted fields come first, and the other lists and texts have none.
+        unsafe { std::slice::from_raw_parts(self.at(offset::FIELDS), header.counted_fields()) }
+    }
+
+    #[inline]
+    pub fn size(self) -> usize {
+        let header = self.header();
+        if header.kind().has_fields() {
+            return offset::FIELDS + 8 * header.fields();
+        }
+        sequence_size(header.kind(), self.capacity())
+    }
+}
+
+#[inline]
+pub(crate) fn sequence_size(kind: Kind, capacity: usize) -> usize {
+    offset::ELEMENTS + (((capacity << kind.element_bits()) + 7) & !7)
+}
+
+/// Adds an owner to a counted word, and gives the word back.
+#[inline]
+pub(crate) fn share(word: Word) -> Word {
+    if word > UNSET_OBJECT {
+        let count = Object(word).count();
+        if count >= 0 {
+            Object(word).set_count(count.wrapping_add(1));
+        }
+    }
+    word
+}

@@ -1,0 +1,117 @@
+//! Immortal objects that are made while compiling: literals, and the values of constants.
+
+use std::collections::HashMap;
+
+use crate::error::Error;
+use crate::memory::object::{Header, IMMORTAL, Kind, Object, UNSET_OBJECT, Word, offset};
+use crate::text::{Text, literal_words};
+
+/// Objects name each other by their distance in bytes from the start, which is never that of `NONE` or an unset word.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statics {
+    pub(crate) words: Vec<Word>,
+    /// The positions of the words that hold such a distance.
+    pub(crate) pointers: Vec<u32>,
+}
+
+impl Default for Statics {
+    fn default() -> Self {
+        Statics { words: vec![0], pointers: Vec::new() }
+    }
+}
+
+impl Statics {
+    pub fn add_text(&mut self, content: &str) -> u32 {
+        let start = self.end();
+        self.words.extend(literal_words(content));
+        start
+    }
+
+    /// Adds an error without a value or a trace.
+    pub fn add_error(&mut self, name: u32) -> u32 {
+        let no_sites = self.add_object(Header::new(Kind::PlainList, 0, 0), &[]);
+        let (header, fields) = Error::layout(name.into(), no_sites.into());
+        self.add_object(header, &fields)
+    }
+
+    /// Adds a record, box or list. Each counted word is the distance of an object here, `NONE` or unset.
+    pub fn add_object(&mut self, header: Header, content: &[Word]) -> u32 {
+        let start = self.add_header(header, content.len());
+        let counted = if header.kind() == Kind::CountedList { content.len() } else { header.counted_fields() };
+        for (position, &word) in content.iter().enumerate() {
+            if position < counted && word > UNSET_OBJECT {
+                self.pointers.push(self.words.len() as u32);
+            }
+            self.words.push(word);
+        }
+        start
+    }
+
+    fn add_header(&mut self, header: Header, length: usize) -> u32 {
+        let start = self.end();
+        self.words.push(Word::from(IMMORTAL as u32) | Word::from(header.form) << 32);
+        if !header.kind().has_fields() {
+            self.words.push(length as Word | (length as Word) << 32);
+        }
+        start
+    }
+
+    /// Adds a copy of a counted word's object and of all that it owns, and gives the word for that.
+    pub unsafe fn add_copy(&mut self, word: Word) -> Word {
+        let mut copies = HashMap::from([(0, 0), (UNSET_OBJECT, UNSET_OBJECT)]);
+        let mut pending = vec![(word, false)];
+        while let Some((next, has_children)) = pending.pop() {
+            if copies.contains_key(&next) {
+                continue;
+            }
+            let object = Object(next);
+            if !has_children {
+                pending.push((next, true));
+                pending.extend(object.children().iter().map(|&child| (child, false)));
+                continue;
+            }
+            let header = object.header();
+            let mut content: Vec<Word> = match header.kind() {
+                Kind::AsciiText | Kind::WideText => {
+                    copies.insert(next, self.add_text(&Text(object).to_string()).into());
+                    continue;
+                }
+                Kind::PlainList | Kind::CountedList => object.elements().to_vec(),
+                _ => (0..header.fields()).map(|slot| object.field(slot)).collect(),
+            };
+            content[..object.children().len()].iter_mut().for_each(|child| *child = copies[child]);
+            copies.insert(next, self.add_object(header, &content).into());
+        }
+        copies[&word]
+    }
+
+    pub fn header(&self, object: u32) -> Header {
+        Header { count: IMMORTAL, form: (self.word(object, 0) >> 32) as u32 }
+    }
+
+    pub fn length(&self, sequence: u32) -> usize {
+        self.word(sequence, offset::LENGTH) as u32 as usize
+    }
+
+    /// The word so many bytes into an object.
+    pub fn word(&self, object: u32, offset: usize) -> Word {
+        self.words[(object as usize + offset) / size_of::<Word>()]
+    }
+
+    /// A copy of a text's characters.
+    pub fn text(&self, text: u32) -> String {
+        Text::from_word(self.words.as_ptr() as Word + Word::from(text)).to_string()
+    }
+
+    fn end(&self) -> u32 {
+        u32::try_from(size_of_val(&self.words[..])).expect("literals and constants are limited in size")
+    }
+
+    /// The objects as they must lie in this very vector.
+    pub(crate) fn placed(&self) -> Vec<Word> {
+        let mut words = self.words.clone();
+        let start = words.as_ptr() as Word;
+        self.pointers.iter().for_each(|&position| words[position as usize] += start);
+        words
+    }
+}

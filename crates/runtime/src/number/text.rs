@@ -1,0 +1,136 @@
+//! Numbers as text, and back.
+
+use std::fmt::{self, Write};
+use std::ops::Deref;
+
+use crate::number;
+use crate::runtime::{Outcome, Runtime};
+use crate::shape::print::excerpt;
+use crate::text::Text;
+
+/// How many decimals `Fixed` writes at most.
+const MOST_DECIMALS: f64 = 1000.0;
+
+/// A Number's `to Text`: the shortest digits that read back, without allocating.
+#[derive(Clone, Copy, Default)]
+pub struct NumberText {
+    bytes: [u8; 32],
+    length: usize,
+}
+
+impl NumberText {
+    #[inline]
+    pub fn new(number: f64) -> NumberText {
+        let whole = number::truncate(number);
+        if !(0..100_000_000).contains(&whole) || whole as f64 != number {
+            return NumberText::of_any(number);
+        }
+        let digits = eight_digits(whole as u64);
+        let leading_zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        let mut text = NumberText { bytes: [0; _], length: 8 - leading_zeros as usize };
+        text.bytes[..8]
+            .copy_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes());
+        text
+    }
+
+    #[inline(never)]
+    fn of_any(number: f64) -> NumberText {
+        let mut text = NumberText::default();
+        let size = number.abs();
+        if size < 1e15 && number as i64 as f64 == number {
+            text.write_whole(number as i64);
+            return text;
+        }
+        // No form is longer than 25 bytes, so writing cannot fail.
+        _ = if number.is_infinite() {
+            text.write_str(if number < 0.0 { "-Infinity" } else { "Infinity" })
+        } else if (1e-6..1e21).contains(&size) {
+            write!(text, "{number}")
+        } else {
+            write!(text, "{number:e}")
+        };
+        text
+    }
+
+    fn write_whole(&mut self, whole: i64) {
+        let mut rest = whole.unsigned_abs();
+        let sign = usize::from(whole < 0);
+        self.length = sign + rest.checked_ilog10().unwrap_or(0) as usize + 1;
+        self.bytes[0] = b'-';
+        for digit in self.bytes[sign..self.length].iter_mut().rev() {
+            *digit = b'0' + (rest % 10) as u8;
+            rest /= 10;
+        }
+    }
+
+    /// A Number's `Code`.
+    pub fn code(number: f64) -> NumberText {
+        if number.is_finite() {
+            return NumberText::new(number);
+        }
+        let mut text = NumberText::default();
+        _ = write!(text, "{} / 0", if number.is_nan() { 0.0 } else { number.signum() });
+        text
+    }
+}
+
+/// A digit in each byte, the first one lowest. Each step halves all parts at once.
+#[inline]
+fn eight_digits(whole: u64) -> u64 {
+    let fours = (whole / 10_000) | (whole % 10_000) << 32;
+    let hundreds = (fours * 5243) >> 19 & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - hundreds * 100) << 16;
+    let tens = (twos * 103) >> 10 & 0x000F_000F_000F_000F;
+    tens | (twos - tens * 10) << 8
+}
+
+impl Write for NumberText {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let end = self.length + piece.len();
+        self.bytes.get_mut(self.length..end).ok_or(fmt::Error)?.copy_from_slice(piece.as_bytes());
+        self.length = end;
+        Ok(())
+    }
+}
+
+impl Deref for NumberText {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        // SAFETY: only whole strings and ASCII digits were written.
+        unsafe { str::from_utf8_unchecked(&self.bytes[..self.length]) }
+    }
+}
+
+impl fmt::Display for NumberText {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self)
+    }
+}
+
+/// Reads a finite number with an optional sign, fraction and exponent, between blanks.
+pub fn parse_number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Runtime {
+    pub(crate) fn parse_number(&mut self, text: Text) -> Outcome<f64> {
+        let number = match text.as_ascii() {
+            Some(ascii) => self.charge_characters(ascii.len()).map(|()| parse_number(ascii))?,
+            None => parse_number(&self.utf8(text)?),
+        };
+        number.ok_or_else(|| self.raise_named("InvalidNumber", &excerpt(text)))
+    }
+
+    pub(crate) fn fixed(&mut self, number: f64, decimals: f64) -> Outcome<Text> {
+        if decimals > MOST_DECIMALS {
+            let detail = format!("{} decimals are more than {MOST_DECIMALS}", NumberText::new(decimals));
+            return Err(self.raise_named("DecimalOverflow", &detail));
+        }
+        if !number.is_finite() {
+            return self.text_of(&NumberText::new(number));
+        }
+        self.text_of(&format!("{:.*}", decimals as usize, number::round(number, decimals)))
+    }
+}

@@ -1,0 +1,170 @@
+//! Files, folders, processes and chance: between the program's values and the host.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use crate::list::List;
+use crate::number::random_fraction;
+use crate::number::text::NumberText;
+use crate::outside::host::{Change, EntryKind, Input, Metadata};
+use crate::runtime::{Outcome, Runtime};
+use crate::text::Text;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Longer times are cut to this, which every platform's clock can add.
+const LONGEST_SECONDS: f64 = 1e9;
+
+impl Runtime {
+    /// The path of something that the program reads.
+    fn read_path(&mut self, path: Text) -> Outcome<String> {
+        let path = self.utf8(path)?;
+        self.outside.files_read.insert(path.clone());
+        Ok(path)
+    }
+
+    fn read_file(&mut self, path: &str) -> Outcome<Vec<u8>> {
+        let most = self.heap.room();
+        self.read_from_host(|host| host.read_file(path, most))
+    }
+
+    pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {
+        let path = self.read_path(path)?;
+        let bytes = self.read_file(&path)?;
+        self.decode(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes), &path)
+    }
+
+    pub(crate) fn read_file_bytes(&mut self, path: Text) -> Outcome<List> {
+        let bytes = self.read_path(path).and_then(|path| self.read_file(&path))?;
+        self.list_of_bytes(&bytes)
+    }
+
+    pub(crate) fn exists(&mut self, path: Text, kind: EntryKind) -> Outcome<bool> {
+        let path = self.read_path(path)?;
+        Ok(self.read_from_host(|host| host.metadata(&path))?.is_some_and(|found| found.kind == kind))
+    }
+
+    pub(crate) fn file_metadata(&mut self, path: Text) -> Outcome<Metadata> {
+        let path = self.read_path(path)?;
+        match self.read_from_host(|host| host.metadata(&path))? {
+            Some(metadata) if metadata.kind == EntryKind::File => Ok(metadata),
+            Some(_) => Err(self.raise_named("NotAFile", &path)),
+            None => Err(self.raise_named("FileNotFound", &path)),
+        }
+    }
+
+    pub(crate) fn file_modified(&mut self, path: Text) -> Outcome<f64> {
+        self.mark_unrepeatable();
+        Ok(self.file_metadata(path)?.modified)
+    }
+
+    pub(crate) fn change(&mut self, path: Text, change: Change) -> Outcome<()> {
+        let path = self.utf8(path)?;
+        // The path may be that of standard output.
+        self.flush()?;
+        self.ask_host(|host| host.change(&path, change))
+    }
+
+    /// The sorted paths of a folder's entries of one kind, whose names match the pattern unless it is empty.
+    pub(crate) fn list_directory(&mut self, path: Text, kind: EntryKind, pattern: Text) -> Outcome<List> {
+        let path = self.read_path(path)?;
+        let entries = self.read_from_host(|host| host.list_directory(&path))?;
+        self.charge(entries.len() * (1 + pattern.length()))?;
+        let separator = if path.ends_with(std::path::is_separator) { "" } else { "/" };
+        let mut paths: Vec<String> = (entries.iter())
+            .filter(|entry| entry.kind == kind && (pattern.length() == 0 || name_matches(&entry.name, pattern)))
+            .map(|entry| format!("{path}{separator}{}", entry.name))
+            .collect();
+        paths.sort_unstable();
+        self.texts_of(&paths)
+    }
+
+    pub(crate) fn list_files_read(&mut self) -> Outcome<List> {
+        self.outside.touched = true;
+        let paths: Vec<String> = self.outside.files_read.iter().cloned().collect();
+        self.texts_of(&paths)
+    }
+
+    /// The exit code, the output and the error output, as three texts.
+    pub(crate) fn run_tool(&mut self, name: Text, arguments: List, seconds: f64) -> Outcome<List> {
+        let name = self.utf8(name)?;
+        let arguments: Outcome<Vec<_>> =
+            arguments.words().iter().map(|&word| self.utf8(Text::from_word(word))).collect();
+        let (arguments, most) = (arguments?, self.heap.room() / 2);
+        self.flush()?;
+        let result = self.ask_host(|host| host.run_tool(&name, &arguments, duration(seconds), most))?;
+        let code = NumberText::new(f64::from(result.exit_code));
+        self.texts_of(&[
+            (*code).into(),
+            String::from_utf8_lossy(&result.output),
+            String::from_utf8_lossy(&result.error),
+        ])
+    }
+
+    pub(crate) fn wait(&mut self, seconds: f64) -> Outcome<()> {
+        self.flush()?;
+        self.ask_host(|host| host.wait(duration(seconds)))
+    }
+
+    /// A line comes without its line break, and past the last one is the error `EndOfInput`.
+    pub(crate) fn read_input(&mut self, amount: Input) -> Outcome<Text> {
+        self.flush()?;
+        let most = self.heap.room();
+        let bytes = self.ask_host(|host| host.read_input(amount, most))?;
+        let is_first = !std::mem::replace(&mut self.outside.has_read_input, true);
+        let mut content = bytes.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_first).unwrap_or(&bytes);
+        if amount == Input::Line {
+            if content.is_empty() {
+                return Err(self.raise_named("EndOfInput", ""));
+            }
+            content = content.strip_suffix(b"\r\n").or(content.strip_suffix(b"\n")).unwrap_or(content);
+        }
+        self.decode(content, "standard input")
+    }
+
+    pub(crate) fn variable(&mut self, name: Text) -> Outcome<Text> {
+        let name = self.utf8(name)?;
+        match self.ask_host(|host| host.variable(&name))? {
+            Some(content) => self.text_of(&content),
+            None => Err(self.raise_named("VariableNotFound", &name)),
+        }
+    }
+
+    pub(crate) fn random_below(&mut self, limit: f64) -> f64 {
+        self.mark_unrepeatable();
+        let (seed, drawn) = self.outside.random.get_or_insert_with(|| (RandomState::new().hash_one(()), 0));
+        *drawn += 1;
+        random_fraction(*seed, *drawn) * limit
+    }
+}
+
+pub(crate) fn operating_system() -> &'static str {
+    match std::env::consts::OS {
+        "linux" => "Linux",
+        "macos" => "macOS",
+        "windows" => "Windows",
+        other => other,
+    }
+}
+
+pub(crate) fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds.clamp(0.0, LONGEST_SECONDS)).unwrap_or_default()
+}
+
+/// In the pattern, `*` stands for any characters and `?` for one.
+fn name_matches(name: &str, pattern: Text) -> bool {
+    let name: Vec<char> = name.chars().collect();
+    // For each length: whether the pattern so far matches that much of the name.
+    let mut matched = vec![false; name.len() + 1];
+    matched[0] = true;
+    for wanted in pattern.characters() {
+        if wanted == '*' {
+            (1..matched.len()).for_each(|length| matched[length] |= matched[length - 1]);
+            continue;
+        }
+        for (position, &character) in name.iter().enumerate().rev() {
+            matched[position + 1] = matched[position] && (wanted == '?' || wanted == character);
+        }
+        matched[0] = false;
+    }
+    matched[name.len()]
+}
