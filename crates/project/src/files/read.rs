@@ -54,7 +54,7 @@ fn decode(bytes: &[u8]) -> Content {
 /// The bytes as text, read as a source file's are.
 pub fn text_of(bytes: &[u8]) -> Option<String> {
     match decode(bytes) {
-        Content::Text(text) => Some(text),
-        _ => None,
+        Content::Text(text) | Content::Marked(text) => Some(text),
+        Content::Malformed(_) | Content::Unreadable(..) => None,
     }
 }
