@@ -5,7 +5,6 @@ use std::path::Path;
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Sources};
-use strict_testing::Runner;
 
 use crate::files::{EMBEDDED, Part};
 use crate::options::{Options, Selection};
@@ -56,8 +55,7 @@ impl Hosted {
         let options = Options { selection, ..Options::default() };
         let mut findings = Findings::default();
         in_stints(covered.iter(), |arena: &Bump, stint| {
-            let mut session = Session::new(files, arena, &options, pass);
-            session.runner = Runner::for_tests(files, arena, grants.for_tests().host());
+            let mut session = Session::with_host(files, arena, &options, pass, grants.for_tests().host());
             stint.for_each(|&file| session.test_file(file));
             findings.absorb(session.finish());
         });
@@ -66,8 +64,6 @@ impl Hosted {
 
     /// The problems as diagnostics, each once.
     pub fn report(&self, found: &[Problem]) -> TestReport {
-        let mut problems = Problems::default();
-        found.iter().for_each(|problem| problems.add(problem));
-        TestReport::new(String::new(), Scope::Used, problems.into_reports(&self.0.files).collect())
+        Problems::report(found, &self.0.files, "")
     }
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
-use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
 use strict_native::{Loops, Mode};
@@ -145,9 +144,7 @@ pub(crate) fn with_evaluation<'a>(
     let file = files.add_unsaved("Expression", SHOWN, expression);
     let function = runner.program().evaluation(file);
     if let Err(found) = runner.load(function) {
-        let mut problems = Problems::default();
-        found.iter().for_each(|problem: &Problem| problems.add(problem));
-        return Execution::Tested(used_report(Path::new(SHOWN), problems.into_reports(files).collect()));
+        return Execution::Tested(Problems::report(&found, files, SHOWN));
     }
     let (ending, memory) = run(&mut runner, function);
     Execution::Ran(ending, memory)

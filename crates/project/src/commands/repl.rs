@@ -10,7 +10,7 @@ use strict_testing::{Ending, Locals, Runner};
 
 use crate::files::{Files, Place};
 use crate::report::problems::Problems;
-use crate::{Scope, TestReport, UsageError};
+use crate::{TestReport, UsageError};
 
 const SHOWN: &str = "<entry>";
 
@@ -31,10 +31,7 @@ impl Repl<'_> {
     /// Runs a statement, or prints an expression's value. Setting the flag stops it as `TestTookTooLong`.
     pub fn enter(&mut self, text: &str, interrupt: &Arc<AtomicBool>) -> Result<Ending<()>, Box<TestReport>> {
         let file = self.files.add_unsaved("Entry", SHOWN, text);
-        self.runner.enter(file, &mut self.locals, interrupt).map_err(|found| {
-            let mut problems = Problems::default();
-            found.iter().for_each(|problem| problems.add(problem));
-            Box::new(TestReport::new(SHOWN.into(), Scope::Used, problems.into_reports(self.files).collect()))
-        })
+        let entered = self.runner.enter(file, &mut self.locals, interrupt);
+        entered.map_err(|found| Box::new(Problems::report(&found, self.files, SHOWN)))
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use strict_analysis::sources::FileId;
 
-use super::target::shared_depth;
+use super::target::way;
 use super::{Files, Home};
 use crate::cache;
 use crate::digest::Digest;
@@ -35,8 +35,7 @@ impl Files {
     /// Of the place and content of every file that a name can lead to.
     pub fn project_digest(&self) -> Digest {
         *self.project_digest.get_or_init(|| {
-            let base = self.own_base.map_or(&[][..], |folder| self.files_in(folder));
-            let all = self.everywhere().values().flatten().chain(base);
+            let all = self.everywhere().values().flatten().chain(self.own_base_files());
             let mut digests: Vec<_> = all.map(|&file| (self.identity(file), self.digest(file))).collect();
             digests.sort_unstable();
             Digest::of(digests)
@@ -45,9 +44,12 @@ impl Files {
 
     /// The files whose tests may reach others of the project. Only a base library's own tests count for it.
     pub fn with_tests(&self) -> impl Iterator<Item = FileId> {
-        let base = self.own_base.map_or(&[][..], |folder| self.files_in(folder));
         let others = self.own_base.is_none().then(|| self.everywhere().values().flatten());
-        others.into_iter().flatten().chain(base).copied()
+        others.into_iter().flatten().chain(self.own_base_files()).copied()
+    }
+
+    fn own_base_files(&self) -> &[FileId] {
+        self.own_base.map_or(&[], |folder| self.files_in(folder))
     }
 
     pub fn has_own_base(&self) -> bool {
@@ -61,10 +63,7 @@ impl Files {
 
     /// The way from one file's folder to another's, if it can be written as text.
     pub fn folder_from(&self, start: FileId, file: FileId) -> Option<String> {
-        let (start, folder) = (self.folder_path(start)?, self.folder_path(file)?);
-        let shared = shared_depth(start, folder);
-        let up = start.components().skip(shared).map(|_| Component::ParentDir);
-        up.chain(folder.components().skip(shared)).collect::<PathBuf>().into_os_string().into_string().ok()
+        way(self.folder_path(start)?, self.folder_path(file)?).into_os_string().into_string().ok()
     }
 
     /// The file at the end of such a way, which comes from a cache and so must not lead out of the project.

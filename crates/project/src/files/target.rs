@@ -40,12 +40,10 @@ impl Place {
         if let Ok(below) = folder.strip_prefix(&self.path) {
             return if below.as_os_str().is_empty() { self.given.clone() } else { self.given.join(below) };
         }
-        let shared = shared_depth(folder, &self.current);
-        if self.given.is_absolute() || shared == 0 {
+        if self.given.is_absolute() || shared_depth(folder, &self.current) == 0 {
             return folder.into();
         }
-        let up = self.current.components().skip(shared).map(|_| Component::ParentDir);
-        up.chain(folder.components().skip(shared)).collect()
+        way(&self.current, folder)
     }
 
     fn root(&self) -> &Path {
@@ -70,6 +68,13 @@ impl Place {
 /// How many leading components two paths have in common.
 pub(super) fn shared_depth(first: &Path, second: &Path) -> usize {
     first.components().zip(second.components()).take_while(|(first, second)| first == second).count()
+}
+
+/// The relative path that leads from one folder to another.
+pub(super) fn way(from: &Path, to: &Path) -> PathBuf {
+    let shared = shared_depth(from, to);
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(to.components().skip(shared)).collect()
 }
 
 fn is_repository(folder: &Path) -> bool {

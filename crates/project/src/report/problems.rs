@@ -8,7 +8,7 @@ use strict_syntax::{LineIndex, Rule, Span};
 
 use crate::files::Files;
 use crate::live::Remark;
-use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport};
+use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, TestReport};
 
 /// How many bytes of a long line an excerpt keeps before, inside and after the mark.
 const CONTEXT: usize = 100;
@@ -26,6 +26,13 @@ struct Wording {
 }
 
 impl Problems {
+    /// Why something that was to run does not compile. `shown` stands for its path.
+    pub fn report(found: &[Problem], files: &Files, shown: &str) -> TestReport {
+        let mut problems = Problems::default();
+        found.iter().for_each(|problem| problems.add(problem));
+        TestReport::new(shown.into(), Scope::Used, problems.into_reports(files).collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_file.is_empty()
     }

@@ -8,8 +8,8 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Test};
 use strict_native::{Mode, Processor};
-use strict_runtime::SystemHost;
 use strict_runtime::native::Image;
+use strict_runtime::{Host, SystemHost};
 use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
 use strict_testing::{Recorded, Runner};
@@ -84,45 +84,31 @@ type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
-        let mut runner = match pass {
-            Pass::Unit | Pass::Gather => Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root()))),
-            Pass::Slow => Runner::for_tests(files, arena, Box::new(SystemHost::in_folder(files.root()))),
+        let host: Box<dyn Host> = match pass {
+            Pass::Unit | Pass::Gather => Box::new(Sandbox::new(files.root())),
+            Pass::Slow => Box::new(SystemHost::in_folder(files.root())),
         };
-        runner.stop_when(options.cancelled);
+        let mut session = Session::with_host(files, arena, options, pass, host);
         if options.record != Record::Nothing {
-            runner.start_recording(|file| file.0 as usize >= EMBEDDED);
+            session.runner.start_recording(|file| file.0 as usize >= EMBEDDED);
         }
-        Session {
-            files,
-            arena,
-            options,
-            pass,
-            runner,
-            findings: Findings::default(),
-            ledger: None,
-            gathered: Vec::new(),
-            on_checked: None,
-        }
+        session
     }
 
     /// A session that tracks its inputs and reuses passes. Its reports list every test.
     pub fn with_ledger(files: &'a Files, arena: &'a Bump, options: &Options<'a>, ledger: Ledger<'a>) -> Self {
-        let mut runner = Runner::for_tests(files, arena, Box::new(ledger.sandbox(files)));
-        runner.stop_when(options.cancelled);
-        runner.program().track_inputs();
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
-        let (findings, gathered) = Default::default();
-        Session {
-            files,
-            arena,
-            options,
-            pass: Pass::Unit,
-            runner,
-            findings,
-            ledger: Some(ledger),
-            gathered,
-            on_checked: None,
-        }
+        let mut session = Session::with_host(files, arena, options, Pass::Unit, Box::new(ledger.sandbox(files)));
+        session.runner.program().track_inputs();
+        session.ledger = Some(ledger);
+        session
+    }
+
+    pub fn with_host(files: &'a Files, arena: &'a Bump, options: &'a Options, pass: Pass, host: Box<dyn Host>) -> Self {
+        let mut runner = Runner::for_tests(files, arena, host);
+        runner.stop_when(options.cancelled);
+        let (findings, ledger, gathered, on_checked) = Default::default();
+        Session { files, arena, options, pass, runner, findings, ledger, gathered, on_checked }
     }
 
     pub fn finish(mut self) -> Findings {
