@@ -8,9 +8,6 @@ use anyhow::{Context, Result};
 pub struct Program {
     pub name: String,
     pub folder: PathBuf,
-    /// The argument with which the program ends at once and prints `tiny_output`.
-    pub tiny_size: String,
-    pub tiny_output: String,
     /// The argument with which Lua 5.4 needs about a second or a little less.
     pub benchmark_size: String,
 }
@@ -31,16 +28,11 @@ impl Program {
 
     fn read(folder: &Path) -> Result<Program> {
         let sizes = fs::read_to_string(folder.join("sizes")).context("sizes")?;
-        let size = |label: &str| {
-            let found = sizes.lines().find_map(|line| line.strip_prefix(label));
-            found.map(|size| size.trim().to_owned()).with_context(|| format!("sizes has no line `{label} <size>`"))
-        };
+        let size = sizes.lines().find_map(|line| line.strip_prefix("benchmark"));
         Ok(Program {
             name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             folder: folder.to_owned(),
-            tiny_size: size("tiny")?,
-            tiny_output: fs::read_to_string(folder.join("tiny.output")).context("tiny.output")?,
-            benchmark_size: size("benchmark")?,
+            benchmark_size: size.context("sizes has no line `benchmark <size>`")?.trim().to_owned(),
         })
     }
 

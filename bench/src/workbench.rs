@@ -45,32 +45,32 @@ impl Workbench {
 
     /// `strict test --no-cache` of a path inside the folder.
     pub fn fresh_test(&self, folder: &Path, path: &str) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.args(["test", "--no-cache", path]).current_dir(folder);
         command
     }
 
     pub fn cached_test(&self, folder: &Path) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.arg("test").current_dir(folder);
         command
     }
 
     pub fn check(&self, folder: &Path) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.arg("check").current_dir(folder);
         command
     }
 
     pub fn natively(&self, program: &Program) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.args(["run", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);
         command.env_remove("STRICT_BACK_END");
         command
     }
 
     pub fn on_vm(&self, program: &Program) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.args(["run", "--vm", "--no-cache"]).arg(program.entry()).arg(&program.benchmark_size);
         command
     }
@@ -82,7 +82,7 @@ impl Workbench {
     }
 
     pub fn build(&self, source: &Path, executable: &Path) -> Command {
-        let mut command = Command::new(&self.strict);
+        let mut command = self.strict();
         command.args(["build", "--no-cache", "-o"]).arg(executable).arg(source);
         command
     }
