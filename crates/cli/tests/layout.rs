@@ -1,5 +1,5 @@
 //! On generated programs, `format` gives one layout whatever the blanks were, and neither it nor `--fix` changes
-//! what a program does. `LAYOUT_SEEDS=500` tries more programs.
+//! what a program does. `STRICT_SEEDS=500` tries more programs.
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -12,7 +12,7 @@ use strict_syntax::lexer::{Lexer, TokenKind};
 use tempfile::TempDir;
 
 fn seeds() -> std::ops::Range<u64> {
-    0..env::var("LAYOUT_SEEDS").map_or(8, |count| count.parse().expect("a number of seeds"))
+    0..env::var("STRICT_SEEDS").map_or(8, |count| count.parse().expect("a number of seeds"))
 }
 
 fn strict(folder: &Path, arguments: &[&str]) -> Output {

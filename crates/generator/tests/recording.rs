@@ -17,7 +17,7 @@ fn only_test(report: &TestReport) -> &TestResult {
 
 #[test]
 fn recording_changes_no_output_error_or_copy() {
-    let programs = std::env::var("STRICT_RECORDED_PROGRAMS").map_or(PROGRAMS, |count| count.parse().expect("a number"));
+    let programs = std::env::var("STRICT_SEEDS").map_or(PROGRAMS, |count| count.parse().expect("a number"));
     let entry = Path::new(Program::ENTRY).file_stem().unwrap().display();
     let (mut logged, mut reached) = (0, 0);
     for seed in 0..programs {

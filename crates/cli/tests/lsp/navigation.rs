@@ -192,7 +192,7 @@ fn damaged(text: &str, random: &mut Rng) -> String {
     text
 }
 
-/// Each request is made where the damage starts, and anywhere. `NAVIGATION_SEEDS=5000` damages more texts.
+/// Each request is made where the damage starts, and anywhere. `STRICT_SEEDS=5000` damages more texts.
 #[test]
 fn no_request_faults_in_damaged_sources() {
     const METHODS: [&str; 9] = [
@@ -206,8 +206,7 @@ fn no_request_faults_in_damaged_sources() {
         "rename",
         "hover",
     ];
-    let (mut marked, seeds) =
-        (Marked::new(BANK), std::env::var("NAVIGATION_SEEDS").map_or(14, |all| all.parse().unwrap()));
+    let (mut marked, seeds) = (Marked::new(BANK), std::env::var("STRICT_SEEDS").map_or(14, |all| all.parse().unwrap()));
     for seed in 0..seeds {
         let ((name, sound), mut random) = (BANK[seed % BANK.len()], Rng::with_seed(seed as u64));
         let (document, text) = (marked.project.uri(name), damaged(sound, &mut random));

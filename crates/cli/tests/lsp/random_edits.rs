@@ -1,4 +1,4 @@
-//! After random edits, in documents and on disk, a server shows what a fresh one does. `EDITOR_SEEDS=100` tries more.
+//! After random edits, in documents and on disk, a server shows what a fresh one does. `STRICT_SEEDS=100` tries more.
 
 use std::collections::BTreeMap;
 use std::{env, fs};
@@ -96,7 +96,7 @@ fn change_something(editor: &mut Editor, project: &Project, random: &mut Rng) {
 #[test]
 fn a_server_that_followed_edits_agrees_with_a_fresh_one() {
     let mut faults = 0;
-    for seed in 0..env::var("EDITOR_SEEDS").map_or(3, |count| count.parse().unwrap()) {
+    for seed in 0..env::var("STRICT_SEEDS").map_or(3, |count| count.parse().unwrap()) {
         let (project, mut random) = (Project::new(&FILES), Rng::with_seed(seed));
         let mut editor = Editor::start(&project);
         assert_eq!(

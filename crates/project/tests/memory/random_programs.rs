@@ -24,7 +24,7 @@ fn method(seed: u64) -> String {
 #[test]
 fn no_change_is_visible_through_another_name() {
     const METHODS: u64 = 10;
-    let files = std::env::var("STRICT_RANDOM_FILES").map_or(60, |files| files.parse().expect("a number of files"));
+    let files = std::env::var("STRICT_SEEDS").map_or(60, |files| files.parse().expect("a number of files"));
     for file in 0..files {
         let methods: String = (file * METHODS..(file + 1) * METHODS).map(method).collect();
         let source = methods + "Grown(numbers, number) Numbers\n\tnumbers + number\n";
