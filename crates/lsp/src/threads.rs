@@ -4,10 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Sender};
 use std::{io, thread};
 
-use crate::server::Server;
+use strict_project::live::STACK_BYTES;
 
-/// The same as a main thread usually has, so that no verdict depends on the thread.
-const STACK_BYTES: usize = 8 << 20;
+use crate::server::Server;
 
 /// Something for the server's own thread to do.
 pub type Event = Box<dyn FnOnce(&mut Server) + Send>;

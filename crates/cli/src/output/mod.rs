@@ -21,6 +21,9 @@ use std::{env, fs, time::Duration};
 use anstyle::Style;
 pub use strict_runtime::process::{Printable, print_error};
 
+const CLEAR_LINE: &str = "\r\x1b[K";
+const FAINT: Style = Style::new().dimmed();
+
 #[derive(Clone, Copy)]
 pub enum Stream {
     Output,

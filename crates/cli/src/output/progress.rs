@@ -8,12 +8,11 @@ use std::time::{Duration, Instant};
 
 use strict_project::Progress;
 
-use crate::output::{Stream, print_error};
+use crate::output::{CLEAR_LINE, Stream, print_error};
 
 /// A run that ends sooner shows nothing.
 const FIRST_DELAY: Duration = Duration::from_millis(300);
 const REFRESH: Duration = Duration::from_millis(100);
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 #[derive(Default)]
 pub struct ProgressLine {

@@ -5,14 +5,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use anstyle::Style;
 use terminal_size::{Height, Width, terminal_size};
 
-use super::{Palette, Printable, Stream, print};
+use super::{CLEAR_LINE, FAINT, Palette, Printable, Stream, print};
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-const CLEAR_LINE: &str = "\r\x1b[K";
-const FAINT: Style = Style::new().dimmed();
 const TAB_COLUMNS: usize = 8;
 
 /// The report's first lines, as many as fit, then its summary. The cursor stays on the last line.

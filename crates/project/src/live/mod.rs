@@ -18,3 +18,5 @@ pub use strict_rules::{Edit, Fix, apply_fixes};
 pub use studies::FileLines;
 pub use workspace::{Workspace, real_path};
 pub use writing::Unwritten;
+
+pub use crate::session::workers::STACK_BYTES;

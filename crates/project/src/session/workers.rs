@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{panic, thread};
 
 /// The same as a main thread usually has, so that no verdict depends on the thread.
-const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 const LONGEST_RUN: usize = 32;
 
 /// Hands out runs of neighbouring items, since neighbours mostly need the same other files analysed.

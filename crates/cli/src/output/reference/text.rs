@@ -3,10 +3,9 @@
 use anstyle::Style;
 use strict_project::doc::TypeDoc;
 
-use crate::output::{Palette, Printable};
+use crate::output::{FAINT, Palette, Printable};
 
 const STRONG: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
 
 /// One line for each type.
 pub fn overview(types: &[TypeDoc], palette: Palette) -> String {
