@@ -25,6 +25,7 @@ pub use commands::build::{Build, Product, build};
 pub use commands::check::{CheckReport, Fixing, check, check_unsaved};
 pub use commands::execute::{Execution, evaluate, run};
 pub use commands::format::{FormatReport, Formatting, format, format_unsaved};
+pub use commands::misnamed_entry::misnamed_entry;
 pub use commands::repl::Repl;
 pub use commands::scaffold::{NewProject, new_project};
 pub use commands::suggestions::{MethodAt, suggest, try_candidates};

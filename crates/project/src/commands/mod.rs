@@ -4,6 +4,7 @@ pub(crate) mod build;
 pub(crate) mod check;
 pub(crate) mod execute;
 pub(crate) mod format;
+pub(crate) mod misnamed_entry;
 pub(crate) mod repl;
 pub(crate) mod scaffold;
 pub(crate) mod suggestions;

@@ -23,6 +23,7 @@ use strict_syntax::{Rule, Span};
 
 use crate::digest::Digest;
 use read::Content;
+pub(crate) use read::source_text;
 pub use read::text_of;
 pub(crate) use target::{Part, Place, Target};
 pub(crate) use unsaved::SourcePath;

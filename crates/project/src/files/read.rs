@@ -31,6 +31,13 @@ impl Content {
         }
         decode(bytes)
     }
+
+    pub fn into_text(self) -> Option<String> {
+        match self {
+            Content::Text(text) | Content::Marked(text) => Some(text),
+            Content::Malformed(_) | Content::Unreadable(..) => None,
+        }
+    }
 }
 
 fn read_up_to_the_limit(path: &Path) -> io::Result<Vec<u8>> {
@@ -53,8 +60,10 @@ fn decode(bytes: &[u8]) -> Content {
 
 /// The bytes as text, read as a source file's are.
 pub fn text_of(bytes: &[u8]) -> Option<String> {
-    match decode(bytes) {
-        Content::Text(text) | Content::Marked(text) => Some(text),
-        Content::Malformed(_) | Content::Unreadable(..) => None,
-    }
+    decode(bytes).into_text()
+}
+
+/// Nothing for what is no file, since reading a pipe could wait for ever.
+pub(crate) fn source_text(path: &Path) -> Option<String> {
+    path.is_file().then(|| Content::read(path))?.into_text()
 }

@@ -40,8 +40,7 @@ fn replace(path: &Path, original: &str, changed: &str) -> io::Result<()> {
     fresh.as_file().set_permissions(metadata.permissions())?;
     fresh.as_file().sync_all()?;
     // Two links may lead to one file, which is then changed already.
-    if !matches!(Content::read(&path), Content::Text(text) | Content::Marked(text) if text == original || text == changed)
-    {
+    if !Content::read(&path).into_text().is_some_and(|text| text == original || text == changed) {
         return Err(io::Error::other("something else changed it in the meantime"));
     }
     fresh.persist(&path).map(|_| ()).map_err(|failure| failure.error)
