@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use strict_project::{Caching, Ending, Execution, UsageError};
+use strict_project::{BackEnd, Caching, Ending, Execution, Options, UsageError};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::project::Project;
@@ -77,7 +77,9 @@ fn flips_under_a_repaired_checksum_hide_no_failure() {
 }
 
 fn run(path: &Path) -> Result<Ending<f64>, UsageError> {
-    match strict_project::run(path, &[], &options(Caching::Off), || ())? {
+    // A cache holds sources, so the back end plays no part, and the VM starts far sooner.
+    let options = Options { back_end: BackEnd::Vm, ..options(Caching::Off) };
+    match strict_project::run(path, &[], &options, || ())? {
         Execution::Ran(ending, memory) => {
             assert_eq!(memory.leaked_bytes, 0);
             Ok(ending)
