@@ -56,7 +56,7 @@ pub(crate) fn foreign_name(name: &str) -> Option<&'static str> {
         "sort" | "sorted" => "`items.Sorted` and `items.SortedBy(keys)` give a sorted list",
         "reversed" => "write `items.Reverse`",
         "pop" => "read `items.Last`, then call `items.RemoveLast`",
-        "extend" => "join lists with `items + others`",
+        "extend" | "addrange" | "addall" | "concat" => "join lists with `items + others`",
         "isempty" => "write `items.Length is 0`",
         "filter" | "where" | "select" => {
             "end a method with a `for` loop: it collects the values that its `if` lets through"
@@ -71,7 +71,7 @@ pub(crate) fn foreign_name(name: &str) -> Option<&'static str> {
         "splitlines" => "write `text.Lines`",
         "format" => "build a text with `+`; `number.Fixed(2)` and `text.PadStart(8)` shape its parts",
         "zfill" | "rjust" | "ljust" => {
-            "`text.PadStart(8)` and `text.PadEnd(8)` add spaces, and `\"0\".Repeated(3)` makes zeros"
+            "`text.PadStart(8)` and `text.PadEnd(8)` add spaces, and `text.PadStart(3, \"0\")` zeros"
         }
         "isalpha" => "a Character has `IsLetter`",
         "ord" => "a Character's code is `character.number`",
@@ -82,6 +82,15 @@ pub(crate) fn foreign_name(name: &str) -> Option<&'static str> {
         "sys" | "argv" => "the command line arrives as the parameters of `Run`, as in `Run(texts)`",
         "random" | "randint" => "`10.Random` is a fraction below 10, and `10.Random.Floor` a whole number",
         "math" => "numbers have the methods themselves: `2.SquareRoot`, `2.5.Floor`, `Number.Pi`, `Degrees(30).Sin`",
+        "infinity" | "inf" => "infinity is `1 / 0`",
+        "nan" => "NaN is `0 / 0`, and `number.IsFinite` is false for it",
+        "distinct" => "write `items.Unique`",
+        "copy" | "clone" => "values are never shared, so `mutable other = items` is a copy already",
+        "clear" => "assign an empty one, such as `Numbers` or `Dictionary(Text, Number)`",
+        "reduce" | "fold" | "aggregate" => {
+            "a `for` loop that ends a method adds up its rounds; or use a `mutable` local"
+        }
+        "flatten" | "flat" | "flatmap" => "two nested `for` loops that end a method collect one flat list",
         "sin" | "cos" | "tan" => "an angle has it: `Degrees(30).Sin`",
         _ => return None,
     })
@@ -92,6 +101,18 @@ pub fn foreign_method(type_name: &str, name: &str) -> Option<&'static str> {
     Some(match (type_name, name.to_ascii_lowercase().as_str()) {
         ("Dictionary", "items" | "entries") => "loop over the dictionary itself: `for key, count in table`",
         ("Dictionary", "get") => "write `table(key)`, or `table.Lookup(key, fallback)`",
+        ("Dictionary", "has") => "write `key is in table`",
+        ("List", "get" | "at") | ("Text", "at" | "charat") => "read an element with `items(0)`",
+        ("List", "shift" | "removefirst" | "dequeue" | "popleft") => {
+            "read `items.First`, then call `items.RemoveAt(0)`"
+        }
+        ("List", "product") => "a `for` loop that ends a method in the line `* value` multiplies",
+        ("Text", "chars" | "tochararray") => {
+            "a text is indexed and looped over as it is, and `text.Split(\"\")` is a list"
+        }
+        ("Number", "mod" | "iseven" | "isodd") => "the remainder is `number % 2`",
+        ("Number", "log" | "ln") => "write `number.Logarithm`",
+        ("Json", "length" | "count") => "write `json.Items.Length`, or for an object `json.Members.Length`",
         ("Dictionary", "pop" | "delete") => "write `table.Remove(key)`",
         ("Dictionary", "set" | "put" | "update") => "write `table(key) = ...`",
         ("Text", "isdigit" | "isletter" | "isupper" | "islower" | "isspace") => {

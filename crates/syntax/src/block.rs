@@ -116,6 +116,12 @@ impl<'a> Blocks<'a> {
         if parser.at_word("accepts") && parser.token.span == line.content && self.next_below(level).is_some() {
             return self.compile_test(None, line, level).unwrap_or_else(|problem| self.broken(problem, &[], &[]));
         }
+        if parser.token.span == line.content
+            && self.next_below(level).is_some()
+            && let Some(habit) = habits::explain_statement(&parser)
+        {
+            return self.recover(habit, line, level);
+        }
         let kind = parser.head().and_then(|head| {
             Ok(match head {
                 Head::Complete(kind) => kind,
@@ -218,7 +224,7 @@ impl<'a> Blocks<'a> {
         let problem = self.indentation.explain(first, level, self.arena);
         let mut declares = Vec::new();
         while let Some(line) = self.next_below(level).or_else(|| self.next_else(level)) {
-            declares.extend(self.declared_name(line));
+            declares.extend(self.declared_names(line));
             self.advance();
         }
         self.broken(problem, &declares, &[])
@@ -261,7 +267,7 @@ impl<'a> Blocks<'a> {
                 body.extend(wrong.map(|(problem, line)| self.broken_line(problem, line)));
             }
         }
-        self.broken(problem, self.declared_name(line).as_slice(), &body)
+        self.broken(problem, &self.declared_names(line), &body)
     }
 
     /// The best account of why the line is broken.
@@ -276,8 +282,8 @@ impl<'a> Blocks<'a> {
         self.keyword_name.filter(same_word).or_else(|| habits::explain_statement(&self.parser(line))).unwrap_or(problem)
     }
 
-    /// The name that a broken line evidently declares: the one after `let` and its like, or before `=`.
-    fn declared_name(&self, line: Line) -> Option<Name<'a>> {
+    /// The names that a broken line evidently declares: those after `let` and its like, or before `=`.
+    fn declared_names(&self, line: Line) -> Vec<Name<'a>> {
         let mut parser = self.parser(line);
         let declares = matches!(parser.token.kind, TokenKind::Let | TokenKind::Mutable | TokenKind::Constant);
         if declares || parser.at(TokenKind::Name) && parser.next_kind() == TokenKind::Name {
@@ -286,8 +292,18 @@ impl<'a> Blocks<'a> {
         if parser.at_word("mut") && parser.next_kind() == TokenKind::Name {
             parser.advance();
         }
-        let name = parser.at(TokenKind::Name).then(|| parser.word())?;
-        (declares || matches!(parser.token.span.text(self.text), "=" | ":=" | ":")).then_some(name)
+        let is_bracketed = parser.take(TokenKind::Open);
+        let mut names = Vec::new();
+        while parser.at(TokenKind::Name) {
+            names.push(parser.word());
+            if !parser.take(TokenKind::Comma) {
+                break;
+            }
+        }
+        if is_bracketed {
+            parser.take(TokenKind::Close);
+        }
+        if declares || matches!(parser.token.span.text(self.text), "=" | ":=" | ":") { names } else { Vec::new() }
     }
 
     fn broken_line(&self, problem: &'a Diagnostic<'a>, line: Line) -> Statement<'a> {

@@ -82,7 +82,25 @@ pub(crate) fn explain_token<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         {
             fail(span, "a line assigns only one name", ONE_NAME)
         }
-        (_, Comma) if is_after_value(parser) => fail(span, "a comma needs brackets around it", "a list is `(1, 2)`"),
+        (_, Comma) if is_after_value(parser) => {
+            let hint = match parser.line.text(parser.text).split(' ').next() {
+                Some("has" | "constant" | "mutable")
+                    if !parser.text[parser.line.start as usize..span.start as usize].contains('=') =>
+                {
+                    "declare each name on a line of its own"
+                }
+                _ if parser.ahead().any(|token| token.kind == Then) => "a case for several values is `1 or 2 then ...`",
+                _ => "a list is `(1, 2)`",
+            };
+            fail(span, "a comma needs brackets around it", hint)
+        }
+        (_, Return) if is_after_value(parser) => {
+            fail(span, "`return` cannot stand inside a line", "move it to the next line and indent it")
+        }
+        (To, Number) => fail(before.to(span), "`to` converts to a type", "a range is `Range(start, end)`"),
+        (Name, Name) if written == "of" && before.text(parser.text) == "List" => {
+            fail(span, "type arguments stand in round brackets", "write `List(Number)`, or `Numbers`")
+        }
         (_, Name) if written == "as" => fail(span, "Strict has no `as`", "convert with `to`: `count to Text`"),
         (_, Name) if written == "mod" => fail(span, "Strict has no `mod`", "the remainder is `a % b`"),
         (_, Name) if written == "do" => fail(span, "Strict has no `do`", "remove it; the indented lines are the block"),
@@ -215,6 +233,7 @@ pub(crate) fn explain_statement<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         "for" if second.kind == TokenKind::Open && parser.ahead().any(|token| token.span.text(parser.text) == ";") => {
             return fail("Strict has no loop of three parts", "write `for 10` or `for step in Range(1, 10)`");
         }
+        "for" if let Some(hint) = foreign_loop(parser) => return fail("a loop is not written this way", hint),
         _ if parser.at(TokenKind::Name)
             && second.kind == TokenKind::Name
             && parser.ahead().nth(1).is_some_and(|third| third.kind == TokenKind::Equals) =>
@@ -226,6 +245,18 @@ pub(crate) fn explain_statement<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         _ => return None,
     };
     fail(&format!("Strict has no `{word}`"), hint)
+}
+
+/// The Strict way to write `for item of items` and its kin.
+fn foreign_loop(parser: &Parser) -> Option<&'static str> {
+    let words: Vec<&str> = parser.ahead().take(6).map(|token| token.span.text(parser.text)).collect();
+    Some(match words[..] {
+        [_, "of", ..] | ["each" | "let" | "const" | "var", _, "in" | "of", ..] => "write `for item in items`",
+        ["(", "let" | "const" | "var", _, "in" | "of", ..] | ["(", _, "in" | "of", ..] => "write `for item in items`",
+        ["(", _, ",", _, ")", "in" | "of"] => "the names take no brackets: `for key, count in table`",
+        [_, "from" | "=", ..] => "write `for step in Range(1, 10)`, which stops before 10",
+        _ => return None,
+    })
 }
 
 /// Whether the lines below a broken line are statements, rather than its continuation.
@@ -254,7 +285,11 @@ fn explain_first_column<'a>(parsed: &Parser<'a>, method: Option<&Method>) -> Exp
         Some(TypeKind::Named { name, arguments, .. }) => {
             name.text.starts_with(char::is_lowercase)
                 || arguments.iter().any(|argument| argument.span.text(parser.text).starts_with(char::is_lowercase))
-                || matches!((word, method.body), ("import" | "using", Body::Missing) | ("def" | "fn" | "class", _))
+                || matches!(
+                    (word, method.body),
+                    ("import" | "using" | "implement" | "implements" | "extends", Body::Missing)
+                        | ("def" | "fn" | "class", _)
+                )
         }
         _ => false,
     });
@@ -263,6 +298,9 @@ fn explain_first_column<'a>(parsed: &Parser<'a>, method: Option<&Method>) -> Exp
         "def" | "fn" | "func" | "fun" | "function" | "void" | "static" => Some(HEADER),
         "public" | "private" | "pub" => Some("a capitalised name is public, and a lower-case one private"),
         "import" | "using" | "use" | "require" => Some("remove the line; types are found by their names"),
+        "implement" | "implements" | "extends" => {
+            Some("a type implements a trait, or takes on another type's methods, by a member: `has Shape`")
+        }
         "class" | "struct" | "interface" | "enum" => Some("remove the line; the file is the type, and has its name"),
         "package" | "namespace" | "module" => Some("remove the line; the folder is the package"),
         "var" | "val" | "const" => Some("a member starts with `has`, `mutable` or `constant`"),

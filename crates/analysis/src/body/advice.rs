@@ -1,28 +1,122 @@
 //! Hints for the mistakes that habits from other languages lead to.
 
-use strict_syntax::ast::Operator;
+use strict_syntax::ast::{LocalKind, Operator, StatementKind};
 use strict_syntax::{Rule, Span};
 
-use crate::body::Checker;
+use crate::body::{Checker, Section};
 use crate::hints::{foreign_method, foreign_name, near_name};
 use crate::sources::{Lookup, Origin, Reach};
 use crate::tree::Node;
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn missing_member_hint(&mut self, ty: TypeId, name: &str, offered: &[&str]) -> Option<String> {
+    pub(super) fn missing_member_hint(&mut self, ty: TypeId, name: &'a str, offered: &[&str]) -> Option<String> {
         let near = near_name(name, offered);
         let Some(source) = self.program.file_of(ty).map(|file| file.source) else {
             return near.or_else(|| foreign_name(name).map(str::to_owned));
         };
         let differs_in_case = offered.iter().any(|other| other.eq_ignore_ascii_case(name));
         let foreign = foreign_method(source.name, name).map(str::to_owned);
+        if !differs_in_case && let Some(hint) = self.related_type_hint(ty, name) {
+            return Some(hint);
+        }
         let best =
             if differs_in_case || source.origin == Origin::Project { near.or(foreign) } else { foreign.or(near) };
         if best.is_none() && self.is_trait(ty) {
             return Some(format!("a trait offers only its own methods: name the type, as in `(found to Type).{name}`"));
         }
         best.or_else(|| Some(format!("`strict doc {}` lists what it has", source.name)))
+    }
+
+    /// For a name that the elements have, or the type that the value converts to.
+    fn related_type_hint(&mut self, ty: TypeId, name: &'a str) -> Option<String> {
+        let (related, hint) = match self.element_type(ty) {
+            Some(element) => {
+                let owner = self.type_name(element);
+                (element, format!("each {owner} has it: a `for` loop that ends a method collects it from all of them"))
+            }
+            None if ty == TypeId::CHARACTER => (TypeId::TEXT, format!("a Text has it: `(character to Text).{name}`")),
+            None if self.program.is_base_type(ty, "Range") => {
+                (TypeId::NUMBERS, format!("a list has it: `(range to Numbers).{name}`"))
+            }
+            None => return None,
+        };
+        self.program.own_item(related, name).map(|_| hint)
+    }
+
+    /// What was likely meant by a line whose value is dropped.
+    pub(super) fn unused_value_hint(&mut self, value: Node<'a>) -> Option<String> {
+        let written = self.quoted(value.span);
+        let receiver = self.file.text(value.span).split_once('.').map(|(name, _)| name);
+        if let Some((name, ty)) = receiver.and_then(|name| Some((name, self.type_of_mutable(name)?))) {
+            if ty == value.ty {
+                return Some(format!("this leaves `{name}` as it is: write `{name} = {written}`"));
+            }
+            if matches!(self.program.types.get(ty), Type::Tuple(_)) && self.element_type(value.ty).is_some() {
+                let list = self.type_name(value.ty);
+                return Some(format!(
+                    "`{name}` is a tuple, as its elements differ in type: declare it with `to {list}`"
+                ));
+            }
+        }
+        if self.result.exact() != Some(value.ty) {
+            return None;
+        }
+        let is_first = |section: &Section| {
+            !section.has_tests() && section.code.first().is_some_and(|line| line.span == value.span)
+        };
+        if self.section.is_some_and(is_first) {
+            return Some(format!("a test says what it expects: `{written} is ...`"));
+        }
+        (value.span.end == self.scope.block_end)
+            .then(|| format!("only the method's last line is its result: write `return {written}`"))
+    }
+
+    /// For the last line of a loop that gives its method's result, where each round has to give a `piece`.
+    pub(super) fn round_hint(&self, value: Node<'a>, piece: TypeId) -> Option<String> {
+        if (value.ty, piece) == (TypeId::BOOLEAN, TypeId::NUMBER) {
+            return Some(format!("to count, write `{} then 1 else 0`", self.quoted(value.span)));
+        }
+        (self.element_type(piece) == Some(value.ty))
+            .then(|| "an inner loop adds to the outer one's result: build each row in a method of its own".to_owned())
+    }
+
+    /// For a test among the code that reads the `mutable` local with which the code starts.
+    pub(super) fn test_in_steps_hint(&self, test: Span) -> Option<&'static str> {
+        let StatementKind::Declare(LocalKind::Mutable, name, _) = self.section?.code.first()?.kind else { return None };
+        words(self.file.text(test)).any(|word| word == name.text).then_some(
+            "a `mutable` local starts the code: write `for 1` above it, and indent the steps of the test below that",
+        )
+    }
+
+    /// For a record, or a literal of records, where a trait that it does not implement is wanted.
+    pub(super) fn unimplemented_trait_hint(&mut self, value: Node<'a>, wanted: TypeId) -> Option<String> {
+        let wanted = Some(self.element_type(wanted).unwrap_or(wanted)).filter(|&ty| self.is_trait(ty))?;
+        let mut types = self.literal_elements(value).unwrap_or(std::slice::from_ref(&value)).iter().map(|each| each.ty);
+        let stranger = types.find(|&ty| {
+            let is_own = self.program.file_of(ty).is_some_and(|file| file.source.origin == Origin::Project);
+            is_own && !self.is_trait(ty) && !self.program.implements(ty, wanted)
+        })?;
+        let (stranger, wanted) = (self.type_name(stranger), self.type_name(wanted));
+        Some(format!("to be one, `{stranger}` needs the line `has {wanted}` and all the methods of `{wanted}`"))
+    }
+
+    /// For two types that have to be one, and implement the same trait.
+    pub(super) fn shared_trait_hint(&mut self, first: TypeId, second: TypeId) -> Option<String> {
+        let mut traits = self.program.members(first).traits.iter().copied();
+        let shared = traits.find(|&shared| self.program.implements(second, shared))?;
+        let (first, shared) = (self.type_name(first), self.type_name(shared));
+        Some(format!("both implement `{shared}`: write `to {shared}` after the {first}, where it is made"))
+    }
+
+    /// For the bare name of a trait or a union.
+    pub(super) fn valueless_type_hint(&mut self, ty: TypeId) -> &'static str {
+        let methods = self.program.file_of(ty).map_or(&[][..], |file| file.outline.methods);
+        match methods.len() > 1 && methods.iter().all(|method| method.result.is_none() && method.parameters.is_empty())
+        {
+            true => "use a type that implements it; if it is meant as an enum, start each line with `constant`",
+            false => "use a type that implements it",
+        }
     }
 
     /// A cause that lies elsewhere than the mismatch, and makes the usual hint misleading.
@@ -75,6 +169,12 @@ impl<'a> Checker<'_, 'a> {
             }
             (TypeId::TEXT, Modulo, _) if left.is_literal() => foreign_name("format")?.to_owned(),
             (TypeId::TEXT, Add, _) if is_list => format!("convert the list with `{second} to Text`"),
+            (TypeId::TEXT, Add, _) if matches!(self.program.types.get(right.ty), Type::Dictionary(..)) => {
+                format!("convert the dictionary with `{second} to Text`")
+            }
+            (TypeId::CHARACTER, Subtract, TypeId::CHARACTER | TypeId::TEXT) => {
+                "subtract their codes: `letter.number - Character(\"a\").number`".to_owned()
+            }
             (TypeId::BOOLEAN, Less | LessOrEqual | Greater | GreaterOrEqual, TypeId::NUMBER) => {
                 "comparisons do not chain: write `low < number and number < high`".to_owned()
             }

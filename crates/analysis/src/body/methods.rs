@@ -117,7 +117,12 @@ impl<'a> Checker<'_, 'a> {
         if method.problem.is_some() {
             return self.unknown();
         }
+        let outline = self.file.outline;
+        let has_no_code = || outline.methods.iter().take(100).all(|other| matches!(other.body, Body::Missing));
         let hint = match method.body {
+            Body::Missing if !outline.members.is_empty() && has_no_code() => {
+                "write its tests and then its code below it; a trait has headers alone, and no members"
+            }
             Body::Missing => "write its tests and then its code below it, indented by one tab",
             _ => "write the code below the tests: the last line is the result",
         };

@@ -23,6 +23,8 @@ pub(super) struct Binding<'a> {
 pub(super) enum BindingKind<'a> {
     Parameter,
     Fixed,
+    /// Declared by the header of a loop.
+    OfLoop,
     /// Declared by assigning an unknown name.
     Implicit,
     Mutable,

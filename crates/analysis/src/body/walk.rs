@@ -1,7 +1,7 @@
 //! Walks over syntax, without recursion along chains, which can be very long.
 
 use smallvec::SmallVec;
-use strict_syntax::ast::{Expression, ExpressionKind, LoopHeader, Statement, StatementKind};
+use strict_syntax::ast::{Case, Expression, ExpressionKind, LoopHeader, Operator, Statement, StatementKind};
 
 /// Whether `test` holds for the expression or any part of it. The name in `Name(arguments)` is no part of its own.
 pub fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(&'a Expression<'a>) -> bool) -> bool {
@@ -118,4 +118,16 @@ pub fn ungrouped<'a>(mut expression: &'a Expression<'a>) -> &'a Expression<'a> {
         expression = inner;
     }
     expression
+}
+
+/// The values, types and errors that `or` separates in a case, in order.
+pub fn choices<'a>(case: &Case<'a>) -> Vec<&'a Expression<'a>> {
+    let (mut choices, mut rest) = (Vec::new(), case.pattern);
+    while let Some(Expression { kind: ExpressionKind::Binary(Operator::Or, _, [earlier, last]), .. }) = rest {
+        choices.push(last);
+        rest = Some(earlier);
+    }
+    choices.extend(rest);
+    choices.reverse();
+    choices
 }

@@ -17,6 +17,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Instant;
 
+use clap::CommandFactory;
 use strict_project::{
     BackEnd, Caching, Ending, Execution, Keep, Mutation, Options, Progress, Record, SOURCE_BYTES, Sampling, Selection,
     TestReport, Untested,
@@ -25,7 +26,7 @@ use strict_runtime::native::Threads;
 use strict_runtime::process;
 pub use strict_runtime::process::FAILURE;
 
-use crate::arguments::{Format, Test, Testing};
+use crate::arguments::{Arguments, Format, Test, Testing};
 use crate::commands::coverage::CoverageFiles;
 use crate::output::progress::ProgressLine;
 use crate::output::{self, Palette, Stream};
@@ -92,9 +93,31 @@ pub fn standard_input() -> Result<Vec<u8>, String> {
 pub fn run_file(file_and_arguments: &[OsString]) -> Outcome {
     let first = Path::new(&file_and_arguments[0]);
     if first.extension().is_none() {
-        return Err(format!("`{}` is neither a command nor a .strict file; see `strict help`", first.display()).into());
+        let advice =
+            meant_command(first).map_or("see `strict help`".into(), |meant| format!("did you mean `strict {meant}`?"));
+        return Err(format!("`{}` is neither a command nor a .strict file; {advice}", first.display()).into());
     }
     run(file_and_arguments, &Testing::default(), None)
+}
+
+/// The source file or the command that a word without an extension stands for.
+fn meant_command(word: &Path) -> Option<String> {
+    let source = word.with_extension("strict");
+    if source.is_file() {
+        return Some(source.display().to_string());
+    }
+    let word = word.to_str()?;
+    let habit = match word {
+        "init" | "create" => "new",
+        "fmt" => "format",
+        "repl" | "shell" => "eval",
+        "lint" | "fix" => "check",
+        "compile" => "build",
+        _ => word,
+    };
+    let commands = Arguments::command();
+    let mut names = commands.get_subcommands().map(|command| command.get_name());
+    names.find(|name| strsim::osa_distance(name, habit) <= 1).map(str::to_owned)
 }
 
 pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<BackEnd>) -> Outcome {

@@ -200,11 +200,13 @@ impl<'a> Checker<'_, 'a> {
         }
         let holder = self.follow(value, found.path);
         let member = match found.item {
-            Item::Field(position) if self.is_indexing => {
-                self.note_field(holder.ty, position, call.name.span, Usage::Read);
-                self.named_field(holder, position)
+            Item::Field(position) => {
+                if self.is_indexing {
+                    self.note_field(holder.ty, position, call.name.span, Usage::Read);
+                }
+                let member = self.named_field(holder, position);
+                self.guarded_member(member)
             }
-            Item::Field(position) => self.named_field(holder, position),
             Item::Elements => holder,
             Item::Characters => self.characters_of(holder),
             Item::Constant(member) => {
@@ -387,7 +389,9 @@ impl<'a> Checker<'_, 'a> {
         let title = chosen.file.method_title(chosen.index);
         let message = format!("`{title}` does not work with {}: {}", types.join(" and "), inner.diagnostic.message);
         let rule = if inner.diagnostic.rule == Rule::LimitExceeded { Rule::LimitExceeded } else { Rule::TypeMismatch };
-        self.error(rule, self.span, &message);
+        let is_unordered = inner.diagnostic.message.starts_with("`<`");
+        let hint = is_unordered.then_some("a type of yours is ordered by its method `<`; `SortedBy(keys)` needs none");
+        self.error_with_hint(rule, self.span, &message, hint);
         false
     }
 

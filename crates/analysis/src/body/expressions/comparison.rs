@@ -66,14 +66,17 @@ impl<'a> Checker<'_, 'a> {
             let (mut steps, value) = (Steps::new(), self.expression(left));
             let value = self.valued(value);
             let holds = match self.named_type(right) {
-                Some(named) => self.is_type(value, named, reading, &mut fact, &mut steps),
+                Some(named) => {
+                    fact.subject = subject.or_else(|| self.member_subject(value));
+                    self.is_type(value, named, reading, &mut fact, &mut steps)
+                }
                 None => self.is_value(value, right, reading, &mut steps),
             };
             self.after(steps, holds)
         };
         let is_negated = matches!(operator, Operator::IsNot | Operator::IsNotIn);
-        if subject.is_some() && fact.when_true.is_some() {
-            let opposite = Fact { subject, when_true: fact.when_false, when_false: fact.when_true };
+        if fact.subject.is_some() && fact.when_true.is_some() {
+            let opposite = Fact { when_true: fact.when_false, when_false: fact.when_true, ..fact };
             self.guards.learn(self.span, if is_negated { opposite } else { fact });
         }
         if is_negated { self.not(holds) } else { holds }
@@ -345,6 +348,10 @@ impl<'a> Checker<'_, 'a> {
             (Type::Tuple(_), _) => self.tuple_as_list(container),
             _ => container,
         };
+        // As an argument, a value that is no list would become a list of one, and be looked for among whole lists.
+        if let Some(row) = self.element_type(container.ty).filter(|&row| self.element_type(row).is_some()) {
+            self.convert(element, row, Fit::Assigned)?;
+        }
         let statement = self.statement.take();
         let found = self.try_call(container, "in", &[element]);
         self.statement = statement;

@@ -57,12 +57,15 @@ impl<'a> Checker<'_, 'a> {
 
     /// The value of a declaration. A bare `Error` there takes the declared name.
     pub fn declared_value(&mut self, name: &str, value: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
+        let node = self.declared_outcome(name, value, expected);
+        self.valued(node)
+    }
+
+    /// The same where a call that gives nothing will do.
+    pub fn declared_outcome(&mut self, name: &str, value: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
         match value.kind {
             ExpressionKind::Name("Error") => self.within(value, |checker| checker.raise_named(checker.text(name))),
-            _ => {
-                let node = self.expression_toward(value, expected);
-                self.valued(node)
-            }
+            _ => self.expression_toward(value, expected),
         }
     }
 

@@ -40,7 +40,15 @@ impl<'a> Checker<'_, 'a> {
         };
         if let [_, extra, ..] = given {
             let message = format!("{} takes one index", self.a(container.ty));
-            let hint = "index a list of lists one step at a time: `rows(1)(2)`";
+            let hint = match self.program.types.get(container.ty) {
+                Type::Dictionary(..) if key != TypeId::NUMBER && key != TypeId::TEXT => {
+                    "a key of several parts has brackets of its own: `table((1, 2))`"
+                }
+                _ if matches!(element, TypeId::NUMBER | TypeId::CHARACTER) && key == TypeId::NUMBER => {
+                    "a part of it is `.Slice(start, count)`"
+                }
+                _ => "index a list of lists one step at a time: `rows(1)(2)`",
+            };
             return self.error_with_hint(Rule::TooManyArguments, extra.node.span, &message, Some(hint));
         }
         let advice = match given[0].name {

@@ -36,6 +36,9 @@ impl<'a> Checker<'_, 'a> {
             ExpressionKind::Negate(operand) => checker.negation(operand),
             ExpressionKind::Not(operand) => checker.opposite(operand),
             ExpressionKind::To(operand, written) => checker.explicit_conversion(operand, written),
+            ExpressionKind::Binary(..) if let Some(ty) = checker.optional_type(expression) => {
+                checker.default_instance(ty)
+            }
             ExpressionKind::Binary(..) => checker.binary(expression, Reading::Code),
             ExpressionKind::Conditional(parts) => checker.conditional(parts, expected),
         })
@@ -145,6 +148,7 @@ impl<'a> Checker<'_, 'a> {
                 let [then, otherwise] = branches.map(|branch| self.a(branch.ty));
                 let message = format!("the `then` part is {then}, but the `else` part is {otherwise}");
                 let hint = self.bracket_hint(branches[0]).or(self.bracket_hint(branches[1]));
+                let hint = hint.or_else(|| self.shared_trait_hint(branches[0].ty, branches[1].ty));
                 let hint = hint
                     .unwrap_or_else(|| "give both the same type, or declare a union such as `Number or Text`".into());
                 self.error_with_hint(Rule::TypeMismatch, branches[1].span, &message, Some(hint))

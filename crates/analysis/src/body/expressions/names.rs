@@ -6,7 +6,7 @@ use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name,
 
 use crate::body::calls::Call;
 use crate::body::{Checker, Role};
-use crate::declarations::{Found, Item, Named, Template, Unresolved};
+use crate::declarations::{Found, Item, Named, Template, Unresolved, Wanted};
 use crate::hints::{foreign_name, near_name};
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
@@ -125,6 +125,8 @@ impl<'a> Checker<'_, 'a> {
             "Code" if !self.has_near_type(name) => Meaning::Code,
             "Mutable" => Meaning::Mutable,
             "Error" => Meaning::Error,
+            "Generic" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(ty)),
+            "Generics" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(self.program.list_of(ty))),
             _ if BUILT_IN_ERRORS.contains(&name) && !self.has_near_type(name) => Meaning::Error,
             _ if !name.starts_with(|first: char| first.is_ascii_uppercase()) => match self.is_logger_member(name) {
                 true => Meaning::Logger,
@@ -132,6 +134,17 @@ impl<'a> Checker<'_, 'a> {
             },
             _ => self.program.type_named(self.file, name).map_or_else(Meaning::Unresolved, Meaning::Type),
         }
+    }
+
+    /// What `Generic` stands for in code: the type's argument, or else that of the method's first open parameter.
+    fn generic_type(&mut self) -> Option<TypeId> {
+        self.program.scope_of(self.file, self.owner).generic.or_else(|| {
+            let parameters = self.program.signature(self.owner, self.method.filter(|_| self.is_template)?).parameters;
+            let is_open = |wanted| matches!(wanted, Wanted::Anything | Wanted::AnyOf(Template::List));
+            let open = parameters.iter().find(|parameter| is_open(parameter.wanted))?;
+            let ty = self.local(self.scope.bindings()[self.scope.find(open.name)?].local).ty;
+            if open.wanted == Wanted::Anything { Some(ty) } else { self.element_type(ty) }
+        })
     }
 
     fn has_near_type(&self, name: &str) -> bool {
@@ -318,6 +331,12 @@ impl<'a> Checker<'_, 'a> {
         Some(instance.unwrap_or_else(|problem| self.adopt(&[problem]).ty))
     }
 
+    /// The union, if the expression is written like `Text or None`.
+    pub fn optional_type(&mut self, expression: &'a Expression<'a>) -> Option<TypeId> {
+        let ExpressionKind::Binary(Operator::Or, _, [_, last]) = expression.kind else { return None };
+        matches!(last.kind, ExpressionKind::Name("None")).then(|| self.type_argument(expression, Reading::Type))?
+    }
+
     fn type_argument(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Option<TypeId> {
         let mut parts = |parts: &'a [Expression<'a>]| {
             parts
@@ -328,7 +347,6 @@ impl<'a> Checker<'_, 'a> {
         match expression.kind {
             ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
             ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
-            ExpressionKind::Name("Generic") => self.program.scope_of(self.file, self.owner).generic,
             ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)
                 if reading == Reading::Type
                     && let Meaning::Type(Named::Template(template)) = self.applied_meaning(name, arguments) =>

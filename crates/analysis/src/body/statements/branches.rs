@@ -7,6 +7,7 @@ use strict_syntax::ast::{Branch, Case, Expression, ExpressionKind, Name, Operato
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
+use crate::body::walk::choices;
 use crate::body::{Checker, Steps};
 use crate::declarations::{Found, Item};
 use crate::tree::Node;
@@ -64,18 +65,26 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         self.scoped(|checker| {
             // Comparing a failed subject with a value would pass its error on, so errors are tried first.
-            let (errors, values): (Vec<&Case>, Vec<&Case>) =
-                cases.iter().partition(|case| case.pattern.is_some_and(|pattern| checker.names_error(pattern)));
+            let (mut errors, mut values) = (Vec::new(), Vec::new());
+            for case in cases {
+                let (of_errors, of_values): (Vec<_>, Vec<_>) =
+                    choices(case).into_iter().partition(|choice| checker.names_error(choice));
+                if !of_values.is_empty() || case.pattern.is_none() {
+                    values.push((case, of_values));
+                }
+                if !of_errors.is_empty() {
+                    errors.push((case, of_errors));
+                }
+            }
             let subject = checker.named_subject(subject, !errors.is_empty(), &mut steps);
             let (mut chain, mut otherwise) = (Chain::new(), None);
-            for case in errors.into_iter().chain(values) {
-                let Some(pattern) = case.pattern else {
+            for (case, choices) in errors.into_iter().chain(values) {
+                let Some(condition) = checker.is_any_of(subject, &choices) else {
                     otherwise = Some(checker.case_result(case, tail));
                     break;
                 };
-                let kind = ExpressionKind::Binary(Operator::Is, pattern.span, checker.arena.alloc([subject, *pattern]));
-                let condition = checker.arena.alloc(Expression { kind, span: pattern.span });
-                let test = checker.condition(condition);
+                let span = case.pattern.map_or(condition.span, |pattern| pattern.span);
+                let test = Node { span, ..checker.condition(condition) };
                 match checker.settled_by_types(test) {
                     Some(false) => {}
                     Some(true) => {
@@ -95,22 +104,50 @@ impl<'a> Checker<'_, 'a> {
         self.sequence(&steps)
     }
 
-    /// The subject as a name that can be read once for each case.
+    /// The condition of a case with these choices, which are all errors or all not. `else` has none.
+    fn is_any_of(&mut self, subject: Expression<'a>, choices: &[&'a Expression<'a>]) -> Option<&'a Expression<'a>> {
+        let arena = self.arena;
+        let joined = |operator, sides: [Expression<'a>; 2], span| Expression {
+            kind: ExpressionKind::Binary(operator, span, arena.alloc(sides)),
+            span,
+        };
+        let condition = match choices {
+            [first, .., last] if self.names_error(first) => {
+                let errors = arena.alloc_slice_fill_iter(choices.iter().map(|&&choice| choice));
+                let span = first.span.to(last.span);
+                joined(Operator::IsIn, [subject, Expression { kind: ExpressionKind::List(errors), span }], span)
+            }
+            _ => (choices.iter().map(|&&choice| joined(Operator::Is, [subject, choice], choice.span)))
+                .reduce(|earlier, next| joined(Operator::Or, [earlier, next], earlier.span.to(next.span)))?,
+        };
+        Some(arena.alloc(condition))
+    }
+
+    /// The subject in a form that can be read once for each case.
     fn named_subject(
         &mut self,
         subject: &'a Expression<'a>,
         keeps_errors: bool,
         steps: &mut Steps<'a>,
     ) -> Expression<'a> {
-        if let ExpressionKind::Name(name) = subject.kind
-            && matches!(
-                self.meaning(name),
-                Meaning::Binding(_)
-                    | Meaning::Value(_)
-                    | Meaning::Index
-                    | Meaning::Own(Found { item: Item::Field(_), .. })
-            )
+        let is_name = matches!(subject.kind, ExpressionKind::Name(name) if matches!(
+            self.meaning(name),
+            Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index | Meaning::Own(Found { item: Item::Field(_), .. })
+        ));
+        // Cases narrow what stays as it is written. They may read only a part of it, and line values show it whole.
+        let read_whole = |checker: &mut Self| {
+            let value = checker.expression(subject);
+            let is_member = checker.member_subject(value).is_some();
+            if is_member || (is_name && !value.is_void()) { Ok(value) } else { Err(()) }
+        };
+        if (is_name || matches!(subject.kind, ExpressionKind::Dot(..)))
+            && !keeps_errors
+            && let Ok(value) = self.tentatively(read_whole)
         {
+            self.stored(value, steps);
+            return *subject;
+        }
+        if is_name {
             return *subject;
         }
         // No program can write this name, so it hides none.

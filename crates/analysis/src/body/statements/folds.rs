@@ -42,7 +42,7 @@ impl<'a> Checker<'_, 'a> {
         let planned = total.map(|(local, how)| (self.local(local).ty, how)).or_else(|| self.plan(None));
         let Some((ty, how)) = planned else {
             let is_explained = self.problems.len() > problems || self.result == Wanted::Exact(TypeId::UNKNOWN);
-            return if is_explained { self.unknown() } else { self.missing_result("a loop cannot add up to that") };
+            return if is_explained { self.unknown() } else { self.cannot_combine() };
         };
         let start = match how {
             Combination::Product => self.number(1.0),
@@ -51,6 +51,13 @@ impl<'a> Checker<'_, 'a> {
         let total = total.map_or_else(|| self.new_local(ty), |(local, _)| local);
         let result = self.give(self.local(total));
         self.sequence(&[self.define(total, start), rounds, result])
+    }
+
+    fn cannot_combine(&mut self) -> Node<'a> {
+        let result = crate::hints::with_article(&self.program.wanted_name(self.result));
+        let message = format!("the method gives {result}, but a loop cannot add up to that");
+        let hint = "end the method with a line that is its result, such as a `mutable` local that the loop fills";
+        self.error_with_hint(Rule::ReturnTypeMismatch, self.span, &message, Some(hint))
     }
 
     fn zero(&mut self, ty: TypeId) -> Node<'a> {
@@ -138,7 +145,7 @@ impl<'a> Checker<'_, 'a> {
             None => match self.plan(Some(value.ty)) {
                 Some((ty, how)) => (self.start_total(ty, how), how),
                 None if self.result == Wanted::Exact(TypeId::UNKNOWN) => return self.unknown(),
-                None => return self.missing_result("a loop cannot add up to that"),
+                None => return self.cannot_combine(),
             },
         };
         let total = self.local(total);
@@ -169,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
             None => {
                 let message =
                     format!("each round of this loop must give {}, but this is {}", self.a(piece), self.a(value.ty));
-                let hint = self.conversion_hint(value, piece);
+                let hint = self.round_hint(value, piece).or_else(|| self.conversion_hint(value, piece));
                 self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
             }
         }

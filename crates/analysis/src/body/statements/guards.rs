@@ -1,10 +1,14 @@
 //! What a condition says about names in the code that it guards: `found is Text`, `found is Error`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use strict_syntax::Span;
-use strict_syntax::ast::{Expression, ExpressionKind, Operator};
+use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 
+use super::places::whole_of;
 use crate::body::Checker;
+use crate::body::walk::{bare_name, each_part, each_statement};
+use crate::declarations::Item;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
 
@@ -14,6 +18,27 @@ pub enum Subject<'a> {
     Name(&'a str),
     /// A loop's element, which is `value` in that loop and `outer` in the next.
     Element(LocalId),
+    /// A stored member after a dot, by the local that holds it and the positions of the members that lead there.
+    Member(LocalId, &'a [u32]),
+}
+
+/// Guards reach no deeper, so that a long chain of members is read in linear time.
+const DEEPEST_MEMBER: usize = 16;
+
+type Path = SmallVec<[u32; 4]>;
+
+/// The local that the node reads, and the stored members that it reads within it.
+fn path_of(node: Node) -> Option<(LocalId, Path)> {
+    let mut path = Path::new();
+    for part in std::iter::successors(Some(node), |&part| whole_of(part)).take(2 * DEEPEST_MEMBER) {
+        match part.kind {
+            Kind::Local(local) => return Some((local, path)),
+            Kind::Field(_, position) => path.insert(0, position),
+            Kind::Narrow(_) | Kind::Block(_) => {}
+            _ => return None,
+        }
+    }
+    None
 }
 
 /// The type that a subject has when a comparison is true, and when it is false. `ERROR` is the error in its place.
@@ -46,7 +71,15 @@ impl<'a> Guards<'a> {
     }
 
     pub fn withdraw(&mut self, name: &str) {
-        self.assumed.iter_mut().filter(|(guarded, _)| *guarded == Subject::Name(name)).for_each(|(_, ty)| *ty = None);
+        self.withdraw_where(|guarded| guarded == Subject::Name(name));
+    }
+
+    fn withdraw_where(&mut self, is_outdated: impl Fn(Subject) -> bool) {
+        self.assumed.iter_mut().filter(|(guarded, _)| is_outdated(*guarded)).for_each(|(_, ty)| *ty = None);
+    }
+
+    fn subjects(&self) -> Vec<Subject<'a>> {
+        self.assumed.iter().filter_map(|&(subject, ty)| ty.and(Some(subject))).collect()
     }
 
     /// For a name that now means something else.
@@ -122,8 +155,96 @@ impl<'a> Checker<'_, 'a> {
         self.under_guard(self.local(element), self.guards.type_of(Subject::Element(element)))
     }
 
+    /// What a comparison with this value can tell something about, if it is a stored member of a local.
+    pub fn member_subject(&self, value: Node<'a>) -> Option<Subject<'a>> {
+        let (local, path) = path_of(value).filter(|(_, path)| !path.is_empty())?;
+        self.program
+            .types
+            .is_dynamic(self.unguarded(value).ty)
+            .then(|| Subject::Member(local, self.arena.alloc_slice_copy(&path)))
+    }
+
+    pub fn guarded_member(&mut self, member: Node<'a>) -> Node<'a> {
+        if self.guards.assumed.is_empty() || !self.program.types.is_dynamic(member.ty) {
+            return member;
+        }
+        let guard = path_of(member).and_then(|(local, path)| self.guards.type_of(Subject::Member(local, &path)));
+        self.under_guard(member, guard)
+    }
+
+    /// After an assignment, nothing is known about the place or its members.
+    pub fn forget_replaced(&mut self, place: Node<'a>) {
+        let Some((root, path)) = path_of(place) else { return };
+        self.guards.withdraw_where(
+            |guarded| matches!(guarded, Subject::Member(local, within) if local == root && within.starts_with(&path)),
+        );
+        if let ([position], true) = (&path[..], Some(root) == self.instance) {
+            self.guards.withdraw(self.program.types.layout(self.owner).fields[*position as usize].name);
+        }
+    }
+
+    /// After a call that changes the place, it has its type still, but its members may not.
+    pub fn forget_members_of(&mut self, place: Node<'a>) {
+        let Some((root, path)) = path_of(place) else { return };
+        self.guards.withdraw_where(|guarded| {
+            matches!(guarded, Subject::Member(local, within)
+                if local == root && within.len() > path.len() && within.starts_with(&path))
+        });
+        if path.is_empty() && Some(root) == self.instance {
+            self.forget_unions(|checker, name| checker.scope.find(name).is_none());
+        }
+    }
+
+    /// Forgets what an earlier round of the loop may have changed.
+    pub fn forget_changed_by(&mut self, body: &'a [Statement<'a>]) {
+        let subjects = self.guards.subjects();
+        if subjects.is_empty() {
+            return;
+        }
+        let (mut assigned, mut calls_own) = (FxHashSet::default(), false);
+        each_statement(body, &mut |statement| {
+            if let StatementKind::Assign(&Expression { kind: ExpressionKind::Name(name), .. }, _) = statement.kind {
+                assigned.insert(name);
+            }
+        });
+        each_part(body, |part| {
+            calls_own |= bare_name(part).is_some_and(|name| self.program.declared(self.file, name).method.is_some());
+        });
+        self.forget_unions(|checker, name| {
+            assigned.contains(name) || (calls_own && checker.scope.find(name).is_none())
+        });
+        for subject in subjects {
+            if matches!(subject, Subject::Member(local, _) if self.can_change(local)) {
+                self.guards.withdraw_where(|guarded| guarded == subject);
+            }
+        }
+    }
+
+    /// A union can be used as any of its types without a guard. A trait's value cannot, so that keeps its guard.
+    fn forget_unions(&mut self, may_have_changed: impl Fn(&Self, &str) -> bool) {
+        for subject in self.guards.subjects() {
+            if let Subject::Name(name) = subject
+                && may_have_changed(self, name)
+                && self.guards.type_of(subject) != Some(TypeId::ERROR)
+                && self.type_of_mutable(name).is_some_and(|ty| !self.alternatives(ty).is_empty())
+            {
+                self.guards.withdraw(name);
+            }
+        }
+    }
+
+    /// The declared type of the `mutable` local or member of that name.
+    pub fn type_of_mutable(&mut self, name: &'a str) -> Option<TypeId> {
+        if let Some(position) = self.scope.find(name) {
+            let local = self.scope.get(position).local;
+            return self.scope.is_mutable(local).then(|| self.local(local).ty);
+        }
+        let Item::Field(field) = self.program.own_item(self.owner, name)? else { return None };
+        self.is_mutable_field(field).then(|| self.program.members(self.owner).fields[field as usize].ty)
+    }
+
     /// The name's value with the type that its guard gives it. Narrowing is checked all the same,
-    /// because a loop or a call may have changed the variable since.
+    /// because a loop or a call may have changed a trait's value since.
     pub fn guarded(&mut self, name: &str, value: Node<'a>) -> Node<'a> {
         match self.guards.type_of(Subject::Name(name)) {
             Some(TypeId::ERROR) => {

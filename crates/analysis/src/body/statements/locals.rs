@@ -13,8 +13,11 @@ use crate::types::TypeId;
 impl<'a> Checker<'_, 'a> {
     pub fn declare(&mut self, binding: Binding<'a>) {
         let name = binding.name;
-        if self.scope.find(name.text).is_some() {
-            let hint = "choose another name, or declare the first one `mutable` and assign it";
+        if let Some(first) = self.scope.find(name.text) {
+            let hint = match self.scope.get(first).kind {
+                BindingKind::Parameter => "a parameter has this name, in the tests too: choose another",
+                _ => "choose another name, or declare the first one `mutable` and assign it",
+            };
             self.error_with_hint(
                 Rule::NameAlreadyDeclared,
                 name.span,
@@ -86,16 +89,19 @@ impl<'a> Checker<'_, 'a> {
         steps: &mut Steps<'a>,
     ) -> Node<'a> {
         self.catching += u32::from(keeps_errors);
-        let mut node = self.declared_value(name.text, value, None);
+        // The error is all there is to keep of a method without a result.
+        let mut node = match keeps_errors {
+            true => self.declared_outcome(name.text, value, None),
+            false => self.declared_value(name.text, value, None),
+        };
         self.catching -= u32::from(keeps_errors);
         let is_mutable = matches!(kind, BindingKind::Mutable);
         if node.literal_error_name().is_some() && !is_mutable && !keeps_errors {
             self.declare(Binding::new(name, BindingKind::Error(self.boxed(node)), LocalId(u32::MAX)));
             return self.nothing();
         }
-        if node.ty == TypeId::NOTHING && is_mutable {
-            let hint =
-                "a local takes its type from its first value; an optional one can come from a member or a method";
+        if node.ty == TypeId::NOTHING && is_mutable && (node.is_simple() || !keeps_errors) {
+            let hint = format!("name the type too, as in `mutable {} = Text or None`", name.text);
             node = self.error_with_hint(
                 Rule::TypeMismatch,
                 value.span,
@@ -171,6 +177,7 @@ impl<'a> Checker<'_, 'a> {
         let mut value = self.expression_as(value, if place.ty == TypeId::NEVER { TypeId::NOTHING } else { place.ty });
         self.catching -= u32::from(binding.error.is_some());
         self.guards.withdraw(name.text);
+        self.forget_replaced(place);
         if let Some(slot) = binding.error {
             let mut steps = Steps::new();
             let kept = self.kept(value, &mut steps);

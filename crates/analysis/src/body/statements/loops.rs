@@ -75,8 +75,19 @@ impl<'p, 'a> Checker<'p, 'a> {
     }
 
     pub fn loop_statement(&mut self, header: &'a Loop<'a>, tail: Tail) -> Node<'a> {
-        let rounds =
-            |checker: &mut Self, tail| checker.rounds(header.header, &mut |checker| checker.block(header.body, tail));
+        // A condition is asked anew in each round, and what it tells holds. A source is read once, before all rounds.
+        let has_condition = matches!(header.header, LoopHeader::While(_));
+        if has_condition {
+            self.forget_changed_by(header.body);
+        }
+        let rounds = |checker: &mut Self, tail| {
+            checker.rounds(header.header, &mut |checker| {
+                if !has_condition {
+                    checker.forget_changed_by(header.body);
+                }
+                checker.block(header.body, tail)
+            })
+        };
         match tail {
             Tail::Result if self.result != crate::declarations::Wanted::Exact(TypeId::NOTHING) => {
                 self.folded(|checker| rounds(checker, Tail::Round))
@@ -171,7 +182,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             };
             for (&name, part) in names.iter().zip(parts) {
                 let local = checker.as_local(part, &mut steps);
-                checker.declare(Binding::new(name, BindingKind::Fixed, local));
+                checker.declare(Binding::new(name, BindingKind::OfLoop, local));
             }
             let round = body(checker);
             steps.push(round);

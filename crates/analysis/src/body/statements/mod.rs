@@ -124,7 +124,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn test_below_code(&mut self, span: strict_syntax::Span) -> Node<'a> {
-        let hint = "move it above the first line of code";
+        let hint = self.test_in_steps_hint(span).unwrap_or("move it above the first line of code");
         self.error_with_hint(
             Rule::TestBelowCode,
             span,
@@ -197,6 +197,7 @@ impl<'a> Checker<'_, 'a> {
     fn unused(&mut self, value: Node<'a>, tail: Tail) -> Node<'a> {
         let (written, ty) = (self.quoted(value.span), self.type_name(value.ty));
         let hint = match tail {
+            _ if let Some(hint) = self.unused_value_hint(value) => hint,
             Tail::Result => format!("to give it as the result, write `{ty}` at the end of the method's header"),
             Tail::RoundEnd if self.needs_result() => "only a loop that ends its method gives a value".to_owned(),
             _ => format!(

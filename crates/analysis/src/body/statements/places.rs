@@ -27,7 +27,7 @@ pub enum Access {
 }
 
 /// The value that the node is a part or a view of.
-fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
+pub(super) fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
     match node.kind {
         Kind::Field(whole, _)
         | Kind::Element(whole, _)
@@ -103,7 +103,7 @@ impl<'a> Checker<'_, 'a> {
         self.file.text(root) == name && !reads_it_too
     }
 
-    fn is_mutable_field(&mut self, field: u32) -> bool {
+    pub(super) fn is_mutable_field(&mut self, field: u32) -> bool {
         let member = self.program.members(self.owner).fields[field as usize].member;
         self.file.has_mutable_members && self.file.member(member).kind == MemberKind::Mutable
     }
@@ -249,6 +249,10 @@ impl<'a> Checker<'_, 'a> {
                     _ => return self.declaration(BindingKind::Implicit, name, value, steps),
                 }
             }
+            ExpressionKind::Dot(..) => {
+                let guarded = self.expression(target);
+                self.unguarded(guarded)
+            }
             _ => self.expression(target),
         };
         let access = self.access(place);
@@ -272,6 +276,7 @@ impl<'a> Checker<'_, 'a> {
         if let ExpressionKind::Name(name) = target.kind {
             self.guards.withdraw(name);
         }
+        self.forget_replaced(place);
         self.store(place, value)
     }
 
@@ -312,6 +317,7 @@ impl<'a> Checker<'_, 'a> {
             return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, receiver, &action);
         }
         self.note_mutation(receiver, access, Mutation::Yes);
+        self.forget_members_of(receiver);
         self.changing(receiver, |checker, place| {
             let changed = checker.invoke(place, chosen, bound);
             if place.ty == TypeId::CHARACTER { checker.store(place, changed) } else { checker.assign(place, changed) }
@@ -338,6 +344,7 @@ impl<'a> Checker<'_, 'a> {
             arguments[0] = self.local(copy);
         }
         self.note_mutation(arguments[0], access, mutation);
+        self.forget_members_of(arguments[0]);
 
         let on_error = if self.is_seen_after_error(access) || self.is_trait(chosen.owner) {
             OnError::HandBack
@@ -371,6 +378,9 @@ impl<'a> Checker<'_, 'a> {
             (Some((name, BindingKind::Parameter)), _) => {
                 format!("parameters never change: start with `mutable changed = {name}`")
             }
+            (Some((name, BindingKind::OfLoop)), _) => {
+                format!("a loop's names never change: assign `items(index)`, or start with `mutable changed = {name}`")
+            }
             (Some((name, _)), _) => format!("declare it with `mutable {name} = ...`"),
             (_, Some(name)) => format!(
                 "declare it as `mutable {name}`, or give a changed copy: `{}(value, {name} = ...)`",
@@ -381,6 +391,9 @@ impl<'a> Checker<'_, 'a> {
                 && self.is_place(place) =>
             {
                 format!("only a method that gives `Mutable({})` assigns to `value`", self.file.source.name)
+            }
+            _ if rule == Rule::AssignmentNeedsMutableVariable && matches!(place.kind, Kind::Call(..)) => {
+                "`=` assigns; to compare, write `is`".to_owned()
             }
             _ => "only a `mutable` variable or member can change".to_owned(),
         };

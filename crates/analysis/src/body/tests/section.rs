@@ -3,13 +3,15 @@
 use std::cell::Cell;
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{Body, Expression, ExpressionKind, LocalKind, LoopHeader, Name, Statement, StatementKind};
+use strict_syntax::ast::{
+    Body, Expression, ExpressionKind, LocalKind, LoopHeader, Name, Operator, Statement, StatementKind,
+};
 use strict_syntax::{Span, parse_block};
 
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
-use crate::body::walk::{any_part, bare_name, each_part, each_statement, end_of, expressions, ungrouped};
+use crate::body::walk::{any_part, bare_name, choices, each_part, each_statement, end_of, expressions, ungrouped};
 use crate::body::{Checker, Steps};
 use crate::declarations::{File, Found, Item};
 use crate::functions::Key;
@@ -138,11 +140,11 @@ impl<'a> Checker<'_, 'a> {
             }
             next += 1;
         }
-        let mut below = Vec::new();
+        let (mut below, in_steps) = (Vec::new(), self.test_in_steps(all, next));
         let first_of_code = top;
         for position in first_of_code..all.len() {
             let is_last_candidate = position + 1 == all.len() && next == position;
-            if position >= next && self.tests_the_method(all, position) {
+            if in_steps == Some(position) || (position >= next && self.tests_the_method(all, position)) {
                 if is_last_candidate { top = all.len() } else { below.push(position) }
             }
             if !(next + 1 == all.len() && position < next) {
@@ -214,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
             StatementKind::Expression(_) | StatementKind::For(_) => {
                 !self.names_call(statement)
                     && (is_evidently_boolean(statement) || {
-                        let trial = self.trial(all, position);
+                        let trial = self.trial(all, &all[position..=position]);
                         trial.is_boolean || trial.is_broken
                     })
             }
@@ -224,12 +226,17 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn local_line(&mut self, kind: LocalKind, name: Name<'a>, value: &'a Expression<'a>) -> Line {
+        let is_straight = !may_skip_parts(value);
         let is_code = any_part(value, |part| {
             let Some(name) = bare_name(part) else { return false };
             let calls_own = || {
                 kind == LocalKind::Let
                     && self.scope.find(name).is_none()
-                    && self.program.declared(self.file, name).method.is_some()
+                    && self
+                        .program
+                        .declared(self.file, name)
+                        .method
+                        .is_some_and(|first| !(is_straight && self.is_only_own(first)))
             };
             calls_own() || self.is_of_call(name, Some(part))
         });
@@ -240,6 +247,32 @@ impl<'a> Checker<'_, 'a> {
             self.scope.push(Binding::new(name, BindingKind::Fixed, LocalId(0)));
         }
         Line::Shared
+    }
+
+    /// Whether the overloads that start here are just the method being sorted. Code that began by calling it would
+    /// never end, so such a call belongs to a test.
+    fn is_only_own(&self, first: u32) -> bool {
+        Some(first) == self.method && self.file.next_overload[first as usize].is_none()
+    }
+
+    /// The Boolean line of a test in steps: one that follows a `mutable` local at the start of the code, where
+    /// nothing is named of the call, and the method itself is called.
+    fn test_in_steps(&mut self, all: &'a [Statement<'a>], first: usize) -> Option<usize> {
+        let method = self.file.method(self.method?);
+        if method.slow || !matches!(all.get(first)?.kind, StatementKind::Declare(LocalKind::Mutable, ..)) {
+            return None;
+        }
+        let is_step = |statement: &Statement<'a>| {
+            let is_simple = matches!(
+                statement.kind,
+                StatementKind::Declare(..) | StatementKind::Assign(..) | StatementKind::Expression(_)
+            );
+            is_simple && !expressions(statement).into_iter().any(may_skip_parts)
+        };
+        let steps = all[first..all.len() - 1].iter().take_while(|step| is_step(step)).count();
+        let last = (first..first + steps).rfind(|&position| is_evidently_boolean(&all[position]))?;
+        let steps = &all[first..=last];
+        (!steps.iter().any(|step| self.names_call(step)) && self.trial(all, steps).calls_method).then_some(last)
     }
 
     fn is_parameter(&mut self, name: &str) -> bool {
@@ -347,14 +380,13 @@ impl<'a> Checker<'_, 'a> {
                 || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name);
         });
         mentions_method && {
-            let trial = self.trial(all, position);
+            let trial = self.trial(all, &all[position..=position]);
             trial.is_boolean && trial.calls_method
         }
     }
 
-    /// Checks one line as a test.
-    fn trial(&mut self, all: &'a [Statement<'a>], position: usize) -> Trial {
-        let statement = std::slice::from_ref(&all[position]);
+    /// Checks lines as a test.
+    fn trial(&mut self, all: &'a [Statement<'a>], lines: &'a [Statement<'a>]) -> Trial {
         // A line that names nothing of the call can only need locals of the test section, wherever that ends.
         let section = self.section_of_trials.unwrap_or_else(|| self.new_section(all, all, &[], &[]));
         self.section_of_trials = Some(section);
@@ -364,9 +396,9 @@ impl<'a> Checker<'_, 'a> {
         let mut checker = Checker::new(self.program, self.file, self.owner);
         (checker.method, checker.section) = (method, Some(section));
         checker.is_indexing = false;
-        checker.shared_locals(statement, &mut Steps::new());
+        checker.shared_locals(lines, &mut Steps::new());
         checker.last_free_value = None;
-        checker.add_statement(&statement[0], Tail::Free, &mut Steps::new());
+        checker.statements(lines, Tail::Free, &mut Steps::new());
         let is_boolean = checker.last_free_value == Some(TypeId::BOOLEAN);
         let is_broken = checker.last_free_value.is_some_and(|ty| ty == TypeId::UNKNOWN);
         let is_method = |program: &mut Program<'a>, id| match program.functions.key(id) {
@@ -380,7 +412,7 @@ impl<'a> Checker<'_, 'a> {
             self.program.functions.forget_since(finished);
         }
         Trial {
-            is_boolean: is_boolean || (is_broken && calls_method && is_evidently_boolean(&statement[0])),
+            is_boolean: is_boolean || (is_broken && calls_method && lines.last().is_some_and(is_evidently_boolean)),
             is_broken,
             calls_method,
         }
@@ -420,7 +452,7 @@ impl<'a> Checker<'_, 'a> {
             each_part(section.all, |part| subjects.extend(self.compared_with_error(part)));
             each_statement(section.all, &mut |statement| {
                 if let StatementKind::Select(subject, cases) = statement.kind
-                    && cases.iter().any(|case| case.pattern.is_some_and(|pattern| self.names_error(pattern)))
+                    && cases.iter().flat_map(choices).any(|choice| self.names_error(choice))
                 {
                     subjects.push(subject);
                 }
@@ -452,6 +484,13 @@ fn is_written_error(value: &Expression) -> bool {
     }
 }
 
+/// Whether a part of the expression runs only under a condition.
+fn may_skip_parts(expression: &Expression) -> bool {
+    any_part(expression, |part| {
+        matches!(part.kind, ExpressionKind::Conditional(_) | ExpressionKind::Binary(Operator::And | Operator::Or, ..))
+    })
+}
+
 fn is_evidently_boolean(statement: &Statement) -> bool {
     let mut expression = match statement.kind {
         StatementKind::Expression(expression) => expression,
@@ -465,11 +504,7 @@ fn is_evidently_boolean(statement: &Statement) -> bool {
     loop {
         expression = match expression.kind {
             ExpressionKind::Binary(operator, ..) if operator.is_comparison() => return true,
-            ExpressionKind::Binary(
-                strict_syntax::ast::Operator::And | strict_syntax::ast::Operator::Or,
-                _,
-                [_, right],
-            ) => right,
+            ExpressionKind::Binary(Operator::And | Operator::Or, _, [_, right]) => right,
             ExpressionKind::Group(inner) => inner,
             kind => return matches!(kind, ExpressionKind::Not(_) | ExpressionKind::Boolean(_)),
         }

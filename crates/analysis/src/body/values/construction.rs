@@ -31,7 +31,8 @@ impl<'a> Checker<'_, 'a> {
             }
             Type::Trait(_) | Type::Union(_) if !self.program.has_empty_value(ty) => {
                 let message = format!("`{}` has no value of its own", self.type_name(ty));
-                self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some("use a type that implements it"))
+                let hint = self.valueless_type_hint(ty);
+                self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint))
             }
             Type::Error | Type::Never => self.new_error(&[]),
             _ => self.node(Kind::Nothing, ty),

@@ -42,6 +42,14 @@ impl<'a> Checker<'_, 'a> {
         let operand = if written.contains(' ') && !value.is_literal() { format!("({written})") } else { written };
         match (value.ty, ty) {
             _ if self.element_type(value.ty) == Some(ty) => self.bracket_hint(value),
+            _ if self.element_type(ty) == Some(value.ty) && value.is_literal() => {
+                Some(format!("a list of one is written `({operand})`"))
+            }
+            (TypeId::NUMBERS, TypeId::TEXTS) => Some(format!("convert each element with `{operand} to Texts`")),
+            (TypeId::TEXTS, TypeId::NUMBERS) => Some(format!("convert each element with `{operand} to Numbers`")),
+            (_, TypeId::BOOLEAN) if self.alternatives(value.ty).contains(&TypeId::NOTHING) => {
+                Some(format!("compare it: `{operand} is not None`"))
+            }
             (TypeId::NUMBER | TypeId::BOOLEAN, TypeId::TEXT) | (TypeId::TEXT, TypeId::NUMBER) => {
                 Some(format!("convert it with `{operand} to {}`", self.type_name(ty)))
             }
@@ -53,7 +61,7 @@ impl<'a> Checker<'_, 'a> {
             (_, TypeId::BOOLEAN) if self.element_type(value.ty).is_some() => {
                 Some(format!("compare it: `{operand}.Length > 0`"))
             }
-            _ => None,
+            _ => self.unimplemented_trait_hint(value, ty).or_else(|| self.shared_trait_hint(ty, value.ty)),
         }
     }
 
