@@ -27,13 +27,17 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         .arg("-l:liblua5.4.a")
         .arg("-lm"))?;
     let row = |&(what, method, size, calls): &(&str, &str, u32, u32)| {
-        let mut commands = [&host, &twin].map(Command::new);
+        let mut commands = [&host, &host, &twin].map(Command::new);
         commands.iter_mut().for_each(|command| _ = command.args([method, &size.to_string(), &calls.to_string()]));
-        let [strict, lua] = interleaved(commands, workbench.rounds_or(5))?;
-        ensure!(strict.printed == lua.printed, "for {what}, Strict gave {} and Lua {}", strict.printed, lua.printed);
+        commands[1].arg("values");
+        let [strict, values, lua] = interleaved(commands, workbench.rounds_or(5))?;
+        for ours in [&strict, &values] {
+            ensure!(ours.printed == lua.printed, "for {what}, Strict gave {} and Lua {}", ours.printed, lua.printed);
+        }
         let each = |timing: &Timing| format!("{:.2?}", timing.median / calls);
         let peers = format!("Lua 5.4's C API {}; {:.2}x its time", each(&lua), strict.ratio_to(&lua));
-        Ok(Row { what: format!("Embedded call: {what}"), strict: each(&strict), peers, must: None, goal: None })
+        let strict = format!("{} ({} through `Value`s)", each(&strict), each(&values));
+        Ok(Row { what: format!("Embedded call: {what}"), strict, peers, must: None, goal: None })
     };
     CALLS.iter().map(row).collect()
 }

@@ -17,7 +17,7 @@ pub mod sources;
 pub mod tree;
 pub mod types;
 
-pub use body::{Callable, HostedRecord, HostedTrait, Receiver};
+pub use body::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
 pub use body::{CodeLine, EditedCode, LineForm, MethodPlace, Probe, ReplEntry, ReplLocal, walk};
 pub use body::{Examples, Form, Offer};
 pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};

@@ -3,22 +3,31 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
-use crate::{Error, Implementation, Record, Value};
+use strict_runtime::{Content, Entries};
+
+use crate::{Borrowed, Error, Implementation, Record, Value};
 
 /// Up to this size, every whole number is a Number.
 const LARGEST_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
-/// The types that [`Value::to`] gives. Implement it to read records into a type of your own.
+/// The types that [`Value::to`] and [`Instance::call_as`](crate::Instance::call_as) give.
+/// Implement it to read records into a type of your own.
 pub trait FromValue: Sized {
     /// Fails with [`Error::WrongValue`].
     fn from_value(value: &Value) -> Result<Self, Error>;
+
+    /// The same for a result of [`Instance::call_as`](crate::Instance::call_as). Implement it too to spare the `Value`.
+    #[inline]
+    fn from_borrowed(value: Borrowed) -> Result<Self, Error> {
+        Self::from_value(&value.copy())
+    }
 }
 
 /// For a value that is not what is wanted, unless it is a record around one.
 fn unwrapped<T: FromValue>(value: &Value, wanted: &str) -> Result<T, Error> {
     match value {
         Value::Record(record) if let [(_, only)] = &record.members[..] => only.to(),
-        _ => Err(Error::WrongValue(format!("{wanted} is needed, but this is {}", value.described()))),
+        _ => Err(Error::WrongValue(format!("{wanted} is needed, but this is {}", value.outside()))),
     }
 }
 
@@ -110,9 +119,12 @@ impl<K: Into<Value>, V: Into<Value>, S> From<HashMap<K, V, S>> for Value {
     }
 }
 
-/// Each entry is `[generics] type, what is wanted, pattern => result`.
+/// Each entry is `[generics] type, what is wanted, pattern => result`. A shorter way from Strict's memory may follow.
 macro_rules! from_value {
-    ($([$($generics:tt)*] $rust:ty, $wanted:expr, $pattern:pat $(if $guard:expr)? => $result:expr;)*) => {$(
+    ($(
+        [$($generics:tt)*] $rust:ty, $wanted:expr, $pattern:pat $(if $guard:expr)? => $result:expr
+        $(, |$borrowed:ident| $content:pat => $read:expr)?;
+    )*) => {$(
         impl<$($generics)*> FromValue for $rust {
             #[inline]
             fn from_value(value: &Value) -> Result<Self, Error> {
@@ -121,6 +133,13 @@ macro_rules! from_value {
                     _ => unwrapped(value, $wanted),
                 }
             }
+
+            $(fn from_borrowed($borrowed: Borrowed) -> Result<Self, Error> {
+                match $borrowed.given.content() {
+                    $content => $read,
+                    _ => Self::from_value(&$borrowed.copy()),
+                }
+            })?
         }
     )*};
 }
@@ -128,14 +147,21 @@ macro_rules! from_value {
 from_value! {
     [] f64, "a Number", Value::Number(number) => Ok(*number);
     [] bool, "a Boolean", Value::Boolean(truth) => Ok(*truth);
-    [] String, "a Text", Value::Text(text) => Ok(text.clone());
+    [] String, "a Text", Value::Text(text) => Ok(text.clone()),
+        |whole| Content::Text(text) => Ok(text.into_owned());
     [] char, "one character", Value::Text(text) if text.parse::<char>().is_ok() => Ok(text.parse().unwrap_or_default());
     [] (), "None", Value::None => Ok(());
-    [T: FromValue] Vec<T>, "a list", Value::List(elements) => list(elements);
+    [T: FromValue] Vec<T>, "a list", Value::List(elements) => list(elements.iter().map(Value::to)),
+        |whole| Content::List(elements) => match elements.numbers() {
+            Some(numbers) => list(numbers.map(|number| Value::Number(number).to())),
+            None => list(elements.iter().map(|element| whole.part(element).to())),
+        };
     [A: FromValue, B: FromValue] (A, B), "a pair", Value::List(pair) if pair.len() == 2 => Ok((pair[0].to()?, pair[1].to()?));
-    [K: FromValue + Ord, V: FromValue] BTreeMap<K, V>, "a dictionary", Value::Dictionary(entries) => map(entries);
+    [K: FromValue + Ord, V: FromValue] BTreeMap<K, V>, "a dictionary", Value::Dictionary(entries) => map(entries),
+        |whole| Content::Dictionary(entries) => borrowed_map(whole, &entries);
     [K: FromValue + Hash + Eq, V: FromValue, S: BuildHasher + Default] HashMap<K, V, S>, "a dictionary",
-        Value::Dictionary(entries) => map(entries);
+        Value::Dictionary(entries) => map(entries),
+        |whole| Content::Dictionary(entries) => borrowed_map(whole, &entries);
 }
 
 macro_rules! whole_from_value {
@@ -148,10 +174,11 @@ macro_rules! whole_from_value {
 
 whole_from_value!(i8, u8, i16, u16, i32, u32, i64, u64, isize, usize);
 
-fn list<T: FromValue>(elements: &[Value]) -> Result<Vec<T>, Error> {
+#[inline]
+fn list<T>(elements: impl ExactSizeIterator<Item = Result<T, Error>>) -> Result<Vec<T>, Error> {
     let mut list = Vec::with_capacity(elements.len());
     for element in elements {
-        list.push(element.to()?);
+        list.push(element?);
     }
     Ok(list)
 }
@@ -160,14 +187,30 @@ fn map<K: FromValue, V: FromValue, Map: FromIterator<(K, V)>>(entries: &[(Value,
     entries.iter().map(|(key, mapped)| Ok((key.to()?, mapped.to()?))).collect()
 }
 
+fn borrowed_map<'b, K: FromValue, V: FromValue, Map: FromIterator<(K, V)>>(
+    whole: Borrowed<'b>,
+    entries: &Entries<'b>,
+) -> Result<Map, Error> {
+    entries.iter().map(|(key, mapped)| Ok((whole.part(key).to()?, whole.part(mapped).to()?))).collect()
+}
+
 impl<T: FromValue> FromValue for Option<T> {
     fn from_value(value: &Value) -> Result<Self, Error> {
         if *value == Value::None { Ok(None) } else { value.to().map(Some) }
+    }
+
+    fn from_borrowed(value: Borrowed) -> Result<Self, Error> {
+        if value.given.is_none() { Ok(None) } else { value.to().map(Some) }
     }
 }
 
 impl FromValue for Value {
     fn from_value(value: &Value) -> Result<Value, Error> {
         Ok(value.clone())
+    }
+
+    #[inline]
+    fn from_borrowed(value: Borrowed) -> Result<Value, Error> {
+        Ok(value.copy())
     }
 }

@@ -1,9 +1,12 @@
 //! Why loading or a call has failed.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use strict_project::{Entry, TestReport, UsageError};
-use strict_runtime::ErrorReport;
+use strict_runtime::TraceLine;
+
+use crate::Value;
 
 /// After any of these, an instance is as usable as before.
 #[derive(Debug)]
@@ -23,8 +26,21 @@ pub enum Error {
     TooManySteps,
     /// The call needed more than [`Limits::bytes`](crate::Limits::bytes), or than the machine has.
     TooMuchMemory,
-    /// A method of an [`Implementation`](crate::Implementation) panicked with this message.
+    /// A method of an [`Implementation`](crate::Implementation), or a conversion of the host's, panicked with this message.
     Panicked(String),
+}
+
+/// An error of Strict code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ErrorReport {
+    /// With any detail, as in `UnknownCurrency: XYZ`.
+    pub name: String,
+    /// `Error("Name")`
+    pub code: String,
+    /// Innermost first.
+    pub trace: Vec<TraceLine>,
+    /// What `TooCold(degrees)` has attached. It is `None` also for a value that cannot be copied.
+    pub value: Value,
 }
 
 /// A compile error.
@@ -63,6 +79,15 @@ impl Error {
     }
 }
 
+/// Runs the host's code, which must not unwind through Strict's.
+#[inline]
+pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|cause| {
+        let text = cause.downcast_ref::<&str>().copied().or(cause.downcast_ref::<String>().map(String::as_str));
+        Error::Panicked(text.unwrap_or("no message").into())
+    })
+}
+
 impl From<UsageError> for Error {
     fn from(error: UsageError) -> Error {
         Error::Path(error)
@@ -80,6 +105,14 @@ impl fmt::Display for Error {
             Error::TooMuchMemory => out.write_str("the call needed more memory than its limit"),
             Error::Panicked(message) => write!(out, "the host's code panicked: {message}"),
         }
+    }
+}
+
+/// The error's `to Text`.
+impl fmt::Display for ErrorReport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let ErrorReport { name, code, trace, .. } = self.clone();
+        strict_runtime::ErrorReport { name, code, trace }.fmt(out)
     }
 }
 

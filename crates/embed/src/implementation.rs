@@ -1,16 +1,16 @@
 //! A trait of Strict with methods in Rust, and how their calls are answered.
 
-use std::any::Any;
+use std::collections::hash_map::Entry;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use strict_analysis::types::TypeId;
-use strict_runtime::{Delivery, NoAnswer, Question, Runtime};
+use strict_runtime::{Delivering, NoAnswer, Question};
 
+use crate::error::guarded;
 use crate::inbound::Inbound;
-use crate::outbound::{Names, Outbound};
+use crate::outbound::{Borrowed, Names};
 use crate::schema::{Form, Schema};
 use crate::{Error, Value};
 
@@ -37,7 +37,7 @@ impl Implementation {
         self
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
+    fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 }
@@ -57,20 +57,51 @@ impl fmt::Debug for Implementation {
 /// The implementations that the running call has been given, each with its trait. Strict code holds only positions.
 #[derive(Default)]
 pub(crate) struct Lent {
-    all: Vec<(Implementation, TypeId)>,
+    all: Vec<Loan>,
     positions: FxHashMap<(usize, TypeId), usize>,
 }
 
+struct Loan {
+    implementation: Implementation,
+    implemented: TypeId,
+    /// For each method of the trait, its position in the implementation, and its result.
+    methods: Vec<(usize, TypeId)>,
+}
+
+impl Loan {
+    fn new(implementation: &Implementation, implemented: TypeId, schema: &Schema) -> Result<Loan, String> {
+        let (name, wanted) = (schema.name(implemented), methods_of(implemented, schema));
+        if let Some(extra) = implementation.names().find(|&given| wanted.iter().all(|(title, _)| title != given)) {
+            return Err(format!("the trait {name} has no method `{extra}`"));
+        }
+        let method = |(title, result): &(String, TypeId)| match implementation.names().position(|it| it == title) {
+            Some(position) => Ok((position, *result)),
+            None => Err(format!("this implementation of {name} lacks the method `{title}`")),
+        };
+        let methods = wanted.iter().map(method).collect::<Result<_, _>>()?;
+        Ok(Loan { implementation: implementation.clone(), implemented, methods })
+    }
+}
+
+fn methods_of(implemented: TypeId, schema: &Schema) -> &[(String, TypeId)] {
+    let Form::Trait(form) = schema.form(implemented) else { unreachable!("it is lent as a trait") };
+    &form.methods
+}
+
 impl Lent {
-    pub fn position(&mut self, implementation: &Implementation, implemented: TypeId) -> usize {
-        *self.positions.entry((Arc::as_ptr(&implementation.0).addr(), implemented)).or_insert_with(|| {
-            self.all.push((implementation.clone(), implemented));
-            self.all.len() - 1
+    /// Or else why it does not fit the trait.
+    pub fn position(&mut self, given: &Implementation, implemented: TypeId, schema: &Schema) -> Result<usize, String> {
+        Ok(match self.positions.entry((Arc::as_ptr(&given.0).addr(), implemented)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => {
+                self.all.push(Loan::new(given, implemented, schema)?);
+                *unknown.insert(self.all.len() - 1)
+            }
         })
     }
 
     pub fn get(&self, position: usize) -> &Implementation {
-        &self.all[position].0
+        &self.all[position].implementation
     }
 
     #[inline]
@@ -95,39 +126,35 @@ pub(crate) struct Border {
 }
 
 impl Border {
-    pub fn answer(&mut self, runtime: &Runtime, question: Question, delivery: &mut Delivery) -> Result<(), NoAnswer> {
+    #[inline]
+    pub fn answer(&mut self, question: Question, delivery: &mut Delivering) -> Result<(), NoAnswer> {
         // The host's code runs in `Display` and `Drop` too, so all of the answer is guarded.
-        let answer = catch_unwind(AssertUnwindSafe(|| self.run_method(runtime, question, delivery)));
+        let answer = guarded(|| self.run_method(question, delivery));
         self.arguments.clear();
-        answer.unwrap_or_else(|cause| Err(self.stop(Error::Panicked(message(&*cause)))))
+        answer.unwrap_or_else(|fault| Err(self.stop(fault)))
     }
 
-    fn run_method(&mut self, runtime: &Runtime, question: Question, delivery: &mut Delivery) -> Result<(), NoAnswer> {
-        for given in question.arguments {
-            let argument = Outbound { runtime, border: self }.value(given);
+    #[inline]
+    fn run_method(&mut self, question: Question, delivery: &mut Delivering) -> Result<(), NoAnswer> {
+        for given in delivery.given() {
+            let argument = Borrowed { given, border: self }.copy();
             self.arguments.push(argument);
         }
-        let (ref implementation, implemented) = self.lent.all[question.implementation];
-        let Form::Trait(form) = self.schema.form(implemented) else { unreachable!("it was lent as a trait") };
-        let (title, result) = &form.methods[question.method];
-        let (_, method) = implementation.0.iter().find(|(name, _)| name == title).expect("it has every method");
-        let added = match &method(&self.arguments) {
-            Ok(_) if *result == TypeId::NOTHING => Ok(()),
-            Ok(answer) => Inbound::new(&self.schema, &mut self.lent, delivery).add(answer, *result),
+        let Loan { ref implementation, implemented, ref methods } = self.lent.all[question.implementation];
+        let (position, result) = methods[question.method];
+        let added = match &implementation.0[position].1(&self.arguments) {
+            Ok(_) if result == TypeId::NOTHING => Ok(()),
+            Ok(answer) => Inbound::new(&self.schema, &mut self.lent, delivery).add(answer, result),
             Err(error) => return Err(NoAnswer::Raise(error.to_string())),
         };
         let Err(misfit) = added else { return Ok(()) };
-        let error = misfit.at(format_args!("the result of the host's `{}.{title}`", self.schema.name(implemented)));
-        Err(self.stop(error))
+        let (name, (title, _)) =
+            (self.schema.name(implemented), &methods_of(implemented, &self.schema)[question.method]);
+        Err(self.stop(misfit.at(format_args!("the result of the host's `{name}.{title}`"))))
     }
 
     fn stop(&mut self, fault: Error) -> NoAnswer {
         self.fault = Some(fault);
         NoAnswer::Stop
     }
-}
-
-fn message(cause: &dyn Any) -> String {
-    let text = cause.downcast_ref::<&str>().copied().or(cause.downcast_ref::<String>().map(String::as_str));
-    text.unwrap_or("no message").into()
 }

@@ -1,14 +1,15 @@
-//! Checks a host's values against the types that Strict code wants, and makes a delivery of them.
+//! Checks a host's values against the types that Strict code wants, and finds the way into unions and wrappers.
 
 use std::fmt::Display;
 
 use strict_analysis::types::TypeId;
 use strict_runtime::limits::HOSTED_DEPTH;
-use strict_runtime::{Datum, Delivery, ShapeId};
+use strict_runtime::{Delivering, ShapeId};
 
 use crate::implementation::Lent;
-use crate::schema::{Form, RecordForm, Schema, TraitForm};
-use crate::{Error, Implementation, Record, Value};
+use crate::schema::{Form, RecordForm, Schema};
+use crate::value::Outside;
+use crate::{Argument, Error, Inlet};
 
 /// Why a value does not fit, and where in it.
 pub(crate) struct Misfit {
@@ -17,16 +18,16 @@ pub(crate) struct Misfit {
     steps: Vec<String>,
 }
 
-type Fitted = Result<Datum, Box<Misfit>>;
+pub(crate) type Fitted = Result<(), Box<Misfit>>;
 
 impl Misfit {
     #[cold]
-    fn new(message: String) -> Box<Misfit> {
+    pub fn new(message: String) -> Box<Misfit> {
         Box::new(Misfit { message, steps: Vec::new() })
     }
 
     #[cold]
-    fn within(mut self: Box<Self>, step: impl Display) -> Box<Misfit> {
+    pub fn within(mut self: Box<Self>, step: impl Display) -> Box<Misfit> {
         self.steps.push(step.to_string());
         self
     }
@@ -42,186 +43,151 @@ impl Misfit {
     }
 }
 
-pub(crate) struct Inbound<'i> {
-    schema: &'i Schema,
-    lent: &'i mut Lent,
-    delivery: &'i mut Delivery,
-    depth: usize,
-    /// The one-member types that bare values are being wrapped in, since a union can lead back to the same one.
-    wrapping: Vec<(*const Value, TypeId)>,
+pub(crate) struct Inbound<'b, 'd> {
+    pub schema: &'b Schema,
+    pub lent: &'b mut Lent,
+    pub delivery: &'b mut Delivering<'d>,
+    pub depth: usize,
 }
 
-impl<'i> Inbound<'i> {
+/// Delivers a value with parts as one of a type whose outside is the same.
+type Parts<'p> = &'p dyn Fn(&mut Inbound, TypeId) -> Fitted;
+
+/// A value on its way to a type.
+#[derive(Clone, Copy)]
+struct Offer<'o> {
+    outside: Outside<'o>,
+    parts: Parts<'o>,
+    /// The one-member type that it is being wrapped in, and the offer to that, since a union can lead back to it.
+    wrapping: Option<(TypeId, &'o Offer<'o>)>,
+}
+
+impl Offer<'_> {
+    fn is_wrapped_in(&self, ty: TypeId) -> bool {
+        self.wrapping.is_some_and(|(wrapper, outer)| wrapper == ty || outer.is_wrapped_in(ty))
+    }
+}
+
+#[inline]
+pub(crate) fn shape(ty: TypeId) -> ShapeId {
+    ShapeId(ty.0)
+}
+
+impl<'b, 'd> Inbound<'b, 'd> {
     #[inline]
-    pub fn new(schema: &'i Schema, lent: &'i mut Lent, delivery: &'i mut Delivery) -> Self {
-        Inbound { schema, lent, delivery, depth: 0, wrapping: Vec::new() }
+    pub fn new(schema: &'b Schema, lent: &'b mut Lent, delivery: &'b mut Delivering<'d>) -> Self {
+        Inbound { schema, lent, delivery, depth: 0 }
     }
 
-    #[inline]
-    pub fn add(&mut self, value: &Value, ty: TypeId) -> Result<(), Box<Misfit>> {
-        let datum = self.part(value, ty)?;
-        self.delivery.values.push((datum, ShapeId(ty.0)));
-        Ok(())
+    /// After a misfit, parts of the value are left in the delivery.
+    #[inline(always)]
+    pub fn add(&mut self, value: &(impl Argument + ?Sized), ty: TypeId) -> Fitted {
+        self.deeper(|inbound| {
+            let mut fitted = None;
+            value.pass(Inlet { inbound, ty, fitted: &mut fitted });
+            fitted.unwrap_or_else(|| Err(Misfit::new("its `Argument::pass` has not used the inlet".into())))
+        })
     }
 
     #[inline(always)]
-    fn part(&mut self, value: &Value, ty: TypeId) -> Fitted {
+    fn deeper(&mut self, add: impl FnOnce(&mut Self) -> Fitted) -> Fitted {
         if self.depth == HOSTED_DEPTH {
             return Err(Misfit::new(format!("the value nests more than {HOSTED_DEPTH} deep")));
         }
-        if let (TypeId::NUMBER, Value::Number(number)) = (ty, value) {
-            return Ok(Datum::Number(plain(*number)));
-        }
         self.depth += 1;
-        let datum = self.datum(value, ty);
+        let fitted = add(self);
         self.depth -= 1;
-        datum
+        fitted
     }
 
-    fn datum(&mut self, value: &Value, ty: TypeId) -> Fitted {
-        match (self.schema.form(ty), value) {
-            (Form::None | Form::Optional(_), Value::None) => Ok(Datum::None),
-            (Form::Number, Value::Number(number)) => Ok(Datum::Number(plain(*number))),
-            (Form::Boolean, Value::Boolean(truth)) => Ok(Datum::Boolean(*truth)),
-            (Form::Text, Value::Text(text)) => Ok(Datum::Text(text.clone())),
-            (Form::Character, Value::Text(text)) if let Ok(character) = text.parse() => Ok(Datum::Character(character)),
-            (Form::List(TypeId::NUMBER), Value::List(elements)) if let Some(numbers) = self.numbers(elements) => {
-                Ok(numbers)
+    #[inline]
+    pub fn fit(&mut self, outside: Outside, parts: Parts, ty: TypeId) -> Fitted {
+        self.offer(&Offer { outside, parts, wrapping: None }, ty)
+    }
+
+    fn offer(&mut self, value: &Offer, ty: TypeId) -> Fitted {
+        match (self.schema.form(ty), value.outside) {
+            (Form::None | Form::Optional(_), Outside::None) => self.delivery.none(shape(ty)),
+            (Form::Number, Outside::Number(number)) => self.delivery.number(number, shape(ty)),
+            (Form::Boolean, Outside::Boolean(truth)) => self.delivery.boolean(truth, shape(ty)),
+            (Form::Text, Outside::Text(text)) => self.delivery.text(text, shape(ty)),
+            (Form::Character, Outside::Text(text)) if let Ok(one) = text.parse() => {
+                self.delivery.character(one, shape(ty))
             }
-            (Form::List(element), Value::List(elements)) => self.parts(elements, |_| *element).map(Datum::List),
-            (Form::Tuple(parts), Value::List(elements)) if parts.len() == elements.len() => {
-                self.parts(elements, |position| parts[position]).map(Datum::Record)
-            }
-            (Form::Dictionary(key, mapped), Value::Dictionary(entries)) => self.dictionary(entries, *key, *mapped),
+            (Form::List(_), Outside::List(_))
+            | (Form::Dictionary(..), Outside::Dictionary)
+            | (Form::Trait(_), Outside::Implementation) => (value.parts)(self, ty)?,
+            (Form::Tuple(parts), Outside::List(length)) if parts.len() == length => (value.parts)(self, ty)?,
+            (Form::Record(form), Outside::Record(name)) if form.name == name => (value.parts)(self, ty)?,
             (Form::Optional(inner), _) if self.resembles(value, *inner) != Resemblance::None => {
-                self.datum(value, *inner)
+                self.offer(value, *inner)?
             }
-            (Form::Union(alternatives), _) => self.alternative(value, ty, alternatives),
-            (Form::Record(form), Value::Record(record)) if *form.name == *record.type_name => {
-                self.record(record, ty, form)
+            (Form::Union(alternatives), _) => self.alternative(value, ty, alternatives)?,
+            (Form::Record(form), _) if self.resembles(value, ty) != Resemblance::None => {
+                let wrapped = Offer { wrapping: Some((ty, value)), ..*value };
+                self.deeper(|inbound| inbound.offer(&wrapped, form.members[0].ty))?;
+                self.join_members(1, ty, form);
             }
-            (Form::Record(form), _) if self.resembles(value, ty) != Resemblance::None => self.wrapped(value, ty, form),
-            (Form::Trait(form), Value::Implementation(methods)) => self.implementation(methods, ty, form),
-            (Form::Trait(form), Value::Record(_)) => self.alternative(value, ty, &form.records),
-            _ => Err(self.mismatch(value, ty)),
+            (Form::Trait(form), Outside::Record(_)) => self.alternative(value, ty, &form.records)?,
+            _ => return Err(self.mismatch(value, ty)),
         }
+        Ok(())
     }
 
     #[cold]
-    fn mismatch(&self, value: &Value, ty: TypeId) -> Box<Misfit> {
-        Misfit::new(format!("{} is needed, but this is {}", self.schema.name(ty), value.described()))
-    }
-
-    fn numbers(&self, elements: &[Value]) -> Option<Datum> {
-        let mut are_numbers = self.depth < HOSTED_DEPTH;
-        let bits = elements.iter().map(|element| match element {
-            Value::Number(number) => plain(*number).to_bits(),
-            _ => std::mem::replace(&mut are_numbers, false).into(),
-        });
-        Some(Datum::Numbers(bits.collect())).filter(|_| are_numbers)
-    }
-
-    fn parts(&mut self, values: &[Value], ty: impl Fn(usize) -> TypeId) -> Result<Vec<Datum>, Box<Misfit>> {
-        let mut parts = Vec::with_capacity(values.len());
-        for (position, value) in values.iter().enumerate() {
-            parts.push(self.part(value, ty(position)).map_err(|misfit| misfit.within(format_args!("({position})")))?);
-        }
-        Ok(parts)
-    }
-
-    fn dictionary(&mut self, entries: &[(Value, Value)], key: TypeId, mapped: TypeId) -> Fitted {
-        let mut table = Vec::with_capacity(entries.len());
-        for (position, entry) in entries.iter().enumerate() {
-            let within = |side| move |misfit: Box<Misfit>| misfit.within(format_args!(".{side}({position})"));
-            let key = self.part(&entry.0, key).map_err(within("Keys"))?;
-            table.push((key, self.part(&entry.1, mapped).map_err(within("Values"))?));
-        }
-        Ok(Datum::Dictionary(table))
+    fn mismatch(&self, value: &Offer, ty: TypeId) -> Box<Misfit> {
+        Misfit::new(format!("{} is needed, but this is {}", self.schema.name(ty), value.outside))
     }
 
     /// The first alternative that the value fits as it is, or else the first that it fits when converted.
-    fn alternative(&mut self, value: &Value, whole: TypeId, alternatives: &[TypeId]) -> Fitted {
-        let (unbuilt, mut first_misfit) = (self.delivery.unbuilt.len(), None);
+    fn alternative(&mut self, value: &Offer, whole: TypeId, alternatives: &[TypeId]) -> Fitted {
+        let (mark, mut first_misfit) = (self.delivery.mark(), None);
         for wanted in [Resemblance::Direct, Resemblance::Converted] {
             for &ty in alternatives {
                 if self.resembles(value, ty) != wanted {
                     continue;
                 }
-                match (self.datum(value, ty), self.schema.form(ty)) {
-                    (Ok(datum), Form::None | Form::Trait(_)) => return Ok(datum),
-                    (Ok(datum), _) => return Ok(Datum::Boxed(ShapeId(ty.0), datum.into())),
-                    (Err(misfit), _) => _ = first_misfit.get_or_insert(misfit),
-                }
-                self.delivery.unbuilt.truncate(unbuilt);
+                let Err(misfit) = self.offer(value, ty) else {
+                    if !matches!(self.schema.form(ty), Form::None | Form::Trait(_)) {
+                        self.delivery.boxed(shape(whole));
+                    }
+                    return Ok(());
+                };
+                first_misfit.get_or_insert(misfit);
+                self.delivery.undo(mark);
             }
         }
         Err(first_misfit.unwrap_or_else(|| self.mismatch(value, whole)))
     }
 
     /// Judges only the outside of the value.
-    fn resembles(&self, value: &Value, ty: TypeId) -> Resemblance {
-        match (self.schema.form(ty), value) {
-            (Form::None, Value::None)
-            | (Form::Number, Value::Number(_))
-            | (Form::Boolean, Value::Boolean(_))
-            | (Form::Text, Value::Text(_))
-            | (Form::List(_) | Form::Tuple(_), Value::List(_))
-            | (Form::Dictionary(..), Value::Dictionary(_))
-            | (Form::Trait(_), Value::Implementation(_) | Value::Record(_)) => Resemblance::Direct,
-            (Form::Record(form), Value::Record(record)) if *form.name == *record.type_name => Resemblance::Direct,
-            (Form::Character, Value::Text(_)) | (Form::Optional(_) | Form::Union(_), _) => Resemblance::Converted,
+    fn resembles(&self, value: &Offer, ty: TypeId) -> Resemblance {
+        match (self.schema.form(ty), value.outside) {
+            (Form::None, Outside::None)
+            | (Form::Number, Outside::Number(_))
+            | (Form::Boolean, Outside::Boolean(_))
+            | (Form::Text, Outside::Text(_))
+            | (Form::List(_) | Form::Tuple(_), Outside::List(_))
+            | (Form::Dictionary(..), Outside::Dictionary)
+            | (Form::Trait(_), Outside::Implementation | Outside::Record(_)) => Resemblance::Direct,
+            (Form::Record(form), Outside::Record(name)) if form.name == name => Resemblance::Direct,
+            (Form::Character, Outside::Text(_)) | (Form::Optional(_) | Form::Union(_), _) => Resemblance::Converted,
             (Form::Record(form), _) if let [only] = &form.members[..] => {
-                let is_new = !self.wrapping.contains(&(std::ptr::from_ref(value), ty));
-                let fits = is_new && self.resembles(value, only.ty) != Resemblance::None;
+                let fits = !value.is_wrapped_in(ty) && self.resembles(value, only.ty) != Resemblance::None;
                 if fits { Resemblance::Converted } else { Resemblance::None }
             }
             _ => Resemblance::None,
         }
     }
 
-    fn record(&mut self, record: &Record, ty: TypeId, form: &RecordForm) -> Fitted {
-        let mut values = vec![Datum::Unset; form.members.len()];
-        for (usual, (name, value)) in record.members().enumerate() {
-            let mut positions = (usual..form.members.len()).chain(0..usual.min(form.members.len()));
-            let Some(position) = positions.find(|&position| form.members[position].name == name) else {
-                return Err(Misfit::new(format!("{} has no member `{name}`", form.name)));
-            };
-            let datum = self.part(value, form.members[position].ty);
-            values[position] = datum.map_err(|misfit| misfit.within(format_args!(".{name}")))?;
+    /// Makes a record of the last values, of which so many were not omitted.
+    #[inline]
+    pub fn join_members(&mut self, given: usize, ty: TypeId, form: &RecordForm) {
+        if form.has_constraints || given < form.members.len() {
+            self.delivery.built_record(shape(ty));
+        } else {
+            self.delivery.record(shape(ty));
         }
-        let mut omitted = form.members.iter().zip(&values).filter(|(_, value)| matches!(value, Datum::Unset));
-        match omitted.find(|(member, _)| member.is_required) {
-            Some((member, _)) => Err(Misfit::new(format!("{} needs its member `{}`", form.name, member.name))),
-            None => Ok(self.built(values, ty, form)),
-        }
-    }
-
-    fn wrapped(&mut self, value: &Value, ty: TypeId, form: &RecordForm) -> Fitted {
-        self.wrapping.push((value, ty));
-        let member = self.part(value, form.members[0].ty);
-        self.wrapping.pop();
-        Ok(self.built(vec![member?], ty, form))
-    }
-
-    fn built(&mut self, values: Vec<Datum>, ty: TypeId, form: &RecordForm) -> Datum {
-        if !form.has_constraints && !values.iter().any(|value| matches!(value, Datum::Unset)) {
-            return Datum::Record(values);
-        }
-        let boxed = Datum::Boxed(ShapeId(ty.0), Datum::Record(values).into());
-        self.delivery.unbuilt.push((boxed, ShapeId(TypeId::ANY.0)));
-        Datum::Built(self.delivery.unbuilt.len() - 1)
-    }
-
-    fn implementation(&mut self, implementation: &Implementation, ty: TypeId, form: &TraitForm) -> Fitted {
-        let (name, titles) = (self.schema.name(ty), form.methods.iter().map(|(title, _)| title.as_str()));
-        if let Some(extra) = implementation.names().find(|&given| titles.clone().all(|title| title != given)) {
-            return Err(Misfit::new(format!("the trait {name} has no method `{extra}`")));
-        }
-        if let Some(missing) = titles.clone().find(|&title| implementation.names().all(|given| given != title)) {
-            return Err(Misfit::new(format!("this implementation of {name} lacks the method `{missing}`")));
-        }
-        let position = Datum::Number(self.lent.position(implementation, ty) as f64);
-        Ok(Datum::Boxed(ShapeId(form.hosted.0), Datum::Record(vec![position]).into()))
     }
 }
 
@@ -230,10 +196,4 @@ enum Resemblance {
     None,
     Direct,
     Converted,
-}
-
-/// One NaN stands for a member that is not set, and a host's must never be taken for it.
-#[inline]
-fn plain(number: f64) -> f64 {
-    if number.is_nan() { f64::NAN } else { number }
 }

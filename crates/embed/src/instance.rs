@@ -5,19 +5,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
 use strict_analysis::Receiver;
-use strict_analysis::tree::FunctionId;
 use strict_project::{Grants, Hosted};
 use strict_runtime::limits::HOSTED_DEPTH;
-use strict_runtime::{Budget, Stop};
+use strict_runtime::{Budget, Given, Runtime, Stop};
 use strict_testing::{Ending, Runner, TEST_BYTES, TEST_STEPS};
 
+use crate::error::guarded;
 use crate::implementation::Border;
-use crate::inbound::Inbound;
-use crate::methods::{self, Overload};
-use crate::outbound::Outbound;
-use crate::{Error, Value};
+use crate::inbound::{Inbound, Misfit};
+use crate::methods::{Methods, Overload};
+use crate::{Argument, Borrowed, Error, ErrorReport, FromValue, Value};
 
 /// What each call may use. Both are counted and not timed, so a call ends the same way on any machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,15 +62,15 @@ self_cell::self_cell! {
 struct Machine<'a> {
     project: &'a Hosted,
     runner: Runner<'a>,
-    methods: FxHashMap<String, Vec<Overload<'a>>>,
+    methods: Methods<'a>,
     border: Rc<RefCell<Border>>,
 }
 
-struct Call<'c> {
+struct Call<'c, A> {
     name: &'c str,
     receiver: Receiver,
-    instance: Option<&'c Value>,
-    arguments: &'c [Value],
+    instance: Option<&'c dyn Argument>,
+    arguments: &'c [A],
 }
 
 impl Instance {
@@ -81,10 +79,9 @@ impl Instance {
             let mut runner = Runner::new(project.sources(), arena, Grants::default().host());
             let border = Rc::<RefCell<Border>>::default();
             let shared = border.clone();
-            runner.runtime_mut().exchange().answerer = Some(Box::new(move |runtime, question, delivery| {
-                shared.borrow_mut().answer(runtime, question, delivery)
-            }));
-            Machine { project, runner, methods: FxHashMap::default(), border }
+            runner.runtime_mut().exchange().answerer =
+                Some(Box::new(move |question, delivery| shared.borrow_mut().answer(question, delivery)));
+            Machine { project, runner, methods: Methods::default(), border }
         });
         Instance { machine, limits: Limits::default() }
     }
@@ -100,101 +97,143 @@ impl Instance {
     }
 
     /// Calls `Type.Method` on the type's default instance, or reads `Type.Constant`.
+    ///
+    /// A generic type gets its arguments in brackets, and a method the types of its generic parameters:
+    /// `Stack(Text).Pushed`, `Lists.Joined(Numbers, Texts)`.
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments })?;
-        Ok(self.take_given())
+        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
+    }
+
+    /// As `call`, straight from and to the host's own data, which spares the copies that are `Value`s.
+    pub fn call_as<T: FromValue>(&mut self, name: &str, arguments: &[&dyn Argument]) -> Result<T, Error> {
+        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
     }
 
     /// Calls `Type.Method` on a value of that type.
     pub fn call_on(&mut self, instance: &Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments })?;
-        Ok(self.take_given())
+        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
+    }
+
+    /// As `call_on`, straight from and to the host's own data.
+    pub fn call_on_as<T: FromValue>(
+        &mut self,
+        instance: &dyn Argument,
+        name: &str,
+        arguments: &[&dyn Argument],
+    ) -> Result<T, Error> {
+        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
     }
 
     /// As `call_on`, and the value keeps what the method assigns to its `mutable` members, unless the call fails.
     pub fn call_on_mut(&mut self, instance: &mut Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.run(&Call { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments })?;
-        *instance = self.take_given();
-        Ok(self.take_given())
+        let call = Call { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments };
+        let (result, changed) = self.run(&call, |runtime, border| {
+            let [first, second] = [0, 1].map(|position| runtime.given(position));
+            Ok((copy(second.and(first), border), copy(second.or(first), border)))
+        })?;
+        *instance = changed;
+        Ok(result)
     }
 
-    fn run(&mut self, call: &Call) -> Result<(), Error> {
-        self.machine.with_dependent_mut(|_, machine| {
-            let ended = machine.prepare(call).and_then(|function| machine.run(call, function, self.limits));
-            ended.inspect_err(|_| {
-                machine.runner.runtime_mut().exchange().abandon();
-                machine.border.borrow_mut().lent.clear();
-            })
-        })
-    }
-
-    /// The last of the values that a finished call has given, or `None` for a method without a result.
     #[inline]
-    fn take_given(&mut self) -> Value {
+    fn run<T>(
+        &mut self,
+        call: &Call<impl Argument>,
+        read: impl FnOnce(&Runtime, &Border) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.machine.with_dependent_mut(|_, machine| {
+            let ended = machine.run(call, self.limits);
             let (runtime, border) = (machine.runner.runtime_mut(), &mut *machine.border.borrow_mut());
-            let given = runtime.exchange().given.pop();
-            let value = given.map_or(Value::None, |given| Outbound { runtime, border }.value(given));
-            if runtime.exchange().given.is_empty() {
-                border.lent.clear();
-            }
-            value
+            let outcome = ended.and_then(|ending| match ending {
+                Ending::Finished(()) => guarded(|| read(runtime, border))?,
+                ending => Err(failure(ending, call.name, runtime, border)),
+            });
+            border.lent.clear();
+            machine.runner.end_call_for_host();
+            outcome
         })
     }
 }
 
+#[inline]
+fn result<T: FromValue>(runtime: &Runtime, border: &Border) -> Result<T, Error> {
+    match runtime.given(0) {
+        Some(given) => Borrowed { given, border }.to(),
+        None => Value::None.to(),
+    }
+}
+
+fn copy(given: Option<Given>, border: &Border) -> Value {
+    given.map_or(Value::None, |given| Borrowed { given, border }.copy())
+}
+
+#[cold]
+fn failure(ending: Ending<()>, name: &str, runtime: &Runtime, border: &mut Border) -> Error {
+    let fault = border.fault.take();
+    match ending {
+        Ending::Finished(()) => unreachable!("the call has failed"),
+        Ending::Raised(strict_runtime::ErrorReport { name, code, trace }) => {
+            Error::Raised(ErrorReport { name, code, trace, value: copy(runtime.given_error_value(), border) })
+        }
+        Ending::Stopped(Stop::TestTookTooLong) => Error::TooManySteps,
+        Ending::Stopped(Stop::TestUsedTooMuchMemory | Stop::OutOfMemory) => Error::TooMuchMemory,
+        Ending::Stopped(Stop::OutputClosed) => fault.unwrap_or_else(|| refused(name)),
+    }
+}
+
+/// Why an overload was not called.
+enum Refusal<'a> {
+    Instance(Box<Misfit>),
+    /// With the parameter's name.
+    Argument(&'a str, Box<Misfit>),
+    Panic(Box<Error>),
+}
+
 impl Machine<'_> {
-    /// Chooses the first overload that the values fit, and delivers them.
+    /// Runs the first overload that the values fit.
     #[inline]
-    fn prepare(&mut self, &Call { name, receiver, instance, arguments }: &Call) -> Result<FunctionId, Error> {
-        let overloads = match self.methods.get_mut(name) {
-            Some(known) => known,
-            None => {
-                let found = methods::overloads(name, self.project, &mut self.runner)?;
-                self.methods.entry(name.into()).or_insert(found)
-            }
-        };
-        let (Border { schema, lent, .. }, mut first_misfit) = (&mut *self.border.borrow_mut(), None);
+    fn run(&mut self, call: &Call<impl Argument>, limits: Limits) -> Result<Ending<()>, Error> {
+        let (Machine { project, runner, methods, border }, &Call { name, receiver, arguments, .. }) = (self, call);
+        // Shared parts can make a small value's copy huge. Without sharing, a part takes about a word or more.
+        runner.runtime_mut().exchange().most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
+        let (overloads, mut first_misfit) = (methods.overloads(name, project, runner)?, None);
         for overload in overloads.iter_mut().filter(|overload| overload.takes(arguments.len())) {
-            let function = overload.function((receiver, arguments.len()), (self.project, schema), &mut self.runner)?;
-            let mut inbound = Inbound::new(schema, lent, self.runner.runtime_mut().exchange().start());
-            if let Some(instance) = instance {
-                let added = inbound.add(instance, overload.callable.owner);
-                added.map_err(|misfit| misfit.at(format_args!("the instance for `{name}`")))?;
-            }
-            let mut parameters = overload.parameters().iter().zip(arguments);
-            match parameters
-                .try_for_each(|(&(parameter, ty), value)| inbound.add(value, ty).map_err(|it| (parameter, it)))
-            {
-                Ok(()) => return Ok(function),
-                Err(misfit) => _ = first_misfit.get_or_insert(misfit),
+            let form = (receiver, arguments.len());
+            let function = overload.function(form, (project, &mut border.borrow_mut().schema), runner)?;
+            let ran = runner.run_for_host(function, limits.budget(), |delivery| {
+                let Border { schema, lent, .. } = &mut *border.borrow_mut();
+                let delivered = guarded(|| deliver(call, overload, Inbound::new(schema, lent, delivery)));
+                delivered.unwrap_or_else(|panic| Err(Refusal::Panic(panic.into())))
+            });
+            match ran {
+                Ok(ending) => return Ok(ending),
+                Err(Refusal::Instance(misfit)) => return Err(misfit.at(format_args!("the instance for `{name}`"))),
+                Err(Refusal::Panic(panic)) => return Err(*panic),
+                Err(Refusal::Argument(parameter, misfit)) => _ = first_misfit.get_or_insert((parameter, misfit)),
             }
         }
         Err(match first_misfit {
             Some((parameter, misfit)) => misfit.at(format_args!("the argument `{parameter}` of `{name}`")),
-            None => {
-                let headers: Vec<_> = overloads.iter().map(|overload| overload.callable.header).collect();
-                let (count, headers) = (arguments.len(), headers.join("` or `"));
-                let noun = if count == 1 { "argument" } else { "arguments" };
-                Error::WrongValue(format!("`{name}` does not take {count} {noun}: it is declared as `{headers}`"))
-            }
+            None => wrong_count(name, arguments.len(), overloads),
         })
     }
+}
 
-    #[inline]
-    fn run(&mut self, call: &Call, function: FunctionId, limits: Limits) -> Result<(), Error> {
-        // Shared parts can make a small value's copy huge. Without sharing, a part takes about a word or more.
-        self.runner.runtime_mut().exchange().most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
-        Err(match self.runner.run_for_host(function, limits.budget()) {
-            Ending::Finished(()) => return Ok(()),
-            Ending::Raised(error) => Error::Raised(error),
-            Ending::Stopped(Stop::TestTookTooLong) => Error::TooManySteps,
-            Ending::Stopped(Stop::TestUsedTooMuchMemory | Stop::OutOfMemory) => Error::TooMuchMemory,
-            Ending::Stopped(Stop::OutputClosed) => {
-                self.border.borrow_mut().fault.take().unwrap_or_else(|| refused(call.name))
-            }
-        })
+#[inline]
+fn deliver<'a>(call: &Call<impl Argument>, overload: &Overload<'a>, mut inbound: Inbound) -> Result<(), Refusal<'a>> {
+    if let Some(instance) = call.instance {
+        inbound.add(instance, overload.callable.owner).map_err(Refusal::Instance)?;
     }
+    for (&(parameter, ty), value) in overload.parameters().iter().zip(call.arguments) {
+        inbound.add(value, ty).map_err(|misfit| Refusal::Argument(parameter, misfit))?;
+    }
+    Ok(())
+}
+
+fn wrong_count(name: &str, count: usize, overloads: &[Overload]) -> Error {
+    let headers: Vec<_> = overloads.iter().map(|overload| overload.callable.header).collect();
+    let (headers, noun) = (headers.join("` or `"), if count == 1 { "argument" } else { "arguments" });
+    Error::WrongValue(format!("`{name}` does not take {count} {noun}: it is declared as `{headers}`"))
 }
 
 /// Even without a limit, copying must end before the machine's memory does.

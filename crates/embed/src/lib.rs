@@ -12,10 +12,12 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod argument;
 mod conversions;
 mod error;
 mod implementation;
 mod inbound;
+mod inlet;
 mod instance;
 mod methods;
 mod outbound;
@@ -23,13 +25,16 @@ mod project;
 mod schema;
 mod value;
 
+pub use argument::Argument;
 pub use conversions::FromValue;
-pub use error::{Diagnostic, Error};
+pub use error::{Diagnostic, Error, ErrorReport};
 pub use implementation::{Answer, Implementation};
+pub use inlet::Inlet;
 pub use instance::{Instance, Limits};
+pub use outbound::Borrowed;
 pub use project::{FailedTest, Project, TestResults};
 pub use strict_project::{FileAccess, Grants, UsageError};
-pub use strict_runtime::{ErrorReport, FunctionName, TraceLine};
+pub use strict_runtime::{FunctionName, TraceLine};
 pub use value::{Record, Value};
 
 /// Runs the manual's examples.

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use strict_analysis::hints::near_name;
-use strict_analysis::sources::FileId;
+use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::TypeId;
-use strict_analysis::{Callable, Problem, Receiver};
+use strict_analysis::{Callable, Generics, Problem, Receiver};
 use strict_project::Hosted;
 use strict_testing::Runner;
 
@@ -21,38 +22,92 @@ pub(crate) struct Overload<'a> {
     compiled: Vec<((Receiver, usize), Compiled<'a>)>,
 }
 
-/// Those that are not generic, of which there is at least one.
-pub(crate) fn overloads<'a>(name: &str, project: &Hosted, runner: &mut Runner<'a>) -> Result<Vec<Overload<'a>>, Error> {
-    let unknown = |message: String, similar: Option<String>| {
-        Error::UnknownName(message + &similar.map(|similar| format!("; {similar}")).unwrap_or_default())
-    };
-    let (type_name, title) =
-        name.rsplit_once('.').ok_or_else(|| unknown(format!("write `{name}` as `Type.Method`"), None))?;
-    let file = match files_named(type_name, project)[..] {
-        [only] => only,
+/// The names that have been called.
+#[derive(Default)]
+pub(crate) struct Methods<'a> {
+    positions: FxHashMap<Box<str>, usize>,
+    found: Vec<Result<Vec<Overload<'a>>, String>>,
+}
+
+impl<'a> Methods<'a> {
+    /// There is at least one.
+    #[inline]
+    pub fn overloads(
+        &mut self,
+        name: &str,
+        project: &Hosted,
+        runner: &mut Runner<'a>,
+    ) -> Result<&mut [Overload<'a>], Error> {
+        let position = match self.positions.get(name) {
+            Some(&known) => known,
+            None => self.add(name, project, runner)?,
+        };
+        self.found[position].as_deref_mut().map_err(|reason| Error::UnknownName(reason.clone()))
+    }
+
+    #[cold]
+    fn add(&mut self, name: &str, project: &Hosted, runner: &mut Runner<'a>) -> Result<usize, Error> {
+        match find(name, project, runner) {
+            // Reading types takes memory for good, so only such a name is kept when it is wrong.
+            Err(reason) if !name.contains('(') => return Err(Error::UnknownName(reason)),
+            found => self.found.push(found),
+        }
+        self.positions.insert(name.into(), self.found.len() - 1);
+        Ok(self.found.len() - 1)
+    }
+}
+
+fn find<'a>(name: &str, project: &Hosted, runner: &mut Runner<'a>) -> Result<Vec<Overload<'a>>, String> {
+    let (owner, method) = name.rsplit_once('.').ok_or_else(|| format!("write `{name}` as `Type.Method`"))?;
+    let (type_name, type_arguments) = split_brackets(owner);
+    let (title, parameters) = if method.starts_with("to ") { (method, None) } else { split_brackets(method) };
+    let (file, program) = (file_named(type_name, project)?, runner.program());
+    // The library sees only itself.
+    let is_own = project.sources().source(file).origin == Origin::Project;
+    let reader = project.files().first().copied().filter(|_| !is_own).unwrap_or(file);
+    let (mut generics, within) = (Generics::default(), |reason| format!("in `{name}`: {reason}"));
+    if let Some(written) = type_arguments {
+        let arguments = program.hosted_types(reader, written).map_err(within)?;
+        generics.owner = Some(program.hosted_instance(file, &arguments).map_err(within)?);
+    }
+    if let Some(written) = parameters {
+        generics.parameters = program.hosted_types(reader, written).map_err(within)?;
+    }
+    let found = program.callables(file, title, &generics);
+    let found =
+        found.map_err(|similar| hinted(format!("`{type_name}` has no method or constant `{title}`"), similar))?;
+    if found.iter().all(|callable| callable.parameters.is_none()) {
+        let headers = found.iter().map(|callable| callable.header).collect::<Vec<_>>().join("` or `");
+        let rule = "write the arguments of a generic type and the types of generic parameters, and no others";
+        let example = "as in `Stack(Text).Method` and `Type.Method(Texts)`";
+        return Err(format!("`{name}` does not fit `{headers}`; {rule}, {example}"));
+    }
+    let typed = found.into_iter().filter(|callable| callable.parameters.is_some());
+    Ok(typed.map(|callable| Overload { callable, compiled: Vec::new() }).collect())
+}
+
+/// `Stack(Text)` gives `Stack` and `Text`.
+fn split_brackets(name: &str) -> (&str, Option<&str>) {
+    let parts = name.strip_suffix(')').and_then(|open| open.split_once('('));
+    parts.map_or((name, None), |(head, inside)| (head, Some(inside)))
+}
+
+fn hinted(message: String, hint: Option<String>) -> String {
+    message + &hint.map(|hint| format!("; {hint}")).unwrap_or_default()
+}
+
+fn file_named(type_name: &str, project: &Hosted) -> Result<FileId, String> {
+    match files_named(type_name, project)[..] {
+        [only] => Ok(only),
         [] => {
             let names = project.files().iter().map(|&file| project.sources().source(file).name);
-            return Err(unknown(format!("there is no type `{type_name}`"), near_name(type_name, names)));
+            Err(hinted(format!("there is no type `{type_name}`"), near_name(type_name, names)))
         }
         ref several => {
             let paths: Vec<_> = several.iter().map(|&file| project.sources().source(file).path).collect();
-            return Err(unknown(
-                format!("`{type_name}` may mean {}; put its folder before it", paths.join(" or ")),
-                None,
-            ));
+            Err(format!("`{type_name}` may mean {}; put its folder before it", paths.join(" or ")))
         }
-    };
-    let found = runner.program().callables(file, title);
-    let mut found =
-        found.map_err(|similar| unknown(format!("`{type_name}` has no method or constant `{title}`"), similar))?;
-    found.retain(|callable| callable.parameters.is_some());
-    if found.is_empty() {
-        return Err(unknown(
-            format!("`{name}` is generic; call it from a method whose parameters have exact types"),
-            None,
-        ));
     }
-    Ok(found.into_iter().map(|callable| Overload { callable, compiled: Vec::new() }).collect())
 }
 
 /// The project's file at just that path, else its files whose paths end so, else the library's.
@@ -68,10 +123,12 @@ fn files_named(type_name: &str, project: &Hosted) -> Vec<FileId> {
 }
 
 impl<'a> Overload<'a> {
+    #[inline]
     pub fn parameters(&self) -> &[(&'a str, TypeId)] {
         self.callable.parameters.as_deref().unwrap_or_default()
     }
 
+    #[inline]
     pub fn takes(&self, arguments: usize) -> bool {
         (self.callable.required..=self.parameters().len()).contains(&arguments)
     }

@@ -52,6 +52,7 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
+    #[inline]
     pub fn form(&self, ty: TypeId) -> &Form {
         &self.entry(ty).0
     }
@@ -60,10 +61,12 @@ impl Schema {
         &self.entry(ty).1
     }
 
+    #[inline]
     fn entry(&self, ty: TypeId) -> &(Form, String) {
         self.forms[ty.0 as usize].as_ref().expect("a type is learnt before a value of it is delivered")
     }
 
+    #[inline]
     pub fn is_hosted(&self, ty: TypeId) -> bool {
         self.hosted.contains(&ty)
     }
@@ -75,7 +78,7 @@ impl Schema {
         project: &Hosted,
         runner: &mut Runner<'a>,
     ) -> Result<(), Vec<Problem<'a>>> {
-        let (mut pending, mut learnt) = (Vec::from_iter(types.chain([TypeId::ANY])), Vec::new());
+        let (mut pending, mut learnt) = (Vec::from_iter(types.chain([TypeId::ANY, TypeId::NUMBER])), Vec::new());
         while let Some(ty) = pending.pop() {
             let position = ty.0 as usize;
             self.forms.resize_with(self.forms.len().max(position + 1), || None);
@@ -99,7 +102,8 @@ impl Schema {
             self.forms[position] = Some((form, runner.program().types().name(ty)));
             learnt.push(position);
         }
-        runner.define_shapes_of(learnt.into_iter().map(|position| TypeId(position as u32)));
+        let learnt = learnt.into_iter().map(|position| TypeId(position as u32));
+        runner.define_shapes_of(learnt.chain(self.hosted.iter().copied()));
         Ok(())
     }
 }

@@ -43,22 +43,57 @@ impl Value {
     /// A record's member.
     pub fn member(&self, name: &str) -> Result<&Value, Error> {
         let found = if let Value::Record(record) = self { record.get(name) } else { None };
-        found.ok_or_else(|| Error::WrongValue(format!("{} has no member `{name}`", self.described())))
+        found.ok_or_else(|| self.lacks_member(name))
     }
 
-    /// For the middle of a message.
-    pub(crate) fn described(&self) -> impl fmt::Display {
-        fmt::from_fn(move |out| match self {
-            Value::None => write!(out, "None"),
-            Value::Number(number) => write!(out, "the Number {}", &*strict_runtime::NumberText::new(*number)),
-            Value::Boolean(truth) => write!(out, "the Boolean {truth}"),
-            Value::Text(text) if text.len() <= 40 => write!(out, "the Text {text:?}"),
-            Value::Text(_) => write!(out, "a long Text"),
-            Value::List(elements) => write!(out, "a list of length {}", elements.len()),
-            Value::Dictionary(_) => write!(out, "a dictionary"),
-            Value::Record(record) => write!(out, "a record of type {}", record.type_name),
-            Value::Implementation(_) => write!(out, "an implementation of a trait"),
-        })
+    #[cold]
+    pub(crate) fn lacks_member(&self, name: &str) -> Error {
+        Error::WrongValue(format!("{} has no member `{name}`", self.outside()))
+    }
+
+    pub(crate) fn outside(&self) -> Outside<'_> {
+        match self {
+            Value::None => Outside::None,
+            Value::Number(number) => Outside::Number(*number),
+            Value::Boolean(truth) => Outside::Boolean(*truth),
+            Value::Text(text) => Outside::Text(text),
+            Value::List(elements) => Outside::List(elements.len()),
+            Value::Dictionary(_) => Outside::Dictionary,
+            Value::Record(record) => Outside::Record(&record.type_name),
+            Value::Implementation(_) => Outside::Implementation,
+        }
+    }
+}
+
+/// A host's value without its parts.
+#[derive(Clone, Copy)]
+pub(crate) enum Outside<'o> {
+    None,
+    Number(f64),
+    Boolean(bool),
+    Text(&'o str),
+    /// With its length.
+    List(usize),
+    Dictionary,
+    /// With the name of its type.
+    Record(&'o str),
+    Implementation,
+}
+
+/// For the middle of a message.
+impl fmt::Display for Outside<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Outside::None => write!(out, "None"),
+            Outside::Number(number) => write!(out, "the Number {}", &*strict_runtime::NumberText::new(number)),
+            Outside::Boolean(truth) => write!(out, "the Boolean {truth}"),
+            Outside::Text(text) if text.len() <= 40 => write!(out, "the Text {text:?}"),
+            Outside::Text(_) => write!(out, "a long Text"),
+            Outside::List(length) => write!(out, "a list of length {length}"),
+            Outside::Dictionary => write!(out, "a dictionary"),
+            Outside::Record(type_name) => write!(out, "a record of type {type_name}"),
+            Outside::Implementation => write!(out, "an implementation of a trait"),
+        }
     }
 }
 

@@ -33,7 +33,9 @@ mod text;
 pub use case::{Chooser, Refused, Relation};
 pub use constants::{Constants, Wanted};
 pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
-pub use exchange::{Answerer, Delivery, Exchange, NoAnswer, Question};
+pub use exchange::delivery::{Delivering, Mark};
+pub use exchange::given::{Content, Elements, Entries, Given, Members};
+pub use exchange::{Answerer, Exchange, NoAnswer, Question};
 pub use interrupt::until_interrupted;
 #[cfg(launcher)]
 use launcher::main;

@@ -79,7 +79,7 @@ fn is_near(got: &Datum, expected: &Datum) -> bool {
 fn hash(datum: &Datum, hasher: &mut FxHasher) {
     std::mem::discriminant(datum).hash(hasher);
     match datum {
-        Datum::None | Datum::Unset | Datum::Numbers(_) | Datum::Built(_) => {}
+        Datum::None | Datum::Unset => {}
         Datum::Number(number) => hasher.write_u64(spread(number.to_bits())),
         Datum::Boolean(truth) => truth.hash(hasher),
         Datum::Character(character) => character.hash(hasher),

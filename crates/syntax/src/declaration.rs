@@ -13,6 +13,12 @@ impl<'a> Declaration<'a> {
     }
 }
 
+/// Parses one line as a type.
+pub fn parse_type<'a>(text: &'a str, arena: &'a bumpalo::Bump) -> Result<Type<'a>, crate::Diagnostic<'a>> {
+    let mut parser = Parser::new(text, arena, Span::of(0..text.len()));
+    parser.declared_type().and_then(|ty| parser.finish().map(|()| ty)).map_err(|problem| *problem)
+}
+
 impl<'a> Parser<'a> {
     pub fn declaration(&mut self) -> Parsed<'a, Declaration<'a>> {
         let mut declaration = Declaration::bare(self.new_name()?);

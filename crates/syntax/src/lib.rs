@@ -17,6 +17,7 @@ mod span;
 mod statement;
 
 pub use block::{parse_block, parse_statements};
+pub use declaration::parse_type;
 pub use diagnostic::Diagnostic;
 pub use expression::{parse_expression, parse_expression_at};
 pub use indentation::block_lines;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use strict_analysis::Problem;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::TypeId;
-use strict_runtime::{Argument, Budget, Datum, RunOutcome, Runtime, ShapeId};
+use strict_runtime::{Argument, Budget, Datum, Delivering, RunOutcome, Runtime, ShapeId};
 
 use crate::runner::{Ending, Runner};
 
@@ -31,10 +31,16 @@ impl<'a> Runner<'a> {
         self.vm.runtime_mut()
     }
 
-    /// Runs a loaded function that gets and gives its values through the runtime's `Exchange`.
+    /// Runs a loaded function that gets and gives its values through the runtime's `Exchange`, unless `deliver` fails.
+    /// What it gives stays until `end_call_for_host`.
     #[inline]
-    pub fn run_for_host(&mut self, id: FunctionId, budget: Budget) -> Ending<()> {
-        let mut outcome = self.call(id, &[], budget);
+    pub fn run_for_host<E>(
+        &mut self,
+        id: FunctionId,
+        budget: Budget,
+        deliver: impl FnOnce(&mut Delivering) -> Result<(), E>,
+    ) -> Result<Ending<()>, E> {
+        let mut outcome = self.vm.run_for_host(strict_vm::FunctionId(id.0), budget, deliver)?;
         let runtime = self.vm.runtime_mut();
         // A stop inside a constant loses the note of what its reader has touched.
         if runtime.touched_outside() || matches!(outcome, RunOutcome::Stopped(_)) {
@@ -43,8 +49,13 @@ impl<'a> Runner<'a> {
             runtime.take_files_read();
             runtime.set_touched_outside(false);
         }
+        Ok(Ending::of(outcome, drop))
+    }
+
+    #[inline]
+    pub fn end_call_for_host(&mut self) {
+        self.vm.runtime_mut().release_given();
         self.end_run("a host's call");
-        Ending::of(outcome, drop)
     }
 
     /// The arguments must have the parameters' types. Gives nothing for an error, an exhausted budget,

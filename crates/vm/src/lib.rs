@@ -10,6 +10,7 @@ mod code;
 mod constants;
 mod drive;
 mod execute;
+mod hosting;
 mod keeping;
 mod load;
 mod machine;

@@ -18,7 +18,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 use strict_syntax::{Rule, Span, limits};
 
-pub use entries::hosting::{Callable, HostedRecord, HostedTrait, Receiver};
+pub use entries::hosting::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
 pub use entries::repl::{ReplEntry, ReplLocal};
 pub(crate) use tests::section::Section;
 pub use tools::code_lines::{CodeLine, LineForm, MethodPlace};

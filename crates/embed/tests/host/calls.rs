@@ -19,6 +19,7 @@ Kind(number) = \"number\"
 Kind(text) = \"text\"
 Kind(numbers) = \"numbers\"
 Same(generic) = generic
+Halved(generic) = generic / 2
 to Text
 \tAccount(5) to Text is \"5 coins\"
 \tbalance + \" coins\"
@@ -34,6 +35,16 @@ Reset
 Side = \"left\"
 --- Right/Point
 Side = \"right\"
+--- Slot
+has generic
+Held = generic
+Paired(other Generic, count = 1) = (generic, other, count)
+--- Oven
+constant TooCold = Error
+Baked(generic) Number
+\tBaked(1) is TooCold
+\tTooCold(generic)
+Nested = Baked((Account(1), Account(2)))
 --- Colour
 constant Red
 constant Green
@@ -83,6 +94,38 @@ fn an_error_has_its_name_and_trace() {
 }
 
 #[test]
+fn an_error_has_its_value() {
+    let mut bank = instance(BANK);
+    let mut value = |name: &str, arguments: &[Value]| match bank.call(name, arguments) {
+        Err(Error::Raised(error)) => error.value,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(value("Oven.Baked(Number)", &[80.into()]), 80.into());
+    assert_eq!(value("Oven.Baked(Text)", &["cold".into()]), "cold".into());
+    assert_eq!(value("Oven.Nested", &[]), [account(1), account(2)].into());
+    assert_eq!(value("Account.Emptied", &[]), Value::None);
+}
+
+#[test]
+fn generic_methods_are_called_with_their_types() {
+    let mut bank = instance(BANK);
+    assert_eq!(bank.call("Account.Same(Texts)", &[["a"].into()]).unwrap(), ["a"].into());
+    assert_eq!(bank.call("Account.Same(Account)", &[5.into()]).unwrap(), account(5));
+    let paired = bank.call_on(&"a".into(), "Slot(Text).Paired(Boolean)", &[true.into()]).unwrap();
+    assert_eq!(paired, Value::List(vec!["a".into(), true.into(), 1.into()]));
+    let accounts = Value::from([account(1), account(2)]);
+    assert_eq!(bank.call_on(&accounts, "List(Account).Reverse", &[]).unwrap(), [account(2), account(1)].into());
+    assert!(matches!(bank.call("Account.Halved(Text)", &["a".into()]), Err(Error::Compile(_))));
+    for name in ["Account.Same", "Account.Same(Text, Text)", "Slot.Held", "Account.Limit(Text)"] {
+        let error = bank.call(name, &[1.into()]).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("`{name}` does not fit `")), "{error}");
+    }
+    for name in ["Account.Same()", "Account.Same(Text) or (Text)", "Account.Same(Text\n)", "Account.Same((é)", "(.)"] {
+        assert!(matches!(bank.call(name, &[1.into()]), Err(Error::UnknownName(_))), "{name}");
+    }
+}
+
+#[test]
 fn a_wrong_name_says_what_is_wrong() {
     let mut bank = instance(BANK);
     for (name, message) in [
@@ -91,9 +134,13 @@ fn a_wrong_name_says_what_is_wrong() {
         (".", "there is no type ``"),
         ("Account.Withdraw", "`Account` has no method or constant `Withdraw`; did you mean `Withdrawn`?"),
         ("Point.Side", "`Point` may mean Left/Point.strict or Right/Point.strict; put its folder before it"),
-        ("Account.Same", "`Account.Same` is generic; call it from a method whose parameters have exact types"),
+        ("Account.Same(Txet)", "in `Account.Same(Txet)`: there is no type `Txet`"),
+        ("Left/Point.Side(Number, Txet)", "in `Left/Point.Side(Number, Txet)`: there is no type `Txet`"),
+        ("Account(Text).Limit", "in `Account(Text).Limit`: `Account` takes no type arguments"),
+        ("Slot(Text, Text).Held", "in `Slot(Text, Text).Held`: `Slot` takes 1 type argument"),
     ] {
-        assert!(matches!(bank.call(name, &[]), Err(Error::UnknownName(found)) if found == message), "{name}");
+        let Err(Error::UnknownName(found)) = bank.call(name, &[]) else { panic!("{name}") };
+        assert_eq!(found, message);
     }
 }
 
@@ -122,9 +169,15 @@ fn every_method_of_the_library_can_be_named() {
     let library = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../library/Strict")).unwrap();
     for path in library.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "strict") {
         for header in std::fs::read_to_string(&path).unwrap().lines().filter(|line| !line.starts_with('\t')) {
-            let name = format!("{}.{}", path.file_stem().unwrap().display(), header.split(['(', ' ']).next().unwrap());
+            let owner = match path.file_stem().unwrap().to_str().unwrap() {
+                "List" => "List(Text)",
+                "Dictionary" => "Dictionary(Text, Number)",
+                plain => plain,
+            };
+            let name = format!("{owner}.{}", header.split(['(', ' ']).next().unwrap());
             for arguments in [&[][..], &[1.into()], &["a".into()], &["a".into(), 1.into()]] {
                 finished += usize::from(bank.call(&name, arguments).is_ok());
+                finished += usize::from(bank.call(&format!("{name}(Text)"), arguments).is_ok());
                 finished += usize::from(bank.call_on(&"a".into(), &name, arguments).is_ok());
             }
         }

@@ -3,6 +3,7 @@
 mod calls;
 mod grants;
 mod limits;
+mod own_data;
 mod projects;
 mod traits;
 mod values;

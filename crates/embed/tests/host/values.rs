@@ -7,7 +7,7 @@ use strict_embed::{Record, Value};
 
 use crate::{assert_fails, instance};
 
-const ECHO: &str = "--- Echo
+pub const ECHO: &str = "--- Echo
 SameTree(tree) = tree
 SameNumbers(numbers) = numbers
 SamePair(pair (Text, Character)) = pair
@@ -51,7 +51,7 @@ fn item(name: &str, price: f64) -> Value {
     Record::new("Item").with("name", name).with("price", price).with("tags", ["new"]).into()
 }
 
-fn tree(depth: usize, random: &mut Rng) -> Value {
+pub fn tree(depth: usize, random: &mut Rng) -> Value {
     let text: String = (0..random.usize(..4)).map(|_| if random.bool() { 'a' } else { random.char(..) }).collect();
     let label = [text.into(), random.f64().into(), random.bool().into(), Value::None][random.usize(..4)].clone();
     let trees = Value::from_iter((0..random.usize(..=depth)).map(|_| tree(depth - 1, random)));

@@ -18,6 +18,8 @@ const LARGEST_CHUNK: usize = LARGE_PAGE;
 const PREFIX: usize = 8;
 /// What a program may use before it is worth asking how much memory the machine has.
 const SURELY_AVAILABLE: usize = 128 * 1024 * 1024;
+/// The sizes of a block that is worth keeping for a host's next call. The system would take its pages back each time.
+const SPARE_SIZES: std::ops::RangeInclusive<usize> = 128 * 1024..=16 * 1024 * 1024;
 /// Below this depth, dead objects wait in a list instead of on the call stack.
 const DEEPEST_DROP: u32 = 48;
 
@@ -80,6 +82,8 @@ pub(crate) struct Heap {
     chunks: Vec<Block>,
     large: Vec<Block>,
     dead: Vec<Object>,
+    pub keeps_spare: bool,
+    spare: Option<Block>,
 }
 
 impl Heap {
@@ -97,6 +101,8 @@ impl Heap {
             chunks: Vec::new(),
             large: Vec::new(),
             dead: Vec::new(),
+            keeps_spare: false,
+            spare: None,
         }
     }
 
@@ -170,7 +176,9 @@ impl Heap {
     fn allocate_fresh(&mut self, size: usize) -> Result<Object, Stop> {
         self.check(size)?;
         let object = if size > LARGEST_SMALL {
-            self.large.push(Block::new(PREFIX + size, 8)?);
+            let size = PREFIX + size;
+            let spare = self.spare.take_if(|spare| (size..=size.saturating_mul(2)).contains(&spare.layout.size()));
+            self.large.push(spare.map_or_else(|| Block::new(size, 8), Ok)?);
             self.label_large(self.large.len() - 1)
         } else {
             if self.end - self.next < size {
@@ -253,7 +261,10 @@ impl Heap {
     #[inline(never)]
     fn free_large(&mut self, object: Object) {
         let position = Heap::position_of_large(object);
-        self.large.swap_remove(position);
+        let block = self.large.swap_remove(position);
+        if self.keeps_spare && SPARE_SIZES.contains(&block.layout.size()) {
+            self.spare = Some(block);
+        }
         if position < self.large.len() {
             self.label_large(position);
         }

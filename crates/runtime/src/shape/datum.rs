@@ -1,4 +1,4 @@
-//! Values as plain Rust data, for hosts that pass them to a program and read them back.
+//! Values as plain Rust data, for the searches that pass them to a function and compare its results.
 
 use crate::limits::HOSTED_DEPTH;
 use crate::memory::object::{NONE, Object, UNSET_OBJECT, UNSET_PLAIN, Word};
@@ -22,20 +22,12 @@ pub enum Datum {
     Record(Vec<Datum>),
     /// A union's or trait's value, with the type that it has.
     Boxed(ShapeId, Box<Datum>),
-    /// Only on the way in: a list of Numbers, as their bits.
-    Numbers(Vec<Word>),
-    /// Only in a `Delivery`: the record at this position, once it is built.
-    Built(usize),
 }
 
 impl Runtime {
     /// A copy of a borrowed value. There is none of an error, or of a value with more than `most_parts` parts.
     pub unsafe fn datum(&self, word: Word, shape: ShapeId, mut most_parts: usize) -> Option<Datum> {
-        self.counted_datum(word, shape, &mut most_parts)
-    }
-
-    pub(crate) fn counted_datum(&self, word: Word, shape: ShapeId, parts_left: &mut usize) -> Option<Datum> {
-        copy(&self.shapes, Part { word, shape }, HOSTED_DEPTH, parts_left)
+        copy(&self.shapes, Part { word, shape }, HOSTED_DEPTH, &mut most_parts)
     }
 
     /// A new value. Panics if the datum does not have the shape.
@@ -43,7 +35,6 @@ impl Runtime {
         // SAFETY: every word below is made here for the shape that its container expects, and has one owner.
         unsafe {
             match (datum, self.shapes.get(shape)) {
-                (&Datum::Built(position), _) => Ok(self.take_built(position)),
                 (Datum::Unset, _) if self.shapes.representation(shape) == Representation::Counted => Ok(UNSET_OBJECT),
                 (Datum::Unset, _) => Ok(UNSET_PLAIN),
                 (Datum::None, Shape::Nothing | Shape::Optional(_) | Shape::Boxed) => Ok(NONE),
@@ -51,9 +42,6 @@ impl Runtime {
                 (Datum::Boolean(truth), Shape::Boolean) => Ok(Word::from(*truth)),
                 (Datum::Character(character), Shape::Character) => Ok(code_of(*character).to_bits()),
                 (Datum::Text(text), Shape::Text) => self.new_text(text),
-                (Datum::Numbers(bits), &Shape::List { element, .. }) if *self.shapes.get(element) == Shape::Number => {
-                    self.list_from(Representation::Number, bits)
-                }
                 (Datum::List(elements), &Shape::List { element, .. }) => {
                     let list = self.new_list(self.shapes.representation(element), elements.len())?;
                     elements.iter().try_fold(list, |list, each| {

@@ -1,16 +1,17 @@
 //! The code on Strict's side of a call to or from a Rust host. `strict_runtime::Exchange` carries the values.
 
 use strict_runtime::Primitive;
-use strict_syntax::ast::MemberKind;
+use strict_syntax::Span;
+use strict_syntax::ast::{MemberKind, TypeKind};
 
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
 use crate::body::{Checker, Steps};
-use crate::declarations::{File, FileKind, Wanted};
+use crate::declarations::{File, FileKind, TypeScope, Wanted};
 use crate::functions::{Checked, Request};
 use crate::hints::near_name;
 use crate::program::Program;
-use crate::sources::FileId;
+use crate::sources::{FileId, Source};
 use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -22,11 +23,20 @@ const HOSTED: &[TypeId] = &[TypeId::ANY];
 pub struct Callable<'a> {
     pub owner: TypeId,
     pub header: &'a str,
-    /// Nothing if it or its type is generic.
+    /// Nothing unless the `Generics` that the host gave are just those that it needs.
     pub parameters: Option<Vec<(&'a str, TypeId)>>,
     /// How many parameters come before those that all have defaults.
     pub required: usize,
     item: Item,
+}
+
+/// The types that a host has chosen for a generic method.
+#[derive(Default)]
+pub struct Generics {
+    /// The method's type, if that is generic.
+    pub owner: Option<TypeId>,
+    /// For each generic parameter.
+    pub parameters: Vec<TypeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,16 +71,50 @@ pub struct HostedTrait<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The overloads with that title, or else a hint at a similar name.
-    pub fn callables(&mut self, file: FileId, title: &str) -> Result<Vec<Callable<'a>>, Option<String>> {
+    /// The types that a host has written in brackets, as that file would read them, or else what is wrong.
+    pub fn hosted_types(&mut self, reader: FileId, written: &str) -> Result<Vec<TypeId>, String> {
+        let (file, text) = (self.file(reader), &*self.arena.alloc_str(&format!("Types({written})")));
+        let parsed = strict_syntax::parse_type(text, self.arena).map_err(|problem| problem.message)?;
+        let TypeKind::Named { arguments, .. } = parsed.kind else { return Err("the brackets do not match".into()) };
+        // Messages quote the text that their spans count in.
+        let file = self.arena.alloc(File { source: Source { text, ..file.source }, ..*file });
+        let scope = TypeScope { file, owner: TypeId::NOTHING, generic: None };
+        arguments.iter().map(|ty| self.resolve(scope, ty).map_err(|it| it.diagnostic.message.into())).collect()
+    }
+
+    /// The file's generic type with these arguments, or else what is wrong.
+    pub fn hosted_instance(&mut self, file: FileId, arguments: &[TypeId]) -> Result<TypeId, String> {
         let file = self.file(file);
-        let owner = self.own_type(file);
+        let (name, own) = (file.source.name, self.own_type(file));
+        let template = self.template_of(own).ok_or_else(|| format!("`{name}` takes no type arguments"))?;
+        match self.type_argument_count(template) {
+            1 if arguments.len() != 1 => Err(format!("`{name}` takes 1 type argument")),
+            count if arguments.len() != count => Err(format!("`{name}` takes {count} type arguments")),
+            _ => self
+                .instantiate(template, arguments, (file.id, Span::default()))
+                .map_err(|it| it.diagnostic.message.into()),
+        }
+    }
+
+    /// The overloads with that title, or else a hint at a similar name.
+    pub fn callables(
+        &mut self,
+        file: FileId,
+        title: &str,
+        generics: &Generics,
+    ) -> Result<Vec<Callable<'a>>, Option<String>> {
+        let file = self.file(file);
+        let owner = generics.owner.unwrap_or_else(|| self.own_type(file));
+        let is_known = generics.owner.is_some() || self.template_of(owner).is_none();
         let methods = 0..file.outline.methods.len() as u32;
         let constants = (0..).zip(file.outline.members).filter(|(_, member)| member.kind == MemberKind::Constant);
         let method = |index| {
             let signature = self.signature(owner, index);
-            let typed = signature.parameters.iter().map(|each| Some((each.name, each.wanted.exact()?)));
-            let parameters = typed.collect::<Option<_>>().filter(|_| self.template_of(owner).is_none());
+            let mut given = generics.parameters.iter().copied();
+            let mut chosen = |wanted| given.next().filter(|&ty| self.accepts_as_is(wanted, ty));
+            let typed = signature.parameters.iter();
+            let typed = typed.map(|each| Some((each.name, each.wanted.exact().or_else(|| chosen(each.wanted))?)));
+            let parameters = typed.collect::<Option<_>>().filter(|_| is_known && given.next().is_none());
             let required = signature.parameters.iter().rposition(|each| !each.optional).map_or(0, |last| last + 1);
             let header = file.text(file.method(index).header);
             Callable { owner, header, parameters, required, item: Item::Method(index) }
@@ -79,7 +123,13 @@ impl<'a> Program<'a> {
             methods.clone().filter(|&index| file.method_title(index) == title).map(method).collect();
         for (index, member) in constants.clone().filter(|(_, member)| member.declaration.name.text == title) {
             let (header, item) = (member.declaration.name.text, Item::Constant(index));
-            found.push(Callable { owner, header, parameters: Some(Vec::new()), required: 0, item });
+            found.push(Callable {
+                owner,
+                header,
+                parameters: generics.parameters.is_empty().then(Vec::new),
+                required: 0,
+                item,
+            });
         }
         if !found.is_empty() {
             return Ok(found);
@@ -90,7 +140,7 @@ impl<'a> Program<'a> {
 
     /// A function that takes the delivered values, makes the call with so many arguments, and gives any result.
     pub fn hosted_call(&mut self, callable: &Callable<'a>, receiver: Receiver, arguments: usize) -> FunctionId {
-        let (owner, parameters) = (callable.owner, callable.parameters.as_deref().expect("it is not generic"));
+        let (owner, parameters) = (callable.owner, callable.parameters.as_deref().expect("its types are known"));
         self.hosted_function(owner, |checker, steps| {
             let is_delivered = receiver != Receiver::DefaultInstance;
             let types = is_delivered.then_some(owner).into_iter().chain(parameters[..arguments].iter().map(|it| it.1));
