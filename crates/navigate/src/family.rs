@@ -32,7 +32,7 @@ impl Inquiry<'_> {
         files
     }
 
-    /// The files that can refer to the declaration, all of them checked.
+    /// The files that can refer to the declaration.
     pub fn files_for(&mut self, target: Target) -> Vec<FileId> {
         let mut files = match target.kind {
             TargetKind::Local => return vec![target.file],
@@ -41,9 +41,12 @@ impl Inquiry<'_> {
             _ => self.files_with(self.analysis.name_of(target)),
         };
         files.extend(Some(target.file).filter(|file| !files.contains(file)));
-        self.analysis.check_all(&files);
-        // In a template, what a name means depends on uses that need not hold the name.
-        let is_of_value = !matches!(target.kind, TargetKind::Type | TargetKind::Parameter);
+        files
+    }
+
+    /// In a template, what a name means depends on uses that need not hold the name. This checks them too.
+    pub fn check_uses_of_templates(&mut self, target: Target, files: &[FileId]) {
+        let is_of_value = !matches!(target.kind, TargetKind::Type | TargetKind::Parameter | TargetKind::Local);
         let after_dot = format!(".{}", self.analysis.name_of(target));
         let mut may_vary = |&file: &FileId| {
             let index = &self.analysis.names(file).index;
@@ -57,7 +60,6 @@ impl Inquiry<'_> {
         if is_of_value && files.iter().any(&mut may_vary) {
             self.analysis.check_all(&self.all_files());
         }
-        files
     }
 
     /// Other files can name a parameter only in a call of its method.

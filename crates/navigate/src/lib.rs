@@ -3,6 +3,7 @@
 mod completion;
 mod describe;
 mod family;
+mod groups;
 mod highlight;
 mod mend;
 mod names;
@@ -30,6 +31,9 @@ pub use symbols::{Symbol, abbreviates};
 pub trait Workspace: Sources {
     /// Every source file of the project. It is asked only when a question reaches beyond the files that one file uses.
     fn all_files(&self) -> Vec<FileId>;
+
+    /// Does each of so many jobs once, on any threads.
+    fn share_out(&self, jobs: usize, work: &(dyn Fn(usize) + Sync));
 }
 
 /// Asks about one file. It keeps nothing: each question analyses only the files that can matter to it.

@@ -64,7 +64,9 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn check_all(&mut self, files: &[FileId]) {
-        self.names.clear();
+        if files.iter().any(|file| !self.checked.contains_key(file)) {
+            self.names.clear();
+        }
         files.iter().for_each(|&file| _ = self.checked(file));
     }
 
@@ -164,16 +166,21 @@ pub(crate) struct Inquiry<'a> {
     pub navigator: Navigator<'a>,
     pub sources: &'a Mended<'a>,
     pub analysis: Analysis<'a>,
+    pub has_met_template: bool,
 }
 
 impl Navigator<'_> {
     pub(crate) fn inquire<T>(&self, ask: impl FnOnce(&mut Inquiry) -> T) -> T {
         let (sources, arena) = (Mended::new(self.workspace), Bump::new());
-        ask(&mut Inquiry { navigator: *self, sources: &sources, analysis: Analysis::new(&sources, &arena) })
+        ask(&mut Inquiry::new(*self, &sources, &arena))
     }
 }
 
-impl Inquiry<'_> {
+impl<'a> Inquiry<'a> {
+    pub fn new(navigator: Navigator<'a>, sources: &'a Mended<'a>, arena: &'a Bump) -> Self {
+        Inquiry { navigator, sources, analysis: Analysis::new(sources, arena), has_met_template: false }
+    }
+
     /// The meanings of a word of a file's written text.
     pub fn meanings(&mut self, file: FileId, word: Span) -> Vec<Occurrence> {
         let names = self.analysis.names(file);

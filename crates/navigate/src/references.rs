@@ -50,7 +50,12 @@ impl Navigator<'_> {
             let mut targets = inquiry.subjects(&meanings);
             let Some(&first) = targets.first() else { return Vec::new() };
             targets.extend(targets.clone().into_iter().flat_map(|target| inquiry.counterparts(target)));
-            inquiry.files_for(first).into_iter().flat_map(|file| inquiry.mentions(file, &targets)).collect()
+            let files = inquiry.files_for(first);
+            let mentions = inquiry.in_groups(&files, |group, files| {
+                group.check_uses_of_templates(first, files);
+                files.iter().flat_map(|&file| group.mentions(file, &targets)).collect::<Vec<_>>()
+            });
+            mentions.concat()
         })
     }
 

@@ -24,10 +24,13 @@ impl<'s> Mended<'s> {
     }
 
     fn patched(&self, file: FileId) -> Option<&Patched> {
-        let mut positions = self.positions.lock().expect("no thread panics while it holds the positions");
-        let position = *positions.entry(file).or_insert_with(|| {
-            let source = Some(self.written.source(file)).filter(|source| source.origin == Origin::Project)?;
-            Some(self.texts.push(mend(source.text)?))
+        let positions = || self.positions.lock().expect("no thread panics while it holds the positions");
+        let known = positions().get(&file).copied();
+        let position = known.unwrap_or_else(|| {
+            // Without the lock, so that threads can read different files at once.
+            let source = Some(self.written.source(file)).filter(|source| source.origin == Origin::Project);
+            let position = source.and_then(|source| mend(source.text)).map(|mended| self.texts.push(mended));
+            *positions().entry(file).or_insert(position)
         });
         Some(&self.texts[position?])
     }

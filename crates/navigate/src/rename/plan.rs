@@ -38,18 +38,24 @@ impl Inquiry<'_> {
         let first = targets[0];
         let mut affected = self.files_for(first);
         let mut names: FxHashMap<_, _> = targets.iter().map(|&target| (target, new_name.to_owned())).collect();
-        while self.add_dependants(&affected, &mut names, implying) {}
+        while self.add_relatives(&mut names) {}
+        let patches = loop {
+            let found = self.in_groups(&affected, |group, files| {
+                group.check_uses_of_templates(first, files);
+                (group.dependants(files, &names, implying), group.patches(files, &names))
+            });
+            let (dependants, patches): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+            let known = names.len();
+            names.extend(dependants.into_iter().flatten());
+            while self.add_relatives(&mut names) {}
+            if names.len() == known {
+                break patches.into_iter().flatten().collect();
+            }
+        };
         let mut renamed: Vec<_> = names.keys().copied().collect();
         renamed.sort_unstable();
         for target in renamed.into_iter().filter(|_| first.kind != TargetKind::Type) {
             self.admit_target(target)?;
-        }
-        let mut patches = BTreeMap::new();
-        for &file in &affected {
-            let found = self.analysis.names(file);
-            let places = found.occurrences.chunk_by(|first, second| first.span == second.span);
-            let changes: Vec<_> = places.filter_map(|place| self.patch(&found, place, &names)).collect();
-            patches.extend((!changes.is_empty()).then_some((file, changes)));
         }
         if !matches!(first.kind, TargetKind::Local | TargetKind::Parameter) {
             affected.extend(self.files_with(new_name));
@@ -60,14 +66,37 @@ impl Inquiry<'_> {
         Ok(Plan { names, patches, file, affected })
     }
 
-    /// Adds the declarations that must keep one name with those so far. Says whether there were any.
-    fn add_dependants(&mut self, files: &[FileId], names: &mut FxHashMap<Target, String>, implying: Implying) -> bool {
+    fn patches(&mut self, files: &[FileId], names: &FxHashMap<Target, String>) -> Vec<(FileId, Vec<Patch>)> {
+        let of_file = |&file: &FileId| {
+            let found = self.analysis.names(file);
+            let places = found.occurrences.chunk_by(|first, second| first.span == second.span);
+            let changes: Vec<_> = places.filter_map(|place| self.patch(&found, place, names)).collect();
+            (!changes.is_empty()).then_some((file, changes))
+        };
+        files.iter().filter_map(of_file).collect()
+    }
+
+    /// Adds the overloads of the methods so far, and those on the other side of a trait. Says whether there were any.
+    fn add_relatives(&mut self, names: &mut FxHashMap<Target, String>) -> bool {
         let mut found = Vec::new();
         for (&target, new_name) in names.iter().filter(|(target, _)| matches!(target.kind, TargetKind::Method(_))) {
             let mut methods = self.methods_named(target.file, self.analysis.name_of(target));
             methods.extend(self.counterparts(target));
             found.extend(methods.into_iter().map(|method| (method, new_name.clone())));
         }
+        let known = names.len();
+        names.extend(found);
+        names.len() > known
+    }
+
+    /// The declarations that must keep one name with those so far, because one word in the files means both.
+    fn dependants(
+        &mut self,
+        files: &[FileId],
+        names: &FxHashMap<Target, String>,
+        implying: Implying,
+    ) -> Vec<(Target, String)> {
+        let mut found = Vec::new();
         for &file in files {
             let in_file = self.analysis.names(file);
             for place in in_file.occurrences.chunk_by(|first, second| first.span == second.span) {
@@ -86,9 +115,7 @@ impl Inquiry<'_> {
                 }
             }
         }
-        let known = names.len();
-        names.extend(found);
-        names.len() > known
+        found
     }
 
     /// A type's new name with the case and the plural of the word that names it now.

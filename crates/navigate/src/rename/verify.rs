@@ -21,30 +21,36 @@ type Meaning = (u32, FileId, Option<u32>);
 
 impl Inquiry<'_> {
     pub(super) fn verify(&mut self, plan: &Plan) -> Result<(), Refusal> {
-        self.analysis.check_all(&plan.affected);
-        plan.affected.iter().try_for_each(|&file| self.find_unexplained(plan, file))?;
         let patched = plan.patches.iter().map(|(&file, all)| (file, Patched::new(self.sources.source(file).text, all)));
         let renamed = plan.file.as_ref().map(|(file, name)| (*file, name.as_str()));
-        let (changed, arena) = (Changed { before: self.sources, texts: patched.collect(), renamed }, Bump::new());
-        let mut after = Analysis::new(&changed, &arena);
+        let changed = Changed { before: self.sources, texts: patched.collect(), renamed };
+        self.in_groups(&plan.affected, |group, files| group.verify_files(plan, files, &changed)).into_iter().collect()
+    }
+
+    fn verify_files(&mut self, plan: &Plan, files: &[FileId], changed: &Changed) -> Result<(), Refusal> {
+        files.iter().try_for_each(|&file| self.find_unexplained(plan, file))?;
+        let arena = Bump::new();
+        let mut after = Analysis::new(changed, &arena);
         // The same files, because their uses of templates give names their meanings.
         let checked = self.analysis.checked_files();
         after.check_all(&checked);
         for &file in &checked {
-            self.compare_problems(file, &after.checked(file), &changed)?;
+            self.compare_problems(file, &after.checked(file), changed)?;
         }
-        plan.affected.iter().try_for_each(|&file| self.compare_meanings(file, &mut after, &changed))
+        files.iter().try_for_each(|&file| self.compare_meanings(file, &mut after, changed))
     }
 
     /// A word that analysis could not resolve may be a use that the rename would leave behind.
     fn find_unexplained(&mut self, plan: &Plan, file: FileId) -> Result<(), Refusal> {
         let (text, names) = (self.sources.written.source(file).text, self.analysis.names(file));
-        let has_errors = !self.analysis.checked(file).problems.is_empty();
+        if self.analysis.checked(file).problems.is_empty() {
+            return Ok(());
+        }
         let mut previous = TokenKind::End;
         for token in tokens_of(text) {
             let (word, is_after_dot) = (token.span.text(text), previous == TokenKind::Dot);
             previous = token.kind;
-            if !has_errors || token.kind != TokenKind::Name || !self.meanings(file, token.span).is_empty() {
+            if token.kind != TokenKind::Name || !self.meanings(file, token.span).is_empty() {
                 continue;
             }
             let start = self.sources.start_of(file, token.span).unwrap_or(token.span.start);

@@ -19,6 +19,7 @@ pub use strict_syntax::Span;
 
 use crate::doc::TypeDoc;
 use crate::files::{EMBEDDED, Files};
+use crate::session::workers;
 use crate::{UsageError, live};
 pub use library_copy::is_library_copy;
 
@@ -38,6 +39,10 @@ impl Workspace for Files {
     fn all_files(&self) -> Vec<FileId> {
         // The library by itself has no folder.
         if self.root().as_os_str().is_empty() { Vec::new() } else { self.project_files() }
+    }
+
+    fn share_out(&self, jobs: usize, work: &(dyn Fn(usize) + Sync)) {
+        workers::in_parallel(&Vec::from_iter(0..jobs), None, |queue| queue.share().for_each(|&job| work(job)));
     }
 }
 
