@@ -17,8 +17,18 @@ use crate::types::TypeId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input<'a> {
     Source(FileId),
-    Type { from: FileId, name: &'a str, reach: Reach },
-    TypeInPackage { from: FileId, package: &'a str, name: &'a str },
+    /// The block of the method at this position was read. It comes with `Source`, which alone means the other lines.
+    Body(FileId, u32),
+    Type {
+        from: FileId,
+        name: &'a str,
+        reach: Reach,
+    },
+    TypeInPackage {
+        from: FileId,
+        package: &'a str,
+        name: &'a str,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -148,6 +158,7 @@ impl<'a> Program<'a> {
                 pending.extend(&node.needs);
                 match node.fact {
                     Fact::Input(input) => return Some(input),
+                    Fact::Section(file, method) => return Some(Input::Body(file, method)),
                     Fact::Function(id) => {
                         let uses = functions.checked(id).map_or(&[][..], |checked| checked.function.uses);
                         pending.extend(uses.iter().filter_map(|&used| graph.positions.get(&Fact::Function(used))));

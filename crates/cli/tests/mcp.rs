@@ -221,6 +221,24 @@ fn a_row_fails_at_its_line_whatever_the_line_breaks() {
 }
 
 #[test]
+fn only_the_chosen_method_runs() {
+    // All its rows would take hours.
+    let endless = "Spin(number) Number\n\tfor given in 1000000\n\t\tSpin(given) is 0\n\tfor as long as true\n\t\t1\n";
+    let mut client = Client::start(&[("Shop.strict", &format!("{SHOP}{endless}")), ("Other.strict", endless)], &[]);
+    let passed = json!({ "ok": true, "passed": 2, "failed": 0, "skipped": 0, "errors": 0 });
+    assert_eq!(client.call("test", json!({ "method": "Doubled" })), passed);
+    let broken = json!({ "path": "Shop.strict", "text": format!("{SHOP}Broken = missing\n"), "method": "Doubled" });
+    assert_eq!(client.call("test", broken)["errors"], 1);
+}
+
+#[test]
+fn a_failure_has_its_note() {
+    let endless = "Spin Number\n\tSpin is 0\n\tfor as long as true\n\t\t1\n";
+    let answer = Client::start(&[("Other.strict", endless)], &[]).call("test", json!({}));
+    assert!(answer["failures"][0]["note"].as_str().unwrap().contains("10 million steps"), "{answer}");
+}
+
+#[test]
 fn a_method_without_tests_of_its_own_has_values_and_mutants() {
     let text = "IsBig(number) = number > 1\nHolds Boolean\n\tHolds\n\tIsBig(5)\n";
     let mut client = Client::start(&[("Size.strict", text)], &[]);

@@ -271,11 +271,11 @@ fn make_edit(
     let result =
         server.result(&path).filter(is_known).cloned().ok_or(Unanswered::failed("this action is not on offer"))?;
     let workspace = server.workspace.clone();
-    let work = move |_: &_| match task {
+    let work = move |cancelled: &_| match task {
         Task::FillExpected { line } => workspace.fill_expected(&path, &result, line).map_err(Unanswered::failed),
         Task::AddTest { method } => workspace.write_test(&path, &result, method).map_err(Unanswered::failed),
         Task::SuggestBody { method } => {
-            let found = workspace.suggestions(&path, &result, method).map_err(Unanswered::failed)?;
+            let found = workspace.suggestions(&path, &result, method, cancelled).map_err(Unanswered::failed)?;
             found.into_iter().next().ok_or(Unanswered::failed("no body was found that passes the tests"))
         }
     };

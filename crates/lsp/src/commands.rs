@@ -182,7 +182,7 @@ fn time_lines(server: &mut Server, argument: &Value) -> Answer<Value> {
     }
     let (workspace, changed) = (server.workspace.clone(), server.rounds.flag());
     Err(server.delegate(
-        move |_| workspace.timed_lines(&path),
+        move |cancelled| workspace.timed_lines(&path, cancelled),
         move |server, timed| {
             if changed.load(std::sync::atomic::Ordering::Relaxed) {
                 return Err(Unanswered::failed("the sources changed while their lines were timed"));

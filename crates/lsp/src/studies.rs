@@ -154,7 +154,7 @@ impl Server {
         let find = move |workspace: &Workspace, path: &Path, cancelled: &AtomicBool| {
             let without_code = result.methods.iter().enumerate().filter(|(_, method)| method.lacks_code());
             let searched = without_code.take(MOST_SEARCHES).take_while(|_| !cancelled.load(Relaxed));
-            let search = |(method, _)| Some((method, workspace.suggestions(path, &result, method).ok()?));
+            let search = |(method, _)| Some((method, workspace.suggestions(path, &result, method, cancelled).ok()?));
             Verdicts {
                 suggestions: searched.filter_map(search).collect(),
                 duplicates: workspace.duplicates(path, &result, cancelled).unwrap_or_default(),

@@ -48,6 +48,10 @@ fn answer(parameters: &Value, pages: &Pages) -> Outcome {
     }
 }
 
+fn unit_tests() -> Options<'static> {
+    Options { selection: Selection::Unit, ..Options::default() }
+}
+
 struct Call<'c> {
     arguments: &'c Value,
     pages: &'c Pages,
@@ -103,9 +107,8 @@ impl Call<'_> {
         Entries(entries.filter(|entry| entry["method"].as_str().is_none_or(|name| self.is_chosen(name))).collect())
     }
 
-    /// `to` stands for all conversions.
     fn is_chosen(&self, method: &str) -> bool {
-        self.given("method").is_none_or(|chosen| method == chosen || method.split(' ').next() == Some(chosen))
+        self.given("method").is_none_or(|chosen| strict_project::is_called(method, chosen))
     }
 
     fn check(&self) -> Outcome {
@@ -123,11 +126,19 @@ impl Call<'_> {
     fn run(&self, options: Options) -> Outcome<(TestReport, Entries, Answer)> {
         let (path, method) = (self.path()?, self.given("method"));
         let keep = if method.is_some() { Keep::All } else { Keep::Notable };
-        let options = Options { selection: Selection::Unit, caching: Caching::Read, keep, ..options };
+        let options = Options { caching: Caching::Read, keep, ..options };
+        let unknown = |method| format!("`{}` has no method `{method}` with tests", path.display()).into();
         let report = match self.unsaved()? {
             Some(text) => strict_project::test_unsaved(path, text, &options),
             None => strict_project::test(path, &options),
-        }?;
+        };
+        let mut report = match report {
+            Err(UsageError::NoSuchMethod(..)) => return Err(unknown(method.unwrap_or_default())),
+            report => report?,
+        };
+        // No answer lists the tests of a line, which would be most of the report.
+        let files = report.coverage.iter_mut().flat_map(|coverage| &mut coverage.files);
+        files.flat_map(|file| &mut file.lines).for_each(|line| line.tests.clear());
         let entries = self.entries(&report);
         let (diagnostics, mut failures) = (entries.of_type("diagnostic"), entries.of_type("test"));
         // A method of one line has no tests, but those of others reach it.
@@ -135,7 +146,7 @@ impl Call<'_> {
         let has_lines = recorded.flat_map(|file| &file.methods).any(|method| self.is_chosen(&method.name));
         let is_known = has_lines || !failures.is_empty() || !entries.of_type("mutant").is_empty();
         if let Some(method) = method.filter(|_| !is_known && diagnostics.is_empty()) {
-            return Err(format!("`{}` has no method `{method}` with tests", path.display()).into());
+            return Err(unknown(method));
         }
         failures.retain_mut(|test| {
             test.as_object_mut().and_then(|test| test.remove("status")).is_some_and(|is| is == "failed")
@@ -156,14 +167,15 @@ impl Call<'_> {
     }
 
     fn test(&self) -> Outcome {
-        Ok(self.run(Options::default())?.2.finish())
+        let selection = self.given("method").map_or(Selection::Unit, Selection::UnitOf);
+        Ok(self.run(Options { selection, ..Options::default() })?.2.finish())
     }
 
     fn values(&self) -> Outcome {
         if self.path()?.is_dir() {
             return Err(UsageError::NotASourceFile(self.path()?.into()).into());
         }
-        let (report, entries, answer) = self.run(Options { record: Record::Lines, ..Options::default() })?;
+        let (report, entries, answer) = self.run(Options { record: Record::Lines, ..unit_tests() })?;
         let files = report.coverage.iter().flat_map(|coverage| coverage.tested_files());
         let lines = files.flat_map(|file| self.lines(file, entries.of_type("value")));
         Ok(answer.listing("lines", lines).finish())
@@ -186,7 +198,8 @@ impl Call<'_> {
     }
 
     fn mutants(&self) -> Outcome {
-        let (report, entries, mut answer) = self.run(Options { mutation: Mutation::On, ..Options::default() })?;
+        let (report, entries, mut answer) =
+            self.run(Options { mutation: Mutation::On, mutated_name: self.given("method"), ..unit_tests() })?;
         for status in ["killed", "survived", "undecided"].into_iter().filter(|_| report.mutants.is_some()) {
             answer = answer.with(status, entries.count("mutant", status));
         }

@@ -39,7 +39,7 @@ pub use files::text_of;
 pub use hosted::Hosted;
 pub use mutants::{Fate, Mutant};
 pub use native::compiled_tests::test_built;
-pub use options::{BackEnd, Keep, Mutation, Options, Progress, Record, Selection, Untested};
+pub use options::{BackEnd, Keep, Mutation, Options, Progress, Record, Selection, Untested, is_called};
 pub use report::wording::{Explained, describe_difference};
 pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, TestReport, TestResult};
 pub use shard::Shard;

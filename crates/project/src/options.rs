@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use strict_analysis::sources::FileId;
 use strict_runtime::native::Threads;
 use strict_testing::Sampling;
 
@@ -21,13 +22,17 @@ pub struct Options<'a> {
     pub test_back_end: Option<BackEnd>,
     pub caching: Caching,
     pub record: Record,
+    /// Only this file's lines are recorded, and of other files only the tests that can reach it run.
+    pub recorded_file: Option<FileId>,
     pub mutation: Mutation,
+    /// Only the methods and constants of this name get mutants.
+    pub mutated_name: Option<&'a str>,
     /// The most threads to use; without it, one for each core.
     pub jobs: Option<NonZeroUsize>,
     pub progress: Option<&'a Progress>,
     pub sampling: Sampling,
     pub shard: Option<Shard>,
-    /// Once another thread sets this, no further code starts on the VM, and the results are not to be trusted.
+    /// Once another thread sets this, code on the VM stops and no further test starts, and the results are not to be trusted.
     pub cancelled: Option<&'a AtomicBool>,
 }
 
@@ -45,6 +50,21 @@ pub enum Selection<'a> {
     Unit,
     /// Only the methods of this name.
     Method(&'a str),
+    /// The same without slow tests, and with all errors of the files that have such a method.
+    UnitOf(&'a str),
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn method(self) -> Option<&'a str> {
+        match self {
+            Selection::Method(name) | Selection::UnitOf(name) => Some(name),
+            Selection::All | Selection::Unit => None,
+        }
+    }
+
+    pub(crate) fn skips_slow_tests(self) -> bool {
+        matches!(self, Selection::Unit | Selection::UnitOf(_))
+    }
 }
 
 /// Whether a method without a test is the error `MethodMustHaveTest`.
@@ -138,4 +158,9 @@ impl Progress {
             crate::Status::Skipped => 0,
         };
     }
+}
+
+/// Whether a method's title in a report is meant by a name. `to` stands for all conversions.
+pub fn is_called(title: &str, name: &str) -> bool {
+    title == name || title.split(' ').next() == Some(name)
 }

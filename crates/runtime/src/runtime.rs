@@ -130,11 +130,11 @@ impl Runtime {
 
     /// What is left of the budget.
     pub fn budget(&self) -> Budget {
-        Budget { steps: self.steps, bytes: self.heap.budget() }
+        Budget { steps: self.steps + crate::interrupt::steps_held_back(), bytes: self.heap.budget() }
     }
 
     pub fn set_budget(&mut self, budget: Budget) {
-        self.steps = budget.steps;
+        self.steps = crate::interrupt::first_slice(budget.steps);
         self.heap.set_budget(budget.bytes);
     }
 

@@ -108,7 +108,7 @@ impl Bank {
                 .collect();
             for &first in &choices[0] {
                 for &second in &choices[1] {
-                    if operations.work >= limit {
+                    if operations.is_spent(limit) {
                         return wanted;
                     }
                     for &third in &choices[2] {

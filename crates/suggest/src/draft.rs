@@ -1,5 +1,7 @@
 //! Checks a body as real source: the file with that body in place is compiled afresh, and the method's tests run.
 
+use std::sync::atomic::AtomicBool;
+
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Lookup, Reach, Source, Sources};
@@ -21,6 +23,8 @@ pub struct Draft<'a> {
     after: &'a str,
     /// One level, as the method's lines have it.
     indentation: &'a str,
+    /// Once another thread sets this, a search ends soon, and its result means nothing.
+    pub cancelled: Option<&'a AtomicBool>,
 }
 
 impl<'a> Draft<'a> {
@@ -33,7 +37,7 @@ impl<'a> Draft<'a> {
             text[declared.header.end as usize..].split(['\n', '\r']).find(|line| !line.trim().is_empty())?;
         let indentation = &first_line[..first_line.len() - first_line.trim_start().len()];
         let (before, after) = (&text[..end_of_tests], &text[declared.span.end as usize..]);
-        Some(Draft { sources, host, file, method, before, after, indentation })
+        Some(Draft { sources, host, file, method, before, after, indentation, cancelled: None })
     }
 
     pub fn has_code(&self) -> bool {
@@ -73,6 +77,7 @@ impl<'a> Draft<'a> {
         arena.reset();
         let sources = Edited { sources: self.sources, file: self.file, text };
         let mut runner = Runner::for_tests(&sources, arena, (self.host)());
+        runner.stop_when(self.cancelled);
         let reason = |problem: &Problem| format!("{}: {}", problem.diagnostic.rule.name(), problem.diagnostic.message);
         let checked = runner.program().check_one_method(self.file, method);
         if let Some(problem) = checked.problems.first() {

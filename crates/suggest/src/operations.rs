@@ -1,5 +1,7 @@
 //! The operations that bodies are made of. Each runs as compiled Strict, so it means what it means in source.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use strict_analysis::sources::FileId;
@@ -48,6 +50,7 @@ pub(crate) struct Operations<'a> {
     pub values: Values,
     /// What the search has done so far. It is counted and not timed, so that results repeat.
     pub work: u64,
+    pub cancelled: Option<&'a AtomicBool>,
     known: FxHashMap<(Form<'a>, SmallVec<[TypeId; MOST_OPERANDS]>), Option<usize>>,
     /// The same few values meet again and again. Each result has one place, and pushes out the one before.
     remembered: Vec<Remembered>,
@@ -58,6 +61,12 @@ fn is_listed(names: &str, name: &str) -> bool {
 }
 
 impl<'a> Operations<'a> {
+    /// Whether the work has reached the limit, or is no longer wanted.
+    #[inline]
+    pub fn is_spent(&self, limit: u64) -> bool {
+        self.work >= limit || self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
+    }
+
     /// The position of the operation, if it compiles.
     pub fn add(&mut self, runner: &mut Runner<'a>, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<usize> {
         if let Some(&known) = self.known.get(&(form, operands.into())) {

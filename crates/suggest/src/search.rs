@@ -1,6 +1,7 @@
 //! The search for a body: plain expressions, conditionals and loops advance together, by cost.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 use strict_analysis::types::TypeId;
@@ -26,6 +27,8 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
     let arena = Bump::new();
     let runner = &mut Runner::for_tests(draft.sources, &arena, (draft.host)());
     let operations = &mut Operations::default();
+    runner.stop_when(draft.cancelled);
+    operations.cancelled = draft.cancelled;
     let task = Task::read(runner, &mut operations.values, draft.file, draft.method);
     let Some(task) = task.or_else(|| Task::sampled(runner, &mut operations.values, draft.file, draft.method)) else {
         return Vec::new();
@@ -64,7 +67,7 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
         let has_enough = levels_since_found > 2
             || judge.passed.len() == MOST_SUGGESTIONS
             || (levels_since_found > 0 && operations.work > WORK / 50);
-        if has_enough || operations.work >= WORK - WORK / 50 {
+        if has_enough || operations.is_spent(WORK - WORK / 50) {
             break;
         }
     }
@@ -87,6 +90,7 @@ impl Judge<'_> {
     fn check_up_to(&mut self, cost: u8, work: &mut u64) {
         while self.passed.len() < MOST_SUGGESTIONS
             && *work < WORK
+            && !self.draft.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
             && self.waiting.first().is_some_and(|next| next.cost <= cost)
         {
             let Some(Candidate { body, .. }) =

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use strict_analysis::sources::FileId;
 use strict_analysis::{Problem, ReplLocal};
-use strict_runtime::{Kept, until_interrupted};
+use strict_runtime::{Budget, Kept};
 use strict_vm::ResultUse;
 
 use crate::runner::{Ending, Runner};
@@ -28,9 +28,8 @@ impl<'a> Runner<'a> {
         self.load_or_explain(entry.function)?;
         let wanted = if entry.changed_locals.is_some() { ResultUse::Keep } else { ResultUse::Drop };
         let function = strict_vm::FunctionId(entry.function.0);
-        let (outcome, values) = until_interrupted(interrupt, |budget| {
-            self.vm.run_on_kept(function, locals.values.as_ref(), budget, wanted)
-        });
+        let (outcome, values) =
+            self.until_set(interrupt, |vm| vm.run_on_kept(function, locals.values.as_ref(), Budget::UNLIMITED, wanted));
         let outcome = self.vm.runtime_mut().finish_program(outcome);
         self.end_run("the entry");
         if let (Some(declared), Some(_)) = (entry.changed_locals, &values) {

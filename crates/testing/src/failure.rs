@@ -34,6 +34,11 @@ impl Failure {
         Failure { trace: error.trace, ..Failure::got(error.code) }
     }
 
+    /// An error that code has raised under the same name has no note.
+    pub(crate) fn is_over_budget(&self) -> bool {
+        self.note.is_some() && self.got.starts_with("Error(\"Test")
+    }
+
     pub(crate) fn stopped(reason: Stop) -> Failure {
         let note = match reason {
             Stop::TestTookTooLong => {

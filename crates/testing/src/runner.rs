@@ -8,7 +8,7 @@ use strict_analysis::sources::Sources;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Program};
 use strict_ir::Lowering;
-use strict_runtime::{Budget, ErrorReport, Host, Runtime, Stop};
+use strict_runtime::{Budget, ErrorReport, Host, Runtime, Stop, until_interrupted};
 use strict_vm::{Argument, Outcome, Value, Vm};
 
 use crate::recording::Recording;
@@ -103,7 +103,7 @@ impl<'a> Runner<'a> {
         runner
     }
 
-    /// Once the flag is set, every call that starts is out of steps at once.
+    /// Once the flag is set, the call that is running is soon out of steps, and every later one at once.
     pub fn stop_when(&mut self, cancelled: Option<&'a AtomicBool>) {
         self.cancelled = cancelled;
     }
@@ -176,7 +176,17 @@ impl<'a> Runner<'a> {
     }
 
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
-        self.vm.run(strict_vm::FunctionId(function.0), arguments, self.unless_cancelled(budget))
+        let (function, budget) = (strict_vm::FunctionId(function.0), self.unless_cancelled(budget));
+        match self.cancelled {
+            Some(cancelled) => self.until_set(cancelled, |vm| vm.run(function, arguments, budget)),
+            None => self.vm.run(function, arguments, budget),
+        }
+    }
+
+    pub(crate) fn until_set<T>(&mut self, flag: &AtomicBool, run: impl FnOnce(&mut Vm) -> T) -> T {
+        let (result, steps_held_back) = until_interrupted(flag, || run(&mut self.vm));
+        self.vm.runtime_mut().steps += steps_held_back;
+        result
     }
 
     /// Releases what the last run observed, and accounts for its memory.

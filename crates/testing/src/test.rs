@@ -62,7 +62,7 @@ pub(crate) fn judge(
             (got != expected).then(|| Box::new(Failure::got(got.map_or("no error", |rule| rule.name()))))
         }
         TestForm::Table { count, rows } => {
-            return table(machine, &Trial { test, cases: rows, source, budget }, count, report);
+            return table(machine, &Trial { test, cases: rows, source, budget }, count, sampling, report);
         }
         TestForm::Property(cases) => {
             let (trial, seed) = (Trial { test, cases, source, budget }, sampling.seed.unwrap_or(inspiration.seed));
@@ -88,17 +88,35 @@ fn test_line(machine: &mut impl Machine, function: FunctionId, text: &str, budge
     Some(Box::new(Failure { log, ..failure }))
 }
 
-fn table(machine: &mut impl Machine, trial: &Trial, count: FunctionId, report: &mut dyn FnMut(Judgement)) {
+fn table(
+    machine: &mut impl Machine,
+    trial: &Trial,
+    count: FunctionId,
+    sampling: Sampling,
+    report: &mut dyn FnMut(Judgement),
+) {
     let rows = match trial.count_rows(machine, count) {
         Ok(rows) => rows,
         Err(judgement) => return report(Judgement { memory: machine.end_run("a table"), ..judgement }),
     };
     let (mut sampler, mut is_empty) = (Sampler::new(0, Literals::default()), true);
+    let mut stops_left = sampling.most_stopped_rows.map_or(u32::MAX, u32::from);
     for position in 0..rows {
-        let judgement = trial.row(machine, &mut sampler, position);
+        let mut judgement = trial.row(machine, &mut sampler, position);
         let memory = machine.end_run("a row");
         is_empty &= judgement.is_none();
+        if let Some(Judgement { verdict: Verdict::Failed(failure), .. }) = &mut judgement
+            && failure.is_over_budget()
+        {
+            stops_left -= 1;
+            if stops_left == 0 && position + 1 < rows {
+                failure.note = Some("several rows have used up a test's budget, so only `strict test` runs the rest");
+            }
+        }
         judgement.into_iter().for_each(|judgement| report(Judgement { memory, ..judgement }));
+        if stops_left == 0 {
+            break;
+        }
     }
     if is_empty {
         report(trial.without_rows(rows));

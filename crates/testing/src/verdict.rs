@@ -8,13 +8,15 @@ use strict_syntax::Span;
 use crate::failure::Failure;
 use crate::runner::Memory;
 
-/// How properties draw their cases. Both choices can change a verdict.
+/// Which cases of properties and rows of tables run. Each choice can change a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampling {
     /// Without it, the seed comes from the names of the type and the method.
     pub seed: Option<u64>,
     /// Exactly this many cases, each with a test's budget.
     pub cases: Option<NonZeroU32>,
+    /// A table ends once so many of its rows have used up their budget.
+    pub most_stopped_rows: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

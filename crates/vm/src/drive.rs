@@ -32,7 +32,8 @@ impl Vm {
                 Event::Failed => self.unwind(position),
                 Event::Refused => self.refuse(position),
                 Event::OutOfSteps => {
-                    _ = self.runtime.charge(0);
+                    // With more steps the instruction runs again, and takes its step again.
+                    self.runtime.steps += i64::from(self.runtime.charge(0).is_ok());
                     Position { address: position.address - 1, ..position }
                 }
                 Event::CallHeld => self.continue_call(position),

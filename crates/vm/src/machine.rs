@@ -158,7 +158,7 @@ impl Vm {
         assert!(self.is_loaded(function), "function {} is not loaded", function.0);
         self.constants.start_run(&mut self.runtime, budget, |constant| self.program.forget_constant(constant));
         let result = self.call_from_host(function.0, arguments);
-        self.steps_taken = budget.steps - self.runtime.steps.max(0);
+        self.steps_taken = budget.steps - self.runtime.budget().steps.max(0);
         self.abandon_if_stopped();
         result
     }

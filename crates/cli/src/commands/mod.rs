@@ -175,7 +175,9 @@ pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options
         test_back_end: None,
         jobs: testing.jobs,
         progress,
-        sampling: Sampling { seed: testing.seed, cases: testing.cases },
+        sampling: Sampling { seed: testing.seed, cases: testing.cases, ..Sampling::default() },
+        recorded_file: None,
+        mutated_name: None,
         shard: None,
         cancelled: None,
     }

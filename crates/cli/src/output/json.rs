@@ -55,6 +55,8 @@ struct FailureFields<'a> {
     expected: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     difference: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
     #[serde(skip_serializing_if = "str::is_empty")]
     log: &'a str,
 }
@@ -136,6 +138,7 @@ fn failure_fields(failure: &Failure) -> FailureFields<'_> {
         trace: failure.trace.iter().map(ToString::to_string).collect(),
         expected: failure.expected.as_deref(),
         difference: failure.difference.as_ref().map(strict_project::describe_difference),
+        note: failure.note,
         log: &failure.log,
     }
 }

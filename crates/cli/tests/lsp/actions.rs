@@ -24,6 +24,16 @@ const CASES: &[(&str, &str, &str)] = &[
         "has number\nTwice = number| * 2\n",
         "has number\nTwice Number\n\tSample(1).Twice is 2\n\tnumber * 2\n",
     ),
+    (
+        "Add a test",
+        "|Twice(number) Number\n\tTwice(1) is 2\n\tTwice(2) is 4\n\tnumber * 2\n",
+        "Twice(number) Number\n\tTwice(1) is 2\n\tTwice(2) is 4\n\tTwice(3) is 6\n\tnumber * 2\n",
+    ),
+    (
+        "Add a test",
+        "|IsShort(text) Boolean\n\tIsShort(\"a\")\n\ttext.Length < 2\n",
+        "IsShort(text) Boolean\n\tIsShort(\"a\")\n\tIsShort(\"b\")\n\ttext.Length < 2\n",
+    ),
     ("Add a test", "Broken| Number\n\tmissing\n", "Broken Number\n\tBroken is 1\n\tmissing\n"),
     (
         "Add the counterexample",
@@ -112,6 +122,9 @@ fn an_action_that_cannot_be_made_says_why() {
     assert!(refusal.message.contains("10 million steps"), "{refusal:?}");
     editor.replace("untitled:1", "true", "false");
     assert_eq!(editor.try_request("codeAction/resolve", fill).unwrap_err().code, -32801);
+    editor.open("untitled:2", "One Number\n\tOne is 1\n\t1\n");
+    let add = action(&mut editor, "untitled:2", 0, "Add a test");
+    assert!(editor.try_request("codeAction/resolve", add).unwrap_err().message.contains("have this call already"));
 }
 
 #[test]

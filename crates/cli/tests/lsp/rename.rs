@@ -49,7 +49,7 @@ fn verdict(texts: &Texts, data: &Texts) -> String {
 }
 
 /// The lines that changed, or the refusal. The tests must give the same counts as before.
-fn outcome(files: &[(&str, &str)], name: &str, place: &str, new_name: &str) -> String {
+pub fn outcome(files: &[(&str, &str)], name: &str, place: &str, new_name: &str) -> String {
     let mut marked = Marked::new(files);
     let mut params = marked.point_at(name, place);
     params["newName"] = new_name.into();

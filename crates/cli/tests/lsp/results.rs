@@ -62,6 +62,21 @@ fn a_keystroke_reruns_what_it_reaches_and_sends_only_that() {
     assert_eq!(editor.shown.status["passed"], 5);
 }
 
+/// Its style rules run on another thread than its tests.
+#[test]
+fn a_long_document_gets_failures_and_issues_alike() {
+    let (project, padding) = (shop(), format!("Long = \"{}\"\n", "a".repeat(3000)));
+    let mut editor = Editor::start(&project);
+    let bill = editor.open_file(&project, "bills/Bill");
+    editor.replace(&bill, "10 + Rate.Vat\n", &format!("11 + Rate.Vat\n{padding}"));
+    editor.settle();
+    let problems = editor.shown.problems(&bill).join("; ");
+    assert!(problems.contains("got: 13") && problems.contains("CharacterCountMustBeWithinLimit"), "{problems}");
+    editor.open(&project.uri("Rate"), &RATE.replace('2', "1"));
+    editor.settle();
+    assert_eq!(editor.shown.statuses(&bill), "passed");
+}
+
 #[test]
 fn a_plain_client_gets_only_standard_messages() {
     let project = Project::new(&[("Rate", &RATE.replace("\t2", "\t3"))]);

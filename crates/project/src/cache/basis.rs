@@ -32,6 +32,9 @@ pub(super) struct ListedFile {
     pub content: Option<Digest>,
 }
 
+/// The block of a method, by its position in the file.
+pub(crate) type Body = (FileId, u32);
+
 /// An embedded file by its id, or `EMBEDDED` plus a position in the list.
 pub(super) type Reference = u32;
 
@@ -79,14 +82,15 @@ fn is_embedded(file: FileId) -> bool {
 }
 
 impl Basis {
-    /// Also gives the listed files, as `confirm` does.
+    /// Also gives the listed files, as `confirm` does. If it lists any, `bodies` gets those read in other files.
     pub fn new<'a>(
         files: &Files,
         tested: FileId,
         inputs: impl Iterator<Item = Input<'a>>,
         most_files: usize,
+        bodies: &mut Vec<Body>,
     ) -> (Basis, Option<Vec<FileId>>) {
-        match Listed::new(files, tested, inputs, most_files) {
+        match Listed::new(files, tested, inputs, most_files, bodies) {
             Some((listed, ids)) => (Basis::Listed(listed), Some(ids)),
             None => (Basis::Project(project_digest(files, tested)), None),
         }
@@ -113,6 +117,7 @@ impl Listed {
         tested: FileId,
         inputs: impl Iterator<Item = Input<'a>>,
         most_files: usize,
+        bodies: &mut Vec<Body>,
     ) -> Option<(Listed, Vec<FileId>)> {
         // Analysis does not track what it asks about base types.
         if files.has_own_base() {
@@ -123,6 +128,10 @@ impl Listed {
         for input in inputs {
             let (from, search, name) = match input {
                 Input::Source(file) if is_embedded(file) => continue,
+                Input::Body(file, method) => {
+                    bodies.extend((file != tested && !is_embedded(file)).then_some((file, method)));
+                    continue;
+                }
                 Input::Source(file) => {
                     is_read.insert(file, true);
                     if is_read.len() > most_files {

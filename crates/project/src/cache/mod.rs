@@ -14,7 +14,7 @@ mod verdicts;
 
 use std::fmt;
 
-pub(crate) use basis::Basis;
+pub(crate) use basis::{Basis, Body};
 pub(crate) use bundle::Bundle;
 pub(crate) use ledger::Ledger;
 pub(crate) use reads::ReadLog;

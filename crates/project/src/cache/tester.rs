@@ -5,13 +5,13 @@ use std::mem::take;
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin, Sources};
 
-use super::basis::Basis;
+use super::basis::{Basis, Body};
 use super::ledger::{Ledger, Page};
 use super::record::{self, Head, Record};
 use super::{Caching, Miss, Reuse, store};
 use crate::digest::Digest;
 use crate::files::Files;
-use crate::options::{Keep, Options, Selection};
+use crate::options::{Keep, Options};
 use crate::report::{Counts, Entry, FileReport};
 use crate::session::{Findings, Pass, Session};
 
@@ -32,6 +32,8 @@ pub(crate) struct Tested {
     pub record: Option<Record>,
     /// The files on disk that it rests on, unless they are too many to list.
     pub sources: Option<Vec<FileId>>,
+    /// The bodies of other files that it rests on, if it was analysed and has `sources`.
+    pub bodies: Option<Vec<Body>>,
 }
 
 impl<'a> Tester<'a> {
@@ -59,7 +61,7 @@ impl<'a> Tester<'a> {
     pub fn test_file(&mut self, file: FileId) -> Tested {
         if self.session.ledger.is_none() {
             self.session.test_file(file);
-            return Tested { findings: take(&mut self.session.findings), record: None, sources: None };
+            return Tested { findings: take(&mut self.session.findings), record: None, sources: None, bodies: None };
         }
         if self.options.caching == Caching::Off {
             return self.test(file, None, Reuse::NotTried);
@@ -67,7 +69,9 @@ impl<'a> Tester<'a> {
         let record = store::load(&self.files.cache_path(file));
         let whole = record.as_ref().map_err(Miss::clone).and_then(|record| self.reuse_whole(file, record));
         match whole {
-            Ok((report, sources)) => Tested { findings: Findings::of_report(report), record: record.ok(), sources },
+            Ok((report, sources)) => {
+                Tested { findings: Findings::of_report(report), record: record.ok(), sources, bodies: None }
+            }
             Err(miss) => self.test(file, record.as_ref().ok(), Reuse::Missed(miss)),
         }
     }
@@ -112,7 +116,8 @@ impl<'a> Tester<'a> {
         self.session.test_file(file);
         let mut findings = take(&mut self.session.findings);
         let is_partial = !self.wants_all_unit_tests() || self.options.is_cancelled();
-        let (record, sources) = if is_partial { (None, None) } else { self.record(file, &findings) };
+        let mut bodies = Vec::new();
+        let (record, sources) = if is_partial { (None, None) } else { self.record(file, &findings, &mut bodies) };
         let has_passed = findings.compiles() && findings.reports.iter().all(|report| report.counts.failed == 0);
         if let Some(record) = &record
             && has_passed
@@ -127,14 +132,19 @@ impl<'a> Tester<'a> {
                 *report = report.keeping(self.options.keep);
             }
         }
-        Tested { findings, record, sources }
+        Tested { findings, record, bodies: sources.is_some().then_some(bodies), sources }
     }
 
-    fn record(&mut self, file: FileId, findings: &Findings) -> (Option<Record>, Option<Vec<FileId>>) {
+    fn record(
+        &mut self,
+        file: FileId,
+        findings: &Findings,
+        bodies: &mut Vec<Body>,
+    ) -> (Option<Record>, Option<Vec<FileId>>) {
         let (files, program) = (self.files, self.session.runner.program());
         let entry = program.entry(file).filter(|&entry| program.is_sound(entry));
         let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
-        let (basis, sources) = Basis::new(files, file, program.inputs_of_work(), most_listed);
+        let (basis, sources) = Basis::new(files, file, program.inputs_of_work(), most_listed, bodies);
         let text = |&file: &FileId| (files.origin(file) == Origin::Project).then(|| files.source(file).text.into());
         let texts = entry.and(sources.as_ref()).and_then(|sources| sources.iter().map(text).collect());
         let Page { passes, mut reads, any_unrepeatable, .. } = take(&mut self.ledger().page);
@@ -154,7 +164,7 @@ impl<'a> Tester<'a> {
     }
 
     fn wants_all_unit_tests(&self) -> bool {
-        self.options.shard.is_none() && !matches!(self.options.selection, Selection::Method(_))
+        self.options.shard.is_none() && self.options.selection.method().is_none()
     }
 
     fn options_digest(&self) -> Digest {

@@ -9,7 +9,7 @@ use strict_testing::Coverage;
 use crate::cache::{Caching, Tester};
 use crate::files::{Files, Part, Target};
 use crate::native::compiled_tests;
-use crate::options::{BackEnd, Keep, Mutation, Options, Record, Selection};
+use crate::options::{BackEnd, Keep, Mutation, Options, Record};
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::wear::in_stints;
 use crate::session::workers;
@@ -29,7 +29,10 @@ pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestR
 
 fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) -> Result<TestReport, UsageError> {
     let keep = if scope == Scope::File { Keep::All } else { options.keep };
-    let caching = if options.record == Record::Lines { Caching::Off } else { options.caching };
+    let has_cache = |Part { files, covered }: &Part| covered.iter().any(|&file| files.cache_path(file).exists());
+    // Keeping track of inputs would cost more than the tests.
+    let has_nothing_to_read = options.caching == Caching::Read && !parts.iter().any(has_cache);
+    let caching = if options.record == Record::Lines || has_nothing_to_read { Caching::Off } else { options.caching };
     let options = &Options { keep, caching, ..*options };
     if let Some(progress) = options.progress {
         progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
@@ -44,7 +47,7 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
         }
         _ => test_on_vm(&parts, options),
     };
-    if let (Selection::Method(name), true) = (options.selection, reports.is_empty()) {
+    if let (Some(name), true) = (options.selection.method(), reports.is_empty()) {
         return Err(UsageError::NoSuchMethod(path.into(), name.into()));
     }
     let mut report = TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };

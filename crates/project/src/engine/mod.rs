@@ -1,5 +1,6 @@
 //! Keeps a folder's sources and results in memory, and after a change tests only what the change can reach.
 
+mod bodies;
 pub(crate) mod interests;
 mod review;
 mod steps;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_analysis::sources::FileId;
+use strict_analysis::sources::{FileId, Origin, Sources};
 
 use crate::UsageError;
 use crate::cache::Record;
@@ -21,7 +22,8 @@ use crate::files::{Files, Part, Place, SourcePath, Target};
 use crate::live::{FileResult, Remark};
 use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
-use crate::report::{FileReport, Scope, TestReport};
+use crate::report::{Counts, FileReport, Scope, TestReport};
+use bodies::Bodies;
 use review::Reviewed;
 
 /// It never runs slow tests. It learns of changes to sources only from its caller, but `update` looks again at the
@@ -49,10 +51,21 @@ struct Kept {
     record: Option<Record>,
     /// The files that it rests on, if they could be listed and their ids still hold.
     sources: Option<Vec<FileId>>,
+    /// The bodies of other files that it rests on, if they are known.
+    bodies: Option<Bodies>,
     /// What its tests asked about.
     reads: Vec<PathBuf>,
     standing: Standing,
     review: Option<Reviewed>,
+}
+
+/// What a new text means to the part at a position.
+struct Change {
+    position: usize,
+    /// Absent if the file is new.
+    file: Option<FileId>,
+    /// Absent unless only bodies have changed.
+    bodies: Option<Bodies>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,7 +81,7 @@ enum Standing {
 pub struct Update<'a> {
     /// This file starts first.
     pub first: Option<&'a Path>,
-    /// Once another thread sets this, the update ends after the tests, rows or cases that are running.
+    /// Once another thread sets this, the update ends at once.
     pub cancelled: Option<&'a AtomicBool>,
     /// Gets each new result at once, on any thread, with all of the file's tests and its own diagnostics.
     pub on_file: Option<&'a (dyn Fn(&FileReport) + Sync)>,
@@ -120,13 +133,13 @@ impl Engine {
     }
 
     fn put_unsaved(&mut self, path: SourcePath, text: Arc<str>) {
-        for (position, changed) in self.change_text(&path, &text) {
+        for Change { position, file: changed, bodies } in self.change_text(&path, &text) {
             let Part { files, covered } = &self.target.as_ref().expect("a text has changed in it").parts[position];
             // Any file's name may mean a new file, and nothing tells what a file reads that is not tested.
             let is_tested = changed.is_some_and(|changed| self.results.contains_key(files.shown(changed)));
             for &file in covered {
                 let Some(kept) = self.results.get_mut(files.shown(file)) else { continue };
-                if changed.is_none_or(|changed| kept.rests_on(changed)) {
+                if changed.is_none_or(|changed| changed == file || kept.rests_on(changed, bodies.as_ref())) {
                     kept.doubt();
                 }
                 if !is_tested && kept.asks_project() {
@@ -137,16 +150,27 @@ impl Engine {
         self.unsaved.insert(path, text);
     }
 
-    /// Gives the positions of the parts for which the text is news, each with the file unless that is new too.
-    fn change_text(&mut self, path: &SourcePath, text: &str) -> Vec<(usize, Option<FileId>)> {
+    /// For each part to which the text is news.
+    fn change_text(&mut self, path: &SourcePath, text: &str) -> Vec<Change> {
         let Some(target) = &mut self.target else { return Vec::new() };
         let state =
             |files: &Files| files.find(path).map(|file| (file, files.digest(file), files.has_byte_order_mark(file)));
-        let before: Vec<_> = target.parts.iter().map(|part| state(&part.files)).collect();
+        let old_text = |files: &Files| {
+            let source = files.source(files.find(path)?);
+            (source.origin == Origin::Project).then(|| source.text.to_owned())
+        };
+        let before: Vec<_> = target.parts.iter().map(|part| (state(&part.files), old_text(&part.files))).collect();
         target.put_unsaved(path, text);
-        let parts = target.parts.iter().zip(before).enumerate();
-        let changed = parts.filter(|(_, (part, before))| state(&part.files) != *before);
-        changed.map(|(position, (_, before))| (position, before.map(|(file, ..)| file))).collect()
+        let mut changes = Vec::new();
+        for (position, (Part { files, .. }, (before, old))) in target.parts.iter().zip(before).enumerate() {
+            if state(files) != before {
+                let file = before.map(|(file, ..)| file);
+                let compare =
+                    |(file, old): (_, String)| Bodies::changed(files.shown(file), &old, files.source(file).text);
+                changes.push(Change { position, file, bodies: file.zip(old).and_then(compare) });
+            }
+        }
+        changes
     }
 
     /// Files were changed, added or removed on disk. The next update reads the sources again, and compares contents.
@@ -267,8 +291,16 @@ impl Engine {
 }
 
 impl Kept {
-    fn rests_on(&self, file: FileId) -> bool {
-        self.sources.as_ref().is_none_or(|sources| sources.contains(&file))
+    /// For another file, which has changed only in those bodies if they are given.
+    fn rests_on(&self, file: FileId, changed: Option<&Bodies>) -> bool {
+        let Some(sources) = &self.sources else { return true };
+        // An error, a failure or a trace that a test has read may tell of a line that has moved.
+        let Counts { failed, skipped, .. } = self.tests.counts;
+        let is_plain = failed + skipped == 0
+            && self.problems.is_empty()
+            && self.record.as_ref().is_some_and(Record::rests_on_sources_alone);
+        let bodies = self.bodies.as_ref().zip(changed).filter(|_| is_plain);
+        sources.contains(&file) && bodies.is_none_or(|(read, changed)| read.holds_any(changed))
     }
 
     /// Whether a style rule had to ask what other files do with this one.

@@ -9,15 +9,16 @@ use strict_analysis::Program;
 use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
 use strict_rules::Project;
-use strict_syntax::ast::Body;
+use strict_syntax::ast;
 use strict_syntax::{LineIndex, Span};
 
 use super::Kept;
 use super::steps::joined;
-use crate::cache::{Basis, Tester};
+use crate::cache::{Basis, Body};
 use crate::files::{Files, Part};
 use crate::live::{FileResult, MethodBody, MethodResult, Remark};
 use crate::report::{Entry, Status, TestResult};
+use crate::session::workers;
 
 /// Up to this many files, searching the project's texts for their names costs less than indexing its words.
 const FEW_FILES: usize = 16;
@@ -70,6 +71,15 @@ pub(super) fn project_for<'p>(files: &'p Files, reviewed: &'p [FileId]) -> Proje
     })
 }
 
+/// What the rules have found, which needs no result of a test.
+pub(super) struct Examined {
+    result: FileResult,
+    basis: Basis,
+    sources: Option<Vec<FileId>>,
+    bodies: Vec<Body>,
+    asks_project: bool,
+}
+
 pub(super) struct Reviewer<'a> {
     part: &'a Part,
     project: &'a Project<'a>,
@@ -78,16 +88,15 @@ pub(super) struct Reviewer<'a> {
 }
 
 impl<'a> Reviewer<'a> {
-    pub fn new(part: &'a Part, arena: &'a Bump, project: &'a Project<'a>, tester: &Tester) -> Self {
+    pub fn new(part: &'a Part, arena: &'a Bump, project: &'a Project<'a>, most_listed: usize) -> Self {
         let mut program = Program::new(&part.files, arena);
         program.judge_style_with(strict_rules::is_raised_in_block);
         program.record_index();
         program.track_inputs();
-        Reviewer { part, project, program, most_listed: tester.most_listed }
+        Reviewer { part, project, program, most_listed }
     }
 
-    /// Moves the tests from `kept` to the result, and adds to its sources those that the review rests on.
-    pub fn review(&mut self, file: FileId, kept: &mut Kept, earlier: Option<&Reviewed>) -> Reviewed {
+    pub fn examine(&mut self, file: FileId) -> Examined {
         let files = &self.part.files;
         self.program.start_work();
         let (checked, index) = self.program.index_file(file);
@@ -103,16 +112,31 @@ impl<'a> Reviewer<'a> {
         let of_style =
             checked.problems.iter().filter(|problem| problem.file == file && problem.diagnostic.rule.is_style());
         let of_style = of_style.map(|problem| Remark::of_diagnostic(problem.diagnostic));
-        result.remarks =
-            kept.problems.remarks(file).chain(of_style).chain(issues.into_iter().map(Remark::from)).collect();
+        result.remarks = of_style.chain(issues.into_iter().map(Remark::from)).collect();
+        let mut bodies = Vec::new();
+        let (basis, sources) = Basis::new(files, file, self.program.inputs_of_work(), self.most_listed, &mut bodies);
+        Examined { result, basis, sources, bodies, asks_project: self.project.was_asked_about(file) }
+    }
+
+    /// Moves the tests from `kept` to the result, and adds to its sources those that the review rests on.
+    pub fn review(&self, file: FileId, examined: Examined, kept: &mut Kept, earlier: Option<&Reviewed>) -> Reviewed {
+        let (files, Examined { mut result, basis, sources, bodies, asks_project }) = (&self.part.files, examined);
+        result.remarks.splice(..0, kept.problems.remarks(file));
         result.add_tests(take(&mut kept.tests.entries).into_iter().filter_map(Entry::into_test));
         result.remarks.extend(self.errors_elsewhere(file, kept, &result));
         earlier.into_iter().for_each(|earlier| keep_durations(&earlier.result, &mut result));
-        let (basis, sources) = Basis::new(files, file, self.program.inputs_of_work(), self.most_listed);
+        kept.bodies.take_if(|_| sources.is_none());
+        kept.bodies.iter_mut().for_each(|known| known.add(files, &bodies));
         kept.sources = joined(kept.sources.take(), sources);
         result.sources = kept.sources.as_ref().map(|all| all.iter().map(|&file| files.shown(file).into()).collect());
-        let (asks_project, own_remarks) = (self.project.was_asked_about(file), result.remarks.len());
+        let own_remarks = result.remarks.len();
         Reviewed { result: result.into(), basis: Some(basis), asks_project, own_remarks }
+    }
+
+    /// Examines the file on another thread while this one does `work`.
+    pub fn examine_beside<T>(&self, file: FileId, work: impl FnOnce() -> T) -> (Option<Examined>, T) {
+        let Reviewer { part, project, most_listed, .. } = *self;
+        workers::beside(move || Reviewer::new(part, &Bump::new(), project, most_listed).examine(file), work)
     }
 
     fn methods(&mut self, index: &FileIndex<'a>) -> Vec<MethodResult> {
@@ -134,12 +158,12 @@ impl<'a> Reviewer<'a> {
     fn body(&self, index: &FileIndex, MethodIndex { method, code, .. }: &MethodIndex) -> MethodBody {
         match method.body {
             _ if method.problem.is_some() => MethodBody::None,
-            Body::Missing => MethodBody::None,
-            Body::Expression(value) => {
+            ast::Body::Missing => MethodBody::None,
+            ast::Body::Expression(value) => {
                 let result = index.type_of(value.span).map(|ty| self.program.types().name(ty));
                 MethodBody::Expression { value: value.span, result }
             }
-            Body::Block(block) => {
+            ast::Body::Block(block) => {
                 let start = code.first().map_or(method.span.end, |first| first.span.start);
                 MethodBody::Block { start: block.span.start, code: Span { start, end: method.span.end } }
             }

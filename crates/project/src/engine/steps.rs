@@ -4,8 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_analysis::sources::FileId;
+use strict_analysis::sources::{FileId, Sources};
 
+use super::bodies::Bodies;
 use super::review::{Reviewed, Reviewer, project_for};
 use super::{Kept, OnChecked, OnResult, Standing};
 use crate::cache::{Reuse, Tested, Tester};
@@ -15,6 +16,9 @@ use crate::report::FileReport;
 use crate::report::problems::Problems;
 use crate::session::wear::in_stints;
 use crate::session::workers;
+
+/// A smaller file is reviewed in about the time that a thread takes to start.
+const LEAST_BYTES_FOR_TWO_THREADS: usize = 2000;
 
 type Results = FxHashMap<String, Kept>;
 
@@ -111,7 +115,8 @@ impl Round<'_> {
             in_stints(queue.share().take_while(|_| !options.is_cancelled()), |arena, stint| {
                 let mut tester = Tester::new(files, arena, options, covered.len());
                 tester.session.on_checked = Some(&on_checked);
-                let mut reviewer = self.on_result.map(|_| Reviewer::new(self.part, arena, &project, &tester));
+                let mut reviewer =
+                    self.on_result.map(|_| Reviewer::new(self.part, arena, &project, tester.most_listed));
                 for &file in stint {
                     let earlier = results.get(files.shown(file));
                     let step = AssertUnwindSafe(|| self.step((&mut tester, reviewer.as_mut()), file, earlier));
@@ -136,7 +141,7 @@ impl Round<'_> {
         earlier: Option<&Kept>,
     ) -> Option<Step> {
         let files = &self.part.files;
-        let Tested { mut findings, record, sources } = match earlier {
+        let earlier_run = match earlier {
             Some(earlier @ Kept { record: Some(record), .. }) => {
                 let confirmed = tester.confirm(file, record);
                 let reuse = confirmed.as_ref().err().cloned().map_or(Reuse::NotTried, Reuse::Missed);
@@ -148,9 +153,17 @@ impl Round<'_> {
                 if let Some(sources) = sources {
                     return Some(Step::Confirmed(sources));
                 }
-                tester.test(file, Some(record), reuse)
+                Some((record, reuse))
             }
-            _ => tester.test_file(file),
+            _ => None,
+        };
+        let test = || match earlier_run {
+            Some((record, reuse)) => tester.test(file, Some(record), reuse),
+            None => tester.test_file(file),
+        };
+        let (examined, Tested { mut findings, record, sources, bodies }) = match &reviewer {
+            Some(reviewer) if self.is_worth_two_threads(file) => reviewer.examine_beside(file, test),
+            _ => (None, test()),
         };
         if !findings.compiles() {
             tester.session.runner.program().give_problems_again();
@@ -158,13 +171,27 @@ impl Round<'_> {
         let (record, tests, problems) = (record?, findings.reports.pop()?, findings.problems);
         let reads = record.paths_read().map(|path| files.root().join(path)).collect();
         let standing = Standing::Current;
-        let mut kept = Kept { tests, problems, record: Some(record), sources, reads, standing, review: None };
+        let bodies = bodies.map(|read| {
+            let mut bodies = Bodies::default();
+            bodies.add(files, &read);
+            bodies
+        });
+        let mut kept = Kept { tests, problems, record: Some(record), sources, bodies, reads, standing, review: None };
         self.on_file.into_iter().for_each(|on_file| on_file(&kept.report(files, file)));
         if let Some((reviewer, on_result)) = reviewer.zip(self.on_result) {
-            let review = reviewer.review(file, &mut kept, earlier.and_then(|earlier| earlier.review.as_ref()));
+            let examined = examined.unwrap_or_else(|| reviewer.examine(file));
+            let review =
+                reviewer.review(file, examined, &mut kept, earlier.and_then(|earlier| earlier.review.as_ref()));
             on_result(&kept.review.insert(review).result);
         }
         Some(Step::Tested(Box::new(kept)))
+    }
+
+    /// The user waits for the file that is being typed in.
+    fn is_worth_two_threads(&self, file: FileId) -> bool {
+        self.first == Some(file)
+            && self.options.jobs.is_some_and(|jobs| jobs.get() > 1)
+            && self.part.files.source(file).text.len() >= LEAST_BYTES_FOR_TWO_THREADS
     }
 
     fn fault(&self, file: FileId) -> Step {
@@ -172,7 +199,16 @@ impl Round<'_> {
         self.on_result.into_iter().for_each(|on_result| on_result(&Arc::clone(&review.result)));
         let (tests, problems, reads) = Default::default();
         let (standing, review) = (Standing::Current, Some(review));
-        Step::Tested(Box::new(Kept { tests, problems, record: None, sources: None, reads, standing, review }))
+        Step::Tested(Box::new(Kept {
+            tests,
+            problems,
+            record: None,
+            sources: None,
+            bodies: None,
+            reads,
+            standing,
+            review,
+        }))
     }
 }
 

@@ -118,6 +118,12 @@ impl FileResult {
         self.code_in(LineIndex::new(&self.text).line(line).unwrap_or_default())
     }
 
+    /// The first line of each statement above a method's code, without the blanks around it.
+    pub(crate) fn test_lines(&self, method: usize) -> impl Iterator<Item = &str> {
+        let (lines, starts) = (LineIndex::new(&self.text), self.methods[method].test_starts.iter());
+        starts.filter_map(move |&start| Some(lines.line(start)?.text(&self.text).trim()))
+    }
+
     /// The span without the blanks around it.
     pub fn code_in(&self, span: Span) -> Span {
         let written = span.text(&self.text).trim_end();

@@ -51,16 +51,19 @@ impl Workspace {
     pub fn lines(&self, path: &Path, users: &[PathBuf], cancelled: &AtomicBool) -> Result<FileLines, UsageError> {
         let (files, file) = self.open(path)?;
         let (shown, covered) = (files.shown(file).to_owned(), with_users(&files, file, users));
-        let options = Options { record: Record::Lines, ..self.in_background(cancelled) };
+        let options = Options { record: Record::Lines, recorded_file: Some(file), ..self.in_background(cancelled) };
         let (_, coverage) = suite::test_on_vm(&[Part { files, covered }], &options);
         let mut all = by_file(coverage.unwrap_or_default(), &shown, path);
         Ok(all.find(|(other, _)| other == path).map(|(_, lines)| lines).unwrap_or_default())
     }
 
     /// Runs the file's unit tests as native code, and gives the lines of each file that they use, with times.
-    pub fn timed_lines(&self, path: &Path) -> Result<Vec<(PathBuf, FileLines)>, UsageError> {
+    pub fn timed_lines(&self, path: &Path, cancelled: &AtomicBool) -> Result<Vec<(PathBuf, FileLines)>, UsageError> {
         let (files, file) = self.open(path)?;
-        let (shown, options) = (files.shown(file).to_owned(), Options { record: Record::Times, ..self.options(None) });
+        let (shown, options) = (
+            files.shown(file).to_owned(),
+            Options { record: Record::Times, cancelled: Some(cancelled), ..self.options(None) },
+        );
         let part = Part { files, covered: vec![file] };
         let (_, coverage) = compiled_tests::test_parts(&[part], &options, Mode::TellingLines)?;
         Ok(by_file(coverage.unwrap_or_default(), &shown, path).collect())

@@ -1,11 +1,12 @@
 //! The folders and documents that an editor has open, and where each document counts as a file.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use strict_analysis::sources::FileId;
+use strict_testing::Sampling;
 use tempfile::TempDir;
 
 use crate::files::{Files, Part, Place, SourcePath, Target};
@@ -13,6 +14,8 @@ use crate::options::{Keep, Options, Selection, Untested};
 use crate::{Scope, UsageError};
 
 const UNTITLED: &str = "Untitled.strict";
+/// Each takes tens of milliseconds, and all results of the file wait for them.
+const MOST_STOPPED_ROWS: u32 = 3;
 
 /// All paths come from `real_path`. A document that is no file goes by any relative path.
 #[derive(Clone, Default)]
@@ -97,6 +100,14 @@ impl Workspace {
 
     /// No cache on disk is read or written: one that came with a stranger's project could claim any pass.
     pub(super) fn options(&self, jobs: Option<NonZeroUsize>) -> Options<'static> {
-        Options { selection: Selection::Unit, untested: self.untested, keep: Keep::All, jobs, ..Options::default() }
+        let sampling = Sampling { most_stopped_rows: NonZeroU32::new(MOST_STOPPED_ROWS), ..Sampling::default() };
+        Options {
+            selection: Selection::Unit,
+            untested: self.untested,
+            keep: Keep::All,
+            jobs,
+            sampling,
+            ..Options::default()
+        }
     }
 }

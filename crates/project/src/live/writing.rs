@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
 use strict_analysis::Program;
@@ -9,6 +10,7 @@ use strict_analysis::sources::FileId;
 use strict_rules::{Edit, Fix, apply_fixes};
 use strict_runtime::Host;
 use strict_suggest::Draft;
+use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{LineIndex, Span};
 
 use super::{FileResult, Workspace};
@@ -27,6 +29,7 @@ pub enum Unwritten {
     Stopped(&'static str),
     NoLiteral,
     NoPlace,
+    NoOtherCall,
 }
 
 impl From<UsageError> for Unwritten {
@@ -45,6 +48,7 @@ impl fmt::Display for Unwritten {
             Unwritten::Stopped(budget) => write!(out, "the test gave no value: {budget}"),
             Unwritten::NoLiteral => write!(out, "the value is too long to write down, or not the same in each run"),
             Unwritten::NoPlace => write!(out, "the method has no body to put a test in"),
+            Unwritten::NoOtherCall => write!(out, "the tests have this call already, and it has no values to vary"),
         }
     }
 }
@@ -62,26 +66,61 @@ impl Workspace {
         Trial { files, file, options: self.options(None), result, fix: &fix }.complete(left)
     }
 
-    /// Adds a test that calls the method on plain values, and expects what it gives now if it can run.
+    /// Adds a test that calls the method on plain values that no test has, and expects what it gives now if it can run.
     pub fn write_test(&self, path: &Path, result: &FileResult, method: usize) -> Result<Fix, Unwritten> {
         let (files, file) = self.open(path)?;
         let (call, example) = Program::new(&files, &Bump::new()).example_test(file, method as u32);
+        let tests: Vec<_> = result.test_lines(method).collect();
+        let is_there = |call: &String| {
+            let after = |test: &&str| test.strip_prefix("not ").unwrap_or(test).strip_prefix(call).map(str::to_owned);
+            tests.iter().filter_map(after).any(|rest| rest.is_empty() || rest.starts_with(" is"))
+        };
+        let mut calls = (0..=tests.len()).map(|round| varied(&call, round));
+        let call = calls.find(|call| !is_there(call)).ok_or(Unwritten::NoOtherCall)?;
         let fix = |test: &str| result.add_test(method, test, String::new());
         let completed = Trial { files, file, options: self.options(None), result, fix: &fix }.complete(&call);
         completed.or_else(|_| fix(&format!("{call} is {example}")).ok_or(Unwritten::NoPlace))
     }
 
     /// Up to five bodies that pass the method's tests, smallest first.
-    pub fn suggestions(&self, path: &Path, result: &FileResult, method: usize) -> Result<Vec<Fix>, UsageError> {
+    pub fn suggestions(
+        &self,
+        path: &Path,
+        result: &FileResult,
+        method: usize,
+        cancelled: &AtomicBool,
+    ) -> Result<Vec<Fix>, UsageError> {
         let (files, file) = self.open(path)?;
         let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
-        let bodies = Draft::new(&files, &host, file, method as u32).map(|draft| strict_suggest::suggest(&draft));
+        let bodies = Draft::new(&files, &host, file, method as u32).map(|mut draft| {
+            draft.cancelled = Some(cancelled);
+            strict_suggest::suggest(&draft)
+        });
         let fix = |body: &String| {
             let shown = body.lines().map(str::trim).collect::<Vec<_>>().join(" ⏎ ");
             result.replace_code(method, body, format!("Use the body `{shown}`"))
         };
         Ok(bodies.iter().flatten().filter_map(fix).collect())
     }
+}
+
+/// The code with other literals in each round but the first.
+fn varied(code: &str, round: usize) -> String {
+    let (mut varied, mut copied) = (String::new(), 0);
+    for token in Lexer::new(code, Span::of(0..code.len())) {
+        let other = match (token.kind, token.span.text(code)) {
+            (TokenKind::Number, number) if let Ok(number) = number.parse::<usize>() => (number + round).to_string(),
+            // It may stand for a Character.
+            (TokenKind::Text, text) if let &[_, letter @ b'a'..=b'z', _] = text.as_bytes() => {
+                format!("\"{}\"", char::from(b'a' + ((usize::from(letter - b'a') + round) % 26) as u8))
+            }
+            (_, "true") if round % 2 == 1 => "false".into(),
+            _ => continue,
+        };
+        varied.extend([&code[copied..token.span.start as usize], &other]);
+        copied = token.span.end as usize;
+    }
+    varied + &code[copied..]
 }
 
 /// Tries test lines at one place of a file.

@@ -91,7 +91,7 @@ pub(crate) fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec
         mutants.extend(judged);
         verdicts.entry(file).or_default().0.extend(remembered);
     }
-    if options.caching == Caching::ReadAndWrite && options.shard.is_none() {
+    if options.caching == Caching::ReadAndWrite && options.shard.is_none() && options.mutated_name.is_none() {
         verdicts.retain(|file, verdicts| plan.earlier.get(file) != Some(verdicts));
         verdicts.iter().for_each(|(&file, verdicts)| verdicts.save(files, file));
     }
@@ -149,6 +149,9 @@ impl Plan {
         let mut edits = program.edits(file);
         if let Some(shard) = options.shard {
             edits.retain(|edit| shard.holds(files.name(file), program.subject_name(file, edit.subject), ""));
+        }
+        if let Some(name) = options.mutated_name {
+            edits.retain(|edit| crate::is_called(program.subject_name(file, edit.subject), name));
         }
         self.edits.insert(file, edits);
         if options.caching != Caching::Off {

@@ -15,7 +15,7 @@ use strict_testing::{CompiledTest, Coverage, NativeRunner, Recorded};
 use crate::UsageError;
 use crate::access::sandbox::Sandbox;
 use crate::files::{Part, Place};
-use crate::options::{Keep, Options, Record, Selection};
+use crate::options::{Keep, Options, Record};
 use crate::report::listing::Listing;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Pass, Session};
@@ -78,6 +78,9 @@ pub(crate) fn test_parts(
         let arena = Bump::new();
         let mut session = Session::new(files, &arena, options, Pass::Gather);
         covered.iter().for_each(|&file| session.test_file(file));
+        if options.is_cancelled() {
+            return Ok(Default::default());
+        }
         let tests = NativeTests::compile(&mut session, mode, Processor::This)?;
         let mut findings = session.finish();
         projects.push((files.root().into(), tests, findings.recorded.pop()));
@@ -120,11 +123,11 @@ fn run_file(runner: &mut NativeRunner, file: &CompiledFile, pass: Pass, options:
     let mut report = FileReport { path: file.path.clone(), ..FileReport::default() };
     for compiled in &file.tests {
         let test = &compiled.test(&arena);
-        if test.slow != (pass == Pass::Slow) {
+        if test.slow != (pass == Pass::Slow) || options.is_cancelled() {
             continue;
         }
         let mut listing = Listing::new(test, &file.text, options, &mut report);
-        if test.slow && options.selection == Selection::Unit {
+        if test.slow && options.selection.skips_slow_tests() {
             listing.skip();
             continue;
         }

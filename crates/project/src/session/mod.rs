@@ -18,7 +18,7 @@ use crate::UsageError;
 use crate::access::sandbox::Sandbox;
 use crate::cache::Ledger;
 use crate::files::{EMBEDDED, Files};
-use crate::options::{Keep, Options, Record, Selection, Untested};
+use crate::options::{Keep, Options, Record, Untested};
 use crate::report::listing::{Listing, count};
 use crate::report::problems::Problems;
 use crate::report::{Entry, FileReport};
@@ -90,7 +90,10 @@ impl<'a> Session<'a> {
         };
         let mut session = Session::with_host(files, arena, options, pass, host);
         if options.record != Record::Nothing {
-            session.runner.start_recording(|file| file.0 as usize >= EMBEDDED);
+            let only = options.recorded_file;
+            session
+                .runner
+                .start_recording(Box::new(move |file| only.map_or(file.0 as usize >= EMBEDDED, |only| file == only)));
         }
         session
     }
@@ -118,10 +121,11 @@ impl<'a> Session<'a> {
 
     pub fn test_file(&mut self, file: FileId) {
         let source = self.files.source(file);
-        let methods = match self.options.selection {
-            Selection::Method(name) => other_methods(source.text, name, self.arena),
-            Selection::All | Selection::Unit => Some(Vec::new()),
-        };
+        let methods = self
+            .options
+            .selection
+            .method()
+            .map_or(Some(Vec::new()), |name| other_methods(source.text, name, self.arena));
         let Some(left_out) = methods else { return self.finish_file() };
         let is_left_out = |span: Span| {
             let after = left_out.partition_point(|method| method.start <= span.start);
@@ -129,7 +133,9 @@ impl<'a> Session<'a> {
         };
         let checked = self.runner.program().check_file(file);
         self.runner.record_file(file);
-        let is_selected = |problem: &&Problem| problem.file != file || !is_left_out(problem.diagnostic.span);
+        let wants_all = self.options.selection.skips_slow_tests();
+        let is_selected =
+            |problem: &&Problem| wants_all || problem.file != file || !is_left_out(problem.diagnostic.span);
         checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
         self.on_checked.into_iter().for_each(|on_checked| on_checked(file, &self.findings.problems));
         let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
@@ -139,8 +145,8 @@ impl<'a> Session<'a> {
             |test: &Test| shard.is_none_or(|shard| shard.holds(source.name, test.method, test.span.text(source.text)));
         for test in checked.tests.iter().filter(|test| !is_left_out(test.span) && is_in_shard(test)) {
             match (self.pass, test.slow) {
-                (Pass::Unit, false) | (Pass::Slow, true) => self.run(test, source.text, &mut report),
-                (Pass::Unit | Pass::Gather, true) if self.options.selection == Selection::Unit => {
+                (Pass::Unit, false) | (Pass::Slow, true) => self.run((file, test), source.text, &mut report),
+                (Pass::Unit | Pass::Gather, true) if self.options.selection.skips_slow_tests() => {
                     Listing::new(test, source.text, self.options, &mut report).skip()
                 }
                 (Pass::Gather, _) => {
@@ -160,7 +166,7 @@ impl<'a> Session<'a> {
         let (source, mut report) = (self.files.source(file), FileReport::default());
         let (tests, wants_slow) = (self.runner.program().check_file(file).tests, self.pass == Pass::Slow);
         for test in tests.iter().filter(|test| test.slow == wants_slow && is_chosen(test)) {
-            self.run(test, source.text, &mut report);
+            self.run((file, test), source.text, &mut report);
         }
         report
     }
@@ -204,9 +210,15 @@ impl<'a> Session<'a> {
         false
     }
 
-    fn run(&mut self, test: &Test, source: &str, report: &mut FileReport) {
+    fn run(&mut self, (file, test): (FileId, &Test), source: &str, report: &mut FileReport) {
         if self.options.is_cancelled() || !self.load(test, source, report) {
             return;
+        }
+        if let Some(recorded) = self.options.recorded_file.filter(|&recorded| recorded != file) {
+            let reached = self.runner.program().subjects_reached(test.form.functions());
+            if reached.iter().all(|&(home, ..)| home != recorded) {
+                return;
+            }
         }
         let (options, listed) = (self.options, report.entries.len());
         if let Some(results) = self.ledger.as_mut().and_then(|ledger| ledger.recall(&mut self.runner, test, source)) {
@@ -228,6 +240,8 @@ impl<'a> Session<'a> {
 
 /// The spans of the methods that are not called `name`, if the file has one that is.
 fn other_methods(text: &str, name: &str, arena: &Bump) -> Option<Vec<Span>> {
+    // Most files need no parsing.
+    text.find(name.split(' ').next()?)?;
     let is_named = |method: &Method| is_named(method, text, name);
     let methods = parse_outline(text, arena).methods;
     let others = methods.iter().filter(|method| !is_named(method)).map(|method| method.span);

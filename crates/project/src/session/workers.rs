@@ -51,6 +51,15 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(
     })
 }
 
+/// Has another thread do `aside`, if the system has one to give, while this one does `work`.
+pub(crate) fn beside<A: Send, T>(aside: impl FnOnce() -> A + Send, work: impl FnOnce() -> T) -> (Option<A>, T) {
+    thread::scope(|scope| {
+        let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, aside).ok();
+        let result = work();
+        (other.map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))), result)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -45,7 +45,7 @@ fn unsaved_text_reruns_what_it_reaches_and_writes_nothing() {
     assert_eq!(update(&mut engine, &rate), ("Rate Bill Guest Other".into(), counts(6, 0, 0)));
     let cache = fs::read(rate.with_extension("strictbinary")).unwrap();
     engine.set_unsaved(&rate, RATE.replace("\t1", "\t0 + 1")).unwrap();
-    assert_eq!(update(&mut engine, &rate), ("Rate Bill Guest".into(), counts(6, 0, 5)));
+    assert_eq!(update(&mut engine, &rate), ("Rate".into(), counts(6, 0, 5)));
     engine.set_unsaved(&rate, RATE.replace("\t2", "\t3")).unwrap();
     assert_eq!(update(&mut engine, &rate).1, counts(3, 3, 2));
     assert_eq!(update(&mut engine, &rate), (String::new(), counts(3, 3, 3)));

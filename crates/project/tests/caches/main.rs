@@ -11,7 +11,7 @@ use std::path::Path;
 use strict_project::{Caching, Counts, Entry, Keep, Options, Sampling, TestReport};
 
 fn options(caching: Caching) -> Options<'static> {
-    let sampling = Sampling { seed: None, cases: NonZeroU32::new(10) };
+    let sampling = Sampling { cases: NonZeroU32::new(10), ..Sampling::default() };
     Options { caching, sampling, keep: Keep::All, jobs: NonZeroUsize::new(1), ..Options::default() }
 }
 

@@ -75,7 +75,7 @@ struct WatchedFile<'a> {
 }
 
 pub(crate) struct Recording<'a> {
-    is_wanted: fn(FileId) -> bool,
+    is_wanted: Box<dyn Fn(FileId) -> bool>,
     files: HashMap<FileId, WatchedFile<'a>>,
     line_count: u32,
     recorded: Recorded,
@@ -132,15 +132,15 @@ impl<'a> Recording<'a> {
 
 impl<'a> Runner<'a> {
     /// Records the lines of the wanted files from now on. Nothing may have been loaded yet.
-    pub fn start_recording(&mut self, is_wanted: fn(FileId) -> bool) {
+    pub fn start_recording(&mut self, is_wanted: Box<dyn Fn(FileId) -> bool>) {
         self.vm.runtime_mut().start_recording();
         let recording = Recording { is_wanted, files: HashMap::new(), line_count: 0, recorded: Recorded::default() };
         self.recording = Some(Box::new(recording));
     }
 
-    /// Lists a file as tested, with all its lines, even if none of them runs.
+    /// Lists a wanted file as tested, with all its lines, even if none of them runs.
     pub fn record_file(&mut self, file: FileId) {
-        let Some(recording) = &mut self.recording else { return };
+        let Some(recording) = self.recording.as_mut().filter(|recording| (recording.is_wanted)(file)) else { return };
         let position = recording.watch(file, &mut self.program, self.sources).position;
         recording.recorded.files[position].outline.is_tested = true;
     }
