@@ -1,9 +1,11 @@
 //! Dictionaries: entries in insertion order, held in three parallel lists, and an open-addressed index into them.
 
 pub(crate) mod index;
+mod key_hash;
 
+use self::key_hash::KeyHash;
 use crate::list::List;
-use crate::memory::object::{Kind, NONE, Object, Word};
+use crate::memory::object::{Kind, NONE, Object, UNSET_OBJECT, Word};
 use crate::runtime::{Failed, Outcome, Runtime};
 use crate::shape::compare::Equality;
 use crate::shape::hash;
@@ -18,12 +20,14 @@ const HASHES: usize = 2;
 const INDEX: usize = 3;
 const LISTS: usize = 4;
 pub(crate) const LENGTH: usize = 4;
-/// One of the three forms below, known from the first insertion on.
+/// One of the forms below, known from the first insertion on.
 const KEY_FORM: usize = 5;
 
 const OTHER_KEYS: Word = 0;
 const NUMBER_KEYS: Word = 1;
 const TEXT_KEYS: Word = 2;
+/// Lists or records that hold only Numbers.
+const NUMBER_GROUP_KEYS: Word = 3;
 
 const REMOVED: Word = 0;
 /// A dictionary may have this many more gaps than entries.
@@ -83,14 +87,29 @@ impl Dictionary {
     }
 
     #[inline(always)]
-    fn search(self, hash: u64, mut is_key: impl FnMut(Word) -> Outcome<bool>) -> Outcome<Search> {
-        let hash = hash | 1;
+    fn search(self, hash: KeyHash, mut is_key: impl FnMut(Word) -> Outcome<bool>) -> Outcome<Search> {
+        let hash = match hash {
+            KeyHash::Unique(hash) => return Ok(self.search_by_hash(hash)),
+            KeyHash::Ambiguous(hash) => hash,
+        };
         for entry in self.candidates(hash) {
             if is_key(self.keys().words()[entry])? {
                 return Ok(Search::Found(entry));
             }
         }
         Ok(Search::Missing(hash))
+    }
+
+    #[inline(always)]
+    fn search_by_hash(self, hash: u64) -> Search {
+        let mut candidates = self.candidates(hash);
+        loop {
+            match candidates.next() {
+                Some(entry) if self.hashes().words()[entry] == hash => return Search::Found(entry),
+                Some(_) => {}
+                None => return Search::Missing(hash),
+            }
+        }
     }
 
     fn close_gaps(self) {
@@ -137,20 +156,29 @@ impl Runtime {
             NUMBER_KEYS => {
                 let number = f64::from_bits(key);
                 let is_key = |other| other == key || hash::key_bits(f64::from_bits(other)) == hash::key_bits(number);
-                dictionary.search(hash::of_number(number), |other| Ok(is_key(other)))
+                dictionary.search(KeyHash::Ambiguous(hash::of_number(number) | 1), |other| Ok(is_key(other)))
             }
             TEXT_KEYS => {
                 let text = Text::from_word(key);
                 self.charge_characters(text.length())?;
-                dictionary.search(text.hash(), |other| Ok(text.equals(Text::from_word(other))))
+                dictionary.search(KeyHash::of_text(text), |other| Ok(text.equals(Text::from_word(other))))
             }
-            _ => self.search_by_shape(dictionary, key, self.shapes.key_and_mapped(shape).0),
+            _ => self.search_by_shape(dictionary, key, shape),
         }
     }
 
     #[inline(never)]
-    fn search_by_shape(&mut self, dictionary: Dictionary, key: Word, key_shape: ShapeId) -> Outcome<Search> {
-        dictionary.search(self.hash(key, key_shape)?, |other| self.equal(key, other, key_shape, Equality::Key))
+    fn search_by_shape(&mut self, dictionary: Dictionary, key: Word, shape: ShapeId) -> Outcome<Search> {
+        if dictionary.0.field(KEY_FORM) == NUMBER_GROUP_KEYS && key > UNSET_OBJECT {
+            let key = Object(key);
+            let numbers = if key.kind().has_fields() { key.fields() } else { key.elements() };
+            if let Some(KeyHash::Unique(hash)) = KeyHash::of_numbers(numbers) {
+                return Ok(dictionary.search_by_hash(hash));
+            }
+        }
+        let key_shape = self.shapes.key_and_mapped(shape).0;
+        let hash = KeyHash::ambiguous(self.hash(key, key_shape)?);
+        dictionary.search(hash, |other| self.equal(key, other, key_shape, Equality::Key))
     }
 
     /// The position of a key's entry.
@@ -216,9 +244,14 @@ impl Runtime {
             self.heap.release(dictionary.0.field(field));
             dictionary.0.set_field(field, List::empty(Kind::list_of(self.shapes.representation(part))).word());
         }
+        let is_number = |shape| matches!(self.shapes.unwrapped(shape), Shape::Number | Shape::Character);
         let form = match self.shapes.get(key) {
             Shape::Number | Shape::Character => NUMBER_KEYS,
             Shape::Text => TEXT_KEYS,
+            Shape::List { element, .. } if is_number(*element) => NUMBER_GROUP_KEYS,
+            Shape::Record(record) if record.fields.len() > 1 && record.fields.iter().all(|it| is_number(it.shape)) => {
+                NUMBER_GROUP_KEYS
+            }
             _ => OTHER_KEYS,
         };
         dictionary.0.set_field(KEY_FORM, form);

@@ -120,6 +120,12 @@ impl Header {
     pub fn fields(self) -> usize {
         (self.form >> (KIND_BITS + FIELD_BITS)) as usize
     }
+
+    /// Whether the object has fields, and fewer than `limit`, which is a power of two. This takes one test.
+    #[inline]
+    pub(crate) fn has_fields_below(self, limit: u32) -> bool {
+        self.form & (Kind::PlainList as u32 | !(limit - 1) << (KIND_BITS + FIELD_BITS)) == 0
+    }
 }
 
 /// The start of a list or text.
@@ -182,6 +188,12 @@ impl Object {
         debug_assert!(slot < self.header().fields());
         // SAFETY: the object has the field.
         unsafe { *self.at(offset::FIELDS + 8 * slot) }
+    }
+
+    #[inline]
+    pub fn fields<'a>(self) -> &'a [Word] {
+        // SAFETY: the object has fields, and all are initialised.
+        unsafe { std::slice::from_raw_parts(self.at(offset::FIELDS), self.header().fields()) }
     }
 
     #[inline]

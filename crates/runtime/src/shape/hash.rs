@@ -8,7 +8,7 @@ use crate::text::Text;
 
 /// Digits of pi and of the golden ratio.
 const SEED: u64 = 0x243F_6A88_85A3_08D3;
-const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+pub(crate) const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 #[inline]
 pub(crate) fn mix(state: u64, word: u64) -> u64 {
