@@ -101,9 +101,9 @@ pub(crate) fn found(position: Option<usize>) -> f64 {
 
 /// The `count` positions from `start`, which may count from the end, if they all exist.
 pub(crate) fn span(start: f64, count: f64, length: usize) -> Option<Range<usize>> {
-    let start = if start <= -1.0 { start.trunc() + length as f64 } else { start.trunc() };
-    let count = count.trunc();
-    (start >= 0.0 && count >= 0.0 && start + count <= length as f64).then_some(start as usize..(start + count) as usize)
+    let (start, count) = (crate::number::truncate(start), usize::try_from(crate::number::truncate(count)).ok()?);
+    let start = usize::try_from(if start < 0 { start + length as i64 } else { start }).ok()?;
+    Some(start..start.checked_add(count).filter(|&end| end <= length)?)
 }
 
 impl Runtime {

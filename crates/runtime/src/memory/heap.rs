@@ -4,12 +4,14 @@ use std::alloc::{self, Layout};
 use std::ptr::null_mut;
 
 use crate::memory::machine::usable_memory;
-use crate::memory::object::{Object, UNSET_OBJECT, Word};
+use crate::memory::object::{Object, UNSET_OBJECT, Word, offset};
 use crate::memory::pages::{LARGE_PAGE, prefer_large_pages};
 use crate::runtime::Stop;
 
 /// Objects up to this size come from the free lists.
 pub const LARGEST_SMALL: usize = 512;
+/// A record with fewer fields is small.
+const SMALL_FIELDS: u32 = (LARGEST_SMALL / 8) as u32;
 /// How many bytes of fresh cells join a free list at once.
 const STOCK: usize = 2048;
 const FIRST_CHUNK: usize = 16 * 1024;
@@ -249,10 +251,16 @@ impl Heap {
     #[inline]
     pub fn free(&mut self, object: Object) {
         let size = object.size();
-        self.available += size;
-        if size > LARGEST_SMALL {
-            return self.free_large(object);
+        if size <= LARGEST_SMALL {
+            return self.free_small(object, size);
         }
+        self.available += size;
+        self.free_large(object);
+    }
+
+    #[inline(always)]
+    fn free_small(&mut self, object: Object, size: usize) {
+        self.available += size;
         // SAFETY: the object is dead, and at least one word long.
         unsafe { *object.at(0) = self.free[size / 8] };
         self.free[size / 8] = object.at(0);
@@ -280,7 +288,17 @@ impl Heap {
 
     #[inline(never)]
     pub fn destroy(&mut self, object: Object) {
-        if object.children().is_empty() { self.free(object) } else { self.destroy_with_children(object) }
+        self.free_leaf_or(object, Heap::destroy_with_children);
+    }
+
+    /// `destroy` gets an object that has children.
+    #[inline(always)]
+    fn free_leaf_or(&mut self, object: Object, destroy: impl FnOnce(&mut Heap, Object)) {
+        let header = object.header();
+        if header.has_fields_below(SMALL_FIELDS) & (header.counted_fields() == 0) {
+            return self.free_small(object, offset::FIELDS + 8 * header.fields());
+        }
+        if object.children().is_empty() { self.free(object) } else { destroy(self, object) }
     }
 
     #[inline(never)]
@@ -308,10 +326,13 @@ impl Heap {
     #[inline(always)]
     fn destroy_level(&mut self, object: Object, mut destroy: impl FnMut(&mut Heap, Object)) {
         for &child in object.children() {
-            if !loses_last_owner(child) {
-                continue;
+            if loses_last_owner(child) {
+                self.free_leaf_or(Object(child), &mut destroy);
             }
-            if Object(child).children().is_empty() { self.free(Object(child)) } else { destroy(self, Object(child)) }
+        }
+        let header = object.header();
+        if header.has_fields_below(SMALL_FIELDS) {
+            return self.free_small(object, offset::FIELDS + 8 * header.fields());
         }
         self.free(object);
     }

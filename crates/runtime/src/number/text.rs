@@ -38,7 +38,12 @@ impl NumberText {
         let mut text = NumberText::default();
         let size = number.abs();
         if size < 1e15 && number as i64 as f64 == number {
-            text.write_whole(number as i64);
+            text.write_scaled(number as i64, 0);
+            return text;
+        }
+        if let Some(millionths) = scaled(number, 6) {
+            text.write_scaled(millionths, 6);
+            text.length = text.trim_end_matches('0').len();
             return text;
         }
         // No form is longer than 25 bytes, so writing cannot fail.
@@ -52,13 +57,19 @@ impl NumberText {
         text
     }
 
-    fn write_whole(&mut self, whole: i64) {
+    /// Writes a whole number with a point before so many of its digits.
+    fn write_scaled(&mut self, whole: i64, decimals: usize) {
         let mut rest = whole.unsigned_abs();
         let sign = usize::from(whole < 0);
-        self.length = sign + rest.checked_ilog10().unwrap_or(0) as usize + 1;
+        let digits = (rest.checked_ilog10().unwrap_or(0) as usize).max(decimals) + 1;
+        self.length = sign + digits + usize::from(decimals > 0);
         self.bytes[0] = b'-';
-        for digit in self.bytes[sign..self.length].iter_mut().rev() {
-            *digit = b'0' + (rest % 10) as u8;
+        for (written, byte) in self.bytes[sign..self.length].iter_mut().rev().enumerate() {
+            if decimals > 0 && written == decimals {
+                *byte = b'.';
+                continue;
+            }
+            *byte = b'0' + (rest % 10) as u8;
             rest /= 10;
         }
     }
@@ -72,6 +83,15 @@ impl NumberText {
         _ = write!(text, "{} / 0", if number.is_nan() { 0.0 } else { number.signum() });
         text
     }
+}
+
+/// A number in units of its last decimal, if it is what up to 15 digits with so many decimals read as. No other 15
+/// digits then read as it.
+#[inline]
+fn scaled(number: f64, decimals: usize) -> Option<i64> {
+    let unit = *[1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9].get(decimals)?;
+    let whole = number::truncate(number * unit + 0.5f64.copysign(number));
+    (whole.unsigned_abs() < 10u64.pow(15) && whole as f64 / unit == number).then_some(whole)
 }
 
 /// A digit in each byte, the first one lowest. Each step halves all parts at once.
@@ -131,6 +151,10 @@ impl Runtime {
         if !number.is_finite() {
             return self.text_of(&NumberText::new(number));
         }
-        self.text_of(&format!("{:.*}", decimals as usize, number::round(number, decimals)))
+        let (rounded, decimals) = (number::round(number, decimals), decimals as usize);
+        let Some(whole) = scaled(rounded, decimals) else { return self.text_of(&format!("{rounded:.decimals$}")) };
+        let mut text = NumberText::default();
+        text.write_scaled(whole, decimals);
+        self.text_of(&text)
     }
 }

@@ -99,12 +99,18 @@ impl Finder {
 }
 
 impl Runtime {
-    #[inline]
+    #[inline(always)]
     fn finder(&mut self, whole: Text, part: Text, direction: Direction) -> Outcome<Finder> {
-        let mut finder = Finder { part, direction, borders: Vec::new() };
+        let finder = Finder { part, direction, borders: Vec::new() };
         if part.length() > whole.length() || (part.length() <= SHORT_PART && direction == Direction::Forwards) {
             return Ok(finder);
         }
+        self.with_borders(finder)
+    }
+
+    #[inline(never)]
+    fn with_borders(&mut self, mut finder: Finder) -> Outcome<Finder> {
+        let part = finder.part;
         self.charge_characters(part.length())?;
         finder.borders = self.scratch(part.length())?;
         finder.borders.push(0);
@@ -116,6 +122,7 @@ impl Runtime {
     }
 
     /// A finder for going through the whole text, which is then paid for.
+    #[inline(always)]
     fn thorough_finder(&mut self, whole: Text, part: Text) -> Outcome<Finder> {
         self.charge_characters(whole.length())?;
         self.finder(whole, part, Direction::Forwards)
@@ -186,6 +193,9 @@ impl Runtime {
             return Ok(whole.shared());
         }
         let finder = self.thorough_finder(whole, old)?;
+        if finder.candidate(whole, 0).is_none() {
+            return Ok(whole.shared());
+        }
         let (gaps, is_wide) = finder
             .gaps(whole)
             .fold((0, new.is_wide()), |(gaps, is_wide), gap| (gaps + 1, is_wide || whole.is_wide_in(gap)));

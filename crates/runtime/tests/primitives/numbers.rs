@@ -44,6 +44,22 @@ fn whole_numbers_print_each_digit() {
 }
 
 #[test]
+fn few_decimals_print_as_the_standard_library_has_them() {
+    let (mut random, mut harness) = (Rng::with_seed(3), Harness::new());
+    for _ in 0..30_000 {
+        let whole = random.i64(..) >> random.u32(8..64);
+        let near = whole as f64 / 10f64.powi(random.i32(0..9));
+        let given = [near, near, near.next_up()][random.usize(0..3)];
+        if given.abs() >= 1e-6 {
+            assert_eq!(&*NumberText::new(given), given.to_string());
+        }
+        let decimals = random.u8(0..12);
+        let expected = format!("{:.*}", decimals.into(), round(given, decimals.into()));
+        assert_eq!(harness.text_from(NumberFixed, &[number(given), number(decimals)]), expected);
+    }
+}
+
+#[test]
 fn printed_numbers_read_back() {
     let mut random = Rng::with_seed(1);
     for number in (0..100_000).map(|_| any_number(&mut random)).filter(|number| number.is_finite()) {
