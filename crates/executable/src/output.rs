@@ -4,7 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 use crate::Error;
+
+#[cfg(unix)]
+const PERMISSIONS: u32 = 0o777;
 
 pub fn write(path: &Path, executable: &[u8]) -> Result<(), Error> {
     let output = Output(path);
@@ -37,15 +42,42 @@ impl Output<'_> {
     }
 
     fn replace(&self, executable: &[u8]) -> io::Result<()> {
+        let beside = self.write_unnamed(executable).or_else(|_| self.write_named(executable))?;
+        // The system refuses to run a file that is still open for writing, so it is closed first.
+        Ok(beside.into_temp_path().persist(self.0)?)
+    }
+
+    /// The file gets a name only when it is whole, so that a build that is killed leaves nothing behind.
+    #[cfg(target_os = "linux")]
+    fn write_unnamed(&self, executable: &[u8]) -> io::Result<NamedTempFile<()>> {
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+        use std::os::fd::AsRawFd;
+
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let mut file = File::from(open(self.folder(), flags, Mode::from(PERMISSIONS))?);
+        file.write_all(executable)?;
+        let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+        self.beside(|path| Ok(linkat(CWD, &unnamed, CWD, path, AtFlags::SYMLINK_FOLLOW)?))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn write_unnamed(&self, _executable: &[u8]) -> io::Result<NamedTempFile<()>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// For a file system that has no files without names.
+    fn write_named(&self, executable: &[u8]) -> io::Result<NamedTempFile<()>> {
         let mut options = fs::OpenOptions::new();
         options.write(true).create_new(true);
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-        let mut beside =
-            tempfile::Builder::new().prefix(".strict-").make_in(self.folder(), |path| options.open(path))?;
-        beside.as_file_mut().write_all(executable)?;
-        // The system refuses to run a file that is still open for writing, so it is closed first.
-        Ok(beside.into_temp_path().persist(self.0)?)
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, PERMISSIONS);
+        let (mut file, path) = self.beside(|path| options.open(path))?.into_parts();
+        file.write_all(executable)?;
+        Ok(NamedTempFile::from_parts((), path))
+    }
+
+    fn beside<T>(&self, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
+        tempfile::Builder::new().prefix(".strict-").make_in(self.folder(), create)
     }
 
     fn folder(&self) -> &Path {
