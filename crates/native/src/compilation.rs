@@ -9,7 +9,7 @@ use strict_runtime::native::{Entry, Image, Isolation, LateCode, LoadedCode};
 use crate::link::{Linker, Symbol};
 use crate::support::{Processor, Unsupported};
 use crate::target::Target;
-use crate::{FunctionId, stubs, translate};
+use crate::{FunctionId, stubs, translate, workers};
 
 /// A program of which all is compiled but the entries that only threads need.
 pub struct Compilation {
@@ -39,15 +39,20 @@ impl Compilation {
         let (missing, count) = (entries.len()..module.entries.len(), module.graphs.len());
         let mut compilation =
             Compilation { module, isolation, target, linker: Linker::default(), missing: missing.clone() };
-        compilation.add((0..missing.start).chain(missing.end..count))?;
+        compilation.add_all((0..missing.start).chain(missing.end..count))?;
         Ok(compilation)
     }
 
-    fn add(&mut self, graphs: impl Iterator<Item = usize>) -> Result<(), Unsupported> {
-        let mut context = Context::new();
-        for id in graphs.map(|position| GraphId(position as u32)) {
-            self.linker.add(Symbol::Graph(id), translate::compile(&self.module, id, &self.target, &mut context)?);
+    fn add_all(&mut self, graphs: impl Iterator<Item = usize>) -> Result<(), Unsupported> {
+        let ids: Vec<_> = graphs.map(|position| GraphId(position as u32)).collect();
+        for (&id, code) in ids.iter().zip(workers::compile(&self.module, &ids, &self.target)) {
+            self.linker.add(Symbol::Graph(id), code?);
         }
+        self.add_stubs()
+    }
+
+    fn add_stubs(&mut self) -> Result<(), Unsupported> {
+        let mut context = Context::new();
         while let Some(stub) = self.linker.missing_stub() {
             self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.target, &mut context)?);
         }
@@ -81,13 +86,19 @@ impl Compilation {
 
     pub(crate) fn complete(&mut self) -> Result<(), Unsupported> {
         let missing = std::mem::take(&mut self.missing);
-        self.add(missing)
+        self.add_all(missing)
     }
 
     /// The code of the whole image, unless the program ends first.
     pub fn late_code(mut self, program: &LateCode) -> Option<LoadedCode> {
-        let missing = std::mem::take(&mut self.missing);
-        self.add(missing.take_while(|_| !program.has_ended())).ok().filter(|()| !program.has_ended())?;
+        let mut context = Context::new();
+        for id in std::mem::take(&mut self.missing).map(|position| GraphId(position as u32)) {
+            if program.has_ended() {
+                return None;
+            }
+            self.linker.add(Symbol::Graph(id), translate::compile(&self.module, id, &self.target, &mut context).ok()?);
+        }
+        self.add_stubs().ok()?;
         LoadedCode::new(&self.linker.linked().ok()?, self.entries()).ok()
     }
 }

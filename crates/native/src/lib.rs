@@ -11,6 +11,8 @@ mod support;
 mod target;
 #[cfg(feature = "cranelift")]
 mod translate;
+#[cfg(feature = "cranelift")]
+mod workers;
 
 pub use compilation::Compilation;
 pub use strict_ir::FunctionId;

@@ -9,7 +9,7 @@ use strict_optimise::GraphId;
 
 use crate::Unsupported;
 use crate::stubs::Stub;
-use crate::target::Target;
+use crate::target::{Effort, Target};
 
 /// A cache line's half, which is what processors fetch at once.
 const FUNCTION_ALIGNMENT: usize = 32;
@@ -65,9 +65,9 @@ impl Imports {
 
 impl Code {
     /// Compiles the context's function.
-    pub fn of(context: &mut Context, imports: &Imports, target: &Target) -> Result<Code, Unsupported> {
+    pub fn of(context: &mut Context, imports: &Imports, target: &Target, effort: Effort) -> Result<Code, Unsupported> {
         match context
-            .compile(target.for_function(&context.func), &mut ControlPlane::default())
+            .compile(target.for_function(&context.func, effort), &mut ControlPlane::default())
             .map_err(|error| error.inner)
         {
             Ok(_) => {}

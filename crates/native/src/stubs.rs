@@ -14,7 +14,7 @@ use strict_runtime::{Header, Kind, LARGEST_SMALL, offset};
 
 use crate::Unsupported;
 use crate::link::{Code, Imports, Symbol};
-use crate::target::{RUNTIME_CONVENTION, Target};
+use crate::target::{Effort, RUNTIME_CONVENTION, Target};
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 const MOST_ARGUMENTS: usize = 4;
@@ -113,7 +113,7 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
         }
     }
     cursor.ins().return_(&[]);
-    Code::of(context, &imports, target)
+    Code::of(context, &imports, target, Effort::Thorough)
 }
 
 /// Returns if it has freed the object, and otherwise goes on.

@@ -20,6 +20,13 @@ pub(crate) const RUNTIME_CONVENTION: CallConv = if cfg!(all(windows, target_arch
 const MOST_BLOCKS_TO_OPTIMISE: usize = 8_000;
 const MOST_INSTRUCTIONS_TO_OPTIMISE: usize = 30_000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// For code that takes far longer to compile than it will ever run.
+    Quick,
+    Thorough,
+}
+
 pub(crate) struct Target {
     thorough: OwnedTargetIsa,
     quick: OwnedTargetIsa,
@@ -48,10 +55,10 @@ impl Target {
         })
     }
 
-    pub fn for_function(&self, function: &Function) -> &dyn TargetIsa {
+    pub fn for_function(&self, function: &Function, effort: Effort) -> &dyn TargetIsa {
         let is_huge = function.dfg.num_blocks() > MOST_BLOCKS_TO_OPTIMISE
             || function.dfg.num_insts() > MOST_INSTRUCTIONS_TO_OPTIMISE;
-        if is_huge { &*self.quick } else { &*self.thorough }
+        if is_huge || effort == Effort::Quick { &*self.quick } else { &*self.thorough }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Who calls whom.
 
+use crate::flow::Flow;
 use crate::graph::{Callee, Exit, Graph, GraphId};
 use crate::module::Module;
 
@@ -47,6 +48,26 @@ pub(crate) fn components(module: &Module) -> Vec<Component> {
         }
     }
     components
+}
+
+pub(crate) fn mark_seldom_called(module: &mut Module) {
+    const OFTEN: u32 = 64;
+    let mut counts = vec![0; module.graphs.len()];
+    counts[..module.entries.len()].fill(1);
+    for component in components(module).iter().rev() {
+        for id in &component.members {
+            let graph = &mut module.graphs[id.index()];
+            let own = if component.is_recursive { OFTEN } else { counts[id.index()] };
+            graph.is_seldom_called = own < OFTEN;
+            let mut flow = None;
+            for (block, callee) in
+                graph.block_ids().filter_map(|block| Some((block, graph[block].exit.called_graph()?)))
+            {
+                let is_in_loop = flow.get_or_insert_with(|| Flow::of(graph)).depth(block) > 0;
+                counts[callee.index()] = OFTEN.min(counts[callee.index()] + if is_in_loop { OFTEN } else { own });
+            }
+        }
+    }
 }
 
 /// Keeps the graphs that the entries reach, in their order.

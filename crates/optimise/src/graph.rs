@@ -85,6 +85,8 @@ pub struct Graph {
     pub results: Vec<Representation>,
     /// What `Fail` hands over. Empty in a finished graph that cannot fail.
     pub failure: Vec<Representation>,
+    /// In a finished graph: no loop or recursion calls it, and few places do.
+    pub is_seldom_called: bool,
     /// The positions of the counted parameters that the caller keeps.
     pub(crate) borrowed: Vec<usize>,
     /// It only passes its arguments on to a graph with a better signature, and is always inlined.

@@ -22,6 +22,7 @@ pub enum Mode {
 pub enum Loops {
     /// Those whose rounds are not too light to gain from it.
     Heavy,
+    /// To test the toolchain. All code then counts as often run, so that small programs try its fast forms too.
     Eligible,
 }
 

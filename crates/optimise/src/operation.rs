@@ -1,6 +1,6 @@
 //! What a node can do. A Boolean and an integer are both plain words.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use strict_runtime::native::{ConstantSlot, Routine, Service};
 use strict_runtime::{Effect, Header, Passing, Pattern, Primitive, Representation, ShapeId, Word};
@@ -37,7 +37,7 @@ pub enum Operation {
     Position,
 
     /// Whether an integer is the code of one of these ASCII characters.
-    IsAmong(Rc<u128>),
+    IsAmong(Arc<u128>),
     /// The text of a character, from its code as `Character` gave it.
     Letter,
 
@@ -67,17 +67,17 @@ pub enum Operation {
         element: Representation,
     },
     /// `root, value`, and an input for each part that takes one: gives the root with that place replaced.
-    Update(Rc<[Part]>),
+    Update(Arc<[Part]>),
     /// As `Update`, for a root that has one owner. It changes that root, and gives nothing.
-    Store(Rc<[Part]>),
+    Store(Arc<[Part]>),
     /// Whether an object has one owner.
     IsUnique,
     /// `root`, and an input for each part that takes one: gives the root, where the place may now hold `NONE`.
     /// Here an `Element` may not exist, and may count from the end.
-    Forget(Rc<[Part]>),
+    Forget(Arc<[Part]>),
     /// `list, count`, and an input for each lane that takes one: appends what the last lane gives for each position
     /// below the count, which is even. Unless it is 0, the list has one owner and enough room.
-    Map(Rc<[Lane]>),
+    Map(Arc<[Lane]>),
 
     /// Whether `Constant` may be read without asking for it first.
     ConstantIsReadable(ConstantSlot),

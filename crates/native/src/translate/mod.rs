@@ -20,7 +20,7 @@ use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
 
 use crate::Unsupported;
 use crate::link::{Code, Imports};
-use crate::target::Target;
+use crate::target::{Effort, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Frame {
@@ -43,6 +43,8 @@ struct Translator<'a> {
     block: BlockId,
     /// Whether Cranelift's current block is.
     is_cold: bool,
+    /// Whether the graph's block runs so few times that short code is better than fast code.
+    is_seldom: bool,
 }
 
 pub(crate) fn compile(
@@ -53,6 +55,8 @@ pub(crate) fn compile(
 ) -> Result<Code, Unsupported> {
     let graph = &module.graphs[id.index()];
     let flow = Flow::of(graph);
+    let has_loop = graph.block_ids().any(|block| flow.depth(block) > 0);
+    let effort = if graph.is_seldom_called && !has_loop { Effort::Quick } else { Effort::Thorough };
     let mut compile_with = |frame| {
         context.clear();
         let (cursor, values) = (FuncCursor::new(&mut context.func), vec![None; graph.nodes.len()]);
@@ -69,9 +73,10 @@ pub(crate) fn compile(
             blocks,
             block,
             is_cold: false,
+            is_seldom: false,
         };
         let imports = translator.translate();
-        Code::of(context, &imports, target)
+        Code::of(context, &imports, target, effort)
     };
     let code = compile_with(Frame::Small)?;
     let checks_depth = || {
@@ -112,6 +117,7 @@ impl Translator<'_> {
                 continue;
             }
             (self.block, self.is_cold) = (id, self.flow.is_cold(id));
+            self.is_seldom = graph.is_seldom_called && self.flow.depth(id) == 0;
             self.start(self.blocks[id.index()]);
             self.receive(id);
             self.nodes(&graph[id].nodes);
@@ -246,7 +252,7 @@ impl Translator<'_> {
 
     fn routine(&mut self, routine: Routine, inputs: &[Value]) -> ir::Value {
         let inlined = match routine {
-            Routine::Primitive(Primitive::ListAppend) => Some(self.append(inputs)),
+            Routine::Primitive(Primitive::ListAppend) => (!self.is_seldom).then(|| self.append(inputs)),
             Routine::Primitive(primitive) => self.arithmetic(primitive, inputs),
             Routine::Service(_) => None,
         };

@@ -62,7 +62,7 @@ impl Translator<'_> {
     /// An object with one owner, of which only the header is set.
     fn allocate(&mut self, header: Header, size: usize) -> ir::Value {
         let bytes = self.integer(size as i64);
-        let object = if size > LARGEST_SMALL || self.is_cold {
+        let object = if size > LARGEST_SMALL || self.is_cold || self.is_seldom {
             self.call(Service::Allocate.into(), &[bytes])
         } else {
             let (machine, exhausted) = (self.machine(), self.new_block());
@@ -156,6 +156,10 @@ impl Translator<'_> {
     pub fn release(&mut self, word: ir::Value, presence: Presence) {
         if self.is_cold {
             return self.call_keeping_registers(Service::Release.into(), &[word]);
+        }
+        if self.is_seldom {
+            self.call(Service::Release.into(), &[word]);
+            return;
         }
         let (done, last_or_immortal) = (self.new_block(), self.new_block());
         self.require_object(word, presence, done);

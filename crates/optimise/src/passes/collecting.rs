@@ -1,6 +1,6 @@
 //! Counted loops that append to a list in every round: they get their room at once, and pure maps work in pairs.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use strict_runtime::Primitive;
@@ -174,7 +174,7 @@ impl Counting {
             count = graph.append(self.entrance, operation, &[count, other], Plain);
         }
         let inputs = [&[self.start(graph, list), count], &inputs[..]].concat();
-        let mapped = graph.append(self.entrance, Operation::Map(Rc::from(lanes)), &inputs, Counted);
+        let mapped = graph.append(self.entrance, Operation::Map(Arc::from(lanes)), &inputs, Counted);
         let arguments = graph[self.entrance].exit.inputs_mut();
         (arguments[list], arguments[self.counter]) = (mapped, count);
         Some(())

@@ -1,6 +1,6 @@
 //! The rules of folding for objects whose parts are in sight. They are what keeps small records in registers.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use strict_runtime::Representation::{Counted, Plain};
 use strict_runtime::native::Service;
@@ -77,7 +77,7 @@ impl Folder<'_> {
         &mut self,
         value: Value,
         path: &[Part],
-        change: fn(Rc<[Part]>) -> Operation,
+        change: fn(Arc<[Part]>) -> Operation,
     ) -> Option<Value> {
         let mut inputs = self.graph[value].inputs.clone();
         let record = self.graph[inputs[0]].clone();
@@ -132,7 +132,7 @@ impl Folder<'_> {
             return None;
         };
         let (code, whole) = (part.inputs[0], Some(self.statics.text(whole)).filter(|whole| whole.is_ascii())?);
-        self.rewrite(value, Operation::IsAmong(Rc::new(whole.bytes().fold(0, |set, code| set | 1 << code))), &[code])
+        self.rewrite(value, Operation::IsAmong(Arc::new(whole.bytes().fold(0, |set, code| set | 1 << code))), &[code])
     }
 
     fn error_matches(&mut self, value: Value, error: Value) -> Option<Value> {

@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::opening;
 use crate::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value, Values};
 use crate::module::Module;
@@ -14,6 +15,8 @@ const REPEATED: usize = 160;
 /// A caller takes no more once it weighs this much, since the allocation of registers gets slow and poor.
 const HEAVIEST_CALLER: usize = 900;
 const HEAVIEST_UNROLLED: usize = 110;
+/// For all copies of a recursive graph's opening together.
+const HEAVIEST_OPENINGS: usize = 120;
 
 #[derive(Clone, Copy)]
 struct Offer {
@@ -90,12 +93,14 @@ pub(super) fn inline_wrappers(graph: &mut Graph, graphs: &[Graph]) -> bool {
     graph.blocks.len() > size
 }
 
-/// Inlines a small recursive graph into itself, which spares most calls that only find the recursion's end.
+/// Inlines a small recursive graph into itself. Where a recursion branches, most calls only find its end, so the
+/// calls that remain get the tests for that.
 pub(super) fn unroll_recursion(graph: &mut Graph, id: GraphId) -> bool {
     let calls_itself = |graph: &Graph| {
         graph.block_ids().filter(|&site| graph[site].exit.called_graph() == Some(id)).collect::<Vec<_>>()
     };
-    if calls_itself(graph).is_empty() {
+    let first_sites = calls_itself(graph);
+    if first_sites.is_empty() {
         return false;
     }
     let (original, Offer { weight, has_loop }) = (graph.clone(), measure(graph));
@@ -107,6 +112,14 @@ pub(super) fn unroll_recursion(graph: &mut Graph, id: GraphId) -> bool {
             break;
         }
         sites.into_iter().for_each(|site| inline(graph, site, &original));
+    }
+    let (sites, branches) =
+        (calls_itself(graph), first_sites.len() > 1 || Flow::of(&original).depth(first_sites[0]) > 0);
+    if branches
+        && let Some(opening) = opening::of(&original, id)
+        && measure(&opening).weight * sites.len() <= HEAVIEST_OPENINGS
+    {
+        sites.into_iter().for_each(|site| inline(graph, site, &opening));
     }
     graph.blocks.len() > original.blocks.len()
 }

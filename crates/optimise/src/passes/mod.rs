@@ -11,6 +11,7 @@ mod fold_objects;
 mod hoist;
 mod inline;
 mod limits;
+mod opening;
 mod placement;
 mod ranges;
 mod select;
