@@ -62,18 +62,10 @@ impl Literals {
                 Kind::Text(text) if (1..=LONGEST_TEXT).contains(&text.len()) => self.texts.push(text.to_owned()),
                 // These hold numbers and words of the toolchain's own.
                 Kind::Primitive(CaseBound | CaseClaim | CaseList | CaseNote | CaseOpen | CaseRetry, _) => {}
-                Kind::List(parts) | Kind::Record(parts) | Kind::Block(parts) | Kind::TailCall(parts) => {
-                    pending.extend(parts);
-                }
-                Kind::Primitive(_, parts) | Kind::Call(_, parts) | Kind::Update(_, _, parts) => pending.extend(parts),
-                Kind::Field(part, _) | Kind::Holds(part, _) | Kind::Line(_, part) => pending.push(part),
-                Kind::Widen(part) | Kind::Narrow(part) | Kind::Return(part) => pending.push(part),
-                Kind::Element(first, second) | Kind::Assign(first, second) => pending.extend([first, second]),
-                Kind::Copy(record, changes) => pending.extend(changes.iter().map(|(_, value)| value).chain([record])),
-                Kind::If(parts) => pending.extend(parts),
-                Kind::While(parts) | Kind::Try(_, parts) => pending.extend(parts),
+                // What an error holds and the step of a loop are no inputs worth trying.
+                Kind::Raise(_) => {}
                 Kind::Count(count) => pending.extend([&count.start, &count.end, &count.body]),
-                _ => {}
+                _ => node.for_each_child(|child| pending.push(child)),
             }
         }
     }

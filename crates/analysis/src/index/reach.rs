@@ -122,21 +122,7 @@ fn actions(body: &Node, effects: &[Effect]) -> Vec<(Action, Span)> {
             }
             _ => {}
         }
-        match node.kind {
-            Kind::Nothing | Kind::Number(_) | Kind::Boolean(_) | Kind::Text(_) | Kind::Unset => {}
-            Kind::Local(_) | Kind::Constant(_) | Kind::EmptyDictionary => {}
-            Kind::List(parts) | Kind::Record(parts) | Kind::Block(parts) | Kind::TailCall(parts) => {
-                pending.extend(parts)
-            }
-            Kind::Primitive(_, parts) | Kind::Call(_, parts) | Kind::Update(_, _, parts) => pending.extend(parts),
-            Kind::Field(part, _) | Kind::Widen(part) | Kind::Narrow(part) | Kind::Holds(part, _) => pending.push(part),
-            Kind::Line(_, part) | Kind::Return(part) | Kind::Raise(part) => pending.push(part),
-            Kind::Element(first, second) | Kind::Assign(first, second) => pending.extend([first, second]),
-            Kind::Copy(original, fields) => pending.extend(fields.iter().map(|(_, part)| part).chain([original])),
-            Kind::If(parts) => pending.extend(parts),
-            Kind::While(parts) | Kind::Try(_, parts) => pending.extend(parts),
-            Kind::Count(count) => pending.extend([&count.start, &count.end, &count.step, &count.body]),
-        }
+        node.for_each_child(|child| pending.push(child));
     }
     actions
 }
