@@ -9,7 +9,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
-use strict_runtime::native::{Routine, Service, offset as machine};
+use strict_runtime::native::{MOST_ARGUMENTS, Routine, Service, offset as machine};
 use strict_runtime::{Header, Kind, LARGEST_SMALL, offset};
 
 use crate::Unsupported;
@@ -17,7 +17,6 @@ use crate::link::{Code, Imports, Symbol};
 use crate::target::{Effort, RUNTIME_CONVENTION, Target};
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
-const MOST_ARGUMENTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Stub {

@@ -26,7 +26,8 @@ const MOST_CHECKED_BYTES: usize = 3 * limits::STACK_BYTES;
 const UNCHECKED_BYTES: usize = 4 * limits::CALL_DEPTH * LARGEST_UNCHECKED_FRAME;
 /// For the runtime, the host, and frames that are not part of a recursion.
 const SPARE_BYTES: usize = 32 * 1024 * 1024;
-const MOST_ARGUMENTS: usize = 4;
+/// Of a call between the runtime and native code, which passes them in the words of the machine.
+pub const MOST_ARGUMENTS: usize = 4;
 
 /// Byte offsets into a `Machine`, for its code.
 pub mod offset {

@@ -17,7 +17,7 @@ mod transfer;
 pub use image::{ConstantSlot, Entry, Image, Isolation};
 pub use late_code::{LateCode, LoadedCode};
 pub use machine::{
-    LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, Machine, Program, offset, on_large_stack,
+    LARGEST_UNCHECKED_FRAME, LargeStack, LineEvent, LineHook, MOST_ARGUMENTS, Machine, Program, offset, on_large_stack,
     on_large_stack_meanwhile,
 };
 pub use services::{NO_FUNCTION, Routine, Service};
