@@ -45,9 +45,7 @@ pub use memory::kept::Kept;
 pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
 pub use memory::pages::shed_idle_pages;
 pub use memory::statics::Statics;
-pub use memory::words::{
-    box_payload, box_shape, elements, empty_list, empty_text, fields, is_unique, length, read_text, retain, texts_equal,
-};
+pub use memory::words::{box_payload, box_shape, elements, empty_list, fields, is_unique, length, read_text, retain};
 pub use number::text::{NumberText, parse_number};
 pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 pub use outside::system_host::SystemHost;

@@ -3,11 +3,10 @@
 //! A `&mut Word` is a place that owns a container. It is made unique in place, and still owns it after an error.
 
 use crate::dictionary::Dictionary;
-use crate::error::{Error, ErrorReport};
+use crate::error::Error;
 use crate::list::List;
-use crate::memory::object::{Header, Kind, NONE, Object, UNSET_OBJECT, Word, offset, share};
+use crate::memory::object::{Header, Kind, NONE, Object, Word, offset, share};
 use crate::runtime::{Failed, Outcome, Runtime};
-use crate::shape::observe::Side;
 use crate::shape::view::Part;
 use crate::shape::{Representation, Shape, ShapeId};
 use crate::text::{Text, code_of};
@@ -16,12 +15,6 @@ use crate::text::{Text, code_of};
 #[inline]
 pub fn empty_list(elements: Representation) -> Word {
     List::empty(Kind::list_of(elements)).word()
-}
-
-/// The immortal empty text.
-#[inline]
-pub fn empty_text() -> Word {
-    Text::empty().word()
 }
 
 /// Adds an owner to a counted word.
@@ -65,11 +58,6 @@ pub unsafe fn box_shape(boxed: Word) -> ShapeId {
     Part::in_box(Object(boxed)).shape
 }
 
-#[inline]
-pub unsafe fn texts_equal(left: Word, right: Word) -> bool {
-    Text::from_word(left).equals(Text::from_word(right))
-}
-
 pub unsafe fn read_text(text: Word) -> String {
     Text::from_word(text).to_string()
 }
@@ -111,12 +99,6 @@ impl Runtime {
     #[inline]
     pub unsafe fn new_record(&mut self, fields: usize, counted: usize) -> Outcome<Word> {
         Ok(self.allocate_fields(Header::new(Kind::Record, fields, counted))?.0)
-    }
-
-    /// Consumes the words, which are in the order of their slots.
-    #[inline]
-    pub unsafe fn record_from(&mut self, slots: &[Word], counted: usize) -> Outcome<Word> {
-        Ok(self.object_of(Kind::Record, slots, counted)?.0)
     }
 
     /// Consumes the payload.
@@ -167,14 +149,6 @@ impl Runtime {
         Ok(dictionary.values().words()[self.required_entry(dictionary, key, shape)?])
     }
 
-    /// The address of an element, good until the list next changes. Raises `IndexOutOfRange`.
-    #[inline]
-    pub unsafe fn element_slot(&mut self, list: &mut Word, index: f64) -> Outcome<*mut Word> {
-        let position = self.checked_position(index, Object(*list).length())?;
-        *list = self.reserve(Object(*list), 0)?.0;
-        Ok(elements(*list).wrapping_add(position))
-    }
-
     /// The address of a key's value, good until the dictionary next changes. Raises `KeyNotFound`.
     #[inline]
     pub unsafe fn key_slot(&mut self, dictionary: &mut Word, key: Word, shape: ShapeId) -> Outcome<*mut Word> {
@@ -189,32 +163,6 @@ impl Runtime {
         let dictionary = Dictionary(Object(dictionary));
         let entry = self.find_entry(dictionary, key, shape)?;
         Ok(entry.map(|entry| elements(dictionary.values().word()).wrapping_add(entry)))
-    }
-
-    /// Moves a counted element out, so that it can be changed in place, and leaves `UNSET_OBJECT` until it is stored.
-    #[inline]
-    pub unsafe fn take_element(&mut self, list: &mut Word, index: f64) -> Outcome<Word> {
-        // SAFETY: the caller's promise is passed on, and the slot is used at once.
-        unsafe { Ok(self.element_slot(list, index)?.replace(UNSET_OBJECT)) }
-    }
-
-    /// As `take_element`, for a key's counted value.
-    #[inline]
-    pub unsafe fn take_key_value(&mut self, dictionary: &mut Word, key: Word, shape: ShapeId) -> Outcome<Word> {
-        // SAFETY: the caller's promise is passed on, and the slot is used at once.
-        unsafe { Ok(self.key_slot(dictionary, key, shape)?.replace(UNSET_OBJECT)) }
-    }
-
-    /// Consumes the element, also when it raises `IndexOutOfRange`.
-    #[inline]
-    pub unsafe fn store_element(&mut self, list: &mut Word, index: f64, element: Word) -> Outcome<()> {
-        let old = List(Object(*list));
-        let position =
-            self.checked_position(index, old.length()).inspect_err(|_| self.release_element(old, element))?;
-        let unique = self.unique_list(old)?;
-        *list = unique.word();
-        self.replace_element(unique, position, element);
-        Ok(())
     }
 
     /// Inserts or replaces. Consumes the value.
@@ -257,17 +205,8 @@ impl Runtime {
         name.to_owned()
     }
 
-    /// Borrows a value, and keeps it until the observations are cleared.
-    pub unsafe fn observe(&mut self, side: Side, word: Word, shape: ShapeId) {
-        self.keep(side, word, shape);
-    }
-
     /// A value's `Code`, cut off with `...` after `longest` bytes.
     pub unsafe fn code(&self, word: Word, shape: ShapeId, longest: usize) -> String {
         self.limited_code(Part { word, shape }, longest)
-    }
-
-    pub unsafe fn error_report(&self, error: Word) -> ErrorReport {
-        self.report(Error(Object(error)))
     }
 }

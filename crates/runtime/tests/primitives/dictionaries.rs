@@ -1,3 +1,5 @@
+//! Dictionaries: their entries, their order, and the work and memory that they take.
+
 use fastrand::Rng;
 use strict_runtime::Primitive::*;
 use strict_runtime::{Budget, Shape, ShapeId};
@@ -120,7 +122,7 @@ fn a_value_taken_out_grows_in_place() {
     .unwrap();
     for _ in 0..1000 {
         unsafe {
-            let list = runtime.take_key_value(&mut table, key, shape).unwrap();
+            let list = runtime.key_slot(&mut table, key, shape).unwrap().replace(strict_runtime::UNSET_OBJECT);
             let list = runtime.list_append(list, key).unwrap();
             runtime.store_key(&mut table, key, list, shape).unwrap();
         }

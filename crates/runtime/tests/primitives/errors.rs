@@ -1,3 +1,5 @@
+//! Errors: what they carry, their traces, and stops.
+
 use strict_runtime::Primitive::*;
 use strict_runtime::{FunctionName, Site, Status, Stop};
 
@@ -50,7 +52,8 @@ fn a_long_trace_keeps_its_ends() {
     let error = error(&mut harness, "Deep");
     let mut lines = |frames| {
         let traced = after_leaving(&mut harness, error, frames);
-        let trace = unsafe { harness.runtime.error_report(traced.word) }.trace;
+        unsafe { harness.runtime.raise(harness.share(traced)) };
+        let trace = harness.runtime.take_error_report().unwrap().trace;
         trace.iter().map(|line| line.to_string().replace("at Oven.Run in Oven.strict:line ", "")).collect::<Vec<_>>()
     };
     assert_eq!(lines(50), (1..=50).map(|line| line.to_string()).collect::<Vec<_>>());

@@ -155,8 +155,15 @@ impl Harness {
         let mut slots = vec![0; values.len()];
         record.fields.iter().zip(values).for_each(|(field, &value)| slots[field.slot as usize] = self.share(value));
         let counted = record.fields.iter().filter(|field| field.representation == Representation::Counted).count();
-        let word = unsafe { self.runtime.record_from(&slots, counted) }.unwrap();
+        let word = self.record_from(&slots, counted);
         self.own(word, shape)
+    }
+
+    /// Moves the words into a record, whose first `counted` slots are counted. The caller owns it.
+    pub fn record_from(&mut self, slots: &[Word], counted: usize) -> Word {
+        let record = unsafe { self.runtime.new_record(slots.len(), counted) }.unwrap();
+        unsafe { strict_runtime::fields(record).copy_from(slots.as_ptr(), slots.len()) };
+        record
     }
 
     pub fn boxed(&mut self, value: Value) -> Value {

@@ -1,3 +1,5 @@
+//! Lists: what each primitive gives, and what it refuses.
+
 use fastrand::Rng;
 use strict_runtime::Primitive::*;
 
@@ -123,16 +125,4 @@ fn parts_are_taken_or_refused() {
     let empty = harness.call(ListSkip, &[list, number(9)], TEXTS);
     assert_eq!(harness.failure(ListRemoveLast, &[empty]), "IndexOutOfRange: index -1 with length 0");
     assert_eq!(harness.texts_from(ListAppend, &[empty, element]), ["dd"]);
-}
-
-#[test]
-fn a_failed_store_keeps_the_list() {
-    let mut harness = Harness::new();
-    let (list, element) = (harness.texts(&["aa"]), harness.text("bb"));
-    let mut place = harness.share(list);
-    assert!(unsafe { harness.runtime.store_element(&mut place, 1.0, harness.share(element)) }.is_err());
-    assert_eq!(harness.runtime.take_error_report().unwrap().name, "IndexOutOfRange: index 1 with length 1");
-    unsafe { harness.runtime.store_element(&mut place, -1.0, harness.share(element)) }.unwrap();
-    let changed = harness.own(place, TEXTS);
-    assert_eq!([list, changed].map(|list| harness.code(list)), ["(\"aa\")", "(\"bb\")"]);
 }

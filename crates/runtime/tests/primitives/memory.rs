@@ -1,3 +1,5 @@
+//! The heap: budgets, resets, and changes in place.
+
 use strict_runtime::Primitive::*;
 use strict_runtime::{Budget, MOST_FIELDS, Primitive, ShapeArgument, Stop, read_text};
 
@@ -68,7 +70,7 @@ fn the_largest_record_is_copied_and_freed() {
     let mut harness = Harness::new();
     let text = harness.text("field");
     let slots: Vec<_> = (0..MOST_FIELDS).map(|_| harness.share(text)).collect();
-    let word = unsafe { harness.runtime.record_from(&slots, MOST_FIELDS) }.unwrap();
+    let word = harness.record_from(&slots, MOST_FIELDS);
     let record = harness.own(word, harness.future_shape(0));
     let copy = unsafe { harness.runtime.make_unique(harness.share(record)) }.unwrap();
     harness.own(copy, record.shape);

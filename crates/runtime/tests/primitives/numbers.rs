@@ -1,3 +1,5 @@
+//! Arithmetic, rounding, and numbers as text.
+
 use fastrand::Rng;
 use strict_runtime::Primitive::*;
 use strict_runtime::number::{Rounding, bits, floor, matches, modulo, round, round_to_step};

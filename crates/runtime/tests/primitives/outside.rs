@@ -1,3 +1,5 @@
+//! The primitives that reach the outside world through a host.
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::path::PathBuf;

@@ -1,3 +1,5 @@
+//! Texts, narrow and wide.
+
 use fastrand::Rng;
 use strict_runtime::Primitive::*;
 

@@ -1,3 +1,5 @@
+//! Comparing, hashing and printing values of any shape.
+
 use strict_runtime::Primitive::*;
 use strict_runtime::{Budget, Difference, NONE, RecordShape, Shape, Side, UNSET_OBJECT, UNSET_PLAIN};
 
@@ -94,7 +96,7 @@ fn a_million_links_need_no_call_stack() {
     let next = harness.shape(Shape::Optional(harness.future_shape(1)));
     let link = harness.record_shape("L", &[("next", next), ("number", NUMBER)]);
     let [left, right] = [(); 2].map(|()| {
-        let chain = (0..1_000_000).fold(NONE, |rest, _| unsafe { harness.runtime.record_from(&[rest, 0], 1) }.unwrap());
+        let chain = (0..1_000_000).fold(NONE, |rest, _| harness.record_from(&[rest, 0], 1));
         harness.own(chain, link)
     });
     assert!(harness.holds(ValueEqual, &[left, right]));
