@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
 use strict_native::{Loops, Mode};
-use strict_runtime::{Host, SystemHost, shed_idle_pages};
+use strict_runtime::{Host, SystemHost};
 use strict_testing::{Ending, Memory, Runner};
 
 use crate::access::sandbox::Sandbox;
@@ -26,15 +26,17 @@ pub enum Execution<T> {
     Ran(Ending<T>, Memory),
 }
 
-/// Runs a file's `Run` in the real outside world, and gives its result. `starting` is called just before.
+/// Runs a file's `Run` in the real outside world, and gives its result.
+///
+/// `compiled` is called just before the program starts, and again if more was compiled while it is still running.
 pub fn run(
     path: &Path,
     arguments: &[String],
     options: &Options,
-    starting: impl FnOnce(),
+    compiled: impl Fn(),
 ) -> Result<Execution<f64>, UsageError> {
     if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
-        return run_cache(path, arguments, options, starting);
+        return run_cache(path, arguments, options, compiled);
     }
     let (files, file) = Files::open(path)?;
     let arena = Bump::new();
@@ -55,7 +57,7 @@ pub fn run(
         assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
         return Ok(Execution::Tested(report));
     }
-    Ok(start(runner, entry, arguments, options, starting))
+    Ok(start(runner, entry, arguments, options, compiled))
 }
 
 /// Runs the program that a cache holds, without sources and without tests.
@@ -63,13 +65,13 @@ fn run_cache(
     path: &Path,
     arguments: &[String],
     options: &Options,
-    starting: impl FnOnce(),
+    compiled: impl Fn(),
 ) -> Result<Execution<f64>, UsageError> {
     let (bundle, arena) = (Bundle::open(path)?, Bump::new());
     let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(Path::new("."))));
     let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
     let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
-    Ok(start(runner, entry, arguments, options, starting))
+    Ok(start(runner, entry, arguments, options, compiled))
 }
 
 /// Runs an entry that a runner for tests has loaded.
@@ -78,7 +80,7 @@ fn start(
     entry: FunctionId,
     arguments: &[String],
     options: &Options,
-    starting: impl FnOnce(),
+    compiled: impl Fn(),
 ) -> Execution<f64> {
     let threads = if options.back_end == BackEnd::Threads { options.threads.forced() } else { options.threads };
     let program = match options.back_end {
@@ -88,9 +90,9 @@ fn start(
         BackEnd::Unoptimised => native::compile(&mut runner, entry, Mode::CountingSteps),
         BackEnd::Vm => None,
     };
-    starting();
-    shed_idle_pages();
-    let (ending, memory) = program.and_then(|program| native::run(program, arguments, threads)).unwrap_or_else(|| {
+    compiled();
+    let ran = program.and_then(|program| native::run(program, arguments, threads, compiled));
+    let (ending, memory) = ran.unwrap_or_else(|| {
         runner.leave_tests(real_world());
         runner.run(entry, arguments)
     });

@@ -5,7 +5,7 @@ pub(crate) mod compiled_tests;
 use strict_analysis::tree::FunctionId;
 use strict_native::{Compilation, Mode, Processor};
 use strict_runtime::native::{LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
-use strict_runtime::{Argument, Budget, SystemHost, shed_idle_pages};
+use strict_runtime::{Argument, Budget, SystemHost};
 use strict_testing::{Ending, Memory, Runner, result_of_entry};
 
 pub(crate) struct NativeProgram {
@@ -27,6 +27,7 @@ pub(crate) fn run(
     NativeProgram { program, rest }: NativeProgram,
     arguments: &[String],
     threads: Threads,
+    compiled_more: impl Fn(),
 ) -> Option<(Ending<f64>, Memory)> {
     let late_code = &LateCode::default();
     let start = |stack: &_| {
@@ -39,7 +40,7 @@ pub(crate) fn run(
     let supply = |rest: Compilation| {
         late_code.supply(|| rest.late_code(late_code));
         if !late_code.has_ended() {
-            shed_idle_pages();
+            compiled_more();
         }
     };
     on_large_stack_meanwhile([&program], start, || rest.into_iter().for_each(supply)).ok()
