@@ -11,7 +11,7 @@ use strict_project::BackEnd;
 use strict_runtime::{payload, process};
 
 use arguments::{Arguments, Command};
-use commands::{build, doc, mcp, repl, setup, style, suggest, watch};
+use commands::{build, doc, mcp, repl, run, setup, style, suggest, test, watch};
 
 fn main() -> ExitCode {
     let outcome = payload::own().map_or_else(command, build::run_built_tests);
@@ -20,12 +20,12 @@ fn main() -> ExitCode {
 
 fn command() -> commands::Outcome {
     match Arguments::parse().command {
-        Command::Test(test) => commands::test(&test),
-        Command::Run(run) => commands::run(&run.file_and_arguments, &run.testing, run.vm.then_some(BackEnd::Vm)),
-        Command::File(file_and_arguments) => commands::run_file(&file_and_arguments),
+        Command::Test(arguments) => test::test(&arguments),
+        Command::Run(run) => run::run(&run.file_and_arguments, &run.testing, run.vm.then_some(BackEnd::Vm)),
+        Command::File(file_and_arguments) => run::run_file(&file_and_arguments),
         Command::Build(arguments) => build::build(&arguments),
         Command::Watch { folder, testing } => watch::watch(&folder, &testing),
-        Command::Eval { expression } => expression.map_or_else(repl::repl, |text| commands::eval(&text)),
+        Command::Eval { expression } => expression.map_or_else(repl::repl, |text| run::eval(&text)),
         Command::Check(check) => style::check(&check),
         Command::Format(format) => style::format(&format),
         Command::Explain { rule } => style::explain(rule.as_deref()),

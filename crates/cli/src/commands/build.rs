@@ -8,7 +8,7 @@ use clap::{Args, Parser};
 use strict_project::{Options, Product, Selection};
 
 use crate::arguments::{Format, Testing, seed};
-use crate::commands::{Outcome, options, print, print_report};
+use crate::commands::{Outcome, misnamed_entry, options, print, print_report};
 use crate::output::Printable;
 use crate::output::progress::ProgressLine;
 
@@ -48,7 +48,7 @@ pub fn build(Build { file, output, testing }: &Build) -> Outcome {
     let built = strict_project::build(file, &options(testing, line.progress()));
     line.finish();
     let strict_project::Build { report, product } = built?;
-    crate::commands::misnamed_entry::point_out(file);
+    misnamed_entry::point_out(file);
     let (executable, extension) = match product {
         Some(Product::Program(image)) => (strict_executable::program(&image)?, ""),
         Some(Product::Tests(tests)) => (strict_executable::copy_of_self(&tests)?, "test"),

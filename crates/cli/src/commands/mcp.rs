@@ -9,9 +9,7 @@ use clap::Args;
 use strict_mcp::{Pages, Worker};
 use strict_project::UsageError;
 
-use crate::commands::Outcome;
-use crate::commands::doc;
-use crate::commands::style;
+use crate::commands::{Outcome, doc, style};
 use crate::output::{Palette, json, reference};
 
 const PAGES: Pages = Pages {
