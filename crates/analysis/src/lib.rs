@@ -21,6 +21,7 @@ pub use body::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
 pub use body::{CodeLine, EditedCode, LineForm, MethodPlace, Probe, ReplEntry, ReplLocal, walk};
 pub use body::{Examples, Form, Offer};
 pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};
+pub use declarations::capitalised;
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use inputs::Input;
 pub use literals::Literals;

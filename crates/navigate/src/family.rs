@@ -1,10 +1,11 @@
 //! Finds the files that can hold a name, and the methods that a trait ties together.
 
+use strict_analysis::capitalised;
 use strict_analysis::index::{Nature, Target, TargetKind, is_operation};
 use strict_analysis::sources::{FileId, Origin};
 
 use crate::names::Inquiry;
-use crate::tokens::{capitalised, uncapitalised};
+use crate::tokens::uncapitalised;
 
 impl Inquiry<'_> {
     pub fn all_files(&self) -> Vec<FileId> {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
+use strict_analysis::capitalised;
 use strict_analysis::index::{FileIndex, Target, TargetKind, Usage};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::types::TypeId;
@@ -12,7 +13,7 @@ use strict_syntax::Span;
 use strict_syntax::ast::{MemberKind, Name};
 
 use crate::operations::{Operation, place_operations};
-use crate::tokens::{capitalised, word_at};
+use crate::tokens::word_at;
 use crate::view::Mended;
 use crate::{Kind, Navigator};
 

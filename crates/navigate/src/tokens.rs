@@ -39,10 +39,6 @@ pub(crate) fn is_public(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_uppercase())
 }
 
-pub(crate) fn capitalised(name: &str) -> String {
-    name.chars().take(1).map(|first| first.to_ascii_uppercase()).chain(name.chars().skip(1)).collect()
-}
-
 pub(crate) fn uncapitalised(name: &str) -> String {
     name.chars().take(1).map(|first| first.to_ascii_lowercase()).chain(name.chars().skip(1)).collect()
 }

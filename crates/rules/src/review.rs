@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use strict_analysis::Program;
 use strict_analysis::index::{FileIndex, MethodIndex, Reference, Usage};
 use strict_analysis::walk::{any_part, each_statement, end_of, expressions};
-use strict_syntax::ast::{Body, Declaration, Expression, ExpressionKind, Member, Name, Statement, StatementKind};
+use strict_syntax::ast::{Body, Declaration, Expression, Member, Name, Statement, StatementKind};
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{Lines, Rule, Span};
 
@@ -189,12 +189,6 @@ impl<'r, 'a> Review<'r, 'a> {
         }
         parts
     }
-}
-
-/// A number, a text, a Boolean, or a list of literals.
-pub(crate) fn is_literal(expression: &Expression) -> bool {
-    use ExpressionKind::*;
-    !any_part(expression, |part| !matches!(part.kind, Number(_) | Text(_) | Boolean(_) | List(_)))
 }
 
 pub(crate) fn is_private(name: &str) -> bool {

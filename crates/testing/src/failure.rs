@@ -1,8 +1,9 @@
 //! Describes why a test failed. Nothing here runs for a test that passes.
 
 use bumpalo::Bump;
+use strict_analysis::walk::is_literal;
 use strict_runtime::{Difference, ErrorReport, Runtime, Side, Stop, TraceLine};
-use strict_syntax::ast::{Expression, ExpressionKind, Operator};
+use strict_syntax::ast::{ExpressionKind, Operator};
 use strict_syntax::parse_expression;
 
 /// A value's `Code` is cut off after this many bytes.
@@ -86,12 +87,4 @@ pub(crate) fn take_log(runtime: &mut Runtime) -> String {
     // `Process.FilesRead` must not tell one test of another.
     runtime.take_files_read();
     runtime.take_captured_output()
-}
-
-fn is_literal(expression: &Expression) -> bool {
-    match expression.kind {
-        ExpressionKind::Number(_) | ExpressionKind::Boolean(_) | ExpressionKind::Text(_) => true,
-        ExpressionKind::List(elements) => elements.iter().all(is_literal),
-        _ => false,
-    }
 }

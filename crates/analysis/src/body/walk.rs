@@ -32,6 +32,12 @@ pub fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(&'a Exp
     false
 }
 
+/// A number, a text, a Boolean, or a list of literals.
+pub fn is_literal(expression: &Expression) -> bool {
+    use ExpressionKind::*;
+    !any_part(expression, |part| !matches!(part.kind, Number(_) | Text(_) | Boolean(_) | List(_)))
+}
+
 /// The unqualified name that the expression reads or applies.
 pub fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
     match expression.kind {

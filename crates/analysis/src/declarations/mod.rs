@@ -11,5 +11,5 @@ pub(crate) use file::{Builtin, Declared, File, FileKind};
 pub(crate) use lookup::{FORWARDING_LEVELS, Found, Item};
 pub(crate) use members::Members;
 pub(crate) use signature::{Parameter, Signature, Wanted};
-pub(crate) use type_names::capitalised;
+pub use type_names::capitalised;
 pub(crate) use type_names::{Named, Template, TypeScope, Unresolved};

@@ -45,7 +45,8 @@ pub(crate) struct TypeScope<'a> {
     pub generic: Option<TypeId>,
 }
 
-pub(crate) fn capitalised(name: &str) -> String {
+/// The type that a member or a parameter of this name implies.
+pub fn capitalised(name: &str) -> String {
     let mut name = name.to_owned();
     if let Some(first) = name.get_mut(..1) {
         first.make_ascii_uppercase();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use strict_analysis::capitalised;
 use strict_analysis::index::{Target, TargetKind, Usage};
 use strict_analysis::sources::FileId;
 use strict_analysis::walk::each_statement;
@@ -12,7 +13,7 @@ use strict_syntax::ast::{Declaration, StatementKind};
 use super::Refusal;
 use crate::names::{Inquiry, Names, Occurrence};
 use crate::patch::Patch;
-use crate::tokens::{capitalised, is_public, uncapitalised};
+use crate::tokens::{is_public, uncapitalised};
 
 /// What becomes of `has account` when `Account` is renamed to `Ledger`.
 #[derive(Clone, Copy, PartialEq, Eq)]

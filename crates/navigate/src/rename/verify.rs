@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use bumpalo::Bump;
+use strict_analysis::capitalised;
 use strict_analysis::index::{Target, TargetKind, Usage};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{CheckedFile, TestForm};
@@ -13,7 +14,7 @@ use super::plan::Plan;
 use super::{Refusal, refuse};
 use crate::names::{Analysis, Inquiry, Names};
 use crate::patch::Patched;
-use crate::tokens::{capitalised, tokens_of};
+use crate::tokens::tokens_of;
 use crate::view::Changed;
 
 /// Where a word starts, and the file and the start of its declaration.

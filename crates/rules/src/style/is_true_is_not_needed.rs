@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 use strict_analysis::types::TypeId;
+use strict_analysis::walk::is_literal;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 use strict_syntax::{Rule, Span};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
 use crate::issue::Edit;
-use crate::review::{Review, is_literal};
+use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::IsTrueIsNotNeeded,

@@ -1,12 +1,13 @@
 //! `let` with a value that is written out.
 
+use strict_analysis::walk::is_literal;
 use strict_syntax::ast::{LocalKind, StatementKind};
 use strict_syntax::{Rule, Span};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
 use crate::issue::Edit;
-use crate::review::{Review, is_literal};
+use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::UseConstantHere,

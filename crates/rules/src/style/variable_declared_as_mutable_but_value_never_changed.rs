@@ -2,14 +2,14 @@
 
 use strict_analysis::index::{MethodIndex, TargetKind, Usage};
 use strict_analysis::types::TypeId;
-use strict_analysis::walk::{blocks, each_statement, end_of};
+use strict_analysis::walk::{blocks, each_statement, end_of, is_literal};
 use strict_syntax::ast::{Expression, LocalKind, Name, Statement, StatementKind};
 use strict_syntax::{Rule, Span};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
 use crate::issue::Edit;
-use crate::review::{Review, is_literal, is_operator};
+use crate::review::{Review, is_operator};
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::VariableDeclaredAsMutableButValueNeverChanged,
