@@ -65,7 +65,7 @@ fn a_keystroke_reruns_what_it_reaches_and_sends_only_that() {
 /// Its style rules run on another thread than its tests.
 #[test]
 fn a_long_document_gets_failures_and_issues_alike() {
-    let (project, padding) = (shop(), format!("Long = \"{}\"\n", "a".repeat(3000)));
+    let (project, padding) = (shop(), format!("Long = \"{}\"\n", "a".repeat(20_000)));
     let mut editor = Editor::start(&project);
     let bill = editor.open_file(&project, "bills/Bill");
     editor.replace(&bill, "10 + Rate.Vat\n", &format!("11 + Rate.Vat\n{padding}"));

@@ -17,8 +17,8 @@ use crate::report::problems::Problems;
 use crate::session::wear::in_stints;
 use crate::session::workers;
 
-/// A smaller file is reviewed in about the time that a thread takes to start.
-const LEAST_BYTES_FOR_TWO_THREADS: usize = 2000;
+/// For a smaller file, a new thread with its cold memory costs what it saves.
+const LEAST_BYTES_FOR_TWO_THREADS: usize = 16_000;
 
 type Results = FxHashMap<String, Kept>;
 
