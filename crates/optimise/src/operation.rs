@@ -38,6 +38,8 @@ pub enum Operation {
 
     /// Whether an integer is the code of one of these ASCII characters.
     IsAmong(Arc<u128>),
+    /// Whether a text is these ASCII characters, of which there are one to eight.
+    IsText(Arc<str>),
     /// The text of a character, from its code as `Character` gave it.
     Letter,
 

@@ -7,6 +7,7 @@ mod objects;
 mod places;
 mod reuse;
 mod sharing;
+mod texts;
 mod writer;
 
 use cranelift_codegen::Context;
@@ -192,6 +193,7 @@ impl Translator<'_> {
                 self.position(index, length)
             }
             Operation::IsAmong(ref set) => self.is_among(inputs[0], **set),
+            Operation::IsText(ref literal) => self.is_text(inputs[0], literal),
             Operation::Letter => {
                 let code = self.conversion(&Operation::ToNumber, inputs[0]);
                 self.call(Primitive::CharacterToText.into(), &[code])
@@ -253,6 +255,9 @@ impl Translator<'_> {
     fn routine(&mut self, routine: Routine, inputs: &[Value]) -> ir::Value {
         let inlined = match routine {
             Routine::Primitive(Primitive::ListAppend) => (!self.is_seldom).then(|| self.append(inputs)),
+            Routine::Primitive(
+                primitive @ (Primitive::CharacterIsLetter | Primitive::CharacterUpper | Primitive::CharacterLower),
+            ) => (!self.is_seldom).then(|| self.on_character(primitive, inputs[0])),
             Routine::Primitive(primitive) => self.arithmetic(primitive, inputs),
             Routine::Service(_) => None,
         };

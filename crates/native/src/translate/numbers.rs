@@ -67,7 +67,7 @@ impl Translator<'_> {
     }
 
     /// A Number as an integer. Goes to `unusual` unless it is whole, below 2^52 and without a minus sign.
-    fn natural(&mut self, number: ir::Value, unusual: Block) -> ir::Value {
+    pub fn natural(&mut self, number: ir::Value, unusual: Block) -> ir::Value {
         let shift = self.number(TWO_TO_THE_52);
         let shifted = self.ins().fadd(number, shift);
         let bits = self.cast(shifted, I64);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use strict_runtime::Representation::{Counted, Plain};
 use strict_runtime::native::Service;
-use strict_runtime::{ELEMENTS_PER_STEP, NONE, Primitive, error_name_matches, offset};
+use strict_runtime::{ELEMENTS_PER_STEP, NONE, Primitive, Word, error_name_matches, offset};
 
 use super::fold::Folder;
 use crate::graph::{Value, Values};
@@ -44,6 +44,7 @@ impl Folder<'_> {
                     let Operation::Static(name) = self.graph[object].operation else { return None };
                     Some(self.graph.literal(Operation::Static(self.statics.add_error(name)), Counted))
                 }
+                Primitive::TextEqual => self.text_equal(value),
                 Primitive::TextContains => self.text_contains(value, object),
                 Primitive::ErrorMatches => self.error_matches(value, object),
                 _ => None,
@@ -122,6 +123,23 @@ impl Folder<'_> {
             error = self.graph[error].inputs[0];
         }
         error
+    }
+
+    /// Compares with a short literal as with one word.
+    fn text_equal(&mut self, value: Value) -> Option<Value> {
+        let (left, right) = (self.graph[value].inputs[0], self.graph[value].inputs[1]);
+        let (text, literal) = match (&self.graph[left].operation, &self.graph[right].operation) {
+            (_, &Operation::Static(literal)) => (left, literal),
+            (&Operation::Static(literal), _) => (right, literal),
+            _ => return None,
+        };
+        let is_short = (1..=size_of::<Word>()).contains(&self.statics.length(literal));
+        let literal = is_short.then(|| self.statics.text(literal)).filter(|literal| literal.is_ascii())?;
+        if let (Operation::Letter, &[letter]) = (&self.graph[text].operation, literal.as_bytes()) {
+            let codes = [self.graph[text].inputs[0], self.graph.integer(letter.into())];
+            return self.rewrite(value, Operation::Same, &codes);
+        }
+        self.rewrite(value, Operation::IsText(literal.into()), &[text])
     }
 
     /// Looks for one character in a literal by a set of bits.
