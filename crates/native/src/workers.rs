@@ -13,7 +13,7 @@ use crate::target::Target;
 use crate::{Unsupported, translate};
 
 /// With less to do, a thread takes longer to start than it saves.
-const LEAST_WEIGHT_A_THREAD: usize = 150;
+const LEAST_WEIGHT_A_THREAD: usize = 250;
 
 /// Gives the code in the order of the ids, however many threads there are.
 pub(crate) fn compile(module: &Module, ids: &[GraphId], target: &Target) -> Vec<Result<Code, Unsupported>> {
