@@ -19,10 +19,12 @@ const FEWEST_CASES: u32 = 100;
 
 /// A table or a property whose code is loaded.
 pub(crate) struct Trial<'t> {
-    pub test: &'t Test<'t>,
-    pub cases: &'t Cases<'t>,
-    pub source: &'t str,
-    pub budget: Budget,
+    test: &'t Test<'t>,
+    cases: &'t Cases<'t>,
+    source: &'t str,
+    budget: Budget,
+    /// Of the text from the test's start to its last Boolean line.
+    lines: LineIndex<'t>,
 }
 
 /// A failure with the line to blame: a Boolean line, or else the first.
@@ -31,7 +33,12 @@ struct Fault {
     failure: Box<Failure>,
 }
 
-impl Trial<'_> {
+impl<'t> Trial<'t> {
+    pub fn new(test: &'t Test<'t>, cases: &'t Cases<'t>, source: &'t str, budget: Budget) -> Self {
+        let end = cases.claims.iter().map(|claim| claim.span.start).fold(test.span.start, u32::max);
+        Trial { test, cases, source, budget, lines: LineIndex::new(Span { end, ..test.span }.text(source)) }
+    }
+
     /// Gives the number of rows, or else the verdict of the whole table.
     pub fn count_rows(&self, machine: &mut dyn Machine, count: FunctionId) -> Result<u32, Judgement> {
         let started = Instant::now();
@@ -55,7 +62,9 @@ impl Trial<'_> {
     pub fn row(&self, machine: &mut dyn Machine, sampler: &mut Sampler, position: u32) -> Option<Judgement> {
         let started = Instant::now();
         let call = (self.cases.body, &[Argument::Number(f64::from(position))][..]);
-        let outcome = sampler.run(machine, Origin::Described(&Choices::default()), call, self.budget);
+        let choices = Choices::default();
+        let origin = if machine.wants_details() { Origin::Described(&choices) } else { Origin::Replayed(&choices) };
+        let outcome = sampler.run(machine, origin, call, self.budget);
         let (claim, verdict) = match (self.fault(machine.runtime(), sampler, outcome), sampler.case().progress()) {
             (Some(Fault { claim, failure }), _) => (claim, Verdict::Failed(failure)),
             (None, &Progress::Held(claim)) => (Some(claim), Verdict::Passed),
@@ -74,7 +83,7 @@ impl Trial<'_> {
             let fault = self.case(machine, &mut sampler, Origin::Drawn(cases));
             (cases, steps) = (cases + 1, steps + machine.steps_taken());
             match (fault, sampler.case().progress()) {
-                (Some(Fault { failure, .. }), _) if !machine.wants_counterexamples() => {
+                (Some(Fault { failure, .. }), _) if !machine.wants_details() => {
                     return self.failed(*failure, None, started);
                 }
                 (Some(fault), _) => {
@@ -151,8 +160,7 @@ impl Trial<'_> {
 
     fn judgement(&self, verdict: Verdict, claim: Option<usize>, detail: Option<Detail>, started: Instant) -> Judgement {
         let span = claim.map_or(self.test.span, |claim| self.cases.claims[claim].span);
-        let between = Span { start: self.test.span.start, end: span.start }.text(self.source);
-        let line = self.test.line + LineIndex::new(between).position(between.len() as u32).line - 1;
+        let line = self.test.line + self.lines.position(span.start - self.test.span.start).line - 1;
         let (detail, duration) = (detail.map(Box::new), started.elapsed());
         Judgement { verdict, line, span, detail, duration, memory: Memory::default() }
     }

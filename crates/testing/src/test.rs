@@ -62,10 +62,10 @@ pub(crate) fn judge(
             (got != expected).then(|| Box::new(Failure::got(got.map_or("no error", |rule| rule.name()))))
         }
         TestForm::Table { count, rows } => {
-            return table(machine, &Trial { test, cases: rows, source, budget }, count, sampling, report);
+            return table(machine, &Trial::new(test, rows, source, budget), count, sampling, report);
         }
         TestForm::Property(cases) => {
-            let (trial, seed) = (Trial { test, cases, source, budget }, sampling.seed.unwrap_or(inspiration.seed));
+            let (trial, seed) = (Trial::new(test, cases, source, budget), sampling.seed.unwrap_or(inspiration.seed));
             let judgement = trial.property(machine, seed, inspiration.literals, sampling.cases.map(u32::from));
             return report(Judgement { memory: machine.end_run("a property"), ..judgement });
         }
@@ -113,8 +113,9 @@ fn table(
                 failure.note = Some("several rows have used up a test's budget, so only `strict test` runs the rest");
             }
         }
+        let has_failed = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Passed);
         judgement.into_iter().for_each(|judgement| report(Judgement { memory, ..judgement }));
-        if stops_left == 0 {
+        if stops_left == 0 || (has_failed && !machine.wants_details()) {
             break;
         }
     }

@@ -68,6 +68,16 @@ pub(crate) struct Comparison<'a> {
     pub stack: &'a mut Vec<Frame>,
 }
 
+/// Whole blocks go first, since the processor compares a block in few instructions.
+fn equal_numbers_in_front(left: &[Word], right: &[Word]) -> usize {
+    const BLOCK: usize = 8;
+    let is_equal = |(&left, &right): (&Word, &Word)| f64::from_bits(left) == f64::from_bits(right);
+    let blocks = left.as_chunks::<BLOCK>().0.iter().zip(right.as_chunks::<BLOCK>().0);
+    let same = blocks.take_while(|(left, right)| left.iter().zip(*right).fold(true, |all, pair| all & is_equal(pair)));
+    let start = same.count() * BLOCK;
+    start + left[start..].iter().zip(&right[start..]).take_while(|&pair| is_equal(pair)).count()
+}
+
 impl Comparison<'_> {
     #[inline]
     pub fn equal(&mut self, left: Word, right: Word, shape: ShapeId, equality: Equality) -> Result<bool, Stop> {
@@ -154,7 +164,7 @@ impl Comparison<'_> {
             {
                 // Equal numbers are the same under every equality, so the walk starts after them.
                 if matches!(self.shapes.unwrapped(element), Shape::Number | Shape::Character) {
-                    next = left.numbers().zip(right.numbers()).take_while(|(left, right)| left == right).count();
+                    next = equal_numbers_in_front(left.words(), right.words());
                     self.meter.parts(next)?;
                 }
             }

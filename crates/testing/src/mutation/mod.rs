@@ -177,7 +177,7 @@ impl Machine for Limited<'_, '_> {
         self.runner.end_run(what)
     }
 
-    fn wants_counterexamples(&self) -> bool {
+    fn wants_details(&self) -> bool {
         false
     }
 }

@@ -335,10 +335,7 @@ impl Chooser for Case {
         let (length, is_rolled) = self.enter_list(Label::NUMBERS)?;
         let start = self.choices.len();
         if is_rolled && bounds.step.is_none() {
-            for _ in 0..length {
-                let number = self.dice.number(&self.choices, length);
-                self.record(Label::NUMBER, number + 0.0);
-            }
+            self.dice.add_numbers(&mut self.choices, length);
         } else {
             (0..length).for_each(|_| _ = self.next_number(bounds, length));
         }

@@ -4,7 +4,8 @@ use strict_analysis::Literals;
 
 use super::alphabet::{self, PLAIN_COUNT, UNUSUAL};
 use super::bounds::Bounds;
-use super::choice::{Choice, Label, MOST_DECIMALS, decimals, scale};
+use super::choice::{Choice, Label, MOST_DECIMALS, decimals};
+use super::roll::Roll;
 
 /// Where numbers, or their text, tend to change their nature. The squares of the last two are infinite and 0.
 const EDGES: [f64; 13] = [
@@ -90,23 +91,18 @@ impl Dice {
     }
 
     #[inline]
+    fn roll(&mut self) -> Roll {
+        Roll(self.bits())
+    }
+
+    #[inline]
     pub fn below(&mut self, limit: u64) -> u64 {
-        ((u128::from(self.bits()) * u128::from(limit)) >> 64) as u64
+        self.roll().below(limit)
     }
 
     #[inline]
     pub fn percent(&mut self, chance: u64) -> bool {
-        self.below(100) < chance
-    }
-
-    #[inline]
-    fn within(&mut self, reach: u64) -> f64 {
-        (self.below(2 * reach + 1) as i64 - reach as i64) as f64
-    }
-
-    #[inline]
-    fn signed(&mut self, number: f64) -> f64 {
-        f64::from_bits(number.to_bits() ^ (self.bits() << 63))
+        self.roll().percent(chance)
     }
 
     fn fraction(&mut self) -> f64 {
@@ -127,7 +123,8 @@ impl Dice {
     pub fn length(&mut self, (least, most): (usize, usize), lists_around: usize) -> usize {
         let spare = (most - least) as u64;
         if lists_around == 0 && self.percent(4) {
-            let near_literal = self.literal().filter(|length| (0.0..=LONGEST_LITERAL_LENGTH).contains(length));
+            let mut roll = self.roll();
+            let near_literal = self.literal(&mut roll).filter(|length| (0.0..=LONGEST_LITERAL_LENGTH).contains(length));
             return near_literal.map_or(least, |length| (length as usize).clamp(least, most));
         }
         let reach = match lists_around {
@@ -139,72 +136,84 @@ impl Dice {
         least + self.below(reach.min(spare) + 1) as usize
     }
 
-    /// `count` is the length of the list that the number is for, or 0.
-    #[inline]
-    pub fn number(&mut self, earlier: &[Choice], count: usize) -> f64 {
-        match self.mood {
-            Mood::Positions => self.below(if count > 0 { count as u64 } else { 2 + self.size / 10 }) as i64 as f64,
-            Mood::Small => self.within(self.size),
-            Mood::Related => self.related(earlier),
-            Mood::Mixed => self.mixed(earlier),
+    /// Chooses a list's numbers, where nothing bounds them.
+    pub fn add_numbers(&mut self, choices: &mut Vec<Choice>, count: usize) {
+        let start = choices.len();
+        choices.resize(start + count, Choice { label: Label::NUMBER, size: 1, value: 0.0 });
+        let choices = choices.as_mut_slice();
+        for position in start..choices.len() {
+            choices[position].value = self.number(&choices[..position], count) + 0.0;
         }
     }
 
-    fn mixed(&mut self, earlier: &[Choice]) -> f64 {
-        match self.below(100) {
-            0..50 => self.within(self.size),
-            50..62 => self.within(1000),
-            62..74 => self.literal().unwrap_or(0.0),
-            74..80 => self.related(earlier),
-            80..85 => self.within(4 * self.size) / 4.0,
-            85..91 => self.within(100 * self.size) / scale(1 + self.below(3) as u32),
-            91..93 => self.within(self.size) + self.fraction(),
-            93..98 => {
-                let digits = 4 + self.below(9) as u32;
-                self.within(10_u64.pow(digits))
-            }
+    /// `count` is the length of the list that the number is for, or 0.
+    #[inline(always)]
+    fn number(&mut self, earlier: &[Choice], count: usize) -> f64 {
+        let mut roll = self.roll();
+        match self.mood {
+            Mood::Positions => roll.whole_below(if count > 0 { count as u64 } else { 2 + self.size / 10 }),
+            Mood::Small => roll.within(self.size),
+            Mood::Related => self.related(roll, earlier),
+            Mood::Mixed => self.mixed(roll, earlier),
+        }
+    }
+
+    #[inline(always)]
+    fn mixed(&mut self, mut roll: Roll, earlier: &[Choice]) -> f64 {
+        if roll.percent(27) {
+            return self.uncommon(roll, earlier);
+        }
+        let size = self.size;
+        let (reach, parts) = roll.weighted([
+            (50, (size, 1.0)),
+            (12, (1000, 1.0)),
+            (5, (4 * size, 4.0)),
+            (2, (100 * size, 10.0)),
+            (2, (100 * size, 100.0)),
+            (2, (100 * size, 1000.0)),
+        ]);
+        roll.within(reach) / parts
+    }
+
+    fn uncommon(&mut self, mut roll: Roll, earlier: &[Choice]) -> f64 {
+        match roll.below(27) {
+            0..12 => self.literal(&mut roll).unwrap_or(0.0),
+            12..18 => self.related(roll, earlier),
+            18..20 => roll.within(self.size) + self.fraction(),
+            20..25 => self.roll().within(10_u64.pow(4 + roll.below(9) as u32)),
             _ => {
-                let edge = EDGES[self.below(EDGES.len() as u64) as usize];
-                let neighbour = edge + self.within(1);
-                self.signed(if edge < 1.0 { edge } else { neighbour })
+                let edge = EDGES[roll.below(EDGES.len() as u64) as usize];
+                let neighbour = edge + roll.within(1);
+                roll.signed(if edge < 1.0 { edge } else { neighbour })
             }
         }
     }
 
     /// A literal or its neighbour.
-    fn literal(&mut self) -> Option<f64> {
-        let position = self.below(self.numbers.len() as u64) as usize;
-        let literal = *self.numbers.get(position)?;
-        Some(match self.below(10) {
-            0..4 => literal,
-            4..8 => literal + self.signed(1.0),
-            8 => literal + self.signed(0.5),
-            _ => 0.0 - literal,
-        })
+    #[inline(always)]
+    fn literal(&self, roll: &mut Roll) -> Option<f64> {
+        let literal = *roll.among(&self.numbers)?;
+        let one = roll.signed(1.0);
+        Some(roll.weighted([(4, literal), (4, literal + one), (1, literal + one * 0.5), (1, 0.0 - literal)]))
     }
 
-    #[inline]
-    fn earlier(&mut self, earlier: &[Choice], label: Label) -> Option<f64> {
-        let start = self.below(earlier.len() as u64) as usize;
-        let (before, after) = earlier.split_at(start);
-        after.iter().take(8).chain(before.iter().rev().take(8)).find(|it| it.label == label).map(|it| it.value)
-    }
-
-    fn related(&mut self, earlier: &[Choice]) -> f64 {
-        let roll = self.below(100);
-        let Some(other) = self.earlier(earlier, Label::NUMBER).filter(|_| roll < 80) else {
-            let near = if self.percent(60) { self.literal().unwrap_or(0.0) } else { 0.0 };
-            return near + self.below(2 * self.size) as f64 - (self.size / 2) as f64;
+    #[inline(always)]
+    fn related(&self, mut roll: Roll, earlier: &[Choice]) -> f64 {
+        let is_fresh = roll.percent(20);
+        let Some(other) = any_earlier(&mut roll, earlier, Label::NUMBER).filter(|_| !is_fresh) else {
+            let literal = self.literal(&mut roll).unwrap_or(0.0);
+            return roll.weighted([(3, literal), (2, 0.0)]) + roll.whole_below(2 * self.size) - (self.size / 2) as f64;
         };
-        let position = self.below(self.distances.len() as u64) as usize;
-        let distance = match (roll, self.distances.get(position)) {
-            (0..18, _) => 0.0,
-            (18..22, _) => return 0.0 - other,
-            (42.., Some(&distance)) => distance,
-            (22..34, _) => 1.0,
-            _ => (2 + self.below(2)) as f64,
-        };
-        Some(other + self.signed(distance)).filter(|sum| sum.is_finite()).unwrap_or(other)
+        let few = 2.0 + roll.whole_below(2);
+        let distance = roll.among(&self.distances).copied().unwrap_or(few);
+        let (start, distance) = roll.weighted([
+            (9, (other, 0.0)),
+            (2, (0.0 - other, 0.0)),
+            (6, (other, 1.0)),
+            (4, (other, few)),
+            (19, (other, distance)),
+        ]);
+        Some(start + roll.signed(distance)).filter(|sum| sum.is_finite()).unwrap_or(other)
     }
 
     #[inline]
@@ -243,12 +252,13 @@ impl Dice {
     pub fn character(&mut self, earlier: &[Choice]) -> f64 {
         let rank = match (self.mood, self.below(100)) {
             (Mood::Positions, roll) => return (roll % 3) as f64,
-            (Mood::Related, 0..50) => self.earlier(earlier, Label::CHARACTER),
+            (Mood::Related, 0..50) => any_earlier(&mut self.roll(), earlier, Label::CHARACTER),
             (_, 0..48) => Some(self.below(26) as f64),
             (_, 48..55) => alphabet::rank(char::from(b'0' + self.below(10) as u8)),
             (_, 55..63) => alphabet::rank(' '),
             (_, 63..72) => {
-                self.word().map(|word| word.to_vec()).map(|word| word[self.below(word.len() as u64) as usize])
+                let mut roll = self.roll();
+                roll.among(&self.texts).and_then(|word| roll.among(word)).copied()
             }
             (Mood::Small, _) | (_, 72..90) => None,
             (_, 90..93) => alphabet::rank(['\t', '\n', '\r'][self.below(3) as usize]),
@@ -259,9 +269,17 @@ impl Dice {
 
     /// The ranks of a text literal.
     pub fn word(&mut self) -> Option<&[f64]> {
-        let position = self.below(self.texts.len() as u64) as usize;
-        self.texts.get(position).map(Vec::as_slice)
+        self.roll().among(&self.texts).map(Vec::as_slice)
     }
+}
+
+/// The value of a choice with the label, from near a random place.
+#[inline(always)]
+fn any_earlier(roll: &mut Roll, earlier: &[Choice], label: Label) -> Option<f64> {
+    let (before, after) = earlier.split_at(roll.below(earlier.len() as u64) as usize);
+    let fits = |choice: &&Choice| choice.label == label;
+    let nearby = || after.iter().take(8).chain(before.iter().rev().take(8)).find(fits);
+    after.first().filter(fits).or_else(nearby).map(|choice| choice.value)
 }
 
 /// The least number that is allowed, unless that is only the number next to an excluded bound.

@@ -7,6 +7,7 @@ mod bounds;
 mod case;
 mod choice;
 mod dice;
+mod roll;
 mod shrink;
 
 use std::any::Any;
@@ -29,8 +30,8 @@ pub trait Machine {
     fn end_run(&mut self, what: &str) -> crate::Memory;
     /// The function will not be called again.
     fn discard(&mut self, _: FunctionId) {}
-    /// Whether a false property is worth shrinking.
-    fn wants_counterexamples(&self) -> bool {
+    /// Whether more counts than passing or failing: the values of rows, the rows after a failure, and shrinking.
+    fn wants_details(&self) -> bool {
         true
     }
 }
