@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use strict_project::Shard;
 
+use crate::commands::UNSAVED;
+
 /// Tests and runs programs in the Strict language.
 #[derive(Parser)]
 #[command(
@@ -22,7 +24,9 @@ pub struct Arguments {
     pub command: Command,
 }
 
+// Only the chosen command's options are built, since start-up is part of every run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run the tests of a file, or of a folder and its sub-folders
     Test(Test),
@@ -88,7 +92,7 @@ pub struct Test {
     /// or a method's name to run only its tests
     pub mode: Option<String>,
     /// `-` to take the file's text from standard input; it may also stand in the mode's place
-    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    #[arg(value_name = "-", value_parser = only_dash)]
     pub unsaved: Option<String>,
     /// Run only the Kth of N parts of the tests
     #[arg(long, value_name = "K/N")]
@@ -122,14 +126,14 @@ pub struct Suggest {
     #[arg(allow_hyphen_values = true)]
     pub method: String,
     /// `-` to take the file's text from standard input
-    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    #[arg(value_name = "-", value_parser = only_dash)]
     pub unsaved: Option<String>,
     /// Judge the bodies in this file, which blank lines separate
     #[arg(long, value_name = "FILE")]
     pub candidates: Option<PathBuf>,
 }
 
-/// The options of every command that runs tests.
+// The options of every command that runs tests. A doc comment here would replace each command's own in the help.
 #[derive(Args, Default)]
 pub struct Testing {
     /// Read and write no caches
@@ -168,4 +172,9 @@ pub fn seed(text: &str) -> Result<u64, &'static str> {
         "random" => Ok(RandomState::new().hash_one(text) >> 32),
         _ => text.parse().map_err(|_| "write a whole number from 0 up, or `random`"),
     }
+}
+
+/// What stands in its place is mostly a second path.
+pub fn only_dash(text: &str) -> Result<String, &'static str> {
+    if text == UNSAVED { Ok(text.into()) } else { Err("name one file or folder; only `-` may stand here") }
 }

@@ -8,6 +8,7 @@ use std::time::Instant;
 use clap::Args;
 use strict_project::{CheckReport, Fixing, Formatting, Rule};
 
+use crate::arguments::only_dash;
 use crate::commands::{FAILURE, MOST_FAULTS, Outcome, UNSAVED, print, standard_input};
 use crate::output::{self, Palette, Printable, Stream};
 
@@ -17,7 +18,7 @@ pub struct Check {
     #[arg(default_value = ".")]
     path: PathBuf,
     /// `-` to take the file's text from standard input
-    #[arg(value_name = "-", value_parser = [UNSAVED], hide_possible_values = true, conflicts_with = "fix")]
+    #[arg(value_name = "-", value_parser = only_dash, conflicts_with = "fix")]
     unsaved: Option<String>,
     /// Make every fix that keeps the meaning
     #[arg(long)]
