@@ -10,15 +10,26 @@ pub fn near_name<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item
     }
     let lower = wanted.to_ascii_lowercase();
     let allowed = (wanted.len() / 3).clamp(1, 3);
+    let letters = letters_of(wanted);
     let distances = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
         let name = candidate.as_ref();
         if name == wanted || name.len().abs_diff(wanted.len()) > allowed || !name.starts_with(char::is_alphabetic) {
+            return None;
+        }
+        // One slip adds at most one letter and removes at most one, and that is far quicker to tell.
+        let others = letters_of(name);
+        if (letters & !others).count_ones().max((others & !letters).count_ones()) as usize > allowed {
             return None;
         }
         let distance = strsim::osa_distance(&lower, &name.to_ascii_lowercase());
         (distance <= allowed && distance < wanted.len()).then(|| (distance, name.to_owned()))
     });
     distances.min().map(|(_, name)| format!("did you mean `{name}`?"))
+}
+
+/// A bit for each letter and digit that occurs, in either case.
+fn letters_of(name: &str) -> u128 {
+    name.bytes().filter(u8::is_ascii).fold(0, |letters, letter| letters | 1 << letter.to_ascii_lowercase())
 }
 
 /// The Strict way to say what a name means in other languages.

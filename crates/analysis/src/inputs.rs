@@ -125,7 +125,7 @@ impl<'a> TrackedSources<'a> {
     }
 
     /// No input, since it only words the hints of errors.
-    pub fn type_names(&self, from: FileId) -> Vec<String> {
+    pub fn type_names(&self, from: FileId) -> &'a [String] {
         self.sources.type_names(from)
     }
 }

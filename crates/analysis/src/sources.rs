@@ -54,6 +54,6 @@ pub trait Sources: Sync {
     /// The type that `package/name` means in the file `from`. The package may have several parts: `Shapes/Flat`.
     fn find_in_package(&self, from: FileId, package: &str, name: &str) -> Lookup;
 
-    /// Every type name that `from` can see, for hints.
-    fn type_names(&self, from: FileId) -> Vec<String>;
+    /// Every type name that `from` can see, sorted, for hints.
+    fn type_names(&self, from: FileId) -> &[String];
 }

@@ -1,7 +1,7 @@
 //! Writes a file's lines in order, each indented by its depth in the syntax tree.
 
 use bumpalo::Bump;
-use strict_syntax::ast::{Block, Body, LoopHeader, Method, Statement, StatementKind};
+use strict_syntax::ast::{Block, Body, LoopHeader, Method, Outline, Statement, StatementKind};
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{Diagnostic, Span, block_lines, parse_block, parse_outline};
 
@@ -9,17 +9,25 @@ use crate::spacing::{Marks, write_line};
 
 /// The text in the one layout, or why it does not parse. It ends with a line break if the text does.
 pub fn format<'a>(text: &'a str, arena: &'a Bump) -> Result<String, Vec<Diagnostic<'a>>> {
-    let outline = parse_outline(text, arena);
+    format_parsed(text, parse_outline(text, arena), |_, block| parse_block(text, block, arena))
+}
+
+/// As `format`, for a caller that has parsed the text. `parsed` gives the block of the method at a position.
+pub fn format_parsed<'a>(
+    text: &'a str,
+    outline: Outline<'a>,
+    parsed: impl Fn(usize, Block) -> &'a [Statement<'a>],
+) -> Result<String, Vec<Diagnostic<'a>>> {
     let mut page = Page { text, out: String::with_capacity(text.len() + 1), problems: outline.problems.to_vec() };
     for member in outline.members {
         page.problems.extend(member.problem);
         page.line(0, member.span, &Marks::of_declarations(&[member.declaration]));
     }
-    for method in outline.methods {
+    for (position, method) in outline.methods.iter().enumerate() {
         page.problems.extend(method.problem);
         page.line(0, method.header, &header_marks(text, method));
         if let Body::Block(block) = method.body {
-            page.statements(1, parse_block(text, block, arena));
+            page.statements(1, parsed(position, block));
         }
     }
     if !text.trim_end_matches([' ', '\t']).ends_with(['\n', '\r']) {

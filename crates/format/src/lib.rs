@@ -3,5 +3,5 @@
 mod layout;
 mod spacing;
 
-pub use layout::{format, format_statements};
+pub use layout::{format, format_parsed, format_statements};
 pub use spacing::spaced_expression;

@@ -74,7 +74,7 @@ impl Sources for Mended<'_> {
         self.written.find_in_package(from, package, name)
     }
 
-    fn type_names(&self, from: FileId) -> Vec<String> {
+    fn type_names(&self, from: FileId) -> &[String] {
         self.written.type_names(from)
     }
 }
@@ -135,7 +135,7 @@ impl Sources for Changed<'_> {
         self.look_up(name, |name| self.before.find_in_package(from, package, name))
     }
 
-    fn type_names(&self, from: FileId) -> Vec<String> {
+    fn type_names(&self, from: FileId) -> &[String] {
         self.before.type_names(from)
     }
 }

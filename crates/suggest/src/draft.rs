@@ -122,7 +122,7 @@ impl Sources for Edited<'_> {
         self.sources.find_in_package(from, package, name)
     }
 
-    fn type_names(&self, from: FileId) -> Vec<String> {
+    fn type_names(&self, from: FileId) -> &[String] {
         self.sources.type_names(from)
     }
 }

@@ -37,6 +37,11 @@ impl<'a> Replacements<'a> {
         if runner.program().is_marked_slow(file, method) {
             return None;
         }
+        // One test rules out nearly every method, and compiling the others is most of the cost.
+        let last = Task::read_last(runner, &mut self.operations.values, file, method);
+        if last.is_some_and(|last| self.fitting_calls(runner, file, &last).is_empty()) {
+            return None;
+        }
         let task = Task::read(runner, &mut self.operations.values, file, method)?;
         let calls = self.fitting_calls(runner, file, &task);
         // No call of the library would log or read what the loop does.

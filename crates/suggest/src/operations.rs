@@ -61,6 +61,12 @@ fn is_listed(names: &str, name: &str) -> bool {
 }
 
 impl<'a> Operations<'a> {
+    /// For a long search, in which a table of results pays for itself.
+    pub fn remembering() -> Self {
+        let nothing = Remembered { operation: u32::MAX, operands: [Cell::FAILED; _], result: Cell::FAILED };
+        Operations { remembered: vec![nothing; 1 << 16], ..Operations::default() }
+    }
+
     /// Whether the work has reached the limit, or is no longer wanted.
     #[inline]
     pub fn is_spent(&self, limit: u64) -> bool {
@@ -131,10 +137,6 @@ impl<'a> Operations<'a> {
         self.work += 1;
         if operands.contains(&Cell::FAILED) {
             return Cell::FAILED;
-        }
-        // A search for one call remembers nothing, and should not pay for the table.
-        if self.remembered.is_empty() && self.work > 5_000 {
-            self.remembered = vec![Remembered { operation: u32::MAX, operands, result: Cell::FAILED }; 1 << 16];
         }
         let mix = |hash: u64, cell: &Cell| (hash ^ spread(cell.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         let place = (operands.iter().fold(operation as u64, mix).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize;

@@ -26,7 +26,7 @@ const HIGHEST_COST: u8 = 20;
 pub fn suggest(draft: &Draft) -> Vec<String> {
     let arena = Bump::new();
     let runner = &mut Runner::for_tests(draft.sources, &arena, (draft.host)());
-    let operations = &mut Operations::default();
+    let operations = &mut Operations::remembering();
     runner.stop_when(draft.cancelled);
     operations.cancelled = draft.cancelled;
     let task = Task::read(runner, &mut operations.values, draft.file, draft.method);

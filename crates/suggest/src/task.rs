@@ -1,5 +1,6 @@
 //! A method's tests as examples: named inputs, and the result for each row of them.
 
+use strict_analysis::Examples;
 use strict_analysis::sources::FileId;
 use strict_analysis::types::{Type, TypeId, Types};
 use strict_runtime::{Budget, Datum};
@@ -36,7 +37,15 @@ pub(crate) struct Task<'a> {
 impl<'a> Task<'a> {
     /// Nothing if no test says what a call gives.
     pub fn read(runner: &mut Runner<'a>, values: &mut Values, file: FileId, method: u32) -> Option<Task<'a>> {
-        let examples = runner.program().examples(file, method);
+        Task::of(runner.program().examples(file, method, usize::MAX), runner, values)
+    }
+
+    /// As `read`, from the last test alone.
+    pub fn read_last(runner: &mut Runner<'a>, values: &mut Values, file: FileId, method: u32) -> Option<Task<'a>> {
+        Task::of(runner.program().examples(file, method, 1), runner, values)
+    }
+
+    fn of(examples: Examples<'a>, runner: &mut Runner<'a>, values: &mut Values) -> Option<Task<'a>> {
         let (mut list, mut rows) = (None, Vec::new());
         for function in examples.functions {
             if rows.len() >= MOST_EXAMPLES || runner.load_for_data(function).is_err() {
@@ -77,7 +86,7 @@ impl<'a> Task<'a> {
     /// For tests that give no results, such as properties: inputs that serve only to tell expressions apart.
     pub fn sampled(runner: &mut Runner<'a>, values: &mut Values, file: FileId, method: u32) -> Option<Task<'a>> {
         const ROWS: usize = 6;
-        let examples = runner.program().examples(file, method);
+        let examples = runner.program().examples(file, method, usize::MAX);
         let (&result, types) = examples.types.split_last()?;
         let input = |(position, (name, &ty)): (usize, (&&str, &TypeId))| {
             let samples = (0..ROWS).map(|row| {

@@ -1,5 +1,7 @@
 //! Finds the type that a name or a written type means.
 
+use std::borrow::Cow;
+
 use strict_syntax::ast::{self, Name, TypeKind};
 use strict_syntax::{Rule, Span, limits};
 
@@ -308,8 +310,8 @@ impl<'a> Program<'a> {
             let element = format!("{}{singular}", name.text.strip_suffix(plural)?);
             names.contains(&element).then(|| format!("only one `s` makes a plural, so write `List({element})`"))
         });
-        let plurals = names.iter().map(|name| format!("{name}s"));
-        let near = || near_name(name.text, names.iter().cloned().chain(plurals));
+        let plurals = names.iter().map(|name| Cow::Owned([name, "s"].concat()));
+        let near = || near_name(name.text, names.iter().map(Cow::from).chain(plurals));
         let (message, hint) = if written == name.text {
             let foreign = || foreign_name(name.text).map(str::to_owned);
             (format!("there is no type `{written}`"), irregular.or_else(foreign).or_else(near))

@@ -16,11 +16,15 @@ use crate::sources::{FileId, Source};
 use crate::tree::FunctionId;
 use crate::types::TypeId;
 
+/// Room for a file of the usual size, which spares growing the list in many steps.
+const USUAL_NOTES: usize = 512;
+
 impl<'a> Program<'a> {
     /// `check_file`, and what it learnt about the file's names. The result does not depend on what was checked before.
     pub fn index_file(&mut self, file: FileId) -> (CheckedFile<'a>, FileIndex<'a>) {
         assert!(self.recorder.is_on, "an index needs `record_index` before the first check");
         let first_new = self.functions.count();
+        self.recorder.notes.entry(file).or_default().reserve(USUAL_NOTES);
         let checked = self.check_file(file);
         let file = self.file(file);
         let mut methods: Vec<_> =
@@ -42,9 +46,10 @@ impl<'a> Program<'a> {
             }
         }
         let instances = self.add_instances(file, &mut methods);
-        let notes = self.recorder.notes.get(&file.id).into_iter().flatten();
-        let notes = notes.filter(|(_, template)| template.is_none_or(|id| instances.contains(&id)));
-        let notes = notes.map(|&(note, _)| note).collect();
+        let all = &self.recorder.notes[&file.id];
+        let own = all.iter().filter(|(_, template)| template.is_none_or(|id| instances.contains(&id)));
+        let mut notes = Vec::with_capacity(all.len());
+        notes.extend(own.map(|&(note, _)| note));
         (checked, self.assemble(file, methods, notes))
     }
 
@@ -64,6 +69,7 @@ impl<'a> Program<'a> {
         MethodIndex {
             position,
             method,
+            statements: section.map_or(&[], |section| section.all),
             tests: section.map_or(&[], |section| section.top),
             code: section.map_or(&[], |section| section.code),
             is_template,
@@ -100,7 +106,8 @@ impl<'a> Program<'a> {
         methods: Vec<MethodIndex<'a>>,
         notes: Vec<Note>,
     ) -> FileIndex<'a> {
-        let (mut references, mut ambiguities, mut expression_types) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut references, mut expression_types) = (Vec::with_capacity(notes.len()), Vec::with_capacity(notes.len()));
+        let mut ambiguities = Vec::new();
         // Backwards, because of two checks of one line the later one stands.
         for note in notes.into_iter().rev() {
             match note {

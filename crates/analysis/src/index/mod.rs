@@ -107,6 +107,8 @@ pub struct FileIndex<'a> {
 pub struct MethodIndex<'a> {
     pub position: u32,
     pub method: &'a Method<'a>,
+    /// The whole block, as it was parsed.
+    pub statements: &'a [Statement<'a>],
     /// The tests, and the locals among them.
     pub tests: &'a [Statement<'a>],
     pub code: &'a [Statement<'a>],

@@ -121,7 +121,7 @@ impl Inquiry<'_> {
             TargetKind::Type if !is_public(name) => refuse("a type's name starts with a capital letter".into()),
             TargetKind::Type => {
                 let old = self.analysis.name_of(target);
-                let mut types = self.sources.type_names(target.file);
+                let mut types = self.sources.type_names(target.file).to_vec();
                 types.extend(SPECIAL_TYPES.iter().chain(BUILT_IN_ERRORS).map(|&name| name.into()));
                 let clashes = |ty: &&String| {
                     *ty == name

@@ -79,7 +79,7 @@ impl Sources for Bundle {
         self.recorded(from, &Search::InPackage(package.into()), name)
     }
 
-    fn type_names(&self, _: FileId) -> Vec<String> {
-        Vec::new()
+    fn type_names(&self, _: FileId) -> &[String] {
+        &[]
     }
 }

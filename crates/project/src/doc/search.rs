@@ -46,8 +46,9 @@ impl Reference {
             }
         }
         if found.is_empty() {
-            let offered = types.into_iter().flat_map(|ty| ty.public().methods).map(|method| method.name).collect();
-            return Err(NotFound::new(format!("{type_name} has no member or method"), type_name, part, offered));
+            let offered = types.into_iter().flat_map(|ty| ty.public().methods).map(|method| method.name);
+            let offered: Vec<_> = offered.collect();
+            return Err(NotFound::new(format!("{type_name} has no member or method"), type_name, part, &offered));
         }
         Ok(found)
     }
@@ -80,7 +81,7 @@ fn with_only(types: &[TypeDoc], name: &str) -> Vec<TypeDoc> {
 }
 
 impl NotFound {
-    fn new(lack: String, owner: &str, name: &str, known: Vec<String>) -> NotFound {
+    fn new(lack: String, owner: &str, name: &str, known: &[String]) -> NotFound {
         let hint = near_name(name, known).or_else(|| foreign_method(owner, name).map(String::from));
         NotFound { message: format!("{lack} `{name}`"), hint }
     }

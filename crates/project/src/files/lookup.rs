@@ -37,18 +37,22 @@ impl Sources for Files {
         self.find_far(from, name, Path::new(package))
     }
 
-    fn type_names(&self, from: FileId) -> Vec<String> {
-        let mut names: Vec<_> = BUNDLED.iter().map(|file| file.name).collect();
-        match self.own_base {
-            Some(folder) => names.extend(self.files_in(folder).iter().map(|&file| self.name(file))),
-            None => names.extend(BASE.iter().map(|file| file.name)),
-        }
-        if self.origin(from) == Origin::Project {
-            names.extend(self.everywhere().keys().map(|name| &**name));
-        }
-        names.sort_unstable();
-        names.dedup();
-        names.into_iter().map(String::from).collect()
+    fn type_names(&self, from: FileId) -> &[String] {
+        let is_in_project = self.origin(from) == Origin::Project;
+        // Each error asks, and renaming one type can cause an error in every file.
+        self.type_names[usize::from(is_in_project)].get_or_init(|| {
+            let mut names: Vec<_> = BUNDLED.iter().map(|file| file.name).collect();
+            match self.own_base {
+                Some(folder) => names.extend(self.files_in(folder).iter().map(|&file| self.name(file))),
+                None => names.extend(BASE.iter().map(|file| file.name)),
+            }
+            if is_in_project {
+                names.extend(self.everywhere().keys().map(|name| &**name));
+            }
+            names.sort_unstable();
+            names.dedup();
+            names.into_iter().map(String::from).collect()
+        })
     }
 }
 
@@ -92,7 +96,7 @@ impl Files {
     }
 
     pub fn project_folders(&self) -> Vec<PathBuf> {
-        let mut folders = walk::folders(&self.root);
+        let mut folders = self.walked.clone().unwrap_or_else(|| walk::folders(&self.root));
         // A command may name a hidden or ignored folder, whose types then find each other all the same.
         if self.start.path.starts_with(&self.root) && folders.binary_search(&self.start.path).is_err() {
             folders.extend(walk::folders(&self.start.path));

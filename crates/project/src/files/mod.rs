@@ -45,6 +45,10 @@ pub(crate) struct Files {
     folder_ids: Mutex<FxHashMap<PathBuf, FolderId>>,
     /// Every type of the project by name, once a lookup has needed more than a folder and the base types.
     everywhere: OnceLock<FxHashMap<Box<str>, Vec<FileId>>>,
+    /// The names that library files see, and those that the project's own do.
+    type_names: [OnceLock<Vec<String>>; 2],
+    /// The project's folders, if the command named the root and so has walked them all.
+    walked: Option<Vec<PathBuf>>,
     project_digest: OnceLock<Digest>,
 }
 
@@ -89,6 +93,8 @@ impl Files {
             folders: boxcar::Vec::new(),
             folder_ids: Mutex::default(),
             everywhere: OnceLock::new(),
+            type_names: Default::default(),
+            walked: None,
             project_digest: OnceLock::new(),
         };
         files.own_base = own_base.map(|path| files.folder(path));

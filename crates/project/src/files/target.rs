@@ -155,6 +155,9 @@ pub(super) fn open_folder(path: &Path, start: Place) -> Result<Vec<Part>, UsageE
         covered.extend(files.listing(files.folder(folder)).as_ref().map_err(unreadable)?);
     }
     parts.retain(|part| !part.covered.is_empty());
+    if let Some(part) = parts.iter_mut().find(|part| part.files.root == start.path && part.files.own_base.is_none()) {
+        part.files.walked = Some(folders);
+    }
     if parts.is_empty() { Err(UsageError::NoSourceFiles(path.into())) } else { Ok(parts) }
 }
 

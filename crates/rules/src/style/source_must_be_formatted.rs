@@ -1,7 +1,6 @@
 //! Text that `format` would change.
 
-use bumpalo::Bump;
-use strict_format::{format, format_statements};
+use strict_format::{format_parsed, format_statements};
 use strict_syntax::{Lines, Rule, Span};
 
 use super::Style;
@@ -25,12 +24,12 @@ const HINT: &str = "`strict format` repairs the whole file";
 const TITLE: &str = "Format the file";
 
 fn check(review: &mut Review) {
-    let (arena, span) = (Bump::new(), review.span());
-    let written = span.text(review.text);
+    let written = review.span().text(review.text);
     if !review.is_file() {
         return check_block(review, written);
     }
-    let Some(formatted) = format(written, &arena).ok().filter(|formatted| formatted != written) else { return };
+    let formatted = format_parsed(written, review.index.outline, |method, _| review.methods()[method].statements);
+    let Some(formatted) = formatted.ok().filter(|formatted| formatted != written) else { return };
     let start = written.floor_char_boundary(same_length(written.bytes(), formatted.bytes()));
     let same_end = same_length(written[start..].bytes().rev(), formatted[start..].bytes().rev());
     let same_end = written.len() - written.ceil_char_boundary(written.len() - same_end);

@@ -29,7 +29,7 @@ fn check(review: &mut Review) {
         return;
     }
     // A top-level line that is broken may be the method that reads it.
-    if index.methods.is_empty() || !index.outline.problems.is_empty() {
+    if review.members().is_empty() || index.methods.is_empty() || !index.outline.problems.is_empty() {
         return;
     }
     let (mut unread, uses_all) = (Vec::new(), uses_whole_instance(review));

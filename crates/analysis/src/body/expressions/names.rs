@@ -369,15 +369,14 @@ impl<'a> Checker<'_, 'a> {
         if is_element_unknown || !broken.is_empty() || !self.file.problems.is_empty() {
             return self.adopt(if broken.is_empty() { self.file.problems } else { broken });
         }
-        let mut known: Vec<String> =
-            self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text.to_owned()).collect();
+        let mut known: Vec<&str> = self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text).collect();
         for ty in [Some(self.owner), self.current_element().map(|element| element.ty)].into_iter().flatten() {
-            known.extend(self.program.offered_names(ty).into_iter().map(str::to_owned));
+            known.extend(self.program.offered_names(ty));
         }
         let own_names = known.len();
-        known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS).map(|&name| name.to_owned()));
+        known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS));
         if text.starts_with(|first: char| first.is_ascii_uppercase()) {
-            known.extend(self.program.sources.type_names(self.file.id));
+            known.extend(self.program.sources.type_names(self.file.id).iter().map(String::as_str));
         }
         let hint = match text {
             "index" => Some("`index` exists only inside a `for` loop that has one source".to_owned()),

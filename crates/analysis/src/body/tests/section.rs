@@ -21,7 +21,7 @@ use crate::tree::LocalId;
 use crate::types::TypeId;
 
 pub(crate) struct Section<'a> {
-    all: &'a [Statement<'a>],
+    pub all: &'a [Statement<'a>],
     /// The test section: tests, and the locals among them.
     pub top: &'a [Statement<'a>],
     /// Empty if the method has only tests so far.

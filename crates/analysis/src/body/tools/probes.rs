@@ -98,7 +98,8 @@ impl<'a> Program<'a> {
         Some(file.source.text[..first.span.start as usize].trim_end().len() as u32)
     }
 
-    pub fn examples(&mut self, file: FileId, method: u32) -> Examples<'a> {
+    /// Those of the method's last tests, as many as `tests` says.
+    pub fn examples(&mut self, file: FileId, method: u32, tests: usize) -> Examples<'a> {
         let file = self.file(file);
         let owner = self.own_type(file);
         let mut examples = Examples::default();
@@ -109,12 +110,13 @@ impl<'a> Program<'a> {
         let fields = self.members(owner).fields.iter().map(|field| Some(field.ty));
         let wanted = signature.parameters.iter().map(|parameter| parameter.wanted).chain([signature.result]);
         examples.types = fields.chain(wanted.map(Wanted::exact)).collect::<Option<_>>().unwrap_or_default();
-        each_part(section.top, |part| match part.kind {
+        let tests = &section.top[section.top.len().saturating_sub(tests)..];
+        each_part(tests, |part| match part.kind {
             ExpressionKind::Number(number) => examples.numbers.push(number),
             ExpressionKind::Text(text) => examples.texts.push(text),
             _ => {}
         });
-        for statement in section.top {
+        for statement in tests {
             let mut checker =
                 Checker { method: Some(method), section: Some(section), ..Checker::new(self, file, owner) };
             examples.functions.extend(checker.example_function(statement));
