@@ -25,6 +25,9 @@ pub struct ReplLocal<'a> {
     ty: TypeId,
 }
 
+/// The locals before an entry, and the names that the entry holds.
+type Surroundings<'s, 'a> = (&'s [ReplLocal<'a>], &'s FxHashSet<&'a str>);
+
 pub struct ReplEntry<'a> {
     pub function: FunctionId,
     /// All locals afterwards, if the entry declares or assigns any.
@@ -41,15 +44,20 @@ impl<'a> Program<'a> {
         let mut steps = Steps::new();
         let boxes = checker.program.list_of(TypeId::ANY);
         let before = checker.new_parameter(boxes);
-        checker.unpack(before, locals, &mut steps);
+        let boxed = checker.stored(checker.local(before), &mut steps);
+        // Only these get code, which is never freed. A loop may read the first two without naming them.
+        let mut named = FxHashSet::from_iter(["value", "index"]);
+        each_part(statements, |part| named.extend(bare_name(part)));
+        named.extend(statements.iter().flat_map(declared_names).map(|name| name.text));
+        checker.unpack(boxed, (locals, &named), &mut steps);
         statements.iter().for_each(|statement| checker.entered(statement, &mut steps));
         let changes = steps.iter().any(|step| step.changes_locals)
             || statements.iter().any(|statement| !declared_names(statement).is_empty());
-        let (after, packed) = checker.pack(boxes);
-        steps.push(checker.leave(packed));
+        let after = changes.then(|| checker.pack(boxed, (locals, &named), &mut steps));
+        steps.push(checker.leave(checker.local(boxed)));
         let body = checker.sequence(&steps);
         let checked = checker.finish(FunctionKind::Plain, None, 1, boxes, body);
-        ReplEntry { function: self.functions.add_test(checked), changed_locals: changes.then_some(after) }
+        ReplEntry { function: self.functions.add_test(checked), changed_locals: after }
     }
 
     /// Every problem that keeps a prepared function from running, also those that were given before.
@@ -64,8 +72,14 @@ impl<'a> Program<'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    fn unpack(&mut self, boxes: LocalId, locals: &[ReplLocal<'a>], steps: &mut Steps<'a>) {
+    fn unpack(&mut self, boxes: LocalId, (locals, named): Surroundings<'_, 'a>, steps: &mut Steps<'a>) {
         for (position, &ReplLocal { name, kind, ty }) in locals.iter().enumerate() {
+            let binding = |local| Binding::new(Name { text: name, span: Span::default() }, kind, local);
+            if !named.contains(name) {
+                // Nothing reads it, but a hint may offer its name.
+                self.scope.push(binding(boxes));
+                continue;
+            }
             let value = match ty {
                 TypeId::NOTHING => self.nothing(),
                 _ => {
@@ -75,13 +89,20 @@ impl<'a> Checker<'_, 'a> {
                 }
             };
             let local = self.stored(value, steps);
-            self.scope.push(Binding::new(Name { text: name, span: Span::default() }, kind, local));
+            self.scope.push(binding(local));
         }
     }
 
-    fn pack(&mut self, boxes: TypeId) -> (Vec<ReplLocal<'a>>, Node<'a>) {
-        let (mut locals, mut values) = (Vec::new(), Vec::new());
-        for Binding { name, kind, local, .. } in self.scope.bindings().to_vec() {
+    /// Gives all locals afterwards. One that is declared again keeps its place.
+    fn pack(
+        &mut self,
+        boxes: LocalId,
+        (earlier, named): Surroundings<'_, 'a>,
+        steps: &mut Steps<'a>,
+    ) -> Vec<ReplLocal<'a>> {
+        let (mut locals, boxes) = (earlier.to_vec(), self.local(boxes));
+        let bindings = self.scope.bindings().iter().filter(|binding| named.contains(binding.name.text));
+        for Binding { name, kind, local, .. } in bindings.copied().collect::<Vec<_>>() {
             let (kind, value) = match kind {
                 // Its span would point into another entry's text.
                 BindingKind::Error(error) => {
@@ -89,12 +110,22 @@ impl<'a> Checker<'_, 'a> {
                 }
                 _ => (kind, self.local(local)),
             };
-            locals.push(ReplLocal { name: name.text, kind, ty: value.ty });
+            let declared = ReplLocal { name: name.text, kind, ty: value.ty };
             let value = if value.ty == TypeId::NOTHING || value.is_void() { self.number(0.0) } else { value };
             let list = self.program.list_of(value.ty);
-            values.push(self.widen(self.node(Kind::List(self.slice(&[value])), list), TypeId::ANY));
+            let value = self.widen(self.node(Kind::List(self.slice(&[value])), list), TypeId::ANY);
+            steps.push(match locals.iter().position(|other| other.name == name.text) {
+                Some(position) => {
+                    locals[position] = declared;
+                    self.assign(self.element(boxes, self.number(position as f64), TypeId::ANY), value)
+                }
+                None => {
+                    locals.push(declared);
+                    self.assign(boxes, self.primitive(Primitive::ListAppend, &[boxes, value], boxes.ty))
+                }
+            });
         }
-        (locals, self.node(Kind::List(self.slice(&values)), boxes))
+        locals
     }
 
     fn entered(&mut self, statement: &'a Statement<'a>, steps: &mut Steps<'a>) {
