@@ -71,9 +71,9 @@ fn the_exit_code_says_whether_it_was_shut_down() {
 
 #[test]
 fn endless_tests_hold_up_no_request_and_no_later_change() {
-    let endless =
-        "Count(number) Number\n\tfor Range(0, 100000)\n\t\tCount(value) is 0\n\tfor as long as number >= 0\n\t\t0\n";
-    let project = Project::new(&[("Count", &endless.replace(">= 0", "< 0").replace("100000", "2"))]);
+    // Each row stays within its budget, so nothing ends the table early.
+    let endless = "Count(number) Number\n\tfor Range(0, 100000)\n\t\tCount(value) is 0\n\tfor 9e6\n\t\tnumber + 1\n";
+    let project = Project::new(&[("Count", &endless.replace("9e6", "0").replace("100000", "2"))]);
     let (mut editor, count) = (Editor::start(&project), project.uri("Count"));
     editor.open(&count, endless);
     editor.wait_until(|shown| shown.status["running"] == true);
@@ -85,20 +85,20 @@ fn endless_tests_hold_up_no_request_and_no_later_change() {
     assert_eq!(editor.response(&waiting).unwrap_err().code, -32800);
     editor.replace(&count, "100000", "1");
     editor.settle();
-    assert_eq!(editor.shown.problems(&count), ["2:2-19 TestFailed: expected: 0, got: Error(\"TestTookTooLong\")"]);
+    assert_eq!(editor.shown.problems(&count), ["2:2-19 TestFailed: expected: 0, got: 9000000"]);
 }
 
 #[test]
 fn endless_tests_hold_up_no_compile_error() {
-    let count = "Count(number) Number\n\tfor Range(0, Rows.Most)\n\t\tCount(value) is 0\n\tfor as long as number >= Rows.Least\n\t\t0\nLimit = Rows.Spare\n";
-    let rows = "constant Most = 1\nconstant Least = 9\nconstant Spare = 1\n";
+    let count = "Count(number) Number\n\tfor Range(0, Rows.Most)\n\t\tCount(value) is 0\n\tfor Rows.Rounds\n\t\tnumber\nLimit = Rows.Spare\n";
+    let rows = "constant Most = 1\nconstant Rounds = 0\nconstant Spare = 1\n";
     let project = Project::new(&[("Count", count), ("Rows", rows)]);
     let mut editor = Editor::start(&project);
     let [count, document] = ["Count", "Rows"].map(|name| editor.open_file(&project, name));
     let has_error = |shown: &Shown| shown.problems(&count).iter().any(|problem| problem.starts_with("5:"));
     editor.settle();
     assert!(!has_error(&editor.shown));
-    let endless = "constant Most = 100000\nconstant Least = 0\n";
+    let endless = "constant Most = 100000\nconstant Rounds = 9e6\n";
     editor.splice(&document, 0..rows.len(), endless);
     editor.wait_until(has_error);
     // The first result holds again, and has to take the error back.
