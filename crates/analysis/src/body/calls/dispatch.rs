@@ -134,7 +134,7 @@ impl<'a> Checker<'_, 'a> {
         Some(self.after(steps, value))
     }
 
-    fn mutation_of(&mut self, chosen: Chosen<'a>) -> Mutation {
+    pub fn mutation_of(&mut self, chosen: Chosen<'a>) -> Mutation {
         if !chosen.file.has_mutable_members || chosen.signature.is_generic() || chosen.signature.gives_changed_value {
             return Mutation::No;
         }

@@ -204,8 +204,7 @@ impl<'a> Checker<'_, 'a> {
                 if self.is_indexing {
                     self.note_field(holder.ty, position, call.name.span, Usage::Read);
                 }
-                let member = self.named_field(holder, position);
-                self.guarded_member(member)
+                self.named_field(holder, position)
             }
             Item::Elements => holder,
             Item::Characters => self.characters_of(holder),

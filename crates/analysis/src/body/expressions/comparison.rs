@@ -66,10 +66,7 @@ impl<'a> Checker<'_, 'a> {
             let (mut steps, value) = (Steps::new(), self.expression(left));
             let value = self.valued(value);
             let holds = match self.named_type(right) {
-                Some(named) => {
-                    fact.subject = subject.or_else(|| self.member_subject(value));
-                    self.is_type(value, named, reading, &mut fact, &mut steps)
-                }
+                Some(named) => self.is_type(value, named, reading, &mut fact, &mut steps),
                 None => self.is_value(value, right, reading, &mut steps),
             };
             self.after(steps, holds)

@@ -105,7 +105,7 @@ impl<'a> Checker<'_, 'a> {
                     self.guards.assume(last, operator == Operator::And)
                 }
                 _ => {
-                    self.guards.restore(mark);
+                    self.guards.conclude(mark);
                     self.guards.assume(left, operator == Operator::And);
                 }
             }
@@ -123,7 +123,7 @@ impl<'a> Checker<'_, 'a> {
                 total = self.kept(total, &mut steps);
             }
         }
-        self.guards.restore(mark);
+        self.guards.conclude(mark);
         self.catching -= catches;
         self.after(steps, total)
     }

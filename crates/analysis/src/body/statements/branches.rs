@@ -134,20 +134,13 @@ impl<'a> Checker<'_, 'a> {
             self.meaning(name),
             Meaning::Binding(_) | Meaning::Value(_) | Meaning::Index | Meaning::Own(Found { item: Item::Field(_), .. })
         ));
-        // Cases narrow what stays as it is written. They may read only a part of it, and line values show it whole.
-        let read_whole = |checker: &mut Self| {
-            let value = checker.expression(subject);
-            let is_member = checker.member_subject(value).is_some();
-            if is_member || (is_name && !value.is_void()) { Ok(value) } else { Err(()) }
-        };
-        if (is_name || matches!(subject.kind, ExpressionKind::Dot(..)))
-            && !keeps_errors
-            && let Ok(value) = self.tentatively(read_whole)
-        {
-            self.stored(value, steps);
-            return *subject;
-        }
         if is_name {
+            // Cases may read only a part of it, and line values show it whole.
+            let read_whole =
+                |checker: &mut Self| Some(checker.expression(subject)).filter(|it| !it.is_void()).ok_or(());
+            if !keeps_errors && let Ok(value) = self.tentatively(read_whole) {
+                self.stored(value, steps);
+            }
             return *subject;
         }
         // No program can write this name, so it hides none.

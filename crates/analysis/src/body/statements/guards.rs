@@ -1,14 +1,14 @@
 //! What a condition says about names in the code that it guards: `found is Text`, `found is Error`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 
 use super::places::whole_of;
 use crate::body::Checker;
-use crate::body::walk::{bare_name, each_part, each_statement};
+use crate::body::walk::{each_part, each_statement};
 use crate::declarations::Item;
+use crate::functions::Mutation;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
 
@@ -18,27 +18,6 @@ pub enum Subject<'a> {
     Name(&'a str),
     /// A loop's element, which is `value` in that loop and `outer` in the next.
     Element(LocalId),
-    /// A stored member after a dot, by the local that holds it and the positions of the members that lead there.
-    Member(LocalId, &'a [u32]),
-}
-
-/// Guards reach no deeper, so that a long chain of members is read in linear time.
-const DEEPEST_MEMBER: usize = 16;
-
-type Path = SmallVec<[u32; 4]>;
-
-/// The local that the node reads, and the stored members that it reads within it.
-fn path_of(node: Node) -> Option<(LocalId, Path)> {
-    let mut path = Path::new();
-    for part in std::iter::successors(Some(node), |&part| whole_of(part)).take(2 * DEEPEST_MEMBER) {
-        match part.kind {
-            Kind::Local(local) => return Some((local, path)),
-            Kind::Field(_, position) => path.insert(0, position),
-            Kind::Narrow(_) | Kind::Block(_) => {}
-            _ => return None,
-        }
-    }
-    None
 }
 
 /// The type that a subject has when a comparison is true, and when it is false. `ERROR` is the error in its place.
@@ -53,8 +32,15 @@ pub struct Fact<'a> {
 pub struct Guards<'a> {
     /// By the span of each comparison that tells something.
     facts: FxHashMap<Span, Fact<'a>>,
-    /// Innermost last. An assignment withdraws the type.
-    assumed: Vec<(Subject<'a>, Option<TypeId>)>,
+    /// Innermost last.
+    assumed: Vec<Assumption<'a>>,
+}
+
+struct Assumption<'a> {
+    subject: Subject<'a>,
+    /// A change of the subject withdraws it.
+    ty: Option<TypeId>,
+    comparison: Option<Span>,
 }
 
 impl<'a> Guards<'a> {
@@ -70,27 +56,31 @@ impl<'a> Guards<'a> {
         self.assumed.truncate(mark);
     }
 
-    pub fn withdraw(&mut self, name: &str) {
-        self.withdraw_where(|guarded| guarded == Subject::Name(name));
+    /// As `restore`, within a condition: where a later part has changed a subject, an earlier one tells nothing.
+    pub fn conclude(&mut self, mark: usize) {
+        for withdrawn in self.assumed.drain(mark..).filter(|assumed| assumed.ty.is_none()) {
+            withdrawn.comparison.and_then(|comparison| self.facts.remove(&comparison));
+        }
     }
 
-    fn withdraw_where(&mut self, is_outdated: impl Fn(Subject) -> bool) {
-        self.assumed.iter_mut().filter(|(guarded, _)| is_outdated(*guarded)).for_each(|(_, ty)| *ty = None);
+    pub fn withdraw(&mut self, name: &str) {
+        let named = self.assumed.iter_mut().filter(|assumed| assumed.subject == Subject::Name(name));
+        named.for_each(|assumed| assumed.ty = None);
     }
 
     fn subjects(&self) -> Vec<Subject<'a>> {
-        self.assumed.iter().filter_map(|&(subject, ty)| ty.and(Some(subject))).collect()
+        self.assumed.iter().filter_map(|assumed| assumed.ty.and(Some(assumed.subject))).collect()
     }
 
     /// For a name that now means something else.
     pub fn hide(&mut self, name: &'a str) {
         if self.type_of(Subject::Name(name)).is_some() {
-            self.assumed.push((Subject::Name(name), None));
+            self.assumed.push(Assumption { subject: Subject::Name(name), ty: None, comparison: None });
         }
     }
 
     fn type_of(&self, subject: Subject) -> Option<TypeId> {
-        self.assumed.iter().rev().find(|(guarded, _)| *guarded == subject)?.1
+        self.assumed.iter().rev().find(|assumed| assumed.subject == subject)?.ty
     }
 
     /// Adds what follows from the condition having this truth.
@@ -110,7 +100,8 @@ impl<'a> Guards<'a> {
                 _ => {
                     let Some(fact) = self.facts.get(&condition.span) else { continue };
                     let ty = if truth { fact.when_true } else { fact.when_false };
-                    self.assumed.extend(fact.subject.zip(ty.map(Some)));
+                    let assumed = |subject| Assumption { subject, ty, comparison: Some(condition.span) };
+                    self.assumed.extend(ty.and(fact.subject).map(assumed));
                 }
             }
         }
@@ -155,78 +146,58 @@ impl<'a> Checker<'_, 'a> {
         self.under_guard(self.local(element), self.guards.type_of(Subject::Element(element)))
     }
 
-    /// What a comparison with this value can tell something about, if it is a stored member of a local.
-    pub fn member_subject(&self, value: Node<'a>) -> Option<Subject<'a>> {
-        let (local, path) = path_of(value).filter(|(_, path)| !path.is_empty())?;
-        self.program
-            .types
-            .is_dynamic(self.unguarded(value).ty)
-            .then(|| Subject::Member(local, self.arena.alloc_slice_copy(&path)))
-    }
-
-    pub fn guarded_member(&mut self, member: Node<'a>) -> Node<'a> {
-        if self.guards.assumed.is_empty() || !self.program.types.is_dynamic(member.ty) {
-            return member;
-        }
-        let guard = path_of(member).and_then(|(local, path)| self.guards.type_of(Subject::Member(local, &path)));
-        self.under_guard(member, guard)
-    }
-
-    /// After an assignment, nothing is known about the place or its members.
+    /// After an assignment to an own member, however it is spelt, nothing is known about its name.
     pub fn forget_replaced(&mut self, place: Node<'a>) {
-        let Some((root, path)) = path_of(place) else { return };
-        self.guards.withdraw_where(
-            |guarded| matches!(guarded, Subject::Member(local, within) if local == root && within.starts_with(&path)),
-        );
-        if let ([position], true) = (&path[..], Some(root) == self.instance) {
-            self.guards.withdraw(self.program.types.layout(self.owner).fields[*position as usize].name);
+        if let Kind::Field(&record, position) = place.kind
+            && self.is_instance_place(record)
+        {
+            self.guards.withdraw(self.program.types.layout(self.owner).fields[position as usize].name);
         }
     }
 
-    /// After a call that changes the place, it has its type still, but its members may not.
+    /// After a call that changes the instance, its members may have other types.
     pub fn forget_members_of(&mut self, place: Node<'a>) {
-        let Some((root, path)) = path_of(place) else { return };
-        self.guards.withdraw_where(|guarded| {
-            matches!(guarded, Subject::Member(local, within)
-                if local == root && within.len() > path.len() && within.starts_with(&path))
-        });
-        if path.is_empty() && Some(root) == self.instance {
+        if self.is_instance_place(place) {
             self.forget_unions(|checker, name| checker.scope.find(name).is_none());
         }
     }
 
+    fn is_instance_place(&self, place: Node<'a>) -> bool {
+        let mut views = std::iter::successors(Some(place), |&part| whole_of(part));
+        let whole = views.find(|part| !matches!(part.kind, Kind::Narrow(_) | Kind::Block(_)));
+        matches!(whole.map(|whole| whole.kind), Some(Kind::Local(local)) if Some(local) == self.instance)
+    }
+
     /// Forgets what an earlier round of the loop may have changed.
     pub fn forget_changed_by(&mut self, body: &'a [Statement<'a>]) {
-        let subjects = self.guards.subjects();
-        if subjects.is_empty() {
+        if self.guards.subjects().is_empty() {
             return;
         }
-        let (mut assigned, mut calls_own) = (FxHashSet::default(), false);
+        let (mut assigned, mut named) = (FxHashSet::default(), Vec::new());
         each_statement(body, &mut |statement| {
-            if let StatementKind::Assign(&Expression { kind: ExpressionKind::Name(name), .. }, _) = statement.kind {
-                assigned.insert(name);
+            if let StatementKind::Assign(target, _) = statement.kind {
+                assigned.extend(own_name(target));
             }
         });
-        each_part(body, |part| {
-            calls_own |= bare_name(part).is_some_and(|name| self.program.declared(self.file, name).method.is_some());
-        });
+        each_part(body, |part| named.extend(own_name(part)));
         self.forget_unions(|checker, name| {
-            assigned.contains(name) || (calls_own && checker.scope.find(name).is_none())
+            assigned.contains(name)
+                || (checker.scope.find(name).is_none() && named.iter().any(|name| checker.changes_instance(name)))
         });
-        for subject in subjects {
-            if matches!(subject, Subject::Member(local, _) if self.can_change(local)) {
-                self.guards.withdraw_where(|guarded| guarded == subject);
-            }
-        }
+    }
+
+    fn changes_instance(&mut self, method: &'a str) -> bool {
+        let Some(first) = self.program.own_methods(self.owner, method) else { return false };
+        self.overloads(self.owner, first).into_iter().any(|chosen| self.mutation_of(chosen) != Mutation::No)
     }
 
     /// A union can be used as any of its types without a guard. A trait's value cannot, so that keeps its guard.
-    fn forget_unions(&mut self, may_have_changed: impl Fn(&Self, &str) -> bool) {
+    fn forget_unions(&mut self, may_have_changed: impl Fn(&mut Self, &str) -> bool) {
         for subject in self.guards.subjects() {
             if let Subject::Name(name) = subject
-                && may_have_changed(self, name)
                 && self.guards.type_of(subject) != Some(TypeId::ERROR)
                 && self.type_of_mutable(name).is_some_and(|ty| !self.alternatives(ty).is_empty())
+                && may_have_changed(self, name)
             {
                 self.guards.withdraw(name);
             }
@@ -271,5 +242,24 @@ impl<'a> Checker<'_, 'a> {
             Kind::Narrow(declared) if value.ty != TypeId::ERROR => Node { span: value.span, ..*declared },
             _ => value,
         }
+    }
+}
+
+/// The name, if the expression may mean one of the type's own by it: bare, or after `value` or `outer`.
+fn own_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+    match expression.kind {
+        ExpressionKind::Name(name) => Some(name),
+        ExpressionKind::Dot(receiver, name) if matches!(last_name(receiver), Some("value" | "outer")) => {
+            Some(name.text)
+        }
+        _ => None,
+    }
+}
+
+fn last_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
+    match expression.kind {
+        ExpressionKind::Name(name) => Some(name),
+        ExpressionKind::Dot(_, name) => Some(name.text),
+        _ => None,
     }
 }

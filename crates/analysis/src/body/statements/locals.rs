@@ -177,7 +177,6 @@ impl<'a> Checker<'_, 'a> {
         let mut value = self.expression_as(value, if place.ty == TypeId::NEVER { TypeId::NOTHING } else { place.ty });
         self.catching -= u32::from(binding.error.is_some());
         self.guards.withdraw(name.text);
-        self.forget_replaced(place);
         if let Some(slot) = binding.error {
             let mut steps = Steps::new();
             let kept = self.kept(value, &mut steps);

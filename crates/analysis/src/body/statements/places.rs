@@ -249,10 +249,6 @@ impl<'a> Checker<'_, 'a> {
                     _ => return self.declaration(BindingKind::Implicit, name, value, steps),
                 }
             }
-            ExpressionKind::Dot(..) => {
-                let guarded = self.expression(target);
-                self.unguarded(guarded)
-            }
             _ => self.expression(target),
         };
         let access = self.access(place);
