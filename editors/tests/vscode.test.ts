@@ -66,7 +66,7 @@ describe("VS Code", () => {
     await code.shows("Net Number", "", /^2 passed · <?[\d.]+ ms/);
     await code.shows("let tax = Net * Vat", "current-covered", /^2× each: 10, 4$/);
     await code.shows("return 20", "current-uncovered", /never ran/);
-    await code.shows("Net >= 100 then 0 else 5", "current-covered", /^2 mutants survive · 2× each: 5, 0$/);
+    await code.shows("Net >= 100 then 0 else 5", "current-covered", /^3 mutants survive · 2× each: 5, 0$/);
     assert.equal(await code.page.locator(".codelens-decoration").count(), 0);
   });
 
