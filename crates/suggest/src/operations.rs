@@ -23,7 +23,8 @@ const WORK_OF_CALL: u64 = 12;
 
 /// Methods that are seldom the answer, and that would crowd out the others if they cost the same.
 const SELDOM: &str = "Exponential Logarithm IsFinite IsNearlyEqual IsBitSet Stepped Wrap Lerp Fixed Truncated Bytes ToBrackets \
-    SwapRemoved Insert Picked Order Slice PadStart PadEnd LastIndexOf TrimStart TrimEnd Lines UpTo Clamp Median Repeated";
+    SwapRemoved RemoveAt Insert Picked Order Slice PadStart PadEnd LastIndexOf TrimStart TrimEnd Lines UpTo Clamp \
+    Median Repeated";
 /// Other names for what an operator or another method does, and what gives another result each time.
 const NEVER: &str = "Random Increment Decrement Add X Y Z W Key Value Utf8 Combine";
 
