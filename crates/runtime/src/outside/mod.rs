@@ -1,5 +1,6 @@
 //! The runtime's link to its host: buffered output, and the record of what a program has touched.
 
+pub(crate) mod files;
 pub(crate) mod host;
 pub mod payload;
 pub mod process;

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use crate::outside::files::replace::replace_file;
 use crate::outside::host::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput,
 };
@@ -132,7 +133,7 @@ impl Host for SystemHost {
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
         let place = self.resolve(path);
         let (result, missing, subject) = match change {
-            Change::Write(bytes) => (fs::write(place, bytes), "DirectoryNotFound", path),
+            Change::Write(bytes) => (replace_file(&place, bytes), "DirectoryNotFound", path),
             Change::Append(bytes) => {
                 let file = File::options().append(true).create(true).open(place);
                 (file.and_then(|mut file| file.write_all(bytes)), "DirectoryNotFound", path)

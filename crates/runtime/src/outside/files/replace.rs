@@ -1,0 +1,177 @@
+//! Gives a file new content, and keeps the old content if that fails.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use super::draft::Draft;
+use super::folder_of;
+
+/// Linux follows no more links than this in one path.
+const MOST_LINKS: usize = 40;
+
+/// Like `fs::write`, but a failure leaves the old content, or no file if there was none.
+///
+/// Symbolic links are followed. The file keeps its owner, permissions, extended attributes and hard links. Devices,
+/// pipes and `/dev/stdout` just receive the bytes.
+///
+/// As a rule a complete new file takes the old one's place in one step, which is safe against a kill too. Where a new
+/// file could not stand in for the old one, the old one is overwritten, and restored after a failure.
+pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = match destination(path) {
+        Destination::StandardOutput => return write_through(io::stdout().lock(), content),
+        Destination::StandardError => return write_through(io::stderr().lock(), content),
+        Destination::Kernel => return fs::write(path, content),
+        Destination::Entry(path) => path,
+    };
+    // Opening the file asks the system whether we may write it, which a rename would not.
+    let old = match File::options().write(true).open(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return fill(Draft::new(&path, 0o666)?, content),
+        old => old?,
+    };
+    let metadata = old.metadata()?;
+    if !metadata.is_file() {
+        return write_through(old, content);
+    }
+    if let Some(draft) = stand_in(&path, &old, &metadata)? {
+        match fill(draft, content) {
+            // A file that is mounted by itself, as in containers, cannot be renamed over.
+            Err(error) if is_refusal(&error) || error.kind() == ErrorKind::ResourceBusy => {}
+            result => return result,
+        }
+    }
+    overwrite(&path, &old, metadata.len(), content)
+}
+
+/// Where the symbolic links at the end of a path lead.
+pub(super) enum Destination {
+    /// Written through the process's own descriptor, to keep its position in a file that it is redirected to.
+    StandardOutput,
+    StandardError,
+    /// A setting of the kernel or another open descriptor, which only looks like a file in a folder.
+    Kernel,
+    /// It may be missing.
+    Entry(PathBuf),
+}
+
+pub(super) fn destination(path: &Path) -> Destination {
+    let mut path = path.to_path_buf();
+    for _ in 0..MOST_LINKS {
+        let folder = folder_of(&path).canonicalize().unwrap_or_default();
+        if ["/proc", "/sys", "/dev/fd"].iter().any(|top| folder.starts_with(top)) {
+            let is_own = Path::new("/dev/fd").canonicalize().is_ok_and(|own| own == folder);
+            return match path.file_name().and_then(|name| name.to_str()) {
+                Some("1") if is_own => Destination::StandardOutput,
+                Some("2") if is_own => Destination::StandardError,
+                _ => Destination::Kernel,
+            };
+        }
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = folder_of(&path).join(target);
+    }
+    Destination::Entry(path)
+}
+
+pub(super) fn write_through(mut stream: impl Write, content: &[u8]) -> io::Result<()> {
+    stream.write_all(content)?;
+    stream.flush()
+}
+
+fn fill(draft: Draft, content: &[u8]) -> io::Result<()> {
+    draft.file().write_all(content)?;
+    draft.publish()
+}
+
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+}
+
+/// An empty draft that differs from the old file in nothing else, if there can be one.
+fn stand_in(path: &Path, old: &File, metadata: &fs::Metadata) -> io::Result<Option<Draft>> {
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(metadata) > 1 {
+        return Ok(None);
+    }
+    let draft = match Draft::new(path, 0o600) {
+        Err(error) if is_refusal(&error) => return Ok(None),
+        draft => draft?,
+    };
+    let is_alike = copy_owner(metadata, draft.file()).is_ok()
+        && draft.file().set_permissions(metadata.permissions()).is_ok()
+        && extended_attributes(old) == extended_attributes(draft.file());
+    Ok(is_alike.then_some(draft))
+}
+
+#[cfg(unix)]
+pub(super) fn copy_owner(from: &fs::Metadata, to: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    fchown(to, Some(from.uid()), Some(from.gid()))
+}
+
+#[cfg(not(unix))]
+pub(super) fn copy_owner(_: &fs::Metadata, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Names and values. Access control lists and security labels are among them.
+#[cfg(target_os = "linux")]
+fn extended_attributes(file: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
+    use std::ffi::c_int;
+    use std::os::fd::AsRawFd;
+
+    unsafe extern "C" {
+        fn flistxattr(descriptor: c_int, names: *mut u8, size: usize) -> isize;
+        fn fgetxattr(descriptor: c_int, name: *const u8, value: *mut u8, size: usize) -> isize;
+    }
+    // Both functions give the size that they need when they are given none.
+    let fetch = |call: &dyn Fn(*mut u8, usize) -> isize| {
+        let mut bytes = vec![0; usize::try_from(call(std::ptr::null_mut(), 0)).unwrap_or(0)];
+        if !bytes.is_empty() {
+            let length = call(bytes.as_mut_ptr(), bytes.len());
+            bytes.truncate(usize::try_from(length).unwrap_or(0));
+        }
+        bytes
+    };
+    let descriptor = file.as_raw_fd();
+    // SAFETY: each buffer has the size that is passed with it.
+    let names = fetch(&|names, size| unsafe { flistxattr(descriptor, names, size) });
+    let mut attributes = Vec::new();
+    for name in names.split_inclusive(|&byte| byte == 0) {
+        // SAFETY: as above, and the system ends each name with a zero byte.
+        let value = fetch(&|value, size| unsafe { fgetxattr(descriptor, name.as_ptr(), value, size) });
+        attributes.push((name.to_vec(), value));
+    }
+    attributes.sort_unstable();
+    attributes
+}
+
+#[cfg(not(target_os = "linux"))]
+fn extended_attributes(_: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
+    Vec::new()
+}
+
+/// Writes from back to front, so that a size limit or a full disk is met before any old byte is touched.
+fn overwrite(path: &Path, mut file: &File, old_length: u64, content: &[u8]) -> io::Result<()> {
+    let last = content.len().saturating_sub(1);
+    let overlap = last.min(usize::try_from(old_length).unwrap_or(usize::MAX));
+    let mut saved = Vec::new();
+    match File::open(path) {
+        Ok(reader) => _ = reader.take(content.len() as u64).read_to_end(&mut saved)?,
+        // A file may be writable and not readable.
+        Err(error) if is_refusal(&error) => {}
+        Err(error) => return Err(error),
+    }
+    let mut write_at = |start: usize, bytes: &[u8]| {
+        file.seek(SeekFrom::Start(start as u64))?;
+        file.write_all(bytes)
+    };
+    let written = write_at(last, &content[last..])
+        .and_then(|()| write_at(overlap, &content[overlap..last]))
+        .and_then(|()| write_at(0, &content[..overlap]));
+    if written.is_err() {
+        _ = write_at(0, &saved);
+        _ = file.set_len(old_length);
+        return written;
+    }
+    file.set_len(content.len() as u64)
+}
