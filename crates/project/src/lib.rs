@@ -41,7 +41,7 @@ pub use mutants::{Fate, Mutant};
 pub use native::compiled_tests::test_built;
 pub use options::{BackEnd, Keep, Mutation, Options, Progress, Record, Selection, Untested, is_called};
 pub use report::wording::{Explained, describe_difference};
-pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, Status, TestReport, TestResult};
+pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, LeftOut, Scope, Status, TestReport, TestResult};
 pub use shard::Shard;
 pub use strict_rules::explain;
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};

@@ -36,6 +36,11 @@ enum Line<'a> {
     #[serde(rename = "line")]
     Timed(lines::Fields<'a>),
     Mutant(mutants::Fields<'a>),
+    #[serde(rename = "left_out")]
+    LeftOut {
+        path: &'a str,
+        reason: &'static str,
+    },
     Summary {
         passed: usize,
         failed: usize,
@@ -95,7 +100,8 @@ pub fn report(report: &TestReport, duration: Duration) -> String {
     let encode = |line| serde_json::to_string(&line).expect("texts and finite numbers always encode") + "\n";
     let recorded = values::fields(report).map(Line::Value).chain(lines::timed(report).map(Line::Timed));
     let judged = mutants::fields(report).map(Line::Mutant);
-    entries.chain(recorded).chain(judged).chain([summary]).map(encode).collect()
+    let left_out = report.left_out.iter().map(|left| Line::LeftOut { path: &left.path, reason: left.reason });
+    entries.chain(recorded).chain(judged).chain(left_out).chain([summary]).map(encode).collect()
 }
 
 fn line<'a>(file: &'a str, entry: &'a Entry) -> Line<'a> {

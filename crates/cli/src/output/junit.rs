@@ -1,109 +1,174 @@
-//! A test report as JUnit XML. It keeps to the elements and attributes that the schema of Jenkins allows.
+//! A test report as JUnit XML, for GitLab, Jenkins and the reporters of GitHub Actions.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fmt::{self, Display, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use strict_project::{Counts, Detail, Entry, FileReport, Status, TestReport};
+use strict_project::{Entry, FileReport, LeftOut, Mutant, Status, TestReport};
 
 use super::{mutants, text};
 
+struct Suite<'r> {
+    /// Also the class of its cases. Readers take what stands before the last dot for the package.
+    name: String,
+    file: Option<&'r str>,
+    cases: Vec<Case<'r>>,
+}
+
+struct Case<'r> {
+    name: String,
+    /// The file and the line.
+    place: Option<(&'r str, u32)>,
+    duration: Duration,
+    outcome: Outcome,
+}
+
+enum Outcome {
+    Passed,
+    Skipped(&'static str),
+    Failure(Fault),
+    Error(Fault),
+}
+
+/// GitLab shows only the text, and an annotation on GitHub only the message.
+struct Fault {
+    kind: &'static str,
+    message: String,
+    text: String,
+}
+
 pub fn report(report: &TestReport, duration: Duration) -> String {
+    let mut suites: Vec<_> = report.files.iter().map(type_suite).collect();
+    suites.push(Suite::new("Mutants", mutants::survivors(report).map(survivor_case)));
+    suites.push(Suite::new("LeftOut", report.left_out.iter().map(left_out_case)));
+    suites.retain(|suite| !suite.cases.is_empty());
+    // Jenkins fails a build whose report has no case.
+    if suites.is_empty() {
+        suites.push(Suite::new("NoTests", [Case::skipped("No tests ran".into(), "there are no tests to run")]));
+    }
     let mut out = String::new();
-    write_report(&mut out, report, duration).expect("a string takes any text");
+    write_report(&mut out, &report.path, &suites, duration).expect("a string takes any text");
     out
 }
 
-fn write_report(out: &mut String, report: &TestReport, duration: Duration) -> fmt::Result {
+impl<'r> Suite<'r> {
+    fn new(name: &str, cases: impl IntoIterator<Item = Case<'r>>) -> Self {
+        Suite { name: name.into(), file: None, cases: cases.into_iter().collect() }
+    }
+}
+
+impl Case<'_> {
+    fn skipped(name: String, reason: &'static str) -> Self {
+        Case { name, place: None, duration: Duration::ZERO, outcome: Outcome::Skipped(reason) }
+    }
+}
+
+fn type_suite(file: &FileReport) -> Suite<'_> {
+    let path = Path::new(&file.path).with_extension("");
+    let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    let name = parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join(".");
+    let cases = file.entries.iter().map(|entry| entry_case(&file.path, entry)).collect();
+    Suite { name, file: Some(&file.path), cases }
+}
+
+fn entry_case<'r>(path: &'r str, entry: &Entry) -> Case<'r> {
+    let fault = |kind, message| Fault { kind, message, text: text::entry(path, entry) };
+    let (name, duration, outcome) = match entry {
+        Entry::Diagnostic(found) => {
+            let name = format!("error[{}] in line {}", found.rule.name(), found.line);
+            (name, Duration::ZERO, Outcome::Error(fault(found.rule.name(), found.message.clone())))
+        }
+        Entry::Test(test) => {
+            let row = test.row().map(|number| format!(" (row {number})")).unwrap_or_default();
+            let outcome = match &test.status {
+                Status::Passed => Outcome::Passed,
+                Status::Skipped => Outcome::Skipped("it is slow, or needs code that does not compile"),
+                Status::Failed(failure) => Outcome::Failure(fault("TestFailed", format!("got: {}", failure.got))),
+            };
+            (format!("{}: {}{row}", test.method, test.expression), test.duration, outcome)
+        }
+    };
+    Case { name, place: Some((path, entry.line())), duration, outcome }
+}
+
+fn survivor_case(mutant: &Mutant) -> Case<'_> {
+    let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
+    let (message, text) = (mutant.advice().unwrap_or_default(), mutants::explanation(mutant));
+    let outcome = Outcome::Failure(Fault { kind: "MutationSurvived", message, text });
+    Case { name, place: Some((&mutant.path, mutant.line)), duration: Duration::ZERO, outcome }
+}
+
+fn left_out_case(LeftOut { path, reason }: &LeftOut) -> Case<'_> {
+    Case::skipped(path.clone(), reason)
+}
+
+fn write_report(out: &mut String, path: &str, suites: &[Suite], duration: Duration) -> fmt::Result {
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="{}" {}>"#, Escaped(&report.path), totals(report.counts, duration))?;
-    report.files.iter().filter(|file| !file.entries.is_empty()).try_for_each(|file| write_suite(out, file))?;
-    write_survivors(out, report)?;
+    let totals = totals(suites.iter().flat_map(|suite| &suite.cases), duration);
+    writeln!(out, r#"<testsuites name="{}" {totals}>"#, Escaped(path))?;
+    let mut uses = HashMap::new();
+    for Suite { name, file, cases } in suites {
+        write!(out, r#"  <testsuite name="{}""#, Escaped(name))?;
+        if let Some(file) = file {
+            write!(out, r#" file="{}""#, Escaped(&plain_path(file)))?;
+        }
+        let totals = self::totals(cases.iter(), cases.iter().map(|case| case.duration).sum());
+        writeln!(out, " {totals}>")?;
+        for case in cases {
+            write_case(out, name, &unique_name(name, &case.name, &mut uses), case)?;
+        }
+        writeln!(out, "  </testsuite>")?;
+    }
     writeln!(out, "</testsuites>")
 }
 
-fn write_survivors(out: &mut String, report: &TestReport) -> fmt::Result {
-    let failed = mutants::survivors(report).count();
-    if failed == 0 {
-        return Ok(());
-    }
-    writeln!(
-        out,
-        r#"  <testsuite name="Mutants" {}>"#,
-        totals(Counts { failed, ..Counts::default() }, Duration::ZERO)
-    )?;
-    for mutant in mutants::survivors(report) {
-        let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
-        writeln!(out, r#"    <testcase classname="Mutants" name="{}">"#, Escaped(&name))?;
-        let advice = mutant.advice().unwrap_or_default();
-        writeln!(out, r#"      <failure type="MutationSurvived" message="{}"/>"#, Escaped(&advice))?;
-        writeln!(out, "    </testcase>")?;
-    }
-    writeln!(out, "  </testsuite>")
-}
-
-fn totals(Counts { passed, failed, skipped, errors, .. }: Counts, duration: Duration) -> String {
-    let tests = passed + failed + skipped + errors;
-    format!(r#"tests="{tests}" failures="{failed}" errors="{errors}" time="{:.3}""#, duration.as_secs_f64())
-}
-
-/// A suite is a type. Readers take what stands before the last dot of its name for the package.
-fn write_suite(out: &mut String, file: &FileReport) -> fmt::Result {
-    let path = Path::new(&file.path).with_extension("");
-    let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
-    let class = parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join(".");
-    let (class, path) = (Escaped(&class), Escaped(&file.path));
-    let totals = totals(file.counts, file.entries.iter().map(duration).sum());
-    writeln!(out, r#"  <testsuite name="{class}" file="{path}" {totals} skipped="{}">"#, file.counts.skipped)?;
-    let mut names = HashSet::new();
-    for entry in &file.entries {
-        // Some readers keep only one of the cases that have the same name.
-        let (mut name, place) = name_and_place(entry);
-        if !names.insert(name.clone()) {
-            name += &place;
-        }
-        let seconds = duration(entry).as_secs_f64();
-        write!(out, r#"    <testcase classname="{class}" name="{}" time="{seconds:.3}""#, Escaped(&name))?;
-        match outcome(&file.path, entry) {
-            Some(child) => writeln!(out, ">\n      {child}\n    </testcase>")?,
-            None => writeln!(out, "/>")?,
+fn totals<'c>(cases: impl Iterator<Item = &'c Case<'c>>, duration: Duration) -> String {
+    let (mut tests, mut failures, mut errors, mut skipped) = (0, 0, 0, 0);
+    for case in cases {
+        tests += 1;
+        match case.outcome {
+            Outcome::Passed => {}
+            Outcome::Skipped(_) => skipped += 1,
+            Outcome::Failure(_) => failures += 1,
+            Outcome::Error(_) => errors += 1,
         }
     }
-    writeln!(out, "  </testsuite>")
+    let seconds = duration.as_secs_f64();
+    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" time="{seconds:.3}" skipped="{skipped}""#)
 }
 
-fn duration(entry: &Entry) -> Duration {
-    if let Entry::Test(test) = entry { test.duration } else { Duration::ZERO }
+/// GitLab keeps only one of the cases with the same class and name. No name of its own ends in `#` and a number.
+fn unique_name<'s>(class: &'s str, name: &'s str, uses: &mut HashMap<(&'s str, &'s str), usize>) -> String {
+    let count = uses.entry((class, name)).or_default();
+    *count += 1;
+    if *count == 1 { name.into() } else { format!("{name} #{count}") }
 }
 
-fn name_and_place(entry: &Entry) -> (String, String) {
-    match entry {
-        Entry::Test(test) => {
-            let mut name = format!("{}: {}", test.method, test.expression);
-            if let Some(Detail::Row { number, .. }) = test.detail.as_deref() {
-                name += &format!(" (row {number})");
-            }
-            (name, format!(" (line {})", test.line))
-        }
-        Entry::Diagnostic(found) => {
-            (format!("error[{}] in line {}", found.rule.name(), found.line), format!(", column {}", found.column))
-        }
+fn write_case(out: &mut String, class: &str, name: &str, case: &Case) -> fmt::Result {
+    write!(out, r#"    <testcase classname="{}" name="{}""#, Escaped(class), Escaped(name))?;
+    write!(out, r#" time="{:.3}""#, case.duration.as_secs_f64())?;
+    if let Some((file, line)) = case.place {
+        write!(out, r#" file="{}" line="{line}""#, Escaped(&plain_path(file)))?;
     }
-}
-
-fn outcome(path: &str, entry: &Entry) -> Option<String> {
-    let (element, kind, message) = match entry {
-        Entry::Diagnostic(found) => ("error", found.rule.name(), found.message.clone()),
-        Entry::Test(test) => match &test.status {
-            Status::Passed => return None,
-            Status::Skipped => return Some("<skipped/>".into()),
-            Status::Failed(failure) => ("failure", "TestFailed", format!("got: {}", failure.got)),
-        },
+    let child = match &case.outcome {
+        Outcome::Passed => return writeln!(out, "/>"),
+        Outcome::Skipped(reason) => format!(r#"<skipped message="{0}">{0}</skipped>"#, Escaped(reason)),
+        Outcome::Failure(fault) => fault_element("failure", fault),
+        Outcome::Error(fault) => fault_element("error", fault),
     };
-    let lines: Vec<String> =
-        text::entry(path, entry).trim_end().lines().map(|line| Escaped(line).to_string()).collect();
-    Some(format!(r#"<{element} type="{kind}" message="{}">{}</{element}>"#, Escaped(&message), lines.join("\n")))
+    writeln!(out, ">\n      {child}\n    </testcase>")
+}
+
+fn fault_element(element: &str, Fault { kind, message, text }: &Fault) -> String {
+    let lines: Vec<String> = text.trim_end().lines().map(|line| Escaped(line).to_string()).collect();
+    format!(r#"<{element} type="{kind}" message="{}">{}</{element}>"#, Escaped(message), lines.join("\n"))
+}
+
+/// Without a leading `./`, since readers look the path up in the repository as it is written.
+fn plain_path(path: &str) -> String {
+    let parts = Path::new(path).components().filter(|part| *part != Component::CurDir);
+    parts.collect::<PathBuf>().to_string_lossy().into()
 }
 
 /// For an attribute or for content. What XML cannot hold in any form is written as an escape, such as `\u{1b}`.

@@ -19,11 +19,12 @@ fn record(file: &FileCoverage) -> impl Display {
             // A local that is shared with the tests may stand first, but is listed only if every call computes it.
             let Some(first) = file.lines_in(&method.lines).first() else { continue };
             // The format ends a name at a comma, and takes overloads for one function.
-            let (line, mut name) = (method.lines.start(), method.name.replace(',', ""));
+            let mut name = method.name.replace(',', "");
             if names.contains(&name) {
-                name = format!("{name} (line {line})");
+                name = format!("{name} (line {})", method.lines.start());
             }
-            writeln!(out, "FN:{line},{0}\nFNDA:{1},{0}", Printable(&name), first.entries)?;
+            // `genhtml` refuses a function that starts on a line without a count, as the header is.
+            writeln!(out, "FN:{},{name}\nFNDA:{},{name}", first.line, first.entries, name = Printable(&name))?;
             names.insert(name);
             called += usize::from(first.has_run());
         }

@@ -4,12 +4,13 @@ use std::fmt::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use strict_project::{Counts, Entry, Explained, FileReport, Reuse, Scope, Status, TestReport, TestResult};
+use strict_project::{Counts, Entry, Explained, FileReport, LeftOut, Reuse, Scope, Status, TestReport, TestResult};
 
 use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants, values};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
+const NOTABLE: Style = AnsiColor::Yellow.on_default();
 const CACHED: &str = " (cached)";
 
 /// Which files of a folder get a line with their verdict.
@@ -28,7 +29,8 @@ pub fn report(report: &TestReport, duration: Duration, files: Files, palette: Pa
 /// Only the entries, without verdicts and counts.
 pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
     let mut page = Page { out: String::new(), palette };
-    report.files.iter().try_for_each(|file| page.entries(file)).expect("a string takes any text");
+    let entries = report.files.iter().try_for_each(|file| page.entries(file));
+    entries.and_then(|()| page.left_out(report)).expect("a string takes any text");
     page.out
 }
 
@@ -67,7 +69,7 @@ impl Page {
                 let verdict = self.palette.paint(BAD, format!("{} tests failed", file.counts.failed));
                 writeln!(self.out, "{verdict} in {}", Printable(&file.path))?;
             } else if files == Files::All && report.scope != Scope::File && file.counts.faults() == 0 {
-                self.all_passed(&file.path, if file.is_cached() { CACHED } else { "" })?;
+                self.without_faults(&file.path, file.counts, file.is_cached())?;
             }
         }
         lines::timed(report).try_for_each(|line| writeln!(self.out, "{}", lines::text_line(line)))?;
@@ -75,8 +77,9 @@ impl Page {
             writeln!(self.out, "{}", Printable(&values::text_line(path, line)))?;
         }
         self.mutants(report)?;
+        self.left_out(report)?;
         if report.counts.faults() == 0 {
-            self.all_passed(&report.path, if report.is_cached() { CACHED } else { "" })?;
+            self.without_faults(&report.path, report.counts, report.is_cached())?;
         }
         let Counts { passed, failed, skipped, errors, cached } = report.counts;
         write!(self.out, "{passed} passed, {failed} failed")?;
@@ -99,7 +102,18 @@ impl Page {
         report.mutants.iter().try_for_each(|all| writeln!(self.out, "Mutants: {}", mutants::totals(all)))
     }
 
-    fn all_passed(&mut self, path: &str, remark: &str) -> fmt::Result {
+    fn left_out(&mut self, report: &TestReport) -> fmt::Result {
+        for LeftOut { path, reason } in &report.left_out {
+            writeln!(self.out, "{} {}: {reason}", self.palette.paint(NOTABLE, "Left out"), Printable(path))?;
+        }
+        Ok(())
+    }
+
+    fn without_faults(&mut self, path: &str, counts: Counts, is_cached: bool) -> fmt::Result {
+        if counts.passed == 0 {
+            return writeln!(self.out, "{} in {}", self.palette.paint(NOTABLE, "No tests ran"), Printable(path));
+        }
+        let remark = if is_cached { CACHED } else { "" };
         writeln!(self.out, "{} in {}{remark}", self.palette.paint(GOOD, "All tests passed"), Printable(path))
     }
 

@@ -3,6 +3,7 @@
 mod markdown;
 mod search;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -65,7 +66,16 @@ impl Reference {
     pub fn types(&self) -> Vec<TypeDoc> {
         let mut own = self.files.project_files();
         own.sort_by_key(|&file| (self.files.name(file), self.files.shown(file)));
-        public_parts(&self.files, own.into_iter().chain(library_files()))
+        // A project may hold the library's own sources, which then stand in for the embedded ones.
+        let identity = |file| (self.files.origin(file) as u8, self.files.name(file));
+        let on_disk: HashSet<_> = own.iter().map(|&file| identity(file)).collect();
+        own.extend(library_files().filter(|&file| !on_disk.contains(&identity(file))));
+        own.sort_by_key(|&file| match self.files.origin(file) {
+            Origin::Project => 0,
+            Origin::Base => 1,
+            Origin::Bundled => 2,
+        });
+        public_parts(&self.files, own.into_iter())
     }
 }
 

@@ -29,6 +29,14 @@ pub struct TestReport {
     pub coverage: Option<Coverage>,
     /// With `Mutation::On`, if all tests passed. Each survivor is among the failures of `counts`.
     pub mutants: Option<Vec<Mutant>>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A file or folder with sources that a command did not cover.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    pub path: String,
+    pub reason: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,6 +222,6 @@ impl TestReport {
             counts += file.counts;
             memory += file.memory;
         }
-        TestReport { path, scope, files, counts, memory, coverage: None, mutants: None }
+        TestReport { path, scope, files, counts, memory, coverage: None, mutants: None, left_out: Vec::new() }
     }
 }

@@ -25,6 +25,7 @@ const SCRIPT: &str = include_str!("page.js");
 pub(super) const COLOURS: &str = include_str!("colours.css");
 pub(super) const OPENING: &str = "<!doctype html>
 <html lang=en><meta charset=utf-8>
+<meta name=\"generator\" content=\"Strict\">
 <meta name=viewport content='width=device-width, initial-scale=1'>
 <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">
 ";
@@ -72,6 +73,7 @@ pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> S
 impl Page<'_> {
     fn write(&self, out: &mut String, duration: Duration) -> fmt::Result {
         let (class, verdict) = match self.report.counts.faults() {
+            0 if self.report.counts.passed == 0 => ("notable", "No tests ran"),
             0 => ("good", "All tests passed"),
             _ if self.report.mutants.is_some() => ("bad", "Mutants survived"),
             _ => ("bad", "Tests failed"),

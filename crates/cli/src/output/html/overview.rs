@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::{self, Write};
 use std::time::Duration;
 
-use strict_project::{CoveringTest, Entry};
+use strict_project::{CoveringTest, Entry, LeftOut};
 
 use super::Page;
 use super::markup::{Escaped, counted, grouped, time};
@@ -19,6 +19,7 @@ pub fn write(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
     figures(out, page, duration)?;
     faults(out, page)?;
     survivors(out, page)?;
+    left_out(out, page)?;
     super::heat::ranking(out, page)?;
     least_reached(out, page)?;
     slowest(out, page)?;
@@ -83,6 +84,17 @@ fn faults(out: &mut String, page: &Page) -> fmt::Result {
         0 => Ok(()),
         more => writeln!(out, "<p>The tree marks {} more.</p>", grouped(more)),
     }
+}
+
+fn left_out(out: &mut String, page: &Page) -> fmt::Result {
+    if page.report.left_out.is_empty() {
+        return Ok(());
+    }
+    out.push_str("<h2>Left out</h2><ul>\n");
+    for LeftOut { path, reason } in &page.report.left_out {
+        writeln!(out, "<li>{}: {}", Escaped(path), Escaped(reason))?;
+    }
+    out.write_str("</ul>\n")
 }
 
 fn least_reached(out: &mut String, page: &Page) -> fmt::Result {
