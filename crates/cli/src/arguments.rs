@@ -68,6 +68,9 @@ pub enum Command {
         /// Has no effect; some editors pass it
         #[arg(long, hide = true)]
         stdio: bool,
+        /// End when this process has ended
+        #[arg(long = "clientProcessId", value_name = "ID")]
+        client_process: Option<i32>,
     },
     /// Start a project: a folder with a small tested program
     New {

@@ -18,6 +18,7 @@ mod lenses;
 mod markdown;
 mod messages;
 mod navigation;
+mod parent;
 mod positions;
 mod results;
 mod rounds;

@@ -169,7 +169,7 @@ impl Server {
 /// The state of the testing thread.
 struct Tester {
     tests: LiveTests,
-    watcher: Option<DiskWatcher>,
+    watcher: DiskWatcher,
     events: Events,
     /// The last round asked for this one.
     is_confirming: bool,
@@ -188,7 +188,6 @@ impl Tester {
                 }
             });
         });
-        let watcher = watcher.map_err(|error| events.post(move |server| server.client.log(error))).ok();
         Tester { tests: LiveTests::default(), watcher, events, is_confirming: false }
     }
 
@@ -218,7 +217,7 @@ impl Tester {
     fn round(&mut self, Order { workspace, first, on_disk, cancelled }: Order) {
         self.tests.follow(workspace);
         if let Some(paths) = on_disk {
-            self.watcher.iter_mut().for_each(|watcher| paths.iter().for_each(|path| watcher.renew(path)));
+            paths.iter().for_each(|path| self.watcher.renew(path));
             self.tests.rescan();
         }
         // The watches come first, so that no change slips in between reading and watching.
@@ -252,8 +251,8 @@ impl Tester {
 
     /// Says whether something new is watched.
     fn watch(&mut self) -> bool {
-        let Some((watcher, interests)) = self.watcher.as_mut().zip(self.tests.new_interests()) else { return false };
-        watcher.follow(interests).unwrap_or_else(|error| {
+        let Some(interests) = self.tests.new_interests() else { return false };
+        self.watcher.follow(interests).unwrap_or_else(|error| {
             self.events.post(move |server| server.warn_once(format!("Strict may miss changes on disk: {error}")));
             false
         })

@@ -11,7 +11,7 @@ use strict_project::Untested;
 use strict_project::live::Workspace;
 
 use crate::client::Client;
-use crate::dispatch::{Answer, Requests, Unanswered};
+use crate::dispatch::{Answer, Requests, Unanswered, parse};
 use crate::documents::Documents;
 use crate::results::Results;
 use crate::rounds::Rounds;
@@ -46,9 +46,12 @@ pub enum Phase {
 }
 
 /// Serves standard input and output until the client is done, and gives the exit code.
-pub fn serve() -> io::Result<u8> {
+pub fn serve(client_process: Option<i32>) -> io::Result<u8> {
     let (sender, inbox) = mpsc::channel::<Event>();
     let mut server = Server::new(Client::new(Box::new(io::stdout())), Events(sender))?;
+    if let Some(process) = client_process {
+        server.exit_with(process);
+    }
     let events = server.events.clone();
     threads::spawn("input", move || read_input(&events))?;
     loop {
@@ -130,6 +133,9 @@ impl Server {
             return Err(Unanswered::Error(ErrorCode::InvalidParams, "initialize takes an object".into()));
         }
         self.client.meet(params["capabilities"].take());
+        if let Ok(process) = parse(&params["processId"]) {
+            self.exit_with(process);
+        }
         self.settings = Settings::new(&params["initializationOptions"]);
         let folders = params["workspaceFolders"].as_array().filter(|folders| !folders.is_empty());
         let uris = folders.map_or(vec![&params["rootUri"]], |all| all.iter().map(|folder| &folder["uri"]).collect());

@@ -24,7 +24,7 @@ pub fn watch(folder: &Path, testing: &Testing) -> Outcome {
     }
     let is_screen = testing.format == Format::Text && Stream::Output.is_capable_terminal();
     let mut engine = Engine::new(folder, commands::options(testing, None));
-    let mut disk = Disk::new()?;
+    let mut disk = Disk::new();
     // The verdict on the screen, while it still has to be confirmed.
     let mut unconfirmed = None;
     loop {
@@ -68,14 +68,14 @@ struct Disk {
 }
 
 impl Disk {
-    fn new() -> Result<Disk, String> {
+    fn new() -> Disk {
         let (has_changed, (sender, changes)) = (Arc::<AtomicBool>::default(), mpsc::channel());
         let flag = Arc::clone(&has_changed);
         let watcher = DiskWatcher::new(move |paths, _| {
             flag.store(true, Relaxed);
             _ = sender.send(paths);
-        })?;
-        Ok(Disk { watcher, has_changed, changes })
+        });
+        Disk { watcher, has_changed, changes }
     }
 
     fn wait_for_change(&mut self) {

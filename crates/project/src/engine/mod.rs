@@ -6,6 +6,8 @@ mod review;
 mod steps;
 #[cfg(feature = "watch")]
 pub(crate) mod watcher;
+#[cfg(feature = "watch")]
+mod watches;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

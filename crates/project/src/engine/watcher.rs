@@ -5,28 +5,28 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, EventKind, RecursiveMode};
 
 use crate::engine::interests::{DiskChange, Interests};
+use crate::engine::watches::Watches;
 
 pub struct DiskWatcher {
-    watcher: RecommendedWatcher,
+    watcher: Watches,
     watched: BTreeSet<PathBuf>,
     interests: Arc<Mutex<Interests>>,
 }
 
 impl DiskWatcher {
     /// `on_change` is called on a thread of the watcher's. Without paths, anything may have changed.
-    pub fn new(on_change: impl Fn(Vec<PathBuf>, &Interests) + Send + 'static) -> Result<DiskWatcher, String> {
+    pub fn new(on_change: impl Fn(Vec<PathBuf>, &Interests) + Send + Sync + 'static) -> DiskWatcher {
         let interests = Arc::<Mutex<Interests>>::default();
         let wanted = Arc::clone(&interests);
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        let watcher = Watches::new(move |event: notify::Result<Event>| {
             let wanted = wanted.lock().expect("nothing panics while it holds the interests");
             let paths = event.map_or(Some(Vec::new()), |event| concerned(event, &wanted));
             paths.into_iter().for_each(|paths| on_change(paths, &wanted));
         });
-        let watcher = watcher.map_err(|error| format!("cannot watch for changes: {error}"))?;
-        Ok(DiskWatcher { watcher, watched: BTreeSet::new(), interests })
+        DiskWatcher { watcher, watched: BTreeSet::new(), interests }
     }
 
     /// Says whether the interests are other than before.
