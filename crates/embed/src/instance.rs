@@ -178,6 +178,7 @@ fn failure(ending: Ending<()>, name: &str, runtime: &Runtime, border: &mut Borde
         Ending::Stopped(Stop::TestTookTooLong) => Error::TooManySteps,
         Ending::Stopped(Stop::TestUsedTooMuchMemory | Stop::OutOfMemory) => Error::TooMuchMemory,
         Ending::Stopped(Stop::OutputClosed) => fault.unwrap_or_else(|| refused(name)),
+        Ending::Stopped(Stop::InputOutputMustBeSlow) => unreachable!("only tests run in a sandbox"),
     }
 }
 

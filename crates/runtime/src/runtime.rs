@@ -37,6 +37,8 @@ pub enum Stop {
     OutOfMemory,
     /// Nobody reads standard output any more.
     OutputClosed,
+    /// A unit test tried what its sandbox forbids. As an error, that could satisfy the test.
+    InputOutputMustBeSlow,
 }
 
 impl Stop {
@@ -46,6 +48,7 @@ impl Stop {
             Stop::TestUsedTooMuchMemory => "TestUsedTooMuchMemory",
             Stop::OutOfMemory => "OutOfMemory",
             Stop::OutputClosed => "OutputClosed",
+            Stop::InputOutputMustBeSlow => "InputOutputMustBeSlow",
         }
     }
 }

@@ -46,7 +46,7 @@ impl Failure {
                 Some("a test may take 10 million steps, and 1,000 times as many if its method is marked `slow`")
             }
             Stop::TestUsedTooMuchMemory => Some("a test may use 256 MB"),
-            Stop::OutOfMemory | Stop::OutputClosed => None,
+            Stop::OutOfMemory | Stop::OutputClosed | Stop::InputOutputMustBeSlow => None,
         };
         Failure { note, ..Failure::got(format!("Error(\"{}\")", reason.name())) }
     }

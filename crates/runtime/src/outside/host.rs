@@ -14,6 +14,8 @@ impl Failure {
     pub const OUTPUT_CLOSED: &str = "OutputClosed";
     /// The name with which a host reports more bytes than `most`, which stops the program.
     pub const TOO_LARGE: &str = "OutOfMemory";
+    /// The name with which a sandbox refuses, which stops the test.
+    pub const REFUSED: &str = "Refused";
 
     pub fn new(name: &'static str, detail: impl Into<String>) -> Failure {
         Failure { name, detail: detail.into() }

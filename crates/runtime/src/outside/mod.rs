@@ -38,6 +38,8 @@ pub(crate) struct Outside {
     pub files_read: BTreeSet<String>,
     /// The seed of `Random`, and how many numbers were drawn.
     pub random: Option<(u64, u64)>,
+    /// What the sandbox said when it last refused.
+    refusal: String,
     output: Vec<u8>,
     destination: Destination,
 }
@@ -52,6 +54,7 @@ impl Outside {
             has_read_input: false,
             files_read,
             random: None,
+            refusal: String::new(),
             output,
             destination: Destination::Unknown,
         }
@@ -201,11 +204,23 @@ impl Runtime {
         request(self.host()).map_err(|failure| self.fail(failure))
     }
 
+    /// The name of the stop that ended the last run, with its detail if it has one.
+    pub fn describe_stop(&self, reason: Stop) -> String {
+        match reason {
+            Stop::InputOutputMustBeSlow => format!("{}: {}", reason.name(), self.outside.refusal),
+            _ => reason.name().into(),
+        }
+    }
+
     fn fail(&mut self, failure: Failure) -> Failed {
         match failure.name {
             Failure::OUTPUT_CLOSED => self.stop(Stop::OutputClosed),
             Failure::TOO_LARGE if self.heap.budget().is_some() => self.stop(Stop::TestUsedTooMuchMemory),
             Failure::TOO_LARGE => self.stop(Stop::OutOfMemory),
+            Failure::REFUSED => {
+                self.outside.refusal = failure.detail;
+                self.stop(Stop::InputOutputMustBeSlow)
+            }
             name => self.raise_named(name, &failure.detail),
         }
     }

@@ -13,18 +13,25 @@ use crate::text::Text;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Longer times are cut to this, which every platform's clock can add.
 const LONGEST_SECONDS: f64 = 1e9;
+/// What a question about a file costs, and each byte of its path, which a sandbox follows part by part.
+const STEPS_PER_PATH: usize = 100;
+const STEPS_PER_PATH_BYTE: usize = 4;
+const BYTES_READ_PER_STEP: usize = 256;
 
 impl Runtime {
     /// The path of something that the program reads.
     fn read_path(&mut self, path: Text) -> Outcome<String> {
         let path = self.utf8(path)?;
+        self.charge(STEPS_PER_PATH + STEPS_PER_PATH_BYTE * path.len())?;
         self.outside.files_read.insert(path.clone());
         Ok(path)
     }
 
     fn read_file(&mut self, path: &str) -> Outcome<Vec<u8>> {
         let most = self.heap.room();
-        self.read_from_host(|host| host.read_file(path, most))
+        let bytes = self.read_from_host(|host| host.read_file(path, most))?;
+        self.charge(bytes.len() / BYTES_READ_PER_STEP)?;
+        Ok(bytes)
     }
 
     pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {

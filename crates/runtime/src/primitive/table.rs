@@ -130,8 +130,7 @@ primitives! {
     ListJoin(list: Consumed<List>, other: List) -> List = runtime.join_lists(list, other)?;
     ListInsert(list: Consumed<List>, index: Number, element: Consumed<Element>) -> List Fails
         = runtime.insert_element(list, index, element)?;
-    /// For a list of Numbers.
-    ListToSingle(list: Consumed<List>) -> List = runtime.rework(list, |words| {
+    ListToSingle(list: Consumed<Numbers>) -> Numbers = runtime.rework(list, |words| {
         words.iter_mut().for_each(|word| *word = number::to_single(f64::from_bits(*word)).to_bits());
     })?;
     /// Analysis folds it to a constant, because only it knows which types have their own `<`. No is always safe.
@@ -160,8 +159,7 @@ primitives! {
     /// For a naturally ordered list, as is `ListOrder`.
     ListSorted(list: Consumed<List>; shape: OfFirst) -> List = runtime.sort(list, shape)?;
     ListOrder(list: List; shape: OfFirst) -> Numbers = runtime.order(list, shape)?;
-    /// For a list of Numbers.
-    ListSum(list: List) -> Number
+    ListSum(list: Numbers) -> Number
         = runtime.charge_elements(list.length()).map(|()| list.numbers().fold(0.0, |sum, next| sum + next))?;
 
     DictionaryLength(table: Dictionary) -> Number = table.length() as f64;
