@@ -1,57 +1,70 @@
 //! Joins a payload to an ELF executable as a segment, which the system maps, and as a section, which `strip` keeps.
 //!
-//! The table of segments cannot grow, so the new one takes the entry of the runtime's note. The note's bytes stay
-//! mapped, as they lie within the first segment too.
+//! The table of segments cannot grow, so the new one takes the entry of a note that the runtime has for this purpose.
 
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{LittleEndian, U32, U64, pod};
-use strict_runtime::payload::NOTE_NAME;
+use strict_runtime::payload::{LOCATOR_SECTION, NOTE_NAME};
+use xxhash_rust::xxh3::Xxh3;
 
 type Header = FileHeader64<LittleEndian>;
 type Segment = ProgramHeader64<LittleEndian>;
 type Section = SectionHeader64<LittleEndian>;
 
 const ORDER: LittleEndian = LittleEndian;
+const PAYLOAD_SECTION: &str = ".strict";
 const PAYLOAD_ALIGNMENT: u64 = 16;
 
-/// Leaves out all that the carrier does not load, such as symbols. Gives nothing if it has no note to fill in.
+/// Leaves out all that the carrier does not load, such as symbols. Gives nothing if it has no note or no locator.
 pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     let mut header = *Header::parse(carrier).ok()?;
     let mut segments = header.program_headers(ORDER, carrier).ok()?.to_vec();
-    let note = Note::find(&segments, carrier)?;
+    let spare = segments.iter().position(|segment| has_spare_note(segment, carrier))?;
+    let locator = section_named(LOCATOR_SECTION, carrier)?;
     let loaded_bytes = segments.iter().map(|segment| segment.p_offset(ORDER) + segment.p_filesz(ORDER)).max()?;
     let added = segment_after(&segments, loaded_bytes.next_multiple_of(PAYLOAD_ALIGNMENT), payload.len() as u64)?;
-    segments.remove(note.segment);
+    segments.remove(spare);
     segments.insert(segments.iter().rposition(is_loaded)? + 1, added);
 
     let mut file = carrier.get(..loaded_bytes as usize)?.to_vec();
     file.resize(added.p_offset(ORDER) as usize, 0);
     file.extend_from_slice(payload);
-    let description = [added.p_vaddr(ORDER) - note.address, payload.len() as u64].map(u64::to_le_bytes);
-    overwrite(&mut file, note.offset, description.as_flattened());
+    let place = [added.p_vaddr(ORDER) - locator.sh_addr(ORDER), payload.len() as u64].map(u64::to_le_bytes);
+    overwrite(&mut file, locator.sh_offset(ORDER), place.as_flattened());
+    if let Some((offset, id)) = build_id(carrier, payload) {
+        overwrite(&mut file, offset, &id);
+    }
     overwrite(&mut file, header.e_phoff(ORDER), pod::bytes_of_slice(&segments));
     append_sections(&mut file, &mut header, carrier, &added)?;
     overwrite(&mut file, 0, pod::bytes_of(&header));
     Some(file)
 }
 
-/// Where the description of the runtime's note lies.
-struct Note {
-    segment: usize,
-    offset: u64,
-    address: u64,
+/// Whether this is an executable that `join` has made.
+pub(crate) fn has_payload(file: &[u8]) -> bool {
+    section_named(PAYLOAD_SECTION, file).is_some()
 }
 
-impl Note {
-    fn find(segments: &[Segment], carrier: &[u8]) -> Option<Note> {
-        segments.iter().enumerate().find_map(|(position, segment)| {
-            let mut notes = segment.notes(ORDER, carrier).ok()??.map_while(Result::ok);
-            let note = notes.find(|note| note.name().iter().eq(NOTE_NAME.iter().take_while(|&&byte| byte != 0)))?;
-            let offset = (note.desc().as_ptr().addr() - carrier.as_ptr().addr()) as u64;
-            Some(Note { segment: position, offset, address: segment.p_vaddr(ORDER) + offset - segment.p_offset(ORDER) })
-        })
-    }
+fn section_named<'a>(name: &str, file: &'a [u8]) -> Option<&'a Section> {
+    let sections = Header::parse(file).ok()?.sections(ORDER, file).ok()?;
+    Some(sections.section_by_name(ORDER, name.as_bytes())?.1)
+}
+
+fn has_spare_note(segment: &Segment, carrier: &[u8]) -> bool {
+    let Ok(Some(notes)) = segment.notes(ORDER, carrier) else { return false };
+    notes.map_while(Result::ok).any(|note| note.name().iter().eq(NOTE_NAME.iter().take_while(|&&byte| byte != 0)))
+}
+
+/// Where the carrier's build id lies, and one that also depends on the payload. Debuggers tell programs apart by it.
+fn build_id(carrier: &[u8], payload: &[u8]) -> Option<(u64, Vec<u8>)> {
+    let note = section_named(".note.gnu.build-id", carrier)?.notes(ORDER, carrier).ok()??.next().ok()??;
+    let old = note.desc();
+    let mut hasher = Xxh3::new();
+    hasher.update(old);
+    hasher.update(payload);
+    let id = hasher.digest128().to_le_bytes().into_iter().cycle().take(old.len()).collect();
+    Some(((old.as_ptr().addr() - carrier.as_ptr().addr()) as u64, id))
 }
 
 fn is_loaded(segment: &Segment) -> bool {
@@ -60,7 +73,7 @@ fn is_loaded(segment: &Segment) -> bool {
 
 /// A read-only segment on a page of its own above all others.
 fn segment_after(segments: &[Segment], offset: u64, length: u64) -> Option<Segment> {
-    let last = segments.iter().rfind(|segment| is_loaded(segment))?;
+    let last = segments.iter().filter(|segment| is_loaded(segment)).max_by_key(|segment| segment.p_vaddr(ORDER))?;
     let page = last.p_align(ORDER).max(1);
     let address = (last.p_vaddr(ORDER) + last.p_memsz(ORDER)).next_multiple_of(page) + offset % page;
     Some(Segment {
@@ -93,7 +106,7 @@ fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payl
         sh_addr: payload.p_vaddr,
         sh_offset: payload.p_offset,
         sh_size: payload.p_filesz,
-        ..named(".strict", elf::SHT_PROGBITS)
+        ..named(PAYLOAD_SECTION, elf::SHT_PROGBITS)
     });
     let of_names = named(".shstrtab", elf::SHT_STRTAB);
     let [sh_offset, sh_size] = [file.len(), names.len()].map(|bytes| U64::new(ORDER, bytes as u64));

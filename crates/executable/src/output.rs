@@ -1,14 +1,14 @@
-//! The file that an executable is written to: whole or not at all, and never over anything but an executable.
+//! The file that an executable is written to: whole or not at all, and never over anything but an earlier build.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
+use object::elf::ELFMAG;
+use strict_runtime::Draft;
 
-use crate::Error;
+use crate::{Error, elf};
 
-#[cfg(unix)]
 const PERMISSIONS: u32 = 0o777;
 
 pub fn write(path: &Path, executable: &[u8]) -> Result<(), Error> {
@@ -30,58 +30,27 @@ impl Output<'_> {
             Err(error) => Err(self.unwritable(error)),
             Ok(found) if found.is_dir() => occupied("a folder"),
             Ok(found) if found.is_file() && self.is_replaceable().map_err(|error| self.unwritable(error))? => Ok(()),
-            Ok(_) => occupied("not an executable"),
+            Ok(_) => occupied("not an executable that Strict built"),
         }
     }
 
     /// An empty file loses nothing, and is what `mktemp` leaves.
     fn is_replaceable(&self) -> io::Result<bool> {
-        let mut start = Vec::new();
-        File::open(self.0)?.take(object::elf::ELFMAG.len() as u64).read_to_end(&mut start)?;
-        Ok(start.is_empty() || start == object::elf::ELFMAG)
+        let mut file = File::open(self.0)?;
+        let mut content = Vec::new();
+        // Other files are not read further, since they may be huge.
+        (&file).take(ELFMAG.len() as u64).read_to_end(&mut content)?;
+        if content == ELFMAG {
+            file.read_to_end(&mut content)?;
+        }
+        Ok(content.is_empty() || elf::has_payload(&content))
     }
 
+    /// Always with a new file, because the old one may be running.
     fn replace(&self, executable: &[u8]) -> io::Result<()> {
-        let beside = self.write_unnamed(executable).or_else(|_| self.write_named(executable))?;
-        // The system refuses to run a file that is still open for writing, so it is closed first.
-        Ok(beside.into_temp_path().persist(self.0)?)
-    }
-
-    /// The file gets a name only when it is whole, so that a build that is killed leaves nothing behind.
-    #[cfg(target_os = "linux")]
-    fn write_unnamed(&self, executable: &[u8]) -> io::Result<NamedTempFile<()>> {
-        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-        use std::os::fd::AsRawFd;
-
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let mut file = File::from(open(self.folder(), flags, Mode::from(PERMISSIONS))?);
-        file.write_all(executable)?;
-        let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
-        self.beside(|path| Ok(linkat(CWD, &unnamed, CWD, path, AtFlags::SYMLINK_FOLLOW)?))
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn write_unnamed(&self, _executable: &[u8]) -> io::Result<NamedTempFile<()>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    /// For a file system that has no files without names.
-    fn write_named(&self, executable: &[u8]) -> io::Result<NamedTempFile<()>> {
-        let mut options = fs::OpenOptions::new();
-        options.write(true).create_new(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, PERMISSIONS);
-        let (mut file, path) = self.beside(|path| options.open(path))?.into_parts();
-        file.write_all(executable)?;
-        Ok(NamedTempFile::from_parts((), path))
-    }
-
-    fn beside<T>(&self, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
-        tempfile::Builder::new().prefix(".strict-").make_in(self.folder(), create)
-    }
-
-    fn folder(&self) -> &Path {
-        self.0.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        let draft = Draft::new(self.0, PERMISSIONS)?;
+        draft.file().write_all(executable)?;
+        draft.publish()
     }
 
     fn unwritable(&self, error: io::Error) -> Error {

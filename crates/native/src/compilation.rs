@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use cranelift_codegen::Context;
-use strict_optimise::{GraphId, Mode, Module, Source};
-use strict_runtime::native::{Entry, Image, Isolation, LateCode, LoadedCode};
+use strict_optimise::{Callee, Exit, GraphId, Mode, Module, Source};
+use strict_runtime::native::{Entry, Image, Isolation, LateCode, LoadedCode, Routine};
 
 use crate::link::{Linker, Symbol};
 use crate::support::{Processor, Unsupported};
@@ -77,6 +77,17 @@ impl Compilation {
             constants: self.module.constants.clone(),
             isolation: self.isolation,
             largest_checked_frame: self.linker.largest_checked_frame as u64,
+            has_lasting_effects: self.has_lasting_effects(),
+        })
+    }
+
+    fn has_lasting_effects(&self) -> bool {
+        let mut blocks = self.module.graphs.iter().flat_map(|graph| &graph.blocks);
+        blocks.any(|block| match &block.exit {
+            Exit::Call(call) => {
+                matches!(call.callee, Callee::Routine(Routine::Primitive(it)) if it.has_lasting_effect())
+            }
+            _ => false,
         })
     }
 

@@ -6,6 +6,11 @@ use crate::native::{Image, Machine, Program, Threads, on_large_stack};
 use crate::outside::{payload, process};
 use crate::{Argument, Budget, RunOutcome, SystemHost, Value};
 
+// With the unwinder linked in, a program needs no `libgcc_s`.
+#[cfg(all(target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "+whole-archive")]
+unsafe extern "C" {}
+
 pub fn main() -> ExitCode {
     ExitCode::from(launch().unwrap_or_else(|complaint| process::report_wrong_usage(&complaint)))
 }

@@ -1,6 +1,7 @@
 //! How much memory the machine can give. Linux grants any allocation and kills the process later, so we must ask.
 
 use std::fs::read_to_string;
+use std::path::Path;
 
 /// The bytes that a program may still take, leaving a quarter for everything else. Unknown outside Linux.
 pub(crate) fn usable_memory() -> Option<usize> {
@@ -8,7 +9,97 @@ pub(crate) fn usable_memory() -> Option<usize> {
         let line = table.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
         line.trim().strip_suffix(" kB")?.parse::<usize>().ok()?.checked_mul(1024)
     });
-    let container_limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
-        .map(|path| read_to_string(path).ok().and_then(|limit| limit.trim().parse().ok()));
-    container_limits.into_iter().chain([free]).flatten().min().map(|bytes| bytes / 4 * 3)
+    let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let limit = group_limit(Path::new("/sys/fs/cgroup"), &groups);
+    limit.into_iter().chain(free).min().map(|bytes| bytes / 4 * 3)
+}
+
+/// The lowest limit of the process's control group and its ancestors. `groups` has lines of `id:controllers:path`.
+fn group_limit(mounted: &Path, groups: &str) -> Option<usize> {
+    let mut limits = Vec::new();
+    for line in groups.lines() {
+        let Some((controllers, group)) = line.split_once(':').and_then(|(_, rest)| rest.split_once(':')) else {
+            continue;
+        };
+        let (top, file) = match controllers {
+            "" => (mounted.to_path_buf(), "memory.max"),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (mounted.join(controllers), "memory.limit_in_bytes")
+            }
+            _ => continue,
+        };
+        // A container may have its own group mounted as the top, so that the start of the path is missing.
+        let mut parts = Path::new(group.trim_start_matches('/')).components();
+        while !top.join(parts.as_path()).is_dir() && parts.next().is_some() {}
+        for folder in parts.as_path().ancestors() {
+            let limit = read_to_string(top.join(folder).join(file)).unwrap_or_default();
+            limits.extend(limit.trim().parse::<usize>());
+        }
+    }
+    limits.into_iter().min()
+}
+
+/// The lower of `ulimit -v` and `ulimit -d`, in bytes. Both count a stack in full, however little of it is used.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+pub(crate) fn address_space_limit() -> Option<usize> {
+    const RLIMIT_DATA: i32 = 2;
+    const RLIMIT_AS: i32 = 9;
+    unsafe extern "C" {
+        safe fn getrlimit(resource: i32, soft_and_hard: &mut [usize; 2]) -> i32;
+    }
+    let soft_limit = |resource| {
+        let mut limits = [usize::MAX; 2];
+        getrlimit(resource, &mut limits);
+        limits[0]
+    };
+    Some(soft_limit(RLIMIT_DATA).min(soft_limit(RLIMIT_AS))).filter(|&limit| limit != usize::MAX)
+}
+
+#[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
+pub(crate) fn address_space_limit() -> Option<usize> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn limit_among(files: &[(&str, &str)], groups: &str) -> Option<usize> {
+        let top = std::env::temp_dir().join(format!("strict-groups-{:x}", fastrand::u64(..)));
+        for (path, content) in files {
+            fs::create_dir_all(top.join(path).parent().unwrap()).unwrap();
+            fs::write(top.join(path), content).unwrap();
+        }
+        let limit = group_limit(&top, groups);
+        fs::remove_dir_all(top).unwrap();
+        limit
+    }
+
+    #[test]
+    fn the_lowest_limit_on_the_way_to_the_own_group_counts() {
+        let files = [
+            ("a/memory.max", "500\n"),
+            ("a/b/memory.max", "max\n"),
+            ("a/b/c/memory.max", "900\n"),
+            ("z/memory.max", "7\n"),
+        ];
+        assert_eq!(limit_among(&files, "0::/a/b/c\n"), Some(500));
+        assert_eq!(limit_among(&files, "0::/z\n"), Some(7));
+        assert_eq!(limit_among(&files, "0::/\n"), None);
+    }
+
+    #[test]
+    fn the_first_version_has_a_tree_for_memory() {
+        let files = [("memory/memory.limit_in_bytes", "800\n"), ("memory/job/memory.limit_in_bytes", "300\n")];
+        assert_eq!(limit_among(&files, "5:cpu,cpuacct:/other\n4:memory:/job\n0::/\n"), Some(300));
+    }
+
+    #[test]
+    fn a_container_sees_only_the_end_of_its_path() {
+        let files = [("memory.max", "800\n"), ("job/memory.max", "300\n")];
+        assert_eq!(limit_among(&files, "0::/docker/1f3a\n"), Some(800));
+        assert_eq!(limit_among(&files, "0::/docker/1f3a/job\n"), Some(300));
+    }
 }

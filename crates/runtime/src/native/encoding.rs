@@ -79,7 +79,7 @@ macro_rules! choices {
 integers!(u8, u32, u64);
 
 structures! {
-    Image { code, entries, statics, shapes, trace_names, constants, isolation, largest_checked_frame }
+    Image { code, entries, statics, shapes, trace_names, constants, isolation, largest_checked_frame, has_lasting_effects }
     Entry { start, result }
     Statics { words, pointers }
     FunctionName { type_name, method, path }

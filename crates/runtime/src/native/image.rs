@@ -18,6 +18,8 @@ pub struct Image {
     pub isolation: Isolation,
     /// In bytes, among the functions that check the stack's size because they may be part of a recursion.
     pub largest_checked_frame: u64,
+    /// Whether the code can change files or run tools.
+    pub has_lasting_effects: bool,
 }
 
 /// A function that a host can call. Its code takes no arguments: it finds them in the machine, and leaves the error

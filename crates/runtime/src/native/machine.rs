@@ -11,6 +11,7 @@ use super::threads::{Sharing, give_up_stretch};
 use super::transfer;
 use crate::constants::Constants;
 use crate::limits;
+use crate::memory::machine::address_space_limit;
 use crate::memory::object::{NONE, Word};
 use crate::outside::host::Host;
 use crate::outside::system_host::SystemHost;
@@ -89,6 +90,10 @@ impl Program {
         if !super::IS_SUPPORTED {
             return Err(io::ErrorKind::Unsupported.into());
         }
+        #[cfg(target_arch = "x86_64")]
+        if !std::arch::is_x86_feature_detected!("sse4.1") {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, "it needs a processor with SSE 4.1"));
+        }
         Ok(Program {
             code: LoadedCode::new(&image.code, image.entries.clone())?,
             statics: image.statics.placed(),
@@ -114,38 +119,82 @@ pub struct LargeStack {
 }
 
 /// Does some work on a thread that can run these programs. The system gives that stack memory only as it is used.
+///
+/// Under a limit on address space the stack is smaller, and leaves most of it to the heap.
 pub fn on_large_stack<'p, T: Send>(
     programs: impl IntoIterator<Item = &'p Program>,
     work: impl FnOnce(&LargeStack) -> T + Send,
 ) -> io::Result<T> {
-    on_large_stack_meanwhile(programs, work, || ())
+    let most = address_space_limit().map_or(usize::MAX, |limit| limit / 3);
+    let sizes = StackSize::full(programs).into_iter().chain(StackSize::reduced());
+    on_stack(sizes.filter(|size| size.bytes <= most), work, || ())
 }
 
-/// The same, with other work for this thread.
+/// The same, with other work for this thread. It fails rather than take a smaller stack.
 pub fn on_large_stack_meanwhile<'p, T: Send>(
     programs: impl IntoIterator<Item = &'p Program>,
     work: impl FnOnce(&LargeStack) -> T + Send,
     meanwhile: impl FnOnce(),
 ) -> io::Result<T> {
-    let wanted = programs.into_iter().map(Program::checked_bytes).max().unwrap_or(FEWEST_CHECKED_BYTES);
+    on_stack(StackSize::full(programs), work, meanwhile)
+}
+
+#[derive(Clone, Copy)]
+struct StackSize {
+    bytes: usize,
+    /// How much of it lies above the limit that large frames check.
+    checked_bytes: usize,
+}
+
+impl StackSize {
+    fn with_checked(checked_bytes: usize) -> StackSize {
+        StackSize { bytes: checked_bytes + UNCHECKED_BYTES + SPARE_BYTES, checked_bytes }
+    }
+
+    /// Those that no recursion can overrun, the better one first.
+    fn full<'p>(programs: impl IntoIterator<Item = &'p Program>) -> [StackSize; 2] {
+        let wanted = programs.into_iter().map(Program::checked_bytes).max().unwrap_or(FEWEST_CHECKED_BYTES);
+        [wanted, FEWEST_CHECKED_BYTES].map(StackSize::with_checked)
+    }
+
+    /// Ever smaller ones. Small frames may overrun these, which Rust reports before it ends the process.
+    fn reduced() -> impl Iterator<Item = StackSize> {
+        [384, 256, 192, 128, 96, 64, 32, 16, 8, 4, 2]
+            .into_iter()
+            .map(|megabytes: usize| StackSize { bytes: megabytes << 20, checked_bytes: megabytes << 19 })
+    }
+}
+
+/// Takes the first of the sizes that the system grants.
+fn on_stack<T: Send>(
+    sizes: impl IntoIterator<Item = StackSize>,
+    work: impl FnOnce(&LargeStack) -> T + Send,
+    meanwhile: impl FnOnce(),
+) -> io::Result<T> {
     // A thread that is refused must not take the work with it.
     let work = &Mutex::new(Some(work));
     thread::scope(|scope| {
-        let start = |checked_bytes| {
-            large_stack_thread(checked_bytes).spawn_scoped(scope, move || {
+        let mut refusal = io::Error::from(io::ErrorKind::OutOfMemory);
+        for StackSize { bytes, checked_bytes } in sizes {
+            let started = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, move || {
                 let work = work.lock().ok().and_then(|mut work| work.take()).expect("only one thread starts");
                 work(&LargeStack { limit: stack_pointer() - checked_bytes, not_to_be_sent: std::marker::PhantomData })
-            })
-        };
-        let worker = start(wanted).or_else(|_| start(FEWEST_CHECKED_BYTES))?;
-        meanwhile();
-        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            });
+            match started {
+                Ok(worker) => {
+                    meanwhile();
+                    return Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                }
+                Err(error) => refusal = error,
+            }
+        }
+        Err(io::Error::new(refusal.kind(), format!("the system refuses a thread with a stack for it: {refusal}")))
     })
 }
 
 /// For a machine whose stack limit lies `checked_bytes` below the start.
 pub(super) fn large_stack_thread(checked_bytes: usize) -> thread::Builder {
-    thread::Builder::new().stack_size(checked_bytes + UNCHECKED_BYTES + SPARE_BYTES)
+    thread::Builder::new().stack_size(StackSize::with_checked(checked_bytes).bytes)
 }
 
 /// Near enough.
@@ -192,6 +241,7 @@ impl<'a> Machine<'a> {
     fn with_stack_limit(program: &'a Program, host: Box<dyn Host>, stack_limit: usize) -> Machine<'a> {
         let image = &program.image;
         let mut runtime = Runtime::new(host);
+        runtime.outside.has_lasting_effects = image.has_lasting_effects;
         image.shapes.iter().for_each(|(id, shape)| runtime.define_shape(*id, shape.clone()));
         image.trace_names.iter().for_each(|(function, name)| runtime.define_function(*function, name.clone()));
         Machine {

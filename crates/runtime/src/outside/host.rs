@@ -1,5 +1,6 @@
 //! The outside world as one trait, which a sandbox or a recorder can wrap.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 /// Becomes the error `<name>: <detail>`.
@@ -40,7 +41,7 @@ pub struct Metadata {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DirectoryEntry {
-    pub name: String,
+    pub name: OsString,
     pub kind: EntryKind,
 }
 

@@ -3,15 +3,19 @@
 pub(crate) mod files;
 pub(crate) mod host;
 pub mod payload;
+#[cfg(unix)]
+mod poll;
 pub mod process;
 pub(crate) mod standard_input;
 pub(crate) mod system_host;
+mod tool;
 pub(crate) mod world;
 
 use std::collections::BTreeSet;
 use std::io::Write;
 
 use crate::outside::host::{Failure, Host, HostResult};
+use crate::primitive::Primitive;
 use crate::runtime::{Failed, Outcome, Runtime, Stop};
 use crate::text::Text;
 
@@ -34,7 +38,11 @@ pub(crate) struct Outside {
     pub host: Box<dyn Host>,
     pub touched: bool,
     unrepeatable: bool,
+    /// Whether the code that was loaded can change files or run tools.
+    pub has_lasting_effects: bool,
     pub has_read_input: bool,
+    /// How many lines of standard input have been read.
+    pub lines_read: usize,
     pub files_read: BTreeSet<String>,
     /// The seed of `Random`, and how many numbers were drawn.
     pub random: Option<(u64, u64)>,
@@ -51,7 +59,9 @@ impl Outside {
             host,
             touched: false,
             unrepeatable: false,
+            has_lasting_effects: false,
             has_read_input: false,
+            lines_read: 0,
             files_read,
             random: None,
             refusal: String::new(),
@@ -85,6 +95,12 @@ impl Runtime {
             self.outside.destination = Destination::Unknown;
         }
         std::mem::replace(&mut self.outside.host, host)
+    }
+
+    /// A back end calls this for each primitive in the code that it loads.
+    #[inline]
+    pub fn expect_primitive(&mut self, primitive: Primitive) {
+        self.outside.has_lasting_effects |= primitive.has_lasting_effect();
     }
 
     /// Whether code has used the clock, the environment, `Random`, files or the log since the flag was cleared.
@@ -186,7 +202,14 @@ impl Runtime {
     }
 
     pub(crate) fn flush(&mut self) -> Outcome<()> {
-        self.outside.flush().map_err(|failure| self.fail(failure))
+        match self.outside.flush() {
+            Ok(()) => Ok(()),
+            // Ending quietly would pass off work that was never done as a success.
+            Err(failure) if failure.name == Failure::OUTPUT_CLOSED && self.outside.has_lasting_effects => {
+                Err(self.raise_named("InputOutputFailed", "standard output is closed"))
+            }
+            Err(failure) => Err(self.fail(failure)),
+        }
     }
 
     pub(crate) fn host(&mut self) -> &mut dyn Host {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, ErrorKind, Read, StdinLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::outside::host::Input;
 
@@ -22,9 +22,18 @@ pub(crate) fn read(amount: Input, most: usize) -> io::Result<Vec<u8>> {
     match amount {
         Input::All => _ = input.read_to_end(&mut bytes)?,
         Input::Line => _ = input.read_until(b'\n', &mut bytes)?,
-        Input::Key(time) => bytes = terminal::key_unechoed(|| input.get_mut().key(time))?,
+        Input::Key(time) => bytes = read_key(input.get_mut(), time)?,
     }
     if bytes.len() > most { Err(ErrorKind::OutOfMemory.into()) } else { Ok(bytes) }
+}
+
+fn read_key(input: &mut Counted, time: Duration) -> io::Result<Vec<u8>> {
+    let started = Instant::now();
+    loop {
+        if let Some(key) = terminal::key_unechoed(|| input.key(time.saturating_sub(started.elapsed())))? {
+            return Ok(key);
+        }
+    }
 }
 
 /// Keeps `BUFFERED` right.
@@ -84,73 +93,81 @@ impl BufRead for Counted {
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod terminal {
-    use std::ffi::{c_int, c_short};
-    use std::io::{self, ErrorKind};
-    use std::time::{Duration, Instant};
+    use std::ffi::c_int;
+    use std::io;
+    use std::time::Duration;
 
     const STANDARD_INPUT: c_int = 0;
     /// `TCSANOW`, which keeps what was typed.
     const AT_ONCE: c_int = 0;
-    /// `POLLIN`.
-    const READABLE: c_short = 1;
+    const SIGTSTP: c_int = if cfg!(target_os = "linux") { 20 } else { 18 };
     /// Ctrl-C, Ctrl-\ and Ctrl-Z, with `SIGINT`, `SIGQUIT` and `SIGTSTP`.
-    const SIGNAL_KEYS: [(u8, c_int); 3] = [(3, 2), (28, 3), (26, if cfg!(target_os = "linux") { 20 } else { 18 })];
+    const SIGNAL_KEYS: [(u8, c_int); 3] = [(3, 2), (28, 3), (26, SIGTSTP)];
+    const SIG_IGN: usize = 1;
 
-    /// Room for a `termios`, which takes 60 bytes on Linux and 72 on macOS.
-    type Settings = [u64; 32];
     #[cfg(target_os = "linux")]
-    type Count = std::ffi::c_ulong;
+    type Flags = u32;
     #[cfg(target_os = "macos")]
-    type Count = std::ffi::c_uint;
-
-    #[repr(C)]
-    struct Watched {
-        descriptor: c_int,
-        wanted: c_short,
-        happened: c_short,
-    }
+    type Flags = u64;
+    /// Room for a `termios`, which takes 60 bytes on Linux and 72 on macOS.
+    type Settings = [Flags; 32];
+    /// The position of `c_oflag`.
+    const OUTPUT_FLAGS: usize = 1;
+    /// Room for a `struct sigaction`, which starts with the handler.
+    type Action = [usize; 40];
 
     // SAFETY: these are the C library's signatures, and each reference is valid for all that the function touches.
     unsafe extern "C" {
         safe fn tcgetattr(descriptor: c_int, settings: &mut Settings) -> c_int;
         safe fn tcsetattr(descriptor: c_int, when: c_int, settings: &Settings) -> c_int;
         safe fn cfmakeraw(settings: &mut Settings);
+        safe fn tcgetpgrp(descriptor: c_int) -> c_int;
+        safe fn killpg(group: c_int, signal: c_int) -> c_int;
         safe fn raise(signal: c_int) -> c_int;
-        fn poll(watched: &mut Watched, count: Count, milliseconds: c_int) -> c_int;
+        #[allow(clashing_extern_declarations)]
+        fn sigaction(signal: c_int, action: &Action, old: &mut Action) -> c_int;
     }
 
     /// The terminal is raw only during `read`, so however the program ends later, it leaves nothing to restore.
-    pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
+    /// Gives nothing if the program was suspended and now goes on.
+    pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Option<Vec<u8>>> {
         let mut usual = Settings::default();
         if tcgetattr(STANDARD_INPUT, &mut usual) != 0 {
-            return read();
+            return read().map(Some);
         }
         let mut raw = usual;
         cfmakeraw(&mut raw);
+        // The rest of a pipeline may print meanwhile, and its lines must still start at the left.
+        raw[OUTPUT_FLAGS] = usual[OUTPUT_FLAGS];
         tcsetattr(STANDARD_INPUT, AT_ONCE, &raw);
         let key = read();
         tcsetattr(STANDARD_INPUT, AT_ONCE, &usual);
         let key = key?;
-        let Some(&(_, signal)) = SIGNAL_KEYS.iter().find(|(byte, _)| key == [*byte]) else { return Ok(key) };
-        raise(signal);
-        Ok(Vec::new())
+        let Some(&(_, signal)) = SIGNAL_KEYS.iter().find(|(byte, _)| key == [*byte]) else { return Ok(Some(key)) };
+        signal_foreground(signal);
+        Ok((signal != SIGTSTP).then(Vec::new))
     }
 
-    /// Also true at the end of the input.
-    pub fn wait_for_input(time: Duration) -> io::Result<bool> {
-        let started = Instant::now();
-        loop {
-            let milliseconds = time.saturating_sub(started.elapsed()).as_micros().div_ceil(1000);
-            let mut watched = Watched { descriptor: STANDARD_INPUT, wanted: READABLE, happened: 0 };
-            // SAFETY: the count is that of the entries.
-            match unsafe { poll(&mut watched, 1, milliseconds.try_into().unwrap_or(c_int::MAX)) } {
-                1.. => return Ok(true),
-                0 if started.elapsed() >= time => return Ok(false),
-                0 => {}
-                _ if io::Error::last_os_error().kind() == ErrorKind::Interrupted => {}
-                _ => return Err(io::Error::last_os_error()),
+    /// Does what the terminal would have done: signals all of the pipeline or script that is in the foreground.
+    fn signal_foreground(signal: c_int) {
+        let group = tcgetpgrp(STANDARD_INPUT);
+        if group > 0 {
+            // Another thread could take our share of the signal, while this one went on and made the terminal raw
+            // again. So that share is ignored, and this thread raises its own.
+            let (mut ignore, mut usual): (Action, Action) = ([0; _], [0; _]);
+            ignore[0] = SIG_IGN;
+            // SAFETY: one action has no handler, and the other is the system's own.
+            unsafe {
+                sigaction(signal, &ignore, &mut usual);
+                killpg(group, signal);
+                sigaction(signal, &usual, &mut ignore);
             }
         }
+        raise(signal);
+    }
+
+    pub fn wait_for_input(time: Duration) -> io::Result<bool> {
+        crate::outside::poll::wait_for_input(&io::stdin(), time)
     }
 }
 
@@ -158,8 +175,8 @@ mod terminal {
 mod terminal {
     use std::io;
 
-    pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
-        read()
+    pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Option<Vec<u8>>> {
+        read().map(Some)
     }
 
     pub fn wait_for_input(_: std::time::Duration) -> io::Result<bool> {

@@ -1,18 +1,21 @@
 //! The real outside world.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use crate::outside::files::replace::replace_file;
+use crate::outside::files::append::append_to_file;
+use crate::outside::files::delete::{Obstacle, delete_directory};
+use crate::outside::files::rename::move_file;
+use crate::outside::files::replace::{replace_file, write_through};
 use crate::outside::host::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput,
 };
-use crate::outside::standard_input;
+use crate::outside::{standard_input, tool};
 
 pub struct SystemHost {
     /// Where relative paths start and tools run, if not in the process's own folder.
@@ -65,10 +68,25 @@ fn failure(error: &io::Error, missing: &'static str, subject: &str) -> Failure {
     Failure::new(name, subject)
 }
 
+fn undeleted(obstacle: Obstacle, path: &str) -> Failure {
+    match obstacle {
+        Obstacle::Refused(reason) => Failure::new("AccessDenied", format!("{path}: {reason}")),
+        Obstacle::System(error, None) => failure(&error, "DirectoryNotFound", path),
+        Obstacle::System(error, Some(within)) => {
+            failure(&error, "DirectoryNotFound", &Path::new(path).join(within).to_string_lossy())
+        }
+    }
+}
+
 fn read_at_most(source: impl Read, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take((most as u64).saturating_add(1)).read_to_end(&mut bytes)?;
     if bytes.len() > most { Err(ErrorKind::OutOfMemory.into()) } else { Ok(bytes) }
+}
+
+/// `subject` says what the system's text is.
+fn exact_text(text: OsString, subject: &str) -> HostResult<String> {
+    text.into_string().map_err(|_| Failure::new("InvalidEncoding", format!("{subject} is not UTF-8")))
 }
 
 fn unix_seconds(time: SystemTime) -> f64 {
@@ -102,7 +120,7 @@ impl Host for SystemHost {
             let entry = entry?;
             let kind = entry.file_type()?;
             let kind = entry_kind(kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()));
-            Ok(DirectoryEntry { name: entry.file_name().to_string_lossy().into_owned(), kind })
+            Ok(DirectoryEntry { name: entry.file_name(), kind })
         };
         let entries = fs::read_dir(self.resolve(path)).and_then(|entries| entries.map(describe).collect());
         entries.map_err(|error| failure(&error, "DirectoryNotFound", path))
@@ -111,15 +129,15 @@ impl Host for SystemHost {
     fn current_directory(&mut self) -> HostResult<String> {
         let folder =
             std::path::absolute(self.resolve(".")).map_err(|error| failure(&error, "DirectoryNotFound", "."))?;
-        Ok(folder.components().collect::<PathBuf>().to_string_lossy().into_owned())
+        exact_text(folder.components().collect::<PathBuf>().into(), "the path of the current folder")
     }
 
     fn temporary_directory(&mut self) -> HostResult<String> {
-        Ok(std::env::temp_dir().components().collect::<PathBuf>().to_string_lossy().into_owned())
+        exact_text(std::env::temp_dir().components().collect::<PathBuf>().into(), "the path of the temporary folder")
     }
 
     fn variable(&mut self, name: &str) -> HostResult<Option<String>> {
-        Ok(std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
+        std::env::var_os(name).map(|value| exact_text(value, &format!("the variable {name}"))).transpose()
     }
 
     fn now(&mut self) -> HostResult<f64> {
@@ -134,17 +152,15 @@ impl Host for SystemHost {
         let place = self.resolve(path);
         let (result, missing, subject) = match change {
             Change::Write(bytes) => (replace_file(&place, bytes), "DirectoryNotFound", path),
-            Change::Append(bytes) => {
-                let file = File::options().append(true).create(true).open(place);
-                (file.and_then(|mut file| file.write_all(bytes)), "DirectoryNotFound", path)
+            Change::Append(bytes) => (append_to_file(&place, bytes), "DirectoryNotFound", path),
+            Change::Rename(target) => {
+                place.symlink_metadata().map_err(|error| failure(&error, "FileNotFound", path))?;
+                (move_file(&place, &self.resolve(target)), "DirectoryNotFound", target)
             }
-            Change::Rename(target) if place.symlink_metadata().is_ok() => {
-                (fs::rename(place, self.resolve(target)), "DirectoryNotFound", target)
-            }
-            Change::Rename(target) => (fs::rename(place, self.resolve(target)), "FileNotFound", path),
             Change::DeleteFile => (fs::remove_file(place), "FileNotFound", path),
+            Change::CreateDirectory if path.is_empty() => (Err(ErrorKind::NotFound.into()), "DirectoryNotFound", path),
             Change::CreateDirectory => (fs::create_dir_all(place), "DirectoryNotFound", path),
-            Change::DeleteDirectory => (fs::remove_dir_all(place), "DirectoryNotFound", path),
+            Change::DeleteDirectory => return delete_directory(&place).map_err(|obstacle| undeleted(obstacle, path)),
         };
         result.map_err(|error| failure(&error, missing, subject))
     }
@@ -153,20 +169,13 @@ impl Host for SystemHost {
         let is_path = Path::new(name).components().nth(1).is_some();
         let absolute = is_path.then(|| std::path::absolute(self.resolve(name)).ok()).flatten();
         let mut command = Command::new(absolute.unwrap_or_else(|| name.into()));
-        command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(arguments);
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        let mut child = command.spawn().map_err(|error| failure(&error, "ToolNotFound", name))?;
-        finish(&mut child, time, most).map_err(|error| {
-            _ = child.kill();
-            _ = child.wait();
-            match error.kind() {
-                ErrorKind::TimedOut => {
-                    Failure::new("ProcessTimedOut", format!("{name} after {} s", time.as_secs_f64()))
-                }
-                _ => failure(&error, "ToolNotFound", name),
-            }
+        tool::run(command, time, most).map_err(|error| match error.kind() {
+            ErrorKind::TimedOut => Failure::new("ProcessTimedOut", format!("{name} after {} s", time.as_secs_f64())),
+            _ => failure(&error, "ToolNotFound", name),
         })
     }
 
@@ -186,7 +195,10 @@ impl Host for SystemHost {
     }
 
     fn write_output(&mut self, bytes: &[u8]) -> HostResult<()> {
-        write_to(io::stdout().lock(), "standard output", bytes)
+        write_through(io::stdout().lock(), bytes).map_err(|error| match error.kind() {
+            ErrorKind::BrokenPipe => Failure::new(Failure::OUTPUT_CLOSED, ""),
+            _ => failure(&error, "InputOutputFailed", "standard output"),
+        })
     }
 
     fn output_is_terminal(&mut self) -> bool {
@@ -194,55 +206,12 @@ impl Host for SystemHost {
     }
 
     fn write_complaint(&mut self, bytes: &[u8]) -> HostResult<()> {
-        write_to(io::stderr().lock(), "standard error", bytes)
+        // Unlike a reader of the output, one of the errors that goes away has not got all that it wanted.
+        write_through(io::stderr().lock(), bytes)
+            .map_err(|error| failure(&error, "InputOutputFailed", "standard error"))
     }
 
     fn input_is_terminal(&mut self) -> bool {
         io::stdin().is_terminal()
     }
-}
-
-fn write_to(mut stream: impl Write, name: &str, bytes: &[u8]) -> HostResult<()> {
-    stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| match error.kind() {
-        ErrorKind::BrokenPipe => Failure::new(Failure::OUTPUT_CLOSED, ""),
-        _ => failure(&error, "InputOutputFailed", name),
-    })
-}
-
-/// Reads both pipes at once, because a tool blocks when either is full.
-fn finish(child: &mut Child, time: Duration, most: usize) -> io::Result<ProcessOutput> {
-    let started = Instant::now();
-    let time_left = || time.checked_sub(started.elapsed()).ok_or(ErrorKind::TimedOut);
-    let (sender, receiver) = mpsc::channel();
-    let pipes: [Box<dyn Read + Send>; 2] = [
-        Box::new(child.stdout.take().ok_or(ErrorKind::BrokenPipe)?),
-        Box::new(child.stderr.take().ok_or(ErrorKind::BrokenPipe)?),
-    ];
-    for (position, pipe) in pipes.into_iter().enumerate() {
-        let sender = sender.clone();
-        thread::Builder::new().spawn(move || _ = sender.send((position, read_at_most(pipe, most))))?;
-    }
-    let mut streams = [Vec::new(), Vec::new()];
-    for _ in 0..streams.len() {
-        let (position, bytes) = receiver.recv_timeout(time_left()?).map_err(|_| ErrorKind::TimedOut)?;
-        streams[position] = bytes?;
-    }
-    let [output, error] = streams;
-    let mut pause = Duration::from_micros(50);
-    loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(ProcessOutput { exit_code: exit_code(status), output, error });
-        }
-        thread::sleep(pause.min(time_left()?));
-        pause = (pause * 2).min(Duration::from_millis(20));
-    }
-}
-
-/// A tool that a signal ended gets the code that shells give it.
-fn exit_code(status: ExitStatus) -> i32 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal;
-    }
-    status.code().unwrap_or(1)
 }

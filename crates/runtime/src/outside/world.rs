@@ -37,7 +37,7 @@ impl Runtime {
     pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {
         let path = self.read_path(path)?;
         let bytes = self.read_file(&path)?;
-        self.decode(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes), &path)
+        self.decode_lines(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes), 0, &path)
     }
 
     pub(crate) fn read_file_bytes(&mut self, path: Text) -> Outcome<List> {
@@ -77,10 +77,18 @@ impl Runtime {
         let entries = self.read_from_host(|host| host.list_directory(&path))?;
         self.charge(entries.len() * (1 + pattern.length()))?;
         let separator = if path.ends_with(std::path::is_separator) { "" } else { "/" };
-        let mut paths: Vec<String> = (entries.iter())
-            .filter(|entry| entry.kind == kind && (pattern.length() == 0 || name_matches(&entry.name, pattern)))
-            .map(|entry| format!("{path}{separator}{}", entry.name))
-            .collect();
+        let mut paths = Vec::new();
+        for entry in entries.iter().filter(|entry| entry.kind == kind) {
+            let name = entry.name.to_string_lossy();
+            if pattern.length() > 0 && !name_matches(&name, pattern) {
+                continue;
+            }
+            if entry.name.to_str().is_none() {
+                let detail = format!("the name {:?} in {path} is not UTF-8", entry.name);
+                return Err(self.raise_named("InvalidEncoding", &detail));
+            }
+            paths.push(format!("{path}{separator}{name}"));
+        }
         paths.sort_unstable();
         self.texts_of(&paths)
     }
@@ -125,7 +133,20 @@ impl Runtime {
             }
             content = content.strip_suffix(b"\r\n").or(content.strip_suffix(b"\n")).unwrap_or(content);
         }
-        self.decode(content, "standard input")
+        let lines_before = self.outside.lines_read;
+        self.outside.lines_read += usize::from(amount != Input::All && bytes.ends_with(b"\n"));
+        self.decode_lines(content, lines_before, "standard input")
+    }
+
+    /// The error names the `source` of the bytes, and the line and the byte within it, both counted from 1.
+    fn decode_lines(&mut self, bytes: &[u8], lines_before: usize, source: &str) -> Outcome<Text> {
+        let valid = match str::from_utf8(bytes) {
+            Ok(content) => return self.text_of(content),
+            Err(error) => &bytes[..error.valid_up_to()],
+        };
+        let line = lines_before + valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let place = valid.iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
+        Err(self.raise_named("InvalidEncoding", &format!("byte {place} in line {line} of {source} is not UTF-8")))
     }
 
     pub(crate) fn variable(&mut self, name: Text) -> Outcome<Text> {

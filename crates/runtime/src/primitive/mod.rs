@@ -87,6 +87,13 @@ impl Primitive {
             || self == Primitive::NumberModulo
     }
 
+    /// Whether it changes files or runs a tool.
+    pub fn has_lasting_effect(self) -> bool {
+        use Primitive::{ProcessInput, ProcessInputKey, ProcessInputLine, ProcessWait};
+        self.signature().effect == Effect::Slow
+            && !matches!(self, ProcessInput | ProcessInputLine | ProcessInputKey | ProcessWait)
+    }
+
     /// The result of an arithmetic primitive, unless it is `%` by 0.
     pub fn compute(self, arguments: &[Word]) -> Option<Word> {
         assert!(self.is_arithmetic(), "{} is not arithmetic", self.name());

@@ -43,7 +43,7 @@ fn files_are_written_read_moved_and_deleted() {
     let bytes = harness.numbers(&[0, 255]);
     harness.call(FileWriteBytes, &[new, bytes], NUMBER);
     assert_eq!(harness.numbers_from(FileReadBytes, &[new]), [0.0, 255.0]);
-    assert_eq!(harness.failure(FileReadText, &[new]), "InvalidEncoding: byte 1 of new.txt is not UTF-8");
+    assert_eq!(harness.failure(FileReadText, &[new]), "InvalidEncoding: byte 2 in line 1 of new.txt is not UTF-8");
     harness.call(FileDelete, &[new], NUMBER);
     assert!(!harness.holds(FileExists, &[new]));
     assert_eq!(harness.texts_from(ProcessFilesRead, &[]), ["new.txt", "old.txt"]);

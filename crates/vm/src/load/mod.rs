@@ -155,7 +155,10 @@ impl Translation<'_> {
                 self.store(instruction, operands, self.function.path(path), representation)
             }
             Operation::Forget(path, callee) => self.forget(operands[0], self.function.path(path), callee),
-            Operation::Primitive(primitive, shape) => self.primitive(instruction, primitive, shape, to, operands),
+            Operation::Primitive(primitive, shape) => {
+                self.runtime.expect_primitive(primitive);
+                self.primitive(instruction, primitive, shape, to, operands)
+            }
             Operation::Call(callee) => self.call(instruction, callee, to, self.scratch, operands),
             Operation::Update(callee, _) => {
                 let instance = self.slot(operands[0], 0);

@@ -1,6 +1,9 @@
 //! Changes to the file system that lose nothing when they fail.
 
+pub(crate) mod append;
+pub(crate) mod delete;
 pub(crate) mod draft;
+pub(crate) mod rename;
 pub(crate) mod replace;
 
 use std::path::Path;

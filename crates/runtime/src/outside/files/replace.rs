@@ -72,7 +72,7 @@ pub(super) fn destination(path: &Path) -> Destination {
     Destination::Entry(path)
 }
 
-pub(super) fn write_through(mut stream: impl Write, content: &[u8]) -> io::Result<()> {
+pub(crate) fn write_through(mut stream: impl Write, content: &[u8]) -> io::Result<()> {
     stream.write_all(content)?;
     stream.flush()
 }
