@@ -1,6 +1,6 @@
-//! Any bytes as the body of a cache, under a checksum that fits, so that they reach the decoder and all behind it.
+//! Any bytes as the body of a cache, under a checksum and a signature that fit, so that they reach the decoder and all behind it.
 //!
-//! Whoever repairs the checksum can also leave inputs out, which no loader could notice. So the failure that must
+//! Whoever has the key can also leave inputs out, which no loader could notice. So the failure that must
 //! never be hidden lies in the tested file itself, whose digest and fingerprints a cache has to know.
 #![no_main]
 
@@ -11,8 +11,7 @@ use std::sync::LazyLock;
 use std::{env, fs, process};
 
 use libfuzzer_sys::fuzz_target;
-use strict_project::{BackEnd, Caching, Mutation, Options, TestReport, UsageError};
-use xxhash_rust::xxh3::xxh3_128;
+use strict_project::{BackEnd, Caching, Mutation, Options, TestReport, UsageError, cache_with_body};
 
 const FILES: [(&str, &str); 6] = [
     (".git/HEAD", ""),
@@ -34,9 +33,6 @@ Area(side Number) Number
 Run
 \tlogger.Log(Area(2))
 ";
-/// The mark and the compiler's identity.
-const HEADER_BYTES: usize = 24;
-const CHECKSUM_BYTES: usize = 16;
 
 type Invariant = fn(&Path);
 
@@ -50,7 +46,6 @@ const USES: [(&str, Invariant); 4] = [
 
 struct Project {
     root: PathBuf,
-    header: Vec<u8>,
     mutants: usize,
 }
 
@@ -63,11 +58,11 @@ static PROJECT: LazyLock<Project> = LazyLock::new(|| {
     assert_eq!(test(&root, Caching::ReadAndWrite, Mutation::Off).counts.faults(), 0);
     let mutants = test(&root.join("Mutated.strict"), Caching::ReadAndWrite, Mutation::On).mutants.unwrap().len();
     let caches = USES.map(|(name, _)| fs::read(root.join(name)).unwrap());
-    let seed = |(choice, cache): (u8, &Vec<u8>)| [&[choice], &cache[HEADER_BYTES + CHECKSUM_BYTES..]].concat();
+    let seed = |(choice, cache): (u8, &Vec<u8>)| [&[choice], &cache[cache_with_body(&[]).len()..]].concat();
     strict_fuzz::seed("cache", (0..).zip(&caches).map(seed));
     let edited = root.join("Edited.strict");
     fs::write(&edited, fs::read_to_string(&edited).unwrap().replace("* 2", "* 3")).unwrap();
-    Project { root, header: caches[0][..HEADER_BYTES].into(), mutants }
+    Project { root, mutants }
 });
 
 fuzz_target!(init: { LazyLock::force(&PROJECT); }, |bytes: &[u8]| {
@@ -76,7 +71,7 @@ fuzz_target!(init: { LazyLock::force(&PROJECT); }, |bytes: &[u8]| {
     let cache = PROJECT.root.join(name);
     // A file system may flush a file that is cut to nothing and written again.
     fs::remove_file(&cache).unwrap();
-    fs::write(&cache, [&PROJECT.header, &xxh3_128(body).to_le_bytes()[..], body].concat()).unwrap();
+    fs::write(&cache, cache_with_body(body)).unwrap();
     must_hold(&PROJECT.root);
 });
 
@@ -107,6 +102,7 @@ fn the_program_starts_or_is_refused(root: &Path) {
     };
     // A real panic never gets here: the fuzzer's hook ends the process.
     if let Ok(ended) = catch_unwind(start) {
-        assert!(matches!(ended, Err(UsageError::UnusableCache(..) | UsageError::NoProgramInCache(_))), "{ended:?}");
+        use UsageError::{NoProgramInCache, ProgramLeftOutOfCache, UnusableCache};
+        assert!(matches!(ended, Err(UnusableCache(..) | NoProgramInCache(_) | ProgramLeftOutOfCache(_))), "{ended:?}");
     }
 }

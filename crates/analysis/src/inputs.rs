@@ -128,6 +128,11 @@ impl<'a> TrackedSources<'a> {
     pub fn type_names(&self, from: FileId) -> &'a [String] {
         self.sources.type_names(from)
     }
+
+    /// No input either.
+    pub fn why_left_out(&self, name: &str) -> Option<String> {
+        self.sources.why_left_out(name).map(String::from)
+    }
 }
 
 impl<'a> Program<'a> {

@@ -7,7 +7,7 @@ pub struct FileId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// The base library: the embedded one, or a folder that holds `Any.strict`.
+    /// The base library: the embedded one, or a folder with `Any.strict` if the user has asked for that.
     Base,
     /// A bundled package, such as Math.
     Bundled,
@@ -56,4 +56,9 @@ pub trait Sources: Sync {
 
     /// Every type name that `from` can see, sorted, for hints.
     fn type_names(&self, from: FileId) -> &[String];
+
+    /// For a hint: why a source of this name, which the user can see on disk, is not one of the project's.
+    fn why_left_out(&self, _name: &str) -> Option<&str> {
+        None
+    }
 }

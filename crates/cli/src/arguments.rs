@@ -52,9 +52,9 @@ pub enum Command {
     Check(crate::commands::style::Check),
     /// Rewrite files in the one layout
     Format(crate::commands::style::Format),
-    /// Describe a rule with a wrong and a right example, or list all rules
+    /// Describe a rule or a run-time error, or list them all
     Explain {
-        /// For example MethodMustHaveTest
+        /// For example MethodMustHaveTest or TestTookTooLong
         rule: Option<String>,
     },
     /// Search for bodies that pass a method's tests, or judge given ones
@@ -71,6 +71,8 @@ pub enum Command {
         /// End when this process has ended
         #[arg(long = "clientProcessId", value_name = "ID")]
         client_process: Option<i32>,
+        #[command(flatten)]
+        base_library: BaseLibrary,
     },
     /// Start a project: a folder with a small tested program
     New {
@@ -160,6 +162,23 @@ pub struct Testing {
     /// Accept methods that have no test
     #[arg(long)]
     pub allow_untested: bool,
+    #[command(flatten)]
+    pub base_library: BaseLibrary,
+}
+
+#[derive(Args, Default)]
+pub struct BaseLibrary {
+    /// Take a folder with Any.strict for a base library, which may use primitives; only for code that you trust
+    #[arg(long)]
+    base_library: bool,
+}
+
+impl BaseLibrary {
+    pub fn apply(&self) {
+        if self.base_library {
+            strict_project::allow_base_libraries();
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -32,7 +32,10 @@ fn command() -> commands::Outcome {
         Command::Suggest(arguments) => suggest::suggest(&arguments),
         Command::Doc(arguments) => doc::doc(&arguments),
         Command::Mcp(arguments) => mcp::mcp(arguments),
-        Command::Lsp { client_process, .. } => Ok(strict_lsp::serve(client_process)?),
+        Command::Lsp { client_process, base_library, .. } => {
+            base_library.apply();
+            Ok(strict_lsp::serve(client_process)?)
+        }
         Command::New { folder } => setup::new(&folder),
         Command::Completions { shell } => setup::completions(shell),
         Command::Version => commands::version(),

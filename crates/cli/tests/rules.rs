@@ -87,7 +87,14 @@ fn the_rule_reference_is_up_to_date() {
 
 #[test]
 fn our_own_sources_pass_check() {
-    let outcomes =
-        ["library", "examples", "bench/programs"].map(|folder| strict(Path::new(REPOSITORY), &["check", folder]));
+    let folders = ["library", "examples", "bench/programs"];
+    let outcomes = folders.map(|folder| strict(Path::new(REPOSITORY), &["check", "--base-library", folder]));
     assert_none(outcomes.into_iter().filter(|(passed, _)| !passed).map(|(_, printed)| printed));
+}
+
+#[test]
+fn every_built_in_error_is_explained() {
+    let is_explained = |name: &&&str| strict_rules::RUN_TIME_ERRORS.iter().any(|error| error.name == **name);
+    let unexplained: Vec<_> = strict_runtime::BUILT_IN_ERRORS.iter().filter(|name| !is_explained(name)).collect();
+    assert!(unexplained.is_empty(), "add {unexplained:?} to rules/src/run_time.rs");
 }

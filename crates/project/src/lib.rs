@@ -20,7 +20,7 @@ mod shard;
 
 pub use access::confinement::Confinement;
 pub use access::grants::{FileAccess, Grants};
-pub use cache::{Caching, Miss, Reuse};
+pub use cache::{Caching, Miss, Reuse, cache_with_body};
 pub use commands::build::{Build, Product, build};
 pub use commands::check::{CheckReport, Fixing, check, check_unsaved};
 pub use commands::execute::{Execution, evaluate, run};
@@ -34,8 +34,8 @@ pub use engine::interests::{DiskChange, Interests};
 #[cfg(feature = "watch")]
 pub use engine::watcher::DiskWatcher;
 pub use engine::{Engine, Update};
-pub use error::UsageError;
-pub use files::text_of;
+pub use error::{EmptyFolder, UsageError};
+pub use files::{OutputPath, allow_base_libraries, left_out_of_project, text_of};
 pub use hosted::Hosted;
 pub use mutants::{Fate, Mutant};
 pub use native::compiled_tests::test_built;
@@ -43,7 +43,8 @@ pub use options::{BackEnd, Keep, Mutation, Options, Progress, Record, Selection,
 pub use report::wording::{Explained, describe_difference};
 pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, LeftOut, Scope, Status, TestReport, TestResult};
 pub use shard::Shard;
-pub use strict_rules::explain;
+pub use strict_format::differs_only_in_line_ends;
+pub use strict_rules::{RUN_TIME_ERRORS, explain};
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;
 pub use strict_syntax::limits::SOURCE_BYTES;

@@ -5,6 +5,7 @@ mod explanation;
 mod issue;
 mod project;
 mod review;
+mod run_time;
 mod style;
 
 use strict_analysis::Program;
@@ -15,6 +16,7 @@ pub use explanation::{Example, Explanation, explain, reference};
 pub use issue::{Edit, Fix, Issue, apply_fixes};
 pub use project::Project;
 use review::{Review, Subject};
+pub use run_time::{RUN_TIME_ERRORS, RunTimeError};
 pub use style::method_already_exists::Replacement;
 pub use style::source_must_be_formatted::add_byte_order_mark;
 

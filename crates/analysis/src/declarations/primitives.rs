@@ -1,6 +1,6 @@
 //! Ties a method that ends in `primitive Name` to the runtime's table, and checks that the two agree.
 
-use strict_runtime::{Pattern, Primitive};
+use strict_runtime::{Pattern, Primitive, ShapeArgument};
 use strict_syntax::Rule;
 use strict_syntax::ast::Body;
 
@@ -9,6 +9,21 @@ use crate::checked::Problem;
 use crate::program::Program;
 use crate::sources::Origin;
 use crate::types::{Type, TypeId};
+
+/// These primitives keep a protocol with code that only the compiler writes.
+const INTERNAL_FAMILIES: [&str; 4] = ["Case", "Host", "Observe", "Record"];
+
+/// Whether any header that fits the primitive's patterns is safe. `Any` fits all types, so it must be the one value
+/// whose shape the primitive is given.
+fn is_for_libraries(primitive: Primitive) -> bool {
+    let signature = primitive.signature();
+    let described = usize::from(signature.shape == ShapeArgument::OfFirst);
+    signature.parameters.iter().skip(described).all(|parameter| parameter.pattern != Pattern::Any)
+        && (signature.result != Pattern::Any || primitive == Primitive::ErrorValue)
+        // It needs exactly one text for each part that `ValueOwnTextParts` gave.
+        && primitive != Primitive::ValueToTextWith
+        && !INTERNAL_FAMILIES.iter().any(|family| primitive.name().starts_with(family))
+}
 
 impl<'a> Program<'a> {
     pub(crate) fn primitive_arity(&self, primitive: Primitive) -> usize {
@@ -36,9 +51,8 @@ impl<'a> Program<'a> {
         let mismatch = |program: &Self, why: &str| {
             program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"))
         };
-        // Those for a host are safe only in the code that `hosting` writes.
-        let primitive = Primitive::named(name).filter(|_| !name.starts_with("Host"));
-        let primitive = primitive.ok_or_else(|| mismatch(self, "is not one that this runtime has"))?;
+        let primitive = Primitive::named(name).filter(|&primitive| is_for_libraries(primitive));
+        let primitive = primitive.ok_or_else(|| mismatch(self, "is not one that this runtime offers"))?;
         let signature = primitive.signature();
         let mut patterns = signature.parameters.iter().map(|parameter| parameter.pattern);
         let takes_instance = signature.parameters.len() == parameters.len() + 1;
@@ -54,13 +68,23 @@ impl<'a> Program<'a> {
             .into_iter()
             .chain(parameters.iter_mut().map(|parameter| &mut parameter.wanted));
         let fits = wanted.zip(&mut patterns).all(|(wanted, pattern)| self.fits_pattern(wanted, pattern, first));
-        // Nothing in the table says what an `Any` result really is, except for the value that an error carries.
-        let is_described = signature.result != Pattern::Any
-            || (primitive, *result) == (Primitive::ErrorValue, Wanted::Exact(TypeId::ANY));
-        if !fits || !is_described || !self.fits_pattern(result, signature.result, first) {
+        // The value that an error carries is a box, so its `Any` is that very type.
+        let is_described = primitive != Primitive::ErrorValue || *result == Wanted::Exact(TypeId::ANY);
+        if !fits
+            || !is_described
+            || !self.is_collection_of(primitive, first)
+            || !self.fits_pattern(result, signature.result, first)
+        {
             return Err(mismatch(self, "has other types than this header"));
         }
         Ok(Some(primitive))
+    }
+
+    /// `Pattern::Same` stands for a dictionary in the primitives that are named so, and for a list in all others.
+    fn is_collection_of(&self, primitive: Primitive, first: TypeId) -> bool {
+        let takes_collection = primitive.signature().parameters.iter().any(|it| it.pattern == Pattern::Same);
+        let is_dictionary = matches!(self.types.get(first), Type::Dictionary(..));
+        !takes_collection || is_dictionary == primitive.name().starts_with("Dictionary")
     }
 
     fn fits_pattern(&mut self, wanted: &mut Wanted, pattern: Pattern, first: TypeId) -> bool {

@@ -323,6 +323,7 @@ impl<'a> Program<'a> {
                 irregular.unwrap_or_else(|| near().map_or(declare.clone(), |near| format!("{declare}, or {near}")));
             (format!("`{written}` has no type, and there is no type `{}` for its name to imply", name.text), Some(hint))
         };
+        let hint = self.sources.why_left_out(name.text).or(hint);
         self.hinted(self.problem(file.id, Rule::TypeNotFound, name.span, &message), hint)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, Parser};
-use strict_project::{Options, Product, Selection};
+use strict_project::{Options, OutputPath, Product, Selection};
 
 use crate::arguments::{Format, Testing, seed};
 use crate::commands::{Outcome, misnamed_entry, options, print, print_report};
@@ -55,6 +55,7 @@ pub fn build(Build { file, output, testing }: &Build) -> Outcome {
         None => return print_report(&report, testing, started),
     };
     let path = output.clone().unwrap_or_else(|| file.with_extension(extension));
+    OutputPath::new(&path, file)?;
     strict_executable::write(&path, &executable)?;
     let code = print_report(&report, testing, started)?;
     if testing.format == Format::Text {

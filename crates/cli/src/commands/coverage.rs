@@ -1,31 +1,36 @@
 //! The files that `--lcov` and `--html` ask for.
 
+use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
-use strict_project::{Keep, TestReport};
+use strict_project::{Keep, TestReport, UsageError};
 
 use crate::arguments::Test;
-use crate::output::{html, lcov, write_file};
+use crate::commands::report_file::{Kind, ReportFile};
+use crate::output::{html, lcov};
 
 pub struct CoverageFiles<'a> {
-    lcov: Option<&'a Path>,
-    html: Option<&'a Path>,
+    lcov: Option<ReportFile<'a>>,
+    html: Option<ReportFile<'a>>,
 }
 
 impl<'a> CoverageFiles<'a> {
-    pub fn of(arguments: &'a Test) -> Result<Self, String> {
+    pub fn of(arguments: &'a Test, tested: &'a Path) -> Result<Self, Box<dyn Error>> {
         let (lcov, html) = (arguments.lcov.as_deref(), arguments.html.as_deref());
         for (option, path) in [("--lcov", lcov), ("--html", html)] {
             // `strict test --html Bill.strict` means to test that file, not to replace it.
             if let Some(source) = path.filter(|path| path.extension().is_some_and(|extension| extension == "strict")) {
-                return Err(format!("{option} names the report to write, and `{}` is a source file", source.display()));
+                return Err(
+                    format!("{option} names the report to write, and `{}` is a source file", source.display()).into()
+                );
             }
         }
         if lcov.is_some() && lcov == html {
             return Err("--lcov and --html need different files".into());
         }
-        Ok(CoverageFiles { lcov, html })
+        let open = |path: Option<&'a Path>, kind| path.map(|path| ReportFile::new(path, tested, kind)).transpose();
+        Ok(CoverageFiles { lcov: open(lcov, Kind::Lcov)?, html: open(html, Kind::Html)? })
     }
 
     pub fn are_wanted(&self) -> bool {
@@ -37,9 +42,9 @@ impl<'a> CoverageFiles<'a> {
         if self.html.is_some() { Keep::All } else { otherwise }
     }
 
-    pub fn write(&self, report: &TestReport, duration: Duration) -> Result<(), String> {
+    pub fn write(&self, report: &TestReport, duration: Duration) -> Result<(), UsageError> {
         let Some(coverage) = &report.coverage else { return Ok(()) };
-        let lcov = self.lcov.map_or(Ok(()), |path| write_file(path, &lcov::report(coverage)));
-        lcov.and(self.html.map_or(Ok(()), |path| write_file(path, &html::report(report, coverage, duration))))
+        let lcov = self.lcov.as_ref().map_or(Ok(()), |file| file.write(&lcov::report(coverage)));
+        lcov.and(self.html.as_ref().map_or(Ok(()), |file| file.write(&html::report(report, coverage, duration))))
     }
 }

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use strict_project::LeftOut;
 use strict_project::doc::Reference;
 
+use crate::commands::report_file::{Kind, ReportFile};
 use crate::commands::{Outcome, print};
 use crate::output::{self, Palette, Printable, Stream, reference};
 
@@ -29,13 +31,18 @@ pub fn doc(arguments: &Doc) -> Outcome {
         return print(LANGUAGE);
     }
     let (known, palette) = (Reference::open(Path::new(""))?, Palette::of(Stream::Output));
+    if arguments.name.is_none() {
+        for LeftOut { path, reason } in strict_project::left_out_of_project(Path::new(""))? {
+            output::print_error(&format!("Left out {}: {reason}\n", Printable(&path)));
+        }
+    }
     match (&arguments.name, &arguments.html) {
         (Some(name), _) => print(&reference::text::types(&known.find(name)?, palette)),
         (None, None) => print(&reference::text::overview(&known.types(), palette)),
         (None, Some(path)) => {
             let is_page = path.extension().is_some_and(|extension| extension == "html");
             let page = if is_page { path.clone() } else { path.join("index.html") };
-            output::write_file(&page, &reference::site::page(&known.types()))?;
+            ReportFile::new(&page, Path::new("."), Kind::Html)?.write(&reference::site::page(&known.types()))?;
             print(&format!("Wrote {}\n", Printable(&page.to_string_lossy())))
         }
     }

@@ -6,6 +6,7 @@ pub mod doc;
 pub mod mcp;
 mod misnamed_entry;
 pub mod repl;
+mod report_file;
 pub mod run;
 pub mod setup;
 pub mod style;
@@ -53,6 +54,7 @@ pub fn version() -> Outcome {
 }
 
 pub fn options<'a>(testing: &Testing, progress: Option<&'a Progress>) -> Options<'a> {
+    testing.base_library.apply();
     Options {
         untested: if testing.allow_untested { Untested::Allowed } else { Untested::Refused },
         keep: if testing.verbose || testing.format != Format::Text { Keep::All } else { Keep::Notable },

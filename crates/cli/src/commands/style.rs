@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use strict_project::{CheckReport, Fixing, Formatting, Rule};
+use strict_project::{CheckReport, Fixing, Formatting, RUN_TIME_ERRORS, Rule, differs_only_in_line_ends};
 
-use crate::arguments::only_dash;
+use crate::arguments::{BaseLibrary, only_dash};
 use crate::commands::{FAILURE, MOST_FAULTS, Outcome, UNSAVED, print, standard_input};
 use crate::output::{self, Palette, Printable, Stream};
 
@@ -32,6 +32,8 @@ pub struct Check {
     /// Accepted as by `test`; a check uses no caches
     #[arg(long, hide = true)]
     no_cache: bool,
+    #[command(flatten)]
+    base_library: BaseLibrary,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,13 +47,14 @@ pub struct Format {
     /// A .strict file, a folder, or `-` to format standard input to standard output
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// Change nothing, and fail if anything would change
+    /// Change nothing, and fail if anything but CRLF line ends would change
     #[arg(long)]
     check: bool,
 }
 
 pub fn check(arguments: &Check) -> Outcome {
     let started = Instant::now();
+    arguments.base_library.apply();
     let fixing = if arguments.fix { Fixing::UntilNoneIsLeft } else { Fixing::Off };
     let report = match arguments.unsaved {
         Some(_) => strict_project::check_unsaved(&arguments.path, &standard_input()?),
@@ -97,7 +100,10 @@ fn format_standard_input(formatting: Formatting) -> Outcome {
     let bytes = standard_input()?;
     match (strict_project::format_unsaved(&bytes)?, formatting) {
         (Ok(text), Formatting::Rewrite) => print(&text),
-        (Ok(text), Formatting::OnlyCompare) => Ok(if text.as_bytes() == bytes { 0 } else { FAILURE }),
+        (Ok(text), Formatting::OnlyCompare) => {
+            let is_in_layout = str::from_utf8(&bytes).is_ok_and(|written| differs_only_in_line_ends(written, &text));
+            Ok(if is_in_layout { 0 } else { FAILURE })
+        }
         (Err(unparsed), _) => {
             output::print_error(&output::text::diagnostics(&unparsed, Palette::of(Stream::Error)));
             Ok(FAILURE)
@@ -110,13 +116,22 @@ pub fn explain(name: Option<&str>) -> Outcome {
 }
 
 pub fn explanation(name: Option<&str>) -> Result<String, String> {
-    let pages = || Rule::ALL.iter().filter_map(|&rule| Some((rule.name(), strict_project::explain(rule)?)));
-    let Some(name) = name else { return Ok(pages().map(|(name, _)| format!("{name}\n")).collect()) };
-    if let Some((_, page)) = pages().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-        return Ok(page);
+    let rules = Rule::ALL.iter().filter_map(|&rule| Some((rule.name(), strict_project::explain(rule)?)));
+    let mut pages: Vec<_> = rules.collect();
+    for error in RUN_TIME_ERRORS {
+        // Some faults are found by the compiler where it can, and otherwise at run time.
+        match pages.iter_mut().find(|(known, _)| *known == error.name) {
+            Some((_, page)) => _ = write!(page, "\n{}", error.page()),
+            None => pages.push((error.name, error.page())),
+        }
+    }
+    let Some(name) = name else { return Ok(pages.iter().map(|(name, _)| format!("{name}\n")).collect()) };
+    if let Some((_, page)) = pages.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+        return Ok(page.clone());
     }
     let likeness = |known: &str| strsim::jaro_winkler(&known.to_lowercase(), &name.to_lowercase());
-    let nearest = pages().map(|(known, _)| known).max_by(|first, second| likeness(first).total_cmp(&likeness(second)));
+    let nearest =
+        pages.iter().map(|(known, _)| known).max_by(|first, second| likeness(first).total_cmp(&likeness(second)));
     let guess = nearest.filter(|known| likeness(known) > 0.8).map(|known| format!("did you mean `{known}`? "));
     Err(format!("there is no rule `{name}`; {}`strict explain` lists them all", guess.unwrap_or_default()))
 }

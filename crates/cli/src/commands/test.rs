@@ -58,7 +58,7 @@ pub fn test(arguments: &Test) -> Outcome {
         Mode::Method(name) => Selection::Method(name),
         _ => Selection::All,
     };
-    let (shows_lines, files) = (matches!(mode, Mode::Values | Mode::Lines), CoverageFiles::of(arguments)?);
+    let (shows_lines, files) = (matches!(mode, Mode::Values | Mode::Lines), CoverageFiles::of(arguments, path)?);
     let record = match mode {
         Mode::Lines => Record::Times,
         _ if shows_lines || files.are_wanted() => Record::Lines,

@@ -6,28 +6,55 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
-use strict_project::{DiskWatcher, Engine, Update};
+use strict_project::{DiskWatcher, Engine, Update, UsageError};
 
 use crate::arguments::{Format, Testing};
 use crate::commands::{self, Outcome};
-use crate::output::{Printable, Stream, screen};
+use crate::output::{self, Printable, Stream, screen};
 
 /// One save can be several changes: a backup, a write and a rename.
 const QUIET: Duration = Duration::from_millis(10);
 /// A run that ends sooner replaces the last verdict without a word in between.
 const PATIENCE: Duration = Duration::from_millis(200);
+/// How often a folder that has gone is looked for.
+const RETRY: Duration = Duration::from_millis(200);
 
 pub fn watch(folder: &Path, testing: &Testing) -> Outcome {
     if folder.is_file() {
         return Err(format!("`{}` is a file, and `watch` takes a folder", folder.display()).into());
     }
-    let is_screen = testing.format == Format::Text && Stream::Output.is_capable_terminal();
     let mut engine = Engine::new(folder, commands::options(testing, None));
+    // A folder that is missing from the start is a mistake.
+    engine.interests()?;
+    let current = env::current_dir()?;
+    loop {
+        match follow(&mut engine, folder, &current, testing) {
+            Err(error) if error.is::<UsageError>() => {
+                output::print_error(&format!("Waiting for the folder: {}\n", Printable(&error.to_string())));
+            }
+            ended => return ended,
+        }
+        while enter(&current).and_then(|()| engine.interests()).is_err() {
+            thread::sleep(RETRY);
+        }
+    }
+}
+
+/// A process stays in its current folder when that is moved or deleted, while we want whatever has its path.
+fn enter(current: &Path) -> Result<(), UsageError> {
+    env::set_current_dir(current).map_err(|error| UsageError::Unreadable(current.into(), error))
+}
+
+/// Goes on until nobody reads the output, or the folder cannot be reached, which is a `UsageError`.
+fn follow(engine: &mut Engine, folder: &Path, current: &Path, testing: &Testing) -> Outcome {
+    let is_screen = testing.format == Format::Text && Stream::Output.is_capable_terminal();
     let mut disk = Disk::new();
     // The verdict on the screen, while it still has to be confirmed.
     let mut unconfirmed = None;
     loop {
+        enter(current)?;
         disk.watcher.follow(engine.interests()?)?;
         let started = Instant::now();
         engine.rescan();

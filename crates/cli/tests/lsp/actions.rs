@@ -65,7 +65,7 @@ const CASES: &[(&str, &str, &str)] = &[
         "Hi Text\n\tHi is \"😀\"\n\t|let face = \"😀\"\n\tface\n",
         "Hi Text\n\tHi is \"😀\"\n\tconstant face = \"😀\"\n\tface\n",
     ),
-    ("Format", "|One = 1\r\nTwo = 2\r\n", "One = 1\nTwo = 2\n"),
+    ("Format", "One| =  1\r\nTwo = 2\r\n", "One = 1\nTwo = 2\n"),
     ("Format", "\u{feff}|One  = 1\n", "One = 1\n"),
 ];
 

@@ -124,9 +124,10 @@ fn the_log_goes_to_the_granted_output_by_the_end_of_each_call() {
 fn tests_may_read_what_is_granted_and_change_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let tests =
-        "--- Notes\nSave Boolean\n\tnot File(\"a\").Exists\n\tSave is AccessDenied\n\tFile(\"a\").Write(\"a\")\n\ttrue";
+        "--- Notes\nSave Boolean\n\tnot File(\"a\").Exists\n\tSave is Error\n\tFile(\"a\").Write(\"a\")\n\ttrue";
     let project = load(tests).unwrap();
-    assert_eq!(project.test(&Grants::default()).passed, 1);
-    assert_eq!(project.test(&Grants::default().files(&folder, FileAccess::Change).unwrap()).passed, 2);
+    // A denial satisfies no test.
+    assert_eq!(project.test(&Grants::default()).passed, 0);
+    assert_eq!(project.test(&Grants::default().files(&folder, FileAccess::Change).unwrap()).passed, 1);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

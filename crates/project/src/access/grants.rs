@@ -23,6 +23,8 @@ pub struct Grants {
     environment: bool,
     input: bool,
     output: Option<Rc<RefCell<dyn Write>>>,
+    /// A denial stops the code, so that it satisfies no test.
+    is_for_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +69,7 @@ impl Grants {
     /// Without all that a unit test may not do.
     pub(crate) fn for_tests(&self) -> Grants {
         let folder = self.folder.clone().map(|(folder, _)| (folder, FileAccess::Read));
-        Grants { folder, clock: self.clock, environment: self.environment, ..Grants::default() }
+        Grants { folder, clock: self.clock, environment: self.environment, is_for_tests: true, ..Grants::default() }
     }
 
     #[doc(hidden)]
@@ -86,7 +88,8 @@ struct Granted {
 
 impl Granted {
     fn system(&mut self, is_granted: bool, action: impl Display) -> HostResult<&mut SystemHost> {
-        let denied = || Failure::new("AccessDenied", format!("the host does not let this program {action}"));
+        let name = if self.grants.is_for_tests { Failure::REFUSED } else { "AccessDenied" };
+        let denied = || Failure::new(name, format!("the host does not let this program {action}"));
         is_granted.then_some(&mut self.system).ok_or_else(denied)
     }
 

@@ -1,15 +1,31 @@
-//! The outside world as a unit test sees it: the project's files, to read only.
+//! The outside world as a unit test sees it: the project's files, to read only, and an empty environment.
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use strict_analysis::sources::FileId;
 use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost};
 
+use crate::access::beside::beside;
 use crate::cache::{self, ReadLog};
+use crate::files::{Files, boundary};
 
 /// No system opens a longer path, and the limit bounds the work of following one.
 const LONGEST_PATH: usize = 4096;
+
+/// What the system gives when no variable names another.
+const TEMPORARY_FOLDER: &str = if cfg!(windows) { "C:/Windows/Temp" } else { "/tmp" };
+
+/// The host for the unit tests of a file.
+pub(crate) fn for_file(files: &Files, file: FileId) -> Box<dyn Host> {
+    beside(files.folder_from_root(file), Sandbox::new(files.root()))
+}
+
+/// The same for code that stands in the folder that the command names.
+pub(crate) fn for_named_folder(files: &Files) -> Box<dyn Host> {
+    beside(files.start_from_root(), Sandbox::new(files.root()))
+}
 
 pub(crate) struct Sandbox {
     /// Absolute, and without links.
@@ -27,42 +43,54 @@ impl Sandbox {
         Sandbox { log: Some(log), ..self }
     }
 
+    /// Whether the path stays in the root, whatever kind of folder that is.
     pub fn holds(&self, path: &str) -> bool {
-        path.len() <= LONGEST_PATH && self.stays_inside(Path::new(path))
+        self.follow(path, |real| real.starts_with(&self.root))
     }
 
     fn allow_reading(&self, path: &str) -> HostResult<()> {
-        if self.holds(path) {
+        if boundary::is_shared(&self.root) {
+            let root = self.root.display();
+            return refuse(format_args!(
+                "read {path} here: {root} is no project, so give the source a folder of its own"
+            ));
+        }
+        if self.follow(path, |real| boundary::belongs_to(&self.root, real) && !cache::is_key(real)) {
             return Ok(());
         }
         refuse(format_args!("read {path}, which is not a file or folder of the project"))
     }
 
-    /// Follows the path step by step, so that not even the existence of anything outside changes the answer.
-    fn stays_inside(&self, path: &Path) -> bool {
+    /// Whether the path stays inside. It is followed step by step, so that not even the existence of anything outside
+    /// changes the answer.
+    fn follow(&self, path: &str, is_inside: impl Fn(&Path) -> bool) -> bool {
+        if path.len() > LONGEST_PATH {
+            return false;
+        }
         let mut place = self.root.clone();
-        for component in path.components() {
+        for component in Path::new(path).components() {
             let next = place.join(component);
             if matches!(component, Component::Prefix(_)) {
                 place = next;
                 continue;
             }
             match next.canonicalize() {
-                Ok(real) if real.starts_with(&self.root) || self.root.starts_with(&real) => place = real,
+                Ok(real) if is_inside(&real) || self.root.starts_with(&real) => place = real,
                 Ok(_) => return false,
                 // Through links the system opens places whose real path is too long to be resolved.
                 Err(error) if error.kind() == ErrorKind::InvalidFilename => return false,
                 // Reading will fail here in the ordinary way, unless this is a link to somewhere unknown.
-                Err(_) => return place.starts_with(&self.root) && !next.is_symlink(),
+                Err(_) => return is_inside(&place) && !next.is_symlink(),
             }
         }
         // Reading a pipe or a device could wait for ever.
-        place.starts_with(&self.root) && (place.is_file() || place.is_dir())
+        is_inside(&place) && (place.is_file() || place.is_dir())
     }
 }
 
+/// This stops the test. An error could be handled or expected, and would then pass for what the code really does.
 fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
-    Err(Failure::new("InputOutputMustBeSlow", format!("only the tests of a slow method may {action}")))
+    Err(Failure::new(Failure::REFUSED, format!("only the tests of a slow method may {action}")))
 }
 
 impl Host for Sandbox {
@@ -92,11 +120,11 @@ impl Host for Sandbox {
     }
 
     fn temporary_directory(&mut self) -> HostResult<String> {
-        self.system.temporary_directory()
+        Ok(TEMPORARY_FOLDER.into())
     }
 
     fn variable(&mut self, name: &str) -> HostResult<Option<String>> {
-        self.system.variable(name)
+        Err(Failure::new("VariableNotFound", format!("{name}; only the tests of a slow method see the environment")))
     }
 
     fn now(&mut self) -> HostResult<f64> {
@@ -169,7 +197,7 @@ mod tests {
         let outside =
             ["../project-two/out.txt", "far/out.txt", "far/../project/data/in.txt", "up", "up/missing", "dangling"];
         for path in outside.into_iter().chain([outer.join("project-two/out.txt").to_str().unwrap()]) {
-            assert_eq!(read(path), Err("InputOutputMustBeSlow"), "{path}");
+            assert_eq!(read(path), Err(Failure::REFUSED), "{path}");
         }
     }
 

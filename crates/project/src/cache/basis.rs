@@ -92,8 +92,12 @@ impl Basis {
     ) -> (Basis, Option<Vec<FileId>>) {
         match Listed::new(files, tested, inputs, most_files, bodies) {
             Some((listed, ids)) => (Basis::Listed(listed), Some(ids)),
-            None => (Basis::Project(project_digest(files, tested)), None),
+            None => (Basis::of_project(files, tested), None),
         }
+    }
+
+    pub fn of_project(files: &Files, tested: FileId) -> Basis {
+        Basis::Project(project_digest(files, tested))
     }
 
     /// Checks that nothing has changed, and gives the listed files.

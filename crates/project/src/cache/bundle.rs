@@ -6,7 +6,8 @@ use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_syntax::limits::SOURCE_BYTES;
 
 use super::basis::{Basis, Listed, ListedFile, Search};
-use super::{Miss, load};
+use super::record::Program;
+use super::{Miss, store};
 use crate::UsageError;
 use crate::files::{EMBEDDED, Files};
 
@@ -24,9 +25,12 @@ impl Bundle {
     pub fn open(path: &Path) -> Result<Bundle, UsageError> {
         path.metadata().map_err(UsageError::unreadable(path))?;
         let unusable = |miss| UsageError::UnusableCache(path.into(), miss);
-        let head = load(path).map_err(unusable)?.head;
-        let (Basis::Listed(listed), Some(texts)) = (head.basis, head.texts) else {
-            return Err(UsageError::NoProgramInCache(path.into()));
+        // To run someone else's program is the user's choice, as it is with a source.
+        let head = store::load_untrusted(path).map_err(unusable)?.head;
+        let (listed, texts) = match (head.basis, head.program) {
+            (Basis::Listed(listed), Program::Texts(texts)) => (listed, texts),
+            (_, Program::LeftOut) => return Err(UsageError::ProgramLeftOutOfCache(path.into())),
+            _ => return Err(UsageError::NoProgramInCache(path.into())),
         };
         let mut references = listed.names.iter().flat_map(|name| &name.found);
         let is_sound = !texts.is_empty()

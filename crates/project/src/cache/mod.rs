@@ -5,6 +5,7 @@
 
 mod basis;
 mod bundle;
+mod key;
 mod ledger;
 mod reads;
 mod record;
@@ -16,10 +17,12 @@ use std::fmt;
 
 pub(crate) use basis::{Basis, Body};
 pub(crate) use bundle::Bundle;
+pub(crate) use key::{is_key, user_folder};
 pub(crate) use ledger::Ledger;
 pub(crate) use reads::ReadLog;
 pub(crate) use record::Record;
-pub(crate) use store::{EXTENSION, load};
+pub(crate) use store::EXTENSION;
+pub use store::cache_with_body;
 pub(crate) use tester::{Tested, Tester};
 pub(crate) use verdicts::{Remembered, Verdicts};
 
@@ -55,7 +58,13 @@ pub enum Miss {
     NotACache,
     Damaged,
     OtherVersion,
+    /// It is not signed with the key of this user.
+    OtherKey,
+    NoKey,
     OtherOptions,
+    /// Its tests read files, and the way to those starts elsewhere now.
+    Moved,
+    ProgramLeftOut,
     /// A source, or a file or folder that a test read.
     Changed(String),
     OtherMeaning(String),
@@ -74,11 +83,15 @@ impl fmt::Display for Miss {
             Miss::NotACache => write!(out, "it is not a cache of Strict"),
             Miss::Damaged => write!(out, "it is damaged or cut short"),
             Miss::OtherVersion => write!(out, "another version of Strict wrote it"),
+            Miss::OtherKey => write!(out, "it is not signed with your key"),
+            Miss::NoKey => write!(out, "you have no key to check it with"),
+            Miss::Moved => write!(out, "the file has another place in the project"),
+            Miss::ProgramLeftOut => write!(out, "it does not hold the program"),
             Miss::OtherOptions => write!(out, "it was written with other options"),
             Miss::Changed(path) => write!(out, "{path} has changed"),
             Miss::OtherMeaning(name) => write!(out, "the name {name} leads to another file"),
             Miss::ProjectChanged => write!(out, "a file of the project has changed"),
-            Miss::NotRepeatable => write!(out, "a test read the clock, the environment, Random or a trace"),
+            Miss::NotRepeatable => write!(out, "a test read the clock, the current folder, Random or a trace"),
             Miss::SlowTests => write!(out, "the file has slow tests"),
             Miss::SomeTestsOnly => write!(out, "only some of its tests were asked for"),
         }

@@ -25,11 +25,22 @@ pub(super) struct Head {
     pub basis: Basis,
     /// Of all tests.
     pub reads: Vec<Answered>,
+    /// From the root. It decides which paths the tests tried.
+    pub folder: String,
     pub passed: u32,
     pub is_repeatable: bool,
     pub has_slow_tests: bool,
-    /// For a file with a `Run`: the text of each file that `basis` lists.
-    pub texts: Option<Vec<String>>,
+    pub program: Program,
+}
+
+/// What a cache holds of its file's `Run`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) enum Program {
+    None,
+    /// The text of each file that the basis lists.
+    Texts(Vec<String>),
+    /// There was no room for it.
+    LeftOut,
 }
 
 /// A test whose verdicts were all passes.

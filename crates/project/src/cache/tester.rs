@@ -7,7 +7,7 @@ use strict_analysis::sources::{FileId, Origin, Sources};
 
 use super::basis::{Basis, Body};
 use super::ledger::{Ledger, Page};
-use super::record::{self, Head, Record};
+use super::record::{self, Head, Program, Record};
 use super::{Caching, Miss, Reuse, store};
 use crate::digest::Digest;
 use crate::files::Files;
@@ -19,10 +19,18 @@ use crate::session::{Findings, Pass, Session};
 const LISTED_IN_ALL: usize = 1 << 15;
 const LISTED_BY_EACH: usize = 64;
 
+/// The programs of a folder run may together take this many bytes in their caches, and some copies of the project.
+const PROGRAM_BYTES_IN_ALL: usize = 8 << 20;
+const COPIES_OF_PROJECT: usize = 4;
+/// A program this small always has room.
+const PROGRAM_BYTES_OF_EACH: usize = 4 << 10;
+
 pub(crate) struct Tester<'a> {
     files: &'a Files,
     options: &'a Options<'a>,
     pub most_listed: usize,
+    /// It tests one file, or what one program uses.
+    is_for_one_file: bool,
     pub session: Session<'a>,
 }
 
@@ -37,17 +45,19 @@ pub(crate) struct Tested {
 }
 
 impl<'a> Tester<'a> {
-    /// For a run of about `file_count` files.
+    /// For a run of about `file_count` files, which is `usize::MAX` for those that a program uses.
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
         let session = Session::with_ledger(files, arena, options, Ledger::new(files, options.sampling));
-        Tester { files, options, most_listed: (LISTED_IN_ALL / file_count.max(1)).max(LISTED_BY_EACH), session }
+        let most_listed = (LISTED_IN_ALL / file_count.max(1)).max(LISTED_BY_EACH);
+        Tester { files, options, most_listed, is_for_one_file: matches!(file_count, 1 | usize::MAX), session }
     }
 
     /// For a run that keeps nothing in memory, and so need not track anything unless it has caches.
     pub fn for_one_run(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
         match options.caching {
             Caching::Off => {
-                Tester { files, options, most_listed: 0, session: Session::new(files, arena, options, Pass::Unit) }
+                let session = Session::new(files, arena, options, Pass::Unit);
+                Tester { files, options, most_listed: 0, is_for_one_file: false, session }
             }
             Caching::Read | Caching::ReadAndWrite => Tester::new(files, arena, options, file_count),
         }
@@ -82,8 +92,16 @@ impl<'a> Tester<'a> {
             return Err(Miss::OtherOptions);
         }
         let sources = head.basis.confirm(self.files, file)?;
+        if self.has_moved(file, head) {
+            return Err(Miss::Moved);
+        }
         self.ledger().rereader.confirm(&head.reads)?;
         if head.is_repeatable { Ok(sources) } else { Err(Miss::NotRepeatable) }
+    }
+
+    /// Whether its tests would now try other paths beside the file than the record has.
+    fn has_moved(&self, file: FileId, head: &Head) -> bool {
+        !head.reads.is_empty() && head.folder != self.files.folder_from_root(file)
     }
 
     fn reuse_whole(&mut self, file: FileId, record: &Record) -> Result<(FileReport, Option<Vec<FileId>>), Miss> {
@@ -93,6 +111,9 @@ impl<'a> Tester<'a> {
         }
         if record.head.has_slow_tests {
             return Err(Miss::SlowTests);
+        }
+        if record.head.program == Program::LeftOut && self.is_for_one_file {
+            return Err(Miss::ProgramLeftOut);
         }
         let passes = if self.options.keep == Keep::All { record.passes()? } else { Vec::new() };
         let passed = record.head.passed as usize;
@@ -111,7 +132,11 @@ impl<'a> Tester<'a> {
 
     /// Analyses the file, runs the tests that `earlier` does not vouch for, and saves the cache if nothing failed.
     pub fn test(&mut self, file: FileId, earlier: Option<&Record>, reuse: Reuse) -> Tested {
-        self.ledger().page = Page::after(earlier.and_then(|record| record.passes().ok()).unwrap_or_default());
+        let mut passes = earlier.and_then(|record| record.passes().ok()).unwrap_or_default();
+        if earlier.is_some_and(|record| self.has_moved(file, &record.head)) {
+            passes.retain(|pass| pass.reads.is_empty());
+        }
+        self.ledger().page = Page::after(passes);
         self.session.runner.program().start_work();
         self.session.test_file(file);
         let mut findings = take(&mut self.session.findings);
@@ -144,9 +169,11 @@ impl<'a> Tester<'a> {
         let (files, program) = (self.files, self.session.runner.program());
         let entry = program.entry(file).filter(|&entry| program.is_sound(entry));
         let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
-        let (basis, sources) = Basis::new(files, file, program.inputs_of_work(), most_listed, bodies);
-        let text = |&file: &FileId| (files.origin(file) == Origin::Project).then(|| files.source(file).text.into());
-        let texts = entry.and(sources.as_ref()).and_then(|sources| sources.iter().map(text).collect());
+        let (mut basis, mut sources) = Basis::new(files, file, program.inputs_of_work(), most_listed, bodies);
+        let program = entry.and(sources.as_deref()).map_or(Program::None, |sources| self.program(sources));
+        if program == Program::LeftOut && sources.take_if(|sources| sources.len() > self.most_listed).is_some() {
+            basis = Basis::of_project(files, file);
+        }
         let Page { passes, mut reads, any_unrepeatable, .. } = take(&mut self.ledger().page);
         reads.sort_unstable();
         reads.dedup();
@@ -155,12 +182,32 @@ impl<'a> Tester<'a> {
             options: self.options_digest(),
             basis,
             reads,
+            folder: files.folder_from_root(file).into(),
             passed: counts.passed as u32,
             is_repeatable: !any_unrepeatable,
             has_slow_tests: counts.skipped > 0 || !findings.with_slow_tests.is_empty(),
-            texts,
+            program,
         };
         (Some(Record::new(head, &passes)), sources)
+    }
+
+    /// Many programs that share large types would each hold a copy, so in a folder run they divide the room.
+    fn program(&self, sources: &[FileId]) -> Program {
+        if sources.iter().any(|&file| self.files.origin(file) != Origin::Project) {
+            return Program::None;
+        }
+        let texts = sources.iter().map(|&file| self.files.source(file).text);
+        let bytes: usize = texts.clone().map(str::len).sum();
+        let share = || {
+            let size = self.files.project_size();
+            (PROGRAM_BYTES_IN_ALL + COPIES_OF_PROJECT * size.bytes) / size.programs.max(1)
+        };
+        let is_written = self.options.caching == Caching::ReadAndWrite;
+        if self.is_for_one_file || bytes <= PROGRAM_BYTES_OF_EACH || (is_written && bytes <= share()) {
+            Program::Texts(texts.map(String::from).collect())
+        } else {
+            Program::LeftOut
+        }
     }
 
     fn wants_all_unit_tests(&self) -> bool {

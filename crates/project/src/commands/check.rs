@@ -3,17 +3,16 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use crate::access::sandbox::Sandbox;
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_rules::{Issue, Project, Replacement, apply_fixes};
-use strict_runtime::Host;
 use strict_suggest::Replacements;
 use strict_syntax::Diagnostic;
 use strict_testing::Runner;
 
 use crate::UsageError;
+use crate::access::sandbox;
 use crate::files::{Files, Part, Target};
 use crate::report::TestReport;
 use crate::report::problems::Problems;
@@ -62,7 +61,8 @@ fn check_target(
         fixable += findings.fixable.iter().map(|(_, issues)| issues.len()).sum::<usize>();
         reports.extend(findings.problems.into_reports(&part.files));
     }
-    Ok(CheckReport { issues: TestReport::new(path.to_string_lossy().into(), target.scope, reports), fixable, fixed })
+    let issues = TestReport::new(path.to_string_lossy().into(), target.scope, reports);
+    Ok(CheckReport { issues: TestReport { left_out: target.left_out, ..issues }, fixable, fixed })
 }
 
 /// The rounds work on text in memory, so that each file is written once.
@@ -105,7 +105,8 @@ fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Fin
     let shares = workers::in_parallel(covered, jobs, |queue| {
         let mut findings = Findings::default();
         wear::in_stints(queue.share(), |arena, stint| {
-            let (mut runner, mut finder) = (Runner::for_tests(files, arena, sandbox(files)), Replacements::default());
+            let host = sandbox::for_named_folder(files);
+            let (mut runner, mut finder) = (Runner::for_tests(files, arena, host), Replacements::default());
             runner.program().record_index();
             stint.for_each(|&file| check_file(files, (&mut runner, &mut finder), &project, file, &mut findings));
         });
@@ -119,10 +120,6 @@ fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Fin
     all
 }
 
-fn sandbox(files: &Files) -> Box<dyn Host> {
-    Box::new(Sandbox::new(files.root()))
-}
-
 fn check_file<'a>(
     files: &Files,
     (runner, finder): (&mut Runner<'a>, &mut Replacements<'a>),
@@ -130,10 +127,11 @@ fn check_file<'a>(
     file: FileId,
     findings: &mut Findings,
 ) {
+    runner.replace_host(sandbox::for_file(files, file));
     let (checked, index) = runner.program().index_file(file);
     let methods = if files.origin(file) == Origin::Project { index.outline.methods.len() as u32 } else { 0 };
-    let replacement =
-        |method| Some(Replacement { method, call: finder.find(runner, files, &|| sandbox(files), file, method)? });
+    let host = || sandbox::for_file(files, file);
+    let replacement = |method| Some(Replacement { method, call: finder.find(runner, files, &host, file, method)? });
     let replacements: Vec<Replacement> = (0..methods).filter_map(replacement).collect();
     checked.problems.iter().for_each(|problem| findings.problems.add(problem));
     let mut issues = strict_rules::check(runner.program(), &index, project, &replacements);

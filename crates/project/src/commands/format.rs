@@ -28,14 +28,18 @@ pub struct FormatReport {
 }
 
 pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, UsageError> {
-    let Target { scope, parts } = Target::open(path)?;
+    let Target { scope, parts, left_out } = Target::open(path)?;
     let (mut changed, mut reports) = (Vec::new(), Vec::new());
     for Part { files, covered } in &parts {
         let mut problems = Problems::default();
         for &file in covered {
             let source = files.source(file);
             let Some(text) = formatted(files, file, &mut problems) else { continue };
-            if text == source.text && !files.has_byte_order_mark(file) {
+            let is_in_layout = match formatting {
+                Formatting::Rewrite => text == source.text,
+                Formatting::OnlyCompare => strict_format::differs_only_in_line_ends(source.text, &text),
+            };
+            if is_in_layout && !files.has_byte_order_mark(file) {
                 continue;
             }
             if formatting == Formatting::Rewrite
@@ -48,7 +52,8 @@ pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, Usage
         }
         reports.extend(problems.into_reports(files));
     }
-    Ok(FormatReport { changed, unparsed: TestReport::new(path.to_string_lossy().into(), scope, reports) })
+    let unparsed = TestReport { left_out, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
+    Ok(FormatReport { changed, unparsed })
 }
 
 /// The bytes of a source file in the one layout, or the diagnostics of why they do not parse.

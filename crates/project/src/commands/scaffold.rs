@@ -1,7 +1,6 @@
 //! Writes the first files of a project.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use strict_analysis::hints::type_name_for;
@@ -30,7 +29,7 @@ pub struct NewProject {
     pub kept: Vec<PathBuf>,
 }
 
-/// The folder may exist. Nothing in it is replaced.
+/// The folder may exist. Nothing in it is replaced, and after a failure it is as it was.
 pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
     let named = match folder.file_name() {
         Some(_) => folder.into(),
@@ -41,26 +40,37 @@ pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
     if Files::library_alone().base_type(&name).is_some() {
         return Err(UsageError::NameOfBaseType(name));
     }
-    fs::create_dir_all(folder).map_err(|error| UsageError::Unwritable(folder.into(), error))?;
     let program = folder.join(format!("{name}.strict"));
-    if !create(&program, PROGRAM)? {
+    if exists(&program) {
         return Err(UsageError::AlreadyExists(program));
     }
-    let ignored = format!("*.strictbinary\n/{name}\n/{name}.exe\n");
-    let mut kept = Vec::new();
+    // The executable is ignored, but not a package of the same name.
+    let ignored = format!("*.strictbinary\n/{name}\n!/{name}/\n/{name}.exe\n");
+    let (mut files, mut kept) = (Vec::new(), Vec::new());
     for (file, text) in [(".gitignore", ignored.as_str()), (".editorconfig", EDITOR_SETTINGS)] {
-        if !create(&folder.join(file), text)? {
-            kept.push(folder.join(file));
-        }
+        let path = folder.join(file);
+        if exists(&path) { kept.push(path) } else { files.push((path, text)) }
+    }
+    // The program comes last, so that a run that is killed can be repeated.
+    files.push((program.clone(), PROGRAM));
+    let new_folders: Vec<&Path> = folder.ancestors().take_while(|around| !exists(around)).collect();
+    if let Err(error) = write_all(folder, &files) {
+        files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
+        new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        return Err(error);
     }
     Ok(NewProject { program, kept })
 }
 
-/// Says whether the file is new.
-fn create(path: &Path, text: &str) -> Result<bool, UsageError> {
-    match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(UsageError::Unwritable(path.into(), error)),
+/// A link counts, even one that leads nowhere.
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn write_all(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), UsageError> {
+    fs::create_dir_all(folder).map_err(UsageError::unwritable(folder))?;
+    for (path, text) in files {
+        strict_runtime::replace_file(path, text.as_bytes()).map_err(UsageError::unwritable(path))?;
     }
+    Ok(())
 }

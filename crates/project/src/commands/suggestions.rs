@@ -5,12 +5,11 @@ use std::path::Path;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
-use strict_runtime::Host;
 use strict_suggest::Draft;
 use strict_syntax::parse_outline;
 
 use crate::UsageError;
-use crate::access::sandbox::Sandbox;
+use crate::access::sandbox;
 use crate::files::{Files, Target};
 use crate::session::workers;
 
@@ -55,7 +54,7 @@ fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, 
             .expect("one file is one part"),
         None => Files::open(method.path)?,
     };
-    let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
+    let host = || sandbox::for_file(&files, file);
     let (path, name) = (method.path.into(), method.name.into());
     let Some(overloads) = overloads(&files, file, method.name) else {
         return Err(UsageError::NoSuchMethod(path, name));

@@ -27,7 +27,11 @@ pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestR
     test_target(path, Target::open_unsaved(path, text)?, &options)
 }
 
-fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) -> Result<TestReport, UsageError> {
+fn test_target(
+    path: &Path,
+    Target { scope, parts, left_out }: Target,
+    options: &Options,
+) -> Result<TestReport, UsageError> {
     let keep = if scope == Scope::File { Keep::All } else { options.keep };
     let has_cache = |Part { files, covered }: &Part| covered.iter().any(|&file| files.cache_path(file).exists());
     // Keeping track of inputs would cost more than the tests.
@@ -50,7 +54,8 @@ fn test_target(path: &Path, Target { scope, parts }: Target, options: &Options) 
     if let (Some(name), true) = (options.selection.method(), reports.is_empty()) {
         return Err(UsageError::NoSuchMethod(path.into(), name.into()));
     }
-    let mut report = TestReport { coverage, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
+    let mut report =
+        TestReport { coverage, left_out, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
     if options.mutation == Mutation::On && report.counts.faults() == 0 {
         let mutants: Vec<_> = parts.iter().flat_map(|part| mutants::judge(part, options)).collect();
         report.counts.failed = mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();

@@ -24,7 +24,7 @@ use crate::files::{Files, Part, Place, SourcePath, Target};
 use crate::live::{FileResult, Remark};
 use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
-use crate::report::{Counts, FileReport, Scope, TestReport};
+use crate::report::{Counts, FileReport, LeftOut, Scope, TestReport};
 use bodies::Bodies;
 use review::Reviewed;
 
@@ -251,7 +251,13 @@ impl Engine {
             reports.extend(problems.into_reports(files));
         }
         let scope = self.target.as_ref().map_or(Scope::Folder, |target| target.scope);
-        Ok(Some(TestReport::new(self.path.to_string_lossy().into(), scope, reports)))
+        let report = TestReport::new(self.path.to_string_lossy().into(), scope, reports);
+        Ok(Some(TestReport { left_out: self.left_out().to_vec(), ..report }))
+    }
+
+    /// The sources in its folder that it does not test, once it is open.
+    pub fn left_out(&self) -> &[LeftOut] {
+        self.target.as_ref().map_or(&[], |target| &target.left_out)
     }
 
     /// Looks at the disk, if that is due.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use strict_analysis::sources::FileId;
 
 use super::target::way;
-use super::{Files, Home};
+use super::{Files, Home, ProjectSize, declares};
 use crate::cache;
 use crate::digest::Digest;
 
@@ -32,6 +32,16 @@ impl Files {
         }
     }
 
+    /// The way from the root to the file's folder. Empty if that cannot be written as text, as a test's paths are.
+    pub fn folder_from_root(&self, file: FileId) -> &str {
+        self.folder_path(file).and_then(|folder| folder.strip_prefix(&self.root).ok()?.to_str()).unwrap_or_default()
+    }
+
+    /// The same for the folder that the command names.
+    pub fn start_from_root(&self) -> &str {
+        self.start.path.strip_prefix(&self.root).ok().and_then(Path::to_str).unwrap_or_default()
+    }
+
     /// Of the place and content of every file that a name can lead to.
     pub fn project_digest(&self) -> Digest {
         *self.project_digest.get_or_init(|| {
@@ -39,6 +49,15 @@ impl Files {
             let mut digests: Vec<_> = all.map(|&file| (self.identity(file), self.digest(file))).collect();
             digests.sort_unstable();
             Digest::of(digests)
+        })
+    }
+
+    /// As it was when this was first asked.
+    pub fn project_size(&self) -> ProjectSize {
+        *self.project_size.get_or_init(|| {
+            let texts = self.everywhere().values().flatten().map(|&file| self.read(file).text);
+            let programs = texts.clone().filter(|text| declares(text, "Run")).count();
+            ProjectSize { bytes: texts.map(str::len).sum(), programs }
         })
     }
 

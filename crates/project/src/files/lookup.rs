@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_library::{BASE, BUNDLED};
 
-use super::target::shared_depth;
-use super::{EMBEDDED, Files, FolderId, Home, walk};
+use super::nearest::Nearest;
+use super::{EMBEDDED, Files, FolderId, Home, Walk, boundary, target};
 
 impl Sources for Files {
     fn source(&self, file: FileId) -> Source<'_> {
@@ -54,6 +54,14 @@ impl Sources for Files {
             names.into_iter().map(String::from).collect()
         })
     }
+
+    fn why_left_out(&self, name: &str) -> Option<&str> {
+        if !self.is_on_disk() {
+            return None;
+        }
+        let explanations = self.missing_types.get_or_init(|| self.explain_missing_types());
+        explanations.get(name).or_else(|| explanations.get(name.strip_suffix('s')?)).map(String::as_str)
+    }
 }
 
 impl Files {
@@ -71,12 +79,7 @@ impl Files {
     fn find_far(&self, from: FileId, name: &str, package: &Path) -> Lookup {
         let mut found = Vec::new();
         if let Some(own) = self.folder_path(from).filter(|_| self.origin(from) == Origin::Project) {
-            let candidates = self.everywhere().get(name).into_iter().flatten().filter_map(|&file| {
-                let folder = self.folder_path(file).filter(|folder| folder.ends_with(package))?;
-                Some((distance(own, folder), file))
-            });
-            let nearest = candidates.clone().map(|(distance, _)| distance).min();
-            found.extend(candidates.filter(|&(distance, _)| Some(distance) == nearest).map(|(_, file)| file));
+            found = self.nearest_in_project(own, name, package);
         }
         if found.is_empty() {
             found.extend(bundled(name, package));
@@ -95,30 +98,59 @@ impl Files {
         }
     }
 
+    fn nearest_in_project(&self, own: &Path, name: &str, package: &Path) -> Vec<FileId> {
+        let named = self.everywhere().get(name).map_or(&[][..], Vec::as_slice);
+        let candidates = named.iter().filter_map(|&file| Some((self.folder_path(file)?, file)));
+        // Without their primitives, the sources of a bundled package would only hide the one that works.
+        let is_usable = |folder| target::allows_base_libraries() || !target::is_bundled_package(folder);
+        let candidates = candidates.filter(|&(folder, _)| folder.ends_with(package) && is_usable(folder));
+        if named.len() < 2 {
+            return candidates.map(|(_, file)| file).collect();
+        }
+        let mut known = self.nearest.lock().expect("no thread panics while it holds the index");
+        let nearest = known.entry((name.into(), package.into())).or_insert_with(|| {
+            let mut nearest = Nearest::default();
+            candidates.for_each(|(folder, file)| nearest.add(folder, file));
+            nearest
+        });
+        nearest.to(own).to_vec()
+    }
+
+    fn is_on_disk(&self) -> bool {
+        self.root.is_absolute()
+    }
+
+    pub(super) fn walk(&self) -> &Walk {
+        self.walk.get_or_init(|| match boundary::is_shared(&self.root) {
+            true => Walk { folders: vec![self.root.clone()], skipped: Vec::new() },
+            false => Walk::of(&self.root),
+        })
+    }
+
+    /// Those of the project, and those that the command covers.
     pub fn project_folders(&self) -> Vec<PathBuf> {
-        let mut folders = self.walked.clone().unwrap_or_else(|| walk::folders(&self.root));
+        let (mut folders, start) = (self.walk().folders.clone(), &self.start.path);
         // A command may name a hidden or ignored folder, whose types then find each other all the same.
-        if self.start.path.starts_with(&self.root) && folders.binary_search(&self.start.path).is_err() {
-            folders.extend(walk::folders(&self.start.path));
+        if start.starts_with(&self.root) && (folders.binary_search(start).is_err() || boundary::is_shared(start)) {
+            folders.extend(Walk::of(start).folders);
         }
         folders
     }
 
     pub(super) fn everywhere(&self) -> &FxHashMap<Box<str>, Vec<FileId>> {
         self.everywhere.get_or_init(|| {
+            let mut folders = vec![self.root.clone()];
+            if !boundary::is_shared(&self.root) {
+                folders = self.project_folders();
+                folders.retain(|folder| boundary::belongs_to(&self.root, folder));
+            }
             let mut types = FxHashMap::<_, Vec<_>>::default();
-            for &file in self.project_folders().iter().flat_map(|folder| self.files_in(self.folder(folder))) {
+            for &file in folders.iter().flat_map(|folder| self.files_in(self.folder(folder))) {
                 types.entry(self.name(file).into()).or_default().push(file);
             }
             types
         })
     }
-}
-
-/// The steps up from one folder, and then down to the other. Any way down is nearer than one that starts upward.
-fn distance(from: &Path, to: &Path) -> (usize, usize) {
-    let shared = shared_depth(from, to);
-    (from.components().count() - shared, to.components().count() - shared)
 }
 
 fn bundled(name: &str, package: &Path) -> impl Iterator<Item = FileId> {

@@ -31,9 +31,10 @@ impl Part {
         let mut contents = BTreeMap::new();
         for Part { files, covered } in Target::open(root)?.parts {
             for file in covered {
-                let File { folder, path, .. } = &files.files[file.0 as usize - super::EMBEDDED];
+                let File { folder, path, content, .. } = &files.files[file.0 as usize - super::EMBEDDED];
                 let below = files.folders[folder.0].path.strip_prefix(&top).expect("the walk follows no link");
-                contents.insert(below.join(path.file_name().expect("a file has a name")), Content::read(path));
+                let content = content.get().cloned().unwrap_or_else(|| Content::read(path));
+                contents.insert(below.join(path.file_name().expect("a file has a name")), content);
             }
         }
         Ok(Part::of_contents(contents))

@@ -1,8 +1,13 @@
 //! A project's source files. A folder is listed, a file read and the tree walked only when something needs it.
 
+pub(crate) mod boundary;
+mod git;
 mod identity;
+mod left_out;
 mod lookup;
 mod memory;
+mod nearest;
+mod output;
 mod read;
 mod rewrite;
 mod target;
@@ -22,14 +27,21 @@ use strict_library::{BASE, BUNDLED};
 use strict_syntax::{Rule, Span};
 
 use crate::digest::Digest;
+pub use left_out::left_out_of_project;
+use nearest::Nearest;
+pub use output::OutputPath;
+pub(crate) use output::start_of;
 use read::Content;
-pub(crate) use read::source_text;
 pub use read::text_of;
+pub(crate) use read::{declares, source_text};
+pub use target::allow_base_libraries;
 pub(crate) use target::{Part, Place, Target};
 pub(crate) use unsaved::SourcePath;
+use walk::Walk;
 
 const EXTENSION: &str = "strict";
 const NOT_TEXT: &str = "these bytes are not text; save the file as UTF-8";
+const LEADS_OUT: &str = "this file is a link that leads out of the project; copy the file here, or name it where it is";
 /// The embedded files take the first ids.
 pub(crate) const EMBEDDED: usize = BASE.len() + BUNDLED.len();
 
@@ -47,9 +59,22 @@ pub(crate) struct Files {
     everywhere: OnceLock<FxHashMap<Box<str>, Vec<FileId>>>,
     /// The names that library files see, and those that the project's own do.
     type_names: [OnceLock<Vec<String>>; 2],
-    /// The project's folders, if the command named the root and so has walked them all.
-    walked: Option<Vec<PathBuf>>,
+    /// Of the root, once something has needed it.
+    walk: OnceLock<Walk>,
+    /// By a type's name and the package that was written before it, for the names that several types have.
+    nearest: Mutex<FxHashMap<(Box<str>, PathBuf), Nearest>>,
+    /// By a type's name, why its source is not one of the project's.
+    missing_types: OnceLock<FxHashMap<Box<str>, String>>,
     project_digest: OnceLock<Digest>,
+    project_size: OnceLock<ProjectSize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ProjectSize {
+    /// Of all sources.
+    pub bytes: usize,
+    /// The sources that have a `Run`.
+    pub programs: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,8 +119,11 @@ impl Files {
             folder_ids: Mutex::default(),
             everywhere: OnceLock::new(),
             type_names: Default::default(),
-            walked: None,
+            walk: OnceLock::new(),
+            nearest: Mutex::default(),
+            missing_types: OnceLock::new(),
             project_digest: OnceLock::new(),
+            project_size: OnceLock::new(),
         };
         files.own_base = own_base.map(|path| files.folder(path));
         files
@@ -129,23 +157,22 @@ impl Files {
         FileId((EMBEDDED + self.files.push(file)) as u32)
     }
 
-    fn add_from_disk(&self, folder: FolderId, file_name: &OsStr) -> FileId {
+    fn add_from_disk(&self, folder: FolderId, file_name: &OsStr, is_link: bool) -> FileId {
         let path = self.folders[folder.0].shown.join(file_name);
         let name = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into();
-        self.add(File {
-            folder,
-            name,
-            shown: path.to_string_lossy().into(),
-            path,
-            content: OnceLock::new(),
-            digest: OnceLock::new(),
-        })
+        let content = OnceLock::new();
+        // Diagnostics quote a source, so such a link would show any file of the user's.
+        if is_link && !path.canonicalize().is_ok_and(|real| boundary::belongs_to(&self.root, &real)) {
+            _ = content.set(Content::Unreadable(Rule::FileUnreadable, LEADS_OUT.into()));
+        }
+        self.add(File { folder, name, shown: path.to_string_lossy().into(), path, content, digest: OnceLock::new() })
     }
 
     fn folder(&self, path: &Path) -> FolderId {
         let mut ids = self.folder_ids.lock().expect("no thread panics while it holds the folders");
         *ids.entry(path.into()).or_insert_with(|| {
-            let (shown, is_bundled) = (self.start.show(path), target::is_bundled_package(path));
+            let (shown, is_bundled) =
+                (self.start.show(path), target::allows_base_libraries() && target::is_bundled_package(path));
             FolderId(self.folders.push(Folder { path: path.into(), shown, is_bundled, files: OnceLock::new() }))
         })
     }
@@ -157,9 +184,11 @@ impl Files {
             for entry in fs::read_dir(&folder.path)? {
                 let entry = entry?;
                 let name = entry.file_name();
-                if is_source_name(&name) && entry.file_type().is_ok_and(|kind| kind.is_file() || entry.path().is_file())
+                if is_source_name(&name)
+                    && let Ok(kind) = entry.file_type()
+                    && (kind.is_file() || entry.path().is_file())
                 {
-                    files.push(self.add_from_disk(id, &name));
+                    files.push(self.add_from_disk(id, &name, kind.is_symlink()));
                 }
             }
             files.sort_unstable_by_key(|&file| self.name(file));

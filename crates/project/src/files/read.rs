@@ -7,6 +7,7 @@ use std::path::Path;
 use strict_syntax::Rule;
 use strict_syntax::limits::SOURCE_BYTES;
 
+#[derive(Clone)]
 pub(super) enum Content {
     Text(String),
     /// Text that followed a byte order mark.
@@ -41,7 +42,6 @@ impl Content {
 }
 
 fn read_up_to_the_limit(path: &Path) -> io::Result<Vec<u8>> {
-    crate::access::confinement::allow_reading(path)?;
     let file = File::open(path)?;
     let most = SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);
@@ -66,4 +66,9 @@ pub fn text_of(bytes: &[u8]) -> Option<String> {
 /// Nothing for what is no file, since reading a pipe could wait for ever.
 pub(crate) fn source_text(path: &Path) -> Option<String> {
     path.is_file().then(|| Content::read(path))?.into_text()
+}
+
+/// Whether a line starts a method of that name. The text need not parse.
+pub(crate) fn declares(text: &str, method: &str) -> bool {
+    text.lines().any(|line| line.split(['(', ' ']).next() == Some(method))
 }

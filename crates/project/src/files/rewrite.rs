@@ -1,6 +1,6 @@
 //! Replaces a source file's text, whole or not at all.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use strict_analysis::sources::FileId;
@@ -22,26 +22,12 @@ impl Files {
 }
 
 fn replace(path: &Path, original: &str, changed: &str) -> io::Result<()> {
-    // A link stays a link.
-    let path = path.canonicalize()?;
-    let metadata = path.metadata()?;
-    if metadata.permissions().readonly() {
+    if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut fresh = tempfile::NamedTempFile::new_in(path.parent().expect("a file lies in a folder"))?;
-    fresh.write_all(changed.as_bytes())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only a privileged user can give a file away, and the group must be one of one's own.
-        _ = fchown(&fresh, Some(metadata.uid()), Some(metadata.gid()))
-            .or_else(|_| fchown(&fresh, None, Some(metadata.gid())));
-    }
-    fresh.as_file().set_permissions(metadata.permissions())?;
-    fresh.as_file().sync_all()?;
     // Two links may lead to one file, which is then changed already.
-    if !Content::read(&path).into_text().is_some_and(|text| text == original || text == changed) {
+    if !Content::read(path).into_text().is_some_and(|text| text == original || text == changed) {
         return Err(io::Error::other("something else changed it in the meantime"));
     }
-    fresh.persist(&path).map(|_| ()).map_err(|failure| failure.error)
+    strict_runtime::replace_file(path, changed.as_bytes())
 }

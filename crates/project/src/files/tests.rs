@@ -69,6 +69,7 @@ fn a_folder_run_gives_each_file_the_project_that_it_has_alone() {
         "inner/deep/B.strict",
         "later/C.strict",
     ]);
+    super::allow_base_libraries();
     let parts = Target::open(folder.path()).unwrap().parts;
     let describe = |part: &super::Part| {
         let names: Vec<_> = part.covered.iter().map(|&file| part.files.name(file)).collect();
@@ -84,6 +85,7 @@ fn a_folder_run_gives_each_file_the_project_that_it_has_alone() {
 #[test]
 fn only_a_package_beside_the_base_library_is_bundled() {
     let folder = project(&["library/Strict/Any.strict", "library/Math/Size.strict", "Math/Size.strict"]);
+    super::allow_base_libraries();
     for (path, origin) in [("library/Math/Size.strict", Origin::Bundled), ("Math/Size.strict", Origin::Project)] {
         let (files, file) = Files::open(&folder.path().join(path)).unwrap();
         assert_eq!(files.origin(file), origin);

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use strict_analysis::sources::FileId;
 
 use super::read::Content;
-use super::target::open_folder;
 use super::{EMBEDDED, EXTENSION, Files, Part, Place, Target};
 use crate::{Scope, UsageError};
 
@@ -54,11 +53,11 @@ impl Files {
     fn enlist(&mut self, path: &SourcePath) -> FileId {
         let folder = self.folder(&path.folder);
         let mut listing = self.files_in(folder).to_vec();
-        let file = self.add_from_disk(folder, format!("{}.{EXTENSION}", path.name).as_ref());
+        let file = self.add_from_disk(folder, format!("{}.{EXTENSION}", path.name).as_ref(), false);
         listing.insert(listing.partition_point(|&other| *self.name(other) < *path.name), file);
         self.folders.get_mut(folder.0).expect("ids come from this list").files = Ok(listing).into();
         self.everywhere.take();
-        (self.type_names, self.walked) = Default::default();
+        (self.type_names, self.nearest) = Default::default();
         file
     }
 }
@@ -70,19 +69,19 @@ impl Target {
         let mut files = Place::new(path.parent().unwrap_or(path))?.files();
         let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
         files.replace_text(file, text);
-        Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
+        Ok(Target::of_file(files, file))
     }
 
     /// As `open` would in the folder `current`, except that a file need not exist.
     pub fn open_from(path: &Path, current: &Path) -> Result<Target, UsageError> {
         if path.is_dir() {
             let start = Place::seen_from(path, current.into())?;
-            return Ok(Target { scope: Scope::Folder, parts: open_folder(path, start)? });
+            return Target::of_folder(path, start);
         }
         let source = SourcePath::new(path)?;
         let mut files = Place::seen_from(&source.folder, current.into())?.files();
         let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
-        Ok(Target { scope: Scope::File, parts: vec![Part { files, covered: vec![file] }] })
+        Ok(Target::of_file(files, file))
     }
 
     /// A file that is not on disk is tested too, if it lies in the target's folder.

@@ -11,13 +11,12 @@ use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin};
 use strict_native::Mode;
 use strict_rules::{Project, Replacement};
-use strict_runtime::Host;
 use strict_suggest::Replacements;
 use strict_syntax::Rule;
 use strict_testing::{Coverage, CoveringTest, LineCoverage, Runner};
 
 use super::{FileResult, Remark, Workspace};
-use crate::access::sandbox::Sandbox;
+use crate::access::sandbox;
 use crate::commands::suite;
 use crate::files::{Files, Part, SourcePath};
 use crate::native::compiled_tests;
@@ -89,7 +88,7 @@ impl Workspace {
         if files.origin(file) != Origin::Project {
             return Ok(Vec::new());
         }
-        let sandbox = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
+        let sandbox = || sandbox::for_file(&files, file);
         let (mut runner, mut finder) = (Runner::for_tests(&files, &arena, sandbox()), Replacements::default());
         runner.stop_when(Some(cancelled));
         runner.program().record_index();

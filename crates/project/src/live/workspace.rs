@@ -86,7 +86,8 @@ impl Workspace {
     pub(crate) fn open_folders(&self) -> impl Iterator<Item = Files> {
         self.outermost_folders().filter_map(|folder| {
             let files = Place::seen_from(folder, folder.clone()).ok()?.files();
-            let mut target = Target { scope: Scope::File, parts: vec![Part { files, covered: Vec::new() }] };
+            let parts = vec![Part { files, covered: Vec::new() }];
+            let mut target = Target { scope: Scope::File, parts, left_out: Vec::new() };
             self.put_documents(&mut target);
             Some(target.parts.pop()?.files)
         })
@@ -98,7 +99,7 @@ impl Workspace {
         }
     }
 
-    /// No cache on disk is read or written: one that came with a stranger's project could claim any pass.
+    /// No cache on disk is read or written: results stay in memory, and opening a folder must add no files to it.
     pub(super) fn options(&self, jobs: Option<NonZeroUsize>) -> Options<'static> {
         let sampling = Sampling { most_stopped_rows: NonZeroU32::new(MOST_STOPPED_ROWS), ..Sampling::default() };
         Options {

@@ -8,14 +8,13 @@ use bumpalo::Bump;
 use strict_analysis::Program;
 use strict_analysis::sources::FileId;
 use strict_rules::{Edit, Fix, apply_fixes};
-use strict_runtime::Host;
 use strict_suggest::Draft;
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{LineIndex, Span};
 
 use super::{FileResult, Workspace};
 use crate::UsageError;
-use crate::access::sandbox::Sandbox;
+use crate::access::sandbox;
 use crate::files::Files;
 use crate::options::Options;
 use crate::report::{Entry, Status};
@@ -91,7 +90,7 @@ impl Workspace {
         cancelled: &AtomicBool,
     ) -> Result<Vec<Fix>, UsageError> {
         let (files, file) = self.open(path)?;
-        let host = || Box::new(Sandbox::new(files.root())) as Box<dyn Host>;
+        let host = || sandbox::for_file(&files, file);
         let bodies = Draft::new(&files, &host, file, method as u32).map(|mut draft| {
             draft.cancelled = Some(cancelled);
             strict_suggest::suggest(&draft)

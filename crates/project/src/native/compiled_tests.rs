@@ -13,6 +13,7 @@ use strict_runtime::native::{Image, Program, on_large_stack};
 use strict_testing::{CompiledTest, Coverage, NativeRunner, Recorded};
 
 use crate::UsageError;
+use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
 use crate::files::{Part, Place};
 use crate::options::{Keep, Options, Record};
@@ -29,6 +30,8 @@ pub(crate) struct NativeTests {
 #[derive(Serialize, Deserialize)]
 struct CompiledFile {
     path: String,
+    /// From the root.
+    folder: String,
     /// Reports quote it.
     text: String,
     tests: Vec<CompiledTest>,
@@ -41,7 +44,8 @@ impl NativeTests {
         let compile_file = |gathered: &[(FileId, Test)]| {
             let source = session.files.source(gathered[0].0);
             let tests = gathered.iter().map(|(_, test)| CompiledTest::new(test, &mut session.runner, &mut entries));
-            CompiledFile { path: source.path.into(), text: source.text.into(), tests: tests.collect() }
+            let folder = session.files.folder_from_root(gathered[0].0).into();
+            CompiledFile { path: source.path.into(), folder, text: source.text.into(), tests: tests.collect() }
         };
         let files = session.gathered.chunk_by(|first, second| first.0 == second.0).map(compile_file).collect();
         Ok(NativeTests { image: session.compile(&entries, mode, processor)?, files })
@@ -105,12 +109,17 @@ fn run(
         let (mut runners, mut reports) = (Vec::new(), Vec::new());
         for ((root, program, files), lines) in loaded.iter().zip(lines) {
             let mut runner = NativeRunner::new(program, Box::new(Sandbox::new(root)), stack, lines);
-            reports.extend(files.iter().map(|file| run_file(&mut runner, file, Pass::Unit, options)));
+            for file in files {
+                runner.replace_host(beside(&file.folder, Sandbox::new(root)));
+                reports.push(run_file(&mut runner, file, Pass::Unit, options));
+            }
             runners.push(runner);
         }
         for ((root, _, files), runner) in loaded.iter().zip(&mut runners) {
-            runner.replace_host(Box::new(SystemHost::in_folder(root)));
-            reports.extend(files.iter().map(|file| run_file(runner, file, Pass::Slow, options)));
+            for file in files {
+                runner.replace_host(beside(&file.folder, SystemHost::in_folder(root)));
+                reports.push(run_file(runner, file, Pass::Slow, options));
+            }
         }
         let timings = runners.into_iter().filter_map(NativeRunner::finish_timing);
         (reports, (options.record == Record::Times).then(|| Coverage::merge_timed(timings)))

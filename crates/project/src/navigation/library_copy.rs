@@ -1,13 +1,14 @@
 //! Gives the embedded library's files a place on disk, where an editor can open them.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use strict_analysis::sources::FileId;
 use strict_library::{BASE, BUNDLED, File};
 use tempfile::NamedTempFile;
 
+use crate::cache;
 use crate::digest::Digest;
 
 /// Hidden, so that a project around it does not take the copies for its own types.
@@ -28,7 +29,8 @@ pub(super) fn original_of(path: &Path) -> Option<FileId> {
 /// Writes the copy, unless it is there and intact.
 pub(super) fn copy_of(file: FileId) -> io::Result<PathBuf> {
     let file = BASE.iter().chain(BUNDLED).nth(file.0 as usize).expect("an embedded file");
-    let path = cache_folder()?.join("strict").join(relative_path(file));
+    let folder = cache::user_folder().ok_or_else(|| io::Error::other("there is no home folder; set XDG_CACHE_HOME"))?;
+    let path = folder.join(relative_path(file));
     if fs::read(&path).is_ok_and(|bytes| bytes == file.text.as_bytes()) {
         return Ok(path);
     }
@@ -47,11 +49,4 @@ fn relative_path(file: &File) -> PathBuf {
     let digest: String =
         Digest::of_bytes(file.text.as_bytes()).0[..4].iter().map(|byte| format!("{byte:02x}")).collect();
     Path::new(&format!("{PREFIX}{digest}")).join(file.path)
-}
-
-fn cache_folder() -> io::Result<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let folder = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-    let folder = folder.or_else(|| Some(env::home_dir()?.join(".cache")));
-    folder.ok_or_else(|| io::Error::other("there is no home folder; set XDG_CACHE_HOME"))
 }

@@ -15,6 +15,7 @@ use strict_syntax::{Rule, Span, parse_outline};
 use strict_testing::{Recorded, Runner};
 
 use crate::UsageError;
+use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
 use crate::cache::Ledger;
 use crate::files::{EMBEDDED, Files};
@@ -72,6 +73,9 @@ pub(crate) struct Session<'a> {
     arena: &'a Bump,
     options: &'a Options<'a>,
     pass: Pass,
+    world: World,
+    /// The folder that the runner's host was made for, from the root.
+    host_folder: &'a str,
     pub runner: Runner<'a>,
     pub findings: Findings,
     pub ledger: Option<Ledger<'a>>,
@@ -79,16 +83,26 @@ pub(crate) struct Session<'a> {
     pub on_checked: Option<OnChecked<'a>>,
 }
 
+/// What a session's tests reach outside.
+#[derive(Clone, Copy)]
+enum World {
+    Sandbox,
+    System,
+    SystemWithoutInput,
+    /// The host that the session was given, for all files.
+    Given,
+}
+
 /// Gets a file's problems before its tests start.
 type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
-        let host: Box<dyn Host> = match pass {
-            Pass::Unit | Pass::Gather => Box::new(Sandbox::new(files.root())),
-            Pass::Slow => Box::new(SystemHost::in_folder(files.root())),
+        let (world, host): (_, Box<dyn Host>) = match pass {
+            Pass::Unit | Pass::Gather => (World::Sandbox, Box::new(Sandbox::new(files.root()))),
+            Pass::Slow => (World::System, Box::new(SystemHost::in_folder(files.root()))),
         };
-        let mut session = Session::with_host(files, arena, options, pass, host);
+        let mut session = Session { world, ..Session::with_host(files, arena, options, pass, host) };
         if options.record != Record::Nothing {
             let only = options.recorded_file;
             session
@@ -103,7 +117,7 @@ impl<'a> Session<'a> {
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
         let mut session = Session::with_host(files, arena, options, Pass::Unit, Box::new(ledger.sandbox(files)));
         session.runner.program().track_inputs();
-        session.ledger = Some(ledger);
+        (session.world, session.ledger) = (World::Sandbox, Some(ledger));
         session
     }
 
@@ -111,7 +125,8 @@ impl<'a> Session<'a> {
         let mut runner = Runner::for_tests(files, arena, host);
         runner.stop_when(options.cancelled);
         let (findings, ledger, gathered, on_checked) = Default::default();
-        Session { files, arena, options, pass, runner, findings, ledger, gathered, on_checked }
+        let (world, host_folder) = (World::Given, "");
+        Session { files, arena, options, pass, world, host_folder, runner, findings, ledger, gathered, on_checked }
     }
 
     pub fn finish(mut self) -> Findings {
@@ -131,6 +146,7 @@ impl<'a> Session<'a> {
             let after = left_out.partition_point(|method| method.start <= span.start);
             after > 0 && span.start < left_out[after - 1].end && span.end > 0
         };
+        self.enter_folder_of(file);
         let checked = self.runner.program().check_file(file);
         self.runner.record_file(file);
         let wants_all = self.options.selection.skips_slow_tests();
@@ -163,6 +179,7 @@ impl<'a> Session<'a> {
 
     /// Runs those of the file's tests that are chosen and belong to the pass.
     pub fn run_chosen(&mut self, file: FileId, is_chosen: impl Fn(&Test) -> bool) -> FileReport {
+        self.enter_folder_of(file);
         let (source, mut report) = (self.files.source(file), FileReport::default());
         let (tests, wants_slow) = (self.runner.program().check_file(file).tests, self.pass == Pass::Slow);
         for test in tests.iter().filter(|test| test.slow == wants_slow && is_chosen(test)) {
@@ -173,7 +190,28 @@ impl<'a> Session<'a> {
 
     /// For slow tests in a server, whose standard input carries its protocol.
     pub fn close_input(&mut self) {
-        self.runner.replace_host(Box::new(SystemHost::in_folder(self.files.root()).without_input()));
+        self.world = World::SystemWithoutInput;
+        self.renew_host();
+    }
+
+    /// Lets the tests that follow find paths beside this file.
+    fn enter_folder_of(&mut self, file: FileId) {
+        let folder = self.files.folder_from_root(file);
+        if std::mem::replace(&mut self.host_folder, folder) != folder {
+            self.renew_host();
+        }
+    }
+
+    fn renew_host(&mut self) {
+        let (root, folder) = (self.files.root(), self.host_folder);
+        let host = match (self.world, &self.ledger) {
+            (World::Sandbox, Some(ledger)) => beside(folder, ledger.sandbox(self.files)),
+            (World::Sandbox, None) => beside(folder, Sandbox::new(root)),
+            (World::System, _) => beside(folder, SystemHost::in_folder(root)),
+            (World::SystemWithoutInput, _) => beside(folder, SystemHost::in_folder(root).without_input()),
+            (World::Given, _) => return,
+        };
+        self.runner.replace_host(host);
     }
 
     fn finish_file(&self) {

@@ -1,17 +1,13 @@
-//! Caches that are cut short or have bytes flipped, with and without a checksum that fits.
+//! Caches that are cut short or have bytes flipped, with and without a checksum and a signature that fit.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use strict_project::{BackEnd, Caching, Ending, Execution, Options, UsageError};
-use xxhash_rust::xxh3::xxh3_128;
+use strict_project::{BackEnd, Caching, Ending, Execution, Options, UsageError, cache_with_body};
 
 use crate::project::Project;
 use crate::{assert_same, options, test};
-
-/// After the mark and the compiler's identity.
-const CHECKSUM: std::ops::Range<usize> = 24..40;
 
 fn flip(bytes: &mut [u8], rng: &mut Rng) {
     let position = rng.usize(..bytes.len());
@@ -19,13 +15,11 @@ fn flip(bytes: &mut [u8], rng: &mut Rng) {
 }
 
 fn flipped_under_a_repaired_checksum(whole: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let mut bytes = whole.to_vec();
+    let mut body = whole[cache_with_body(&[]).len()..].to_vec();
     // The inputs come first, and are a small part of a cache that holds a program.
-    let end = if rng.bool() { bytes.len() } else { bytes.len().min(600) };
-    (0..rng.u32(1..3)).for_each(|_| flip(&mut bytes[CHECKSUM.end..end], rng));
-    let checksum = xxh3_128(&bytes[CHECKSUM.end..]);
-    bytes[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
-    bytes
+    let end = if rng.bool() { body.len() } else { body.len().min(560) };
+    (0..rng.u32(1..3)).for_each(|_| flip(&mut body[..end], rng));
+    cache_with_body(&body)
 }
 
 fn cached_project(rng: &mut Rng) -> (Project, Vec<(PathBuf, Vec<u8>)>) {
@@ -100,7 +94,9 @@ fn flips_under_a_repaired_checksum_never_crash_a_program() {
         fs::write(&cache, flipped_under_a_repaired_checksum(&whole, rng)).unwrap();
         match run(&cache) {
             Ok(_) => ran += 1,
-            Err(UsageError::UnusableCache(..) | UsageError::NoProgramInCache(_)) => refused += 1,
+            Err(
+                UsageError::UnusableCache(..) | UsageError::NoProgramInCache(_) | UsageError::ProgramLeftOutOfCache(_),
+            ) => refused += 1,
             Err(other) => panic!("{other}"),
         }
     }

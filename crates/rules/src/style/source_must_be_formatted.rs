@@ -1,6 +1,6 @@
 //! Text that `format` would change.
 
-use strict_format::{format_parsed, format_statements};
+use strict_format::{differs_only_in_line_ends, format_parsed, format_statements};
 use strict_syntax::{Lines, Rule, Span};
 
 use super::Style;
@@ -12,9 +12,9 @@ pub(super) const STYLE: Style = Style {
     rule: Rule::SourceMustBeFormatted,
     check,
     explanation: Explanation {
-        text: "Source has one layout: UTF-8 without a byte order mark, LF line ends, no blank lines, tabs for\n\
-            indentation, and single spaces around operators. A file is reported once, at its first difference.\n\
-            `strict format` and `--fix` repair all of it.",
+        text: "Source has one layout: UTF-8 without a byte order mark, no blank lines, tabs for indentation, and\n\
+            single spaces around operators. Lines end in LF, or in the CRLF that git may give them. A file is\n\
+            reported once, at its first difference. `strict format` and `--fix` repair all of it.",
         wrong: Example::Files(&[("Square", "has side Number\nArea=side*side")]),
         right: Example::Files(&[("Square", "has side Number\nArea = side * side")]),
     },
@@ -29,7 +29,15 @@ fn check(review: &mut Review) {
         return check_block(review, written);
     }
     let formatted = format_parsed(written, review.index.outline, |method, _| review.methods()[method].statements);
-    let Some(formatted) = formatted.ok().filter(|formatted| formatted != written) else { return };
+    let Some(formatted) = formatted.ok().filter(|formatted| !differs_only_in_line_ends(written, formatted)) else {
+        return;
+    };
+    // Otherwise the first line end would be taken for the difference.
+    let formatted = if written.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
+        formatted.replace('\n', "\r\n")
+    } else {
+        formatted
+    };
     let start = written.floor_char_boundary(same_length(written.bytes(), formatted.bytes()));
     let same_end = same_length(written[start..].bytes().rev(), formatted[start..].bytes().rev());
     let same_end = written.len() - written.ceil_char_boundary(written.len() - same_end);
@@ -38,7 +46,9 @@ fn check(review: &mut Review) {
     let rest = written[start..].split('\n').next().unwrap_or_default();
     let message = match (before.trim_ascii(), rest.trim_ascii()) {
         ("", "") => "this line is blank",
-        _ if rest.starts_with('\r') => "this line ends in a carriage return",
+        _ if rest.starts_with('\r') || (rest.is_empty() && formatted[start..].starts_with('\r')) => {
+            "this line has another line end than the layout"
+        }
         ("", _) => "this line is not indented by tabs",
         (_, "") => "this line ends in blanks",
         _ => "the spacing here is not the usual one",

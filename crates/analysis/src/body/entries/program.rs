@@ -48,10 +48,12 @@ impl<'a> Checker<'_, 'a> {
                 && let Some(list) = self.listed_type(only)
             {
                 let element = self.element_type(list).unwrap_or(TypeId::UNKNOWN);
-                let all = self
-                    .map_elements(arguments, list, |checker, text| Some(checker.parsed_argument(text, element)))
-                    .unwrap_or(arguments);
-                let all = self.converted(all, only.wanted.exact().unwrap_or(list));
+                let wanted = only.wanted.exact().unwrap_or(list);
+                let all = self.naming_parameter(only, wanted, |checker| {
+                    let parse = |checker: &mut Self, text| Some(checker.parsed_argument(text, element));
+                    let all = checker.map_elements(arguments, list, parse).unwrap_or(arguments);
+                    checker.converted(all, wanted)
+                });
                 steps.push(self.run(chosen, [(0, all)].into_iter().collect()));
                 continue;
             }
@@ -60,7 +62,11 @@ impl<'a> Checker<'_, 'a> {
             for given in required..=parameters.len() {
                 let parse = |(position, parameter): (u32, &Parameter)| {
                     let text = self.element(arguments, self.number(f64::from(position)), TypeId::TEXT);
-                    (position, self.parsed_argument(text, parameter.wanted.exact().unwrap_or(TypeId::TEXT)))
+                    let wanted = parameter.wanted.exact().unwrap_or(TypeId::TEXT);
+                    (
+                        position,
+                        self.naming_parameter(parameter, wanted, |checker| checker.parsed_argument(text, wanted)),
+                    )
                 };
                 let bound = (0..).zip(&parameters[..given]).map(parse).collect();
                 let run = self.run(chosen, bound);
@@ -95,6 +101,24 @@ impl<'a> Checker<'_, 'a> {
             TypeId::NUMBER => self.leave(result),
             _ => self.sequence(&[result, self.leave(self.number(0.0))]),
         }
+    }
+
+    /// If the parsing fails, the program says for which parameter, and then ends with the error and its trace.
+    fn naming_parameter(
+        &mut self,
+        parameter: &Parameter,
+        ty: TypeId,
+        parse: impl FnOnce(&mut Self) -> Node<'a>,
+    ) -> Node<'a> {
+        let parsed = self.catching(parse);
+        if ty == TypeId::TEXT || ty == TypeId::TEXTS {
+            return parsed;
+        }
+        let complaint = format!("The parameter `{}` of `Run` takes {}.", parameter.name, self.a(ty));
+        self.attempt(parsed, parsed.ty, |checker, error| {
+            let complain = checker.primitive(Primitive::LoggerLogError, &[checker.text(&complaint)], TypeId::NOTHING);
+            checker.sequence(&[complain, checker.raise(error)])
+        })
     }
 
     fn parsed_argument(&mut self, text: Node<'a>, ty: TypeId) -> Node<'a> {

@@ -383,6 +383,11 @@ impl<'a> Checker<'_, 'a> {
             _ if self.section.is_some_and(|section| section.declares_before(call.name)) => {
                 Some(format!("a name ends with its block: declare `mutable {text} = ...` above that block"))
             }
+            _ if text.starts_with(|first: char| first.is_ascii_uppercase())
+                && let Some(reason) = self.program.sources.why_left_out(text) =>
+            {
+                Some(reason)
+            }
             // A slip in one of the user's own names is likelier than a habit.
             _ if call.arguments.is_empty()
                 && let Some(near) = near_name(text, &known[..own_names]) =>

@@ -92,10 +92,11 @@ impl<'a> Checker<'_, 'a> {
             // The header has been blamed already.
             StatementKind::Primitive(_) if !self.problems.is_empty() => return self.unknown(),
             StatementKind::Primitive(_) => {
-                return self.error(
+                return self.error_with_hint(
                     Rule::PrimitiveMismatch,
                     self.span,
                     "only a method of the base library can end in `primitive`",
+                    Some("to work on a base library that you trust, pass `--base-library`"),
                 );
             }
         };

@@ -1,0 +1,49 @@
+//! The files that reports are written to. A report replaces only an earlier one of its kind.
+
+use std::path::Path;
+
+use strict_project::{OutputPath, UsageError};
+
+/// Every page that Strict has written starts so, and soon has this policy.
+const PAGE_START: &str = "<!doctype html>\n<html lang=en><meta charset=utf-8>\n";
+const PAGE_POLICY: &str = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';";
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Lcov,
+    Html,
+}
+
+pub struct ReportFile<'a> {
+    path: &'a Path,
+    /// The file or folder that the command names.
+    subject: &'a Path,
+    kind: Kind,
+}
+
+impl<'a> ReportFile<'a> {
+    /// Refuses a wrong place before any work is done.
+    pub fn new(path: &'a Path, subject: &'a Path, kind: Kind) -> Result<Self, UsageError> {
+        OutputPath::new(path, subject)?.check_report(kind.recogniser())?;
+        Ok(ReportFile { path, subject, kind })
+    }
+
+    /// Looks again, since a slow test may have put something there.
+    pub fn write(&self, text: &str) -> Result<(), UsageError> {
+        OutputPath::new(self.path, self.subject)?.write_report(text, self.kind.recogniser())
+    }
+}
+
+impl Kind {
+    fn recogniser(self) -> fn(&[u8]) -> bool {
+        match self {
+            Kind::Lcov => |start| start.starts_with(b"TN:") || start.starts_with(b"SF:"),
+            Kind::Html => is_our_page,
+        }
+    }
+}
+
+fn is_our_page(start: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(start);
+    start.starts_with(PAGE_START) && start.contains(PAGE_POLICY)
+}
