@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_library::{BASE, BUNDLED};
 
-use super::nearest::Nearest;
+use super::nearest::Namesakes;
 use super::{EMBEDDED, Files, FolderId, Home, Walk, boundary, target};
 
 impl Sources for Files {
@@ -100,20 +100,15 @@ impl Files {
 
     fn nearest_in_project(&self, own: &Path, name: &str, package: &Path) -> Vec<FileId> {
         let named = self.everywhere().get(name).map_or(&[][..], Vec::as_slice);
-        let candidates = named.iter().filter_map(|&file| Some((self.folder_path(file)?, file)));
+        let folder_of = |file| self.folder_path(file).expect("a project's types lie in folders");
         // Without their primitives, the sources of a bundled package would only hide the one that works.
         let is_usable = |folder| target::allows_base_libraries() || !target::is_bundled_package(folder);
-        let candidates = candidates.filter(|&(folder, _)| folder.ends_with(package) && is_usable(folder));
+        let usable = named.iter().map(|&file| (folder_of(file), file)).filter(|&(folder, _)| is_usable(folder));
         if named.len() < 2 {
-            return candidates.map(|(_, file)| file).collect();
+            return usable.filter(|(folder, _)| folder.ends_with(package)).map(|(_, file)| file).collect();
         }
-        let mut known = self.nearest.lock().expect("no thread panics while it holds the index");
-        let nearest = known.entry((name.into(), package.into())).or_insert_with(|| {
-            let mut nearest = Nearest::default();
-            candidates.for_each(|(folder, file)| nearest.add(folder, file));
-            nearest
-        });
-        nearest.to(own).to_vec()
+        let mut known = self.namesakes.lock().expect("no thread panics while it holds the index");
+        known.entry(name.into()).or_insert_with(|| Namesakes::new(usable)).nearest(own, package, folder_of).to_vec()
     }
 
     fn is_on_disk(&self) -> bool {

@@ -28,7 +28,7 @@ use strict_syntax::{Rule, Span};
 
 use crate::digest::Digest;
 pub use left_out::left_out_of_project;
-use nearest::Nearest;
+use nearest::Namesakes;
 pub use output::OutputPath;
 pub(crate) use output::start_of;
 use read::Content;
@@ -61,8 +61,8 @@ pub(crate) struct Files {
     type_names: [OnceLock<Vec<String>>; 2],
     /// Of the root, once something has needed it.
     walk: OnceLock<Walk>,
-    /// By a type's name and the package that was written before it, for the names that several types have.
-    nearest: Mutex<FxHashMap<(Box<str>, PathBuf), Nearest>>,
+    /// For the names that several types have.
+    namesakes: Mutex<FxHashMap<Box<str>, Namesakes>>,
     /// By a type's name, why its source is not one of the project's.
     missing_types: OnceLock<FxHashMap<Box<str>, String>>,
     project_digest: OnceLock<Digest>,
@@ -120,7 +120,7 @@ impl Files {
             everywhere: OnceLock::new(),
             type_names: Default::default(),
             walk: OnceLock::new(),
-            nearest: Mutex::default(),
+            namesakes: Mutex::default(),
             missing_types: OnceLock::new(),
             project_digest: OnceLock::new(),
             project_size: OnceLock::new(),

@@ -57,7 +57,7 @@ impl Files {
         listing.insert(listing.partition_point(|&other| *self.name(other) < *path.name), file);
         self.folders.get_mut(folder.0).expect("ids come from this list").files = Ok(listing).into();
         self.everywhere.take();
-        (self.type_names, self.nearest) = Default::default();
+        (self.type_names, self.namesakes) = Default::default();
         file
     }
 }
