@@ -21,6 +21,7 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "EndOfInput",
     "FileNotFound",
     "IndexOutOfRange",
+    "InexactNumber",
     "InputOutputFailed",
     "InputOutputMustBeSlow",
     "InvalidByte",

@@ -46,7 +46,7 @@ pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_
 pub use memory::pages::shed_idle_pages;
 pub use memory::statics::Statics;
 pub use memory::words::{box_payload, box_shape, elements, empty_list, fields, is_unique, length, read_text, retain};
-pub use number::text::{NumberText, parse_number};
+pub use number::text::{NumberText, loses_digits, parse_number};
 pub use outside::files::draft::Draft;
 pub use outside::files::replace::replace_file;
 pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};

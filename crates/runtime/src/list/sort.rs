@@ -1,4 +1,4 @@
-//! Stable sorting of lists whose elements are naturally ordered. In these methods `shape` is that of the list.
+//! Stable sorting and the extremes of lists whose elements are naturally ordered. In these methods `shape` is that of the list.
 
 use std::cmp::Ordering;
 
@@ -32,6 +32,28 @@ impl Runtime {
     pub(crate) fn order(&mut self, list: List, shape: ShapeId) -> Outcome<List> {
         let positions = self.sorted_positions(list, shape)?;
         self.list_of_numbers(positions.len(), positions.iter().map(|&position| f64::from(position)))
+    }
+
+    /// The position of the first element that no other lies beyond, in the direction of `Less` or `Greater`.
+    /// An element that starts with NaN is the extreme in both.
+    pub(crate) fn extreme(&mut self, list: List, shape: ShapeId, beyond: Ordering) -> Outcome<usize> {
+        self.checked_position(0.0, list.length())?;
+        self.charge_elements(list.length())?;
+        let (element, words) = (self.shapes.element(shape), list.words());
+        if self.shapes.representation(element) == Representation::Number {
+            return Ok(extreme_number(list, if beyond.is_gt() { 1.0 } else { -1.0 }));
+        }
+        let mut found = 0;
+        for (position, &word) in words.iter().enumerate() {
+            if starts_with_nan(&self.shapes, Part { word, shape: element }) {
+                return Ok(position);
+            }
+            let order = self.comparison().order(word, words[found], element);
+            if self.or_stop(order)? == beyond {
+                found = position;
+            }
+        }
+        Ok(found)
     }
 
     fn charge_sorting(&mut self, length: usize) -> Outcome<()> {
@@ -72,6 +94,25 @@ impl Runtime {
         self.or_stop(result)?;
         Ok(positions)
     }
+}
+
+/// The position of the first NaN, or else of the first number that is largest when multiplied by `sign`.
+fn extreme_number(list: List, sign: f64) -> usize {
+    let (mut found, mut largest) = (0, f64::NEG_INFINITY);
+    for (position, number) in list.numbers().enumerate() {
+        if number.is_nan() {
+            return position;
+        }
+        if number * sign > largest {
+            (found, largest) = (position, number * sign);
+        }
+    }
+    found
+}
+
+fn starts_with_nan(shapes: &Shapes, part: Part) -> bool {
+    // The start of no text has these bits, since they are not UTF-8.
+    start_of(shapes, part) == Some(start_of_number(f64::NAN))
 }
 
 fn sort_numbers(words: &mut [Word]) {

@@ -6,6 +6,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use crate::number::text::NumberText;
 use crate::runtime::{Outcome, Runtime};
+use crate::text::Text;
 
 const TWO_TO_THE_51: f64 = (1u64 << 51) as f64;
 
@@ -87,6 +88,13 @@ pub fn bits(number: f64) -> i64 {
     if number.abs() < WRAP / 2.0 { number as i64 } else { (number % WRAP) as i128 as i64 }
 }
 
+/// Whether an operation on `bits` gives the Number that it would on integers of any size.
+fn keeps_every_bit(left: f64, right: f64, operation: fn(i128, i128) -> i128) -> bool {
+    const WIDEST: f64 = (1u128 << 127) as f64;
+    let result = operation(bits(left).into(), bits(right).into()) as f64;
+    left.abs() < WIDEST && right.abs() < WIDEST && result as i128 == operation(left as i128, right as i128)
+}
+
 /// Whether a test line takes two numbers for the same.
 pub fn matches(left: f64, right: f64) -> bool {
     if left == right {
@@ -106,8 +114,17 @@ pub fn to_single(number: f64) -> f64 {
     f64::from(number as f32)
 }
 
-/// Rounds halves up. What is written as a half counts as one, so 1.005 gives 1.01 although its double lies below.
+/// To decimals, halves go away from zero, so that a refund rounds as its charge does. To whole numbers they go up.
 pub fn round(number: f64, decimals: f64) -> f64 {
+    if decimals >= 1.0 { round_away_from_zero(number, decimals) } else { round_half_up(number, decimals) }
+}
+
+pub(crate) fn round_away_from_zero(number: f64, decimals: f64) -> f64 {
+    round_half_up(number.abs(), decimals).copysign(number) + 0.0
+}
+
+/// What is written as a half counts as one, so 1.005 gives 1.01 although its double lies below.
+fn round_half_up(number: f64, decimals: f64) -> f64 {
     let decimals = (decimals as i32).clamp(-308, 308);
     let unit = 10f64.powi(decimals.abs());
     let unscale = |scaled: f64| match decimals {
@@ -220,6 +237,20 @@ impl Runtime {
     #[inline]
     pub fn modulo(&mut self, left: f64, right: f64) -> Outcome<f64> {
         if right == 0.0 { Err(self.raise_modulo_by_zero()) } else { Ok(modulo(left, right)) }
+    }
+
+    /// Fails unless `and`, `or` or `xor`, as `operator` says, has an exact result.
+    pub(crate) fn check_bits(&mut self, left: f64, operator: Text, right: f64) -> Outcome<()> {
+        let operation: fn(i128, i128) -> i128 = match operator.as_ascii() {
+            Some("and") => |left, right| left & right,
+            Some("or") => |left, right| left | right,
+            _ => |left, right| left ^ right,
+        };
+        if keeps_every_bit(left, right, operation) {
+            return Ok(());
+        }
+        let detail = format!("{} {operator} {} has no exact result", NumberText::new(left), NumberText::new(right));
+        Err(self.raise_named("InexactNumber", &detail))
     }
 
     pub(crate) fn round_to_step(&mut self, number: f64, step: f64, rounding: Rounding) -> Outcome<f64> {

@@ -134,13 +134,53 @@ pub fn parse_number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+/// Whether the text spells out a whole number, such as an id, whose digits the number that it was read as has lost.
+/// Both a Number's exact digits and those of its `to Text` count as its own.
+pub fn loses_digits(text: &str, number: f64) -> bool {
+    if number.abs() < (1u64 << 53) as f64 {
+        return false;
+    }
+    let unsigned = text.trim().trim_start_matches(['+', '-', '0']);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let is_whole = whole.bytes().all(|byte| byte.is_ascii_digit()) && fraction.bytes().all(|byte| byte == b'0');
+    is_whole && whole != format!("{}", number.abs()) && whole != format!("{:.0}", number.abs())
+}
+
+/// The shortest digits that read back as the number, padded with zeros or rounded to so many decimals.
+fn with_decimals(number: f64, decimals: usize) -> String {
+    let shortest = format!("{}", number.abs());
+    let (whole, fraction) = shortest.split_once('.').unwrap_or((&shortest, ""));
+    let mut digits = format!("{whole}{fraction:0<decimals$.decimals$}");
+    if fraction.as_bytes().get(decimals).is_some_and(|&dropped| dropped >= b'5') {
+        // Something was dropped, so fewer than 17 of the digits are significant.
+        let next = digits.parse::<u64>().map_or(0, |kept| kept + 1);
+        digits = format!("{next:0width$}", width = digits.len());
+    }
+    if decimals > 0 {
+        digits.insert(digits.len() - decimals, '.');
+    }
+    let is_negative = number < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9'));
+    if is_negative { format!("-{digits}") } else { digits }
+}
+
 impl Runtime {
     pub(crate) fn parse_number(&mut self, text: Text) -> Outcome<f64> {
-        let number = match text.as_ascii() {
-            Some(ascii) => self.charge_characters(ascii.len()).map(|()| parse_number(ascii))?,
-            None => parse_number(&self.utf8(text)?),
+        let decoded;
+        let content = match text.as_ascii() {
+            Some(ascii) => self.charge_characters(ascii.len()).map(|()| ascii)?,
+            None => {
+                decoded = self.utf8(text)?;
+                &decoded
+            }
         };
-        number.ok_or_else(|| self.raise_named("InvalidNumber", &excerpt(text)))
+        match parse_number(content) {
+            Some(number) if !loses_digits(content, number) => Ok(number),
+            Some(_) => {
+                let detail = format!("{} has more digits than a Number holds", excerpt(text));
+                Err(self.raise_named("InvalidNumber", &detail))
+            }
+            None => Err(self.raise_named("InvalidNumber", &excerpt(text))),
+        }
     }
 
     pub(crate) fn fixed(&mut self, number: f64, decimals: f64) -> Outcome<Text> {
@@ -151,8 +191,10 @@ impl Runtime {
         if !number.is_finite() {
             return self.text_of(&NumberText::new(number));
         }
-        let (rounded, decimals) = (number::round(number, decimals), decimals as usize);
-        let Some(whole) = scaled(rounded, decimals) else { return self.text_of(&format!("{rounded:.decimals$}")) };
+        let rounded = number::round_away_from_zero(number, decimals);
+        // Arithmetic is exact only for few digits, so more are rounded as text.
+        let (source, decimals) = (if decimals < 0.0 { rounded } else { number }, decimals as usize);
+        let Some(whole) = scaled(rounded, decimals) else { return self.text_of(&with_decimals(source, decimals)) };
         let mut text = NumberText::default();
         text.write_scaled(whole, decimals);
         self.text_of(&text)

@@ -1,5 +1,7 @@
 //! Every primitive: its name, its signature and what it does.
 
+use std::cmp::Ordering;
+
 use super::declare::types::*;
 use super::declare::{Conduct, Crossing};
 use super::{Parameter, PrimitiveFunction, ShapeArgument, Signature};
@@ -38,6 +40,9 @@ primitives! {
     NumberAnd(left: Number, right: Number) -> Number = (number::bits(left) & number::bits(right)) as f64;
     NumberOr(left: Number, right: Number) -> Number = (number::bits(left) | number::bits(right)) as f64;
     NumberXor(left: Number, right: Number) -> Number = (number::bits(left) ^ number::bits(right)) as f64;
+    /// Fails unless the operator, one of the three above, has an exact result.
+    NumberCheckBits(left: Number, operator: Text, right: Number) -> Boolean Fails
+        = runtime.check_bits(left, operator, right).map(|()| true)?;
     NumberFloor(number: Number) -> Number = number::floor(number);
     NumberCeiling(number: Number) -> Number = -number::floor(-number);
     NumberAbsolute(number: Number) -> Number = number.abs();
@@ -76,6 +81,8 @@ primitives! {
     CharacterToText(code: Character) -> Text Fails = runtime.checked_character(code).and_then(|it| runtime.letter(it))?;
     CharacterUpper(code: Character) -> Character = character_in_case(code, Case::Upper);
     CharacterLower(code: Character) -> Character = character_in_case(code, Case::Lower);
+    CharacterIsUpper(code: Character) -> Boolean = character_of(code).is_some_and(char::is_uppercase);
+    CharacterIsLower(code: Character) -> Boolean = character_of(code).is_some_and(char::is_lowercase);
     CharacterIsLetter(code: Character) -> Boolean = character_of(code).is_some_and(char::is_alphabetic);
 
     TextJoin(text: Consumed<Text>, other: Text) -> Text = runtime.join_texts(text, other)?;
@@ -121,9 +128,10 @@ primitives! {
     TextTrimEnd(text: Text) -> Text = runtime.trim(text, Ends::End)?;
     TextUpper(text: Text) -> Text = runtime.text_in_case(text, Case::Upper)?;
     TextLower(text: Text) -> Text = runtime.text_in_case(text, Case::Lower)?;
+    TextCapitalize(text: Text) -> Text = runtime.capitalize(text)?;
     TextBytes(text: Text) -> Numbers = runtime.utf8(text).and_then(|it| runtime.list_of_bytes(it.as_bytes()))?;
     TextFromUtf8(bytes: Numbers) -> Text Fails
-        = runtime.checked_bytes(bytes).and_then(|bytes| runtime.decode(&bytes, "the list"))?;
+        = runtime.checked_bytes(bytes).and_then(|bytes| runtime.decode(&bytes))?;
 
     ListLength(list: List) -> Number = list.length() as f64;
     ListAppend(list: Consumed<List>, element: Consumed<Element>) -> List = runtime.append(list, element)?;
@@ -156,9 +164,11 @@ primitives! {
     ListRemoveAll(list: Consumed<List>, unwanted: List; shape: OfFirst) -> List
         = runtime.remove_elements(list, unwanted, shape)?;
     ListUnique(list: Consumed<List>; shape: OfFirst) -> List = runtime.remove_repeats(list, shape)?;
-    /// For a naturally ordered list, as is `ListOrder`.
+    /// For a naturally ordered list, as are the next three.
     ListSorted(list: Consumed<List>; shape: OfFirst) -> List = runtime.sort(list, shape)?;
     ListOrder(list: List; shape: OfFirst) -> Numbers = runtime.order(list, shape)?;
+    ListLargest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Greater)? as f64;
+    ListSmallest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Less)? as f64;
     ListSum(list: Numbers) -> Number
         = runtime.charge_elements(list.length()).map(|()| list.numbers().fold(0.0, |sum, next| sum + next))?;
 

@@ -127,12 +127,11 @@ impl Runtime {
         Ok(bytes)
     }
 
-    /// `source` names the bytes in the error.
-    pub(crate) fn decode(&mut self, bytes: &[u8], source: &str) -> Outcome<Text> {
+    pub(crate) fn decode(&mut self, bytes: &[u8]) -> Outcome<Text> {
         match str::from_utf8(bytes) {
             Ok(content) => self.text_of(content),
             Err(error) => {
-                let detail = format!("byte {} of {source} is not UTF-8", error.valid_up_to());
+                let detail = format!("byte {} of the list is not UTF-8", error.valid_up_to());
                 Err(self.raise_named("InvalidEncoding", &detail))
             }
         }

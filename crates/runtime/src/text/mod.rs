@@ -3,6 +3,7 @@
 pub(crate) mod change;
 pub(crate) mod forms;
 pub(crate) mod search;
+mod title_case;
 
 use std::cmp::Ordering;
 use std::fmt::{self, Write};

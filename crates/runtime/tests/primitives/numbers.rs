@@ -46,7 +46,7 @@ fn whole_numbers_print_each_digit() {
 }
 
 #[test]
-fn few_decimals_print_as_the_standard_library_has_them() {
+fn fixed_rounds_the_digits_that_the_standard_library_prints() {
     let (mut random, mut harness) = (Rng::with_seed(3), Harness::new());
     for _ in 0..30_000 {
         let whole = random.i64(..) >> random.u32(8..64);
@@ -56,7 +56,14 @@ fn few_decimals_print_as_the_standard_library_has_them() {
             assert_eq!(&*NumberText::new(given), given.to_string());
         }
         let decimals = random.u8(0..12);
-        let expected = format!("{:.*}", decimals.into(), round(given, decimals.into()));
+        let shortest = given.abs().to_string();
+        let (before, after) = shortest.split_once('.').unwrap_or((&shortest, ""));
+        let places = usize::from(decimals);
+        let tenths: u128 = format!("{before}{after:0<0$.0$}", places + 1).parse().unwrap();
+        let (units, one) = ((tenths + 5) / 10, 10u128.pow(decimals.into()));
+        let sign = if given < 0.0 && units > 0 { "-" } else { "" };
+        let fraction = if places == 0 { String::new() } else { format!(".{:0places$}", units % one) };
+        let expected = format!("{sign}{}{fraction}", units / one);
         assert_eq!(harness.text_from(NumberFixed, &[number(given), number(decimals)]), expected);
     }
 }
@@ -115,14 +122,14 @@ fn test_lines_tolerate_only_noise() {
 }
 
 #[test]
-fn halves_round_up() {
+fn halves_round_up_to_whole_numbers_and_away_from_zero_to_decimals() {
     let cases = [(4.5, 0, 5.0), (-4.5, 0, -4.0), (0.49999999999999994, 0, 0.0), (1.005, 2, 1.01), (1250.0, -2, 1300.0)];
     for (number, decimals, rounded) in cases.into_iter().chain([(0.1, 400, 0.1), (1e300, 20, 1e300), (7.0, -400, 0.0)])
     {
         assert_eq!(round(number, f64::from(decimals)), rounded, "{number}");
     }
     let mut harness = Harness::new();
-    for (value, decimals, text) in [(7.5, 3, "7.500"), (-0.004, 2, "0.00"), (2.5, 0, "3"), (-1.255, 2, "-1.25")] {
+    for (value, decimals, text) in [(7.5, 3, "7.500"), (-0.004, 2, "0.00"), (2.5, 0, "3"), (-1.255, 2, "-1.26")] {
         assert_eq!(harness.text_from(NumberFixed, &[number(value), number(decimals)]), text);
     }
     assert!(harness.failure(NumberFixed, &[number(1), number(1e9)]).starts_with("DecimalOverflow"));

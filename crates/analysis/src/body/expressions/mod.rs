@@ -5,6 +5,7 @@ pub mod errors;
 pub mod indexing;
 pub mod names;
 pub mod operators;
+pub mod paths;
 
 use strict_runtime::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind};

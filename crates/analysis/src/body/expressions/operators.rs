@@ -24,9 +24,6 @@ fn is_logical(operator: Operator) -> bool {
 
 fn number_primitive(operator: Operator) -> Primitive {
     match operator {
-        Operator::Or => Primitive::NumberOr,
-        Operator::Xor => Primitive::NumberXor,
-        Operator::And => Primitive::NumberAnd,
         Operator::Less => Primitive::NumberLess,
         Operator::Greater => Primitive::NumberGreater,
         Operator::LessOrEqual => Primitive::NumberLessOrEqual,
@@ -37,9 +34,7 @@ fn number_primitive(operator: Operator) -> Primitive {
         Operator::Divide => Primitive::NumberDivide,
         Operator::Modulo => Primitive::NumberModulo,
         Operator::Power => Primitive::NumberPower,
-        Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn => {
-            unreachable!("equality is not arithmetic")
-        }
+        _ => unreachable!("equality and logic are not arithmetic"),
     }
 }
 
@@ -189,6 +184,8 @@ impl<'a> Checker<'_, 'a> {
         let is_order = operator.is_comparison();
         let result = if is_order { TypeId::BOOLEAN } else { TypeId::NUMBER };
         match (left.ty, right.ty) {
+            // The library checks that combined bits are exact.
+            (TypeId::NUMBER, TypeId::NUMBER) if matches!(operator, Operator::And | Operator::Or | Operator::Xor) => {}
             (TypeId::NUMBER, TypeId::NUMBER) => {
                 let operands =
                     if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
@@ -223,7 +220,7 @@ impl<'a> Checker<'_, 'a> {
             _ => {}
         }
         if operator == Operator::Add
-            && let Some(sum) = self.built_in_addition(left, right)
+            && let Some(sum) = self.refuse_unclear_path_sum(left, right).or_else(|| self.built_in_addition(left, right))
         {
             return Some(sum);
         }

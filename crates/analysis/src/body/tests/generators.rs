@@ -229,6 +229,8 @@ impl<'a> Checker<'_, 'a> {
 
     fn generated_union(&mut self, ty: TypeId, alternatives: &[TypeId], written: Written<'a>) -> Node<'a> {
         let mut present: Vec<TypeId> = alternatives.iter().copied().filter(|&each| each != TypeId::NOTHING).collect();
+        // No text that is drawn by chance would meet its constraint.
+        present.retain(|&each| !self.is_library_type(each, "JsonNumeral") || alternatives.len() <= 2);
         // The ids of declared types depend on the order of analysis.
         present.sort_by_cached_key(|&each| (each.min(TypeId::NUMBERS), self.type_name(each)));
         // Its name does too.
