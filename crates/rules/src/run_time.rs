@@ -62,6 +62,11 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "A position lies outside the list or text. Positions start at 0, and an empty list has no first or last element.",
     ),
     error(
+        "InexactNumber",
+        "The result needs whole numbers beyond 2^53, of which a Number holds only some. Keep the operands of `and`, `or`\n\
+         and `xor`, and the ends of a range, below that.",
+    ),
+    error(
         "InputOutputFailed",
         "The system could not read or write, for a reason that has no name of its own, such as a full disk. The\n\
          detail has the system's words.",
@@ -84,8 +89,8 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
     error("InvalidJson", "The text is not JSON, or nests more than 1,000 deep. The detail says where."),
     error(
         "InvalidNumber",
-        "A text that was to become a Number is not one. The detail shows it. To handle that, compare the result:\n\
-         `if parsed is InvalidNumber`.",
+        "A text that was to become a Number is not one, or is a whole number that would lose digits. To handle that,\n\
+         compare the result: `if parsed is InvalidNumber`.",
     ),
     error("InvalidTime", "The text is no date or time in the form `2026-03-01T12:00:00Z`, or there is no such time."),
     error("KeyNotFound", "The dictionary lacks the key. Ask first with `is in`, or give `Lookup` a fallback."),

@@ -23,7 +23,6 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "IndexOutOfRange",
     "InexactNumber",
     "InputOutputFailed",
-    "InputOutputMustBeSlow",
     "InvalidByte",
     "InvalidCharacter",
     "InvalidCommandLine",
