@@ -1,5 +1,6 @@
 //! Sends each kind of expression to its rules, and checks the small ones: literals and conditionals.
 
+pub mod bits;
 pub mod comparison;
 pub mod errors;
 pub mod indexing;

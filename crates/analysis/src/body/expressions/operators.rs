@@ -184,8 +184,9 @@ impl<'a> Checker<'_, 'a> {
         let is_order = operator.is_comparison();
         let result = if is_order { TypeId::BOOLEAN } else { TypeId::NUMBER };
         match (left.ty, right.ty) {
-            // The library checks that combined bits are exact.
-            (TypeId::NUMBER, TypeId::NUMBER) if matches!(operator, Operator::And | Operator::Or | Operator::Xor) => {}
+            (TypeId::NUMBER, TypeId::NUMBER) if matches!(operator, Operator::And | Operator::Or | Operator::Xor) => {
+                return Some(self.combined_bits(operator, left, right));
+            }
             (TypeId::NUMBER, TypeId::NUMBER) => {
                 let operands =
                     if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
