@@ -18,7 +18,7 @@ mod verdict;
 pub use compiled::CompiledTest;
 pub use entries::Locals;
 pub use failure::Failure;
-pub use mutation::{Patch, Search, Variants, Witness};
+pub use mutation::{Example, Patch, Search, Variants, Witness};
 pub use native_runner::NativeRunner;
 pub use recording::{
     Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,

@@ -73,7 +73,7 @@ pub(super) fn lines(probe: &Probe, values: &[&str], answer: &Answer) -> Vec<Stri
     lines
 }
 
-fn call(probe: &Probe, values: &[&str]) -> Option<String> {
+pub(super) fn call(probe: &Probe, values: &[&str]) -> Option<String> {
     let (receiver, arguments) = match values.split_first() {
         Some((instance, arguments)) if probe.has_instance => (as_operand(instance), arguments),
         None if probe.has_instance => return None,

@@ -1,5 +1,6 @@
 //! Patches a mutant into loaded code, and lets tests judge it within a budget that is scaled to the real code's.
 
+mod example;
 mod killing_test;
 mod search;
 
@@ -13,6 +14,7 @@ use crate::runner::{Memory, Runner};
 use crate::sampling::Machine;
 use crate::test::{TEST_BYTES, TEST_STEPS, judge};
 use crate::verdict::{Sampling, Verdict};
+pub use example::Example;
 pub use search::Search;
 
 /// The real code's steps are rounded up to this times a power of four.
