@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, it } from "node:test";
+import { Client as StatelessClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as StatelessTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { Home, strict } from "./setting.ts";
@@ -67,5 +69,18 @@ describe("strict mcp", () => {
     assert.match(await answerText("evaluate", { expression: 'File("new.txt").Write("x")' }), /InputOutputMustBeSlow/);
     assert.deepEqual(files(), filesAtStart);
     assert.equal(readFileSync(path.join(home.project, order), "utf8"), saved);
+  });
+});
+
+describe("strict mcp, with a client of revision 2026-07-28,", () => {
+  const stateless = new StatelessClient({ name: "strict-editor-tests", version: "1" }, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+  before(() => stateless.connect(new StatelessTransport({ command: strict, args: ["mcp", home.project], env: home.environment })));
+  after(() => stateless.close());
+
+  it("lists and calls its tools, and tests the files that use an unsaved text", async () => {
+    assert.equal(stateless.getServerVersion()?.name, "strict");
+    assert.equal((await stateless.listTools()).tools.length, 9);
+    const result = await stateless.callTool({ name: "test", arguments: { path: order, text: saved.replace("Net + tax", "Net - tax") } });
+    assert.partialDeepStrictEqual(result.structuredContent, { ok: false, failures: [{ file: order }, { file: "Orders/Receipt.strict" }] });
   });
 });

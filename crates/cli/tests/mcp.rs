@@ -394,13 +394,13 @@ fn malformed_messages_cost_only_themselves() {
 }
 
 #[test]
-fn a_batch_gets_one_response_and_calls_outlast_the_input() {
+fn a_batch_gets_one_response() {
     let mut client = Client::start(&[("Shop.strict", SHOP)], &[]);
     let call = json!({ "jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": { "name": "test" } });
     let (ping, note) =
         (json!({ "jsonrpc": "2.0", "id": 0, "method": "ping" }), json!({ "jsonrpc": "2.0", "method": "x" }));
     client.write(json!([call, note, ping]).to_string());
-    let [Value::Array(responses)] = &client.finish()[..] else { panic!("one array") };
+    let Some(Value::Array(responses)) = client.read() else { panic!("one array") };
     assert_eq!(responses.iter().map(|response| &response["id"]).collect::<Vec<_>>(), [&json!(0), &json!("a")]);
     assert_eq!(responses[1]["result"]["structuredContent"]["passed"], 4);
 }
@@ -420,4 +420,117 @@ fn a_call_ends_at_the_time_limit() {
     let mut client = Client::start(&[("Spin.strict", &long_work())], &["--time-limit", "1"]);
     assert!(client.refusal("test", json!({})).starts_with("this took more than 1 s"));
     assert_eq!(client.request("ping", Value::Null)["result"], json!({}));
+}
+
+#[test]
+fn the_end_of_the_input_stops_the_calls() {
+    let mut client = Client::start(&[("Spin.strict", &long_work())], &["--time-limit", "9999"]);
+    // More than run at once.
+    for _ in 0..6 {
+        client.send("tools/call", json!({ "name": "test" }));
+    }
+    let stopped = client.finish();
+    assert!(stopped.len() == 6 && stopped.iter().all(|each| each.to_string().contains("input has ended")));
+}
+
+#[test]
+fn a_request_of_the_stateless_revision_needs_no_handshake() {
+    let mut client = Client::start(&[("Shop.strict", SHOP)], &[]);
+    let meta = |version: &str| json!({ "io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {} });
+    let current = json!({ "_meta": meta("2026-07-28") });
+    let called = client.request("tools/call", json!({ "_meta": meta("2026-07-28"), "name": "test" }))["result"].take();
+    assert_eq!([&called["resultType"], &called["structuredContent"]["passed"]], [&json!("complete"), &json!(4)]);
+    assert_eq!(called["_meta"]["io.modelcontextprotocol/serverInfo"]["name"], "strict");
+    for method in ["server/discover", "tools/list"] {
+        let result = client.request(method, current.clone())["result"].take();
+        assert!(result["resultType"] == "complete" && result["ttlMs"].is_u64() && result["cacheScope"] == "public");
+    }
+    let versions = client.request("server/discover", current.clone())["result"]["supportedVersions"].take();
+    let unsupported = client.request("tools/list", json!({ "_meta": meta("2999-01-01") }))["error"].take();
+    assert_eq!((&versions[0], &unsupported["code"]), (&json!("2026-07-28"), &json!(-32022)));
+    assert_eq!(unsupported["data"], json!({ "supported": versions, "requested": "2999-01-01" }));
+    for (method, parameters, code) in [
+        ("server/discover", json!({}), -32602),
+        ("tools/list", json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } }), -32602),
+        ("tools/list", json!({ "_meta": meta("2026-07-28"), "cursor": "2" }), -32602),
+        ("ping", current.clone(), -32601),
+    ] {
+        assert_eq!(client.request(method, parameters)["error"]["code"], code, "{method}");
+    }
+    let id = client.send("subscriptions/listen", current);
+    let [granted, ended] = [(); 2].map(|()| client.read().unwrap());
+    assert_eq!(
+        granted["params"],
+        json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": id }, "notifications": {} })
+    );
+    assert_eq!(ended["result"]["_meta"]["io.modelcontextprotocol/subscriptionId"], id);
+    let older = client.request("initialize", json!({ "protocolVersion": "2026-07-28" }))["result"].take();
+    assert_eq!([&older["protocolVersion"], &older["resultType"]], [&json!("2025-11-25"), &Value::Null]);
+}
+
+#[test]
+fn a_request_that_cannot_be_read_is_answered_by_its_id() {
+    let mut client = Client::start(&[], &[]);
+    let (deep, long) = ("[".repeat(200) + &"]".repeat(200), format!("\"{}\"", "x".repeat(33 << 20)));
+    for argument in [br#""\ud83d""#, &b"\"\xff\""[..], b"1e999", deep.as_bytes(), long.as_bytes()] {
+        let start = br#"{"method":"tools/call","params":{"name":"evaluate","arguments":{"expression":"#;
+        client.write([start, argument, br#"}},"jsonrpc":"2.0","id":"last"}"#].concat());
+        let response = client.read().unwrap();
+        assert!(response["id"] == "last" && response["error"]["message"].is_string(), "{response}");
+    }
+    assert_eq!(client.request("ping", Value::Null)["result"], json!({}));
+}
+
+#[test]
+fn a_whole_number_may_have_a_fraction_of_zero() {
+    let mut client = Client::start(&[("Zero.strict", "One Number\n\tfor 3\n\t\tOne is 0\n\t1\n")], &[]);
+    assert_eq!(client.call("test", json!({ "limit": 2.0 }))["omitted"], 1);
+    assert!(client.refusal("test", json!({ "limit": 2.5 })).contains("whole number"));
+    client.write(r#"{"jsonrpc":"2.0","id":70.0,"method":"ping"}"#);
+    assert_eq!(client.read().unwrap(), json!({ "jsonrpc": "2.0", "id": 70, "result": {} }));
+}
+
+#[test]
+fn unsaved_text_is_tried_with_the_files_that_use_it() {
+    let files = [
+        ("Rate.strict", "constant Percent = 10\n"),
+        ("bills/Bill.strict", "Gross = 100 + Rate.Percent\n"),
+        ("Till.strict", "Sum Number\n\tSum is 110\n\tBill.Gross\n"),
+        // It has the word, but not the type.
+        ("Stranger.strict", "Word Text\n\tWord is \"\"\n\t\"Rate\"\n"),
+    ];
+    let mut client = Client::start(&files, &[]);
+    let mut call = |tool, path: &str, text: &str| client.call(tool, json!({ "path": path, "text": text }));
+    let passed = json!({ "ok": true, "passed": 1, "failed": 0, "skipped": 0, "errors": 0 });
+    assert_eq!(call("test", "Rate.strict", "constant Percent = 5 + 5\n"), passed);
+    for (tool, path) in [("test", "Rate.strict"), ("test", "bills/Rate.strict"), ("values", "Rate.strict")] {
+        let answer = call(tool, path, "constant Percent = 20\n");
+        assert_eq!([&answer["ok"], &answer["failed"]], [&json!(false), &json!(1)], "{tool} {path}");
+        assert_eq!([&answer["failures"][0]["file"], &answer["failures"][0]["got"]], ["Till.strict", "120"]);
+    }
+    for tool in ["test", "check"] {
+        let renamed = call(tool, "Rate.strict", "constant Share = 10\n");
+        let [error] = &renamed["diagnostics"].as_array().unwrap()[..] else { panic!("{renamed}") };
+        assert_eq!([&error["file"], &error["rule"]], ["bills/Bill.strict", "MethodNotFound"]);
+        let broken = call(tool, "Rate.strict", "constant Percent = missing\n");
+        assert_eq!(broken["diagnostics"].as_array().unwrap().len(), 1, "{broken}");
+    }
+}
+
+#[test]
+fn an_answer_without_a_body_says_why() {
+    let mut client = Client::start(&[("Helper.strict", "Broken Number\n\tBroken is 1\n\tmissing\n")], &[]);
+    let mut suggest = |tests: &str| {
+        client
+            .call("suggest", json!({ "path": "Kata.strict", "method": "One", "text": format!("One Number\n{tests}") }))
+    };
+    let contradicting = suggest("\tOne is 1\n\tOne is 2\n");
+    assert!(contradicting["reason"].as_str().unwrap().contains("agree with each other"), "{contradicting}");
+    for tests in ["\tOne is 1\n\tOne is Helpr.Broken\n", "\tOne is 1\n\tOne is Helper.Broken\n"] {
+        let broken = suggest(tests);
+        assert!(
+            broken["reason"].as_str().unwrap().contains("compile errors") && broken["diagnostics"].is_array(),
+            "{broken}"
+        );
+    }
 }

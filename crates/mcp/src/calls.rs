@@ -16,6 +16,8 @@ use crate::messages::{ErrorCode, Reply};
 
 const AT_ONCE: usize = 4;
 const MOST_WAITING: usize = 256;
+/// The end of the input asks a server to exit promptly. This still answers a script that pipes in a quick call.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// How to start a process that runs `answer_one_call`.
 pub struct Worker {
@@ -27,6 +29,7 @@ pub struct Worker {
 
 enum Event {
     Cancelled,
+    InputEnded,
     Ended(Vec<u8>),
 }
 
@@ -53,14 +56,17 @@ pub(crate) struct Calls<'o> {
 }
 
 impl Calls<'_> {
-    /// Returns once `serve` has, and all its calls have ended.
+    /// Returns once `serve` has, and all its calls have ended or were stopped.
     pub fn with<T>(worker: &Worker, serve: impl FnOnce(&Calls) -> T) -> T {
         let ((waiting, queue), open) = (mpsc::sync_channel::<Call>(MOST_WAITING), Open::default());
         let queue = Mutex::new(queue);
         let next = || queue.lock().ok()?.recv().ok();
         thread::scope(|scope| {
-            for _ in 0..AT_ONCE {
+            // Nothing is sent: the channel closes when the last thread has ended.
+            let (at_work, all_ended) = mpsc::channel::<()>();
+            for at_work in vec![at_work; AT_ONCE] {
                 scope.spawn(|| {
+                    let _at_work = at_work;
                     while let Some(call) = next() {
                         let result = worker.run(&call);
                         open.lock().remove(&call.key);
@@ -70,7 +76,12 @@ impl Calls<'_> {
                     }
                 });
             }
-            serve(&Calls { waiting, open: &open })
+            let served = serve(&Calls { waiting, open: &open });
+            _ = all_ended.recv_timeout(GRACE);
+            for events in open.lock().values() {
+                _ = events.send(Event::InputEnded);
+            }
+            served
         })
     }
 
@@ -98,13 +109,15 @@ impl Calls<'_> {
 impl Worker {
     /// Nothing for a call that was cancelled.
     fn run(&self, call: &Call) -> Option<Value> {
-        if call.events.1.try_recv().is_ok() {
-            return None;
-        }
-        match self.ask(call) {
+        let outcome = match call.events.1.try_recv() {
+            Ok(while_waiting) => Ok(Ok(while_waiting)),
+            Err(_) => self.ask(call),
+        };
+        match outcome {
             Ok(Ok(Event::Cancelled)) => None,
+            Ok(Ok(Event::InputEnded)) => Some(failure("the call was stopped, because the server's input has ended")),
             Ok(Ok(Event::Ended(output))) => Some(serde_json::from_slice(&output).unwrap_or_else(|_| {
-                failure("the toolchain failed on this call; the server's standard error may say why")
+                failure("the process of this call crashed or was killed; the server's standard error may say why")
             })),
             Ok(Err(_)) => Some(failure(&format!(
                 "this took more than {} s and was stopped; ask about one file or a smaller folder",

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::answer::shortened;
+use crate::messages::whole_number;
 
 pub(crate) const INSTRUCTIONS: &str = "\
 Tools for projects in the Strict language (.strict files), where every method starts with its tests. \
@@ -11,8 +12,8 @@ After each edit call `test`, which takes milliseconds; to try a change without s
 When the tests pass, `check` finds broken style rules and `mutants` finds missing tests. \
 No tool writes files or runs the tests of `slow` methods.";
 
-pub(crate) const USUAL_LIMIT: u64 = 20;
-const HIGHEST_LIMIT: u64 = 200;
+pub(crate) const USUAL_LIMIT: i64 = 20;
+const HIGHEST_LIMIT: i64 = 200;
 const MOST_CANDIDATES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,14 +97,15 @@ impl Tool {
                 &[PATH, TEXT, ONLY, LIMIT],
                 "Compile and run the unit tests of a file, a folder or unsaved text. Gives counts, compile errors, \
                  and each failure with the value it got; a false property comes with a minimal counterexample. Tests \
-                 of `slow` methods, and those that need code with an error, count as skipped.",
+                 of `slow` methods, and those that need code with an error, count as skipped. With `text` and no \
+                 `method`, the tests of the files that use it run too.",
             ),
             Tool::Values => (
                 "values",
                 &[FILE, TEXT, ONLY, LIMIT],
                 "Run a file's unit tests and show what each line of code computed, such as `sum = 5 + 3 = 8`, and \
-                 how often it ran; 0 hits means that no test reaches it. Use it in place of logging to see why a \
-                 test fails.",
+                 how often it ran; 0 hits means that none of them reaches it. Use it in place of logging to see \
+                 why a test fails.",
             ),
             Tool::Mutants => (
                 "mutants",
@@ -173,7 +175,7 @@ impl Tool {
                 &["diagnostics", "failures", "mutants"],
                 &[],
             ),
-            Tool::Suggest => (&[], &["suggestions"], &[]),
+            Tool::Suggest => (&[], &["suggestions", "diagnostics"], &["reason"]),
             Tool::TryCandidates => (&[], &["passing", "failures"], &[]),
             Tool::Evaluate => (&[], &["diagnostics", "trace"], &["value", "error", "log"]),
             Tool::Doc | Tool::Explain => return None,
@@ -234,7 +236,7 @@ impl Parameter {
             _ if given.is_null() && self.is_required => return Err(format!("`{}` is missing", self.name)),
             _ if given.is_null() => return Ok(()),
             Form::Text if !given.is_string() => "a string".into(),
-            Form::Limit if !given.as_u64().is_some_and(|limit| (1..=HIGHEST_LIMIT).contains(&limit)) => {
+            Form::Limit if !whole_number(given).is_some_and(|limit| (1..=HIGHEST_LIMIT).contains(&limit)) => {
                 format!("a whole number from 1 to {HIGHEST_LIMIT}")
             }
             Form::Candidates if !given.as_array().is_some_and(are_candidates) => {

@@ -5,6 +5,7 @@ mod answer;
 mod calls;
 mod catalogue;
 mod messages;
+mod revision;
 mod server;
 mod tools;
 

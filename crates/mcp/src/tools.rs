@@ -7,6 +7,7 @@ use std::{io, process, thread};
 
 use serde_json::{Value, json};
 use strict_project::doc::Reference;
+use strict_project::live::Dependents;
 use strict_project::{
     Caching, Confinement, Ending, Execution, FileCoverage, Fixing, Keep, MethodAt, Mutation, Options, Record, Rule,
     Selection, TestReport, UsageError,
@@ -15,7 +16,7 @@ use strict_project::{
 use crate::Pages;
 use crate::answer::{Answer, failure, page};
 use crate::catalogue::{Tool, USUAL_LIMIT};
-use crate::messages::write_line;
+use crate::messages::{whole_number, write_line};
 
 type Outcome<T = Value> = Result<T, Box<dyn Error>>;
 
@@ -82,7 +83,7 @@ impl Call<'_> {
     }
 
     fn limit(&self) -> usize {
-        self.arguments["limit"].as_u64().unwrap_or(USUAL_LIMIT) as usize
+        whole_number(&self.arguments["limit"]).unwrap_or(USUAL_LIMIT) as usize
     }
 
     fn path(&self) -> Outcome<&Path> {
@@ -113,9 +114,13 @@ impl Call<'_> {
 
     fn check(&self) -> Outcome {
         let report = match self.unsaved()? {
-            Some(text) => strict_project::check_unsaved(self.path()?, text),
-            None => strict_project::check(self.path()?, Fixing::Off, None),
-        }?;
+            Some(text) => {
+                let mut report = strict_project::check_unsaved(self.path()?, text)?;
+                Dependents::of(self.path()?, text)?.add_errors_to(&mut report.issues);
+                report
+            }
+            None => strict_project::check(self.path()?, Fixing::Off, None)?,
+        };
         let mut diagnostics = self.entries(&report.issues).of_type("diagnostic");
         diagnostics.sort_by_cached_key(|each| each["rule"].as_str().and_then(Rule::named).is_some_and(Rule::is_style));
         let answer = Answer::new(diagnostics.is_empty(), self.limit()).with("issues", diagnostics.len());
@@ -136,6 +141,9 @@ impl Call<'_> {
             Err(UsageError::NoSuchMethod(..)) => return Err(unknown(method.unwrap_or_default())),
             report => report?,
         };
+        if let (Some(text), None) = (self.unsaved()?, method) {
+            Dependents::of(path, text)?.add_tests_to(&mut report);
+        }
         // No answer lists the tests of a line, which would be most of the report.
         let files = report.coverage.iter_mut().flat_map(|coverage| &mut coverage.files);
         files.flat_map(|file| &mut file.lines).for_each(|line| line.tests.clear());
@@ -215,7 +223,24 @@ impl Call<'_> {
 
     fn suggest(&self) -> Outcome {
         let bodies = strict_project::suggest(self.method()?)?;
-        Ok(Answer::new(!bodies.is_empty(), usize::MAX).listing("suggestions", bodies).finish())
+        if !bodies.is_empty() {
+            return Ok(Answer::new(true, usize::MAX).listing("suggestions", bodies).finish());
+        }
+        // Running the tests finds the errors in the other files that they use too.
+        let selection = Selection::UnitOf(self.method()?.name);
+        let mut errors = self.run(Options { selection, ..Options::default() })?.1.of_type("diagnostic");
+        errors.retain(|each| each["rule"] != Rule::ImplementationNotFound.name());
+        let mut reason = format!("no body was found that passes the tests of `{}`. ", self.method()?.name);
+        reason += match errors.is_empty() {
+            true => {
+                "The search tries only small expressions, conditionals and single loops, in the sandbox of unit \
+                 tests. Check that the tests agree with each other, or write bodies and call `try_candidates`."
+            }
+            false => {
+                "Mend the compile errors first: no body passes while the tests, or the code that they use, have one."
+            }
+        };
+        Ok(Answer::new(false, self.limit()).with("reason", reason).listing("diagnostics", errors).finish())
     }
 
     fn try_candidates(&self) -> Outcome {

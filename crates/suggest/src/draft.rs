@@ -84,7 +84,11 @@ impl<'a> Draft<'a> {
             return Err(reason(problem));
         }
         for test in &checked.tests {
-            runner.load_test(test).map_err(|problems| problems.first().map(reason).unwrap_or_default())?;
+            for function in test.form.functions() {
+                runner
+                    .load_or_explain(function)
+                    .map_err(|problems| problems.first().map(reason).unwrap_or_default())?;
+            }
             let mut first_failure = None;
             runner.test(test, text, sampling, &mut |judgement| {
                 if let (Verdict::Failed(failure), None) = (judgement.verdict, &first_failure) {

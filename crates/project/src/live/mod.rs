@@ -3,6 +3,7 @@
 //! A `Workspace` is a cheap copy of what the editor has open. `LiveTests` follows it, and keeps a `FileResult` for each
 //! file. Costlier questions go to the `Workspace` itself, which reads the sources anew, so any thread may ask them.
 
+mod dependents;
 mod edits;
 mod engines;
 mod requested;
@@ -11,6 +12,7 @@ mod studies;
 mod workspace;
 mod writing;
 
+pub use dependents::Dependents;
 pub use engines::{LiveTests, Plan};
 pub use requested::{Chosen, SlowTests};
 pub use result::{FileResult, MethodBody, MethodResult, Remark};
