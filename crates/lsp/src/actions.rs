@@ -8,10 +8,11 @@ use std::time::Duration;
 use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic, TextEdit, Uri, WorkspaceEdit};
 use lsp_server::ErrorCode;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use strict_project::live::{FileResult, Fix, MethodBody, apply_fixes};
 use strict_project::{Fate, Rule};
 
+use crate::client::Client;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
 use crate::documents::Document;
 use crate::server::Server;
@@ -29,6 +30,14 @@ struct Deferred {
     task: Task,
 }
 
+/// The argument of the command that stands for an action.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Commanded {
+    Deferred(Deferred),
+    Ready { uri: Uri, version: i32, edit: WorkspaceEdit },
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Task {
     FillExpected { line: u32 },
@@ -43,6 +52,13 @@ struct Offers<'o> {
     /// Counted from 1.
     lines: RangeInclusive<u32>,
     actions: Vec<CodeAction>,
+}
+
+pub fn capability(client: &Client) -> Value {
+    if !client.takes_action_literals() {
+        return true.into();
+    }
+    json!({ "resolveProvider": true, "codeActionKinds": [Kind::QuickFix, Kind::RefactorRewrite, Kind::SourceFixAll] })
 }
 
 pub fn code_actions(
@@ -68,7 +84,27 @@ pub fn code_actions(
     if is_asked_for(&Kind::SourceFixAll) {
         offers.all_fixes();
     }
-    Ok(Some(offers.actions.into_iter().map(lsp::CodeActionResponse::CodeAction).collect()))
+    let fitted = offers.actions.into_iter().filter_map(|action| fitted(action, document, &server.client));
+    Ok(Some(fitted.collect()))
+}
+
+/// The action in a form that the client has declared, if there is one. A command has the server send the edit.
+fn fitted(mut action: CodeAction, document: &Document, client: &Client) -> Option<lsp::CodeActionResponse> {
+    action.diagnostics = action.diagnostics.map(|all| all.into_iter().map(|one| client.fitted(one)).collect());
+    if client.resolves_edits() || (client.takes_action_literals() && action.edit.is_some()) {
+        return Some(lsp::CodeActionResponse::CodeAction(action));
+    }
+    if !client.applies_edits() {
+        return None;
+    }
+    let ready = |edit| encode(Commanded::Ready { uri: document.uri.clone(), version: document.version, edit });
+    let arguments = Some(vec![action.data.take().or_else(|| action.edit.take().map(ready))?]);
+    let command =
+        lsp::Command { title: action.title.clone(), tooltip: None, command: commands::APPLY_ACTION.into(), arguments };
+    Some(match client.takes_action_literals() {
+        true => lsp::CodeActionResponse::CodeAction(CodeAction { command: Some(command), ..action }),
+        false => lsp::CodeActionResponse::Command(command),
+    })
 }
 
 impl Offers<'_> {
@@ -87,17 +123,9 @@ impl Offers<'_> {
         self.actions.len() >= MOST_ACTIONS
     }
 
-    /// A client that cannot resolve an edit gets a command that makes it.
     fn defer(&mut self, title: &str, kind: Kind, task: Task, mends: Option<Diagnostic>) {
         let data = encode(Deferred { uri: self.document.uri.clone(), version: self.document.version, task });
-        let mut action = action(title, kind, mends);
-        if self.server.client.lists("/textDocument/codeAction/resolveSupport/properties", "edit") {
-            action.data = Some(data);
-        } else {
-            let (title, command) = (title.into(), commands::APPLY_ACTION.into());
-            action.command = Some(lsp::Command { title, tooltip: None, command, arguments: Some(vec![data]) });
-        }
-        self.actions.push(action);
+        self.actions.push(CodeAction { data: Some(data), ..action(title, kind, mends) });
     }
 
     fn touches(&self, lines: &RangeInclusive<u32>) -> bool {
@@ -135,7 +163,7 @@ impl Offers<'_> {
     fn all_fixes(&mut self) {
         let remarks = self.result.remarks.iter().filter(|remark| remark.rule != Rule::SourceMustBeFormatted);
         let fixed = apply_fixes(&self.result.text, remarks.filter_map(|remark| remark.fix.as_ref()));
-        let text = formatting::formatted(&fixed).unwrap_or(fixed);
+        let text = self.document.with_own_line_breaks(&formatting::formatted(&fixed).unwrap_or(fixed));
         // The result of a document that is too large has no text.
         if *self.result.text == *self.document.source() && text != *self.document.text {
             let edit = formatting::replacement(self.document, &text, self.server.client.encoding);
@@ -219,7 +247,7 @@ fn action(title: &str, kind: Kind, mends: Option<Diagnostic>) -> CodeAction {
 
 fn text_edits(document: &Document, fix: &Fix) -> Vec<TextEdit> {
     let positions = document.positions();
-    fix.edits.iter().map(|edit| positions.edit(edit.span, &edit.text)).collect()
+    fix.edits.iter().map(|edit| positions.edit(edit.span, &document.with_own_line_breaks(&edit.text))).collect()
 }
 
 /// With the document's version, if the client can check that.
@@ -239,28 +267,39 @@ fn workspace_edit(server: &Server, document: &Document, edits: Vec<TextEdit>) ->
 
 pub fn resolve(server: &mut Server, action: CodeAction) -> Answer<CodeAction> {
     let Some(data) = action.data.clone() else { return Ok(action) };
-    Err(make_edit(server, &data, move |_, edit| encode(CodeAction { edit: Some(edit), ..action }))?)
+    Err(make_edit(server, parse(&data)?, move |_, edit| encode(CodeAction { edit: Some(edit), ..action }))?)
 }
 
-pub fn apply(server: &mut Server, data: &Value) -> Answer<Value> {
-    Err(make_edit(server, data, |server, edit| {
-        let params = lsp::ApplyWorkspaceEditParams { label: None, edit, metadata: None };
-        server.client.request::<lsp::ApplyWorkspaceEditRequest>(Some(params));
-        Value::Null
-    })?)
+pub fn apply(server: &mut Server, argument: &Value) -> Answer<Value> {
+    if !server.client.applies_edits() {
+        return Err(Unanswered::failed("this editor does not take edits from the server"));
+    }
+    match parse(argument)? {
+        Commanded::Deferred(deferred) => Err(make_edit(server, deferred, send_edit)?),
+        Commanded::Ready { uri, version, edit } => {
+            unchanged(server, &uri, version)?;
+            Ok(send_edit(server, edit))
+        }
+    }
+}
+
+fn send_edit(server: &mut Server, edit: WorkspaceEdit) -> Value {
+    let params = lsp::ApplyWorkspaceEditParams { label: None, edit, metadata: None };
+    server.client.request::<lsp::ApplyWorkspaceEditRequest>(Some(params));
+    Value::Null
+}
+
+fn unchanged(server: &Server, uri: &Uri, version: i32) -> Answer<Document> {
+    let document = server.tested_document(uri).filter(|document| document.version == version).cloned();
+    document.ok_or_else(|| Unanswered::Error(ErrorCode::ContentModified, "the document has changed".into()))
 }
 
 fn make_edit(
     server: &mut Server,
-    data: &Value,
+    Deferred { uri, version, task }: Deferred,
     answer: impl FnOnce(&mut Server, WorkspaceEdit) -> Value + Send + 'static,
 ) -> Answer<Unanswered> {
-    let Deferred { uri, version, task } = parse(data)?;
-    let unchanged = move |server: &Server| {
-        let document = server.tested_document(&uri).filter(|document| document.version == version).cloned();
-        document.ok_or_else(|| Unanswered::Error(ErrorCode::ContentModified, "the document has changed".into()))
-    };
-    let path = unchanged(server)?.path;
+    let path = unchanged(server, &uri, version)?.path;
     if !server.rounds.is_current(&path) {
         return Err(Unanswered::Waiting(None));
     }
@@ -280,7 +319,7 @@ fn make_edit(
         }
     };
     Ok(server.delegate(work, move |server, fix| {
-        let document = unchanged(server)?;
+        let document = unchanged(server, &uri, version)?;
         let edit = workspace_edit(server, &document, text_edits(&document, &fix?));
         Ok(answer(server, edit))
     }))

@@ -2,8 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
+use gen_lsp_types::{Diagnostic, DiagnosticTag, ShowMessageNotification, ShowMessageParams};
 use gen_lsp_types::{LogMessageNotification, LogMessageParams, MessageType, Notification, Request};
-use gen_lsp_types::{ShowMessageNotification, ShowMessageParams};
 use lsp_server::{ErrorCode, RequestId};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -48,12 +48,41 @@ impl Client {
         self.capabilities.pointer(pointer) == Some(&Value::Bool(true))
     }
 
-    /// Whether the capability at this JSON pointer is a list with the item.
-    pub fn lists(&self, pointer: &str, item: &str) -> bool {
-        self.capabilities
-            .pointer(pointer)
-            .and_then(Value::as_array)
-            .is_some_and(|all| all.iter().any(|one| one == item))
+    /// The capability at this JSON pointer, if it is a list.
+    pub fn list(&self, pointer: &str) -> &[Value] {
+        self.capabilities.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn lists(&self, pointer: &str, item: impl Into<Value>) -> bool {
+        self.list(pointer).contains(&item.into())
+    }
+
+    /// For a list in the order of preference.
+    pub fn prefers(&self, pointer: &str, item: &str) -> bool {
+        self.list(pointer).first().is_some_and(|first| first == item)
+    }
+
+    /// Otherwise a code action has to be a command.
+    pub fn takes_action_literals(&self) -> bool {
+        self.capabilities.pointer("/textDocument/codeAction/codeActionLiteralSupport").is_some_and(Value::is_object)
+    }
+
+    pub fn resolves_edits(&self) -> bool {
+        self.takes_action_literals()
+            && self.supports("/textDocument/codeAction/dataSupport")
+            && self.lists("/textDocument/codeAction/resolveSupport/properties", "edit")
+    }
+
+    pub fn applies_edits(&self) -> bool {
+        self.supports("/workspace/applyEdit")
+    }
+
+    /// Takes out what the client has not declared.
+    pub fn fitted(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let is_known =
+            |tag: &DiagnosticTag| self.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", json!(tag));
+        diagnostic.tags.take_if(|tags| !tags.iter().all(is_known));
+        diagnostic
     }
 
     pub fn notify<N: Notification>(&mut self, params: N::Params) {

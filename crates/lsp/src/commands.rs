@@ -2,22 +2,25 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{ExecuteCommandParams, Uri};
 use lsp_server::ErrorCode;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strict_project::live::{Chosen, FileResult, SlowTests};
-use strict_project::{Counts, CoveringTest, Status, TestResult};
+use strict_project::{Counts, Status, TestResult};
+use strict_syntax::LineIndex;
 
+use crate::actions;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
 use crate::messages::{Line, LinesParams, TestPlace, milliseconds, status_name};
 use crate::rounds::Stage;
 use crate::server::Server;
-use crate::{actions, hover};
 
 pub const RUN_TESTS: &str = "strict.runTests";
 const TIME_TESTS: &str = "strict.timeTests";
@@ -184,7 +187,7 @@ fn time_lines(server: &mut Server, argument: &Value) -> Answer<Value> {
     Err(server.delegate(
         move |cancelled| workspace.timed_lines(&path, cancelled),
         move |server, timed| {
-            if changed.load(std::sync::atomic::Ordering::Relaxed) {
+            if changed.load(Relaxed) {
                 return Err(Unanswered::failed("the sources changed while their lines were timed"));
             }
             let describe = |(path, timed): (PathBuf, _)| {
@@ -205,10 +208,38 @@ fn tests_for_line(server: &mut Server, argument: &Value) -> Answer<Value> {
         return Err(Unanswered::failed("this file shows the library, whose lines are not recorded"));
     }
     let lines = server.lines(&document.path).ok_or(Unanswered::Waiting(None))?;
-    let tests = line.and_then(|line| lines.line(line.saturating_add(1))).map(|line| hover::failed_first(lines, line));
-    let place = |CoveringTest { path, line, expression, method, has_failed, duration, .. }: &CoveringTest| {
-        let (uri, status) = (server.documents.uri(Path::new(path)), if *has_failed { "failed" } else { "passed" });
-        encode(TestPlace { uri, line: line - 1, method, expression, status, ms: milliseconds(*duration) })
+    let (path, line) = (document.path.clone(), line.map_or(0, |line| line.saturating_add(1)));
+    if let Some(recorded) = lines.line(line).filter(|recorded| !recorded.tests.is_empty()) {
+        return Ok(test_places(server, lines.tests_of(recorded).map(|test| (PathBuf::from(&test.path), test.line))));
+    }
+    let (workspace, users, changed) = (server.workspace.clone(), server.users(&path), server.rounds.flag());
+    Err(server.delegate(
+        move |cancelled| workspace.tests_behind((&path, line), &users, cancelled),
+        move |server, found| {
+            if changed.load(Relaxed) {
+                return Err(Unanswered::failed("the sources changed while their tests were looked for"));
+            }
+            Ok(test_places(server, found.map_err(Unanswered::failed)?.into_iter()))
+        },
+    ))
+}
+
+/// The tests that start at these lines, failed ones first. A table counts as one.
+fn test_places(server: &Server, starts: impl Iterator<Item = (PathBuf, u32)>) -> Value {
+    let mut positions = FxHashMap::default();
+    let place = |(path, line): (PathBuf, u32)| {
+        let result = server.results.last(&path)?;
+        let method = &result.methods[result.method_at(line)?];
+        let rows = method.rows_of(line);
+        let failed = rows.iter().find(|row| row.failure().is_some());
+        let (uri, status) = (server.documents.uri(&path), status_name(&failed.or(rows.first())?.status));
+        let lines = positions.entry(path).or_insert_with(|| LineIndex::new(&result.text));
+        let expression = lines.line(line)?.text(&result.text).trim();
+        let ms = milliseconds(rows.iter().map(|row| row.duration).sum());
+        Some(TestPlace { uri, line: line - 1, method: &method.name, expression, status, ms })
     };
-    Ok(tests.into_iter().flatten().take(MOST_TESTS_OF_A_LINE).map(place).collect())
+    let mut places: Vec<_> = starts.filter_map(place).collect();
+    places.sort_by_key(|place| place.status != "failed");
+    places.truncate(MOST_TESTS_OF_A_LINE);
+    encode(places)
 }

@@ -135,12 +135,12 @@ impl Server {
         match (self.phase, method.as_str()) {
             (_, "exit") => return self.exit(),
             (Phase::Serving, "initialized") => return self.note_input(),
+            (Phase::Serving, "textDocument/didChange") => return synchronise::change(self, &params),
             (Phase::Serving, "$/cancelRequest") => return parse(&params["id"]).iter().for_each(|id| self.cancel(id)),
             (Phase::Serving, _) => {}
             _ => return,
         }
         let route = Route { server: self, method: &method, params: &params, answer: None }
-            .heed::<lsp::DidChangeTextDocumentNotification>(synchronise::change)
             .heed::<lsp::DidOpenTextDocumentNotification>(synchronise::open)
             .heed::<lsp::DidCloseTextDocumentNotification>(synchronise::close)
             .heed::<lsp::DidChangeWatchedFilesNotification>(synchronise::change_files)

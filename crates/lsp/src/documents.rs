@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
+use gen_lsp_types::{Range, Uri};
+use serde::Deserialize;
 use strict_project::live::real_path;
 use strict_project::navigation::is_library_copy;
 
@@ -36,15 +37,29 @@ impl Document {
         Positions::of_source(&self.text, self.encoding)
     }
 
-    pub fn change(&mut self, change: Change) {
-        self.text = match change {
-            Change::TextDocumentContentChangeWholeDocument(whole) => whole.text.into(),
-            Change::TextDocumentContentChangePartial(part) => {
-                let replaced = Positions::new(&self.text, self.encoding).span(part.range).range();
-                [&self.text[..replaced.start], &part.text, &self.text[replaced.end..]].concat().into()
+    /// An editor that keeps CRLF puts it back after any edit, so edits that drop it would never take effect.
+    pub fn with_own_line_breaks(&self, text: &str) -> String {
+        let plain = text.replace("\r\n", "\n");
+        let has_crlf = self.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+        if has_crlf { plain.replace('\n', "\r\n") } else { plain }
+    }
+
+    pub fn change(&mut self, Change { range, text }: Change) {
+        self.text = match range {
+            None => text.into(),
+            Some(range) => {
+                let replaced = Positions::new(&self.text, self.encoding).span(range).range();
+                [&self.text[..replaced.start], &text, &self.text[replaced.end..]].concat().into()
             }
         };
     }
+}
+
+/// The protocol's own type is a union, which would take a change with a malformed range for the whole text.
+#[derive(Deserialize)]
+pub struct Change {
+    range: Option<Range>,
+    text: String,
 }
 
 #[derive(Clone)]

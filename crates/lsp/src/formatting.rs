@@ -15,7 +15,7 @@ pub fn format(server: &mut Server, params: DocumentFormattingParams) -> Answer<O
 }
 
 pub fn edits(document: &Document, encoding: Encoding) -> Option<Vec<TextEdit>> {
-    let formatted = formatted(document.source())?;
+    let formatted = document.with_own_line_breaks(&formatted(document.source())?);
     Some(if formatted == *document.text { Vec::new() } else { vec![replacement(document, &formatted, encoding)] })
 }
 

@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read};
 
 use lsp_server::{ErrorCode, Message, Notification, Request};
+use serde::Deserialize;
 use serde_json::Value;
 
 const LENGTH: &[u8] = b"content-length:";
@@ -57,7 +58,7 @@ fn read_header(input: &mut impl BufRead) -> Option<Option<u64>> {
 fn parse(body: &str) -> Result<Option<Message>, Malformed> {
     let parsed = serde_json::from_str(body).or_else(|_| serde_json::from_str(&without_lone_surrogates(body)));
     let not_json =
-        |error| Malformed { id: Value::Null, code: ErrorCode::ParseError, reason: format!("no JSON: {error}") };
+        |error| Malformed { id: id_in(body), code: ErrorCode::ParseError, reason: format!("no JSON: {error}") };
     let mut fields = match parsed.map_err(not_json)? {
         Value::Object(fields) => fields,
         _ => Default::default(),
@@ -73,6 +74,15 @@ fn parse(body: &str) -> Result<Option<Message>, Malformed> {
         None if fields.contains_key("result") || fields.contains_key("error") => Ok(None),
         _ => Err(invalid(id, "a message must be an object with a method")),
     }
+}
+
+/// The fields that are passed over may hold what a `Value` cannot, such as `1e999` or deep nesting.
+fn id_in(body: &str) -> Value {
+    #[derive(Deserialize)]
+    struct Envelope {
+        id: Value,
+    }
+    serde_json::from_str(body).map_or(Value::Null, |envelope: Envelope| envelope.id)
 }
 
 /// An editor's text can hold half of a surrogate pair. The replacement character is as wide, so positions still fit.

@@ -19,7 +19,8 @@ pub fn inlay_hints(server: &mut Server, params: InlayHintParams) -> Answer<Optio
     server.requests.wait_unless(lines.is_some(), PATIENCE)?;
     server.studies.owes_hints |= lines.is_none();
     let wanted = params.range.start.line..=params.range.end.line;
-    let lines = lines.iter().flat_map(|lines| &lines.lines).filter(|line| wanted.contains(&(line.line - 1)));
+    let known = lines.iter().flat_map(|all| all.lines.iter().filter(|line| !all.is_left_to_slow_tests(line)));
+    let lines = known.filter(|line| wanted.contains(&(line.line - 1)));
     let hint = |line: &LineCoverage| InlayHint {
         position: positions.position(positions.line(line.line).end),
         label: Label::String(label(line)),

@@ -30,7 +30,7 @@ pub fn hover(server: &mut Server, params: HoverParams) -> Answer<Option<Hover>> 
     {
         describe_line(&mut page, lines, line);
     }
-    let has_markdown = server.client.lists("/textDocument/hover/contentFormat", "markdown");
+    let has_markdown = server.client.prefers("/textDocument/hover/contentFormat", "markdown");
     let kind = if has_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     let snapshot = Snapshot::of(server);
     let describe = move |_: &_| snapshot.describe(&place.text_document.uri, place.position);
@@ -61,6 +61,9 @@ fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {
 }
 
 fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
+    if lines.is_left_to_slow_tests(line) {
+        return page.prose("Only slow tests can reach this line, and their lines are not recorded.");
+    }
     if !line.has_run() {
         return page.prose("No test reaches this line.");
     }
@@ -78,7 +81,7 @@ fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
     page.verbatim(listed(failed_first(lines, line).into_iter().map(describe)));
 }
 
-pub fn failed_first<'l>(lines: &'l FileLines, line: &'l LineCoverage) -> Vec<&'l CoveringTest> {
+fn failed_first<'l>(lines: &'l FileLines, line: &'l LineCoverage) -> Vec<&'l CoveringTest> {
     let mut tests: Vec<_> = lines.tests_of(line).collect();
     tests.sort_by_key(|test| !test.has_failed);
     tests

@@ -7,7 +7,7 @@ use gen_lsp_types::{Range, Uri};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use strict_project::live::{FileLines, FileResult, MethodResult};
-use strict_project::{Counts, Fate, LineCoverage, Status, TestResult, Values};
+use strict_project::{Fate, LineCoverage, Status, TestResult, Values};
 use strict_syntax::Span;
 
 use crate::diagnostics::failure_message;
@@ -19,8 +19,8 @@ pub const LINES: &str = "strict/lines";
 pub const STATUS: &str = "strict/status";
 /// In characters.
 const LONGEST_SUMMARY: usize = 80;
-/// Of those that passed, and of those that failed. A table can have a million.
-const MOST_ROWS_OF_A_METHOD: usize = 500;
+/// Of those that passed, and of those that failed. It can have a million.
+const MOST_ROWS_OF_A_TABLE: usize = 500;
 
 #[derive(Serialize)]
 pub struct TestsParams<'r> {
@@ -44,6 +44,7 @@ pub struct FileTests<'r> {
 pub struct Method<'r> {
     id: String,
     name: &'r str,
+    header: &'r str,
     line: u32,
     end_line: u32,
     ms: f64,
@@ -51,6 +52,7 @@ pub struct Method<'r> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Test<'r> {
     id: String,
     pub line: u32,
@@ -64,6 +66,8 @@ pub struct Test<'r> {
     ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_rows: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,6 +101,8 @@ pub struct LinesParams {
 pub struct Line {
     line: u32,
     hits: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    slow: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<String>,
     tests: usize,
@@ -157,17 +163,11 @@ impl Server {
                 1 => method.name.clone(),
                 count => format!("{}#{count}", method.name),
             };
-            let test = |(position, test)| Test::new(format!("{id}/{position}"), test, method);
-            let mut counts = Counts::default();
-            let has_room = |(_, test): &(usize, &TestResult)| {
-                counts.count(&test.status);
-                let count = if test.failure().is_some() { counts.failed } else { counts.passed };
-                test.row().is_none() || count <= MOST_ROWS_OF_A_METHOD
-            };
-            let tests = method.tests.iter().enumerate().filter(has_room).map(test).collect();
+            let tests = Test::all(&id, method);
             let ms = milliseconds(method.duration());
             let (line, end_line) = (method.lines.start() - 1, method.lines.end() - 1);
-            Method { id, name: &method.name, line, end_line, ms, tests }
+            let header = result.text[method.name_span.start as usize..].split(['\n', '\r']).next().unwrap_or_default();
+            Method { id, name: &method.name, header: header.trim_end(), line, end_line, ms, tests }
         };
         FileTests {
             uri: self.documents.uri(path),
@@ -181,6 +181,25 @@ impl Server {
 }
 
 impl<'r> Test<'r> {
+    /// Where a table is cut short, the last row that is listed counts those with its status that are not.
+    fn all(method_id: &str, method: &'r MethodResult) -> Vec<Self> {
+        let mut listed = Vec::<Test>::new();
+        // For each table and status, the positions in `listed`.
+        let mut rows = FxHashMap::<_, Vec<usize>>::default();
+        for (position, test) in method.tests.iter().enumerate() {
+            if test.row().is_some() {
+                let alike = rows.entry((method.test_start(test.line), test.failure().is_some())).or_default();
+                if let Some(&last) = alike.get(MOST_ROWS_OF_A_TABLE - 1) {
+                    *listed[last].more_rows.get_or_insert(0) += 1;
+                    continue;
+                }
+                alike.push(listed.len());
+            }
+            listed.push(Test::new(format!("{method_id}/{position}"), test, method));
+        }
+        listed
+    }
+
     fn new(id: String, test: &'r TestResult, method: &MethodResult) -> Self {
         let expected = test.expected();
         Test {
@@ -192,6 +211,7 @@ impl<'r> Test<'r> {
             cached: test.cached,
             ms: (!test.duration.is_zero()).then(|| milliseconds(test.duration)),
             detail: test.row_or_cases().into_iter().next(),
+            more_rows: None,
             message: failure_message(test),
             expected,
             actual: expected.and(test.failure()).map(|failure| &*failure.got),
@@ -207,6 +227,7 @@ impl Line {
             Line {
                 line: line.line - 1,
                 hits: line.hits,
+                slow: lines.is_left_to_slow_tests(line),
                 value: summary(&line.values),
                 tests: line.tests.len(),
                 failed: lines.tests_of(line).filter(|test| test.has_failed).count(),

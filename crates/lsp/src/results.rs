@@ -152,6 +152,7 @@ impl Server {
     }
 
     fn send_diagnostics(&mut self, uri: Uri, version: Option<i32>, diagnostics: Vec<gen_lsp_types::Diagnostic>) {
+        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.client.fitted(diagnostic)).collect();
         self.client.notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams { uri, version, diagnostics });
     }
 

@@ -159,7 +159,7 @@ impl Server {
         }
     }
 
-    fn warn_once(&mut self, message: String) {
+    pub fn warn_once(&mut self, message: String) {
         if self.rounds.errors.insert(message.clone()) {
             self.client.warn(message);
         }

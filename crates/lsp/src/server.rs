@@ -18,7 +18,7 @@ use crate::rounds::Rounds;
 use crate::settings::Settings;
 use crate::studies::Studies;
 use crate::threads::{self, Event, Events, guarded};
-use crate::{commands, framing, navigation};
+use crate::{actions, commands, framing, navigation, uri};
 
 /// While events keep coming, what they bring is sent this often.
 const LONGEST_BATCH: Duration = Duration::from_millis(5);
@@ -140,6 +140,9 @@ impl Server {
         let folders = params["workspaceFolders"].as_array().filter(|folders| !folders.is_empty());
         let uris = folders.map_or(vec![&params["rootUri"]], |all| all.iter().map(|folder| &folder["uri"]).collect());
         uris.into_iter().filter_map(Value::as_str).for_each(|uri| self.documents.add_folder(&Uri::from(uri)));
+        if let Some(root) = params["rootPath"].as_str().filter(|_| self.documents.folders.is_empty()) {
+            self.documents.add_folder(&uri::of_path(root.as_ref()));
+        }
         self.phase = Phase::Serving;
         let server = json!({ "name": "strict", "version": env!("CARGO_PKG_VERSION") });
         Ok(json!({ "capabilities": self.capabilities(), "serverInfo": server }))
@@ -155,10 +158,15 @@ impl Server {
             "inlayHintProvider": true,
             "codeLensProvider": { "resolveProvider": false },
             "documentFormattingProvider": true,
-            "codeActionProvider": { "resolveProvider": true, "codeActionKinds": ["quickfix", "refactor.rewrite", "source.fixAll"] },
+            "codeActionProvider": actions::capability(&self.client),
             "executeCommandProvider": { "commands": commands::NAMES },
         });
-        navigation::capabilities().into_iter().for_each(|(name, options)| capabilities[name] = options);
+        for (name, options) in navigation::capabilities(&self.client) {
+            capabilities[name] = options;
+        }
+        if self.client.supports("/workspace/fileOperations/willRename") {
+            capabilities["workspace"]["fileOperations"] = navigation::file_operations();
+        }
         capabilities
     }
 

@@ -99,6 +99,11 @@ impl Server {
         self.study(path)?.verdicts.as_ref()
     }
 
+    /// The files whose tests may reach an open document.
+    pub fn users(&self, path: &Path) -> Vec<PathBuf> {
+        self.study(path).map(Study::users).unwrap_or_default()
+    }
+
     pub fn study_deadline(&self) -> Option<Instant> {
         self.studies.lines_due.or(self.studies.verdicts_due).filter(|_| self.rounds.stage == Stage::Concluded)
     }

@@ -1,8 +1,10 @@
 //! Follows what the client says of its documents, folders and settings.
 
 use gen_lsp_types as lsp;
+use serde::Deserialize;
+use serde_json::Value;
 
-use crate::documents::Document;
+use crate::documents::{Change, Document};
 use crate::server::Server;
 
 pub fn open(server: &mut Server, params: lsp::DidOpenTextDocumentParams) {
@@ -10,7 +12,21 @@ pub fn open(server: &mut Server, params: lsp::DidOpenTextDocumentParams) {
     put(server, Document::new(uri, version, &text, server.client.encoding));
 }
 
-pub fn change(server: &mut Server, params: lsp::DidChangeTextDocumentParams) {
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Changes {
+    text_document: lsp::VersionedTextDocumentIdentifier,
+    content_changes: Vec<Change>,
+}
+
+pub fn change(server: &mut Server, params: &Value) {
+    let params = match Changes::deserialize(params) {
+        Ok(params) => params,
+        Err(error) => {
+            let advice = "If results no longer fit the text, close the file and open it again.";
+            return server.warn_once(format!("Strict ignored a malformed change from the editor: {error}. {advice}"));
+        }
+    };
     let uri = params.text_document.text_document_identifier.uri;
     let Some(mut document) = server.documents.take(&uri) else {
         return server.client.log(format!("{uri} was changed, but is not open"));

@@ -65,7 +65,12 @@ const CASES: &[(&str, &str, &str)] = &[
         "Hi Text\n\tHi is \"😀\"\n\t|let face = \"😀\"\n\tface\n",
         "Hi Text\n\tHi is \"😀\"\n\tconstant face = \"😀\"\n\tface\n",
     ),
-    ("Format", "One| =  1\r\nTwo = 2\r\n", "One = 1\nTwo = 2\n"),
+    ("Format", "One| =  1\r\nTwo = 2\r\n", "One = 1\r\nTwo = 2\r\n"),
+    (
+        "Add a test",
+        "has number\r\nTwice = number| * 2\r\n",
+        "has number\r\nTwice Number\r\n\tSample(1).Twice is 2\r\n\tnumber * 2\r\n",
+    ),
     ("Format", "\u{feff}|One  = 1\n", "One = 1\n"),
 ];
 
@@ -94,9 +99,10 @@ fn take_actions(mut start: Value) {
         if action["data"].is_object() {
             action = editor.request("codeAction/resolve", action);
         }
-        match action["command"].is_object() {
-            true => _ = editor.request("workspace/executeCommand", action["command"].take()),
-            false => editor.apply(&action["edit"]),
+        match action["command"] {
+            Value::String(_) => _ = editor.request("workspace/executeCommand", action),
+            Value::Object(_) => _ = editor.request("workspace/executeCommand", action["command"].take()),
+            _ => editor.apply(&action["edit"]),
         }
         assert_eq!(editor.text(&uri), *after, "{title}");
         editor.close(&uri);
@@ -110,7 +116,52 @@ fn a_client_that_resolves_edits_can_take_each_action() {
 
 #[test]
 fn a_plain_client_can_take_each_action() {
-    take_actions(json!({ "capabilities": {} }));
+    take_actions(json!({ "capabilities": { "workspace": { "applyEdit": true } } }));
+}
+
+#[test]
+fn a_client_that_knows_literals_but_cannot_resolve_them_can_take_each_action() {
+    let literals = json!({ "codeAction": { "codeActionLiteralSupport": {} } });
+    take_actions(json!({ "capabilities": { "textDocument": literals, "workspace": { "applyEdit": true } } }));
+}
+
+#[test]
+fn a_new_test_has_values_of_the_projects_types() {
+    let project = Project::new(&[
+        ("Money", "has cents Number with value > 100\nhas Unit Text\n"),
+        ("Colour", "constant Red\nconstant Green\n"),
+        ("Clock", "Now Number\n"),
+        ("Stopped", "has Clock\nhas hour Number\nNow Number\n\tStopped(3).Now is 3\n\thour\n"),
+    ]);
+    let (mut editor, uri) = (Editor::start(&project), project.uri("Sample"));
+    let mut added_to = |text: &str| {
+        editor.open(&uri, text);
+        let add = action(&mut editor, &uri, text.find("Probed").unwrap(), "Add a test");
+        let resolved = editor.request("codeAction/resolve", add);
+        editor.apply(&resolved["edit"]);
+        editor.settle();
+        let new = editor.text(&uri).lines().find(|line| !text.contains(line)).unwrap().trim().to_owned();
+        (new, editor.shown.statuses(&uri).replace("cached", "passed"), editor.text(&uri).to_owned())
+    };
+    for text in [
+        "has money\nProbed Number\n\tmoney.cents\n",
+        "Probed(money) Money\n\tMoney(money, cents = money.cents + 1)\n",
+        "has moneys\nProbed(table Dictionary(Text, Money)) Number\n\tmoneys.Length + table.Length\n",
+        "has pair (Money, Colour)\nProbed(other) Boolean\n\tpair is other.pair\n",
+        "has Next Sample or None\nProbed(generic, money) Number\n\tmoney.cents + (generic, generic).Length\n",
+        "has source Clock\nProbed(clock) Number\n\tsource.Now + clock.Now\n",
+        "Probed(count Number with value > 40) Number\n\tcount\n",
+    ] {
+        let (first, statuses, text) = added_to(text);
+        assert!(statuses == "passed" && !first.contains("Error") && !first.contains("NotMet"), "{first}: {statuses}");
+        let (second, statuses, _) = added_to(&text);
+        assert!(statuses == "passed passed" && first != second, "{second}: {statuses}");
+    }
+    // These cannot run, but the new line must compile.
+    for text in ["Probed(money) Money\n\tmissing\n", "Probed(money) Money slow\n\tmoney\n"] {
+        let (line, statuses, _) = added_to(text);
+        assert!(statuses == "skipped" && line.starts_with("Probed(Money(") && line.ends_with("not Error"), "{line}");
+    }
 }
 
 #[test]
@@ -140,7 +191,7 @@ fn all_fixes_come_only_on_request() {
     editor.apply(&actions[0]["edit"]);
     assert_eq!(
         editor.text("untitled:1"),
-        "Sum Number\n\tSum is 3\n\tconstant one = 1\n\tconstant two = 2\n\tone + two\n"
+        "Sum Number\r\n\tSum is 3\r\n\tconstant one = 1\r\n\tconstant two = 2\r\n\tone + two\r\n"
     );
 }
 
@@ -159,8 +210,8 @@ fn formatting_is_not_offered_where_it_would_change_nothing() {
 fn formatting_leaves_what_does_not_parse() {
     let mut editor = Editor::start(&Project::new(&[]));
     for (before, after) in [
-        ("Hi = \"😀\"+\"é\"\r\n\r\nOne=1\n", "Hi = \"😀\" + \"é\"\nOne = 1\n"),
-        ("\u{feff}One = 1\r\n", "One = 1\n"),
+        ("Hi = \"😀\"+\"é\"\r\n\r\nOne=1\n", "Hi = \"😀\" + \"é\"\r\nOne = 1\r\n"),
+        ("\u{feff}One = 1\r\n", "One = 1\r\n"),
         ("One = 1\n", "One = 1\n"),
         ("One =  (1\n", "One =  (1\n"),
     ] {

@@ -19,6 +19,7 @@ fn a_malformed_message_costs_only_itself() {
         (framed(b""), Value::Null, -32700),
         (framed(b"\xff\xfe"), Value::Null, -32700),
         (framed(deep.as_bytes()), Value::Null, -32700),
+        (framed(br#"{"id": "n", "method": "shutdown", "params": 1e999}"#), json!("n"), -32700),
         (framed(b"[1]"), Value::Null, -32600),
         (framed(br#"{"id": "a", "method": 5}"#), json!("a"), -32600),
         (framed(br#"{"id": 1.5, "method": "shutdown"}"#), json!(1.5), -32600),
@@ -118,6 +119,8 @@ fn a_huge_table_does_not_flood_the_client() {
     assert_eq!([&editor.shown.status["passed"], &editor.shown.status["failed"]], [2500, 2500]);
     assert_eq!((editor.shown.tests_of(&zero).len(), editor.shown.problems(&zero).len()), (1000, 20));
     assert_eq!(editor.shown.statuses(&zero).matches("failed").count(), 500);
+    let more = editor.shown.tests_of(&zero).into_iter().filter_map(|row| row["moreRows"].as_u64());
+    assert_eq!(more.collect::<Vec<_>>(), [2000, 2000]);
 }
 
 #[test]
@@ -171,4 +174,21 @@ fn files_that_are_no_text_or_too_large_get_an_error() {
 fn a_test_that_reads_another_file_each_time_does_not_keep_the_server_busy() {
     let project = Project::new(&[("Dice", "Lucky Boolean\n\tLucky is false\n\tFile(\"a\" + 1.Random.Code).Exists\n")]);
     assert_eq!(Editor::start(&project).shown.statuses(&project.uri("Dice")), "passed");
+}
+
+#[test]
+fn a_change_with_a_malformed_range_leaves_the_document_alone() {
+    let project = Project::new(&[]);
+    let mut editor = Editor::start(&project);
+    editor.open("untitled:1", "One Number\n\tOne is 1\n\t1\n");
+    let start = json!({ "line": 0, "character": 0 });
+    for range in [json!({ "start": { "line": -1, "character": 0 }, "end": start }), json!({ "start": start }), json!(7)]
+    {
+        let (document, changes) =
+            (json!({ "uri": "untitled:1", "version": 2 }), json!([{ "range": range, "text": "x" }]));
+        editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+        editor.settle();
+        assert_eq!(editor.shown.statuses("untitled:1"), "passed");
+    }
+    assert!(editor.shown.messages()[0].contains("malformed change"));
 }

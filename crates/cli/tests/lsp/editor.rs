@@ -66,6 +66,8 @@ pub struct Editor {
     pub server: Child,
     input: Option<ChildStdin>,
     output: Receiver<Value>,
+    /// The server's capabilities.
+    pub offered: Value,
     pub shown: Shown,
     /// The text and version of each open document.
     pub documents: BTreeMap<String, (String, i32)>,
@@ -76,18 +78,21 @@ pub struct Editor {
 impl Editor {
     /// The server's current folder is the root of all, as it is for some editors.
     pub fn launch() -> Editor {
+        Editor::launch_with(|_| {})
+    }
+
+    pub fn launch_with(prepare: impl FnOnce(&mut Command)) -> Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_strict"));
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        let mut server =
-            command.arg("lsp").current_dir("/").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        prepare(command.arg("lsp").env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")));
+        let mut server = command.current_dir("/").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut stream, (sender, output)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {
             while let Some(message) = read(&mut stream) {
                 _ = sender.send(message);
             }
         });
-        let (shown, documents, responses) = Default::default();
-        Editor { input: server.stdin.take(), server, output, shown, documents, responses, requests: 0 }
+        let (offered, shown, documents, responses) = Default::default();
+        Editor { input: server.stdin.take(), server, output, offered, shown, documents, responses, requests: 0 }
     }
 
     /// A client like VS Code's, with the project as its folder, once all tests have run.
@@ -97,11 +102,19 @@ impl Editor {
 
     /// `changes` replace those of the usual parameters of `initialize`.
     pub fn start_with(changes: Value) -> Editor {
+        Editor::launch().initialised(changes)
+    }
+
+    pub fn initialised(mut self, changes: Value) -> Editor {
         let mut params = json!({
             "capabilities": {
                 "textDocument": {
                     "hover": { "contentFormat": ["markdown"] },
-                    "codeAction": { "resolveSupport": { "properties": ["edit"] } },
+                    "codeAction": {
+                        "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } },
+                        "dataSupport": true,
+                        "resolveSupport": { "properties": ["edit"] },
+                    },
                 },
                 "workspace": {
                     "workspaceEdit": { "documentChanges": true, "resourceOperations": ["rename"] },
@@ -112,11 +125,10 @@ impl Editor {
             "initializationOptions": { "results": true, "mutants": false },
         });
         params.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        let mut editor = Editor::launch();
-        editor.request("initialize", params);
-        editor.notify("initialized", json!({}));
-        editor.settle();
-        editor
+        self.offered = self.request("initialize", params)["capabilities"].take();
+        self.notify("initialized", json!({}));
+        self.settle();
+        self
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {
@@ -188,6 +200,15 @@ impl Editor {
     pub fn wait_until(&mut self, holds: impl Fn(&Shown) -> bool) {
         while !holds(&self.shown) {
             self.receive();
+        }
+    }
+
+    /// Waits until the server has closed its output.
+    pub fn wait_for_exit(&mut self) {
+        loop {
+            if let Err(why) = self.output.recv_timeout(PATIENCE) {
+                return assert_eq!(why, mpsc::RecvTimeoutError::Disconnected);
+            }
         }
     }
 
@@ -280,6 +301,12 @@ impl Drop for Editor {
 }
 
 impl Shown {
+    /// The messages that the user was shown.
+    pub fn messages(&self) -> Vec<&str> {
+        let shown = self.log.iter().filter(|(method, _)| method == "window/showMessage");
+        shown.map(|(_, params)| params["message"].as_str().unwrap()).collect()
+    }
+
     /// Each as `line:column-column Code: first line of the message`, counted from 0.
     pub fn problems(&self, uri: &str) -> Vec<String> {
         let describe = |found: &Value| {

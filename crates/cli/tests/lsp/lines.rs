@@ -79,3 +79,70 @@ fn a_survivor_is_shown_until_a_test_anywhere_kills_it() {
     editor.open(&project.uri("User"), "Three Boolean\n\tThree is false\n\tSize.Big(3)\n");
     editor.wait_until(|shown| shown.problems(&size).is_empty() && items(&shown.lines[&size]["mutants"]).is_empty());
 }
+
+/// Each test as its file's name and its line from 1, with a dash if it did not run.
+fn tests_for(editor: &mut Editor, uri: &str, line: u32) -> String {
+    let tests = editor.command("strict.testsForLine", json!({ "uri": uri, "line": line - 1 }));
+    let describe = |test: &Value| {
+        let name = test["uri"].as_str().unwrap().rsplit('/').next().unwrap().trim_end_matches(".strict");
+        format!("{name}:{}{}", test["line"].as_u64().unwrap() + 1, if test["status"] == "skipped" { "-" } else { "" })
+    };
+    items(&tests).iter().map(describe).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_line_that_is_no_code_has_the_tests_that_read_or_call_it() {
+    let fee = "has amount Number
+constant Rate = 2
+constant Double = Rate * 2
+constant Unread = 3
+Due Number
+\tFee(5).Due is 10
+\tFee(0).Due is 0
+\tif amount > 0
+\t\tamount * Rate
+\telse
+\t\t0
+Dear Boolean
+\tconstant high = Fee(9)
+\thigh.Dear
+\tfor (1, 2)
+\t\tnot Fee(value).Dear
+\tamount > 5
+";
+    let user = "Four Number\n\tFour is 4\n\tFour is 2 * Fee.Rate\n\tFee(1).Due is 2\n\t4\nMore Number\n\tMore is 4\n\tFee.Double\n";
+    let project = Project::new(&[("Fee", fee), ("User", user)]);
+    let mut editor = Editor::start(&project);
+    let fee = editor.open_file(&project, "Fee");
+    for (line, tests) in [
+        (1, "Fee:6 Fee:7 Fee:14 Fee:15 User:4"),
+        (2, "Fee:6 User:3 User:4 User:7"),
+        (3, "User:7"),
+        (4, ""),
+        (5, "Fee:6 Fee:7 User:4"),
+        (7, "Fee:7"),
+        (10, "Fee:7"),
+        (13, "Fee:14"),
+        (16, "Fee:15"),
+        (99, ""),
+    ] {
+        assert_eq!(tests_for(&mut editor, &fee, line), tests, "line {line}");
+    }
+}
+
+#[test]
+fn a_line_that_a_slow_test_may_run_is_not_said_to_be_unreached() {
+    let text = "Saved Number slow\n\tSaved is 2\n\thelp\nhelp = 1 + 1\nIdle = 2 + 2\n";
+    let project = Project::new(&[("Diary", text)]);
+    let mut editor = Editor::start(&project);
+    let diary = editor.open_file(&project, "Diary");
+    for test in ["Diary:2-", "Diary:2"] {
+        assert_eq!(hints(&mut editor, &diary), ["4:12 never ran"]);
+        let slow: Vec<_> =
+            items(&editor.shown.lines[&diary]["lines"]).iter().map(|line| line["slow"] == true).collect();
+        assert_eq!(slow, [true, true, false]);
+        assert!(editor.request_at("textDocument/hover", &diary, (2, 0)).to_string().contains("Only slow tests"));
+        assert_eq!([1, 3, 4, 5].map(|line| tests_for(&mut editor, &diary, line)), [test, test, test, ""]);
+        editor.command("strict.runTests", json!({ "slow": true }));
+    }
+}

@@ -2,13 +2,16 @@
 
 mod actions;
 mod bad_input;
+mod capabilities;
 mod commands;
 mod completion;
 mod editor;
 mod endless;
+mod lifetime;
 mod lines;
 mod many_files;
 mod marked;
+mod moves;
 mod navigation;
 mod random_edits;
 mod rename;

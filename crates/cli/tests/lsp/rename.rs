@@ -13,9 +13,9 @@ use crate::editor::{Editor, Project, items, offset, position, uri};
 use crate::marked::{BANK, Marked, assert_all, path_of};
 
 /// By their paths in the project, without the extension.
-type Texts = BTreeMap<String, String>;
+pub type Texts = BTreeMap<String, String>;
 
-fn applied(marked: &Marked, files: &Texts, edit: &Value) -> Texts {
+pub fn applied(marked: &Marked, files: &Texts, edit: &Value) -> Texts {
     let mut texts = files.clone();
     let name = |uri: &Value| {
         let path = path_of(uri.as_str().unwrap());
@@ -40,7 +40,7 @@ fn borrowed(texts: &Texts) -> Vec<(&str, &str)> {
 }
 
 /// The counts of a fresh run of the unit tests.
-fn verdict(texts: &Texts, data: &Texts) -> String {
+pub fn verdict(texts: &Texts, data: &Texts) -> String {
     let project = Project::new(&[borrowed(texts), borrowed(data)].concat());
     let mut command = Command::new(env!("CARGO_BIN_EXE_strict"));
     command.args(["test", ".", "unit", "--no-cache", "--cases", "5", "--jobs", "1"]).current_dir(&project.root);

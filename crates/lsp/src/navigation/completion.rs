@@ -6,7 +6,6 @@ use strict_project::navigation::{Completion, Completions, Kind, Signature, abbre
 
 use super::Question;
 use crate::dispatch::Answer;
-use crate::positions::Positions;
 
 /// A longer list is narrowed to what is typed, and the client asks again with each letter.
 const MOST_ITEMS: usize = 400;
@@ -23,7 +22,7 @@ pub fn complete(question: &Question) -> Answer<Value> {
     let items = items.into_iter().enumerate().map(|(rank, Completion { text, kind, detail, note })| {
         let mut item = json!({
             "label": text.trim_end(),
-            "kind": item_kind(kind),
+            "kind": item_kind(kind, &question.snapshot.completion_kinds),
             "sortText": format!("{rank:03}"),
             "textEdit": { "range": range, "newText": text },
         });
@@ -34,19 +33,21 @@ pub fn complete(question: &Question) -> Answer<Value> {
     Ok(json!({ "isIncomplete": is_incomplete, "items": items.collect::<Value>() }))
 }
 
-fn item_kind(kind: Kind) -> CompletionItemKind {
+/// Kinds that are newer than the protocol's first version need to be among those that the client has `declared`.
+fn item_kind(kind: Kind, declared: &[Value]) -> CompletionItemKind {
+    let if_declared = |newer, older| if declared.contains(&json!(newer)) { newer } else { older };
     match kind {
         Kind::Type => CompletionItemKind::Class,
         Kind::Trait => CompletionItemKind::Interface,
         Kind::Enum => CompletionItemKind::Enum,
         Kind::Member => CompletionItemKind::Field,
-        Kind::Constant | Kind::BuiltInError => CompletionItemKind::Constant,
+        Kind::Constant | Kind::BuiltInError => if_declared(CompletionItemKind::Constant, CompletionItemKind::Value),
         Kind::Method => CompletionItemKind::Method,
         Kind::Parameter | Kind::Local => CompletionItemKind::Variable,
         Kind::Label => CompletionItemKind::Property,
-        Kind::Rule => CompletionItemKind::EnumMember,
+        Kind::Rule => if_declared(CompletionItemKind::EnumMember, CompletionItemKind::Value),
         Kind::Keyword => CompletionItemKind::Keyword,
-        Kind::Operator => CompletionItemKind::Operator,
+        Kind::Operator => if_declared(CompletionItemKind::Operator, CompletionItemKind::Keyword),
         Kind::Number | Kind::Text => CompletionItemKind::Value,
     }
 }
@@ -56,14 +57,17 @@ pub fn signature_help(question: &Question) -> Answer<Value> {
     // Without a number, clients mark the first parameter; with one past the last, most mark none.
     let active = |signature: &Signature| signature.active_parameter.unwrap_or(signature.parameters.len());
     let describe = |signature: &Signature| {
-        let positions = Positions::new(&signature.label, question.snapshot.encoding);
+        // These offsets count UTF-16 units, whatever positions do.
+        let units = |at: usize| signature.label[..at].encode_utf16().count();
         let parameters = signature.parameters.iter().map(|(_, bytes)| match question.snapshot.has_label_offsets {
-            true => json!({ "label": ([bytes.start, bytes.end].map(|at| positions.position(at as u32).character)) }),
+            true => json!({ "label": ([bytes.start, bytes.end].map(units)) }),
             false => json!({ "label": signature.label[bytes.clone()] }),
         });
         let parameters: Value = parameters.collect();
-        let mut described =
-            json!({ "label": signature.label, "parameters": parameters, "activeParameter": active(signature) });
+        let mut described = json!({ "label": signature.label, "parameters": parameters });
+        if question.snapshot.has_active_parameters {
+            described["activeParameter"] = active(signature).into();
+        }
         signature.note.into_iter().for_each(|note| described["documentation"] = note.into());
         described
     };

@@ -1,6 +1,7 @@
 //! Requests about names. A thread answers each from the documents as they were when it came.
 
 mod completion;
+mod moves;
 mod places;
 mod rename;
 mod symbols;
@@ -13,16 +14,20 @@ use serde_json::{Value, json};
 use strict_project::live::Workspace;
 use strict_project::navigation::{FileId, Navigation, Navigator};
 
+use crate::client::Client;
 use crate::dispatch::{Answer, Unanswered, parse};
 use crate::documents::Documents;
 use crate::markdown::Page;
 use crate::positions::{Encoding, Positions};
 use crate::server::Server;
 
+pub use moves::file_operations;
+
 /// A hover shows no more of a method's tests or a type's members.
 const MOST_LINES: usize = 20;
 
-pub fn capabilities() -> [(&'static str, Value); 10] {
+pub fn capabilities(client: &Client) -> [(&'static str, Value); 10] {
+    let prepares_renames = client.supports("/textDocument/rename/prepareSupport");
     [
         ("completionProvider", json!({ "triggerCharacters": ["."] })),
         ("signatureHelpProvider", json!({ "triggerCharacters": ["(", ","], "retriggerCharacters": ["=", ")"] })),
@@ -30,7 +35,7 @@ pub fn capabilities() -> [(&'static str, Value); 10] {
         ("implementationProvider", json!(true)),
         ("referencesProvider", json!(true)),
         ("documentHighlightProvider", json!(true)),
-        ("renameProvider", json!({ "prepareProvider": true })),
+        ("renameProvider", if prepares_renames { json!({ "prepareProvider": true }) } else { json!(true) }),
         ("documentSymbolProvider", json!(true)),
         ("workspaceSymbolProvider", json!(true)),
         ("semanticTokensProvider", json!({ "legend": tokens::legend(), "full": true })),
@@ -54,6 +59,7 @@ pub fn route(server: &mut Server, method: &str, params: &Value) -> Option<Answer
             let (snapshot, params) = (Snapshot::of(server), params.clone());
             return Some(Err(server.delegate(move |_| symbols::search(&snapshot, &params), |_, answer| answer)));
         }
+        "workspace/willRenameFiles" => return Some(moves::will_rename(server, params)),
         _ => return None,
     };
     let (snapshot, params) = (Snapshot::of(server), params.clone());
@@ -65,7 +71,9 @@ pub struct Snapshot {
     workspace: Workspace,
     documents: Documents,
     encoding: Encoding,
+    completion_kinds: Vec<Value>,
     has_label_offsets: bool,
+    has_active_parameters: bool,
     has_symbol_trees: bool,
     has_versioned_edits: bool,
     can_rename_files: bool,
@@ -75,12 +83,14 @@ impl Snapshot {
     pub fn of(server: &Server) -> Snapshot {
         let client = &server.client;
         let has_versioned_edits = client.supports("/workspace/workspaceEdit/documentChanges");
-        let parameters = "/textDocument/signatureHelp/signatureInformation/parameterInformation";
+        let signatures = "/textDocument/signatureHelp/signatureInformation";
         Snapshot {
             workspace: server.workspace.clone(),
             documents: server.documents.clone(),
             encoding: client.encoding,
-            has_label_offsets: client.supports(&format!("{parameters}/labelOffsetSupport")),
+            completion_kinds: client.list("/textDocument/completion/completionItemKind/valueSet").to_vec(),
+            has_label_offsets: client.supports(&format!("{signatures}/parameterInformation/labelOffsetSupport")),
+            has_active_parameters: client.supports(&format!("{signatures}/activeParameterSupport")),
             has_symbol_trees: client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             has_versioned_edits,
             can_rename_files: has_versioned_edits

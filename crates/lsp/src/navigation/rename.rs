@@ -1,8 +1,11 @@
 //! Renaming, with a type's file. A refusal is an error whose message editors show.
 
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
 
-use super::Question;
+use serde_json::{Map, Value, json};
+use strict_project::navigation::{Edit, FileId};
+
+use super::{Question, Shown, Snapshot};
 use crate::dispatch::{Answer, Unanswered, parse};
 
 pub fn prepare(question: &Question) -> Answer<Value> {
@@ -13,15 +16,8 @@ pub fn prepare(question: &Question) -> Answer<Value> {
 pub fn rename(question: &Question) -> Answer<Value> {
     let new_name: String = parse(&question.params["newName"])?;
     let renaming = question.navigator().rename(question.offset()?, new_name.trim()).map_err(Unanswered::failed)?;
-    let (mut versioned, mut plain) = (Vec::new(), Map::new());
-    for in_file in renaming.edits.chunk_by(|first, second| first.place.file == second.place.file) {
-        let shown = question.show(in_file[0].place.file)?;
-        let ranges = shown.positions.ranges(in_file.iter().map(|edit| edit.place.span));
-        let edits: Value =
-            ranges.zip(in_file).map(|(range, edit)| json!({ "range": range, "newText": edit.text })).collect();
-        versioned.push(json!({ "textDocument": { "uri": shown.uri, "version": shown.version }, "edits": edits }));
-        plain.insert(shown.uri.to_string(), edits);
-    }
+    let mut changes = Changes::default();
+    changes.add(&renaming.edits, |file| question.show(file))?;
     if let Some((file, name)) = renaming.file {
         let shown = question.show(file)?;
         if !question.snapshot.can_rename_files {
@@ -32,10 +28,43 @@ pub fn rename(question: &Question) -> Answer<Value> {
         }
         // The folder keeps the client's own spelling.
         let folder = shown.uri.as_ref().rsplit_once('/').map_or("", |(folder, _)| folder);
-        versioned.push(json!({ "kind": "rename", "oldUri": shown.uri, "newUri": format!("{folder}/{name}.strict") }));
+        let new_uri = format!("{folder}/{name}.strict");
+        changes.renamed_file = Some(json!({ "kind": "rename", "oldUri": shown.uri, "newUri": new_uri }));
     }
-    Ok(match question.snapshot.has_versioned_edits {
-        true => json!({ "documentChanges": versioned }),
-        false => json!({ "changes": plain }),
-    })
+    Ok(changes.into_workspace_edit(question.snapshot))
+}
+
+#[derive(Default)]
+pub(super) struct Changes {
+    /// By URI, each with the version of an open document.
+    texts: BTreeMap<String, (Option<i32>, Vec<Value>)>,
+    renamed_file: Option<Value>,
+}
+
+impl Changes {
+    /// The edits are sorted by file and position.
+    pub fn add<'s>(&mut self, edits: &[Edit], show: impl Fn(FileId) -> Answer<Shown<'s>>) -> Answer<()> {
+        for in_file in edits.chunk_by(|first, second| first.place.file == second.place.file) {
+            let shown = show(in_file[0].place.file)?;
+            let ranges = shown.positions.ranges(in_file.iter().map(|edit| edit.place.span));
+            let (_, known) = self.texts.entry(shown.uri.to_string()).or_insert((shown.version, Vec::new()));
+            known.extend(ranges.zip(in_file).map(|(range, edit)| json!({ "range": range, "newText": edit.text })));
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
+    pub fn into_workspace_edit(self, snapshot: &Snapshot) -> Value {
+        if !snapshot.has_versioned_edits {
+            let plain: Map<_, _> = self.texts.into_iter().map(|(uri, (_, edits))| (uri, edits.into())).collect();
+            return json!({ "changes": plain });
+        }
+        let versioned = self.texts.into_iter().map(
+            |(uri, (version, edits))| json!({ "textDocument": { "uri": uri, "version": version }, "edits": edits }),
+        );
+        json!({ "documentChanges": versioned.chain(self.renamed_file).collect::<Value>() })
+    }
 }

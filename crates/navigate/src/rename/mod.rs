@@ -1,5 +1,6 @@
 //! Renames a declaration with all its uses, or says why the program would then mean something else.
 
+mod moves;
 mod plan;
 mod reflection;
 mod verify;
@@ -62,25 +63,29 @@ impl Navigator<'_> {
     pub fn rename(&self, offset: u32, new_name: &str) -> Result<Renaming, Refusal> {
         self.inquire(|inquiry| {
             let (_, targets) = inquiry.renamable(offset)?;
-            if inquiry.analysis.name_of(targets[0]) == new_name {
-                return Ok(Renaming::default());
-            }
-            inquiry.admit_name(targets[0], new_name)?;
-            let attempt = |inquiry: &mut Inquiry, implying| {
-                let plan = inquiry.plan(&targets, new_name, implying)?;
-                inquiry.verify(&plan)?;
-                inquiry.check_reflection(&plan)?;
-                inquiry.renaming(plan)
-            };
-            attempt(inquiry, Implying::Follows).or_else(|refusal| match targets[0].kind {
-                TargetKind::Type => attempt(inquiry, Implying::Stays).map_err(|_| refusal),
-                _ => Err(refusal),
-            })
+            inquiry.rename(&targets, new_name)
         })
     }
 }
 
 impl Inquiry<'_> {
+    fn rename(&mut self, targets: &[Target], new_name: &str) -> Result<Renaming, Refusal> {
+        if self.analysis.name_of(targets[0]) == new_name {
+            return Ok(Renaming::default());
+        }
+        self.admit_name(targets[0], new_name)?;
+        let attempt = |inquiry: &mut Inquiry, implying| {
+            let plan = inquiry.plan(targets, new_name, implying)?;
+            inquiry.verify(&plan)?;
+            inquiry.check_reflection(&plan)?;
+            inquiry.renaming(plan)
+        };
+        attempt(self, Implying::Follows).or_else(|refusal| match targets[0].kind {
+            TargetKind::Type => attempt(self, Implying::Stays).map_err(|_| refusal),
+            _ => Err(refusal),
+        })
+    }
+
     fn renamable(&mut self, offset: u32) -> Result<(Span, Vec<Target>), Refusal> {
         let Some((word, meanings)) = self.word_at(offset) else {
             return refuse(match word_at(self.navigator.text(), offset).filter(|word| word.kind.is_word()) {

@@ -6,6 +6,8 @@
 mod dependents;
 mod edits;
 mod engines;
+mod examples;
+mod reaching;
 mod requested;
 mod result;
 mod studies;

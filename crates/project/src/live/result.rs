@@ -154,6 +154,13 @@ impl MethodResult {
         self.test_starts[..self.test_starts.partition_point(|&start| start <= line)].last().copied().unwrap_or(line)
     }
 
+    /// The results of the test that holds this line. A table has one for each row.
+    pub fn rows_of(&self, line: u32) -> &[TestResult] {
+        let start = self.test_start(line);
+        let before = self.tests.partition_point(|test| self.test_start(test.line) < start);
+        &self.tests[before..self.tests.partition_point(|test| self.test_start(test.line) <= start)]
+    }
+
     pub fn duration(&self) -> Duration {
         self.tests.iter().map(|test| test.duration).sum()
     }

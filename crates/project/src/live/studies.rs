@@ -3,18 +3,21 @@
 //! `users` are the files whose tests may reach the file. Once `cancelled` is set, an answer is incomplete.
 
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 use strict_analysis::sources::{FileId, Origin};
 use strict_native::Mode;
 use strict_rules::{Project, Replacement};
 use strict_suggest::Replacements;
 use strict_syntax::Rule;
-use strict_testing::{Coverage, CoveringTest, LineCoverage, Runner};
+use strict_testing::{Coverage, CoveringTest, FileCoverage, LineCoverage, Runner};
 
+use super::reaching::slow_reach;
 use super::{FileResult, Remark, Workspace};
 use crate::access::sandbox;
 use crate::commands::suite;
@@ -29,11 +32,18 @@ pub struct FileLines {
     /// Every line of code, in order.
     pub lines: Vec<LineCoverage>,
     tests: Arc<[CoveringTest]>,
+    /// The methods and constants that slow tests can reach.
+    slow: Vec<RangeInclusive<u32>>,
 }
 
 impl FileLines {
     pub fn line(&self, number: u32) -> Option<&LineCoverage> {
         self.lines.binary_search_by_key(&number, |line| line.line).ok().map(|position| &self.lines[position])
+    }
+
+    /// Whether only a slow test may run the line. Those are not recorded, so nothing is known about it.
+    pub fn is_left_to_slow_tests(&self, line: &LineCoverage) -> bool {
+        !line.has_run() && self.slow.iter().any(|lines| lines.contains(&line.line))
     }
 
     pub fn tests_of<'l>(&'l self, line: &'l LineCoverage) -> impl Iterator<Item = &'l CoveringTest> + Clone {
@@ -51,8 +61,9 @@ impl Workspace {
         let (files, file) = self.open(path)?;
         let (shown, covered) = (files.shown(file).to_owned(), with_users(&files, file, users));
         let options = Options { record: Record::Lines, recorded_file: Some(file), ..self.in_background(cancelled) };
-        let (_, coverage) = suite::test_on_vm(&[Part { files, covered }], &options);
-        let mut all = by_file(coverage.unwrap_or_default(), &shown, path);
+        let parts = [Part { files, covered }];
+        let (_, coverage) = suite::test_on_vm(&parts, &options);
+        let mut all = by_file(coverage.unwrap_or_default(), &parts[0], &shown, path).into_iter();
         Ok(all.find(|(other, _)| other == path).map(|(_, lines)| lines).unwrap_or_default())
     }
 
@@ -63,9 +74,9 @@ impl Workspace {
             files.shown(file).to_owned(),
             Options { record: Record::Times, cancelled: Some(cancelled), ..self.options(None) },
         );
-        let part = Part { files, covered: vec![file] };
-        let (_, coverage) = compiled_tests::test_parts(&[part], &options, Mode::TellingLines)?;
-        Ok(by_file(coverage.unwrap_or_default(), &shown, path).collect())
+        let parts = [Part { files, covered: vec![file] }];
+        let (_, coverage) = compiled_tests::test_parts(&parts, &options, Mode::TellingLines)?;
+        Ok(by_file(coverage.unwrap_or_default(), &parts[0], &shown, path))
     }
 
     /// The mutants of the file that no test notices.
@@ -106,7 +117,7 @@ impl Workspace {
     }
 }
 
-fn with_users(files: &Files, file: FileId, users: &[PathBuf]) -> Vec<FileId> {
+pub(super) fn with_users(files: &Files, file: FileId, users: &[PathBuf]) -> Vec<FileId> {
     let found =
         users.iter().filter(|user| user.is_absolute()).filter_map(|user| files.find(&SourcePath::of_real(user)?));
     let mut all: Vec<_> = found.chain([file]).collect();
@@ -117,15 +128,19 @@ fn with_users(files: &Files, file: FileId, users: &[PathBuf]) -> Vec<FileId> {
 }
 
 /// The file that was tested as `shown` goes by `path` again.
-fn by_file<'c>(mut coverage: Coverage, shown: &'c str, path: &'c Path) -> impl Iterator<Item = (PathBuf, FileLines)> {
+fn by_file(mut coverage: Coverage, part: &Part, shown: &str, path: &Path) -> Vec<(PathBuf, FileLines)> {
     coverage
         .tests
         .iter_mut()
         .filter(|test| test.path == shown)
         .for_each(|test| test.path = path.to_string_lossy().into());
     let (tests, files): (Arc<[_]>, _) = (coverage.tests.into(), coverage.files);
-    files.into_iter().map(move |file| {
+    let reached = slow_reach(&part.files, &part.covered);
+    let describe = |file: FileCoverage| {
+        let reached = reached.iter().filter(|reach| part.files.shown(reach.file) == file.path);
+        let slow: FxHashSet<_> = reached.map(|reach| reach.lines.clone()).collect();
         let path = if file.path == shown { path.into() } else { file.path.into() };
-        (path, FileLines { lines: file.lines, tests: tests.clone() })
-    })
+        (path, FileLines { lines: file.lines, tests: tests.clone(), slow: slow.into_iter().collect() })
+    };
+    files.into_iter().map(describe).collect()
 }

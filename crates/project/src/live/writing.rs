@@ -12,13 +12,16 @@ use strict_suggest::Draft;
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{LineIndex, Span};
 
-use super::{FileResult, Workspace};
+use super::{FileResult, Workspace, examples};
 use crate::UsageError;
 use crate::access::sandbox;
 use crate::files::Files;
 use crate::options::Options;
 use crate::report::{Entry, Status};
 use crate::session::{Pass, Session};
+
+/// What analysis writes in an example for a value that is no plain literal.
+const NOT_PLAIN: &str = "...";
 
 /// Why there is no edit.
 #[derive(Debug)]
@@ -29,6 +32,7 @@ pub enum Unwritten {
     NoLiteral,
     NoPlace,
     NoOtherCall,
+    NoValues,
 }
 
 impl From<UsageError> for Unwritten {
@@ -48,6 +52,10 @@ impl fmt::Display for Unwritten {
             Unwritten::NoLiteral => write!(out, "the value is too long to write down, or not the same in each run"),
             Unwritten::NoPlace => write!(out, "the method has no body to put a test in"),
             Unwritten::NoOtherCall => write!(out, "the tests have this call already, and it has no values to vary"),
+            Unwritten::NoValues => write!(
+                out,
+                "no values for a new call were found: its types must compile, and each trait needs a type that implements it"
+            ),
         }
     }
 }
@@ -65,20 +73,35 @@ impl Workspace {
         Trial { files, file, options: self.options(None), result, fix: &fix }.complete(left)
     }
 
-    /// Adds a test that calls the method on plain values that no test has, and expects what it gives now if it can run.
+    /// Adds a test that calls the method on values that no test has, and expects what it gives now if it can run.
     pub fn write_test(&self, path: &Path, result: &FileResult, method: usize) -> Result<Fix, Unwritten> {
         let (files, file) = self.open(path)?;
-        let (call, example) = Program::new(&files, &Bump::new()).example_test(file, method as u32);
+        let (sketch, example) = Program::new(&files, &Bump::new()).example_test(file, method as u32);
         let tests: Vec<_> = result.test_lines(method).collect();
-        let is_there = |call: &String| {
+        let is_new = |call: &str| {
             let after = |test: &&str| test.strip_prefix("not ").unwrap_or(test).strip_prefix(call).map(str::to_owned);
-            tests.iter().filter_map(after).any(|rest| rest.is_empty() || rest.starts_with(" is"))
+            !tests.iter().filter_map(after).any(|rest| rest.is_empty() || rest.starts_with(" is"))
         };
-        let mut calls = (0..=tests.len()).map(|round| varied(&call, round));
-        let call = calls.find(|call| !is_there(call)).ok_or(Unwritten::NoOtherCall)?;
+        let is_plain = !sketch.contains(NOT_PLAIN);
+        let made_new = |call: String| (0..=tests.len()).map(|round| varied(&call, round)).find(|call| is_new(call));
+        let plain = is_plain.then_some(sketch).and_then(made_new);
         let fix = |test: &str| result.add_test(method, test, String::new());
-        let completed = Trial { files, file, options: self.options(None), result, fix: &fix }.complete(&call);
-        completed.or_else(|_| fix(&format!("{call} is {example}")).ok_or(Unwritten::NoPlace))
+        let mut trial = Trial { files, file, options: self.options(None), result, fix: &fix };
+        if let Some(fix) = plain.as_ref().and_then(|call| trial.complete_with_value(call)) {
+            return Ok(fix);
+        }
+        let generated = trial.generated_call(method, &is_new).and_then(made_new);
+        if let Some(fix) = generated.as_ref().and_then(|call| trial.complete_with_value(call)) {
+            return Ok(fix);
+        }
+        let call = plain.or(generated).ok_or(if is_plain { Unwritten::NoOtherCall } else { Unwritten::NoValues })?;
+        let expected = match trial.complete(&call) {
+            Ok(fix) => return Ok(fix),
+            Err(Unwritten::NoLiteral) => "not Error",
+            Err(_) if example.contains(NOT_PLAIN) => "not Error",
+            Err(_) => &example,
+        };
+        fix(&format!("{call} is {expected}")).ok_or(Unwritten::NoPlace)
     }
 
     /// Up to five bodies that pass the method's tests, smallest first.
@@ -133,6 +156,24 @@ struct Trial<'t> {
 }
 
 impl Trial<'_> {
+    /// A call on values from the generators of properties.
+    fn generated_call(&mut self, method: usize, is_new: &dyn Fn(&str) -> bool) -> Option<String> {
+        let result = self.result;
+        // Code that is missing or does not compile cannot be called, so the second try has other code.
+        let stand_in = result.replace_code(method, "Error(\"Unwritten\")", String::new());
+        let texts = [Some(result.text.to_string()), stand_in.map(|fix| apply_fixes(&result.text, [&fix]))];
+        texts.into_iter().flatten().find_map(|text| {
+            self.files.replace_text(self.file, text.as_bytes());
+            examples::generated_call(&self.files, self.file, method as u32, is_new)
+        })
+    }
+
+    /// Nothing if the left side gives an error.
+    fn complete_with_value(&mut self, left: &str) -> Option<Fix> {
+        let gives_value = matches!(self.run(&format!("{left} is not Error")), Ok(Status::Passed));
+        gives_value.then(|| self.complete(left).ok())?
+    }
+
     /// Only a line that has passed is given.
     fn complete(&mut self, left: &str) -> Result<Fix, Unwritten> {
         let tests = match self.run(&format!("{left} is Error"))? {

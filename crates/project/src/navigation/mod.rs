@@ -67,6 +67,18 @@ impl Navigation {
         Navigator::new(&self.files, file)
     }
 
+    pub fn holds(&self, path: &Path) -> bool {
+        path.starts_with(self.files.root())
+    }
+
+    /// The edits for a new name of a folder, which declarations such as `has origin Maps/Point` spell out.
+    pub fn follow_folder(&self, folder: &Path, new_name: &str) -> Result<Vec<Edit>, Refusal> {
+        let mut moved = self.files.project_files();
+        moved.retain(|&file| Path::new(self.files.shown(file)).parent() == Some(folder));
+        let Some(&any) = moved.first() else { return Ok(Vec::new()) };
+        self.navigator(any).follow_package(&moved, &folder.file_name().unwrap_or_default().to_string_lossy(), new_name)
+    }
+
     pub fn search(&self, query: &str) -> Vec<Symbol> {
         Symbol::search(&self.files, query)
     }
