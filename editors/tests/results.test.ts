@@ -15,7 +15,7 @@ const uri = "file:///shop/Order.strict";
 
 function file(...statuses: Test["status"][]): FileTests {
   const tests = statuses.map((status, line) => ({ id: `Gross/${String(line)}`, line, expression: "Gross is 1", status }));
-  const methods = [{ id: "Gross", name: "Gross", line: 0, endLine: 3, ms: 0, tests }];
+  const methods = [{ id: "Gross", name: "Gross", header: "Gross Number", line: 0, endLine: 3, ms: 0, tests }];
   return { uri, version: 1, package: "shop", type: "Order", errors: 0, methods };
 }
 

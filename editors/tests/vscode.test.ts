@@ -4,35 +4,18 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { after, before, describe, it } from "node:test";
+import { after, before, describe } from "node:test";
 import { eventually, Home, strict } from "./setting.ts";
 import { Workbench } from "./workbench.ts";
 
 const home = new Home();
 const code = new Workbench();
+const step = code.step.bind(code);
 const inProject = (name: string) => path.join(home.project, name);
 const totals = (text: RegExp) => code.statusBar.getByText(text).waitFor();
 const press = (key: string) => code.page.keyboard.press(key);
 const passing = /^current-(passed|cached)$/;
 const grossTest = "Order(10, 30).Gross is 50";
-
-let hasFailed = false;
-
-function step(name: string, work: () => Promise<void>): void {
-  it(name, async (test) => {
-    if (hasFailed) {
-      test.skip("an earlier step failed");
-      return;
-    }
-    try {
-      await work();
-    } catch (error) {
-      hasFailed = true;
-      await code.screenshot("failed");
-      throw error;
-    }
-  });
-}
 
 function serverId(): number {
   const command = `${home.file(".cargo/bin/strict")} lsp`;
@@ -80,6 +63,7 @@ describe("VS Code", () => {
     await totals(/2 failed, 7 passed/);
     for (const item of ["Orders", "Gross", "Summary"]) await code.testItem(item, "Failed").waitFor();
     await code.testItem("Net", "Passed").waitFor();
+    await code.testTotal("7/9").waitFor();
     await code.screenshot("failure");
     await code.open("Receipt.strict");
     await code.shows('Receipt(Order(8, 8)).Summary is "🧾 20 €"', "current-failed", /^expected "🧾 20 €", got "🧾 12 €"$/);
@@ -169,6 +153,7 @@ describe("VS Code", () => {
       assert.match(await code.statusBar.innerText(), /12 passed/);
     });
     await code.shows("Pyramid(2).Recounted is 5", "current-passed");
+    await code.shows("Cans", "current-skipped", /^left to slow tests$/);
     await code.testItem("Recounted", "Passed").waitFor();
   });
 
@@ -183,7 +168,10 @@ describe("VS Code", () => {
   step("saves and runs a file, with no shell between", async () => {
     await code.open("Receipt.strict");
     await code.command("Strict: Run File");
-    await code.picker.getByPlaceholder("Run(customer Text)").fill('"Ann $HOME; `b`"');
+    await code.picker.getByPlaceholder("Run(customer Text)").fill("'Ann");
+    await code.picker.getByText("A quote is not closed").waitFor();
+    await code.picker.getByPlaceholder("Run(customer Text)").fill("'Ann $HOME;'\\ \"`b`\"");
+    await code.picker.getByText(`Relative paths start in ${home.project}`).waitFor();
     await press("Enter");
     await code.page.locator(".xterm-rows", { hasText: "Ann $HOME; `b` pays 50" }).waitFor();
     assert.match(readFileSync(inProject("Orders/Order.strict"), "utf8"), /^\tOrder\(4, 4\)\.Gross is 10$/m);

@@ -6,6 +6,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { it } from "node:test";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { eventually, type Home, patienceMs, repository, tools } from "./setting.ts";
 
@@ -17,7 +18,6 @@ const settings = {
   "editor.minimap.enabled": false,
   "editor.cursorBlinking": "solid",
   "editor.occurrencesHighlight": "off",
-  "editor.quickSuggestions": { other: "off" },
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
@@ -48,6 +48,24 @@ export class Workbench {
   page!: Page;
   private server: ChildProcess | undefined;
   private browser: Browser | undefined;
+  private hasFailed = false;
+
+  /** A test that starts where the one before ended. */
+  step(name: string, work: () => Promise<void>): void {
+    it(name, async (test) => {
+      if (this.hasFailed) {
+        test.skip("an earlier step failed");
+        return;
+      }
+      try {
+        await work();
+      } catch (error) {
+        this.hasFailed = true;
+        await this.screenshot("failed");
+        throw error;
+      }
+    });
+  }
 
   async start(home: Home): Promise<void> {
     const password = randomUUID();
@@ -106,6 +124,11 @@ export class Workbench {
 
   testItem(label: string, state = ""): Locator {
     return this.page.locator(".test-explorer").getByRole("treeitem", { name: new RegExp(`^${label}\\b.*${state}`) });
+  }
+
+  /** Above the Testing view, such as "7/9". */
+  testTotal(counts: string): Locator {
+    return this.page.locator(".result-summary").getByText(counts, { exact: true });
   }
 
   async command(title: string): Promise<void> {

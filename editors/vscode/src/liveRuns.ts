@@ -3,7 +3,7 @@
 import { Disposable, type TestController, type TestRun, TestRunRequest, workspace } from "vscode";
 import type { FileTests, Method } from "./protocol";
 import type { Results } from "./results";
-import { reportMethod, type TestTree } from "./testTree";
+import { reportTest, type TestTree } from "./testTree";
 import { Timer } from "./timer";
 import { statusOf } from "./wording";
 
@@ -12,9 +12,12 @@ const gatherMs = 300;
 
 /**
  * The editor takes its totals from the last run, and forgets results after about a hundred runs. So besides what has
- * changed or fails, each run repeats up to this many methods, those that have waited longest first.
+ * changed or fails, each run repeats up to this many tests, those that have waited longest first.
  */
-const repeatedMethods = 1000;
+const repeatedTests = 2000;
+
+/** If that leaves some out, a run with all of them follows once no result has come for this long. */
+const quietMs = 2000;
 
 export class LiveRuns {
   /** The verdicts of all files, in the order in which they were last reported. */
@@ -23,6 +26,7 @@ export class LiveRuns {
   private readonly changed = new Set<string>();
   private requestedRuns = 0;
   private readonly timer = new Timer(() => this.report());
+  private wholeRun: NodeJS.Timeout | undefined;
   private readonly subscriptions: Disposable;
 
   constructor(private readonly controller: TestController, private readonly tree: TestTree, private readonly results: Results) {
@@ -49,6 +53,7 @@ export class LiveRuns {
   /** Holds back live results during a run that the user asked for, so that they do not replace its messages. */
   async pausedFor(run: () => Promise<void>): Promise<void> {
     this.report();
+    clearTimeout(this.wholeRun);
     this.requestedRuns += 1;
     try {
       await run();
@@ -58,7 +63,12 @@ export class LiveRuns {
     }
   }
 
+  updateTree(): void {
+    for (const key of this.changed) this.tree.update(key, this.results.tests.get(key));
+  }
+
   dispose(): void {
+    clearTimeout(this.wholeRun);
     this.subscriptions.dispose();
   }
 
@@ -71,12 +81,18 @@ export class LiveRuns {
 
   private report(): void {
     if (this.changed.size === 0 || this.requestedRuns > 0) return;
-    for (const key of this.changed) this.tree.update(key, this.results.tests.get(key));
+    this.updateTree();
     // A new run closes the coverage and the messages of the last, so it needs a reason.
     const news = [...this.changed].filter((key) => this.faded.has(key) || this.reported.get(key) !== verdicts(this.results.tests.get(key)));
     this.changed.clear();
     if (news.length === 0) return;
     const keys = this.filesToReport(news);
+    this.run(keys);
+    clearTimeout(this.wholeRun);
+    if ([...this.reported.keys()].some((key) => !keys.has(key))) this.wholeRun = setTimeout(() => this.run([...this.reported.keys()]), quietMs);
+  }
+
+  private run(keys: Iterable<string>): void {
     const run = this.controller.createTestRun(new TestRunRequest(undefined, undefined, undefined, false, true), "Live results", false);
     for (const key of keys) this.reportFile(run, key);
     run.end();
@@ -93,12 +109,12 @@ export class LiveRuns {
 
   private filesToReport(news: string[]): Set<string> {
     const keys = new Set(news);
-    let room = repeatedMethods;
+    let room = repeatedTests;
     for (const key of this.reported.keys()) {
       const file = this.results.tests.get(key);
       if (!file || (room <= 0 && file.errors === 0 && !file.methods.some(fails))) continue;
       keys.add(key);
-      room -= file.methods.length;
+      room -= file.methods.reduce((count, method) => count + method.tests.length, 0);
     }
     return keys;
   }
@@ -115,14 +131,16 @@ export class LiveRuns {
     if (file.errors > 0) run.errored(type, []);
     else run.skipped(type);
     for (const method of file.methods) {
-      const item = this.tree.method(key, method);
-      if (item) reportMethod(run, item, method, []);
+      for (const test of method.tests) {
+        const item = this.tree.test(key, method, test);
+        if (item) reportTest(run, item, test, []);
+      }
     }
   }
 }
 
 function verdicts(file: FileTests | undefined): string {
-  return JSON.stringify(file ? [file.errors, file.methods.map(({ id, tests }) => [id, tests.length, statusOf(tests)])] : null);
+  return JSON.stringify(file ? [file.errors, file.methods.map(({ id, tests }) => [id, tests.map((test) => test.status)])] : null);
 }
 
 function fails(method: Method): boolean {

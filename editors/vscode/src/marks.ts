@@ -1,7 +1,7 @@
 // Decides what stands beside each line: an icon in the gutter, and a note after the code.
 
 import type { FileLines, FileTests, Line, Method, Test } from "./protocol";
-import { allCached, counted, duration, joined, statusOf, tally } from "./wording";
+import { allCached, counted, countOf, duration, joined, statusOf, tally } from "./wording";
 
 export type Icon = "passed" | "cached" | "failed" | "skipped" | "covered" | "coveredByFailure" | "uncovered";
 export type Tone = "quiet" | "failure" | "slow" | "mutant";
@@ -64,7 +64,7 @@ function testMark(line: number, rows: [Test, ...Test[]]): Mark {
   if (statusOf(rows) === "skipped") {
     return { line, icon: "skipped", note: rows[0].slow ? "slow: runs on request" : "", tone: "quiet" };
   }
-  const note = rows.length > 1 ? counted(rows.length, "row") : rows[0].detail ?? "";
+  const note = rows.length > 1 ? counted(countOf(rows), "row") : rows[0].detail ?? "";
   return { line, icon: allCached(rows) ? "cached" : "passed", note, tone: "quiet" };
 }
 
@@ -78,12 +78,14 @@ function shortened(text: string, most = 60): string {
   return characters.length > most ? `${characters.slice(0, most).join("")}…` : text;
 }
 
-function lineIcon({ hits, failed }: Line): Icon {
+function lineIcon({ hits, failed, slow }: Line): Icon {
+  if (slow) return "skipped";
   if (hits === 0) return "uncovered";
   return failed > 0 ? "coveredByFailure" : "covered";
 }
 
-function lineValue({ hits, value, ms }: Line): string {
+function lineValue({ hits, value, ms, slow }: Line): string {
+  if (slow) return "left to slow tests";
   if (hits === 0) return "never ran";
   return [hits > 1 && `${hits}×`, ms === undefined && value].filter(Boolean).join(" ");
 }

@@ -11,6 +11,7 @@ export interface Test {
   cached?: true;
   ms?: number;
   detail?: string;
+  moreRows?: number;
   message?: string;
   expected?: string;
   actual?: string;
@@ -19,6 +20,7 @@ export interface Test {
 export interface Method {
   id: string;
   name: string;
+  header: string;
   line: number;
   endLine: number;
   ms: number;
@@ -37,6 +39,7 @@ export interface FileTests {
 export interface Line {
   line: number;
   hits: number;
+  slow?: true;
   value?: string;
   tests: number;
   failed: number;
@@ -86,7 +89,7 @@ export interface TestPlace {
   line: number;
   method: string;
   expression: string;
-  status: "passed" | "failed";
+  status: Test["status"];
   ms: number;
 }
 

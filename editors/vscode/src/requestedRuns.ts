@@ -6,10 +6,10 @@ import {
 } from "vscode";
 import type { LiveRuns } from "./liveRuns";
 import { failureSummary } from "./marks";
-import type { Method, Test } from "./protocol";
+import type { Test } from "./protocol";
 import { keyOf } from "./results";
 import type { Server } from "./server";
-import { choiceOf, isMethod, listed, methodsIn, reportMethod, type TestTree } from "./testTree";
+import { choiceOf, isMethodOrTest, listed, reportTest, testsIn, type TestTree } from "./testTree";
 import { requireTrust, showError } from "./errors";
 import { joined } from "./wording";
 
@@ -28,8 +28,8 @@ export class RequestedRuns {
     const profile = (label: string, kind: TestRunProfileKind, isDefault: boolean, work: Work) =>
       controller.createRunProfile(label, kind, (request) => this.start(request, work), isDefault);
     profile("Unit Tests", TestRunProfileKind.Run, true, (run, request) => {
-      // To run a slow method by its own button is to ask for its tests.
-      const slow = workspace.isTrusted && (request.include?.every(isMethod) ?? false);
+      // To run a slow method or test by its own button is to ask for it.
+      const slow = workspace.isTrusted && (request.include?.every(isMethodOrTest) ?? false);
       return this.runTests(run, request, { slow });
     });
     profile("Unit and Slow Tests", TestRunProfileKind.Run, false, (run, request) => {
@@ -59,19 +59,23 @@ export class RequestedRuns {
     });
   }
 
-  private methodsOf({ include, exclude }: TestRunRequest): TestItem[] {
-    return methodsIn(include ?? listed(this.controller.items), new Set(exclude));
+  private testsOf({ include, exclude }: TestRunRequest): TestItem[] {
+    return testsIn(include ?? listed(this.controller.items), new Set(exclude));
   }
 
   private async runTests(run: TestRun, request: TestRunRequest, { slow }: { slow: boolean }): Promise<void> {
-    const methods = this.methodsOf(request);
-    for (const method of methods) run.started(method);
-    const chosen = request.exclude?.length ? methods : request.include;
+    const tests = this.testsOf(request);
+    for (const test of tests) run.started(test);
+    const chosen = request.exclude?.length ? tests : request.include;
     const { files } = await this.server.execute("strict.runTests", { tests: chosen?.map(choiceOf), slow }, run.token);
+    // A slow table has its rows only now.
+    this.live.updateTree();
     for (const file of files) {
       for (const method of file.methods) {
-        const item = this.tree.method(keyOf(file.uri), method);
-        if (item && method.tests.length > 0) reportInFull(run, item, method, Uri.parse(file.uri));
+        for (const test of method.tests) {
+          const item = this.tree.test(keyOf(file.uri), method, test);
+          if (item) reportInFull(run, item, test, Uri.parse(file.uri));
+        }
       }
     }
   }
@@ -80,11 +84,11 @@ export class RequestedRuns {
     requireTrust("Native code");
     await this.runTests(run, request, { slow: false });
     const hits = new Map<string, Map<number, number>>();
-    for (const uri of new Set(this.methodsOf(request).map((method) => String(method.uri)))) {
+    for (const uri of new Set(this.testsOf(request).map((test) => choiceOf(test).uri))) {
       const { files } = await this.server.execute("strict.timeLines", { uri }, run.token);
       for (const file of files) {
         const counts = hits.get(file.uri) ?? new Map<number, number>();
-        for (const line of file.lines) counts.set(line.line, (counts.get(line.line) ?? 0) + line.hits);
+        for (const { line, hits } of file.lines.filter(({ slow }) => !slow)) counts.set(line, (counts.get(line) ?? 0) + hits);
         hits.set(file.uri, counts);
       }
     }
@@ -97,10 +101,9 @@ export class RequestedRuns {
   }
 }
 
-function reportInFull(run: TestRun, item: TestItem, method: Method, uri: Uri): void {
-  const failures = method.tests.filter((test) => test.status === "failed");
-  run.appendOutput(method.tests.map(outputOf).join(""), undefined, item);
-  reportMethod(run, item, method, failures.map((test) => messageOf(test, uri)));
+function reportInFull(run: TestRun, item: TestItem, test: Test, uri: Uri): void {
+  run.appendOutput(outputOf(test), undefined, item);
+  reportTest(run, item, test, test.status === "failed" ? [messageOf(test, uri)] : []);
 }
 
 function messageOf(test: Test, uri: Uri): TestMessage {

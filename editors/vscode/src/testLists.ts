@@ -6,6 +6,8 @@ import type { TestPlace } from "./protocol";
 import type { Server } from "./server";
 import { counted, duration, joined, plain } from "./wording";
 
+const icons = { passed: "check", failed: "close", skipped: "dash" };
+
 export async function showTestsForLine(server: Server, uri: Uri, line: number): Promise<void> {
   const tests = await server.execute("strict.testsForLine", { uri: uri.toString(), line });
   const place = `line ${line + 1}`;
@@ -34,9 +36,9 @@ async function goToOneOf(tests: TestPlace[], title: string, placeHolder: string)
   const items = tests.map((test) => {
     const uri = Uri.parse(test.uri);
     return {
-      iconPath: new ThemeIcon(test.status === "passed" ? "check" : "close"),
+      iconPath: new ThemeIcon(icons[test.status]),
       label: plain(test.expression),
-      description: plain(joined(duration(test.ms), test.method, `${path.basename(uri.fsPath)}:${test.line + 1}`)),
+      description: plain(joined(test.status === "skipped" ? "not run" : duration(test.ms), test.method, `${path.basename(uri.fsPath)}:${test.line + 1}`)),
       uri,
       selection: new Range(test.line, 0, test.line, 0),
     };

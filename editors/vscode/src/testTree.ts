@@ -1,9 +1,12 @@
-// The items of the Testing view: packages, their types, and the methods that have tests.
+// The items of the Testing view: packages, their types, the methods that have tests, and each test and row.
 // They have no descriptions, because screen readers are given those in place of the names.
 
 import { Range, type TestController, type TestItem, type TestItemCollection, type TestMessage, type TestRun, Uri } from "vscode";
-import type { Choice, FileTests, Method } from "./protocol";
-import { plain, statusOf } from "./wording";
+import type { Choice, FileTests, Method, Test } from "./protocol";
+import { counted, joined, plain } from "./wording";
+
+/** What to ask the server for, to run a method or a test. */
+const choices = new WeakMap<TestItem, Choice>();
 
 export class TestTree {
   private readonly types = new Map<string, TestItem>();
@@ -14,8 +17,8 @@ export class TestTree {
     return this.types.get(key);
   }
 
-  method(key: string, method: Method): TestItem | undefined {
-    return this.types.get(key)?.children.get(method.id);
+  test(key: string, method: Method, test: Test): TestItem | undefined {
+    return this.types.get(key)?.children.get(method.id)?.children.get(test.id);
   }
 
   /** Items are kept where they can be, because the view forgets what was unfolded and selected in new ones. */
@@ -26,13 +29,24 @@ export class TestTree {
       return;
     }
     const type = this.types.get(key) ?? this.addType(key, file);
-    const ids = new Set(methods.map((method) => method.id));
-    for (const [id] of [...type.children]) {
-      if (!ids.has(id)) type.children.delete(id);
-    }
+    keepOnly(type.children, methods);
+    const overloaded = new Set(file.methods.filter(({ id, name }) => id !== name).map(({ name }) => name));
     for (const method of methods) {
-      const item = this.child(type.children, method.id, method.name, type.uri);
+      const item = this.child(type.children, method.id, overloaded.has(method.name) ? method.header : method.name, type.uri);
       item.range = new Range(method.line, 0, method.endLine, 0);
+      choices.set(item, { uri: key, line: method.line });
+      this.updateTests(item, key, method.tests);
+    }
+  }
+
+  /** A range would put a button over the test's mark in the gutter, so its line is in its URI. */
+  private updateTests(method: TestItem, key: string, tests: Test[]): void {
+    keepOnly(method.children, tests);
+    for (const [position, test] of tests.entries()) {
+      const uri = Uri.parse(key).with({ fragment: `L${test.line + 1}` });
+      const item = this.child(method.children, test.id, labelOf(test), uri);
+      item.sortText = String(position).padStart(9, "0");
+      choices.set(item, { uri: key, line: test.line });
     }
   }
 
@@ -51,7 +65,10 @@ export class TestTree {
 
   private child(siblings: TestItemCollection, id: string, label: string, uri: Uri | undefined): TestItem {
     const known = siblings.get(id);
-    if (known) return known;
+    if (known && known.uri?.fragment === uri?.fragment) {
+      known.label = plain(label);
+      return known;
+    }
     const item = this.controller.createTestItem(id, plain(label), uri);
     siblings.add(item);
     return item;
@@ -68,27 +85,38 @@ export class TestTree {
   }
 }
 
-export function reportMethod(run: TestRun, item: TestItem, method: Method, messages: TestMessage[]): void {
-  const status = statusOf(method.tests);
+function keepOnly(items: TestItemCollection, wanted: { id: string }[]): void {
+  const ids = new Set(wanted.map(({ id }) => id));
+  for (const [id] of [...items]) {
+    if (!ids.has(id)) items.delete(id);
+  }
+}
+
+/** The rows of a table have one expression, so what tells them apart comes first. */
+function labelOf({ expression, detail, moreRows }: Test): string {
+  return joined(detail?.startsWith("row ") && detail, moreRows !== undefined && `and ${counted(moreRows, "more row")}`, expression);
+}
+
+export function reportTest(run: TestRun, item: TestItem, test: Test, messages: TestMessage[]): void {
   // The view would write a shorter time as 0.0ms.
-  const ms = method.ms >= 0.05 ? method.ms : undefined;
-  if (status === "failed") run.failed(item, messages, ms);
-  else if (status === "passed") run.passed(item, ms);
+  const ms = test.ms !== undefined && test.ms >= 0.05 ? test.ms : undefined;
+  if (test.status === "failed") run.failed(item, messages, ms);
+  else if (test.status === "passed") run.passed(item, ms);
   else run.skipped(item);
 }
 
-/** Only methods have a place in a file. */
-export function isMethod(item: TestItem): boolean {
-  return item.range !== undefined;
+export function isMethodOrTest(item: TestItem): boolean {
+  return choices.has(item);
 }
 
 export function choiceOf(item: TestItem): Choice {
-  return { uri: String(item.uri), line: item.range?.start.line };
+  return choices.get(item) ?? { uri: String(item.uri) };
 }
 
-/** The methods at or below the items, without those at or below the excluded ones. */
-export function methodsIn(items: readonly TestItem[], excluded: ReadonlySet<TestItem>): TestItem[] {
-  return items.filter((item) => !excluded.has(item)).flatMap((item) => isMethod(item) ? item : methodsIn(listed(item.children), excluded));
+/** The tests at or below the items, without those at or below the excluded ones. */
+export function testsIn(items: readonly TestItem[], excluded: ReadonlySet<TestItem>): TestItem[] {
+  const isTest = (item: TestItem) => isMethodOrTest(item) && item.children.size === 0;
+  return items.filter((item) => !excluded.has(item)).flatMap((item) => isTest(item) ? item : testsIn(listed(item.children), excluded));
 }
 
 export function listed(items: TestItemCollection): TestItem[] {

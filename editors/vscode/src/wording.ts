@@ -26,11 +26,16 @@ export function allCached(tests: Test[]): boolean {
   return tests.every((test) => test.cached);
 }
 
+/** With the rows that the server has only counted. */
+export function countOf(tests: Test[]): number {
+  return tests.reduce((count, test) => count + 1 + (test.moreRows ?? 0), 0);
+}
+
 /** Such as "1 of 3 failed". */
 export function tally(tests: Test[]): string {
   const status = statusOf(tests);
-  const count = tests.filter((test) => test.status === status).length;
-  return `${count}${count < tests.length ? ` of ${tests.length}` : ""} ${status}`;
+  const [count, all] = [countOf(tests.filter((test) => test.status === status)), countOf(tests)];
+  return `${count}${count < all ? ` of ${all}` : ""} ${status}`;
 }
 
 /** Labels turn `$(name)` into an icon, and notifications `[name](command:...)` into a link. A word joiner stops both. */
