@@ -18,6 +18,16 @@ const press = (key: string) => code.page.keyboard.press(key);
 const type = (text: string) => code.page.keyboard.type(text, { delay: 20 });
 const suggestions = () => code.page.locator(".suggest-widget.visible .monaco-list-row.focused");
 
+/** On a busy machine, the late list for an earlier word can cancel that for the last. */
+async function typeUntilSuggested(text: string): Promise<void> {
+  await type(text);
+  await eventually(async () => {
+    await press("Backspace");
+    await type(text.slice(-1));
+    await suggestions().getByText(String(text.split(" ").at(-1))).first().waitFor({ timeout: 5000 });
+  });
+}
+
 const scale = `Twice(number) Number
 	for given, twice in ((1, 2), (2, 4), (3, 7))
 		Twice(given) is twice
@@ -43,12 +53,10 @@ describe("Writing in VS Code", () => {
     await code.open("Account.strict");
     await totals(/1 failed, 3 passed/);
     for (const line of ["has balance Number", "Doubled Number"]) {
-      await type(line);
-      await suggestions().waitFor();
+      await typeUntilSuggested(line);
       await press("Enter");
     }
-    await type("Account(2).Doubled is 4\n2 * bal");
-    await suggestions().getByText("balance").first().waitFor();
+    await typeUntilSuggested("Account(2).Doubled is 4\n2 * bal");
     await press("Tab");
     await press("Control+S");
     await eventually(() => assert.equal(saved("Account.strict"), "has balance Number\nDoubled Number\n\tAccount(2).Doubled is 4\n\t2 * balance"));
