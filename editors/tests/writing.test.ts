@@ -72,6 +72,8 @@ describe("Writing in VS Code", () => {
     await code.page.locator(".explorer-viewlet input").fill("Ledger.strict");
     await press("Enter");
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
+    await code.page.locator(".tab", { hasText: "Ledger.strict" }).waitFor();
+    await code.command("File: Save All Files");
     await eventually(() => assert.equal(saved("Bank.strict"), "has ledger\nRich Boolean\n\tBank(Ledger(9)).Rich\n\tledger.Doubled > 5\n"));
     await code.open("Bank.strict");
     await code.goTo("Bank(Ledger(9)).Rich");

@@ -534,3 +534,11 @@ fn an_answer_without_a_body_says_why() {
         );
     }
 }
+
+#[test]
+fn sources_that_are_not_tested_are_named() {
+    let mut client = Client::start(&[("Shop.strict", SHOP), (".drafts/Shop.strict", SHOP)], &[]);
+    for tool in ["check", "test", "mutants"] {
+        assert!(client.call(tool, json!({}))["left_out"].to_string().contains(".drafts"), "{tool}");
+    }
+}

@@ -77,6 +77,7 @@ pub struct Test<'r> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct StatusParams<'r> {
     pub running: bool,
     pub outdated: Vec<&'r Uri>,
@@ -84,6 +85,14 @@ pub struct StatusParams<'r> {
     pub failed: usize,
     pub skipped: usize,
     pub errors: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut<'r>>,
+}
+
+#[derive(Serialize)]
+pub struct LeftOut<'r> {
+    pub uri: Uri,
+    pub reason: &'r str,
 }
 
 #[derive(Serialize)]

@@ -10,7 +10,7 @@ use strict_project::live::{FileResult, Remark};
 
 use crate::diagnostics::{MOST_OF_A_FILE, of_remark};
 use crate::documents::Document;
-use crate::messages::{self, StatusParams, TestsParams};
+use crate::messages::{self, LeftOut, StatusParams, TestsParams};
 use crate::rounds::Stage;
 use crate::server::Server;
 
@@ -165,7 +165,10 @@ impl Server {
         let Counts { passed, failed, skipped, errors, .. } = all;
         let outdated = self.rounds.outdated.iter().filter_map(|path| Some(&self.results.published.get(path)?.uri));
         let (running, outdated) = (self.rounds.stage < Stage::Finished, outdated.collect());
-        let status = StatusParams { running, outdated, passed, failed, skipped, errors };
+        let left_out = self.rounds.left_out.iter();
+        let left_out =
+            left_out.map(|left| LeftOut { uri: self.documents.uri(left.path.as_ref()), reason: left.reason });
+        let status = StatusParams { running, outdated, passed, failed, skipped, errors, left_out: left_out.collect() };
         self.client.send_notification(messages::STATUS, status);
     }
 }

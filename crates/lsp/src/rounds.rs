@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_project::DiskWatcher;
 use strict_project::live::{FileResult, LiveTests, Plan, Remark, Workspace};
+use strict_project::{DiskWatcher, LeftOut};
 
 use crate::server::Server;
 use crate::threads::{self, Events, guarded};
@@ -37,6 +37,7 @@ pub struct Rounds {
     announcement: Option<Instant>,
     /// The client has got lenses that say only that tests are running.
     pub owes_lenses: bool,
+    pub left_out: Vec<LeftOut>,
     /// The user is told each once.
     errors: FxHashSet<String>,
 }
@@ -74,6 +75,7 @@ impl Rounds {
             on_disk: None,
             announcement: None,
             owes_lenses: false,
+            left_out: Vec::new(),
             errors,
         })
     }
@@ -127,7 +129,13 @@ impl Server {
         _ = rounds.orders.send(Order { workspace, first, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
     }
 
-    fn begin_round(&mut self, Plan { outdated, removed, errors }: Plan, cancelled: &AtomicBool) {
+    fn begin_round(&mut self, Plan { outdated, removed, errors, left_out }: Plan, cancelled: &AtomicBool) {
+        if let Some(left_out) = left_out {
+            for LeftOut { path, reason } in left_out.iter().filter(|new| !self.rounds.left_out.contains(new)) {
+                self.client.log(format!("{path} is not tested: {reason}"));
+            }
+            self.rounds.left_out = left_out;
+        }
         removed.into_iter().for_each(|path| self.results.remove(path));
         errors.iter().for_each(|error| self.warn_once(format!("Strict cannot test: {error}")));
         if !cancelled.load(Relaxed) {

@@ -167,12 +167,12 @@ impl Tool {
     fn output_schema(self) -> Option<Value> {
         let tested = ["passed", "failed", "skipped", "errors"];
         let (counts, lists, texts): (&[&str], &[&str], &[&str]) = match self {
-            Tool::Check => (&["issues", "fixable"], &["diagnostics"], &[]),
-            Tool::Test => (&tested, &["diagnostics", "failures"], &[]),
+            Tool::Check => (&["issues", "fixable"], &["diagnostics", "left_out"], &[]),
+            Tool::Test => (&tested, &["diagnostics", "failures", "left_out"], &[]),
             Tool::Values => (&tested, &["diagnostics", "failures", "lines"], &[]),
             Tool::Mutants => (
                 &["passed", "failed", "skipped", "errors", "killed", "survived", "undecided"],
-                &["diagnostics", "failures", "mutants"],
+                &["diagnostics", "failures", "left_out", "mutants"],
                 &[],
             ),
             Tool::Suggest => (&[], &["suggestions", "diagnostics"], &["reason"]),

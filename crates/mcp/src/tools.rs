@@ -121,10 +121,12 @@ impl Call<'_> {
             }
             None => strict_project::check(self.path()?, Fixing::Off, None)?,
         };
-        let mut diagnostics = self.entries(&report.issues).of_type("diagnostic");
+        let entries = self.entries(&report.issues);
+        let mut diagnostics = entries.of_type("diagnostic");
         diagnostics.sort_by_cached_key(|each| each["rule"].as_str().and_then(Rule::named).is_some_and(Rule::is_style));
         let answer = Answer::new(diagnostics.is_empty(), self.limit()).with("issues", diagnostics.len());
-        Ok(answer.with("fixable", report.fixable).listing("diagnostics", diagnostics).finish())
+        let answer = answer.with("fixable", report.fixable).listing("diagnostics", diagnostics);
+        Ok(answer.listing("left_out", entries.of_type("left_out")).finish())
     }
 
     /// Runs the unit tests, and begins the answer with their counts and faults.
@@ -171,7 +173,9 @@ impl Call<'_> {
         let answer = (Answer::new(is_ok, self.limit()).with("passed", passed).with("failed", failures.len()))
             .with("skipped", skipped)
             .with("errors", diagnostics.len());
-        Ok((report, entries, answer.listing("diagnostics", diagnostics).listing("failures", failures)))
+        let answer = answer.listing("diagnostics", diagnostics).listing("failures", failures);
+        let answer = answer.listing("left_out", entries.of_type("left_out"));
+        Ok((report, entries, answer))
     }
 
     fn test(&self) -> Outcome {

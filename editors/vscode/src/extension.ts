@@ -41,7 +41,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     workspace.onDidCloseTextDocument((document) => results.close(document)),
     workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration("strict.path")) await server.restart();
+      if (change.affectsConfiguration("strict.path") || change.affectsConfiguration("strict.baseLibrary")) await server.restart();
       else if (change.affectsConfiguration("strict")) await server.sendOptions();
     }),
   );

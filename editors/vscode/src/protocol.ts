@@ -77,6 +77,7 @@ export interface Status extends Totals {
   running: boolean;
   outdated: string[];
   errors: number;
+  leftOut?: { uri: string; reason: string }[];
 }
 
 export interface Choice {

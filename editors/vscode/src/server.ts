@@ -57,10 +57,11 @@ export class Server {
   }
 
   private async startClient(command: string): Promise<void> {
+    const args = workspace.getConfiguration("strict").get<boolean>("baseLibrary", false) ? ["lsp", "--base-library"] : ["lsp"];
     const client = new LanguageClient(
       "strict",
       "Strict",
-      { command, args: ["lsp"] },
+      { command, args },
       { documentSelector: [{ language: "strict", scheme: "file" }], initializationOptions: options, outputChannel: this.log },
     );
     client.onNotification(testsNotification, (tests) => this.results.takeTests(tests));

@@ -1,6 +1,6 @@
 // The totals of the whole workspace, in the status bar.
 
-import { Disposable, StatusBarAlignment, ThemeColor, window } from "vscode";
+import { Disposable, StatusBarAlignment, ThemeColor, Uri, window, workspace } from "vscode";
 import { State } from "vscode-languageclient/node";
 import type { Results } from "./results";
 import type { Server } from "./server";
@@ -19,9 +19,11 @@ export function showTotals(results: Results, server: Server): Disposable {
       status.failed > 0 && `${status.failed} failed`,
       `${status.passed} passed`,
       status.skipped > 0 && `${status.skipped} skipped`,
+      status.leftOut && `${status.leftOut.length} left out`,
     ].filter(Boolean).join(", ");
     item.text = isOff ? "$(circle-slash) SCrunch is off" : `$(${icon}) ${counts ?? "SCrunch"}`;
-    item.tooltip = isOff ? "Start the Strict language server" : "SCrunch: show all tests";
+    const leftOut = status?.leftOut?.map(({ uri, reason }) => `${workspace.asRelativePath(Uri.parse(uri))} is not tested: ${reason}`) ?? [];
+    item.tooltip = isOff ? "Start the Strict language server" : ["SCrunch: show all tests", ...leftOut].join("\n");
     item.command = isOff ? "scrunch.restartServer" : "workbench.view.testing.focus";
     item.backgroundColor = isBroken ? new ThemeColor("statusBarItem.errorBackground") : undefined;
     item.show();

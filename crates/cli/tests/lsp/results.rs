@@ -249,3 +249,14 @@ fn a_setting_lifts_the_need_for_tests() {
     editor.settle();
     assert!(items(&editor.shown.diagnostics[&project.uri("Rate")]["diagnostics"]).is_empty());
 }
+
+#[test]
+fn sources_that_are_not_tested_are_named() {
+    let project = Project::new(&[("Rate", RATE), (".drafts/Rate", RATE)]);
+    let mut editor = Editor::start(&project);
+    let left_out = &editor.shown.status["leftOut"][0];
+    assert!(left_out["uri"].as_str().unwrap().ends_with("/.drafts") && left_out["reason"].is_string(), "{left_out}");
+    assert!(editor.shown.log.iter().any(|(_, params)| params.to_string().contains(".drafts is not tested")));
+    fs::rename(project.root.join(".drafts"), project.root.join("drafts")).unwrap();
+    editor.wait_until(|shown| shown.status["leftOut"].is_null() && shown.status["passed"] == 4);
+}

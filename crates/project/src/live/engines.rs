@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::workspace::Home;
 use super::{FileResult, Remark, Workspace};
-use crate::{Engine, Interests, Update, UsageError};
+use crate::{Engine, Interests, LeftOut, Update, UsageError};
 
 /// Each round is `follow`, `plan` and `run`.
 #[derive(Default)]
@@ -39,6 +39,8 @@ pub struct Plan {
     pub removed: Vec<PathBuf>,
     /// Why folders or documents cannot be tested.
     pub errors: Vec<UsageError>,
+    /// The sources in the folders that are not tested, if the disk was looked at anew.
+    pub left_out: Option<Vec<LeftOut>>,
 }
 
 impl LiveTests {
@@ -103,12 +105,18 @@ impl LiveTests {
         let (options, documents) = (self.options(), &self.workspace.documents);
         let shared = self.homes.iter().filter(|(_, home)| !home.is_borrowed);
         let shared: FxHashMap<_, _> = shared.map(|(path, home)| (&home.source, &documents[path])).collect();
+        let mut left_out = Vec::new();
         for (folder, engine) in &mut self.folders {
             engine.follow_unsaved(&shared);
             let error = is_listing_due.then(|| engine.open().err()).flatten();
             // An engine takes a folder that is gone for a file.
             let error = error.map(|error| folder.read_dir().err().map_or(error, UsageError::unreadable(folder)));
-            plan.errors.extend(error.filter(|error| !matches!(error, UsageError::NoSourceFiles(_))));
+            match error {
+                Some(UsageError::NoSourceFiles(empty)) => left_out.extend(empty.left_out),
+                Some(error) => plan.errors.push(error),
+                None if is_listing_due => left_out.extend_from_slice(engine.left_out()),
+                None => {}
+            }
             plan.outdated.extend(engine.outdated().map(PathBuf::from));
         }
         if is_listing_due {
@@ -120,6 +128,7 @@ impl LiveTests {
                 self.loose.insert(path.clone(), kept.unwrap_or_else(new));
             }
             plan.removed = self.listed.difference(&listed).cloned().collect();
+            plan.left_out = Some(left_out);
             self.listed = listed;
         }
         for (path, (home, engine)) in &mut self.loose {

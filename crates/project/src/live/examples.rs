@@ -8,7 +8,7 @@ use strict_syntax::Span;
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_testing::{Example, Runner};
 
-use crate::access::sandbox::Sandbox;
+use crate::access::sandbox;
 use crate::files::Files;
 
 /// A call of the method. One that `is_new` is preferred.
@@ -19,7 +19,7 @@ pub(super) fn generated_call(
     is_new: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
     let arena = Bump::new();
-    let mut runner = Runner::for_tests(files, &arena, Box::new(Sandbox::new(files.root())));
+    let mut runner = Runner::for_tests(files, &arena, sandbox::for_file(files, file));
     let function = runner.program().plain_function(file, Subject::Method(method));
     if let Some(example) = runner.example_call(function, &|example| !example.has_mocks && is_new(&example.call)) {
         return Some(example.call);
