@@ -6,7 +6,7 @@ use strict_syntax::{Rule, limits};
 
 use crate::checked::{CheckedFile, Problem};
 use crate::declarations::{File, FileKind, Signature, Wanted};
-use crate::functions::{Key, Request};
+use crate::functions::{Key, MethodKey, Request};
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::types::TypeId;
@@ -44,6 +44,14 @@ impl<'a> Program<'a> {
         self.check(id).map_or(&[], |checked| checked.problems)
     }
 
+    fn add_problems_of_code(&mut self, key: Key<'a>, problems: &mut Vec<Problem<'a>>) {
+        let id = self.functions.id(key);
+        if let Some(checked) = self.check(id) {
+            problems.extend_from_slice(checked.problems);
+            self.problems_of_calls(checked.function.uses, problems);
+        }
+    }
+
     fn check_members(&mut self, file: &'a File<'a>, owner: TypeId, problems: &mut Vec<Problem<'a>>) {
         let members = self.members(owner);
         problems.extend_from_slice(members.problems);
@@ -70,7 +78,7 @@ impl<'a> Program<'a> {
         for &implemented in members.traits {
             for method in 0..self.file_of(implemented).map_or(0, |file| file.outline.methods.len() as u32) {
                 let selector = self.functions.selector(Request::Read(implemented, method));
-                problems.extend_from_slice(self.problems_of(Key::Dispatch(owner, selector)));
+                self.add_problems_of_code(Key::Dispatch(owner, selector), problems);
             }
         }
     }
@@ -120,9 +128,7 @@ impl<'a> Program<'a> {
                 checked.problems.extend(self.template_problems(file, section))
             }
             None if is_template && matches!(method.body, Body::Expression(_)) => {}
-            _ => checked
-                .problems
-                .extend_from_slice(self.problems_of(Key::Method(crate::functions::MethodKey::plain(owner, index)))),
+            _ => self.add_problems_of_code(Key::Method(MethodKey::plain(owner, index)), &mut checked.problems),
         }
         if method.problem.is_some() || method.parameters.len() > limits::PARAMETERS {
             return;
@@ -139,7 +145,18 @@ impl<'a> Program<'a> {
         if !is_exempt && !section.has_tests() {
             checked.problems.push(self.untested(file, index));
         }
+        let earlier_tests = checked.tests.len();
         self.check_tests(file, index, section, checked);
+        // Tests that stand alone are reviewed for their callers, which report what is wrong.
+        let is_only_called = section.holds_tests_alone && section.doubt.is_none() && method.name.text != "Run";
+        if section.needs_review && (!is_only_called || (method.slow && self.is_called(file, index))) {
+            let problems = self.problems_of_review(file.id, index);
+            if !problems.is_empty() {
+                // Lines that may be code must not run as tests.
+                checked.tests.truncate(earlier_tests);
+                checked.problems.extend_from_slice(problems);
+            }
+        }
     }
 
     fn untested(&mut self, file: &'a File<'a>, index: u32) -> Problem<'a> {

@@ -42,6 +42,9 @@ pub enum TestForm<'a> {
     Table { count: FunctionId, rows: &'a Cases<'a> },
     /// The body has no parameters, and draws the values of its names.
     Property(&'a Cases<'a>),
+    /// Steps with claims among them, which run once and in order. Each test starts with the claim of one of these
+    /// numbers, which always holds and only names the line to report.
+    Steps { cases: &'a Cases<'a>, starts: &'a [u32] },
 }
 
 impl TestForm<'_> {
@@ -51,7 +54,7 @@ impl TestForm<'_> {
             TestForm::Line(function) => [Some(function), None],
             TestForm::Compile { .. } => [None, None],
             TestForm::Table { count, rows } => [Some(count), Some(rows.body)],
-            TestForm::Property(cases) => [Some(cases.body), None],
+            TestForm::Property(cases) | TestForm::Steps { cases, .. } => [Some(cases.body), None],
         };
         functions.into_iter().flatten()
     }

@@ -30,6 +30,8 @@ pub(crate) enum Key<'a> {
     TextOfParts(FileId, TypeId),
     /// Draws a value of a record or a trait for a property.
     Generator(TypeId),
+    /// Has no code, only the problems of a method in which it is unclear where the tests end.
+    Review(FileId, u32),
     Entry(FileId),
     Evaluation(FileId),
     /// Part of a test. It is checked as it is made.

@@ -37,6 +37,8 @@ pub struct Program<'a> {
     pub(crate) forwarded: FxHashMap<(TypeId, &'a str), Option<Found<'a>>>,
     pub(crate) signatures: FxHashMap<(TypeId, u32), Option<&'a Signature<'a>>>,
     pub(crate) sections: FxHashMap<(FileId, u32), Option<&'a Section<'a>>>,
+    /// Bodies that were wanted without their sorting.
+    pub(crate) parsed_bodies: FxHashMap<(FileId, u32), &'a [strict_syntax::ast::Statement<'a>]>,
     pub(crate) own_texts: FxHashMap<TypeId, Option<&'a [TypeId]>>,
     /// Files whose generics passed the depth limit. Instantiating them further could take exponential time.
     pub(crate) runaway: FxHashSet<FileId>,
@@ -68,6 +70,7 @@ impl<'a> Program<'a> {
             forwarded: FxHashMap::default(),
             signatures: FxHashMap::default(),
             sections: FxHashMap::default(),
+            parsed_bodies: FxHashMap::default(),
             own_texts: FxHashMap::default(),
             runaway: FxHashSet::default(),
             assumed_results: FxHashMap::default(),

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use crate::engine::{Answer, Engine};
 use crate::piece::Spelling;
 use crate::program::{Program, Sources};
+use crate::sections::{LOGGED_BY_CODE, Section};
 use crate::worker::{Complaint, Outcome, Request, Route};
 use crate::write::{CODE_LINE, FAILED_CHECK};
 
@@ -93,6 +94,25 @@ impl Judge {
         program.routes.iter().try_for_each(|&route| self.compare_with_vm(&folder, &first, route))?;
         self.read_back(&folder, &first)?;
         self.demand_rule(program)
+    }
+
+    /// What is wrong with the verdicts on a test section, if anything.
+    pub fn misjudged(&mut self, section: &Section) -> io::Result<Option<String>> {
+        let (sources, (falsified, place)) = (section.true_sources(), section.false_sources());
+        let folder = project(&sources)?;
+        let tested = self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome;
+        if tested != Outcome::Refused(Vec::new()) {
+            return Ok(Some(format!("{sources}does not pass: {tested:?}")));
+        }
+        let Answer { output, outcome } = self.run(&folder, Program::ENTRY, Route::Vm)?;
+        if output != LOGGED_BY_CODE || !matches!(outcome, Outcome::Ran { error: None, .. }) {
+            return Ok(Some(format!("{sources}logs {output:?} and ends in {outcome:?}")));
+        }
+        let folder = project(&falsified)?;
+        let tested = self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome;
+        let is_blamed = |complaint: &Complaint| complaint.rule == "FailedTest" && complaint.place.ends_with(&place);
+        let is_red = matches!(&tested, Outcome::Refused(found) if !found.is_empty() && found.iter().all(is_blamed));
+        Ok((!is_red).then(|| format!("{falsified}does not fail at {place}: {tested:?}")))
     }
 
     /// Does only what it takes to see whether a program still has a fault.

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use strict_generator::{Judge, Program, Spelling, reduce, serve};
+use strict_generator::{Judge, Program, Section, Spelling, reduce, serve};
 
 /// Looks for faults of the toolchain with random programs.
 #[derive(Parser)]
 enum Command {
     /// Judges the programs of `count` seeds, and prints a line for each fault
     Hunt { first_seed: u64, count: u64 },
+    /// Judges the test sections of `count` seeds, and prints each that gets a wrong verdict
+    Sections { first_seed: u64, count: u64 },
     /// Prints the smallest program that has the fault of a seed, as the files of a fixture
     Reduce { seed: u64 },
     /// Writes the program of a seed into a folder
@@ -24,6 +26,7 @@ fn main() -> io::Result<ExitCode> {
     let judge = Judge::new(&std::env::current_exe()?);
     match Command::parse() {
         Command::Hunt { first_seed, count } => hunt(judge, first_seed..first_seed.saturating_add(count)),
+        Command::Sections { first_seed, count } => sections(judge, first_seed..first_seed.saturating_add(count)),
         Command::Reduce { seed } => print_reduced(judge, seed),
         Command::Write { seed, folder } => {
             Program::generate(seed).sources(Spelling::First).write(&folder).map(|()| ExitCode::SUCCESS)
@@ -45,6 +48,17 @@ fn hunt(mut judge: Judge, seeds: std::ops::Range<u64>) -> io::Result<ExitCode> {
     }
     eprintln!("{faults} faults in {:?}", judge.tally);
     Ok(if faults == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn sections(mut judge: Judge, seeds: std::ops::Range<u64>) -> io::Result<ExitCode> {
+    let mut code = ExitCode::SUCCESS;
+    for seed in seeds {
+        if let Some(fault) = judge.misjudged(&Section::generate(seed))? {
+            println!("=== {seed}\n{fault}");
+            code = ExitCode::FAILURE;
+        }
+    }
+    Ok(code)
 }
 
 fn print_reduced(mut judge: Judge, seed: u64) -> io::Result<ExitCode> {

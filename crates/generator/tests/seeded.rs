@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use strict_generator::{Judge, Program, Spelling};
+use strict_generator::{Judge, Program, Section, Spelling};
 
 const PROGRAMS: usize = 100;
+const SECTIONS: u64 = 500;
 
 fn judge() -> Judge {
     Judge::new(Path::new(env!("CARGO_BIN_EXE_strict-generator")))
@@ -24,6 +25,16 @@ fn generated_programs_show_no_fault() {
     assert!(tally.logged_errors > 0 && tally.logged_errors < tally.logged_lines / 5, "{tally:?}");
     assert!(tally.codes_read_back > PROGRAMS / 10 && tally.mistakes > PROGRAMS / 2, "{tally:?}");
     assert!(tally.threaded > PROGRAMS / 20 || !cfg!(target_os = "linux"), "{tally:?}");
+}
+
+#[test]
+fn a_false_claim_fails_in_any_test_section() {
+    let mut judge = judge();
+    for seed in 0..SECTIONS {
+        if let Some(fault) = judge.misjudged(&Section::generate(seed)).unwrap() {
+            panic!("seed {seed}:\n{fault}");
+        }
+    }
 }
 
 #[test]

@@ -55,6 +55,10 @@ impl<'r, 'a> Review<'r, 'a> {
     }
 
     pub fn run(&mut self, style: &Style) {
+        // Such a file is refused, and could have an issue for each of its countless parts.
+        if self.index.exceeds_limit {
+            return;
+        }
         self.rule = style.rule;
         (style.check)(self);
     }

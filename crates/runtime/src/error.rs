@@ -80,6 +80,8 @@ pub enum TraceLine {
     },
     /// The number of frames that a long trace leaves out here.
     Omitted(u64),
+    /// Above the frames, a value that the error carries, such as `got: 4`.
+    Value(String),
 }
 
 impl fmt::Display for TraceLine {
@@ -89,6 +91,7 @@ impl fmt::Display for TraceLine {
             TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
                 write!(out, "at {type_name}.{method} in {path}:line {line}")
             }
+            TraceLine::Value(line) => write!(out, "{line}"),
             TraceLine::Omitted(1) => write!(out, "... 1 more frame"),
             TraceLine::Omitted(frames) => write!(out, "... {frames} more frames"),
         }
@@ -234,7 +237,10 @@ impl Runtime {
 
     pub(crate) fn report(&self, error: Error) -> ErrorReport {
         let code = format!("Error({})", crate::shape::print::Quoted(error.name()));
-        ErrorReport { name: error.name().to_string(), code, trace: error.trace(&self.functions) }
+        let name = error.name().to_string();
+        let mut trace = if name.starts_with("AssertionFailed: ") { self.asserted_values(error) } else { Vec::new() };
+        trace.extend(error.trace(&self.functions));
+        ErrorReport { name, code, trace }
     }
 
     /// Records that the pending error, if there is one, leaves a function. Running out of memory here stops.
@@ -269,7 +275,7 @@ impl Runtime {
             TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
                 Some([format!("{type_name}.{method}"), path, line.to_string()])
             }
-            TraceLine::Omitted(_) => None,
+            TraceLine::Omitted(_) | TraceLine::Value(_) => None,
         });
         self.texts_of(&frames.flatten().collect::<Vec<_>>())
     }

@@ -262,9 +262,16 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn any_number(&self, span: Span) -> Parsed<'a, f64> {
-        span.text(self.text).parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| {
-            self.fail(span, "this number is too large", "the largest Number is about 1.8e308; infinity is `1 / 0`")
-        })
+        let written = span.text(self.text);
+        let Some(number) = written.parse().ok().filter(|number: &f64| number.is_finite()) else {
+            let hint = "the largest Number is about 1.8e308; infinity is `1 / 0`";
+            return Err(self.fail(span, "this number is too large", hint));
+        };
+        let digits = written.split('e').next().unwrap_or(written);
+        if number == 0.0 && digits.contains(|digit| matches!(digit, '1'..='9')) {
+            return Err(self.fail(span, "this number is too small", "the smallest Number above 0 is about 5e-324"));
+        }
+        Ok(number)
     }
 
     /// Takes the current text, and resolves its escapes.

@@ -97,7 +97,11 @@ pub struct Position {
 pub struct LineIndex<'a> {
     text: &'a str,
     starts: Vec<u32>,
+    /// The characters before each block of the text. Only a long line needs them, which may have many errors.
+    characters: std::sync::OnceLock<Vec<usize>>,
 }
+
+const BLOCK: usize = 4096;
 
 impl<'a> LineIndex<'a> {
     pub fn new(text: &'a str) -> Self {
@@ -109,18 +113,35 @@ impl<'a> LineIndex<'a> {
             starts.push(next as u32);
             position = next;
         }
-        LineIndex { text, starts }
+        LineIndex { text, starts, characters: Default::default() }
     }
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
-        let before = &self.text[self.starts[line - 1] as usize..self.text.floor_char_boundary(offset as usize)];
-        Position { line: line as u32, column: before.chars().count() as u32 + 1 }
+        let (start, end) = (self.starts[line - 1] as usize, self.text.floor_char_boundary(offset as usize));
+        let before = match end - start {
+            ..BLOCK => self.text[start..end].chars().count(),
+            _ => self.characters_before(end) - self.characters_before(start),
+        };
+        Position { line: line as u32, column: before as u32 + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let start_of = |block: usize| self.text.floor_char_boundary(block * BLOCK);
+        let before_blocks = self.characters.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK {
+                counts.push(counts[block] + self.text[start_of(block)..start_of(block + 1)].chars().count());
+            }
+            counts
+        });
+        before_blocks[offset / BLOCK] + self.text[start_of(offset / BLOCK)..offset].chars().count()
     }
 
     /// The line with its indentation, without its line break.
     pub fn line(&self, number: u32) -> Option<Span> {
         let start = *self.starts.get((number as usize).checked_sub(1)?)? as usize;
-        Some(Span::of(start..line_end(self.text.as_bytes(), start).0))
+        let next = self.starts.get(number as usize).map_or(self.text.len(), |&next| next as usize);
+        Some(Span::of(start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()))
     }
 }

@@ -56,6 +56,9 @@ rules! {
         MethodMustHaveTest
         ImplementationNotFound
         TestBelowCode
+        TestOrCodeIsUnclear
+        TestCannotFail
+        MeaningIsUnclear
         UnknownRule
         LimitExceeded
         AssignedNameIsNeverRead

@@ -28,9 +28,9 @@ pub(crate) struct Trial<'t> {
 }
 
 /// A failure with the line to blame: a Boolean line, or else the first.
-struct Fault {
-    claim: Option<usize>,
-    failure: Box<Failure>,
+pub(crate) struct Fault {
+    pub claim: Option<usize>,
+    pub failure: Box<Failure>,
 }
 
 impl<'t> Trial<'t> {
@@ -111,7 +111,7 @@ impl<'t> Trial<'t> {
         self.failed(Failure { note: Some(note), ..Failure::got(got) }, detail, started)
     }
 
-    fn case(&self, machine: &mut dyn Machine, sampler: &mut Sampler, origin: Origin) -> Option<Fault> {
+    pub fn case(&self, machine: &mut dyn Machine, sampler: &mut Sampler, origin: Origin) -> Option<Fault> {
         let outcome = sampler.run(machine, origin, (self.cases.body, &[]), self.budget);
         self.fault(machine.runtime(), sampler, outcome)
     }
@@ -158,7 +158,13 @@ impl<'t> Trial<'t> {
         self.judgement(Verdict::Failed(Box::new(failure)), None, detail, started)
     }
 
-    fn judgement(&self, verdict: Verdict, claim: Option<usize>, detail: Option<Detail>, started: Instant) -> Judgement {
+    pub fn judgement(
+        &self,
+        verdict: Verdict,
+        claim: Option<usize>,
+        detail: Option<Detail>,
+        started: Instant,
+    ) -> Judgement {
         let span = claim.map_or(self.test.span, |claim| self.cases.claims[claim].span);
         let line = self.test.line + self.lines.position(span.start - self.test.span.start).line - 1;
         let (detail, duration) = (detail.map(Box::new), started.elapsed());

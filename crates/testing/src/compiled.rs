@@ -29,6 +29,7 @@ enum Form {
     Compile { expected: Option<String>, got: Option<String> },
     Table { count: u32, rows: CompiledCases },
     Property(CompiledCases),
+    Steps { cases: CompiledCases, starts: Vec<u32> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +60,9 @@ impl CompiledTest {
                 Form::Table { count: entry(count), rows: CompiledCases::new(rows, entry(rows.body)) }
             }
             TestForm::Property(cases) => Form::Property(CompiledCases::new(cases, entry(cases.body))),
+            TestForm::Steps { cases, starts } => {
+                Form::Steps { cases: CompiledCases::new(cases, entry(cases.body)), starts: starts.to_vec() }
+            }
         };
         let Inspiration { seed, literals: Literals { numbers, texts } } = runner.inspiration(test);
         let Test { method, method_index, slow, line, span, .. } = *test;
@@ -73,6 +77,7 @@ impl CompiledTest {
             Form::Compile { expected, got } => TestForm::Compile { expected: rule(expected), got: rule(got) },
             Form::Table { count, rows } => TestForm::Table { count: FunctionId(*count), rows: rows.cases(arena) },
             Form::Property(cases) => TestForm::Property(cases.cases(arena)),
+            Form::Steps { cases, starts } => TestForm::Steps { cases: cases.cases(arena), starts },
         };
         let CompiledTest { ref method, method_index, slow, line, span: [start, end], .. } = *self;
         Test { method, method_index, slow, line, span: Span { start, end }, form }

@@ -12,6 +12,7 @@ mod recording;
 mod runner;
 pub mod sampling;
 mod source;
+mod steps;
 mod test;
 mod verdict;
 

@@ -64,6 +64,9 @@ pub(crate) fn judge(
         TestForm::Table { count, rows } => {
             return table(machine, &Trial::new(test, rows, source, budget), count, sampling, report);
         }
+        TestForm::Steps { cases, starts } => {
+            return Trial::new(test, cases, source, budget).steps(machine, starts, report);
+        }
         TestForm::Property(cases) => {
             let (trial, seed) = (Trial::new(test, cases, source, budget), sampling.seed.unwrap_or(inspiration.seed));
             let judgement = trial.property(machine, seed, inspiration.literals, sampling.cases.map(u32::from));

@@ -25,7 +25,7 @@ pub enum Verdict {
     Failed(Box<Failure>),
 }
 
-/// One verdict. A table gives one for each row, and any other test exactly one.
+/// One verdict. A table gives one for each row, steps one for each claim, and any other test exactly one.
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub verdict: Verdict,

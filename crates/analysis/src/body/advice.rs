@@ -1,6 +1,6 @@
 //! Hints for the mistakes that habits from other languages lead to.
 
-use strict_syntax::ast::{LocalKind, Operator, StatementKind};
+use strict_syntax::ast::Operator;
 use strict_syntax::{Rule, Span};
 
 use crate::body::{Checker, Section};
@@ -79,14 +79,6 @@ impl<'a> Checker<'_, 'a> {
         }
         (self.element_type(piece) == Some(value.ty))
             .then(|| "an inner loop adds to the outer one's result: build each row in a method of its own".to_owned())
-    }
-
-    /// For a test among the code that reads the `mutable` local with which the code starts.
-    pub(super) fn test_in_steps_hint(&self, test: Span) -> Option<&'static str> {
-        let StatementKind::Declare(LocalKind::Mutable, name, _) = self.section?.code.first()?.kind else { return None };
-        words(self.file.text(test)).any(|word| word == name.text).then_some(
-            "a `mutable` local starts the code: write `for 1` above it, and indent the steps of the test below that",
-        )
     }
 
     /// For a record, or a literal of records, where a trait that it does not implement is wanted.

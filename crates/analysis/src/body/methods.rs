@@ -97,7 +97,10 @@ impl<'a> Checker<'_, 'a> {
         for &span in section.tests_below_code {
             self.test_below_code(span);
         }
-        if section.code.is_empty() {
+        if section.needs_review {
+            self.use_function(Key::Review(self.file.id, self.method.expect("only methods have code")));
+        }
+        if section.code.is_empty() && !section.holds_tests_alone {
             return steps.push(self.without_code());
         }
         // A broken header leaves the parameters unknown, and every use of one would be an error.
@@ -124,6 +127,9 @@ impl<'a> Checker<'_, 'a> {
                 "write its tests and then its code below it; a trait has headers alone, and no members"
             }
             Body::Missing => "write its tests and then its code below it, indented by one tab",
+            _ if method.result.is_none() => {
+                "write the code below the tests; an assertion names its instance, as in `value.IsValid`"
+            }
             _ => "write the code below the tests: the last line is the result",
         };
         let message = format!("`{}` has no code yet", self.file.method_title(index));

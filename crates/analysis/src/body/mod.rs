@@ -16,6 +16,7 @@ pub mod walk;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
+use strict_syntax::ast::Statement;
 use strict_syntax::{Rule, Span, limits};
 
 pub use entries::hosting::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
@@ -40,7 +41,11 @@ pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>)
         | Key::Constraints(owner, _)
         | Key::Generator(owner)
         | Key::Dispatch(owner, _) => (program.file_of(owner).expect("only declared types have code"), owner),
-        Key::MemberValue(file, _) | Key::Entry(file) | Key::Evaluation(file) | Key::TextOfParts(file, _) => {
+        Key::MemberValue(file, _)
+        | Key::Review(file, _)
+        | Key::Entry(file)
+        | Key::Evaluation(file)
+        | Key::TextOfParts(file, _) => {
             let file = program.file(file);
             (file, program.own_type(file))
         }
@@ -56,6 +61,7 @@ pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>)
         Key::Dispatch(_, selector) => checker.dispatch(selector),
         Key::TextOfParts(_, ty) => checker.text_of_parts(ty),
         Key::Generator(_) => checker.generator(),
+        Key::Review(_, method) => checker.review(method),
         Key::Entry(_) => checker.entry(),
         Key::Evaluation(_) => checker.evaluation(),
         Key::Test => unreachable!("handled above"),
@@ -89,8 +95,14 @@ struct Checker<'p, 'a> {
     /// The method that the code belongs to, and its test section.
     method: Option<u32>,
     section: Option<&'a Section<'a>>,
-    /// Stands in for the section while that is being sorted out.
-    section_of_trials: Option<&'a Section<'a>>,
+    /// Those of a one-line method, which has no section. Found on first use.
+    error_comparisons: Option<&'a [expressions::handling::ErrorComparison<'a>]>,
+    /// The lines of the test that is being checked, if any.
+    test_lines: &'a [Statement<'a>],
+    /// The table of that test's decimals, once it has been asked for.
+    decimals: Option<Option<FunctionId>>,
+    /// The code is checked only to learn about it.
+    is_trial: bool,
     /// The code is checked for one set of types, and branches that those types rule out are left alone.
     is_template: bool,
     /// What names mean is noted for the index.
@@ -125,11 +137,14 @@ struct Checker<'p, 'a> {
     fold: Option<statements::folds::Fold>,
     /// The list conversions that are being built, by source and target type.
     mapping: Vec<(TypeId, TypeId)>,
-    /// The type of the last line whose value could be anything.
-    last_free_value: Option<TypeId>,
+    /// Set while Boolean lines are neither claims nor assertions: in a trial, and in steps that are taken again.
+    unclaimed: Option<tests::trial::Seen>,
+    /// What the assertion that is being checked compares.
+    asserted: statements::assertions::Asserted<'a>,
+    brackets: expressions::brackets::Brackets,
     /// The value that a constraint is about.
     constrained: Option<Node<'a>>,
-    /// Set in the body of a table or a property.
+    /// Set in the body of a table, a property or a test in steps.
     claims: Option<Box<tests::claims::Claims<'a>>>,
     variation: tools::variants::Variation<'a>,
 }
@@ -148,7 +163,10 @@ impl<'p, 'a> Checker<'p, 'a> {
             instance: None,
             method: None,
             section: None,
-            section_of_trials: None,
+            error_comparisons: None,
+            test_lines: &[],
+            decimals: None,
+            is_trial: false,
             is_template: false,
             prints_values: false,
             on_error: OnError::Release,
@@ -170,7 +188,9 @@ impl<'p, 'a> Checker<'p, 'a> {
             loops: statements::loops::Loops::default(),
             fold: None,
             mapping: Vec::new(),
-            last_free_value: None,
+            unclaimed: None,
+            asserted: statements::assertions::Asserted::default(),
+            brackets: expressions::brackets::Brackets::default(),
             constrained: None,
             claims: None,
             variation: tools::variants::Variation::default(),

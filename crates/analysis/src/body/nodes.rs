@@ -97,6 +97,16 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    pub(super) fn same_number(&self, left: Node<'a>, right: Node<'a>) -> Node<'a> {
+        self.primitive(Primitive::NumberEqual, &[left, right], TypeId::BOOLEAN)
+    }
+
+    /// Whether one of the conditions holds, asked from the left.
+    pub(super) fn any_of(&self, conditions: &[Node<'a>]) -> Node<'a> {
+        let either = |rest, first| self.choice(first, self.boolean(true), rest, TypeId::BOOLEAN);
+        conditions.iter().rev().copied().reduce(either).unwrap_or(self.boolean(false))
+    }
+
     /// A field that the source does not name.
     pub(super) fn field(&mut self, record: Node<'a>, position: u32) -> Node<'a> {
         if self.is_indexing {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use strict_syntax::ast::{Expression, Name};
 
+use crate::body::expressions::handling::Handled;
 use crate::tree::{LocalId, Node};
 
 #[derive(Clone, Copy)]
@@ -13,6 +14,8 @@ pub(super) struct Binding<'a> {
     pub local: LocalId,
     /// The local for the error that stands in for the value, where the method compares the name with an error.
     pub error: Option<LocalId>,
+    /// The errors that it takes in.
+    pub handled: Handled<'a>,
     pub step: Option<f64>,
     /// Declared `Generic`, so `is Numbers` asks for its type and not whether it is empty.
     pub is_generic: bool,
@@ -34,7 +37,7 @@ pub(super) enum BindingKind<'a> {
 
 impl<'a> Binding<'a> {
     pub fn new(name: Name<'a>, kind: BindingKind<'a>, local: LocalId) -> Self {
-        Binding { name, kind, local, error: None, step: None, is_generic: false, is_read: false }
+        Binding { name, kind, local, error: None, handled: Handled::All, step: None, is_generic: false, is_read: false }
     }
 }
 
@@ -48,6 +51,8 @@ pub(super) struct Scope<'a> {
     later: FxHashMap<&'a str, usize>,
     /// In ascending order.
     mutable: SmallVec<[LocalId; 4]>,
+    /// The values of Number locals that may be the result of a search.
+    pub found: FxHashMap<LocalId, SmallVec<[Node<'a>; 1]>>,
     /// Where the source of the innermost block ends.
     pub block_end: u32,
     /// The name that the statement assigns, and its new value.

@@ -137,3 +137,31 @@ pub fn choices<'a>(case: &Case<'a>) -> Vec<&'a Expression<'a>> {
     choices.reverse();
     choices
 }
+
+/// Visits the lines that are only an expression, and the results of cases, in the statement and below it.
+pub fn each_value_line<'a>(statement: &'a Statement<'a>, mut visit: impl FnMut(&'a Expression<'a>)) {
+    each_statement(std::slice::from_ref(statement), &mut |inner| match inner.kind {
+        StatementKind::Expression(line) => visit(line),
+        StatementKind::Select(_, cases) => cases.iter().for_each(|case| visit(case.result)),
+        _ => {}
+    });
+}
+
+/// Whether a part of the expression runs only under a condition.
+pub fn may_skip_parts(expression: &Expression) -> bool {
+    any_part(expression, |part| {
+        matches!(part.kind, ExpressionKind::Conditional(_) | ExpressionKind::Binary(Operator::And | Operator::Or, ..))
+    })
+}
+
+/// Whether the expression is a Boolean whatever its names mean.
+pub fn is_evidently_boolean(mut expression: &Expression) -> bool {
+    loop {
+        expression = match expression.kind {
+            ExpressionKind::Binary(operator, ..) if operator.is_comparison() => return true,
+            ExpressionKind::Binary(Operator::And | Operator::Or, _, [_, right]) => right,
+            ExpressionKind::Group(inner) => inner,
+            kind => return matches!(kind, ExpressionKind::Not(_) | ExpressionKind::Boolean(_)),
+        }
+    }
+}

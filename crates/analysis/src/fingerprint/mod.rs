@@ -54,7 +54,7 @@ impl<'a> Fingerprints<'a> {
         let hash = match test.form {
             TestForm::Line(function) => self.hash(program, Part::Function(function)),
             TestForm::Compile { expected, got } => xxh3_128(format!("{} {expected:?} {got:?}", test.method).as_bytes()),
-            TestForm::Table { rows: cases, .. } | TestForm::Property(cases) => {
+            TestForm::Table { rows: cases, .. } | TestForm::Property(cases) | TestForm::Steps { cases, .. } => {
                 // A report quotes the lines of the body, and says where they stand.
                 let source = program.file(program.function(cases.body).file).source.text;
                 let end = cases.claims.iter().map(|claim| claim.span.end).max().unwrap_or(test.span.end);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
+use strict_syntax::Rule;
 use strict_syntax::Span;
 use strict_syntax::ast::{Body, MemberKind, Name, StatementKind};
 
@@ -50,7 +51,10 @@ impl<'a> Program<'a> {
         let own = all.iter().filter(|(_, template)| template.is_none_or(|id| instances.contains(&id)));
         let mut notes = Vec::with_capacity(all.len());
         notes.extend(own.map(|&(note, _)| note));
-        (checked, self.assemble(file, methods, notes))
+        let mut index = self.assemble(file, methods, notes);
+        index.exceeds_limit =
+            checked.problems.iter().any(|it| it.file == file.id && it.diagnostic.rule == Rule::LimitExceeded);
+        (checked, index)
     }
 
     pub fn source(&self, file: FileId) -> Source<'a> {
@@ -131,6 +135,7 @@ impl<'a> Program<'a> {
         let unstored_members = (0..file.outline.members.len() as u32).filter(is_unstored).collect();
         let (source, outline) = (file.source, file.outline);
         FileIndex {
+            exceeds_limit: false,
             file: file.id,
             source,
             outline,

@@ -94,6 +94,8 @@ pub struct FileIndex<'a> {
     pub source: Source<'a>,
     pub outline: Outline<'a>,
     pub methods: Vec<MethodIndex<'a>>,
+    /// The file passes one of the limits on source text.
+    pub exceeds_limit: bool,
     /// The members that make the type implement a trait, or that are filled by themselves.
     pub unstored_members: Vec<u32>,
     /// In source order. A name on a union or in a generic method can have several meanings.

@@ -103,7 +103,7 @@ impl<'a> Program<'a> {
     }
 
     /// The position of the file's method whose code the function is.
-    pub(super) fn method_in(&mut self, file: FileId, function: FunctionId) -> Option<u32> {
+    pub(crate) fn method_in(&mut self, file: FileId, function: FunctionId) -> Option<u32> {
         let Key::Method(key) = self.functions.key(function) else { return None };
         (self.file_of(key.owner)?.id == file).then_some(key.method)
     }

@@ -36,6 +36,34 @@ pub(super) const RULES: &[(Rule, Explanation)] = &[
         },
     ),
     (
+        Rule::TestOrCodeIsUnclear,
+        Explanation {
+            text: "Lines that need no input from a call are tests, down to the last Boolean one. These could also be\n\
+                   meant to run on each call: they touch the outside without calling their method, or a `return` can\n\
+                   skip them. Lines below `for 1` are always a test, and an `if` that returns an error is always code.",
+            wrong: Example::Files(&[("Report", "Run\n\tFile(\"sales.txt\").Exists\n\tlogger.Log(\"found\")")]),
+            right: Example::Files(&[(
+                "Report",
+                "Run\n\tif not File(\"sales.txt\").Exists\n\t\treturn AssertionFailed\n\tlogger.Log(\"found\")",
+            )]),
+        },
+    ),
+    (
+        Rule::TestCannotFail,
+        Explanation {
+            text: "A test asks for the type of a value that can have only one. `is Counter` does not compare with the\n\
+                   default instance, so it would pass whatever the code gives.",
+            wrong: Example::Files(&[(
+                "Counter",
+                "has Count = 0\nReset Counter\n\tCounter(5).Reset is Counter\n\tCounter(0)",
+            )]),
+            right: Example::Files(&[(
+                "Counter",
+                "has Count = 0\nReset Counter\n\tCounter(5).Reset is Counter(0)\n\tCounter(0)",
+            )]),
+        },
+    ),
+    (
         Rule::UnknownRule,
         Explanation {
             text: "`rejects` names a rule that does not exist. `strict explain` lists them all.",

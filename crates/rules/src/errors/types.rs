@@ -16,6 +16,15 @@ pub(super) const RULES: &[(Rule, Explanation)] = &[
         },
     ),
     (
+        Rule::MeaningIsUnclear,
+        Explanation {
+            text: "The line can be read in two ways that both compile and differ, such as brackets that could group or\n\
+                   make a list of one. The hint has a spelling for each.",
+            wrong: Example::Files(&[("Greeting", "Run(text)\n\tlogger.Log(\"Hi \" + (text.Upper))")]),
+            right: Example::Files(&[("Greeting", "Run(text)\n\tlogger.Log(\"Hi \" + text.Upper)")]),
+        },
+    ),
+    (
         Rule::ReturnTypeMismatch,
         Explanation {
             text: "The last line, or a `return`, does not give the type that the method's header declares.",

@@ -15,7 +15,8 @@ pub(super) const STYLE: Style = Style {
     check,
     explanation: Explanation {
         text: "At least one test of a method must be able to reach it, directly or through other methods. Otherwise\n\
-            the method looks tested and is not. This often comes from copying a method with its tests.",
+            the method looks tested and is not. This often comes from copying a method with its tests. `Run` is\n\
+            exempt.",
         wrong: Example::Files(&[(
             "Square",
             "has side Number\nArea = side * side\nPerimeter Number\n\tSquare(3).Area is 9\n\tside * 4",
@@ -38,7 +39,10 @@ fn check(review: &mut Review) {
         let has_own_code = !matches!(index.code, [] | [.., Statement { kind: StatementKind::Primitive(_), .. }]);
         // The compiler builds the operators and conversions of base types in, without a call.
         let is_built_in = review.index.source.origin == Origin::Base && is_operator(method.name.text);
-        let Some(first) = index.tests.first().filter(|_| has_own_code && !is_built_in) else { continue };
+        let Some(first) = index.tests.first().filter(|_| has_own_code && !is_built_in && method.name.text != "Run")
+        else {
+            continue;
+        };
         let section = Span { start: first.span.start, end: end_of(index.tests) };
         if review.program.reaches_method(tests, review.index.file, index.position)
             || is_named_in_compile_test(review, index)
@@ -49,7 +53,7 @@ fn check(review: &mut Review) {
         let is_broken = index.tests.iter().any(|test| matches!(test.kind, StatementKind::Broken(_)));
         if !is_broken
             && !review.is_mentioned_unchecked(method.name, section)
-            && tests.iter().all(|&test| review.program.is_sound(test))
+            && (tests.iter().chain(&index.functions)).all(|&test| review.program.is_sound(test))
         {
             let name = method.name.text;
             review.report(

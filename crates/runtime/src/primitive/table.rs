@@ -193,6 +193,9 @@ primitives! {
     ValueEqual(left: Any, right: Any; shape: OfFirst) -> Boolean = runtime.equal(left, right, shape, Equality::Exact)?;
     ValueMatches(left: Any, right: Any; shape: OfFirst) -> Boolean
         = runtime.equal(left, right, shape, Equality::Tolerant)?;
+    /// The decimals are the sizes of numbers that the test writes, ascending, each followed by the gap that it allows.
+    ValueMatchesDecimals(got: Any, expected: Any, decimals: Numbers; shape: OfFirst) -> Boolean
+        = runtime.matches_decimals([got, expected], shape, decimals)?;
     /// A whole number below 2^53.
     ValueHash(value: Any; shape: OfFirst) -> Number = (runtime.hash(value, shape)? >> 11) as f64;
     ValueCode(value: Any; shape: OfFirst) -> Text = runtime.print_to_text(value, shape, Form::Code)?;

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::dictionary::Dictionary;
+use crate::list::List;
 use crate::memory::object::Word;
 use crate::number;
 use crate::runtime::{Outcome, Runtime, Stop};
@@ -66,6 +67,8 @@ pub(crate) struct Comparison<'a> {
     pub meter: Meter<'a>,
     /// After a difference is found, the way to it.
     pub stack: &'a mut Vec<Frame>,
+    /// What a tolerant comparison allows for the numbers that its test writes: sizes, ascending, with their gaps.
+    pub decimals: &'a [[Word; 2]],
 }
 
 /// Whole blocks go first, since the processor compares a block in few instructions.
@@ -148,7 +151,9 @@ impl Comparison<'_> {
         match (self.shapes.view(&mut pair.left), self.shapes.view(&mut pair.right)) {
             (View::None, View::None) | (View::Unset, View::Unset) => return Ok(true),
             _ if pair.left.shape != pair.right.shape => return Ok(false),
-            (View::Number(left), View::Number(right)) => return Ok(pair.equality.holds(left, right)),
+            (View::Number(left), View::Number(right)) => {
+                return Ok(pair.equality.holds(left, right) && (left == right || self.has_digits(left, right)));
+            }
             (View::Boolean(left), View::Boolean(right)) => return Ok(left == right),
             (View::Character(left), View::Character(right)) => return Ok(Equality::Key.holds(left, right)),
             (View::Text(left), View::Text(right)) => {
@@ -175,6 +180,17 @@ impl Comparison<'_> {
         }
         self.stack.push(Frame { pair: *pair, next, partner: 0 });
         Ok(true)
+    }
+
+    /// Whether the digits that the test writes for the expected number are right.
+    fn has_digits(&self, got: f64, expected: f64) -> bool {
+        let found = self.decimals.binary_search_by(|&[size, _]| f64::from_bits(size).total_cmp(&expected.abs()));
+        let Ok(position) = found else { return true };
+        let mut allowed = f64::from_bits(self.decimals[position][1]);
+        if is_rounded_to_single(got) || is_rounded_to_single(expected) {
+            allowed = allowed.max(2.0 * f64::from(f32::EPSILON) * expected.abs());
+        }
+        (got - expected).abs() <= allowed
     }
 
     #[inline]
@@ -235,6 +251,11 @@ impl Comparison<'_> {
     }
 }
 
+/// Such a number has only seven digits of its own. One like 0.5 fits single precision without having been rounded.
+fn is_rounded_to_single(number: f64) -> bool {
+    number::to_single(number) == number && (number as f32).to_bits() & 0xfff != 0
+}
+
 impl Pair {
     pub fn of(left: Word, right: Word, shape: ShapeId, equality: Equality) -> Pair {
         Pair { left: Part { word: left, shape }, right: Part { word: right, shape }, equality }
@@ -244,12 +265,28 @@ impl Pair {
 impl Runtime {
     #[inline]
     pub(crate) fn comparison(&mut self) -> Comparison<'_> {
-        Comparison { shapes: &self.shapes, meter: Meter::new(&mut self.steps), stack: &mut self.compare_stack }
+        Comparison {
+            shapes: &self.shapes,
+            meter: Meter::new(&mut self.steps),
+            stack: &mut self.compare_stack,
+            decimals: &[],
+        }
     }
 
     #[inline]
     pub(crate) fn equal(&mut self, left: Word, right: Word, shape: ShapeId, equality: Equality) -> Outcome<bool> {
         let result = self.comparison().equal(left, right, shape, equality);
+        self.or_stop(result)
+    }
+
+    pub(crate) fn matches_decimals(
+        &mut self,
+        [got, expected]: [Word; 2],
+        shape: ShapeId,
+        decimals: List,
+    ) -> Outcome<bool> {
+        let mut comparison = Comparison { decimals: decimals.words().as_chunks().0, ..self.comparison() };
+        let result = comparison.equal(got, expected, shape, Equality::Tolerant);
         self.or_stop(result)
     }
 }

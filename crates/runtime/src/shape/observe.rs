@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::error::ErrorReport;
-use crate::memory::object::{Word, share};
+use crate::error::{Error, ErrorReport, TraceLine};
+use crate::memory::object::{NONE, Object, Word, share};
 use crate::runtime::Runtime;
 use crate::shape::compare::{Comparison, Equality, Frame, Pair, Wanted};
 use crate::shape::print::Quoted;
@@ -73,14 +73,31 @@ impl Runtime {
     /// The observed value, if it is an Error.
     pub fn observed_error(&self, side: Side) -> Option<ErrorReport> {
         let View::Error(error) = self.observed(side)? else { return None };
-        Some(self.report(error))
+        let mut report = self.report(error);
+        if error.value() != NONE && !matches!(report.trace.first(), Some(TraceLine::Value(_))) {
+            let value = self.limited_code(Part::in_box(Object(error.value())), LONGEST_DESCRIPTION);
+            report.trace.insert(0, TraceLine::Value(format!("value: {value}")));
+        }
+        Some(report)
+    }
+
+    /// A failed assertion carries a text, with a line for each side of its comparison.
+    pub(crate) fn asserted_values(&self, error: Error) -> Vec<TraceLine> {
+        let held = (error.value() != NONE).then(|| self.shapes.view(&mut Part::in_box(Object(error.value()))));
+        let Some(View::Text(text)) = held else { return Vec::new() };
+        let shortened = |line: &str| match line.char_indices().nth(LONGEST_DESCRIPTION) {
+            Some((end, _)) => TraceLine::Value(format!("{}...", &line[..end])),
+            None => TraceLine::Value(line.to_owned()),
+        };
+        text.to_string().lines().take(2).map(shortened).collect()
     }
 
     /// Where the two observed values first differ, as a test line compares them.
     pub fn observed_difference(&self) -> Option<Difference> {
         let [Some(left), Some(right)] = self.observations else { return None };
         let (mut steps, mut way) = (STEPS_TO_FIND_A_DIFFERENCE, Vec::new());
-        let mut comparison = Comparison { shapes: &self.shapes, meter: Meter::new(&mut steps), stack: &mut way };
+        let mut comparison =
+            Comparison { shapes: &self.shapes, meter: Meter::new(&mut steps), stack: &mut way, decimals: &[] };
         let pair = Pair { left, right, equality: Equality::Tolerant };
         let Pair { mut left, mut right, .. } = comparison.difference(pair, Wanted::FirstDifference).ok()??;
         let mut path = self.path(&way);

@@ -128,6 +128,8 @@ fn bare_result<'a>(code: &'a Node<'a>, span: Span) -> Option<&'a Node<'a>> {
         Kind::Return(value) => Some(value),
         // An assertion, or a round of a loop that looks for a true one.
         Kind::If([condition, ..]) if condition.span == span => Some(condition),
+        // An assertion that keeps its operands for its error.
+        Kind::Block([.., Node { kind: Kind::If([condition, ..]), .. }]) if condition.span == span => Some(condition),
         Kind::Assign(&Node { kind: Kind::Local(total), span: at, .. }, grown) if at == span => {
             contribution(grown, total)
         }

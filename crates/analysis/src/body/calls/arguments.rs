@@ -8,7 +8,7 @@ use crate::body::calls::Chosen;
 use crate::body::values::conversion::Fit;
 use crate::body::{Checker, Steps};
 use crate::declarations::{Parameter, Template, Wanted};
-use crate::functions::Key;
+use crate::functions::{Key, Mutation};
 use crate::hints::{near_name, with_article};
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
@@ -45,9 +45,8 @@ impl<'a> Checker<'_, 'a> {
                 Some(name) => parameters.iter().find(|parameter| parameter.name == name.text),
                 None => parameters.get(position),
             };
-            let node =
-                self.expression_toward(&argument.value, parameter.and_then(|parameter| parameter.wanted.exact()));
-            Given { name: argument.name, node: self.valued(node) }
+            let expected = parameter.and_then(|parameter| parameter.wanted.exact());
+            Given { name: argument.name, node: self.value_among_others(&argument.value, expected) }
         };
         arguments.iter().enumerate().map(check).collect()
     }
@@ -197,7 +196,12 @@ impl<'a> Checker<'_, 'a> {
         if is_plain {
             return [receiver].into_iter().chain(bound.into_iter().map(|(_, argument)| argument)).collect();
         }
-        if !self.is_place(receiver) {
+        // Such a call is about to be refused, which a local around the receiver would hide.
+        let result = chosen.signature.result.exact().unwrap_or(TypeId::UNKNOWN);
+        let changes_copy = chosen.file.has_mutable_members
+            && self.changed_copy(receiver, result).is_some()
+            && self.mutation_of(chosen) == Mutation::Yes;
+        if !self.is_place(receiver) && !changes_copy {
             let may_change = chosen.file.has_mutable_members
                 && self.access(receiver) == crate::body::statements::places::Access::Temporary;
             receiver = self.kept(receiver, steps);

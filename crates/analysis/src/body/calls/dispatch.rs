@@ -37,6 +37,9 @@ impl<'a> Checker<'_, 'a> {
         let result = chosen.signature.result.exact().unwrap_or(TypeId::UNKNOWN);
         let request = match self.access(arguments[0]) {
             Access::Fixed => Some(Request::Read(chosen.owner, chosen.index)),
+            Access::Temporary if self.changed_copy(arguments[0], result).is_some() => {
+                Some(Request::Read(chosen.owner, chosen.index))
+            }
             Access::Temporary => Some(Request::Consume(chosen.owner, chosen.index)),
             _ => self.is_being_replaced(arguments[0]).then_some(Request::Consume(chosen.owner, chosen.index)),
         };

@@ -64,6 +64,10 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.expression(receiver),
         };
+        // These are how a list is made of one value, and how one is shown.
+        if !matches!(name.text, "Repeated" | "Code") {
+            self.note_brackets(value);
+        }
         let value = value.written_error().unwrap_or(value);
         if self.is_indexing {
             self.survey_after_dot(value.ty, name);
@@ -237,7 +241,13 @@ impl<'a> Checker<'_, 'a> {
         };
         let given = self.given(call.arguments, hints);
         let (chosen, node) = match (self.choose(&overloads, &given), without_parameters) {
-            (Ok((chosen, bound)), _) => {
+            (Ok((chosen, _)), _)
+                if let Some(refused) = self.refuse_grouped_argument(&overloads, chosen, call.arguments, &given) =>
+            {
+                (chosen, refused)
+            }
+            (Ok((chosen, mut bound)), _) => {
+                self.check_positions(chosen, &mut bound);
                 let node = self.invoke(receiver, chosen, bound);
                 if call.is_unqualified {
                     self.note_own_call(node);

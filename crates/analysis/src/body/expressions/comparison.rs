@@ -16,6 +16,8 @@ use crate::types::{Type, TypeId};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
     Code,
+    /// As `Code`, but both sides are kept for the error.
+    Assertion,
     /// A test's own comparison: numbers match when they are near, and both sides are kept for the report.
     Test,
 }
@@ -33,6 +35,9 @@ impl<'a> Checker<'_, 'a> {
         if reading == Reading::Code || value.is_void() || is_evident {
             return value;
         }
+        if reading == Reading::Assertion {
+            return self.asserted_side(value, role, steps);
+        }
         let primitive = if role == Observed::Got { Primitive::ObserveGot } else { Primitive::ObserveExpected };
         // A literal stays one, because it converts in ways that other values do not.
         let value = if self.is_written_out(value) { value } else { self.kept(value, steps) };
@@ -40,7 +45,7 @@ impl<'a> Checker<'_, 'a> {
         value
     }
 
-    fn is_written_out(&self, value: Node<'a>) -> bool {
+    pub fn is_written_out(&self, value: Node<'a>) -> bool {
         let is_name =
             value.is_literal() && self.file.text(value.span).starts_with(|first: char| first.is_ascii_uppercase());
         (value.is_literal() && !is_name)
@@ -77,53 +82,6 @@ impl<'a> Checker<'_, 'a> {
             self.guards.learn(self.span, if is_negated { opposite } else { fact });
         }
         if is_negated { self.not(holds) } else { holds }
-    }
-
-    fn is_error(&mut self, left: &'a Expression<'a>, right: &'a Expression<'a>, reading: Reading) -> Node<'a> {
-        let value = self.catching(|checker| checker.expression(left));
-        let patterns = match ungrouped(right).kind {
-            ExpressionKind::List(patterns) => patterns,
-            _ => std::slice::from_ref(ungrouped(right)),
-        };
-        let mut names = Some(Vec::new());
-        for pattern in patterns {
-            if matches!(pattern.kind, ExpressionKind::Name("Error")) {
-                names = None;
-                continue;
-            }
-            let error = self.expression(pattern);
-            match (self.error_name(error), &mut names) {
-                (Some(name), Some(names)) => names.push(name),
-                (Some(_), None) => {}
-                (None, _) if error.ty == TypeId::UNKNOWN => return error,
-                (None, _) => {
-                    return self.error(Rule::TypeMismatch, pattern.span, "this is compared as an error, but is none");
-                }
-            }
-        }
-        if value.ty == TypeId::UNKNOWN {
-            return value;
-        }
-        let matches = |checker: &mut Self, error: Node<'a>| {
-            let mut steps = Steps::new();
-            let error = checker.observed(error, Observed::Got, reading, &mut steps);
-            let error = checker.kept(error, &mut steps);
-            checker.after(steps, checker.matches_any(error, names.as_deref()))
-        };
-        if let (Some(error), Reading::Code) = (self.error_slot(value), reading) {
-            let found = matches(self, self.narrow(error, TypeId::ERROR));
-            return self.choice(self.holds(error, TypeId::NOTHING), self.boolean(false), found, TypeId::BOOLEAN);
-        }
-        let without_failure = match value.ty {
-            TypeId::ERROR => matches(self, value),
-            _ => {
-                let mut steps = Steps::new();
-                let value = self.observed(value, Observed::Got, reading, &mut steps);
-                steps.push(value);
-                self.after(steps, self.boolean(false))
-            }
-        };
-        self.attempt(without_failure, TypeId::BOOLEAN, matches)
     }
 
     fn is_type(
@@ -174,12 +132,30 @@ impl<'a> Checker<'_, 'a> {
         if ty == TypeId::NOTHING && value.ty != ty && !self.is_template {
             return self.never_equal(value, ty);
         }
+        if let Some(refused) = self.refuse_settled_type_test(value, named) {
+            return refused;
+        }
         // The library asks about its element type without needing an element.
         if !value.is_simple() && self.file.source.origin == Origin::Project {
             steps.push(value);
         }
         let is = value.ty == ty || self.program.implements(value.ty, ty);
         self.boolean(is)
+    }
+
+    /// The types alone decide this type test. That is no use to a test, and with an enum it misleads anywhere.
+    fn refuse_settled_type_test(&mut self, value: Node<'a>, named: Named) -> Option<Node<'a>> {
+        let written = self.quoted(value.span);
+        if let Named::Constants(file) = named {
+            let name = self.program.file(file).source.name;
+            let message = format!("the values of `{name}` are not a type of their own, so this cannot tell them apart");
+            let hint = format!("to ask whether it is one of them, write `{written} is in {name}`");
+            return Some(self.error_with_hint(Rule::MeaningIsUnclear, self.span, &message, Some(hint)));
+        }
+        let message = format!("`{written}` is always {}, so this checks nothing", self.a(value.ty));
+        let hint = "compare it with the value that you expect";
+        (!self.test_lines.is_empty())
+            .then(|| self.error_with_hint(Rule::TestCannotFail, self.span, &message, Some(hint)))
     }
 
     /// Whether the value is declared `Generic`, so that `is Numbers` asks for its type.
@@ -216,6 +192,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Node<'a> {
         // Only a generic type's bare name needs to know the other side; everything else converts afterwards.
         let is_applied = matches!(right.kind, ExpressionKind::Apply(..)) && self.program.template_of(left.ty).is_some();
+        let written = right;
         let right = self.expression_toward(right, Some(left.ty).filter(|_| is_applied));
         let right = self.valued(right);
         if left.is_void() || right.is_void() {
@@ -234,14 +211,11 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.observed(right, Observed::Expected, reading, steps)
         };
-        match (step, left.ty, right.ty) {
-            (Some(step), TypeId::NUMBER, TypeId::NUMBER) => self.primitive(
-                Primitive::NumberEqual,
-                &[left, right].map(|side| self.on_step(side, step)),
-                TypeId::BOOLEAN,
-            ),
-            _ => self.equal_or_mismatch(left, right, reading),
-        }
+        let (Some(step), TypeId::NUMBER, TypeId::NUMBER) = (step, left.ty, right.ty) else {
+            return self.equal_or_mismatch(left, right, reading);
+        };
+        let same_step = self.same_number(self.on_step(left, step), self.on_step(right, step));
+        if reading == Reading::Test { self.with_written_digits(same_step, left, written) } else { same_step }
     }
 
     fn equal_or_mismatch(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Node<'a> {
@@ -260,7 +234,7 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    fn equal(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Option<Node<'a>> {
+    pub fn equal(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Option<Node<'a>> {
         let [mut left, mut right] = self.unified(left, right)?;
         if left.is_void() || right.is_void() {
             return Some(self.abandoned(&[left, right]));
@@ -279,13 +253,20 @@ impl<'a> Checker<'_, 'a> {
                 (Primitive::NumberEqual, stepped)
             }
             (TypeId::NUMBER, Reading::Test) => (Primitive::NumberMatches, [left, right]),
-            (TypeId::NUMBER, Reading::Code) => (Primitive::NumberEqual, [left, right]),
+            (TypeId::NUMBER, _) => (Primitive::NumberEqual, [left, right]),
             (TypeId::CHARACTER, _) => (Primitive::NumberEqual, self.code_points(left, right)?),
             (TypeId::BOOLEAN, _) => (Primitive::BooleanEqual, [left, right]),
             (TypeId::TEXT, _) => (Primitive::TextEqual, [left, right]),
             (_, Reading::Test) => (Primitive::ValueMatches, [left, right]),
-            (_, Reading::Code) => (Primitive::ValueEqual, [left, right]),
+            _ => (Primitive::ValueEqual, [left, right]),
         };
+        if matches!(primitive, Primitive::NumberMatches | Primitive::ValueMatches)
+            && let [got, expected] =
+                if self.is_written_out(left) && !self.is_written_out(right) { [right, left] } else { [left, right] }
+            && let Some(decimals) = self.written_decimals(expected)
+        {
+            return Some(self.primitive(Primitive::ValueMatchesDecimals, &[got, expected, decimals], TypeId::BOOLEAN));
+        }
         Some(self.primitive(primitive, &operands, TypeId::BOOLEAN))
     }
 
@@ -312,7 +293,7 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         let element = self.expression(left);
         let element = self.valued(element);
-        let container = self.collection(right);
+        let container = self.refuse_types_as_elements(element, right).unwrap_or_else(|| self.collection(right));
         if element.is_void() || container.is_void() {
             return self.abandoned(&[element, container]);
         }

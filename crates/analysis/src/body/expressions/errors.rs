@@ -102,14 +102,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Without names, any error matches.
-    pub fn matches_any(&self, error: Node<'a>, names: Option<&[Node<'a>]>) -> Node<'a> {
-        let Some(names) = names else { return self.boolean(true) };
-        let matches =
-            names.iter().rev().map(|&name| self.primitive(Primitive::ErrorMatches, &[error, name], TypeId::BOOLEAN));
-        matches
-            .reduce(|rest, first| self.choice(first, self.boolean(true), rest, TypeId::BOOLEAN))
-            .unwrap_or(self.boolean(false))
+    /// With or without a detail after the name.
+    pub fn has_name(&self, error: Node<'a>, name: Node<'a>) -> Node<'a> {
+        self.primitive(Primitive::ErrorMatches, &[error, name], TypeId::BOOLEAN)
     }
 
     /// Whether any part of the expression compares something with an error.
@@ -117,8 +112,8 @@ impl<'a> Checker<'_, 'a> {
         any_part(expression, |part| self.compared_with_error(part).is_some())
     }
 
-    /// The left side, if the expression compares it with an error.
-    pub fn compared_with_error(&mut self, expression: &Expression<'a>) -> Option<&'a Expression<'a>> {
+    /// The value and the errors, if the expression compares it with an error.
+    pub fn compared_with_error(&mut self, expression: &Expression<'a>) -> Option<[&'a Expression<'a>; 2]> {
         match expression.kind {
             ExpressionKind::Binary(
                 operator @ (Operator::Is | Operator::IsNot | Operator::IsIn | Operator::IsNotIn),
@@ -126,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
                 [left, right],
             ) => {
                 let [left, right] = self.with_error_last(operator, left, right);
-                self.names_error(right).then_some(left)
+                self.names_error(right).then_some([left, right])
             }
             _ => None,
         }
@@ -149,22 +144,30 @@ impl<'a> Checker<'_, 'a> {
 
     /// Whether the expression is an error by the look of it. Locals have to know before their comparisons are checked.
     pub fn names_error(&mut self, expression: &'a Expression<'a>) -> bool {
-        let (mut file, mut expression) = (self.file, expression);
+        self.error_by_look(expression).is_some()
+    }
+
+    /// For an error by the look of it, its name if that shows. A bare `Error` has that of the constant it defines.
+    pub fn error_by_look(&mut self, expression: &'a Expression<'a>) -> Option<Option<&'a str>> {
+        let (mut file, mut expression, mut constant) = (self.file, expression, None);
         // A constant may stand for another. A cycle of them is reported elsewhere.
         for step in 0..64 {
             let (holder, name) = match expression.kind {
+                ExpressionKind::Apply(Expression { kind: ExpressionKind::Name("Error"), .. }, [first, ..]) => {
+                    return Some(if let ExpressionKind::Text(name) = first.value.kind { Some(name) } else { None });
+                }
                 ExpressionKind::Apply(inner, _) | ExpressionKind::List([inner, ..]) | ExpressionKind::Group(inner) => {
                     expression = inner;
                     continue;
                 }
-                ExpressionKind::Name("Error") => return true,
+                ExpressionKind::Name("Error") => return Some(constant),
                 ExpressionKind::Name(name) => {
                     let local = self
                         .section
                         .filter(|_| file.id == self.file.id)
                         .and_then(|section| section.error_constant(name));
                     if let Some(value) = local.filter(|_| step < 32) {
-                        expression = value;
+                        (expression, constant) = (value, Some(name));
                         continue;
                     }
                     (Some(file), name)
@@ -172,7 +175,7 @@ impl<'a> Checker<'_, 'a> {
                 ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name(holder), .. }, name) => {
                     (self.file_named(file, holder), name.text)
                 }
-                _ => return false,
+                _ => return None,
             };
             let member = holder.and_then(|holder| Some(holder.member(self.program.declared(holder, name).member?)));
             match (
@@ -181,14 +184,17 @@ impl<'a> Checker<'_, 'a> {
                     .filter(|member| member.kind == MemberKind::Constant)
                     .and_then(|member| member.declaration.default),
             ) {
-                (Some(holder), Some(value)) => (file, expression) = (holder, value),
-                _ => return member.is_none() && BUILT_IN_ERRORS.contains(&name) && self.scope.find(name).is_none(),
+                (Some(holder), Some(value)) => (file, expression, constant) = (holder, value, Some(name)),
+                _ => {
+                    let is_built_in = member.is_none() && BUILT_IN_ERRORS.contains(&name);
+                    return (is_built_in && self.scope.find(name).is_none()).then_some(Some(name));
+                }
             }
         }
-        false
+        None
     }
 
-    fn file_named(&mut self, from: &'a File<'a>, name: &'a str) -> Option<&'a File<'a>> {
+    pub fn file_named(&mut self, from: &'a File<'a>, name: &'a str) -> Option<&'a File<'a>> {
         let named =
             name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| self.program.type_named(from, name))?;
         match named.ok()? {

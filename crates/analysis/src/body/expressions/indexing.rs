@@ -56,6 +56,8 @@ impl<'a> Checker<'_, 'a> {
             None => self.pair_as_key_hint(container.ty, given[0].node.ty),
         };
         let index = self.converted_advising(given[0].node, key, advice);
+        let is_by_key = matches!(self.program.types.get(container.ty), Type::Dictionary(..));
+        let index = if is_by_key { index } else { self.found_position(index) };
         self.element(container, index, element)
     }
 

@@ -1,14 +1,20 @@
 //! Sends each kind of expression to its rules, and checks the small ones: literals and conditionals.
 
 pub mod bits;
+pub mod brackets;
 pub mod comparison;
+mod decimals;
+mod error_tests;
 pub mod errors;
+pub mod handling;
 pub mod indexing;
 pub mod names;
 pub mod operators;
 pub mod paths;
+mod positions;
+mod type_names;
 
-use strict_runtime::Primitive;
+use strict_runtime::{Primitive, loses_digits};
 use strict_syntax::ast::{Expression, ExpressionKind};
 use strict_syntax::{Rule, limits};
 
@@ -26,13 +32,16 @@ impl<'a> Checker<'_, 'a> {
 
     /// `expected` only settles what the expression leaves open. The caller still has to convert.
     pub fn expression_toward(&mut self, expression: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
-        self.within(expression, |checker| match expression.kind {
-            ExpressionKind::Number(number) => checker.number(number),
+        self.within_toward(expression, expected, |checker| match expression.kind {
+            ExpressionKind::Number(number) => checker.written_number(number),
             ExpressionKind::Boolean(truth) => checker.boolean(truth),
             ExpressionKind::Text(text) => checker.node(Kind::Text(text), TypeId::TEXT),
             ExpressionKind::Name(name) => checker.name(name, expected),
             ExpressionKind::Dot(receiver, name) => checker.dot(receiver, *name, &[], expected),
             ExpressionKind::Apply(callee, arguments) => checker.apply(callee, arguments, expected),
+            ExpressionKind::List([only]) if checker.brackets.groups(expression.span) => {
+                checker.expression_toward(only, expected)
+            }
             ExpressionKind::List(elements) => checker.list(elements, expected),
             ExpressionKind::Group(inner) => checker.expression_toward(inner, expected),
             ExpressionKind::Negate(operand) => checker.negation(operand),
@@ -47,9 +56,23 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Builds the node of an expression.
-    pub fn within(&mut self, expression: &Expression, build: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
+    pub fn within(&mut self, expression: &'a Expression<'a>, build: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
+        self.within_toward(expression, None, build)
+    }
+
+    fn within_toward(
+        &mut self,
+        expression: &'a Expression<'a>,
+        expected: Option<TypeId>,
+        build: impl FnOnce(&mut Self) -> Node<'a>,
+    ) -> Node<'a> {
         let outer = std::mem::replace(&mut self.span, expression.span);
-        let node = self.deeper(build);
+        self.brackets.depth += 1;
+        let mut node = self.deeper(build);
+        self.brackets.depth -= 1;
+        if self.brackets.depth == 0 && self.brackets.has_suspects() {
+            node = self.refuse_unclear_brackets(expression, node, expected).unwrap_or(node);
+        }
         self.span = outer;
         if self.is_indexing {
             self.note(Note::Expression(expression.span, node.ty));
@@ -75,6 +98,15 @@ impl<'a> Checker<'_, 'a> {
         self.error_with_hint(Rule::TypeMismatch, node.span, &message, Some("its method declares no result type"))
     }
 
+    fn written_number(&mut self, number: f64) -> Node<'a> {
+        if !loses_digits(self.file.text(self.span), number) {
+            return self.number(number);
+        }
+        let hint = format!("the nearest Number is `{number:e}`; keep an id as a Text");
+        let message = "a Number cannot hold all the digits of this whole number";
+        self.error_with_hint(Rule::LimitExceeded, self.span, message, Some(hint))
+    }
+
     fn list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
         let element_type = expected.and_then(|expected| self.element_type(expected));
         let parts = match expected.map(|ty| self.program.types.get(ty)) {
@@ -82,8 +114,7 @@ impl<'a> Checker<'_, 'a> {
             _ => &[],
         };
         let check = |(position, element): (usize, _)| {
-            let node = self.expression_toward(element, element_type.or_else(|| parts.get(position).copied()));
-            self.valued(node)
+            self.value_among_others(element, element_type.or_else(|| parts.get(position).copied()))
         };
         let nodes: Vec<Node> = elements.iter().enumerate().map(check).collect();
         // Converting now spares a long list of mixed elements the detour through a tuple type.

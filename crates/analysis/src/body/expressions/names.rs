@@ -5,6 +5,7 @@ use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name, Operator};
 
 use crate::body::calls::Call;
+use crate::body::expressions::type_names::without_mutable;
 use crate::body::{Checker, Role};
 use crate::declarations::{Found, Item, Named, Template, Unresolved, Wanted};
 use crate::hints::{foreign_name, near_name};
@@ -199,6 +200,9 @@ impl<'a> Checker<'_, 'a> {
             Meaning::Index => self.local(self.loops.index.expect("`index` has this meaning only in a loop")),
             Meaning::Own(Found { item: Item::Constant(member), path: [] }) => self.constant(self.file, member),
             Meaning::Own(found) => {
+                if !found.path.is_empty() {
+                    self.note_instance_read();
+                }
                 let instance = Node { span: call.name.span, ..self.instance() };
                 return self.use_found(instance, found, Call { is_unqualified: found.path.is_empty(), ..call });
             }
@@ -246,6 +250,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(local) = self.loops.value(levels) {
             return self.guarded_element(local);
         }
+        self.note_instance_read();
         let instance = self.instance();
         match self.own_item("value") {
             Some(Item::Field(position)) => self.field(instance, position),
@@ -320,6 +325,9 @@ impl<'a> Checker<'_, 'a> {
         if arguments.len() != self.program.type_argument_count(template) {
             return None;
         }
+        // No value is written with `Mutable` around a type.
+        let is_marked = |argument: &'a Argument<'a>| !std::ptr::eq(without_mutable(&argument.value), &argument.value);
+        let reading = if arguments.iter().any(is_marked) { Reading::Type } else { reading };
         let types = arguments
             .iter()
             .map(|argument| self.type_argument(&argument.value, reading).filter(|_| argument.name.is_none()));
@@ -345,6 +353,10 @@ impl<'a> Checker<'_, 'a> {
                 .collect::<Option<Vec<_>>>()
         };
         match expression.kind {
+            ExpressionKind::Apply(Expression { kind: ExpressionKind::Name("Mutable"), .. }, [_]) => {
+                self.type_argument(without_mutable(expression), Reading::Type)
+            }
+            ExpressionKind::Group(inner) => self.type_argument(inner, reading),
             ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
             ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
             ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)

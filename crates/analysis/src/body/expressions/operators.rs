@@ -5,6 +5,7 @@ use strict_runtime::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
+use crate::body::calls::Chosen;
 use crate::body::expressions::comparison::{Observed, Reading};
 use crate::body::values::conversion::Fit;
 use crate::body::{Checker, Steps};
@@ -48,8 +49,11 @@ impl<'a> Checker<'_, 'a> {
         }
         if operator.is_comparison() {
             let (mut steps, left, right) = (Steps::new(), self.expression(left), self.expression(right));
+            let are_numbers = (left.ty, right.ty) == (TypeId::NUMBER, TypeId::NUMBER) && reading != Reading::Code;
+            let step = if are_numbers { self.common_step(left, right) } else { None };
             let left = self.observed(left, Observed::Got, reading, &mut steps);
             let right = self.observed(right, Observed::Expected, reading, &mut steps);
+            let [left, right] = [left, right].map(|side| step.map_or(side, |step| self.on_step(side, step)));
             let order = self.operation(operator, left, right);
             return self.after(steps, order);
         }
@@ -123,13 +127,20 @@ impl<'a> Checker<'_, 'a> {
         self.after(steps, total)
     }
 
-    /// On a test line, the operands of `and` and `or` are read as tests too.
+    /// In a test or an assertion, the operands of `and` and `or` are read in the same way.
     pub fn operand(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Node<'a> {
         match expression.kind {
             _ if reading == Reading::Code => self.expression(expression),
             ExpressionKind::Group(inner) => self.within(expression, |checker| checker.operand(inner, reading)),
+            ExpressionKind::Binary(operator, ..) if operator.is_comparison() && reading == Reading::Assertion => self
+                .asserted_operand(Some(operator), |checker, reading| {
+                    checker.within(expression, |checker| checker.binary(expression, reading))
+                }),
             ExpressionKind::Binary(operator, ..) if operator.is_comparison() || is_logical(operator) => {
                 self.within(expression, |checker| checker.binary(expression, reading))
+            }
+            _ if reading == Reading::Assertion => {
+                self.asserted_operand(None, |checker, _| checker.expression(expression))
             }
             _ => {
                 let (mut steps, value) = (Steps::new(), self.expression(expression));
@@ -173,6 +184,11 @@ impl<'a> Checker<'_, 'a> {
     pub fn operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         if left.is_void() || right.is_void() {
             return self.abandoned(&[left, right]);
+        }
+        // Beside a list, an element and a list of it come to the same.
+        if [left, right].iter().any(|side| self.element_type(side.ty).is_none()) {
+            self.note_brackets(left);
+            self.note_brackets(right);
         }
         let statement = self.statement.take();
         let node = self.try_operation(operator, left, right);
@@ -225,6 +241,9 @@ impl<'a> Checker<'_, 'a> {
         {
             return Some(sum);
         }
+        if is_order && self.is_list_beside_element(left, operator, right) {
+            return None;
+        }
         let own = self.try_call(left, operator.symbol(), &[right]);
         let lacks_operator = matches!(own, Err(None));
         (own.ok())
@@ -249,6 +268,20 @@ impl<'a> Checker<'_, 'a> {
                 }
                 _ => None,
             })
+    }
+
+    /// Whether the left side's operator would take the right side only as a list of one, which nobody means by `<`.
+    fn is_list_beside_element(&mut self, left: Node<'a>, operator: Operator, right: Node<'a>) -> bool {
+        let Some(first) = self.program.own_methods(left.ty, operator.symbol()) else { return false };
+        let overloads = self.overloads(left.ty, first);
+        let mut fits = |chosen: Chosen<'a>| {
+            let Some(wanted) = chosen.signature.parameters.first().and_then(|only| only.wanted.exact()) else {
+                return true;
+            };
+            self.tentatively(|checker| Err::<(), _>(checker.convert(right, wanted, Fit::Assigned).is_some()))
+                == Err(true)
+        };
+        !overloads.into_iter().any(&mut fits)
     }
 
     /// Both sides as Numbers, if each is a Character or a one-letter literal.

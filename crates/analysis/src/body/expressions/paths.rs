@@ -26,7 +26,7 @@ impl<'a> Checker<'_, 'a> {
         let path = if path.contains(' ') && !path.ends_with(')') { format!("({path})") } else { path.into() };
         let message = "`+` on a Path puts in a slash, but this may mean joining texts";
         let hint = format!("write `{path} to Text + {part}` to join texts, or `{path} / {part}` to go into a folder");
-        Some(self.error_with_hint(Rule::TypeMismatch, self.span, message, Some(hint)))
+        Some(self.error_with_hint(Rule::MeaningIsUnclear, self.span, message, Some(hint)))
     }
 
     pub fn is_library_type(&mut self, ty: TypeId, name: &str) -> bool {

@@ -8,7 +8,7 @@ use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::body::walk::choices;
-use crate::body::{Checker, Steps};
+use crate::body::{Checker, Role, Steps};
 use crate::declarations::{Found, Item};
 use crate::tree::Node;
 use crate::types::TypeId;
@@ -145,11 +145,12 @@ impl<'a> Checker<'_, 'a> {
         }
         // No program can write this name, so it hides none.
         const HIDDEN: &str = "the subject";
+        let handled = if keeps_errors { self.handled_in_expression(subject, None) } else { None };
         let declaration = self.declaration_keeping(
             BindingKind::Fixed,
             Name { text: HIDDEN, span: subject.span },
             subject,
-            keeps_errors,
+            handled,
             steps,
         );
         steps.push(declaration);
@@ -159,15 +160,26 @@ impl<'a> Checker<'_, 'a> {
     fn case_result(&mut self, case: &'a Case<'a>, tail: Tail) -> Node<'a> {
         let result = match tail {
             _ if self.prints_values => self.printed_line(case.result),
-            Tail::Unused if self.needs_result() => self.returned(Some(case.result)),
-            Tail::Unused => {
-                let last = self.value_line(case.result, Tail::Result);
-                let leave = self.implicit_return();
-                self.sequence(&[last, leave])
-            }
+            Tail::Unused if self.claims.is_none() && self.unclaimed.is_none() => self.early_case(case.result),
             _ => self.value_line(case.result, tail),
         };
         self.on_line(case.line, result)
+    }
+
+    /// A case above the last line. With a value it leaves the method, and without one the next line runs.
+    fn early_case(&mut self, result: &'a Expression<'a>) -> Node<'a> {
+        if !self.needs_result() && self.role == Role::Method {
+            return self.value_line(result, Tail::Unused);
+        }
+        self.statement = (!self.needs_result()).then_some(result.span);
+        let value = self.expression_toward(result, self.result.exact());
+        self.statement = None;
+        let is_valueless = value.ty == TypeId::NOTHING && !value.is_literal();
+        match value.ty {
+            _ if is_valueless => value,
+            TypeId::BOOLEAN if !self.needs_result() && !self.gives_boolean() => self.assertion(value, self.nothing()),
+            _ => self.give(value),
+        }
     }
 
     fn unmatched(&mut self, subject: &'a Expression<'a>, tail: Tail) -> Node<'a> {

@@ -2,12 +2,14 @@
 
 use strict_runtime::Primitive;
 use strict_syntax::Rule;
-use strict_syntax::ast::{Expression, Operator};
+use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 
 use crate::body::statements::Tail;
 use crate::body::values::conversion::Fit;
+use crate::body::walk::each_statement;
 use crate::body::{Checker, Steps};
 use crate::declarations::{Template, Wanted};
+use crate::sources::Origin;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::{Type, TypeId};
 
@@ -31,7 +33,7 @@ pub struct Fold {
 
 impl<'a> Checker<'_, 'a> {
     /// Checks a loop and gives its value as the method's result.
-    pub fn folded(&mut self, rounds: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
+    pub fn folded(&mut self, body: &'a [Statement<'a>], rounds: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
         self.fold = Some(Fold::default());
         let problems = self.problems.len();
         let rounds = rounds(self);
@@ -44,6 +46,14 @@ impl<'a> Checker<'_, 'a> {
             let is_explained = self.problems.len() > problems || self.result == Wanted::Exact(TypeId::UNKNOWN);
             return if is_explained { self.unknown() } else { self.cannot_combine() };
         };
+        let is_search = how == Combination::AnyTrue && may_return_true(body);
+        if total.is_none()
+            && !is_search
+            && self.problems.len() == problems
+            && self.file.source.origin == Origin::Project
+        {
+            return self.missing_result("no round of this loop gives a value");
+        }
         let start = match how {
             Combination::Product => self.number(1.0),
             _ => self.zero(ty),
@@ -181,4 +191,15 @@ impl<'a> Checker<'_, 'a> {
             }
         }
     }
+}
+
+/// A loop that returns true when it finds something gives false by itself, as any loop of Booleans does.
+fn may_return_true<'a>(body: &'a [Statement<'a>]) -> bool {
+    let mut may_return_true = false;
+    each_statement(body, &mut |statement| {
+        if let StatementKind::Return(Some(value)) = statement.kind {
+            may_return_true |= !matches!(value.kind, ExpressionKind::Boolean(false));
+        }
+    });
+    may_return_true
 }

@@ -3,6 +3,7 @@
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, Name};
 
+use crate::body::expressions::handling::Handled;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::{Checker, Steps};
 use crate::hints::near_name;
@@ -76,8 +77,8 @@ impl<'a> Checker<'_, 'a> {
         value: &'a Expression<'a>,
         steps: &mut Steps<'a>,
     ) -> Node<'a> {
-        let keeps_errors = self.is_compared_with_error(name);
-        self.declaration_keeping(kind, name, value, keeps_errors, steps)
+        let handled = self.handled_in_local(name);
+        self.declaration_keeping(kind, name, value, handled, steps)
     }
 
     pub fn declaration_keeping(
@@ -85,9 +86,10 @@ impl<'a> Checker<'_, 'a> {
         kind: BindingKind<'a>,
         name: Name<'a>,
         value: &'a Expression<'a>,
-        keeps_errors: bool,
+        handled: Option<Handled<'a>>,
         steps: &mut Steps<'a>,
     ) -> Node<'a> {
+        let keeps_errors = handled.is_some();
         self.catching += u32::from(keeps_errors);
         // The error is all there is to keep of a method without a result.
         let mut node = match keeps_errors {
@@ -114,20 +116,20 @@ impl<'a> Checker<'_, 'a> {
         }
         let error = keeps_errors.then(|| self.stored(self.node(Kind::Nothing, TypeId::MAYBE_ERROR), steps));
         let local = self.new_local(node.ty);
-        let node = error.map_or(node, |error| self.value_or_error(node, error));
-        self.declare(Binding { error, ..Binding::new(name, kind, local) });
+        self.note_search_result(local, node);
+        let handled = handled.unwrap_or(Handled::All);
+        let node = error.map_or(node, |error| self.value_or_error(node, error, handled));
+        self.declare(Binding { error, handled, ..Binding::new(name, kind, local) });
         self.define(local, node)
     }
 
-    /// The value; or, if it fails, a placeholder, with the error in its own local.
-    fn value_or_error(&mut self, value: Node<'a>, slot: LocalId) -> Node<'a> {
+    /// The value; or, if it fails with an error that is handled, a placeholder, with the error in its own local.
+    fn value_or_error(&mut self, value: Node<'a>, slot: LocalId, handled: Handled<'a>) -> Node<'a> {
         let ty = if value.ty == TypeId::NEVER { TypeId::NOTHING } else { value.ty };
         self.attempt(value, ty, |checker, error| {
             let remember = checker.assign(checker.local(slot), checker.widen(error, TypeId::MAYBE_ERROR));
-            checker.after(
-                [remember].into_iter().collect(),
-                checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty),
-            )
+            let placeholder = checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty);
+            checker.if_handled(error, handled, checker.after([remember].into_iter().collect(), placeholder))
         })
     }
 
@@ -177,11 +179,12 @@ impl<'a> Checker<'_, 'a> {
         let mut value = self.expression_as(value, if place.ty == TypeId::NEVER { TypeId::NOTHING } else { place.ty });
         self.catching -= u32::from(binding.error.is_some());
         self.guards.withdraw(name.text);
+        self.note_search_result(binding.local, value);
         if let Some(slot) = binding.error {
             let mut steps = Steps::new();
             let kept = self.kept(value, &mut steps);
             steps.push(self.assign(self.local(slot), self.node(Kind::Nothing, TypeId::MAYBE_ERROR)));
-            value = self.value_or_error(Node { ty: place.ty, ..self.after(steps, kept) }, slot);
+            value = self.value_or_error(Node { ty: place.ty, ..self.after(steps, kept) }, slot, binding.handled);
         }
         self.assign(place, value)
     }

@@ -90,7 +90,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         };
         match tail {
             Tail::Result if self.result != crate::declarations::Wanted::Exact(TypeId::NOTHING) => {
-                self.folded(|checker| rounds(checker, Tail::Round))
+                self.folded(header.body, |checker| rounds(checker, Tail::Round))
             }
             Tail::Round | Tail::Free => rounds(self, tail),
             _ => rounds(self, Tail::RoundEnd),
@@ -329,6 +329,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             let number = self.converted(bound, TypeId::NUMBER);
             self.kept(number, &mut steps)
         });
+        steps.extend(self.check_countable(start, end));
         let step = match (start.kind, end.kind) {
             (Kind::Number(start), Kind::Number(end)) => self.number(if start <= end { 1.0 } else { -1.0 }),
             _ => {
@@ -339,6 +340,21 @@ impl<'p, 'a> Checker<'p, 'a> {
         let count =
             self.counted([start, end, step], |checker, counter| round(checker, checker.local(counter), counter));
         Some(self.after(steps, count))
+    }
+
+    /// Past 2^53 adding 1 changes nothing, so the loop would never end. From a start below 2^52 it never gets there.
+    fn check_countable(&mut self, start: Node<'a>, end: Node<'a>) -> Option<Node<'a>> {
+        const EXACT: f64 = (1u64 << 53) as f64;
+        if matches!(start.kind, Kind::Number(start) if start.abs() <= EXACT / 2.0) {
+            return None;
+        }
+        let exceeds = |bound, limit| {
+            let size = self.primitive(Primitive::NumberAbsolute, &[bound], TypeId::NUMBER);
+            self.primitive(Primitive::NumberGreater, &[size, self.number(limit)], TypeId::BOOLEAN)
+        };
+        let failure = self.raise_named(self.text("InexactNumber: a range cannot be counted past 2 ^ 53"));
+        let is_past = self.any_of(&[exceeds(start, EXACT), exceeds(end, EXACT)]);
+        Some(self.when(exceeds(start, EXACT / 2.0), self.when(is_past, failure)))
     }
 
     pub fn for_each_element(

@@ -1,15 +1,16 @@
 //! Blocks and simple statements, and how the last line of a method becomes its result.
 
+pub mod assertions;
 pub mod branches;
+mod copies;
 pub mod folds;
 pub mod guards;
 pub mod locals;
 pub mod loops;
 pub mod places;
 
-use strict_format::spaced_expression;
 use strict_syntax::Rule;
-use strict_syntax::ast::{Broken, Expression, LocalKind, Statement, StatementKind};
+use strict_syntax::ast::{Broken, Expression, ExpressionKind, LocalKind, Statement, StatementKind};
 
 use crate::body::scope::BindingKind;
 use crate::body::values::conversion::Fit;
@@ -78,7 +79,7 @@ impl<'a> Checker<'_, 'a> {
             }
             StatementKind::Assign(target, value) => {
                 self.scope.assigning = crate::body::walk::bare_name(target)
-                    .filter(|_| matches!(target.kind, strict_syntax::ast::ExpressionKind::Name(_)))
+                    .filter(|_| matches!(target.kind, ExpressionKind::Name(_)))
                     .map(|name| (name, value));
                 let assignment = self.assignment(target, value, steps);
                 self.scope.assigning = None;
@@ -125,7 +126,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn test_below_code(&mut self, span: strict_syntax::Span) -> Node<'a> {
-        let hint = self.test_in_steps_hint(span).unwrap_or("move it above the first line of code");
+        let hint = "move it above the first line that names a parameter or a member";
         self.error_with_hint(
             Rule::TestBelowCode,
             span,
@@ -162,14 +163,15 @@ impl<'a> Checker<'_, 'a> {
         // Where the line may also be the method's result, `value.Add(x)` comes to the same either way.
         self.statement = (!is_value && tail != Tail::Free).then_some(expression.span);
         let expected = if is_value { self.expected_contribution() } else { None };
-        let value = match self.claims {
-            Some(_) => self.claim_or_value(expression),
-            None => self.expression_toward(expression, expected),
+        let is_assertion =
+            matches!(tail, Tail::Unused | Tail::RoundEnd) || (tail, self.role) == (Tail::Result, Role::Method);
+        let value = match expression.kind {
+            _ if self.unclaimed.is_some() => self.unclaimed_line(|checker| checker.expression(expression)),
+            _ if self.claims.is_some() => self.claim_or_value(expression),
+            ExpressionKind::Binary(..) if is_assertion => self.assertion_or_value(expression),
+            _ => self.expression_toward(expression, expected),
         };
         self.statement = None;
-        if tail == Tail::Free {
-            self.last_free_value = Some(value.ty);
-        }
         match (value.ty, tail) {
             (TypeId::UNKNOWN | TypeId::NEVER, _) | (_, Tail::Free) => value,
             (TypeId::ERROR, _) => self.raise(value),
@@ -180,19 +182,14 @@ impl<'a> Checker<'_, 'a> {
             (ty, Tail::Result) if self.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) => {
                 self.give(value)
             }
-            (TypeId::BOOLEAN, _) => self.assertion(value),
+            (TypeId::BOOLEAN, _) => self.assertion(value, self.nothing()),
             _ => self.unused(value, tail),
         }
     }
 
-    fn gives_boolean(&mut self) -> bool {
+    pub fn gives_boolean(&mut self) -> bool {
         self.owner == TypeId::BOOLEAN
             || self.program.only_field(self.owner).is_some_and(|only| only.ty == TypeId::BOOLEAN)
-    }
-
-    fn assertion(&mut self, condition: Node<'a>) -> Node<'a> {
-        let name = format!("AssertionFailed: {}", spaced_expression(self.file.text(condition.span)));
-        self.choice(condition, self.nothing(), self.raise_named(self.text(&name)), TypeId::NOTHING)
     }
 
     fn unused(&mut self, value: Node<'a>, tail: Tail) -> Node<'a> {

@@ -335,6 +335,11 @@ impl<'a> Checker<'_, 'a> {
             let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
             return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, arguments[0], &action);
         }
+        if mutation == Mutation::Yes
+            && let Some(original) = self.changed_copy(arguments[0], result)
+        {
+            return self.refuse_changed_copy(chosen, arguments[0], original);
+        }
         if matches!(access, Access::Fixed | Access::Temporary) {
             let copy = self.stored(arguments[0], &mut steps);
             arguments[0] = self.local(copy);

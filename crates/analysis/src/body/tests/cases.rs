@@ -64,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
         self.noted(self.number(0.0), code)
     }
 
-    fn cases(&mut self, line: u32, names: &[Name<'a>], steps: &[Node<'a>]) -> &'a Cases<'a> {
+    pub fn cases(&mut self, line: u32, names: &[Name<'a>], steps: &[Node<'a>]) -> &'a Cases<'a> {
         let claims = self.take_claims();
         let body = self.test_function(FunctionKind::Plain, line, TypeId::NOTHING, self.sequence(steps));
         let names = self.arena.alloc_slice_fill_iter(names.iter().map(|name| name.text));

@@ -1,4 +1,4 @@
-//! The Boolean lines in the body of a table or a property, each of which must hold.
+//! The Boolean lines in a table, a property or a test in steps, each of which must hold.
 
 use rustc_hash::FxHashMap;
 use strict_runtime::Primitive;
@@ -10,7 +10,7 @@ use crate::body::expressions::names::Meaning;
 use crate::body::walk::{any_part, bare_name, each_statement, ungrouped};
 use crate::body::{Checker, Steps};
 use crate::checked::{Claim, Piece};
-use crate::tree::Node;
+use crate::tree::{LocalId, Node};
 use crate::types::TypeId;
 
 /// Writing out locals can double a line with each of them.
@@ -23,6 +23,8 @@ pub struct Claims<'a> {
     start: u32,
     /// The values of the body's unchanging locals, by where their names are declared.
     definitions: FxHashMap<Span, &'a Expression<'a>>,
+    /// Each claim sets this local to true.
+    reached: Option<LocalId>,
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -33,6 +35,11 @@ impl<'a> Checker<'_, 'a> {
         body: &'a [Statement<'a>],
         check: impl FnOnce(&mut Self) -> Node<'a>,
     ) -> Node<'a> {
+        self.start_claims(names, body);
+        check(self)
+    }
+
+    pub fn start_claims(&mut self, names: &[Name<'a>], body: &'a [Statement<'a>]) {
         let mut definitions = FxHashMap::default();
         each_statement(body, &mut |statement| {
             if let StatementKind::Declare(LocalKind::Let | LocalKind::Constant, name, value) = statement.kind {
@@ -40,8 +47,28 @@ impl<'a> Checker<'_, 'a> {
             }
         });
         let start = body.first().map_or(0, |first| first.span.start);
-        self.claims = Some(Box::new(Claims { found: Vec::new(), names: names.to_vec(), start, definitions }));
-        check(self)
+        let claims = Claims { found: Vec::new(), names: names.to_vec(), start, definitions, reached: None };
+        self.claims = Some(Box::new(claims));
+    }
+
+    pub fn note_claims_in(&mut self, reached: Option<LocalId>) {
+        self.claims.as_mut().expect("only called among claims").reached = reached;
+    }
+
+    /// Tells the runner that the test of this line starts, by a claim that holds. Gives that claim's number.
+    pub fn start_test(&mut self, line: Span, steps: &mut Steps<'a>) -> u32 {
+        let number = self.start_claim(Claim { span: line, as_test: None }, steps);
+        steps.push(self.ask(Primitive::CaseClaimHolds, TypeId::NOTHING));
+        number
+    }
+
+    fn start_claim(&mut self, claim: Claim<'a>, steps: &mut Steps<'a>) -> u32 {
+        let claims = self.claims.as_mut().expect("only called among claims");
+        let (number, reached) = (claims.found.len() as u32, claims.reached);
+        claims.found.push(claim);
+        steps.push(self.primitive(Primitive::CaseClaim, &[self.number(f64::from(number))], TypeId::NOTHING));
+        steps.extend(reached.map(|reached| self.assign(self.local(reached), self.boolean(true))));
+        number
     }
 
     pub fn take_claims(&mut self) -> &'a [Claim<'a>] {
@@ -63,11 +90,8 @@ impl<'a> Checker<'_, 'a> {
         }
         let mut pieces = Vec::new();
         let as_test = self.write_out(expression, &mut pieces).map(|()| &*self.arena.alloc_slice_copy(&pieces));
-        let claims = &mut self.claims.as_mut().expect("only called among claims").found;
-        claims.push(Claim { span: expression.span, as_test });
-        let number = (claims.len() - 1) as f64;
         let mut steps = Steps::new();
-        steps.push(self.primitive(Primitive::CaseClaim, &[self.number(number)], TypeId::NOTHING));
+        self.start_claim(Claim { span: expression.span, as_test }, &mut steps);
         let holds = self.ask(Primitive::CaseClaimHolds, TypeId::NOTHING);
         steps.push(match value.ty {
             TypeId::BOOLEAN => self.choice(value, holds, self.leave(self.nothing()), TypeId::NOTHING),

@@ -1,17 +1,23 @@
 //! Turns a method's test section into functions that can run, each by itself.
 
+mod callers;
 pub mod cases;
 pub mod claims;
 pub mod generators;
+mod inputs;
+mod review;
 pub mod section;
+mod sorting;
 pub mod steering;
+mod steps;
+pub mod trial;
 
 use strict_syntax::ast::{CompileTest, Statement, StatementKind};
 use strict_syntax::{Rule, parse_block};
 
 use crate::body::expressions::comparison::Reading;
 use crate::body::statements::Tail;
-use crate::body::tests::section::declared_names;
+use crate::body::tests::section::{Purpose, declared_names};
 use crate::body::walk::end_of;
 use crate::body::{Checker, Section, Steps};
 use crate::checked::{CheckedFile, Problem, Test, TestForm};
@@ -31,20 +37,20 @@ impl<'a> Program<'a> {
         checked: &mut CheckedFile<'a>,
     ) {
         let owner = self.own_type(file);
-        let mut has_locals = false;
-        for statement in section.top {
-            if !declared_names(statement).is_empty() {
-                has_locals = true;
+        let mut has_steps = false;
+        for (statement, purpose) in section.top.iter().zip(section.purposes) {
+            let is_first_step = matches!(purpose, Purpose::Step | Purpose::AfterSteps) && !has_steps;
+            if !is_first_step && *purpose != Purpose::Test {
                 continue;
             }
+            has_steps |= is_first_step;
             let mut checker = Checker::for_test(self, file, owner, method, section);
-            checker.span = statement.span;
-            let form = checker.test(statement);
+            let lines = if is_first_step { section.top } else { std::slice::from_ref(statement) };
+            (checker.span, checker.test_lines) = (statement.span, lines);
+            let form = if is_first_step { checker.test_in_steps(section) } else { checker.test(statement) };
             let is_own = |problem: &Problem| {
                 let span = problem.diagnostic.span;
-                problem.file == file.id
-                    && statement.span.start <= span.start
-                    && span.end <= end_of(std::slice::from_ref(statement))
+                problem.file == file.id && statement.span.start <= span.start && span.end <= end_of(lines)
             };
             let is_broken = checker.problems.iter().any(is_own);
             checked.problems.append(&mut checker.problems);
@@ -52,7 +58,7 @@ impl<'a> Program<'a> {
             let test = |form| Test { method: file.method_title(method), method_index: method, slow, line, span, form };
             checked.tests.extend(form.filter(|_| !is_broken).map(test));
         }
-        if has_locals {
+        if section.top.iter().any(|statement| !declared_names(statement).is_empty()) {
             let mut checker = Checker::for_test(self, file, owner, method, section);
             checker.check_shared_locals(section);
             checked.problems.append(&mut checker.problems);
@@ -83,7 +89,7 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     /// A local that no test reads must compile all the same.
     fn check_shared_locals(&mut self, section: &'a Section<'a>) {
-        self.scope.block_end = u32::MAX;
+        (self.scope.block_end, self.unclaimed) = (u32::MAX, Some(trial::Seen::default()));
         for statement in section.top.iter().filter(|statement| !declared_names(statement).is_empty()) {
             self.add_statement(statement, Tail::Unused, &mut Steps::new());
         }

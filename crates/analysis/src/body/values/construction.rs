@@ -72,6 +72,9 @@ impl<'a> Checker<'_, 'a> {
         {
             return self.default_instance(ty);
         }
+        if let Some(refused) = self.refuse_types_as_arguments(named, call) {
+            return refused;
+        }
         let known = match named {
             Named::Template(template) => call.expected.filter(|&ty| self.program.template_of(ty) == Some(template)),
             _ => Some(self.program.type_without_arguments(named)),

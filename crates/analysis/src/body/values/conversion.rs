@@ -1,12 +1,15 @@
 //! Implicit conversions, and the explicit `to`.
 
 use strict_runtime::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{self, Expression};
+use strict_syntax::{Rule, parse_expression};
 
 use crate::body::calls::arguments::{Bound, Given, Matching};
+use crate::body::walk::ungrouped;
 use crate::body::{Checker, Role, Steps};
 use crate::declarations::Wanted;
+use crate::hints::excerpt;
+use crate::sources::Origin;
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -39,11 +42,17 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn conversion_hint(&mut self, value: Node<'a>, ty: TypeId) -> Option<String> {
         let written = self.quoted(value.span);
-        let operand = if written.contains(' ') && !value.is_literal() { format!("({written})") } else { written };
+        let operand =
+            if written.contains(' ') && !value.is_literal() { format!("({written})") } else { written.clone() };
         match (value.ty, ty) {
             _ if self.element_type(value.ty) == Some(ty) => self.bracket_hint(value),
             _ if self.element_type(ty) == Some(value.ty) && value.is_literal() => {
                 Some(format!("a list of one is written `({operand})`"))
+            }
+            _ if self.element_type(ty) == Some(value.ty) => {
+                let inner = parse_expression(self.file.text(value.span), self.arena)
+                    .map_or(written, |written| excerpt(ungrouped(written).span.text(self.file.text(value.span))));
+                Some(format!("a list of one is written `{}`", self.list_of_one_as_code(&inner, value.ty)))
             }
             (TypeId::NUMBERS, TypeId::TEXTS) => Some(format!("convert each element with `{operand} to Texts`")),
             (TypeId::TEXTS, TypeId::NUMBERS) => Some(format!("convert each element with `{operand} to Numbers`")),
@@ -176,8 +185,11 @@ impl<'a> Checker<'_, 'a> {
             return self.map_elements(value, ty, |_, number| Some(number));
         }
         let only = self.program.only_field(value.ty);
-        if only.is_some_and(|only| only.ty == ty) {
-            return Some(self.field(value, 0));
+        if let Some(only) = only.filter(|only| only.ty == ty) {
+            return Some(match self.has_two_texts(value.ty, ty) && fit != Fit::Compared {
+                true => self.unclear_text(value, only.name),
+                false => self.field(value, 0),
+            });
         }
         if fit == Fit::Compared {
             return only.and_then(|_| {
@@ -210,6 +222,24 @@ impl<'a> Checker<'_, 'a> {
             (Some((position, _)), None, Type::Record(..)) if is_record => Some(self.field(value, position)),
             _ => None,
         }
+    }
+
+    /// Whether a wrapper of a Text gives another one by its own `to Text`. In its own file the member is meant.
+    fn has_two_texts(&mut self, wrapper: TypeId, wanted: TypeId) -> bool {
+        let file = self.program.file_of(wrapper).filter(|_| wanted == TypeId::TEXT);
+        file.is_some_and(|file| {
+            file.source.origin == Origin::Project
+                && file.id != self.file.id
+                && self.file.source.origin == Origin::Project
+                && self.program.own_text_method(file).is_some()
+        })
+    }
+
+    fn unclear_text(&mut self, value: Node<'a>, member: &str) -> Node<'a> {
+        let name = self.type_name(value.ty);
+        let message = format!("a Text is needed here, and `{name}` has two: its own `to Text`, and its member");
+        let hint = format!("write `to Text` after it, or `to Texts` after a list; or write `.{member}`");
+        self.error_with_hint(Rule::MeaningIsUnclear, value.span, &message, Some(hint))
     }
 
     /// A call of the value's own `to` method for the type.

@@ -1,0 +1,137 @@
+//! Brackets around one value make a list, and around an operation they group. Where the other reading would compile
+//! too and mean something else, the reader cannot tell, and both are refused.
+
+use smallvec::SmallVec;
+use strict_syntax::ast::{Argument, Expression, ExpressionKind};
+use strict_syntax::{Rule, Span, parse_expression};
+
+use crate::body::Checker;
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::Given;
+use crate::body::values::conversion::Fit;
+use crate::body::walk::is_literal;
+use crate::sources::Origin;
+use crate::tree::{Kind, Node};
+use crate::types::TypeId;
+
+#[derive(Default)]
+pub struct Brackets {
+    /// How many expressions are being checked within one another.
+    pub depth: u32,
+    /// The lists of one in the outermost expression that may be meant to group, each with the type of its element.
+    suspects: SmallVec<[(Span, TypeId); 1]>,
+    /// Those that group for the moment, while the other reading is tried.
+    grouping: SmallVec<[(Span, TypeId); 1]>,
+}
+
+impl Brackets {
+    pub fn groups(&self, list: Span) -> bool {
+        self.grouping.iter().any(|&(span, _)| span == list)
+    }
+
+    pub fn has_suspects(&self) -> bool {
+        !self.suspects.is_empty()
+    }
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// For an operand or a receiver. Nobody groups a literal, or an operation twice.
+    pub fn note_brackets(&mut self, operand: Node<'a>) {
+        let Kind::List([only]) = operand.kind else { return };
+        let is_deliberate = |inner: &Expression| is_literal(inner) || matches!(inner.kind, ExpressionKind::Group(_));
+        let is_deliberate = parse_expression(self.file.text(only.span), self.arena).is_ok_and(is_deliberate);
+        let is_bracketed = self.file.text(operand.span).starts_with('(');
+        if is_bracketed
+            && !is_deliberate
+            && self.file.source.origin == Origin::Project
+            && self.brackets.grouping.is_empty()
+        {
+            self.brackets.suspects.push((operand.span, only.ty));
+        }
+    }
+
+    /// Checks the whole expression again, with the suspects grouping.
+    pub fn refuse_unclear_brackets(
+        &mut self,
+        expression: &'a Expression<'a>,
+        value: Node<'a>,
+        expected: Option<TypeId>,
+    ) -> Option<Node<'a>> {
+        const MOST_TRIED_ALONE: usize = 4;
+        let suspects = std::mem::take(&mut self.brackets.suspects);
+        // Another error has the better hint.
+        let fits = |checker: &mut Self| {
+            Err::<(), _>(expected.is_none_or(|ty| checker.convert(value, ty, Fit::Assigned).is_some()))
+        };
+        if value.ty == TypeId::UNKNOWN || self.tentatively(fits) == Err(false) {
+            return None;
+        }
+        let alone = suspects.iter().take(MOST_TRIED_ALONE).map(|&suspect| [suspect].into());
+        let mut readings = alone.chain((suspects.len() > 1).then(|| suspects.clone()));
+        let reading = readings.find(|reading| self.compiles_with(reading.clone(), expression, expected))?;
+        let (list, element) = reading[0];
+        let written = self.quoted(list);
+        let inner = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or("...");
+        Some(self.unclear_brackets(list, inner, element))
+    }
+
+    fn compiles_with(
+        &mut self,
+        grouping: SmallVec<[(Span, TypeId); 1]>,
+        expression: &'a Expression<'a>,
+        expected: Option<TypeId>,
+    ) -> bool {
+        self.brackets.grouping = grouping;
+        let (problems, is_indexing) = (self.problems.len(), std::mem::take(&mut self.is_indexing));
+        let compiles = self.tentatively(|checker| {
+            let value = checker.expression_toward(expression, expected);
+            let fits = expected.is_none_or(|ty| checker.convert(value, ty, Fit::Assigned).is_some());
+            Err::<(), _>(fits && checker.problems.len() == problems)
+        });
+        self.brackets.grouping.clear();
+        self.is_indexing = is_indexing;
+        compiles == Err(true)
+    }
+
+    /// `Append((a + b))`, where another overload takes a list.
+    pub fn refuse_grouped_argument(
+        &mut self,
+        overloads: &[Chosen<'a>],
+        chosen: Chosen<'a>,
+        arguments: &'a [Argument<'a>],
+        given: &[Given<'a>],
+    ) -> Option<Node<'a>> {
+        for (position, argument) in arguments.iter().enumerate().filter(|_| overloads.len() > 1) {
+            let (ExpressionKind::Group(inner), element) = (argument.value.kind, given[position].node) else { continue };
+            let mut as_list = given.to_vec();
+            as_list[position].node = self.literal(&[element]);
+            let other = self.tentatively(|checker| Err::<(), _>(checker.choose(overloads, &as_list).ok()));
+            if let Err(Some((other, _))) = other
+                && other.index != chosen.index
+                && !other.signature.is_generic()
+            {
+                return Some(self.unclear_brackets(argument.value.span, &self.quoted(inner.span), element.ty));
+            }
+        }
+        None
+    }
+
+    fn unclear_brackets(&mut self, span: Span, inner: &str, element: TypeId) -> Node<'a> {
+        let hint = format!(
+            "write `{inner}` for the value itself, or `{}` for a list",
+            self.list_of_one_as_code(inner, element)
+        );
+        self.error_with_hint(
+            Rule::MeaningIsUnclear,
+            span,
+            "these brackets could group, or make a list of one",
+            Some(hint),
+        )
+    }
+
+    pub fn list_of_one_as_code(&self, inner: &str, element: TypeId) -> String {
+        let name = self.type_name(element);
+        let is_plain = name.bytes().all(|letter| letter.is_ascii_alphanumeric()) && !name.ends_with('s');
+        if is_plain { format!("{name}s({inner})") } else { format!("List({inner})") }
+    }
+}

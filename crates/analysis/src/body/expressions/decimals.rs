@@ -1,0 +1,114 @@
+//! The decimals that a test writes as expected values. Their digits must be right, whatever else it forgives.
+
+use rustc_hash::FxHashSet;
+use strict_runtime::Primitive;
+use strict_syntax::ast::{Expression, ExpressionKind, MemberKind};
+
+use crate::body::Checker;
+use crate::body::walk::{any_part, bare_name, each_part};
+use crate::declarations::File;
+use crate::tree::{FunctionId, FunctionKind, Kind, Node};
+use crate::types::TypeId;
+
+/// Later digits are left to the other tolerances, since they depend on the order of arithmetic.
+const MOST_DIGITS: usize = 9;
+/// The other tolerances allow no gap as wide as this.
+const WIDEST_GAP: f64 = 0.00001;
+
+/// A number, and by how much it may be missed.
+type Decimal = (f64, f64);
+
+impl<'a> Checker<'_, 'a> {
+    /// The test's finely written decimals in ascending order, each followed by its allowance. Nothing if it has none.
+    pub fn written_decimals(&mut self, expected: Node<'a>) -> Option<Node<'a>> {
+        let is_literal_with = |wanted: fn(f64) -> bool| allowance(self.file.text(expected.span)).is_some_and(wanted);
+        if matches!(expected.kind, Kind::Number(_)) && is_literal_with(|gap| gap >= WIDEST_GAP) {
+            return None;
+        }
+        let table = self.decimals.unwrap_or_else(|| self.table_of_decimals());
+        self.decimals = Some(table);
+        self.uses.push(table?);
+        Some(self.node(Kind::Constant(table?), TypeId::NUMBERS))
+    }
+
+    /// A comparison on a step rounds the expected value too, which must not excuse its digits.
+    pub fn with_written_digits(&mut self, matches: Node<'a>, got: Node<'a>, expected: &Expression) -> Node<'a> {
+        let (ExpressionKind::Number(number), Some(allowed)) = (expected.kind, allowance(self.file.text(expected.span)))
+        else {
+            return matches;
+        };
+        let gap = self.primitive(Primitive::NumberSubtract, &[got, self.number(number)], TypeId::NUMBER);
+        let gap = self.primitive(Primitive::NumberAbsolute, &[gap], TypeId::NUMBER);
+        let is_near = self.primitive(Primitive::NumberLessOrEqual, &[gap, self.number(allowed)], TypeId::BOOLEAN);
+        self.choice(matches, is_near, self.boolean(false), TypeId::BOOLEAN)
+    }
+
+    fn table_of_decimals(&mut self) -> Option<FunctionId> {
+        let mut decimals = self.decimals_of_test();
+        if decimals.iter().all(|&(_, allowed)| allowed >= WIDEST_GAP) {
+            return None;
+        }
+        // A member in single precision rounds the literal before it is compared.
+        decimals.extend(decimals.clone().into_iter().map(|(number, allowed)| (f64::from(number as f32), allowed)));
+        // A number that is written in two ways gets the wider allowance.
+        decimals.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(right.1.total_cmp(&left.1)));
+        decimals.dedup_by_key(|&mut (number, _)| number);
+        decimals.retain(|&(_, allowed)| allowed < WIDEST_GAP);
+        let line = self.test_lines.first()?.line;
+        let mut table = Checker::new(self.program, self.file, self.owner);
+        let numbers: Vec<Node> = decimals.into_iter().flat_map(<[f64; 2]>::from).map(|it| table.number(it)).collect();
+        let list = table.node(Kind::List(table.slice(&numbers)), TypeId::NUMBERS);
+        Some(table.test_function(FunctionKind::Constant, line, TypeId::NUMBERS, list))
+    }
+
+    /// Those in its lines, and in the locals and constants that they name. The sign may be an operator, and is left out.
+    fn decimals_of_test(&mut self) -> Vec<Decimal> {
+        let (mut parts, lines) = (Vec::new(), self.test_lines);
+        each_part(lines, |part| parts.push((self.file, part)));
+        if let Some(section) = self.section {
+            for position in section.needed_by(vec![lines]) {
+                each_part(&section.top[position..=position], |part| parts.push((self.file, part)));
+            }
+        }
+        let (mut decimals, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some((file, part)) = parts.pop() {
+            if let ExpressionKind::Number(number) = part.kind {
+                decimals.extend(allowance(file.text(part.span)).map(|allowed| (number.abs(), allowed)));
+            } else if let Some((holder, value)) = self.constant_named(file, part)
+                && seen.insert((holder.id, value.span))
+            {
+                any_part(value, |inner| {
+                    parts.push((holder, inner));
+                    false
+                });
+            }
+        }
+        decimals
+    }
+
+    fn constant_named(
+        &mut self,
+        file: &'a File<'a>,
+        part: &'a Expression<'a>,
+    ) -> Option<(&'a File<'a>, &'a Expression<'a>)> {
+        let (holder, name) = match part.kind {
+            ExpressionKind::Dot(&Expression { kind: ExpressionKind::Name(holder), .. }, name) => {
+                (self.file_named(file, holder)?, name.text)
+            }
+            _ => (file, bare_name(part)?),
+        };
+        let member = holder.member(self.program.declared(holder, name).member?);
+        Some((holder, member.declaration.default.filter(|_| member.kind == MemberKind::Constant)?))
+    }
+}
+
+/// One unit of a literal's last digit, or of its ninth. Nothing if the text is no literal.
+fn allowance(literal: &str) -> Option<f64> {
+    let (digits, exponent) = literal.split_once('e').unwrap_or((literal, "0"));
+    let (whole, fraction) = digits.trim_start_matches(['-', ' ']).split_once('.').unwrap_or((digits, ""));
+    whole.starts_with(|first: char| first.is_ascii_digit() || first == '-').then_some(())?;
+    let significant = whole.bytes().chain(fraction.bytes()).skip_while(|digit| matches!(digit, b'0' | b'-')).count();
+    let last = exponent.parse::<f64>().ok()? - fraction.len() as f64 + significant.saturating_sub(MOST_DIGITS) as f64;
+    // A gap of exactly one unit is allowed, and doubles give that only nearly.
+    Some(if last == 0.0 { 1.0 } else { 10f64.powf(last) } * 1.001)
+}

@@ -1,0 +1,148 @@
+//! A search gives -1 when it finds nothing, and as a position that would mean the last element. So where the result
+//! of a search is used as a position, it is checked.
+
+use strict_runtime::Primitive;
+use strict_syntax::ast::{Body, Expression, ExpressionKind, StatementKind};
+
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::Bound;
+use crate::body::walk::{bare_name, each_statement, each_value_line};
+use crate::body::{Checker, Steps};
+use crate::declarations::File;
+use crate::functions::Key;
+use crate::sources::Origin;
+use crate::tree::{Callee, Kind, LocalId, Node};
+use crate::types::TypeId;
+
+const SEARCHES: [&str; 3] = ["Index", "IndexOf", "LastIndexOf"];
+/// The methods of lists and texts whose parameter of this name is a position.
+const POSITIONS: [(&str, &str); 9] = [
+    ("IndexOf", "startIndex"),
+    ("Insert", "position"),
+    ("RemoveAt", "position"),
+    ("Skip", "count"),
+    ("Slice", "start"),
+    ("StartsWith", "start"),
+    ("Substring", "start"),
+    ("SwapRemoved", "position"),
+    ("Take", "count"),
+];
+/// How many locals and methods a result is followed through.
+const FARTHEST: u32 = 8;
+
+impl<'a> Checker<'_, 'a> {
+    /// Remembers what a local is given, if that could come from a search.
+    pub fn note_search_result(&mut self, local: LocalId, value: Node<'a>) {
+        let is_candidate = match value.kind {
+            Kind::Primitive(primitive, _) => is_search(primitive),
+            Kind::Local(other) => self.scope.found.contains_key(&other),
+            Kind::Call(..) | Kind::If(_) | Kind::Block(_) => true,
+            _ => false,
+        };
+        if is_candidate && value.ty == TypeId::NUMBER {
+            let values = self.scope.found.entry(local).or_default();
+            if values.len() < FARTHEST as usize {
+                values.push(value);
+            }
+        }
+    }
+
+    /// The position, which fails if it is a search's -1.
+    pub fn found_position(&mut self, position: Node<'a>) -> Node<'a> {
+        let mut fuel = FARTHEST * FARTHEST;
+        if self.file.source.origin != Origin::Project || !self.may_be_not_found(position, &mut fuel) {
+            return position;
+        }
+        let mut steps = Steps::new();
+        let name = format!("IndexOutOfRange: {} is -1, as its search found nothing", self.quoted(position.span));
+        let position = self.kept(position, &mut steps);
+        steps.push(self.when(self.same_number(position, self.number(-1.0)), self.raise_named(self.text(&name))));
+        Node { span: position.span, ..self.after(steps, position) }
+    }
+
+    pub fn check_positions(&mut self, chosen: Chosen<'a>, bound: &mut Bound<'a>) {
+        if !matches!((chosen.file.source.origin, chosen.file.source.name), (Origin::Base, "List" | "Text")) {
+            return;
+        }
+        let method = chosen.file.method(chosen.index).name.text;
+        for (parameter, argument) in bound {
+            if POSITIONS.contains(&(method, chosen.signature.parameters[*parameter as usize].name)) {
+                *argument = self.found_position(*argument);
+            }
+        }
+    }
+
+    fn may_be_not_found(&mut self, value: Node<'a>, fuel: &mut u32) -> bool {
+        if *fuel == 0 || value.ty != TypeId::NUMBER {
+            return false;
+        }
+        *fuel -= 1;
+        match value.kind {
+            Kind::Primitive(primitive, _) => is_search(primitive),
+            Kind::Block([.., last]) => self.may_be_not_found(*last, fuel),
+            Kind::If([_, then, otherwise]) => {
+                self.may_be_not_found(*then, fuel) || self.may_be_not_found(*otherwise, fuel)
+            }
+            Kind::Local(local) => {
+                let values = self.scope.found.get(&local).cloned().unwrap_or_default();
+                values.into_iter().any(|value| self.may_be_not_found(value, fuel))
+            }
+            Kind::Call(Callee::Function(id), _) => {
+                let Key::Method(key) = self.program.functions.key(id) else { return false };
+                self.program.file_of(key.owner).is_some_and(|file| self.gives_search_result(file, key.method, fuel))
+            }
+            _ => false,
+        }
+    }
+
+    /// Judged by the names in the method, which may be in the middle of being checked itself.
+    fn gives_search_result(&mut self, file: &'a File<'a>, index: u32, fuel: &mut u32) -> bool {
+        let method = file.method(index);
+        if SEARCHES.contains(&method.name.text) {
+            return true;
+        }
+        let (mut results, mut locals) = (Vec::new(), Vec::new());
+        match method.body {
+            _ if file.source.origin != Origin::Project => return false,
+            Body::Expression(value) => results.push(value),
+            Body::Block(_) | Body::Missing => {}
+        }
+        let lines = self.program.lines(file, index);
+        if let Some(last) = lines.last().filter(|last| !matches!(last.kind, StatementKind::For(_))) {
+            each_value_line(last, |line| results.push(line));
+        }
+        each_statement(lines, &mut |statement| match statement.kind {
+            StatementKind::Return(value) => results.extend(value),
+            StatementKind::Declare(_, name, value) => locals.push((name.text, value)),
+            StatementKind::Assign(&Expression { kind: ExpressionKind::Name(name), .. }, value) => {
+                locals.push((name, value));
+            }
+            _ => {}
+        });
+        while let Some(result) = results.pop().filter(|_| *fuel > 0) {
+            *fuel -= 1;
+            match (result.kind, bare_name(result)) {
+                (ExpressionKind::Group(inner), _) => results.push(inner),
+                (ExpressionKind::Conditional([_, then, otherwise]), _) => results.extend([then, otherwise]),
+                (ExpressionKind::Apply(Expression { kind: ExpressionKind::Dot(_, name), .. }, _), _)
+                    if SEARCHES.contains(&name.text) =>
+                {
+                    return true;
+                }
+                (_, Some(name)) => {
+                    results.extend(locals.extract_if(.., |&mut (local, _)| local == name).map(|(_, value)| value));
+                    let mut own = file.overloads(self.program.declared(file, name).method);
+                    if SEARCHES.contains(&name) || own.any(|own| self.gives_search_result(file, own, fuel)) {
+                        return true;
+                    }
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+fn is_search(primitive: Primitive) -> bool {
+    matches!(primitive, Primitive::ListIndex | Primitive::TextIndexOf | Primitive::TextLastIndexOf)
+}

@@ -1,0 +1,79 @@
+//! The calls of methods that hold tests alone. Such a call shows that their lines may be meant as code.
+
+use strict_syntax::ast::Body;
+
+use crate::checked::Problem;
+use crate::declarations::File;
+use crate::functions::Key;
+use crate::program::Program;
+use crate::sources::{FileId, Lookup, Origin, Reach};
+use crate::tree::FunctionId;
+
+impl<'a> Program<'a> {
+    pub(crate) fn problems_of_review(&mut self, file: FileId, method: u32) -> &'a [Problem<'a>] {
+        let review = self.functions.id(Key::Review(file, method));
+        self.check(review).map_or(&[], |checked| checked.problems)
+    }
+
+    /// What is wrong with the function's calls of methods that hold tests alone.
+    pub(crate) fn problems_of_calls(&mut self, uses: &[FunctionId], problems: &mut Vec<Problem<'a>>) {
+        for &used in uses {
+            if let Key::Method(key) = self.functions.key(used)
+                && let Some(file) = self.file_of(key.owner).filter(|file| file.source.origin == Origin::Project)
+                && file.method(key.method).result.is_none()
+                && self.section(file, key.method).is_some_and(|it| it.holds_tests_alone && it.needs_review)
+            {
+                problems.extend_from_slice(self.problems_of_review(file.id, key.method));
+            }
+        }
+    }
+
+    /// Whether code anywhere in the project calls the method. Slow tests have no sandbox, so before any lines run as
+    /// such, it has to be clear that they are no code, whichever files are being tested.
+    pub(crate) fn is_called(&mut self, home: &'a File<'a>, method: u32) -> bool {
+        let mut files = vec![home.id];
+        for name in self.sources.type_names(home.id) {
+            for reach in [Reach::Near, Reach::Far] {
+                match self.sources.find_type(home.id, name, reach) {
+                    Lookup::Found(file) => files.push(file),
+                    Lookup::Ambiguous(all) => files.extend(all),
+                    Lookup::Missing => {}
+                }
+            }
+        }
+        files.sort_unstable();
+        files.dedup();
+        files.into_iter().any(|file| self.is_called_in(file, home, method))
+    }
+
+    fn is_called_in(&mut self, file: FileId, home: &'a File<'a>, method: u32) -> bool {
+        let (source, name) = (self.sources.source(file), home.method(method).name.text);
+        if source.origin != Origin::Project || !source.text.contains(name) {
+            return false;
+        }
+        let file = self.file(file);
+        let owner = self.own_type(file);
+        (0..).zip(file.outline.methods).any(|(index, caller)| {
+            let body = match caller.body {
+                Body::Block(block) => block.span,
+                Body::Expression(value) => value.span,
+                Body::Missing => return false,
+            };
+            if !file.text(body).contains(name) {
+                return false;
+            }
+            // What a template calls depends on its types.
+            if self.signature(owner, index).is_generic() || self.template_of(owner).is_some() {
+                return true;
+            }
+            let function = self.plain_method(owner, index);
+            let uses = self.check(function).map_or(&[][..], |checked| checked.function.uses);
+            uses.iter().any(|&used| self.method_in(home.id, used) == Some(method))
+        }) || (file.id == home.id && self.is_asked_for_by_trait(home, name))
+    }
+
+    fn is_asked_for_by_trait(&mut self, file: &'a File<'a>, name: &'a str) -> bool {
+        let owner = self.own_type(file);
+        self.members(owner).traits.iter().any(|&ty| self.own_methods(ty, name).is_some())
+    }
+}

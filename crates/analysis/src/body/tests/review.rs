@@ -1,0 +1,266 @@
+//! Refuses a method in which it is unclear whether lines are tests or code.
+//!
+//! Lines that touch the outside need no input, and yet may be meant to run on each call. That shows only in what
+//! they call, so the review is a function of its own, without code. The method uses it, and is blocked by its problems.
+
+use rustc_hash::FxHashSet;
+use strict_runtime::{Effect, Primitive};
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Operator, Statement, StatementKind};
+use strict_syntax::{Rule, Span};
+
+use crate::body::tests::section::{Purpose, declared_names, names_any};
+use crate::body::tests::sorting::{is_marked_as_test, is_read_by, names_only_in_branch};
+use crate::body::tests::trial::Trial;
+use crate::body::walk::{bare_name, each_part, each_value_line, is_evidently_boolean};
+use crate::body::{Checker, Section};
+use crate::functions::{Checked, Key};
+use crate::sources::Origin;
+use crate::tree::{FunctionId, FunctionKind, Kind, Node};
+use crate::types::TypeId;
+
+#[derive(Clone, Copy)]
+pub enum Doubt<'a> {
+    /// A claim at the start of a block that needs input further down.
+    InBlockOfCode(&'a Expression<'a>),
+    /// A claim that a `return` can skip.
+    BelowReturn(&'a Statement<'a>),
+    /// A step above a claim calls this method, which reads the instance.
+    StepOnInstance(Name<'a>),
+    /// A step calls the method itself, and no claim follows.
+    WithoutClaim(&'a Statement<'a>),
+}
+
+/// What lines can come to, themselves or through calls.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    own_method: bool,
+    logs: bool,
+    reads: bool,
+    changes: bool,
+}
+
+impl Reach {
+    fn outside(self) -> Option<&'static str> {
+        match self {
+            Reach { changes: true, .. } => Some("acts on the outside"),
+            Reach { reads: true, .. } => Some("asks about the outside"),
+            Reach { logs: true, .. } => Some("logs"),
+            _ => None,
+        }
+    }
+
+    fn add(&mut self, code: &Node) {
+        let mut pending = vec![code];
+        while let Some(node) = pending.pop() {
+            match node.kind {
+                Kind::Primitive(Primitive::LoggerLog | Primitive::LoggerPrint | Primitive::LoggerLogError, _) => {
+                    self.logs = true
+                }
+                Kind::Primitive(Primitive::NumberRandom, _) => {}
+                Kind::Primitive(primitive, _) => {
+                    self.reads |= primitive.signature().effect == Effect::Reads;
+                    self.changes |= primitive.signature().effect == Effect::Slow;
+                }
+                _ => {}
+            }
+            node.for_each_child(|child| pending.push(child));
+        }
+    }
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn review(&mut self, method: u32) -> Checked<'a> {
+        (self.method, self.is_indexing) = (Some(method), false);
+        let section = self.program.section(self.file, method).expect("only a sorted section is reviewed");
+        match section.doubt {
+            Some(doubt) => self.report_doubt(doubt),
+            None if section.holds_tests_alone && self.sorted_method().name.text != "Run" => self.review_call(section),
+            None => {
+                self.review_end_of_tests(section);
+                section.claims_in_code.iter().for_each(|claim| self.review_claim_in_code(section, claim));
+            }
+        }
+        self.finish(FunctionKind::Plain, None, self.sorted_method().line, TypeId::NOTHING, self.nothing())
+    }
+
+    /// Code cannot begin with a call of its own method, so the lines down to the last such call are tests.
+    /// Those below it must not touch the outside, except to look at what the call has done there.
+    fn review_end_of_tests(&mut self, section: &'a Section<'a>) {
+        let start = section.top.iter().rposition(is_marked_as_test).map_or(0, |last| last + 1);
+        let trials = self.trials_of_top(section);
+        let mut clear = start.max(end_of_own_calls(section.top, &trials, self.sorted_method().name.text));
+        if let Some(last) = (clear..trials.len()).rfind(|&position| {
+            is_claim(section.purposes[position]) && self.reach(&trials[position..=position]).own_method
+        }) {
+            clear = last + 1;
+        }
+        if self.reach(&trials[clear..]).outside().is_none() {
+            return;
+        }
+        let has_changed = self.reach(&trials[..clear]).changes;
+        for (position, statement) in section.top.iter().enumerate().skip(clear) {
+            // Below a test of the method, a claim about a constant is one more, wherever its value came from.
+            let mut reach = self.reach_with(&trials[position..=position], clear == 0);
+            let is_claim_line =
+                is_claim(section.purposes[position]) && matches!(statement.kind, StatementKind::Expression(_));
+            // Nobody asserts for the sake of a log, and the code computes the locals that it reads.
+            reach.logs &= !is_claim_line && !is_read_by(statement, section.code);
+            reach.reads &= !has_changed && !self.expects_error(statement);
+            reach.changes &= !(has_changed && is_claim_line);
+            if let Some(action) = reach.outside() {
+                let message = format!("this {action} as code would, but needs no input and so stands among the tests");
+                let hint = self.both_spellings(&section.top[position..]);
+                return self.unclear(statement.span, &message, &hint);
+            }
+        }
+    }
+
+    /// Code does not assert that something fails.
+    fn expects_error(&mut self, statement: &'a Statement<'a>) -> bool {
+        let StatementKind::Expression(line) = statement.kind else { return false };
+        matches!(line.kind, ExpressionKind::Binary(Operator::Is, ..)) && self.compared_with_error(line).is_some()
+    }
+
+    /// Calling a method that holds tests alone does nothing. That is a mistake if its lines could have an effect.
+    fn review_call(&mut self, section: &'a Section<'a>) {
+        let (name, trials) = (self.sorted_method().name.text, self.trials_of_top(section));
+        for (position, statement) in section.top.iter().enumerate().filter(|(_, line)| !is_marked_as_test(line)) {
+            let mut reach = self.reach(&trials[position..=position]);
+            reach.logs &= section.code.is_empty() || !is_claim(section.purposes[position]);
+            let (action, as_code) = match reach.outside() {
+                Some(action) => (action, self.spelling_as_code(&section.top[position..])),
+                None => match self.call_on_instance(statement, None).filter(|_| section.code.is_empty()) {
+                    Some(call) => ("asks about the instance", format!("write `value.{}`", call.text)),
+                    None => continue,
+                },
+            };
+            let message = format!("this {action}, but a call of `{name}` would skip it: the method holds tests alone");
+            let hint = format!("for tests, remove the calls of `{name}`; for code, {as_code}");
+            return self.unclear(statement.span, &message, &hint);
+        }
+    }
+
+    /// No test need ever call a method without a result, so a test among its code might never run.
+    fn review_claim_in_code(&mut self, section: &'a Section<'a>, claim: &'a Statement<'a>) {
+        let with_all_locals = self.new_section(section.all, section.all, &[], &[]);
+        let trials = self.trials(with_all_locals, &[claim]);
+        let calls_project = trials[0].uses.iter().any(|&used| match self.program.functions.key(used) {
+            Key::Method(key) => {
+                self.program.file_of(key.owner).is_some_and(|file| file.source.origin == Origin::Project)
+            }
+            _ => false,
+        });
+        if calls_project && self.reach(&trials).outside().is_none() && self.call_on_instance(claim, None).is_none() {
+            self.test_below_code(claim.span);
+        }
+    }
+
+    /// One for each line of the test section. Properties and compile tests give errors here, which nobody sees.
+    fn trials_of_top(&mut self, section: &'a Section<'a>) -> Vec<Trial<'a>> {
+        self.trials(section, &section.top.iter().collect::<Vec<_>>())
+    }
+
+    fn reach(&mut self, trials: &[Trial<'a>]) -> Reach {
+        self.reach_with(trials, true)
+    }
+
+    fn reach_with(&mut self, trials: &[Trial<'a>], through_constants: bool) -> Reach {
+        let (mut reach, mut seen, mut pending) = (Reach::default(), FxHashSet::default(), Vec::<FunctionId>::new());
+        for trial in trials {
+            trial.code.iter().for_each(|step| reach.add(step));
+            pending.extend(&trial.uses);
+        }
+        while let Some(id) = pending.pop() {
+            if !seen.insert(id) || matches!(self.program.functions.key(id), Key::Review(..)) {
+                continue;
+            }
+            reach.own_method |= self.is_own_method(id);
+            if let Some(checked) = self.program.check(id)
+                && (through_constants || checked.function.kind != FunctionKind::Constant)
+            {
+                reach.add(checked.function.body);
+                pending.extend(checked.function.uses);
+            }
+        }
+        reach
+    }
+
+    fn report_doubt(&mut self, doubt: Doubt<'a>) {
+        let (owner, method) = (self.file.source.name, self.sorted_method().name.text);
+        let (span, message, hint) = match doubt {
+            Doubt::InBlockOfCode(claim) => (
+                claim.span,
+                "this needs no input, as a test does, but its block goes on with code".to_owned(),
+                format!("for a test, move it above the block; for code, {}", self.as_condition(Some(claim))),
+            ),
+            Doubt::BelowReturn(claim) => (
+                claim.span,
+                "this needs no input, as a test does, but a `return` can skip it".to_owned(),
+                format!(
+                    "for a test, move it above the line that returns; for code, {}",
+                    self.spelling_as_code(std::slice::from_ref(claim))
+                ),
+            ),
+            Doubt::StepOnInstance(Name { text, span }) => (
+                span,
+                format!("`{text}` needs an instance, so the Boolean line below it could be a test or an assertion"),
+                format!("for a test, call it on an instance, as in `{owner}.{text}`; for code, write `value.{text}`"),
+            ),
+            Doubt::WithoutClaim(step) => (
+                step.span,
+                format!("this calls `{method}` itself, as a test does, but no Boolean line without input follows"),
+                "for a test, end the steps in a Boolean line that names no parameter or member; for code, put the \
+                 call below an `if`"
+                    .to_owned(),
+            ),
+        };
+        self.unclear(span, &message, &hint);
+    }
+
+    fn unclear(&mut self, span: Span, message: &str, hint: &str) {
+        self.error_with_hint(Rule::TestOrCodeIsUnclear, span, message, Some(hint));
+    }
+
+    fn both_spellings(&self, lines: &'a [Statement<'a>]) -> String {
+        format!("for a test, indent its lines below `for 1`; for code, {}", self.spelling_as_code(lines))
+    }
+
+    /// How to write the first claim among the lines so that it is code.
+    fn spelling_as_code(&self, lines: &'a [Statement<'a>]) -> String {
+        let mut values = Vec::new();
+        lines.iter().for_each(|statement| each_value_line(statement, |line| values.push(line)));
+        self.as_condition(values.iter().find(|line| is_evidently_boolean(line)).or(values.last()).copied())
+    }
+
+    fn as_condition(&self, claim: Option<&Expression>) -> String {
+        let opposite = match claim.map(|claim| (claim.kind, self.quoted(claim.span))) {
+            Some((ExpressionKind::Not(inner), _)) => self.quoted(inner.span),
+            Some((ExpressionKind::Binary(..) | ExpressionKind::Conditional(_), written)) => format!("not ({written})"),
+            Some((_, written)) => format!("not {written}"),
+            None => "not ...".to_owned(),
+        };
+        format!("write `if {opposite}` with `return AssertionFailed` below it")
+    }
+}
+
+fn is_claim(purpose: Purpose) -> bool {
+    matches!(purpose, Purpose::Test | Purpose::AfterSteps)
+}
+
+/// The position after the last line that calls the method without a condition, or reads a local that such a line set.
+fn end_of_own_calls<'a>(top: &'a [Statement<'a>], trials: &[Trial], method: &str) -> usize {
+    let (mut end, mut variables, mut results) = (0, FxHashSet::default(), FxHashSet::default());
+    for (position, (statement, trial)) in top.iter().zip(trials).enumerate() {
+        if let StatementKind::Declare(LocalKind::Mutable, name, _) = statement.kind {
+            variables.insert(name.text);
+        }
+        if (trial.calls_method && !names_only_in_branch(statement, method)) || names_any(statement, &results) {
+            end = position + 1;
+            results.extend(declared_names(statement).into_iter().map(|name| name.text));
+            each_part(std::slice::from_ref(statement), |part| {
+                results.extend(bare_name(part).filter(|name| variables.contains(name)));
+            });
+        }
+    }
+    end
+}

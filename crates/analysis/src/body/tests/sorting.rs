@@ -1,0 +1,369 @@
+//! The rule that tells tests from code: the tests reach to the last claim, which is a Boolean line, above the first
+//! line that needs input from a call. The last line of a method with a result is always code.
+//!
+//! Each call of a method needs its section, so most lines are sorted by their names alone, without checking them.
+//! `review` refuses what is unclear only once it is known what the lines call.
+
+use rustc_hash::FxHashSet;
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Method, Statement, StatementKind};
+
+use crate::body::tests::inputs::Needs;
+use crate::body::tests::review::Doubt;
+use crate::body::tests::section::{Purpose, declared_names, names_any};
+use crate::body::tests::trial::Trial;
+use crate::body::walk::{
+    any_part, bare_name, each_part, each_statement, each_value_line, expressions, is_evidently_boolean, is_literal,
+    may_skip_parts,
+};
+use crate::body::{Checker, Section};
+use crate::sources::Origin;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// A Boolean line, a block that holds one, a property or a compile test.
+    Claim,
+    /// A line that does not compile, and may have been meant as a claim.
+    Broken,
+    Other,
+}
+
+/// A statement above the first that needs input.
+#[derive(Clone, Copy)]
+struct Opening {
+    form: Form,
+    may_return: bool,
+    /// One of its lines or cases gives a value that is no Boolean.
+    gives_value: bool,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub fn sort(&mut self, all: &'a [Statement<'a>]) -> Section<'a> {
+        for parameter in self.sorted_method().parameters {
+            self.declare_input(parameter.name);
+        }
+        let (mut opening, mut doubt) = self.opening(all);
+        if self.gives_result() && opening.len() + 1 == all.len() && self.tests_the_method(all, opening.len()) {
+            opening.push(Opening { form: Form::Claim, may_return: false, gives_value: false });
+        }
+        let (end, doubt_about_end) = self.end_of_tests(all, &opening);
+        doubt = doubt_about_end.or(doubt).or_else(|| self.steps_without_claim(all, &opening, end));
+
+        let (code, tests_below_code, claims_in_code) = self.sort_code(all, end, opening.len());
+        let mut section = self.section_of(all, &all[..end], code);
+        section.purposes = self.purposes(section.top, &opening);
+        let has_no_code = match code {
+            [Statement { kind: StatementKind::Expression(result), .. }] => end > 0 && is_literal(result),
+            _ => code.is_empty() && !self.gives_result(),
+        };
+        section.holds_tests_alone = has_no_code && !self.calls_itself(all);
+        (section.tests_below_code, section.claims_in_code, section.doubt) = (tests_below_code, claims_in_code, doubt);
+        let ends_unclearly = section.top.last().is_some_and(|last| !self.is_evidently_test(last));
+        section.needs_review = doubt.is_some()
+            || (self.file.source.origin == Origin::Project && (ends_unclearly || !claims_in_code.is_empty()));
+        section
+    }
+
+    pub fn sorted_method(&self) -> &'a Method<'a> {
+        self.file.method(self.method.expect("a section has a method"))
+    }
+
+    fn gives_result(&self) -> bool {
+        let method = self.sorted_method();
+        method.name.text == "from" || method.result.is_some_and(|result| self.file.text(result.span) != "None")
+    }
+
+    /// The statements that could be tests, and a doubt about the block that ends them.
+    fn opening(&mut self, all: &'a [Statement<'a>]) -> (Vec<Opening>, Option<Doubt<'a>>) {
+        let (mut opening, mut undecided, mut doubt) = (Vec::with_capacity(all.len()), Vec::new(), None);
+        for (position, statement) in all[..all.len() - usize::from(self.gives_result())].iter().enumerate() {
+            let Needs { input, perhaps_input, has_return, early_claim, .. } = self.needs(statement);
+            if input {
+                // A method with a result has tests, which run its assertions.
+                doubt = early_claim.filter(|_| !self.gives_result()).map(Doubt::InBlockOfCode);
+                break;
+            }
+            let form = self.evident_form(statement);
+            if form.is_none() || perhaps_input {
+                undecided.push(position);
+            }
+            opening.push(Opening { form: form.unwrap_or(Form::Other), may_return: has_return, gives_value: false });
+            declared_names(statement).into_iter().for_each(|name| self.declare_without_input(name));
+        }
+        self.decide_by_types(all, &undecided, &mut opening);
+        for (statement, line) in all.iter().zip(&mut opening) {
+            if self.cases_give_result(statement, *line) {
+                *line = Opening { form: Form::Other, may_return: true, ..*line };
+            }
+        }
+        (opening, doubt)
+    }
+
+    fn evident_form(&self, statement: &'a Statement<'a>) -> Option<Form> {
+        match statement.kind {
+            StatementKind::Property(_) | StatementKind::CompileTest(_) => Some(Form::Claim),
+            StatementKind::Broken(broken) if !broken.body.is_empty() => Some(Form::Claim),
+            StatementKind::Broken(broken) if broken.declares.is_empty() => Some(Form::Broken),
+            _ => {
+                let (mut is_claim, mut is_open) = (false, false);
+                each_value_line(statement, |line| {
+                    is_claim |= is_evidently_boolean(line);
+                    is_open |= !self.file.text(line.span).starts_with("logger.");
+                });
+                if is_claim { Some(Form::Claim) } else { (!is_open).then_some(Form::Other) }
+            }
+        }
+    }
+
+    /// Checks the undecided statements, and the declarations above them.
+    fn decide_by_types(&mut self, all: &'a [Statement<'a>], undecided: &[usize], opening: &mut Vec<Opening>) {
+        let Some(&last) = undecided.last() else { return };
+        let is_checked =
+            |position: &usize| undecided.binary_search(position).is_ok() || !declared_names(&all[*position]).is_empty();
+        let positions: Vec<usize> = (0..=last).filter(is_checked).collect();
+        let statements: Vec<_> = positions.iter().map(|&position| &all[position]).collect();
+        let section = self.section_for_trials(all);
+        for (position, Trial { seen, .. }) in positions.into_iter().zip(self.trials(section, &statements)) {
+            if seen.instance {
+                return opening.truncate(position);
+            }
+            opening[position].gives_value = seen.value;
+            let form = &mut opening[position].form;
+            if seen.boolean {
+                *form = Form::Claim;
+            } else if seen.broken && *form == Form::Other {
+                *form = Form::Broken;
+            }
+        }
+    }
+
+    /// A line that needs no input can only need locals of the test section, wherever that ends.
+    fn section_for_trials(&mut self, all: &'a [Statement<'a>]) -> &'a Section<'a> {
+        let section = self.section.unwrap_or_else(|| self.new_section(all, all, &[], &[]));
+        self.section = Some(section);
+        section
+    }
+
+    /// Whether the statement has cases that leave the method with their values.
+    fn cases_give_result(&mut self, statement: &'a Statement<'a>, line: Opening) -> bool {
+        let Some(result) = self.sorted_method().result else { return false };
+        let mut has_cases = false;
+        each_statement(std::slice::from_ref(statement), &mut |inner| {
+            has_cases |= matches!(inner.kind, StatementKind::Select(..));
+        });
+        let could_give_booleans = |checker: &Self| {
+            checker.file.text(result.span).contains("Boolean")
+                && !matches!(statement.kind, StatementKind::For(_) | StatementKind::Property(_))
+                && !checker.mentions_method(statement)
+        };
+        has_cases && if line.form == Form::Claim { could_give_booleans(self) } else { line.gives_value }
+    }
+
+    /// How many statements the test section has. Claims below a `return`, or below a step on the instance, stay code.
+    fn end_of_tests(&mut self, all: &'a [Statement<'a>], opening: &[Opening]) -> (usize, Option<Doubt<'a>>) {
+        let claims_end = opening.iter().rposition(|line| line.form == Form::Claim).map_or(0, |last| last + 1);
+        let (mut end, mut has_steps) = (0, false);
+        for (position, (statement, line)) in all.iter().zip(opening).enumerate() {
+            let claim_below = || (position..claims_end).find(|&below| opening[below].form == Form::Claim);
+            if line.may_return {
+                return (end, claim_below().map(|claim| Doubt::BelowReturn(&all[claim])));
+            }
+            match line.form {
+                Form::Claim => end = position + 1,
+                Form::Broken if !has_steps && position + 1 < all.len() => end = position + 1,
+                Form::Broken => {}
+                Form::Other if position >= claims_end => has_steps |= !is_unchanging_local(statement),
+                Form::Other => match self.step_on_instance(statement) {
+                    Some(call) => {
+                        let is_clear = all[..end].iter().any(|test| self.mentions_method(test))
+                            || is_read_by(statement, &all[claims_end..]);
+                        return (end, (!is_clear).then_some(Doubt::StepOnInstance(call)));
+                    }
+                    None => has_steps |= !is_unchanging_local(statement),
+                },
+            }
+        }
+        (end, None)
+    }
+
+    /// A `constant` is the same for all instances. Code that began by calling its own method would never end.
+    fn step_on_instance(&mut self, step: &'a Statement<'a>) -> Option<strict_syntax::ast::Name<'a>> {
+        if matches!(step.kind, StatementKind::Declare(LocalKind::Constant, ..)) {
+            return None;
+        }
+        let first = self.program.declared(self.file, self.sorted_method().name.text).method;
+        let is_only_overload = self.file.overloads(first).nth(1).is_none();
+        self.call_on_instance(step, self.method.filter(|_| is_only_overload && always_runs_whole(step)))
+    }
+
+    /// A step below the last claim that calls the method itself. As code, it would call it for ever.
+    fn steps_without_claim(&mut self, all: &'a [Statement<'a>], opening: &[Opening], end: usize) -> Option<Doubt<'a>> {
+        let name = self.sorted_method().name.text;
+        let is_action = |step: &Statement| always_runs_whole(step) && declared_names(step).is_empty();
+        let unguarded = (end..opening.len().min(all.len() - 1)).take_while(|&position| !opening[position].may_return);
+        let mut steps = unguarded.map(|position| &all[position]).filter(|step| is_action(step));
+        let step = steps.find(|step| has_name(step, name))?;
+        let section = self.section_for_trials(all);
+        self.trials(section, &[step])[0].calls_method.then_some(Doubt::WithoutClaim(step))
+    }
+
+    fn calls_itself(&mut self, all: &'a [Statement<'a>]) -> bool {
+        let Some(line) = all.iter().find(|line| self.mentions_method(line)) else { return false };
+        if self.gives_result() || matches!(line.kind, StatementKind::Property(_)) {
+            return true;
+        }
+        let section = self.section_for_trials(all);
+        self.trials(section, &[line])[0].calls_method
+    }
+
+    /// The code without the tests that stand in it, those tests, and the other claims that need no input.
+    fn sort_code(
+        &mut self,
+        all: &'a [Statement<'a>],
+        end: usize,
+        opening: usize,
+    ) -> (&'a [Statement<'a>], &'a [strict_syntax::Span], &'a [&'a Statement<'a>]) {
+        let (mut strays, mut claims, mut has_variables) = (Vec::new(), Vec::new(), false);
+        for (position, statement) in all.iter().enumerate() {
+            let is_result = self.gives_result() && position + 1 == all.len() && position == opening;
+            if position >= end.max(opening) && !is_result {
+                if self.tests_the_method(all, position) {
+                    strays.push(statement.span);
+                } else if !self.gives_result() && self.is_claim_without_input(statement) {
+                    claims.push(statement);
+                }
+            }
+            // Code may change a variable by its input.
+            has_variables |= matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..));
+            if has_variables || position >= opening {
+                declared_names(statement).into_iter().for_each(|name| self.declare_input(name));
+            }
+        }
+        let mut code = &all[end..];
+        if !strays.is_empty() {
+            let kept: Vec<_> = code.iter().filter(|line| strays.binary_search(&line.span).is_err()).copied().collect();
+            code = self.arena.alloc_slice_copy(&kept);
+        }
+        (code, self.arena.alloc_slice_copy(&strays), self.arena.alloc_slice_copy(&claims))
+    }
+
+    fn is_claim_without_input(&mut self, statement: &'a Statement<'a>) -> bool {
+        matches!(statement.kind, StatementKind::Expression(line) if is_evidently_boolean(line))
+            && !self.needs(statement).input
+    }
+
+    /// Whether a line outside the test section reads as a test of this very method.
+    fn tests_the_method(&mut self, all: &'a [Statement<'a>], position: usize) -> bool {
+        let statement = &all[position];
+        match statement.kind {
+            StatementKind::Property(_) | StatementKind::CompileTest(_) => return true,
+            StatementKind::Expression(_) | StatementKind::For(_) => {}
+            _ => return false,
+        }
+        if !self.mentions_method(statement) {
+            return false;
+        }
+        let needs = self.needs(statement);
+        if needs.input || needs.has_return {
+            return false;
+        }
+        let section = self.section_for_trials(all);
+        let Trial { seen, calls_method, .. } = self.trials(section, &[statement])[0];
+        calls_method && !seen.instance && (seen.boolean || needs.early_claim.is_some())
+    }
+
+    /// Whether the statement may call the method. Operators and conversions are called without their names.
+    fn mentions_method(&self, statement: &'a Statement<'a>) -> bool {
+        let name = self.sorted_method().name.text;
+        !name.starts_with(char::is_alphabetic)
+            || matches!(name, "to" | "in" | "from" | "get")
+            || has_name(statement, name)
+    }
+
+    /// Whether no one could have meant the statement as code, so that all above it belongs to the tests too.
+    fn is_evidently_test(&self, statement: &'a Statement<'a>) -> bool {
+        let name = self.sorted_method().name.text;
+        let (mut calls_method, mut names_type) = (false, false);
+        each_part(std::slice::from_ref(statement), |part| {
+            calls_method |= bare_name(part) == Some(name);
+            if let ExpressionKind::Dot(receiver, member) = part.kind {
+                names_type |= member.text == name && bare_name(receiver) == Some(self.file.source.name);
+            }
+        });
+        is_marked_as_test(statement) || ((calls_method || names_type) && !names_only_in_branch(statement, name))
+    }
+
+    /// Claims run by themselves, unless they can see what a step has done.
+    fn purposes(&self, top: &'a [Statement<'a>], opening: &[Opening]) -> &'a [Purpose] {
+        // Only the tests of a slow method can change the outside.
+        let is_slow = self.sorted_method().slow;
+        let (mut changing, mut has_steps, mut follows_step) = (FxHashSet::default(), false, false);
+        let purpose = |(statement, line): (&'a Statement<'a>, &Opening)| {
+            let is_other = line.form == Form::Other;
+            let purpose = match statement.kind {
+                StatementKind::Property(_) | StatementKind::CompileTest(_) => return Purpose::Test,
+                StatementKind::Broken(_) => return if is_other { Purpose::Shared } else { Purpose::Test },
+                _ if names_any(statement, &changing) && is_other => Purpose::Step,
+                StatementKind::Declare(LocalKind::Constant, ..) => return Purpose::Shared,
+                StatementKind::Declare(_, _, value) | StatementKind::Assign(_, value)
+                    if is_unchanging_local(statement) && (!is_slow || is_literal(value)) =>
+                {
+                    return Purpose::Shared;
+                }
+                _ if is_other => Purpose::Step,
+                _ if follows_step || (is_slow && has_steps) || names_any(statement, &changing) => Purpose::AfterSteps,
+                StatementKind::Expression(_) => return Purpose::Test,
+                StatementKind::For(table) if !matches!(table.header, LoopHeader::While(_)) => return Purpose::Test,
+                _ => Purpose::AfterSteps,
+            };
+            changing.extend(declared_names(statement).into_iter().map(|name| name.text));
+            (has_steps, follows_step) = (true, purpose == Purpose::Step);
+            purpose
+        };
+        self.arena.alloc_slice_fill_iter(top.iter().zip(opening).map(purpose))
+    }
+}
+
+/// A property, a compile test, or a block below `for 1`, which code has no use for.
+pub fn is_marked_as_test(statement: &Statement) -> bool {
+    match statement.kind {
+        StatementKind::Property(_) | StatementKind::CompileTest(_) => true,
+        StatementKind::For(table) => {
+            matches!(table.header, LoopHeader::Over(Some(Expression { kind: ExpressionKind::Number(1.0), .. })))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the statement has the name, alone or after a dot.
+fn has_name<'a>(statement: &'a Statement<'a>, name: &str) -> bool {
+    let mut has_name = false;
+    each_part(std::slice::from_ref(statement), |part| has_name |= is_named(part, name));
+    has_name
+}
+
+/// Whether the statement is an `if` whose first condition does not have the name.
+pub fn names_only_in_branch(statement: &Statement, name: &str) -> bool {
+    matches!(statement.kind, StatementKind::If(_) | StatementKind::Select(..))
+        && !expressions(statement).first().is_some_and(|first| any_part(first, |part| is_named(part, name)))
+}
+
+fn is_named(part: &Expression, name: &str) -> bool {
+    bare_name(part) == Some(name) || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name)
+}
+
+fn is_unchanging_local(statement: &Statement) -> bool {
+    !declared_names(statement).is_empty() && !matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..))
+}
+
+/// Whether one of the readers names a local that the statement declares.
+pub fn is_read_by<'a>(statement: &Statement<'a>, readers: &'a [Statement<'a>]) -> bool {
+    let names = declared_names(statement).into_iter().map(|name| name.text).collect();
+    readers.iter().any(|reader| names_any(reader, &names))
+}
+
+/// Whether no part of the statement depends on a condition.
+fn always_runs_whole(statement: &Statement) -> bool {
+    use StatementKind::{Assign, Declare, Expression, Ignore};
+    matches!(statement.kind, Declare(..) | Assign(..) | Expression(_) | Ignore(_))
+        && !expressions(statement).into_iter().any(may_skip_parts)
+}
