@@ -6,6 +6,9 @@ use crate::memory::object::Word;
 use crate::runtime::{Budget, Outcome, Runtime};
 use crate::shape::Representation;
 
+/// Runs with a budget of memory keep no more constants than this for the next.
+const KEPT_BYTES: usize = 256 << 20;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
     #[default]
@@ -55,11 +58,21 @@ impl Constants {
         Constants { bytes: 0, budget: Budget::UNLIMITED, states, readers, kept, from_outside }
     }
 
+    /// What the known constants hold together.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn are_any_kept(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
     /// Ends what lasted for the last run, and sets the budget of the next and of each of its constants.
     #[inline]
     pub fn start_run(&mut self, runtime: &mut Runtime, budget: Budget, forget: impl FnMut(u32)) {
+        let has_room = self.bytes <= KEPT_BYTES || budget.bytes.is_none_or(|bytes| self.bytes <= bytes);
         // What one budget allowed, another may not.
-        if std::mem::replace(&mut self.budget, budget) == budget {
+        if std::mem::replace(&mut self.budget, budget) == budget && has_room {
             self.end_run(runtime, forget);
         } else {
             self.forget_all(runtime, forget);

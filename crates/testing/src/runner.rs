@@ -1,5 +1,6 @@
 //! Takes functions from analysis to the VM, and runs them there.
 
+use std::any::Any;
 use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,7 +12,10 @@ use strict_ir::Lowering;
 use strict_runtime::{Budget, ErrorReport, Host, Runtime, Stop, until_interrupted};
 use strict_vm::{Argument, Outcome, Value, Vm};
 
+use crate::failure::take_log;
 use crate::recording::Recording;
+use crate::sampling::Case;
+use crate::test::TEST_STEPS;
 
 /// What one run did with memory and threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -175,7 +179,33 @@ impl<'a> Runner<'a> {
         (Ending::of(outcome, read), self.end_run("the program"))
     }
 
+    /// The constants that a unit test reads share one budget of memory. Those of other tests must not decide its
+    /// verdict, so it starts over if they were in its way. A slow test cannot, since it may have changed something.
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
+        self.vm.limit_constants(budget.bytes.filter(|_| budget.steps <= TEST_STEPS));
+        let mut outcome = self.call_once(function, arguments, budget);
+        if self.vm.was_crowded() {
+            self.forget_run();
+            outcome = self.call_once(function, arguments, budget);
+        }
+        self.vm.limit_constants(None);
+        outcome
+    }
+
+    #[cold]
+    fn forget_run(&mut self) {
+        let runtime = self.vm.runtime_mut();
+        take_log(runtime);
+        let mut chooser = runtime.replace_chooser(None);
+        if let Some(case) = chooser.as_deref_mut().and_then(|chooser| (chooser as &mut dyn Any).downcast_mut::<Case>())
+        {
+            case.restart();
+        }
+        runtime.replace_chooser(chooser);
+    }
+
+    #[inline]
+    fn call_once(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
         let (function, budget) = (strict_vm::FunctionId(function.0), self.unless_cancelled(budget));
         match self.cancelled {
             Some(cancelled) => self.until_set(cancelled, |vm| vm.run(function, arguments, budget)),

@@ -1,6 +1,6 @@
 //! Reading a constant for the first time, which runs its function in between two instructions of the reader.
 
-use strict_runtime::{Failed, Wanted, Word, limits, retain};
+use strict_runtime::{Failed, Stop, Wanted, Word, limits, retain};
 
 use crate::code::Code;
 use crate::drive::Position;
@@ -36,6 +36,11 @@ impl Vm {
         let Reader { constant, position, .. } = self.resume_reader();
         let result = self.program.details[constant as usize].result;
         let is_from_outside = self.constants.keep(value, result.representation(), &mut self.runtime);
+        if self.constants.bytes() > self.most_constant_bytes {
+            self.is_crowded = self.has_inherited_constants;
+            _ = self.runtime.stop(Stop::TestUsedTooMuchMemory);
+            return self.unwind(position);
+        }
         let entry = &mut self.program.entries[constant as usize];
         entry.value = value;
         entry.state = match is_from_outside || self.runtime.recorder().is_some() {

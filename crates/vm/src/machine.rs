@@ -30,6 +30,10 @@ pub struct Vm {
     pub(crate) failed_line: u32,
     /// What the inner loop adds to its `Event`: the held callee, or the refused word.
     pub(crate) event_word: Word,
+    pub(crate) most_constant_bytes: usize,
+    /// The run began with constants of earlier ones.
+    pub(crate) has_inherited_constants: bool,
+    pub(crate) is_crowded: bool,
     loader: Loader,
     steps_taken: i64,
 }
@@ -46,6 +50,9 @@ impl Vm {
             depth_left: 0,
             failed_line: 0,
             event_word: 0,
+            most_constant_bytes: usize::MAX,
+            has_inherited_constants: false,
+            is_crowded: false,
             loader: Loader::default(),
             steps_taken: 0,
         }
@@ -157,6 +164,7 @@ impl Vm {
     pub(crate) fn start(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Word {
         assert!(self.is_loaded(function), "function {} is not loaded", function.0);
         self.constants.start_run(&mut self.runtime, budget, |constant| self.program.forget_constant(constant));
+        (self.has_inherited_constants, self.is_crowded) = (self.constants.are_any_kept(), false);
         let result = self.call_from_host(function.0, arguments);
         self.steps_taken = budget.steps - self.runtime.budget().steps.max(0);
         self.abandon_if_stopped();
@@ -169,6 +177,16 @@ impl Vm {
             self.readers.clear();
             self.constants.abandon(|constant| self.program.forget_constant(constant));
         }
+    }
+
+    /// From now on, a run stops once all constants together hold more than this.
+    pub fn limit_constants(&mut self, bytes: Option<usize>) {
+        self.most_constant_bytes = bytes.unwrap_or(usize::MAX);
+    }
+
+    /// Whether the last run stopped at that limit while constants of earlier runs took a part of it. They are gone now.
+    pub fn was_crowded(&self) -> bool {
+        self.is_crowded
     }
 
     /// The steps of the last run, without those of constants.

@@ -7,13 +7,16 @@ use strict_runtime::{Chooser, Refused, Relation, Word};
 
 use super::bounds::Bounds;
 use super::choice::{Choice, Choices, Label, children};
-use super::dice::Dice;
+use super::dice::{Dice, scrambled};
+use super::tour::Visit;
 use super::{Origin, alphabet};
 
 const MOST_CHOICES: usize = 1 << 20;
 const DEEPEST: usize = 400;
 /// Below this depth, random lists and optional parts end.
 const DEEP: usize = 80;
+/// Down to this depth, the tour makes sure that lists and optional parts are there.
+const VISITED_DEPTH: usize = 12;
 /// How often one value is drawn again, and how often all values of a case together.
 const MOST_RETRIES: u32 = 100;
 const MOST_RETRIES_IN_A_CASE: u32 = 5000;
@@ -39,6 +42,8 @@ struct Frame {
     /// For the first value within, and so for each new attempt at it.
     bounds: Bounds,
     retries: u32,
+    /// How many children it has so far.
+    children: u32,
     /// It answers a call again, and leaves no record.
     is_repeat: bool,
 }
@@ -52,6 +57,8 @@ enum Source {
 
 pub struct Case {
     dice: Dice,
+    /// The number of a case that is drawn, and not replayed.
+    drawn: Option<u32>,
     /// The choices to follow, and from `first` on those that were made.
     choices: Vec<Choice>,
     first: usize,
@@ -76,6 +83,7 @@ impl Case {
     pub(super) fn new(dice: Dice) -> Case {
         Case {
             dice,
+            drawn: None,
             choices: Vec::new(),
             first: 0,
             frames: Vec::new(),
@@ -95,22 +103,34 @@ impl Case {
 
     pub(super) fn start(&mut self, origin: Origin) {
         self.choices.clear();
+        self.is_described = matches!(origin, Origin::Described(_));
+        self.drawn = match origin {
+            Origin::Drawn(number) => Some(number),
+            Origin::Replayed(choices) | Origin::Described(choices) => {
+                self.choices.extend_from_slice(&choices.0);
+                None
+            }
+        };
+        self.first = self.choices.len();
+        self.restart();
+    }
+
+    /// Forgets all that a run has asked so far.
+    pub(crate) fn restart(&mut self) {
+        self.choices.truncate(self.first);
+        self.frames.clear();
         self.answers.clear();
         self.values.clear();
         self.calls.clear();
         (self.bounds, self.retries, self.instances, self.progress) = (Bounds::NONE, 0, 0, Progress::Unclaimed);
-        self.is_described = matches!(origin, Origin::Described(_));
-        let source = match origin {
-            Origin::Drawn(number) => {
+        (self.unmet, self.dice.visit) = (None, None);
+        let source = match self.drawn {
+            Some(number) => {
                 self.dice.start(number);
                 Source::Dice
             }
-            Origin::Replayed(choices) | Origin::Described(choices) => {
-                self.choices.extend_from_slice(&choices.0);
-                Source::Recorded(0)
-            }
+            None => Source::Recorded(0),
         };
-        self.first = self.choices.len();
         self.enter(Label::CASE, source);
     }
 
@@ -169,10 +189,32 @@ impl Case {
         taken > self.dice.room() || self.frames.len() > DEEP
     }
 
+    /// What the tour asks of the next value. One that is drawn again for its constraint is left to chance.
+    #[inline]
+    fn visit(&self) -> Option<Visit> {
+        self.dice.visit.filter(|_| !self.is_retrying())
+    }
+
+    #[inline]
+    fn visited_values(&self) -> Option<usize> {
+        if let Visit::Values(visit) = self.visit()? { Some(visit) } else { None }
+    }
+
+    fn is_retrying(&self) -> bool {
+        self.frames.iter().any(|frame| frame.retries > 0)
+    }
+
+    /// Stands for the way down to the newest choice, such as the second member of the first name.
+    fn place(&self) -> u64 {
+        self.frames.iter().fold(0, |place, frame| scrambled(place + u64::from(frame.children)) >> 1)
+    }
+
     /// Where the next child of the open group comes from.
     #[inline]
     fn follow(&mut self, label: Label) -> Source {
-        let Some(guide) = self.frames.last_mut().and_then(|frame| frame.guide.as_mut()) else { return Source::Dice };
+        let Some(frame) = self.frames.last_mut() else { return Source::Dice };
+        frame.children += 1;
+        let Some(guide) = &mut frame.guide else { return Source::Dice };
         if guide.start >= guide.end {
             return Source::Simplest;
         }
@@ -201,7 +243,14 @@ impl Case {
             Source::Recorded(position) => Some(position + 1..position + self.choices[position].size as usize),
             Source::Simplest => Some(0..0),
         };
-        self.frames.push(Frame { start: self.choices.len(), guide, bounds: self.bounds, retries: 0, is_repeat: false });
+        self.frames.push(Frame {
+            start: self.choices.len(),
+            guide,
+            bounds: self.bounds,
+            retries: 0,
+            children: 0,
+            is_repeat: false,
+        });
         self.choices.push(Choice { label, size: 0, value: 0.0 });
     }
 
@@ -223,7 +272,9 @@ impl Case {
             Source::Recorded(position) => children(&self.choices, position).count().clamp(least, most),
             Source::Dice if label == Label::TEXT || !self.is_crowded() => {
                 let around = self.frames.iter().filter(|frame| self.choices[frame.start].label.is_list()).count();
-                self.dice.length((least, most), around)
+                let visit = self.visit().filter(|_| self.frames.len() <= VISITED_DEPTH);
+                let visited = visit.and_then(|visit| self.dice.visited_length(visit, (least, most), around));
+                visited.unwrap_or_else(|| self.dice.length((least, most), around))
             }
             Source::Dice | Source::Simplest => least,
         };
@@ -240,6 +291,10 @@ impl Case {
     #[inline]
     fn next_number(&mut self, bounds: Bounds, count: usize) -> f64 {
         let number = match self.follow(Label::NUMBER) {
+            Source::Dice if let Some(visit) = self.visited_values() => {
+                let number = self.dice.tour().number(visit, self.place());
+                bounds.admitted(number).unwrap_or_else(|| self.dice.instead_of(number, bounds))
+            }
             Source::Dice => self.dice.bounded_number(bounds, &self.choices, count),
             Source::Recorded(position) => bounds.fitted(self.choices[position].value),
             Source::Simplest => bounds.fitted(0.0),
@@ -260,13 +315,20 @@ impl Case {
     /// Starts a random text of about this length, which may hold literals of the code.
     fn roll_text(&mut self, length: usize, (least, most): (usize, usize)) {
         let start = self.choices.len();
+        let character = |&value: &f64| Choice { label: Label::CHARACTER, size: 1, value };
+        if self.visit().is_some() {
+            let literal = self.visited_values().and_then(|visit| self.dice.tour().text(visit));
+            match literal.filter(|literal| (least..=most).contains(&literal.len())) {
+                Some(ranks) => self.choices.extend(ranks.iter().map(character)),
+                None => (0..length).for_each(|_| _ = self.character()),
+            }
+            return;
+        }
         let is_literal = self.dice.percent(15);
         while is_literal || self.choices.len() - start < length {
             let word = if is_literal || self.dice.percent(4) { self.dice.word() } else { None };
             match word {
-                Some(ranks) => {
-                    self.choices.extend(ranks.iter().map(|&value| Choice { label: Label::CHARACTER, size: 1, value }));
-                }
+                Some(ranks) => self.choices.extend(ranks.iter().map(character)),
                 None => _ = self.character(),
             }
             if is_literal && self.choices.len() - start >= least {
@@ -334,7 +396,7 @@ impl Chooser for Case {
         let bounds = Bounds { step: self.bounds.step, ..Bounds::NONE };
         let (length, is_rolled) = self.enter_list(Label::NUMBERS)?;
         let start = self.choices.len();
-        if is_rolled && bounds.step.is_none() {
+        if is_rolled && bounds.step.is_none() && self.visited_values().is_none() {
             self.dice.add_numbers(&mut self.choices, length);
         } else {
             (0..length).for_each(|_| _ = self.next_number(bounds, length));
@@ -346,7 +408,10 @@ impl Chooser for Case {
     }
 
     fn character(&mut self) -> char {
-        let rank = self.next_whole(Label::CHARACTER, alphabet::LAST_RANK, |case| case.dice.character(&case.choices));
+        let rank = self.next_whole(Label::CHARACTER, alphabet::LAST_RANK, |case| match case.visited_values() {
+            Some(visit) => case.dice.tour().character(visit),
+            None => case.dice.character(&case.choices),
+        });
         alphabet::character(rank)
     }
 
@@ -367,13 +432,18 @@ impl Chooser for Case {
 
     fn pick(&mut self, count: usize) -> usize {
         let last = count.saturating_sub(1) as f64;
-        self.next_whole(Label::PICK, last, |case| case.dice.below(count as u64) as f64) as usize
+        let roll = |case: &mut Case| match case.dice.plans_picks(count) && !case.is_retrying() {
+            true => case.dice.planned_pick(count, case.place()) as f64,
+            false => case.dice.below(count as u64) as f64,
+        };
+        self.next_whole(Label::PICK, last, roll) as usize
     }
 
     fn is_present(&mut self) -> bool {
         let roll = |case: &mut Case| {
             let chance = 85_u64.saturating_sub(3 * case.frames.len() as u64).max(50);
-            f64::from(!case.is_crowded() && case.dice.percent(chance))
+            let is_visited = case.visit().is_some() && case.frames.len() <= VISITED_DEPTH;
+            f64::from(!case.is_crowded() && (is_visited || case.dice.percent(chance)))
         };
         self.next_whole(Label::PRESENCE, 1.0, roll) > 0.0
     }

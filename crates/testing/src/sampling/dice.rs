@@ -6,25 +6,13 @@ use super::alphabet::{self, PLAIN_COUNT, UNUSUAL};
 use super::bounds::Bounds;
 use super::choice::{Choice, Label, MOST_DECIMALS, decimals};
 use super::roll::Roll;
+use super::tour::{EDGES, Tour, Visit, in_turn};
 
-/// Where numbers, or their text, tend to change their nature. The squares of the last two are infinite and 0.
-const EDGES: [f64; 13] = [
-    255.0,
-    256.0,
-    65_536.0,
-    1e6,
-    2_147_483_648.0,
-    4_294_967_296.0,
-    1e15,
-    9_007_199_254_740_992.0,
-    1e21,
-    1e100,
-    1e-9,
-    1e200,
-    1e-200,
-];
 /// A literal up to this is also tried as a length.
 const LONGEST_LITERAL_LENGTH: f64 = 1000.0;
+const LARGEST_SIZE: u64 = 100;
+/// Chance alone is as good as sure to make each of so many choices within a thousand cases.
+const FEW_CHOICES: usize = 16;
 
 /// Each case leans one way, because some faults need many values of a kind at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +28,9 @@ enum Mood {
 pub(super) struct Dice {
     seed: u64,
     state: u64,
+    case: u32,
+    /// What this case is about, if it is part of the tour.
+    pub visit: Option<Visit>,
     mood: Mood,
     /// Grows from 2 to 100 over each hundred cases.
     size: u64,
@@ -57,7 +48,7 @@ impl Dice {
         distances.sort_unstable_by(f64::total_cmp);
         distances.dedup();
         let texts = texts.iter().filter_map(|text| text.chars().map(alphabet::rank).collect()).collect();
-        Dice { seed, state: 0, mood: Mood::Mixed, size: 0, numbers, distances, texts }
+        Dice { seed, state: 0, case: 0, visit: None, mood: Mood::Mixed, size: 0, numbers, distances, texts }
     }
 
     pub fn distances(&self) -> &[f64] {
@@ -70,6 +61,27 @@ impl Dice {
         self.state = self.bits();
         self.size = 2 + u64::from(case % 100).pow(2) / 100;
         self.change_mood();
+        (self.case, self.visit) = (case, self.tour().visit(case));
+    }
+
+    pub fn tour(&self) -> Tour<'_> {
+        Tour { numbers: &self.numbers, texts: &self.texts }
+    }
+
+    /// Whether `planned_pick` has an answer.
+    pub fn plans_picks(&self, count: usize) -> bool {
+        count > FEW_CHOICES || (count > 0 && matches!(self.visit, Some(Visit::Values(_))))
+    }
+
+    /// One of `count` choices for this place in a case, such that none is left out.
+    pub fn planned_pick(&self, count: usize, place: u64) -> u64 {
+        let (case, many) = (u64::from(self.case), count as u64);
+        match self.visit {
+            Some(Visit::Values(visit)) if count <= FEW_CHOICES => {
+                (self.tour().round(visit) as u64 + place % many) % many
+            }
+            _ => in_turn(case, many, scrambled(scrambled(self.seed ^ place) ^ (case / many))),
+        }
     }
 
     pub fn change_mood(&mut self) {
@@ -85,9 +97,7 @@ impl Dice {
     #[inline]
     fn bits(&mut self) -> u64 {
         self.state = self.state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let bits = (self.state ^ (self.state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        bits ^ (bits >> 31)
+        scrambled(self.state)
     }
 
     #[inline]
@@ -111,12 +121,12 @@ impl Dice {
 
     /// How many choices one name's value may take before its lists and optional parts end.
     pub fn room(&self) -> usize {
-        (20 + 6 * self.size) as usize
+        (20 + 6 * if self.visit.is_some() { LARGEST_SIZE } else { self.size }) as usize
     }
 
     /// Whether a group repeats an earlier one.
     pub fn repeats(&mut self) -> bool {
-        self.percent(if self.mood == Mood::Related { 25 } else { 3 })
+        self.visit.is_none() && self.percent(if self.mood == Mood::Related { 25 } else { 3 })
     }
 
     /// `lists_around` keeps nested lists from multiplying.
@@ -134,6 +144,23 @@ impl Dice {
             _ => 3,
         };
         least + self.below(reach.min(spare) + 1) as usize
+    }
+
+    /// The length that a visit asks for, if it has a say at this depth.
+    pub fn visited_length(
+        &mut self,
+        visit: Visit,
+        (least, most): (usize, usize),
+        lists_around: usize,
+    ) -> Option<usize> {
+        let length = match visit {
+            Visit::Values(_) if lists_around < 3 => 1 + self.below(3) as usize,
+            Visit::Length(length) if lists_around == 0 && (0.0..=LONGEST_LITERAL_LENGTH).contains(&length) => {
+                length as usize
+            }
+            _ => return None,
+        };
+        Some(length.clamp(least, most))
     }
 
     /// Chooses a list's numbers, where nothing bounds them.
@@ -222,10 +249,17 @@ impl Dice {
         let usual = self.number(earlier, count);
         match bounds.admitted(usual) {
             Some(number) if !is_closed || self.percent(50) => number,
-            _ if is_closed => self.between(bounds),
-            _ if bounds.low > f64::MIN => self.above(bounds, usual),
-            _ if bounds.high < f64::MAX => 0.0 - self.above(bounds.mirrored(), usual),
-            _ => 0.0,
+            _ => self.instead_of(usual, bounds),
+        }
+    }
+
+    /// A number within the bounds, and as far from an only bound as the given one is from 0.
+    pub fn instead_of(&mut self, usual: f64, bounds: Bounds) -> f64 {
+        match (bounds.low > f64::MIN, bounds.high < f64::MAX) {
+            (true, true) => self.between(bounds),
+            (true, false) => self.above(bounds, usual),
+            (false, true) => 0.0 - self.above(bounds.mirrored(), usual),
+            (false, false) => 0.0,
         }
     }
 
@@ -271,6 +305,13 @@ impl Dice {
     pub fn word(&mut self) -> Option<&[f64]> {
         self.roll().among(&self.texts).map(Vec::as_slice)
     }
+}
+
+#[inline]
+pub(super) fn scrambled(bits: u64) -> u64 {
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
 }
 
 /// The value of a choice with the label, from near a random place.

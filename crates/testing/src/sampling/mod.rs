@@ -9,6 +9,7 @@ mod choice;
 mod dice;
 mod roll;
 mod shrink;
+mod tour;
 
 use std::any::Any;
 
