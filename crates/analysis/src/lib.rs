@@ -20,6 +20,7 @@ pub mod types;
 pub use body::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
 pub use body::{CodeLine, EditedCode, LineForm, MethodPlace, Probe, ReplEntry, ReplLocal, walk};
 pub use body::{Examples, Form, Offer};
+pub use body::{WrittenPart, WrittenTypes};
 pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};
 pub use declarations::capitalised;
 pub use fingerprint::{Fingerprint, Fingerprints};

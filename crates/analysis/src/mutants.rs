@@ -87,6 +87,25 @@ impl<'a> Program<'a> {
         list.edits
     }
 
+    /// The length of the code that is checked again for each edit of the declaration.
+    pub fn code_bytes(&mut self, file: FileId, subject: Subject) -> usize {
+        let file = self.file(file);
+        self.code_span(file, subject).map_or(0, |span| span.range().len())
+    }
+
+    /// The method that holds this place.
+    pub fn method_around(&mut self, file: FileId, place: Span) -> Option<Subject> {
+        let methods = self.file(file).outline.methods;
+        let index = methods.partition_point(|method| method.span.start <= place.start).checked_sub(1)?;
+        (place.start <= methods[index].span.end).then_some(Subject::Method(index as u32))
+    }
+
+    /// Whether the function is one of several that its declaration can give.
+    pub fn is_of_template(&self, id: FunctionId) -> bool {
+        let Key::Method(key) = self.functions.key(id) else { return false };
+        !key.specialised.is_empty() || self.template_of(key.owner).is_some()
+    }
+
     pub fn subject_name(&mut self, file: FileId, subject: Subject) -> &'a str {
         match subject {
             Subject::Constant(index) => self.file(file).member(index).declaration.name.text,

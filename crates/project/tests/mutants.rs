@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use strict_project::{Caching, Counts, Fate, Mutant, Mutation, Options, Selection};
+use strict_project::{Caching, Counts, Entry, Fate, Fixing, Mutant, Mutation, Options, Selection};
 use tempfile::TempDir;
 
 /// Of the killed mutants, and as many of the others.
@@ -30,9 +30,7 @@ fn weakened_examples() -> TempDir {
     let all = Options { keep: strict_project::Keep::All, ..unit_tests() };
     for file in strict_project::test(project.path(), &all).unwrap().files {
         let tests = file.entries.iter().filter_map(|entry| match entry {
-            strict_project::Entry::Test(test) if test.detail.is_none() && test.expression.contains(" is ") => {
-                Some(test)
-            }
+            Entry::Test(test) if test.detail.is_none() && test.expression.contains(" is ") => Some(test),
             _ => None,
         });
         let tests: Vec<_> = tests.collect();
@@ -50,7 +48,7 @@ fn unit_tests() -> Options<'static> {
 
 fn mutants(project: &Path, caching: Caching) -> Vec<Mutant> {
     let options = Options { mutation: Mutation::On, caching, ..unit_tests() };
-    strict_project::test(project, &options).unwrap().mutants.expect("the tests pass")
+    strict_project::test(project, &options).unwrap().mutants.expect("mutants were asked for")
 }
 
 /// Runs all tests afresh while the file holds the text.
@@ -79,19 +77,41 @@ fn an_edit_of_the_source_gets_the_verdict_of_its_mutant() {
     let project = weakened_examples();
     let mut all = mutants(project.path(), Caching::Off);
     fastrand::Rng::with_seed(6).shuffle(&mut all);
-    let (killed, alive): (Vec<_>, Vec<_>) = all.iter().partition(|mutant| mutant.fate == Fate::Killed);
+    let (killed, alive): (Vec<_>, Vec<_>) = all.iter().partition(|mutant| mutant.fate.is_killed());
     assert!(killed.len() >= SAMPLE && alive.len() >= SAMPLE, "{} killed, {} alive", killed.len(), alive.len());
     for mutant in killed[..SAMPLE].iter().chain(&alive[..SAMPLE]) {
         let real = fs::read_to_string(&mutant.path).unwrap();
         let mut edited = real.clone();
         edited.replace_range(mutant.replaced.clone(), &mutant.replacement);
         let counts = counts_with(project.path(), &mutant.path, &edited);
-        assert_eq!((counts.errors, counts.failed > 0), (0, mutant.fate == Fate::Killed), "{mutant:?}");
+        assert_eq!((counts.errors, counts.failed > 0), (0, mutant.fate.is_killed()), "{mutant:?}");
         let Fate::Survived(test) = &mutant.fate else { continue };
         let [on_real, on_mutant] =
             [real, edited].map(|text| counts_with(project.path(), &mutant.path, &with_test(&text, mutant.line, test)));
         assert_eq!((on_real.faults(), on_mutant.errors, on_mutant.failed), (0, 0, 1), "{mutant:?}");
     }
+}
+
+#[test]
+fn killing_tests_pass_check() {
+    let project = weakened_examples();
+    let issues = || {
+        let files = strict_project::check(project.path(), Fixing::Off, None).unwrap().issues.files;
+        let entries = files.into_iter().flat_map(|file| file.entries);
+        let issues = entries.filter_map(|entry| if let Entry::Diagnostic(issue) = entry { Some(issue) } else { None });
+        issues.map(|issue| (issue.rule, issue.excerpt.map(|excerpt| excerpt.text))).collect::<Vec<_>>()
+    };
+    let (before, mut pasted) = (issues(), 0);
+    // From the end, so that the lines above keep their numbers.
+    for mutant in mutants(project.path(), Caching::Off).iter().rev() {
+        let Fate::Survived(test) = &mutant.fate else { continue };
+        let text = fs::read_to_string(&mutant.path).unwrap();
+        fs::write(&mutant.path, with_test(&text, mutant.line, test) + "\n").unwrap();
+        pasted += 1;
+    }
+    let mut added = issues();
+    added.retain(|issue| !before.contains(issue));
+    assert!(pasted >= SAMPLE && added.is_empty(), "{pasted} tests gave {added:#?}");
 }
 
 #[test]

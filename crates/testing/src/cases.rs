@@ -3,14 +3,16 @@
 use std::time::Instant;
 
 use strict_analysis::tree::FunctionId;
-use strict_analysis::{Cases, Literals, Piece, Test};
+use strict_analysis::{Cases, Piece, Test};
 use strict_runtime::{Budget, Runtime};
 use strict_syntax::{LineIndex, Span};
 use strict_vm::{Argument, Outcome, Value};
 
-use crate::failure::{Failure, LONGEST_VALUE, take_log};
+use crate::failure::{Failure, LONGEST_VALUE, shortened, take_log};
+use crate::notation::{Notation, Omit, fits_a_line};
 use crate::runner::Memory;
 use crate::sampling::{Choices, Machine, Origin, Progress, Sampler};
+use crate::test::Inspiration;
 use crate::verdict::{Counterexample, Detail, Judgement, NamedValue, Verdict};
 
 const USUAL_CASES: u32 = 1000;
@@ -70,12 +72,13 @@ impl<'t> Trial<'t> {
             (None, &Progress::Held(claim)) => (Some(claim), Verdict::Passed),
             (None, _) => return None,
         };
-        let detail = Detail::Row { number: position + 1, values: self.values(sampler) };
+        let detail = Detail::Row { number: position + 1, values: self.values(sampler, &Notation::default()) };
         Some(self.judgement(verdict, claim, Some(detail), started))
     }
 
     /// Without `exact`, as many cases run as fit into one test's steps.
-    pub fn property(&self, machine: &mut dyn Machine, seed: u64, literals: Literals, exact: Option<u32>) -> Judgement {
+    pub fn property(&self, machine: &mut dyn Machine, inspiration: Inspiration, exact: Option<u32>) -> Judgement {
+        let Inspiration { seed, literals, notation } = inspiration;
         let (started, mut sampler) = (Instant::now(), Sampler::new(seed, literals));
         let (mut cases, mut discarded, mut steps) = (0, 0, 0);
         let (mut refused, mut refusal) = (0, String::new());
@@ -87,7 +90,9 @@ impl<'t> Trial<'t> {
                     return self.failed(*failure, None, started);
                 }
                 (Some(fault), _) => {
-                    let (Fault { claim, failure }, counterexample) = self.shrunk(machine, &mut sampler, fault);
+                    let Fault { claim, failure } = self.shrunk(machine, &mut sampler, fault);
+                    let notation = notation.unwrap_or_else(|| machine.notation_of(self.test, self.cases));
+                    let counterexample = self.counterexample(&sampler, claim, &notation);
                     let detail = Detail::Cases { cases, discarded, seed, counterexample: Some(counterexample) };
                     return self.judgement(Verdict::Failed(failure), claim, Some(detail), started);
                 }
@@ -131,27 +136,33 @@ impl<'t> Trial<'t> {
         Some(Fault { claim, failure: Box::new(Failure { log, ..failure }) })
     }
 
-    fn shrunk(&self, machine: &mut dyn Machine, sampler: &mut Sampler, first: Fault) -> (Fault, Counterexample) {
+    fn shrunk(&self, machine: &mut dyn Machine, sampler: &mut Sampler, first: Fault) -> Fault {
         let smallest = sampler.shrink(|sampler, choices| {
             (self.case(machine, sampler, Origin::Replayed(choices)).is_some(), machine.steps_taken())
         });
         // Code that asks the clock or `Random` may not fail again.
         let fault = self.case(machine, sampler, Origin::Replayed(&smallest)).unwrap_or(first);
         self.case(machine, sampler, Origin::Described(&smallest));
-        let pieces = fault.claim.and_then(|claim| self.cases.claims[claim].as_test);
-        let as_test = pieces.and_then(|pieces| as_test(pieces, sampler));
-        (fault, Counterexample { values: self.values(sampler), as_test })
+        fault
     }
 
-    fn values(&self, sampler: &Sampler) -> Vec<NamedValue> {
-        let named = |(name, (code, calls)): (&&str, (&str, Option<Vec<_>>))| {
-            let mut code = with_calls(code, &calls.unwrap_or_default());
-            if code.len() > LONGEST_VALUE {
-                code.replace_range(code.floor_char_boundary(LONGEST_VALUE).., "...");
-            }
+    /// The case that was described last.
+    fn counterexample(&self, sampler: &Sampler, claim: Option<usize>, notation: &Notation) -> Counterexample {
+        let pieces = claim.and_then(|claim| self.cases.claims[claim].as_test);
+        let written = |omit| as_test(pieces?, sampler, notation, omit);
+        let as_test = match written(Omit::Nothing) {
+            line if line.as_deref().is_some_and(fits_a_line) || notation.has_from() => line,
+            _ => written(Omit::AllFallbacks),
+        };
+        Counterexample { values: self.values(sampler, notation), as_test }
+    }
+
+    fn values(&self, sampler: &Sampler, notation: &Notation) -> Vec<NamedValue> {
+        let named = |(position, (name, (code, calls))): (usize, (&&str, (&str, Option<Vec<_>>)))| {
+            let code = shortened(with_calls(&notation.show(position, code), &calls.unwrap_or_default()));
             NamedValue { name: (*name).into(), code }
         };
-        self.cases.names.iter().zip(sampler.case().values()).map(named).collect()
+        self.cases.names.iter().zip(sampler.case().values()).enumerate().map(named).collect()
     }
 
     fn failed(&self, failure: Failure, detail: Option<Detail>, started: Instant) -> Judgement {
@@ -178,14 +189,13 @@ fn with_calls(code: &str, calls: &[&str]) -> String {
     if calls.is_empty() { code.to_owned() } else { format!("{code} where {}", calls.join(" and ")) }
 }
 
-fn as_test(pieces: &[Piece], sampler: &Sampler) -> Option<String> {
+fn as_test(pieces: &[Piece], sampler: &Sampler, notation: &Notation, omit: Omit) -> Option<String> {
     let values: Vec<_> = sampler.case().values().collect();
     let write = |piece: &Piece| match *piece {
         Piece::Source(text) => Some(text.to_owned()),
         Piece::Value(position) => {
-            let (code, _) =
-                values.get(position).filter(|(code, calls)| calls.is_none() && code.len() <= LONGEST_VALUE)?;
-            Some(as_operand(code))
+            let (code, _) = values.get(position).filter(|(_, calls)| calls.is_none())?;
+            Some(as_operand(&notation.write(position, code, omit))).filter(|code| code.len() <= LONGEST_VALUE)
         }
     };
     pieces.iter().map(write).collect()

@@ -6,7 +6,9 @@ use strict_analysis::tree::FunctionId;
 use strict_analysis::{Cases, Claim, Literals, Piece, Test, TestForm};
 use strict_syntax::{Rule, Span};
 
+use crate::notation::Notation;
 use crate::runner::Runner;
+use crate::sampling::Machine;
 use crate::test::Inspiration;
 
 /// It names each function by its position among the entries of the image.
@@ -21,6 +23,7 @@ pub struct CompiledTest {
     seed: u64,
     numbers: Vec<f64>,
     texts: Vec<String>,
+    notation: Notation,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,10 +67,14 @@ impl CompiledTest {
                 Form::Steps { cases: CompiledCases::new(cases, entry(cases.body)), starts: starts.to_vec() }
             }
         };
-        let Inspiration { seed, literals: Literals { numbers, texts } } = runner.inspiration(test);
+        let Inspiration { seed, literals: Literals { numbers, texts }, .. } = runner.inspiration(test);
+        let notation = match test.form {
+            TestForm::Property(cases) => runner.notation_of(test, cases),
+            _ => Notation::default(),
+        };
         let Test { method, method_index, slow, line, span, .. } = *test;
         let (method, span) = (method.into(), [span.start, span.end]);
-        CompiledTest { method, method_index, slow, line, span, form, seed, numbers, texts }
+        CompiledTest { method, method_index, slow, line, span, form, seed, numbers, texts, notation }
     }
 
     pub fn test<'a>(&'a self, arena: &'a Bump) -> Test<'a> {
@@ -84,7 +91,8 @@ impl CompiledTest {
     }
 
     pub fn inspiration(&self) -> Inspiration {
-        Inspiration { seed: self.seed, literals: Literals { numbers: self.numbers.clone(), texts: self.texts.clone() } }
+        let literals = Literals { numbers: self.numbers.clone(), texts: self.texts.clone() };
+        Inspiration { seed: self.seed, literals, notation: Some(self.notation.clone()) }
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Failure {
     pub note: Option<&'static str>,
     /// What the test logged.
     pub log: String,
+    /// The size of a log for which the run's report has no room.
+    pub log_bytes_left_out: usize,
 }
 
 impl Failure {
@@ -32,7 +34,7 @@ impl Failure {
     }
 
     pub(crate) fn raised(error: ErrorReport) -> Failure {
-        Failure { trace: error.trace, ..Failure::got(error.code) }
+        Failure { trace: error.trace, ..Failure::got(shortened(error.code)) }
     }
 
     /// An error that code has raised under the same name has no note.
@@ -80,6 +82,14 @@ impl Failure {
         });
         failure
     }
+}
+
+pub(crate) fn shortened(mut code: String) -> String {
+    if code.len() > LONGEST_VALUE {
+        code.replace_range(code.floor_char_boundary(LONGEST_VALUE).., "...");
+        code.shrink_to_fit();
+    }
+    code
 }
 
 /// What the last run logged. The next run starts without it.

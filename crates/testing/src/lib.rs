@@ -8,6 +8,7 @@ mod evaluation;
 mod failure;
 mod mutation;
 mod native_runner;
+mod notation;
 mod recording;
 mod runner;
 pub mod sampling;
@@ -19,7 +20,7 @@ mod verdict;
 pub use compiled::CompiledTest;
 pub use entries::Locals;
 pub use failure::Failure;
-pub use mutation::{Example, Patch, Search, Variants, Witness};
+pub use mutation::{Example, Hearing, Patch, Search, Variants, Witness};
 pub use native_runner::NativeRunner;
 pub use recording::{
     Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,

@@ -3,13 +3,14 @@
 use std::time::Instant;
 
 use strict_analysis::tree::FunctionId;
-use strict_analysis::{Literals, Problem, Test, TestForm};
+use strict_analysis::{Cases, Literals, Problem, Test, TestForm};
 use strict_runtime::{Budget, Runtime};
 use strict_vm::{Argument, Outcome, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cases::Trial;
 use crate::failure::{Failure, take_log};
+use crate::notation::Notation;
 use crate::runner::{Memory, Runner};
 use crate::sampling::{Machine, Sampler};
 use crate::verdict::{Judgement, Sampling, Verdict};
@@ -24,6 +25,8 @@ pub struct Inspiration {
     /// Unless the run has chosen one.
     pub(crate) seed: u64,
     pub(crate) literals: Literals,
+    /// For a machine without analysis. Others work it out only when a case fails.
+    pub(crate) notation: Option<Notation>,
 }
 
 impl<'a> Runner<'a> {
@@ -43,7 +46,7 @@ impl<'a> Runner<'a> {
         let TestForm::Property(cases) = test.form else { return Inspiration::default() };
         let (type_name, method) = self.program().function(cases.body).trace_name.unwrap_or_default();
         let seed = xxh3_64(format!("{type_name}.{method}").as_bytes()) >> 32;
-        Inspiration { seed, literals: self.program().literals(cases.body) }
+        Inspiration { seed, literals: self.program().literals(cases.body), notation: None }
     }
 }
 
@@ -69,7 +72,7 @@ pub(crate) fn judge(
         }
         TestForm::Property(cases) => {
             let (trial, seed) = (Trial::new(test, cases, source, budget), sampling.seed.unwrap_or(inspiration.seed));
-            let judgement = trial.property(machine, seed, inspiration.literals, sampling.cases.map(u32::from));
+            let judgement = trial.property(machine, Inspiration { seed, ..inspiration }, sampling.cases.map(u32::from));
             return report(Judgement { memory: machine.end_run("a property"), ..judgement });
         }
     };
@@ -142,6 +145,11 @@ impl Machine for Runner<'_> {
 
     fn end_run(&mut self, what: &str) -> Memory {
         Runner::end_run(self, what)
+    }
+
+    fn notation_of(&mut self, test: &Test, cases: &Cases) -> Notation {
+        let types = self.program.types_of_names(test, cases);
+        self.notation(types)
     }
 
     fn discard(&mut self, function: FunctionId) {

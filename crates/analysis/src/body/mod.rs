@@ -23,6 +23,7 @@ pub use entries::hosting::{Callable, Generics, HostedRecord, HostedTrait, Receiv
 pub use entries::repl::{ReplEntry, ReplLocal};
 pub(crate) use tests::section::Section;
 pub use tools::code_lines::{CodeLine, LineForm, MethodPlace};
+pub use tools::notation::{WrittenPart, WrittenTypes};
 pub use tools::probes::{Examples, Form, Offer};
 pub use tools::variants::{EditedCode, Probe};
 

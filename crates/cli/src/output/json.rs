@@ -1,5 +1,6 @@
 //! A test report for programs: one JSON object a line, the summary last.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -64,6 +65,8 @@ struct FailureFields<'a> {
     note: Option<&'static str>,
     #[serde(skip_serializing_if = "str::is_empty")]
     log: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log_bytes_left_out: Option<NonZeroUsize>,
 }
 
 #[derive(Serialize)]
@@ -146,5 +149,6 @@ fn failure_fields(failure: &Failure) -> FailureFields<'_> {
         difference: failure.difference.as_ref().map(strict_project::describe_difference),
         note: failure.note,
         log: &failure.log,
+        log_bytes_left_out: NonZeroUsize::new(failure.log_bytes_left_out),
     }
 }

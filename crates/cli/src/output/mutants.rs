@@ -11,6 +11,8 @@ pub(super) struct Fields<'a> {
     method: &'a str,
     change: &'a str,
     cached: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    over_budget: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     killing_test: Option<&'a str>,
 }
@@ -19,21 +21,23 @@ pub(super) fn fields(report: &TestReport) -> impl Iterator<Item = Fields<'_>> {
     report.mutants.iter().flatten().map(|mutant| {
         let Mutant { path, line, method, change, fate, cached, .. } = mutant;
         let killing_test = if let Fate::Survived(test) = fate { Some(test.as_str()) } else { None };
-        Fields { file: path, line: *line, status: status(fate), method, change, cached: *cached, killing_test }
+        let (status, over_budget) = (status(fate), *fate == Fate::OverBudget);
+        Fields { file: path, line: *line, status, method, change, cached: *cached, over_budget, killing_test }
     })
 }
 
 fn status(fate: &Fate) -> &'static str {
     match fate {
-        Fate::Killed => "killed",
+        Fate::Killed | Fate::OverBudget => "killed",
         Fate::Survived(_) | Fate::Unreached => "survived",
         Fate::Undecided => "undecided",
+        Fate::Skipped => "skipped",
     }
 }
 
-/// Those that no test killed.
+/// Those that were judged, and that no test killed.
 pub(super) fn alive(report: &TestReport) -> impl Iterator<Item = &Mutant> {
-    report.mutants.iter().flatten().filter(|mutant| mutant.fate != Fate::Killed)
+    report.mutants.iter().flatten().filter(|mutant| !mutant.fate.is_killed() && mutant.fate != Fate::Skipped)
 }
 
 pub(super) fn survivors(report: &TestReport) -> impl Iterator<Item = &Mutant> {
@@ -52,6 +56,18 @@ pub(super) fn explanation(mutant: &Mutant) -> String {
 
 /// Such as `12 killed, 1 survived, 0 undecided`.
 pub(super) fn totals(mutants: &[Mutant]) -> String {
-    let total = |word| format!("{} {word}", mutants.iter().filter(|mutant| status(&mutant.fate) == word).count());
-    ["killed", "survived", "undecided"].map(total).join(", ")
+    let count = |word| mutants.iter().filter(|mutant| status(&mutant.fate) == word).count();
+    let words = ["killed", "survived", "undecided"].into_iter().chain((count("skipped") > 0).then_some("skipped"));
+    words.map(|word| format!("{} {word}", count(word))).collect::<Vec<_>>().join(", ")
+}
+
+/// What the totals do not tell.
+pub(super) fn remarks(mutants: &[Mutant]) -> Vec<String> {
+    let remark = |fate, words| {
+        let count = mutants.iter().filter(|mutant| mutant.fate == fate).count();
+        (count > 0).then(|| format!("{words}: {count}"))
+    };
+    let over_budget = remark(Fate::OverBudget, "Killed by a test's budget of steps or memory, not by a wrong result");
+    let skipped = remark(Fate::Skipped, "Skipped, since a test that reaches them fails or does not compile");
+    over_budget.into_iter().chain(skipped).collect()
 }

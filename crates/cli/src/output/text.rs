@@ -99,7 +99,9 @@ impl Page {
             writeln!(self.out, "{}:line {}: {heading}", Printable(&mutant.path), mutant.line)?;
             mutant.advice().iter().try_for_each(|advice| writeln!(self.out, "  {}", Printable(advice)))?;
         }
-        report.mutants.iter().try_for_each(|all| writeln!(self.out, "Mutants: {}", mutants::totals(all)))
+        let Some(all) = &report.mutants else { return Ok(()) };
+        writeln!(self.out, "Mutants: {}", mutants::totals(all))?;
+        mutants::remarks(all).iter().try_for_each(|remark| writeln!(self.out, "  {remark}"))
     }
 
     fn left_out(&mut self, report: &TestReport) -> fmt::Result {

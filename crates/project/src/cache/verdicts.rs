@@ -17,7 +17,9 @@ pub(crate) struct Verdicts(pub BTreeMap<Digest, Remembered>);
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Remembered {
     /// It holds as long as there is a test with this fingerprint.
-    KilledBy(Digest),
+    KilledBy { test: Digest, is_over_budget: bool },
+    /// No verdict on a mutant: the test with this fingerprint passes on the real code within these steps.
+    Witness { real_steps: i64 },
     /// It holds while the tests that reach the code, and the values drawn for it, stay the same.
     Alive { trial: Digest, killing_test: Option<String> },
 }

@@ -10,6 +10,7 @@ use crate::cache::{Caching, Tester};
 use crate::files::{Files, Part, Target};
 use crate::native::compiled_tests;
 use crate::options::{BackEnd, Keep, Mutation, Options, Record};
+use crate::report::logs::LogLimit;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::wear::in_stints;
 use crate::session::workers;
@@ -56,9 +57,9 @@ fn test_target(
     }
     let mut report =
         TestReport { coverage, left_out, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
-    if options.mutation == Mutation::On && report.counts.faults() == 0 {
+    if options.mutation == Mutation::On {
         let mutants: Vec<_> = parts.iter().flat_map(|part| mutants::judge(part, options)).collect();
-        report.counts.failed = mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();
+        report.counts.failed += mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();
         report.mutants = Some(mutants);
     }
     Ok(report)
@@ -81,10 +82,13 @@ pub(crate) fn test_on_vm(parts: &[Part], options: &Options) -> (Vec<FileReport>,
 
 fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
     let shares = workers::in_parallel(covered, options.jobs, |queue| {
-        let mut findings = Findings::default();
+        let (mut findings, mut logs) = (Findings::default(), LogLimit::default());
         in_stints(queue.share(), |arena, stint| {
             let mut tester = Tester::for_one_run(files, arena, options, covered.len());
-            stint.for_each(|&file| findings.absorb(tester.test_file(file).findings));
+            for &file in stint {
+                findings.absorb(tester.test_file(file).findings);
+                logs.apply(&mut findings.reports);
+            }
             findings.absorb(tester.session.finish());
         });
         findings

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Edit, Fingerprints, Subject, Test, TestForm};
-use strict_testing::{Patch, Runner, Search, Variants, Witness};
+use strict_testing::{Hearing, Patch, Runner, Search, Variants, Witness};
 
-use super::{Fate, Mutant, Plan, TestPlace};
+use super::{Fate, Mutant, Plan, TestPlace, Tried};
 use crate::access::sandbox::Sandbox;
-use crate::cache::{Caching, Remembered};
+use crate::cache::{Caching, Remembered, Verdicts};
 use crate::digest::Digest;
 use crate::files::Files;
 use crate::options::Options;
@@ -32,25 +32,17 @@ struct Loaded<'a> {
     test: Test<'a>,
     reached: Vec<(FileId, Subject, FunctionId)>,
     fingerprint: Digest,
-    /// Set once it has run on the real code.
-    tried: Option<Tried<'a>>,
-}
-
-#[derive(Clone, Copy)]
-struct Tried<'a> {
-    witness: Option<Witness<'a>>,
-    asked_outside: bool,
 }
 
 /// What the mutants of one declaration share.
 struct Case<'a> {
     file: FileId,
     subject: Subject,
+    /// Empty if the code does not compile.
     functions: Vec<FunctionId>,
-    places: &'a [TestPlace],
     /// Of all tests that can reach it, sorted.
     fingerprints: Vec<Digest>,
-    jury: Option<Jury<'a>>,
+    jury: Jury<'a>,
     searches: Option<Vec<Search<'a>>>,
     reached_lines: FxHashMap<u32, bool>,
 }
@@ -62,6 +54,8 @@ struct Jury<'a> {
     fingerprints: Vec<Digest>,
     /// Something besides the sources may decide which tests these are, or what they find.
     asked_outside: bool,
+    /// A test that can reach the code fails or does not compile, so no verdict would be right.
+    is_incomplete: bool,
 }
 
 impl<'a> Court<'a> {
@@ -73,32 +67,19 @@ impl<'a> Court<'a> {
         Court { files, options, plan, runner, fingerprints, tests: FxHashMap::default(), loaded: FxHashMap::default() }
     }
 
-    /// Also gives the verdicts that a later run may reuse.
-    pub fn judge(&mut self, file: FileId, edits: &[Edit]) -> (Vec<Mutant>, Vec<(Digest, Remembered)>) {
-        let (source, mut mutants, mut remembered) = (self.files.source(file), Vec::new(), Vec::new());
+    /// Adds what a later run may reuse to the file's `verdicts`.
+    pub fn judge(&mut self, file: FileId, edits: &[Edit], verdicts: &mut Verdicts) -> Vec<Mutant> {
+        let (source, mut mutants) = (self.files.source(file), Vec::new());
         let edits: Vec<_> = edits.iter().zip(self.runner.program().write_edits(file, edits)).collect();
         let by_subject = edits.chunk_by(|(one, _), (other, _)| one.subject == other.subject);
         for edits in by_subject.take_while(|_| !self.options.is_cancelled()) {
-            let Some(mut case) = self.open(file, edits[0].0.subject) else { continue };
+            let Some(mut case) = self.open(file, edits[0].0.subject, verdicts) else { continue };
             let method = self.runner.program().subject_name(file, case.subject);
             for &(edit, code) in edits.iter().take_while(|_| !self.options.is_cancelled()) {
                 let Some(variants) = code.and_then(|code| self.runner.variants(&case.functions, code)) else {
                     continue;
                 };
-                let key = self.key(&variants);
-                let earlier = key.and_then(|key| self.plan.earlier.get(&file)?.0.get(&key));
-                let recalled = earlier.filter(|earlier| self.still_holds(&mut case, &variants, earlier));
-                let (verdict, is_repeatable) = match recalled {
-                    Some(verdict) => (verdict.clone(), true),
-                    None => self.try_mutant(&mut case, &variants),
-                };
-                let fate = match &verdict {
-                    Remembered::KilledBy(_) => Fate::Killed,
-                    Remembered::Alive { killing_test: Some(line), .. } => Fate::Survived(line.clone()),
-                    Remembered::Alive { .. } if self.is_reached(&mut case, edit.line) => Fate::Undecided,
-                    Remembered::Alive { .. } => Fate::Unreached,
-                };
-                remembered.extend(key.filter(|_| is_repeatable).map(|key| (key, verdict)));
+                let (fate, cached) = self.fate(&mut case, &variants, edit.line, verdicts);
                 mutants.push(Mutant {
                     path: source.path.into(),
                     line: edit.line,
@@ -107,15 +88,48 @@ impl<'a> Court<'a> {
                     replaced: edit.span.range(),
                     replacement: edit.replacement.clone(),
                     fate,
-                    cached: recalled.is_some(),
+                    cached,
                 });
             }
         }
-        (mutants, remembered)
+        mutants
+    }
+
+    /// Also says whether it was recalled.
+    fn fate(
+        &mut self,
+        case: &mut Case<'a>,
+        variants: &Variants<'a>,
+        line: u32,
+        verdicts: &mut Verdicts,
+    ) -> (Fate, bool) {
+        if case.jury.is_incomplete {
+            return (Fate::Skipped, false);
+        }
+        let key = self.key(variants);
+        let earlier = key.and_then(|key| self.earlier(case.file, key));
+        let recalled = earlier.filter(|earlier| self.still_holds(case, variants, earlier));
+        let (verdict, is_repeatable) = match recalled {
+            Some(verdict) => (verdict.clone(), true),
+            None => self.try_mutant(case, variants),
+        };
+        let fate = match &verdict {
+            Remembered::KilledBy { is_over_budget: false, .. } => Fate::Killed,
+            Remembered::KilledBy { is_over_budget: true, .. } => Fate::OverBudget,
+            Remembered::Alive { killing_test: Some(line), .. } => Fate::Survived(line.clone()),
+            _ if self.is_reached(case, line) => Fate::Undecided,
+            _ => Fate::Unreached,
+        };
+        verdicts.0.extend(key.filter(|_| is_repeatable).map(|key| (key, verdict)));
+        (fate, recalled.is_some())
+    }
+
+    fn earlier(&self, file: FileId, key: Digest) -> Option<&'a Remembered> {
+        self.plan.earlier.get(&file)?.0.get(&key)
     }
 
     /// Nothing for a template that no test uses and that does not work with Numbers.
-    fn open(&mut self, file: FileId, subject: Subject) -> Option<Case<'a>> {
+    fn open(&mut self, file: FileId, subject: Subject, verdicts: &mut Verdicts) -> Option<Case<'a>> {
         let places = self.plan.tests.get(&(file, subject)).map_or(&[][..], Vec::as_slice);
         let (mut functions, mut fingerprints) = (Vec::new(), Vec::new());
         for &place in places {
@@ -125,9 +139,14 @@ impl<'a> Court<'a> {
             functions.extend(own.map(|&(.., function)| function));
             fingerprints.push(*fingerprint);
         }
+        let mut jury = self.jury((file, subject), places, verdicts);
         if functions.is_empty() {
-            functions.push(self.runner.program().plain_function(file, subject));
-            self.runner.load(functions[0]).ok()?;
+            let plain = self.runner.program().plain_function(file, subject);
+            match self.runner.load(plain) {
+                Ok(()) => functions.push(plain),
+                Err(_) if self.runner.program().is_of_template(plain) && !jury.is_incomplete => return None,
+                Err(_) => jury.is_incomplete = true,
+            }
         }
         functions.sort_unstable();
         functions.dedup();
@@ -141,7 +160,7 @@ impl<'a> Court<'a> {
         });
         fingerprints.sort_unstable();
         let reached_lines = FxHashMap::default();
-        Some(Case { file, subject, functions, places, fingerprints, jury: None, searches: None, reached_lines })
+        Some(Case { file, subject, functions, fingerprints, jury, searches: None, reached_lines })
     }
 
     fn load(&mut self, place @ (file, position): TestPlace) -> &mut Loaded<'a> {
@@ -153,7 +172,7 @@ impl<'a> Court<'a> {
                 let sampling = matches!(test.form, TestForm::Property(_)).then_some(self.options.sampling);
                 Digest::of((fingerprints.of_test(program, &test), sampling))
             });
-            Loaded { test, reached: program.subjects_reached(test.form.functions()), fingerprint, tried: None }
+            Loaded { test, reached: program.subjects_reached(test.form.functions()), fingerprint }
         })
     }
 
@@ -165,7 +184,8 @@ impl<'a> Court<'a> {
 
     fn still_holds(&mut self, case: &mut Case<'a>, variants: &Variants<'a>, earlier: &Remembered) -> bool {
         match earlier {
-            Remembered::KilledBy(test) => case.fingerprints.binary_search(test).is_ok(),
+            Remembered::KilledBy { test, .. } => case.fingerprints.binary_search(test).is_ok(),
+            Remembered::Witness { .. } => false,
             Remembered::Alive { trial, .. } if *trial != self.trial(case) => false,
             // What the line's names mean is in no fingerprint.
             Remembered::Alive { killing_test, .. } => killing_test.as_ref().is_none_or(|line| {
@@ -177,49 +197,54 @@ impl<'a> Court<'a> {
 
     /// Gives the verdict, and whether the sources alone decided it.
     fn try_mutant(&mut self, case: &mut Case<'a>, variants: &Variants<'a>) -> (Remembered, bool) {
-        let (patch, jury) = (self.runner.patch(variants), self.jury(case));
+        let patch = self.runner.patch(variants);
         self.runner.take_outside_influence();
-        if let Some(killer) = self.runner.first_to_fail(&patch, &jury.witnesses, self.options.sampling) {
-            let asked_outside = self.runner.take_outside_influence() || jury.asked_outside;
-            return (Remembered::KilledBy(jury.fingerprints[killer]), !asked_outside);
+        if let Some((killer, hearing)) = self.runner.killer(&patch, &case.jury.witnesses, self.options.sampling) {
+            let asked_outside = self.runner.take_outside_influence() || case.jury.asked_outside;
+            let (test, is_over_budget) = (case.jury.fingerprints[killer], hearing != Hearing::Failed);
+            return (Remembered::KilledBy { test, is_over_budget }, !asked_outside);
         }
         let (trial, killing_test) = (self.trial(case), self.killing_test(case, &patch));
-        let jury = self.jury(case);
-        jury.asked_outside |= self.runner.take_outside_influence();
-        (Remembered::Alive { trial, killing_test }, !jury.asked_outside)
+        case.jury.asked_outside |= self.runner.take_outside_influence();
+        (Remembered::Alive { trial, killing_test }, !case.jury.asked_outside)
     }
 
-    fn jury<'c>(&mut self, case: &'c mut Case<'a>) -> &'c mut Jury<'a> {
-        case.jury.get_or_insert_with(|| {
-            let mut jury = Jury::default();
-            let is_own = |(file, _): TestPlace, test: &Test| {
-                file == case.file && case.subject == Subject::Method(test.method_index)
-            };
-            let mut places = case.places.to_vec();
-            // A method's own lines are the likeliest to notice, and the cheapest.
-            places.sort_by_cached_key(|place| {
-                let test = &self.loaded[place].test;
-                (matches!(test.form, TestForm::Property(_)), !is_own(*place, test))
-            });
-            for place in places {
-                let loaded = self.loaded.get_mut(&place).expect("a case's tests are loaded");
-                let tried = *loaded.tried.get_or_insert_with(|| {
+    /// The tests at these places must be loaded.
+    fn jury(&mut self, (file, subject): (FileId, Subject), places: &[TestPlace], verdicts: &mut Verdicts) -> Jury<'a> {
+        let mut jury = Jury { is_incomplete: self.plan.blocked.contains(&(file, subject)), ..Jury::default() };
+        let mut places = places.to_vec();
+        // A method's own lines are the likeliest to notice, and the cheapest.
+        places.sort_by_cached_key(|place| {
+            let test = &self.loaded[place].test;
+            let is_own = place.0 == file && subject == Subject::Method(test.method_index);
+            (matches!(test.form, TestForm::Property(_)), !is_own)
+        });
+        for place in places {
+            let (Loaded { test, fingerprint, .. }, source) = (&self.loaded[&place], self.files.source(place.0).text);
+            let (test, fingerprint) = (*test, *fingerprint);
+            let Tried { real_steps, asked_outside } = match self.earlier(file, fingerprint) {
+                Some(&Remembered::Witness { real_steps }) => {
+                    Tried { real_steps: Some(real_steps), asked_outside: false }
+                }
+                _ => *self.plan.tried[&place].get_or_init(|| {
                     self.runner.take_outside_influence();
-                    let source = self.files.source(place.0).text;
-                    let witness = self.runner.witness(loaded.test, source, self.options.sampling);
-                    Tried { witness, asked_outside: self.runner.take_outside_influence() }
-                });
-                jury.asked_outside |= tried.asked_outside;
-                jury.fingerprints.extend(tried.witness.map(|_| loaded.fingerprint));
-                jury.witnesses.extend(tried.witness);
+                    let real_steps = self.runner.steps_to_pass(&test, source, self.options.sampling);
+                    Tried { real_steps, asked_outside: self.runner.take_outside_influence() }
+                }),
+            };
+            let Some(real_steps) = real_steps else { return Jury { is_incomplete: true, ..jury } };
+            if self.fingerprints.is_some() && !asked_outside {
+                verdicts.0.insert(fingerprint, Remembered::Witness { real_steps });
             }
-            jury
-        })
+            jury.asked_outside |= asked_outside;
+            jury.fingerprints.push(fingerprint);
+            jury.witnesses.push(Witness { test, source, real_steps });
+        }
+        jury
     }
 
     fn searches<'c>(&mut self, case: &'c mut Case<'a>) -> &'c mut Vec<Search<'a>> {
-        self.jury(case);
-        let witnesses = case.jury.as_ref().map_or(&[][..], |jury| &jury.witnesses);
+        let witnesses = &case.jury.witnesses;
         case.searches.get_or_insert_with(|| {
             let search = |&id| Search::new(&mut self.runner, (case.subject, id), witnesses, self.options.sampling);
             case.functions.iter().filter_map(search).take(MOST_SEARCHES).collect()
@@ -240,8 +265,7 @@ impl<'a> Court<'a> {
     }
 
     fn is_reached(&mut self, case: &mut Case<'a>, line: u32) -> bool {
-        self.jury(case);
-        let witnesses = case.jury.as_ref().map_or(&[][..], |jury| &jury.witnesses);
+        let witnesses = &case.jury.witnesses;
         let is_reached = || self.runner.is_reached((&case.functions, line), witnesses, self.options.sampling);
         *case.reached_lines.entry(line).or_insert_with(is_reached)
     }

@@ -3,10 +3,13 @@
 mod court;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use bumpalo::Bump;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Edit, Program, Subject, TestForm};
+use strict_syntax::Rule;
 
 use crate::cache::{Caching, Verdicts};
 use crate::files::{Files, Part};
@@ -15,8 +18,10 @@ use crate::session::wear::in_stints;
 use crate::session::workers;
 use court::Court;
 
-/// A mutant's code may be as long as its file, and a worker can start afresh only between two batches.
-const BATCH_BYTES: usize = 4 << 20;
+/// About what the mutants of one batch may take, since a worker can start afresh only between two batches.
+const BATCH_BYTES: usize = 8 << 20;
+/// About what a byte of source takes once it is parsed, checked and loaded.
+const BYTES_A_SOURCE_BYTE: usize = 100;
 const LARGEST_BATCH: usize = 200;
 
 /// One small edit of the source, and what the tests made of it.
@@ -38,15 +43,23 @@ pub struct Mutant {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fate {
     Killed,
+    /// Killed, but by a test that used up its steps or memory, and not by a wrong result.
+    OverBudget,
     /// With a line that passes on the real code and fails on the mutant.
     Survived(String),
     /// It survived because no test runs its line, and no killing test was found.
     Unreached,
     /// No difference from the real code was found.
     Undecided,
+    /// Not judged, since a test that can reach it fails or does not compile.
+    Skipped,
 }
 
 impl Fate {
+    pub fn is_killed(&self) -> bool {
+        matches!(self, Fate::Killed | Fate::OverBudget)
+    }
+
     pub fn is_survivor(&self) -> bool {
         matches!(self, Fate::Survived(_) | Fate::Unreached)
     }
@@ -58,9 +71,21 @@ type TestPlace = (FileId, usize);
 /// What is known before any mutant runs.
 #[derive(Default)]
 struct Plan {
-    edits: FxHashMap<FileId, Vec<Edit>>,
+    batches: FxHashMap<FileId, Vec<Vec<Edit>>>,
     tests: FxHashMap<(FileId, Subject), Vec<TestPlace>>,
+    /// What a test that does not compile could reach.
+    blocked: FxHashSet<(FileId, Subject)>,
+    /// Filled by the first worker that needs the test.
+    tried: FxHashMap<TestPlace, OnceLock<Tried>>,
     earlier: FxHashMap<FileId, Verdicts>,
+}
+
+/// What a test does on the real code.
+#[derive(Clone, Copy)]
+struct Tried {
+    /// Absent if it fails.
+    real_steps: Option<i64>,
+    asked_outside: bool,
 }
 
 /// In the order of the covered files and their lines.
@@ -71,26 +96,33 @@ pub(crate) fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
 /// Only the tests of the covered files and of `tested` count.
 pub(crate) fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant> {
     let (Part { files, covered }, plan) = (part, Plan::new(part, tested, options));
-    let batches = covered.iter().flat_map(|&file| {
-        let size = (BATCH_BYTES / files.source(file).text.len().max(1)).clamp(1, LARGEST_BATCH);
-        plan.edits[&file].chunks(size).map(move |edits| (file, edits))
-    });
+    let batches = covered.iter().flat_map(|&file| plan.batches[&file].iter().map(move |edits| (file, edits)));
     let batches: Vec<_> = batches.enumerate().collect();
     let shares = workers::in_parallel(&batches, options.jobs, |queue| {
-        let mut rulings = Vec::new();
-        in_stints(queue.share(), |arena, stint| {
-            let mut court = Court::new(files, arena, options, &plan);
-            rulings.extend(stint.map(|&(position, (file, edits))| (position, file, court.judge(file, edits))));
-        });
-        rulings
+        let (mut rulings, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
+        let (mut arena, mut batches) = (Bump::new(), queue.share().peekable());
+        while batches.peek().is_some() {
+            let (mut court, mut most_bytes) = (Court::new(files, &arena, options, &plan), None);
+            for &(position, (file, edits)) in batches.by_ref() {
+                rulings.push((position, court.judge(file, edits, verdicts.entry(file).or_default())));
+                // Judged mutants stay in the arena. The first batch shows what starting afresh costs.
+                let used = arena.allocated_bytes() - arena.chunk_capacity();
+                if used > *most_bytes.get_or_insert(3 * used) {
+                    break;
+                }
+            }
+            drop(court);
+            arena.reset();
+        }
+        (rulings, verdicts)
     });
-    let mut rulings: Vec<_> = shares.into_iter().flatten().collect();
-    rulings.sort_unstable_by_key(|&(position, ..)| position);
-    let (mut mutants, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
-    for (_, file, (judged, remembered)) in rulings {
-        mutants.extend(judged);
-        verdicts.entry(file).or_default().0.extend(remembered);
+    let (mut rulings, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
+    for (judged, remembered) in shares {
+        rulings.extend(judged);
+        remembered.into_iter().for_each(|(file, part)| verdicts.entry(file).or_default().0.extend(part.0));
     }
+    rulings.sort_unstable_by_key(|&(position, _)| position);
+    let mutants = rulings.into_iter().flat_map(|(_, mutants)| mutants).collect();
     if options.caching == Caching::ReadAndWrite && options.shard.is_none() && options.mutated_name.is_none() {
         verdicts.retain(|file, verdicts| plan.earlier.get(file) != Some(verdicts));
         verdicts.iter().for_each(|(&file, verdicts)| verdicts.save(files, file));
@@ -119,8 +151,10 @@ impl Plan {
             plan
         });
         let mut whole = Plan::default();
-        for Plan { edits, tests, earlier } in shares {
-            whole.edits.extend(edits);
+        for Plan { batches, tests, blocked, tried, earlier } in shares {
+            whole.batches.extend(batches);
+            whole.blocked.extend(blocked);
+            whole.tried.extend(tried);
             whole.earlier.extend(earlier);
             tests.into_iter().for_each(|(subject, tests)| whole.tests.entry(subject).or_default().extend(tests));
         }
@@ -132,9 +166,14 @@ impl Plan {
     }
 
     fn add_tests(&mut self, program: &mut Program, file: FileId, is_covered: impl Fn(FileId) -> bool) {
-        for (position, test) in program.check_file(file).tests.into_iter().enumerate() {
-            let can_run = !test.slow && !matches!(test.form, TestForm::Compile { .. });
-            if !can_run || test.form.functions().any(|function| program.prepare(function).blocked) {
+        let checked = program.check_file(file);
+        let mut broken = Vec::new();
+        for (position, test) in checked.tests.into_iter().enumerate() {
+            if test.slow || matches!(test.form, TestForm::Compile { .. }) {
+                continue;
+            }
+            if test.form.functions().filter(|&function| program.prepare(function).blocked).count() > 0 {
+                broken.extend(test.form.functions());
                 continue;
             }
             let mut reached = program.subjects_reached(test.form.functions());
@@ -142,7 +181,20 @@ impl Plan {
             for (home, subject, _) in reached.into_iter().filter(|&(home, ..)| is_covered(home)) {
                 self.tests.entry((home, subject)).or_default().push((file, position));
             }
+            self.tried.insert((file, position), OnceLock::new());
         }
+        // A test with an error of its own is not among the tests. It was most likely meant to call its method.
+        for problem in checked.problems.iter().filter(|problem| problem.file == file) {
+            let rule = problem.diagnostic.rule;
+            let is_error = !rule.is_style() && rule != Rule::MethodMustHaveTest;
+            if let Some(method) = program.method_around(file, problem.diagnostic.span).filter(|_| is_error) {
+                let function = program.plain_function(file, method);
+                program.prepare(function);
+                broken.push(function);
+                self.blocked.insert((file, method));
+            }
+        }
+        self.blocked.extend(program.subjects_reached(broken.into_iter()).into_iter().map(|(home, at, _)| (home, at)));
     }
 
     fn add_edits(&mut self, program: &mut Program, files: &Files, file: FileId, options: &Options) {
@@ -153,9 +205,26 @@ impl Plan {
         if let Some(name) = options.mutated_name {
             edits.retain(|edit| crate::is_called(program.subject_name(file, edit.subject), name));
         }
-        self.edits.insert(file, edits);
+        self.batches.insert(file, in_batches(edits, program, file, files.source(file).text.len()));
         if options.caching != Caching::Off {
             self.earlier.insert(file, Verdicts::load(files, file));
         }
     }
+}
+
+/// Each mutant is a copy of its declaration, and each of its killing tests is compiled in a copy of the file.
+fn in_batches(edits: Vec<Edit>, program: &mut Program, file: FileId, file_bytes: usize) -> Vec<Vec<Edit>> {
+    let (mut batches, mut bytes) = (Vec::<Vec<Edit>>::new(), 0);
+    for edit in edits {
+        let needed = file_bytes + BYTES_A_SOURCE_BYTE * program.code_bytes(file, edit.subject);
+        bytes += needed;
+        match batches.last_mut().filter(|batch| bytes <= BATCH_BYTES && batch.len() < LARGEST_BATCH) {
+            Some(batch) => batch.push(edit),
+            None => {
+                batches.push(vec![edit]);
+                bytes = needed;
+            }
+        }
+    }
+    batches
 }

@@ -6,7 +6,7 @@ use strict_analysis::Test;
 use strict_testing::{CoveringTest, Judgement, Memory, Verdict};
 
 use crate::options::{Keep, Options};
-use crate::report::{Entry, FileReport, Status, TestResult};
+use crate::report::{Entry, FileReport, Status, TestResult, logs};
 
 pub(crate) struct Listing<'l> {
     test: &'l Test<'l>,
@@ -25,7 +25,10 @@ impl<'l> Listing<'l> {
     pub fn add(&mut self, Judgement { verdict, line, span, detail, duration, memory }: Judgement) {
         let status = match verdict {
             Verdict::Passed => Status::Passed,
-            Verdict::Failed(failure) => Status::Failed(failure),
+            Verdict::Failed(mut failure) => {
+                logs::add(&mut failure, &mut self.report.logged_bytes);
+                Status::Failed(failure)
+            }
         };
         self.has_failed |= status != Status::Passed;
         self.duration += duration;

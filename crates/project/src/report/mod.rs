@@ -1,6 +1,7 @@
 //! The results of a run of tests, as data that borrows nothing.
 
 pub(crate) mod listing;
+pub(crate) mod logs;
 pub(crate) mod problems;
 pub(crate) mod wording;
 
@@ -27,7 +28,7 @@ pub struct TestReport {
     pub memory: Memory,
     /// With `Record::Lines`.
     pub coverage: Option<Coverage>,
-    /// With `Mutation::On`, if all tests passed. Each survivor is among the failures of `counts`.
+    /// With `Mutation::On`. Each survivor is among the failures of `counts`.
     pub mutants: Option<Vec<Mutant>>,
     pub left_out: Vec<LeftOut>,
 }
@@ -55,6 +56,8 @@ pub struct FileReport {
     pub counts: Counts,
     pub memory: Memory,
     pub reuse: Reuse,
+    /// What its failed tests logged, with what was left out of that.
+    pub logged_bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -200,6 +203,7 @@ impl TestReport {
 
     /// Puts the parts in order, and joins those of the same file.
     pub(crate) fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
+        logs::limit(files.iter_mut());
         files.sort_by(|first, second| Path::new(&first.path).cmp(Path::new(&second.path)));
         files.dedup_by(|part, whole| {
             let is_same_file = part.path == whole.path;
@@ -207,6 +211,7 @@ impl TestReport {
                 whole.entries.append(&mut part.entries);
                 whole.counts += part.counts;
                 whole.memory += part.memory;
+                whole.logged_bytes += part.logged_bytes;
             }
             is_same_file
         });

@@ -53,6 +53,10 @@ impl TestResult {
             lines.extend(failure.difference.iter().map(|at| labelled("first difference", &describe_difference(at))));
             lines.extend(failure.note.iter().map(|note| labelled("note", note)));
             lines.extend(failure.log.lines().map(|line| labelled("log", line)));
+            if failure.log_bytes_left_out > 0 {
+                let bytes = failure.log_bytes_left_out;
+                lines.push(labelled("log", &format!("... {bytes} bytes left out, since a run shows 4 MB of logs")));
+            }
         }
         lines.extend(self.counterexample().map(|line| labelled("as a test", line)));
         lines
@@ -92,7 +96,7 @@ impl Mutant {
         match &self.fate {
             Fate::Survived(test) => Some(format!("add the test: {test}")),
             Fate::Unreached => Some("no test reaches this line".into()),
-            Fate::Killed | Fate::Undecided => None,
+            Fate::Killed | Fate::OverBudget | Fate::Undecided | Fate::Skipped => None,
         }
     }
 }

@@ -8,6 +8,7 @@ use strict_vm::Outcome;
 
 use super::{budget, killing_test};
 use crate::failure::take_log;
+use crate::notation::{Notation, Omit};
 use crate::runner::Runner;
 use crate::sampling::{Choices, Origin, Progress, Sampler};
 
@@ -39,11 +40,13 @@ impl Runner<'_> {
         let probe = self.program.probe(function)?;
         self.load(probe.function).ok()?;
         let mut sampler = Sampler::new(0, self.program.literals(probe.function));
+        let types = self.program.types_of_call(function);
+        let notation = self.notation(types);
         let mut best: Option<(Worth, Choices)> = None;
         for case in 0..CASES {
             sampler.run(self, Origin::Drawn(case), (probe.function, &[]), budget(CASE_STEPS));
             let choices = sampler.case().choices();
-            let example = self.example(&mut sampler, &probe, &choices).filter(is_wanted);
+            let example = self.example(&mut sampler, (&probe, &notation), &choices).filter(is_wanted);
             let Some(Example { worth, .. }) = example else { continue };
             if best.as_ref().is_none_or(|(known, _)| worth > *known) {
                 best = Some((worth, choices));
@@ -54,26 +57,32 @@ impl Runner<'_> {
         }
         let (worth, choices) = best?;
         // Shrinking starts from the case that ran last.
-        self.example(&mut sampler, &probe, &choices);
+        self.example(&mut sampler, (&probe, &notation), &choices);
         let smallest = sampler.shrink(|sampler, choices| {
-            let example = self.example(sampler, &probe, choices);
+            let example = self.example(sampler, (&probe, &notation), choices);
             (
                 example.is_some_and(|example| example.worth >= worth && is_wanted(&example)),
                 self.steps_taken() * SHRINKING_WEIGHT,
             )
         });
-        self.example(&mut sampler, &probe, &smallest)
+        self.example(&mut sampler, (&probe, &notation), &smallest)
     }
 
-    fn example(&mut self, sampler: &mut Sampler, probe: &Probe, choices: &Choices) -> Option<Example> {
+    fn example(
+        &mut self,
+        sampler: &mut Sampler,
+        (probe, notation): (&Probe, &Notation),
+        choices: &Choices,
+    ) -> Option<Example> {
         let outcome = sampler.run(self, Origin::Described(choices), (probe.function, &[]), budget(CASE_STEPS));
         take_log(self.runtime_mut());
         if matches!(sampler.case().progress(), Progress::Refused(_)) {
             return None;
         }
-        let values: Vec<&str> = sampler.case().values().map(|(code, _)| code).collect();
+        let codes = sampler.case().values().enumerate();
+        let values: Vec<_> = codes.map(|(root, (code, _))| notation.write(root, code, Omit::Nothing)).collect();
         let has_mocks = sampler.case().values().any(|(_, answered)| answered.is_some());
-        let instance = if probe.has_instance { values.first()? } else { probe.type_name }.into();
+        let instance = if probe.has_instance { values.first()?.as_str() } else { probe.type_name }.into();
         let worth = Worth {
             gives_value: matches!(outcome, Outcome::Returned(_)),
             has_no_empty_part: !values.iter().any(|code| has_empty_part(code)),

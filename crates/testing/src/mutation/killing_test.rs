@@ -1,5 +1,8 @@
 //! Compares the answers of two calls as a test line would, and writes a call with its answer as such a line.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
 use strict_analysis::Probe;
 use strict_runtime::number;
 use strict_syntax::Span;
@@ -7,6 +10,7 @@ use strict_syntax::lexer::{Lexer, TokenKind};
 
 use crate::cases::as_operand;
 use crate::failure::LONGEST_VALUE;
+use crate::notation::{Inner, Notation, Omit, fits_a_line};
 
 pub(super) enum Answer {
     /// Its `Code`, which is empty for a method without a result.
@@ -53,27 +57,80 @@ fn are_near(first: &str, second: &str) -> bool {
     }
 }
 
-/// The ways to say that the call on these values gives the answer, best first. Not all of them need compile.
-pub(super) fn lines(probe: &Probe, values: &[&str], answer: &Answer) -> Vec<String> {
-    let Some(call) = call(probe, values) else { return Vec::new() };
-    let mut lines = match answer {
-        Answer::Value(code) if code.is_empty() => vec![format!("{call} is not Error")],
-        Answer::Value(code) if code == "true" => vec![call],
-        Answer::Value(code) => vec![format!("{call} is {code}")],
-        Answer::Error { name, code } => {
-            let name = kind(name);
-            let is_word = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric);
-            let named = is_word.then(|| [name.to_owned(), format!("{}.{name}", probe.type_name)]);
-            let patterns = named.into_iter().flatten().chain([code.clone(), "Error".into()]);
-            patterns.map(|pattern| format!("{call} is {pattern}")).collect()
-        }
-        Answer::Stopped => Vec::new(),
-    };
-    lines.retain(|line| line.len() <= LONGEST_VALUE);
-    lines
+/// A call on which a mutant differs.
+pub(super) struct Evidence<'e> {
+    pub probe: &'e Probe<'e>,
+    /// Of the values, and then of the result.
+    pub notation: &'e Notation,
+    pub values: Vec<&'e str>,
+    pub real: &'e Answer,
+    pub mutant: Option<&'e Answer>,
 }
 
-pub(super) fn call(probe: &Probe, values: &[&str]) -> Option<String> {
+impl Evidence<'_> {
+    /// The ways to say what the real code does, best first. Not all of them need compile, or kill.
+    /// Those that `strict check` accepts come before all others, even if they say less.
+    pub fn lines(&self) -> Vec<String> {
+        let plain = Notation::default();
+        let styles = [(self.notation, Omit::DeclaredDefaults), (self.notation, Omit::AllFallbacks)];
+        let styles = styles.into_iter().chain([self.notation, &plain].map(|notation| (notation, Omit::Nothing)));
+        let (mut whole, mut narrowed, inner) = (Vec::new(), Vec::new(), OnceCell::new());
+        for (notation, omit) in styles {
+            let values = self.values.iter().enumerate().map(|(root, code)| notation.write(root, code, omit));
+            let Some(call) = call(self.probe, &values.collect::<Vec<_>>()) else { continue };
+            let claims = self.claims(&call, |code| notation.write(self.values.len(), code, omit));
+            if !claims.iter().all(|claim| fits_a_line(claim)) {
+                let is_term = self.probe.name.starts_with(char::is_alphabetic) && !self.probe.name.contains(' ');
+                let call = if is_term { call } else { format!("({call})") };
+                let parts: &Vec<_> = inner.get_or_init(|| self.differing_parts());
+                narrowed
+                    .extend(parts.iter().flat_map(|Inner { path, code }| value_claims(format!("{call}{path}"), code)));
+            }
+            whole.extend(claims);
+        }
+        let (mut lines, long): (Vec<_>, Vec<_>) = whole.into_iter().chain(narrowed).partition(|line| fits_a_line(line));
+        let mut long: Vec<_> = long.into_iter().filter(|line| line.len() <= LONGEST_VALUE).collect();
+        long.sort_by_key(String::len);
+        lines.append(&mut long);
+        let mut seen = FxHashSet::default();
+        lines.retain(|line| seen.insert(line.clone()));
+        lines
+    }
+
+    fn differing_parts(&self) -> Vec<Inner> {
+        match (self.real, self.mutant) {
+            (Answer::Value(real), Some(Answer::Value(mutant))) => {
+                self.notation.narrowed(self.values.len(), real, mutant)
+            }
+            // The mutant fails, so any claim about the result will do.
+            (Answer::Value(_), _) => vec![Inner { path: String::new(), code: "not Error".into() }],
+            _ => Vec::new(),
+        }
+    }
+
+    fn claims(&self, call: &str, write: impl Fn(&str) -> String) -> Vec<String> {
+        match self.real {
+            Answer::Value(code) if code.is_empty() => vec![format!("{call} is not Error")],
+            Answer::Value(code) => value_claims(call.into(), &write(code)),
+            Answer::Error { name, code } => {
+                let name = kind(name);
+                let is_word = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphanumeric);
+                let named = is_word.then(|| [name.to_owned(), format!("{}.{name}", self.probe.type_name)]);
+                let patterns = named.into_iter().flatten().chain([code.clone(), "Error".into()]);
+                patterns.map(|pattern| format!("{call} is {pattern}")).collect()
+            }
+            Answer::Stopped => Vec::new(),
+        }
+    }
+}
+
+/// Only a union or a wrapper needs `is true`.
+fn value_claims(left: String, code: &str) -> Vec<String> {
+    let compared = format!("{left} is {code}");
+    if code == "true" { vec![left, compared] } else { vec![compared] }
+}
+
+pub(super) fn call(probe: &Probe, values: &[String]) -> Option<String> {
     let (receiver, arguments) = match values.split_first() {
         Some((instance, arguments)) if probe.has_instance => (as_operand(instance), arguments),
         None if probe.has_instance => return None,

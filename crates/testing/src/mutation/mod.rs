@@ -1,4 +1,4 @@
-//! Patches a mutant into loaded code, and lets tests judge it within a budget that is scaled to the real code's.
+//! Patches a mutant into loaded code, and lets tests judge it.
 
 mod example;
 mod killing_test;
@@ -6,7 +6,7 @@ mod search;
 
 use strict_analysis::tree::{Function, FunctionId};
 use strict_analysis::{EditedCode, Test, TestForm};
-use strict_runtime::{Budget, Runtime};
+use strict_runtime::{Budget, Runtime, Stop};
 use strict_vm::{Argument, Outcome, Value, Version};
 
 use crate::failure::take_log;
@@ -19,16 +19,36 @@ pub use search::Search;
 
 /// The real code's steps are rounded up to this times a power of four.
 const FEWEST_STEPS: i64 = 200;
-/// How many times the real code's steps a mutant may take.
+/// How many times the real code's steps a mutant gets at first.
 const ALLOWANCE: i64 = 100;
 
 /// A test that passes on the real code.
 #[derive(Clone, Copy)]
 pub struct Witness<'a> {
-    test: Test<'a>,
-    source: &'a str,
+    pub test: Test<'a>,
+    pub source: &'a str,
     /// Enough for each of its runs and constants. Constants do not count toward a run's steps, so this is found by trying.
-    real_steps: i64,
+    pub real_steps: i64,
+}
+
+/// How a test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hearing {
+    Passed,
+    Failed,
+    OutOfSteps,
+    OutOfMemory,
+}
+
+impl Hearing {
+    /// For a run that ended its test.
+    fn of_failure(outcome: &Outcome) -> Hearing {
+        match outcome {
+            Outcome::Stopped(Stop::TestTookTooLong) => Hearing::OutOfSteps,
+            Outcome::Stopped(Stop::TestUsedTooMuchMemory) => Hearing::OutOfMemory,
+            _ => Hearing::Failed,
+        }
+    }
 }
 
 /// A variant for each function of one declaration: a generic method has several.
@@ -64,6 +84,7 @@ impl<'a> Runner<'a> {
         for &(id, variant) in variants {
             // This lays out the types that only the variant has.
             self.program.prepare(id);
+            let variant = self.program.noticing_stalls(variant);
             let (loaded, path) = (strict_vm::FunctionId(id.0), self.sources.source(variant.file).path);
             let mutant = self.vm.load_aside(self.lowering.lower(variant, id, path, self.program.types()));
             patch.push((id, [(self.program.function(id), self.vm.version(loaded)), (variant, mutant)]));
@@ -72,16 +93,34 @@ impl<'a> Runner<'a> {
         Patch(patch)
     }
 
-    /// Nothing if the loaded test fails on the real code.
-    pub fn witness(&mut self, test: Test<'a>, source: &'a str, sampling: Sampling) -> Option<Witness<'a>> {
-        let real_steps = least_steps(|steps| self.passes(&test, source, sampling, steps))?;
-        Some(Witness { test, source, real_steps })
+    /// The steps of a witness. Nothing if the loaded test fails on the real code.
+    pub fn steps_to_pass(&mut self, test: &Test, source: &str, sampling: Sampling) -> Option<i64> {
+        let mut steps = FEWEST_STEPS;
+        loop {
+            match self.hear(test, source, sampling, steps) {
+                Hearing::Passed => return Some(steps),
+                Hearing::OutOfSteps if steps < TEST_STEPS => steps = (steps * 4).min(TEST_STEPS),
+                _ => return None,
+            }
+        }
     }
 
-    /// The position of the first test that fails on the mutant.
-    pub fn first_to_fail(&mut self, patch: &Patch<'a>, witnesses: &[Witness], sampling: Sampling) -> Option<usize> {
+    /// The position of a test that fails on the mutant, and how it fails. Using up a whole budget takes long, so a
+    /// test that needs far more steps than on the real code waits until the others have passed.
+    pub fn killer(&mut self, patch: &Patch<'a>, witnesses: &[Witness], sampling: Sampling) -> Option<(usize, Hearing)> {
         self.on_mutant(patch, |runner| {
-            witnesses.iter().position(|it| !runner.passes(&it.test, it.source, sampling, allowed(it.real_steps)))
+            let mut waiting = Vec::new();
+            for (position, witness @ Witness { test, source, real_steps }) in witnesses.iter().enumerate() {
+                let steps = (real_steps * ALLOWANCE).min(TEST_STEPS);
+                match runner.hear(test, source, sampling, steps) {
+                    Hearing::Passed => {}
+                    Hearing::OutOfSteps if steps < TEST_STEPS => waiting.push((position, witness)),
+                    failure => return Some((position, failure)),
+                }
+            }
+            let in_full =
+                |(position, it): (usize, &Witness)| (position, runner.hear(&it.test, it.source, sampling, TEST_STEPS));
+            waiting.into_iter().map(in_full).find(|&(_, hearing)| hearing != Hearing::Passed)
         })
     }
 
@@ -96,7 +135,7 @@ impl<'a> Runner<'a> {
         let Some(variants) = trapped.collect() else { return !tests.is_empty() };
         let patch = self.patch(&variants);
         self.on_mutant(&patch, |runner| {
-            tests.iter().any(|it| !runner.passes(&it.test, it.source, sampling, it.real_steps))
+            tests.iter().any(|it| runner.hear(&it.test, it.source, sampling, it.real_steps) != Hearing::Passed)
         })
     }
 
@@ -124,22 +163,23 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn passes(&mut self, test: &Test, source: &str, sampling: Sampling, steps: i64) -> bool {
+    fn hear(&mut self, test: &Test, source: &str, sampling: Sampling, steps: i64) -> Hearing {
         if let TestForm::Line(function) = test.form {
-            return self.holds(function, steps);
+            return self.test_line(function, steps);
         }
         let (inspiration, mut has_failed) = (self.inspiration(test), false);
-        judge(&mut Limited { runner: self, steps }, (test, inspiration), source, sampling, &mut |judgement| {
+        let mut machine = Limited { runner: self, steps, failure: Hearing::Failed };
+        judge(&mut machine, (test, inspiration), source, sampling, &mut |judgement| {
             has_failed |= judgement.verdict != Verdict::Passed;
         });
-        !has_failed
+        if has_failed { machine.failure } else { Hearing::Passed }
     }
 
-    fn holds(&mut self, test_line: FunctionId, steps: i64) -> bool {
-        let outcome = self.call(test_line, &[], budget(steps));
+    fn test_line(&mut self, function: FunctionId, steps: i64) -> Hearing {
+        let outcome = self.call(function, &[], budget(steps));
         take_log(self.vm.runtime_mut());
         self.end_run("a test of a mutant");
-        matches!(outcome, Outcome::Returned(Value::Boolean(true)))
+        if outcome == Outcome::Returned(Value::Boolean(true)) { Hearing::Passed } else { Hearing::of_failure(&outcome) }
     }
 }
 
@@ -147,24 +187,21 @@ fn budget(steps: i64) -> Budget {
     Budget { steps, bytes: Some(TEST_BYTES) }
 }
 
-fn allowed(real_steps: i64) -> i64 {
-    (real_steps * ALLOWANCE).min(TEST_STEPS)
-}
-
-fn least_steps(mut passes: impl FnMut(i64) -> bool) -> Option<i64> {
-    let next = |&steps: &i64| (steps < TEST_STEPS).then(|| (steps * 4).min(TEST_STEPS));
-    std::iter::successors(Some(FEWEST_STEPS), next).find(|&steps| passes(steps))
-}
-
 /// Gives each run fewer steps than a test has, and keeps all code for the next mutant.
 struct Limited<'r, 'a> {
     runner: &'r mut Runner<'a>,
     steps: i64,
+    /// How the test ended, if it failed.
+    failure: Hearing,
 }
 
 impl Machine for Limited<'_, '_> {
     fn call(&mut self, function: FunctionId, arguments: &[Argument], _: Budget) -> Outcome {
-        self.runner.call(function, arguments, budget(self.steps))
+        let outcome = self.runner.call(function, arguments, budget(self.steps));
+        if self.failure == Hearing::Failed {
+            self.failure = Hearing::of_failure(&outcome);
+        }
+        outcome
     }
 
     fn steps_taken(&self) -> u64 {

@@ -7,9 +7,10 @@ use strict_runtime::Budget;
 use strict_vm::{Outcome, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::killing_test::{self, Answer};
-use super::{Patch, Witness, allowed, budget, least_steps};
+use super::killing_test::{Answer, Evidence};
+use super::{Hearing, Patch, Witness, budget};
 use crate::failure::take_log;
+use crate::notation::Notation;
 use crate::runner::Runner;
 use crate::sampling::{Machine, Origin, Progress, Sampler};
 use crate::test::TEST_STEPS;
@@ -30,7 +31,10 @@ const SHRINKING_WEIGHT: u64 = 200;
 pub struct Search<'a> {
     file: FileId,
     subject: Subject,
+    function: FunctionId,
     probe: Probe<'a>,
+    /// Made when the first line is written.
+    notation: Option<Notation>,
     sampler: Sampler,
     budget: Budget,
     /// By case.
@@ -58,7 +62,17 @@ impl<'a> Search<'a> {
         let sampler = Sampler::new(seed, runner.program.literals(probe.function));
         let steps = witnesses.iter().map(|witness| 2 * witness.real_steps).fold(CASE_STEPS, i64::max);
         let (file, budget) = (runner.program.function(function).file, budget(steps.min(TEST_STEPS)));
-        Some(Search { file, subject, probe, sampler, budget, real: Vec::new(), real_steps: 0 })
+        Some(Search {
+            file,
+            subject,
+            function,
+            probe,
+            notation: None,
+            sampler,
+            budget,
+            real: Vec::new(),
+            real_steps: 0,
+        })
     }
 
     /// All that the search can run.
@@ -70,7 +84,7 @@ impl<'a> Search<'a> {
     pub fn killing_test(&mut self, runner: &mut Runner<'a>, patch: &Patch<'a>) -> Option<String> {
         let most_steps = MOST_EFFORT * self.budget.steps as u64;
         let (mut next, mut steps, mut attempts) = (0, 0, 0);
-        for end in ROUNDS {
+        for &end in if self.probe.draws_values { &ROUNDS[..] } else { &[1] } {
             while self.real.len() < end && self.real_steps < most_steps {
                 let run = self.run(runner, Origin::Drawn(self.real.len() as u32));
                 self.real_steps += run.steps;
@@ -110,17 +124,23 @@ impl<'a> Search<'a> {
                 runner.on_mutant(patch, |runner| run(runner, sampler, Origin::Replayed(choices), call, budget));
             (differ(&real, &mutant), (real.steps + mutant.steps) * SHRINKING_WEIGHT)
         });
-        let answer = self.run(runner, Origin::Described(&smallest)).answer?;
+        let mutant = runner.on_mutant(patch, |runner| self.run(runner, Origin::Replayed(&smallest))).answer;
+        let real = self.run(runner, Origin::Described(&smallest)).answer?;
+        let notation = self.notation.get_or_insert_with(|| {
+            let types = runner.program.types_of_call(self.function);
+            runner.notation(types)
+        });
         let values = self.sampler.case().values().map(|(code, calls)| calls.is_none().then_some(code));
-        let lines = killing_test::lines(&self.probe, &values.collect::<Option<Vec<_>>>()?, &answer);
+        let values = values.collect::<Option<_>>()?;
+        let lines = Evidence { probe: &self.probe, notation, values, real: &real, mutant: mutant.as_ref() }.lines();
         lines.into_iter().find(|line| self.kills(runner, patch, line))
     }
 
     /// Compiles the line as it would be pasted, and runs it on both sides.
     pub fn kills(&self, runner: &mut Runner<'a>, patch: &Patch<'a>, line: &str) -> bool {
         let Some(test) = runner.program.new_test_line(self.file, self.subject, line) else { return false };
-        let real_steps = runner.load(test).ok().and_then(|()| least_steps(|steps| runner.holds(test, steps)));
-        real_steps.is_some_and(|steps| !runner.on_mutant(patch, |runner| runner.holds(test, allowed(steps))))
+        let holds = |runner: &mut Runner| runner.test_line(test, TEST_STEPS) == Hearing::Passed;
+        runner.load(test).is_ok() && holds(runner) && !runner.on_mutant(patch, holds)
     }
 
     fn run(&mut self, runner: &mut Runner, origin: Origin) -> Run {

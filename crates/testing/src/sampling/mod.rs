@@ -13,11 +13,12 @@ mod tour;
 
 use std::any::Any;
 
-use strict_analysis::Literals;
 use strict_analysis::tree::FunctionId;
+use strict_analysis::{Cases, Literals, Test};
 use strict_runtime::{Budget, Runtime};
 use strict_vm::{Argument, Outcome};
 
+use crate::notation::Notation;
 pub use case::{Case, Progress};
 pub use choice::Choices;
 
@@ -31,6 +32,10 @@ pub trait Machine {
     fn end_run(&mut self, what: &str) -> crate::Memory;
     /// The function will not be called again.
     fn discard(&mut self, _: FunctionId) {}
+    /// How to write the values of a property's names.
+    fn notation_of(&mut self, _: &Test, _: &Cases) -> Notation {
+        Notation::default()
+    }
     /// Whether more counts than passing or failing: the values of rows, the rows after a failure, and shrinking.
     fn wants_details(&self) -> bool {
         true

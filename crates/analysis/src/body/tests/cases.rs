@@ -40,7 +40,7 @@ impl<'a> Checker<'_, 'a> {
         steps.push(self.shown(local));
     }
 
-    fn drawn_type(&mut self, declaration: &'a Declaration<'a>) -> TypeId {
+    pub fn drawn_type(&mut self, declaration: &'a Declaration<'a>) -> TypeId {
         if let (None, Some(default)) = (declaration.declared, declaration.default) {
             return self.expression(default).ty;
         }

@@ -31,7 +31,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn head(&mut self, written: Written<'a>) -> Option<Named> {
+    pub fn head(&mut self, written: Written<'a>) -> Option<Named> {
         match written {
             Written::Enum(file) => Some(Named::Constants(file)),
             Written::Type(&ast::Type { kind: TypeKind::Named { package, name, arguments: [] }, .. })
@@ -44,7 +44,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// How an element, a key, a value or a part of a tuple was written.
-    fn written_part(&mut self, written: Written<'a>, position: usize) -> Written<'a> {
+    pub fn written_part(&mut self, written: Written<'a>, position: usize) -> Written<'a> {
         match (self.head(written), written) {
             (Some(Named::Plural(_, Some(file))), _) => Written::Enum(file),
             (
@@ -58,7 +58,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn written_alternative(&mut self, written: Written<'a>, alternative: TypeId) -> Written<'a> {
+    pub fn written_alternative(&mut self, written: Written<'a>, alternative: TypeId) -> Written<'a> {
         let Written::Type(ast::Type { kind: TypeKind::Union(parts), .. }) = written else { return Written::Unknown };
         let scope = self.program.scope_of(self.file, self.owner);
         let mut matching = parts.iter().filter(|part| self.program.resolve(scope, part) == Ok(alternative));

@@ -37,6 +37,8 @@ pub struct Probe<'a> {
     /// Whether the first value that it notes is the instance. The arguments follow.
     pub has_instance: bool,
     pub is_constant: bool,
+    /// Without values to draw, all cases are the same.
+    pub draws_values: bool,
 }
 
 /// A declaration's code with one edit, written out at the end of a copy of its file.
@@ -88,7 +90,7 @@ impl<'a> Program<'a> {
     }
 
     /// A declaration's value, or the lines below its tests with their indentation.
-    fn code_span(&mut self, file: &'a File<'a>, subject: Subject) -> Option<Span> {
+    pub(crate) fn code_span(&mut self, file: &'a File<'a>, subject: Subject) -> Option<Span> {
         match subject {
             Subject::Constant(index) => Some(file.member(index).declaration.default?.span),
             Subject::Method(index) => match file.method(index).body {
@@ -160,9 +162,9 @@ impl<'a> Program<'a> {
             TypeId::NOTHING => checker.after([result].into_iter().collect(), checker.text("")),
             _ => checker.code_of(result),
         };
-        let is_constant = function.kind == FunctionKind::Constant;
+        let (is_constant, draws_values) = (function.kind == FunctionKind::Constant, function.parameters > 0);
         let function = checker.sound_test(TypeId::TEXT, checker.after(steps, code))?;
-        Some(Probe { function, type_name, name, has_instance, is_constant })
+        Some(Probe { function, type_name, name, has_instance, is_constant, draws_values })
     }
 
     /// The function of a test line as it would be at the top of one of the file's methods, if it compiles.
@@ -231,7 +233,7 @@ impl<'a> Checker<'_, 'a> {
         self.after([trap].into_iter().collect(), code)
     }
 
-    fn sound_test(&mut self, result: TypeId, body: Node<'a>) -> Option<FunctionId> {
+    pub fn sound_test(&mut self, result: TypeId, body: Node<'a>) -> Option<FunctionId> {
         self.problems.is_empty().then(|| self.test_function(FunctionKind::Plain, 1, result, body))
     }
 }

@@ -75,7 +75,7 @@ impl Page<'_> {
         let (class, verdict) = match self.report.counts.faults() {
             0 if self.report.counts.passed == 0 => ("notable", "No tests ran"),
             0 => ("good", "All tests passed"),
-            _ if self.report.mutants.is_some() => ("bad", "Mutants survived"),
+            faults if faults == super::mutants::survivors(self.report).count() => ("bad", "Mutants survived"),
             _ => ("bad", "Tests failed"),
         };
         let path = Path::new(&self.report.path);

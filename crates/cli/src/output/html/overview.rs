@@ -52,6 +52,7 @@ fn figures(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
 fn survivors(out: &mut String, page: &Page) -> fmt::Result {
     let Some(all) = &page.report.mutants else { return Ok(()) };
     writeln!(out, "<h2>Mutants <small>{}</small></h2>", mutants::totals(all))?;
+    mutants::remarks(all).iter().try_for_each(|remark| writeln!(out, "<p>{remark}</p>"))?;
     let mut survivors = mutants::survivors(page.report);
     for mutant in survivors.by_ref().take(MOST_FAULTS) {
         let place = format!("{}:line {}", mutant.path, mutant.line);

@@ -1,0 +1,285 @@
+//! Rewrites a value's `Code` as a person would write it: enums by their names, and records without their defaults.
+
+use bumpalo::Bump;
+use serde::{Deserialize, Serialize};
+use strict_analysis::tree::FunctionId;
+use strict_analysis::{WrittenPart, WrittenTypes};
+use strict_runtime::Budget;
+use strict_syntax::ast::{Argument, Expression, ExpressionKind};
+use strict_syntax::parse_expression;
+use strict_vm::{Outcome, Value};
+
+use crate::failure::take_log;
+use crate::runner::Runner;
+use crate::test::{TEST_BYTES, TEST_STEPS};
+
+/// What `strict check` allows a test line, besides its tab.
+const LONGEST_LINE: usize = 119;
+
+/// The types of some values, as plain data. Each names its parts by their positions in `parts`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Notation {
+    roots: Vec<usize>,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Part {
+    Plain,
+    Enum {
+        /// The `Code` and the name of each, sorted by the `Code`.
+        constants: Vec<(String, String)>,
+        is_hidden: bool,
+    },
+    List(usize),
+    Dictionary(usize, usize),
+    Tuple(Vec<usize>),
+    Union(Vec<usize>),
+    Record {
+        name: String,
+        members: Vec<Member>,
+        has_from: bool,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Member {
+    name: String,
+    part: usize,
+    /// The `Code` of what it is when it is left out.
+    fallback: Option<String>,
+    declares_default: bool,
+}
+
+/// Which members of records are left out, where that gives the same value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Omit {
+    Nothing,
+    DeclaredDefaults,
+    /// Also `0`, `""` and the like.
+    AllFallbacks,
+}
+
+/// A part of a value in which another differs.
+pub(crate) struct Inner {
+    /// What leads to it from the whole, such as `.Items(2)`.
+    pub path: String,
+    pub code: String,
+}
+
+pub(crate) fn fits_a_line(line: &str) -> bool {
+    line.chars().nth(LONGEST_LINE).is_none()
+}
+
+impl Runner<'_> {
+    pub(crate) fn notation(&mut self, WrittenTypes { roots, parts }: WrittenTypes) -> Notation {
+        let part = |part| match part {
+            WrittenPart::Plain => Part::Plain,
+            WrittenPart::List(element) => Part::List(element),
+            WrittenPart::Dictionary(key, mapped) => Part::Dictionary(key, mapped),
+            WrittenPart::Tuple(parts) => Part::Tuple(parts),
+            WrittenPart::Union(parts) => Part::Union(parts),
+            WrittenPart::Enum { names, values, is_hidden } => {
+                let mut constants: Vec<_> = self.codes_of_parts(values).into_iter().zip(names).collect();
+                constants.sort_by(|(one, _), (other, _)| one.cmp(other));
+                Part::Enum { constants, is_hidden }
+            }
+            WrittenPart::Record { name, members, defaults, has_from } => {
+                let mut fallbacks = defaults.map(|id| self.codes_of_parts(id)).unwrap_or_default().into_iter();
+                let member = |(name, part, declares_default): (&str, usize, bool)| Member {
+                    name: name.into(),
+                    part,
+                    fallback: fallbacks.next(),
+                    declares_default,
+                };
+                Part::Record { name: name.into(), members: members.into_iter().map(member).collect(), has_from }
+            }
+        };
+        Notation { roots, parts: parts.into_iter().map(part).collect() }
+    }
+
+    /// The elements or members in the `Code` that the function gives. None if it fails, or may give others next time.
+    fn codes_of_parts(&mut self, function: FunctionId) -> Vec<String> {
+        if self.load(function).is_err() {
+            return Vec::new();
+        }
+        let had_touched = self.vm.runtime().touched_outside();
+        self.vm.runtime_mut().set_touched_outside(false);
+        let outcome = self.call(function, &[], Budget { steps: TEST_STEPS, bytes: Some(TEST_BYTES) });
+        let has_touched = self.vm.runtime().touched_outside();
+        self.vm.runtime_mut().set_touched_outside(had_touched || has_touched);
+        take_log(self.vm.runtime_mut());
+        let (Outcome::Returned(Value::Text(code)), false) = (outcome, has_touched) else { return Vec::new() };
+        let arena = Bump::new();
+        let Ok(whole) = parse_expression(&code, &arena) else { return Vec::new() };
+        parts_of(whole).iter().map(|part| part.span.text(&code).into()).collect()
+    }
+}
+
+impl Notation {
+    /// The `Code` of the value at this position, for a person to read.
+    pub(crate) fn show(&self, root: usize, code: &str) -> String {
+        self.rewritten(root, code, None)
+    }
+
+    /// The same for a test line.
+    pub(crate) fn write(&self, root: usize, code: &str, omit: Omit) -> String {
+        self.rewritten(root, code, Some(omit))
+    }
+
+    fn rewritten(&self, root: usize, code: &str, omit: Option<Omit>) -> String {
+        let (Some(&part), arena) = (self.roots.get(root), Bump::new()) else { return code.into() };
+        let writer = Writer { parts: &self.parts, code, omit };
+        parse_expression(code, &arena).map_or(code.into(), |value| writer.value(value, part))
+    }
+
+    /// With fewer arguments, a type's name may call its `from`.
+    pub(crate) fn has_from(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Record { has_from: true, .. }))
+    }
+
+    /// Ever smaller parts of the value that hold its first difference from the other.
+    pub(crate) fn narrowed(&self, root: usize, code: &str, other_code: &str) -> Vec<Inner> {
+        let arena = Bump::new();
+        let (Some(&(mut part)), Ok(mut value), Ok(mut other)) =
+            (self.roots.get(root), parse_expression(code, &arena), parse_expression(other_code, &arena))
+        else {
+            return Vec::new();
+        };
+        let writer = Writer { parts: &self.parts, code, omit: Some(Omit::AllFallbacks) };
+        let (mut found, mut path) = (Vec::new(), String::new());
+        loop {
+            if let (ExpressionKind::Text(text), ExpressionKind::Text(other)) = (value.kind, other.kind) {
+                found.extend(narrowed_text(&path, text, other));
+                return found;
+            }
+            let (kind, parts, others) = (writer.fitting(value, part), parts_of(value), parts_of(other));
+            if matches!(kind, Part::List(_) | Part::Dictionary(..)) && parts.len() != others.len() {
+                found.push(Inner { path: path + ".Length", code: parts.len().to_string() });
+                return found;
+            }
+            let differs =
+                |(one, other): (&&Expression, &&Expression)| one.span.text(code) != other.span.text(other_code);
+            let Some(position) = parts.iter().zip(&others).position(differs) else { return found };
+            (value, other) = (parts[position], others[position]);
+            let step;
+            (step, part) = match (kind, &parts_of(value)[..], &parts_of(other)[..]) {
+                (&Part::List(element), ..) => (format!("({position})"), element),
+                (Part::Tuple(parts), ..) => (format!("({position})"), parts[position]),
+                (Part::Record { members, .. }, ..) => (format!(".{}", members[position].name), members[position].part),
+                (&Part::Dictionary(key_part, mapped), &[key, held], &[_, other_held]) => {
+                    (value, other) = (held, other_held);
+                    (format!("({})", writer.value(key, key_part)), mapped)
+                }
+                _ => return found,
+            };
+            path += &step;
+            found.push(Inner { path: path.clone(), code: writer.value(value, part) });
+        }
+    }
+}
+
+fn narrowed_text(path: &str, text: &str, other: &str) -> Vec<Inner> {
+    let length = text.chars().count();
+    let mut found = vec![Inner { path: format!("{path}.Length"), code: length.to_string() }];
+    let mut pairs = text.chars().zip(other.chars()).enumerate();
+    if let Some((position, (character, _))) = pairs.find(|(_, (one, other))| one != other) {
+        let code = match character {
+            '"' | '\\' | '\0'..' ' => format!("Character({})", u32::from(character)),
+            _ => format!("\"{character}\""),
+        };
+        found.push(Inner { path: format!("{path}({position})"), code });
+    }
+    found
+}
+
+/// The elements, entries or members in a value's `Code`.
+fn parts_of<'e>(value: &Expression<'e>) -> Vec<&'e Expression<'e>> {
+    match value.kind {
+        ExpressionKind::List(elements) => elements.iter().collect(),
+        ExpressionKind::Apply(_, arguments) => arguments.iter().map(|argument| &argument.value).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The parser bounds the depth of its recursion.
+struct Writer<'w> {
+    parts: &'w [Part],
+    code: &'w str,
+    /// Absent if the value is only to be read, and need not compile.
+    omit: Option<Omit>,
+}
+
+impl<'w> Writer<'w> {
+    fn value(&self, value: &Expression, part: usize) -> String {
+        let (written, parts) = (value.span.text(self.code), parts_of(value));
+        let listed = |inner: &mut dyn Iterator<Item = String>| format!("({})", inner.collect::<Vec<_>>().join(", "));
+        match (self.fitting(value, part), value.kind) {
+            (Part::Enum { is_hidden: true, .. }, _) if self.omit.is_some() => written.into(),
+            (Part::Enum { constants, .. }, _) => name_of(constants, written).unwrap_or(written).into(),
+            (&Part::List(element), ExpressionKind::List(_)) => {
+                listed(&mut parts.iter().map(|inner| self.value(inner, element)))
+            }
+            (Part::Tuple(types), _) => listed(&mut parts.iter().zip(types).map(|(inner, &ty)| self.value(inner, ty))),
+            (&Part::Dictionary(key, mapped), _) if parts.iter().all(|entry| parts_of(entry).len() == 2) => {
+                let entry = |entry: &&Expression| {
+                    listed(&mut parts_of(entry).iter().zip([key, mapped]).map(|(inner, ty)| self.value(inner, ty)))
+                };
+                format!("Dictionary{}", listed(&mut parts.iter().map(entry)))
+            }
+            (Part::Record { name, members, .. }, ExpressionKind::Apply(_, arguments)) => {
+                format!("{name}{}", listed(&mut self.arguments(name, members, arguments).into_iter()))
+            }
+            _ => written.into(),
+        }
+    }
+
+    /// The part, or that alternative of it, which has the form of the value.
+    fn fitting(&self, value: &Expression, part: usize) -> &'w Part {
+        let (head, count) = match value.kind {
+            ExpressionKind::Apply(head, arguments) => (head.span.text(self.code), arguments.len()),
+            ExpressionKind::List(elements) => ("", elements.len()),
+            _ => ("", 0),
+        };
+        let fits = |part: &&Part| match part {
+            Part::Plain | Part::Union(_) => false,
+            Part::Enum { constants, .. } => name_of(constants, value.span.text(self.code)).is_some(),
+            Part::List(_) => head.is_empty() && count > 0,
+            Part::Dictionary(..) => head == "Dictionary",
+            Part::Tuple(parts) => head.is_empty() && count == parts.len(),
+            Part::Record { name, members, .. } => head == name && count == members.len(),
+        };
+        let alternatives = if let Part::Union(parts) = &self.parts[part] { &parts[..] } else { &[part] };
+        let mut fitting = alternatives.iter().map(|&part| &self.parts[part]).filter(fits);
+        fitting.next().filter(|_| fitting.next().is_none()).unwrap_or(&Part::Plain)
+    }
+
+    /// The first member always stays, since the bare name of a type means other things too.
+    fn arguments(&self, type_name: &str, members: &[Member], arguments: &[Argument]) -> Vec<String> {
+        // `Node(other)` is a copy of the other.
+        let would_copy =
+            arguments[0].value.span.text(self.code).strip_prefix(type_name).is_some_and(|rest| rest.starts_with('('));
+        let (mut written, mut is_after_gap) = (Vec::new(), false);
+        for (member, argument) in members.iter().zip(arguments) {
+            let may_go = self.omit == Some(Omit::AllFallbacks)
+                || (self.omit == Some(Omit::DeclaredDefaults) && member.declares_default);
+            let is_fallback = member.fallback.as_deref() == Some(argument.value.span.text(self.code));
+            if may_go && is_fallback && !would_copy && !written.is_empty() {
+                is_after_gap = true;
+                continue;
+            }
+            let value = self.value(&argument.value, member.part);
+            written.push(if is_after_gap || argument.name.is_some() {
+                format!("{} = {value}", member.name)
+            } else {
+                value
+            });
+        }
+        written
+    }
+}
+
+fn name_of<'c>(constants: &'c [(String, String)], code: &str) -> Option<&'c str> {
+    let (found, name) = constants.get(constants.partition_point(|(other, _)| other.as_str() < code))?;
+    (found == code).then_some(name)
+}
