@@ -114,7 +114,9 @@ impl TypeDoc {
             methods.push(MethodDoc { name: place.name.into(), header, line: method.line, note, examples });
         }
         let (name, path) = (source.name.into(), source.path.into());
-        let (origin, note, fault) = (source.origin, note(source.name), first_fault(source.text, &outline, &arena));
+        let unreadable = source.unreadable.map(|_| "the file cannot be read as source text".to_owned());
+        let fault = unreadable.or_else(|| first_fault(source.text, &outline, &arena));
+        let (origin, note) = (source.origin, note(source.name));
         TypeDoc { name, path, origin, note, fault, members: members.collect(), methods }
     }
 

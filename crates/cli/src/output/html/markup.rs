@@ -47,13 +47,14 @@ pub fn highlighted(line: &str) -> impl Display {
     })
 }
 
+/// The unit stays on the line of its number.
 pub fn time(duration: Duration) -> impl Display {
     fmt::from_fn(move |out| match milliseconds(duration) {
-        1000.0.. => write!(out, "{:.1} s", duration.as_secs_f64()),
-        time @ 10.0.. => write!(out, "{time:.0} ms"),
-        time @ 0.1.. => write!(out, "{time:.2} ms"),
-        _ if duration.as_micros() < 10 => write!(out, "{:.1} µs", duration.as_nanos() as f64 / 1000.0),
-        _ => write!(out, "{} µs", duration.as_micros()),
+        1000.0.. => write!(out, "{:.1}\u{a0}s", duration.as_secs_f64()),
+        time @ 10.0.. => write!(out, "{time:.0}\u{a0}ms"),
+        time @ 0.1.. => write!(out, "{time:.2}\u{a0}ms"),
+        _ if duration.as_micros() < 10 => write!(out, "{:.1}\u{a0}µs", duration.as_nanos() as f64 / 1000.0),
+        _ => write!(out, "{}\u{a0}µs", duration.as_micros()),
     })
 }
 

@@ -39,32 +39,34 @@ struct Page<'r> {
     types: Vec<TestedType<'r>>,
     /// Positions in `types`, by path.
     ids: HashMap<&'r str, usize>,
-    /// By path and line.
-    survivors: HashMap<(&'r str, u32), Vec<&'r Mutant>>,
 }
 
 struct TestedType<'r> {
     id: usize,
     file: &'r FileCoverage,
     entries: &'r [Entry],
+    /// In line order.
+    survivors: Vec<&'r Mutant>,
     totals: Totals,
 }
 
 /// The report must list every test.
 pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> String {
     let entries: HashMap<_, _> = report.files.iter().map(|file| (file.path.as_str(), &file.entries[..])).collect();
+    let mut survivors = HashMap::<_, Vec<_>>::new();
+    for mutant in super::mutants::survivors(report) {
+        survivors.entry(mutant.path.as_str()).or_default().push(mutant);
+    }
     let types = coverage.tested_files().enumerate().map(|(id, file)| {
         let entries = entries.get(file.path.as_str()).copied().unwrap_or_default();
-        TestedType { id, file, entries, totals: Totals::of(entries, &file.lines) }
+        let survivors = survivors.remove(file.path.as_str()).unwrap_or_default();
+        let totals = Totals { survivors: survivors.len(), ..Totals::of(entries, &file.lines) };
+        TestedType { id, file, entries, survivors, totals }
     });
     let types: Vec<_> = types.collect();
     let ids = types.iter().map(|tested| (tested.file.path.as_str(), tested.id)).collect();
     let mut out = String::new();
-    let mut survivors = HashMap::<_, Vec<_>>::new();
-    for mutant in super::mutants::survivors(report) {
-        survivors.entry((mutant.path.as_str(), mutant.line)).or_default().push(mutant);
-    }
-    Page { report, coverage, heat: Heat::of(coverage), types, ids, survivors }
+    Page { report, coverage, heat: Heat::of(coverage), types, ids }
         .write(&mut out, duration)
         .expect("a string takes any text");
     out
@@ -94,12 +96,12 @@ impl Page<'_> {
         overview::write(out, self, duration)?;
         if let [only] = &self.types[..] {
             source::write(out, only, self)?;
-            return out.write_str("</main>\n");
-        }
-        for tested in &self.types {
-            write!(out, "<noscript id=t{}-source>", tested.id)?;
-            source::write(out, tested, self)?;
-            out.push_str("</noscript>\n");
+        } else {
+            for tested in &self.types {
+                write!(out, "<noscript id=t{}-source>", tested.id)?;
+                source::write(out, tested, self)?;
+                out.push_str("</noscript>\n");
+            }
         }
         writeln!(out, "</main>\n<script>\n{SCRIPT}</script>")
     }
@@ -122,6 +124,11 @@ impl TestedType<'_> {
 
     fn anchor(&self, line: u32) -> impl Display {
         fmt::from_fn(move |out| write!(out, "t{}-{line}", self.id))
+    }
+
+    fn survivors_in(&self, lines: &RangeInclusive<u32>) -> &[&Mutant] {
+        let start = self.survivors.partition_point(|mutant| mutant.line < *lines.start());
+        &self.survivors[start..self.survivors.partition_point(|mutant| mutant.line <= *lines.end())]
     }
 
     fn entries_in(&self, lines: &RangeInclusive<u32>) -> &[Entry] {

@@ -31,7 +31,7 @@ fn figures(out: &mut String, page: &Page, duration: Duration) -> fmt::Result {
     page.types.iter().for_each(|tested| totals += tested.totals);
     totals.counts = page.report.counts;
     // Survivors count as failures of the run, but they are no tests.
-    totals.counts.failed -= page.survivors.values().map(Vec::len).sum::<usize>();
+    totals.counts.failed -= mutants::survivors(page.report).count();
     let tests = grouped(totals.counts.passed + totals.counts.failed + totals.counts.skipped);
     writeln!(out, "<dl><div><dt>Tests<dd>{tests}<dd>{}</div>", totals.results())?;
     let share = totals.percentage().map_or("–".into(), |share| format!("{share}%"));

@@ -13,3 +13,9 @@ function buildChosenType() {
 
 addEventListener("hashchange", buildChosenType);
 buildChosenType();
+
+// The tests of a line may open past the window's edge. The event does not bubble, so it is caught on its way down.
+addEventListener("toggle", (event) => {
+  if (!(event.target instanceof HTMLDetailsElement) || !event.target.open || event.target.name !== "tests") return;
+  event.target.querySelector("ul")?.scrollIntoView({ block: "nearest" });
+}, { capture: true });

@@ -18,9 +18,10 @@ pub fn write(out: &mut String, tested: &TestedType, page: &Page) -> fmt::Result 
     let (TestedType { id, file, totals, .. }, name) = (tested, Escaped(tested.name()));
     writeln!(out, "<section id=t{id}><h2>{name} <small>{}</small></h2>", Escaped(&file.path))?;
     let (reached, lines) = (grouped(totals.reached), counted(totals.lines, "line"));
-    writeln!(out, "<p>{} in {} · {reached} of {lines} reached</p>", totals.results(), time(totals.duration))?;
+    writeln!(out, "<p>{} · {} · {reached} of {lines} reached</p>", totals.results(), time(totals.duration))?;
     let notes = if page.heat.is_some() { "Time" } else { "Values" };
-    writeln!(out, "<table class=source><thead><tr><th>Line<th><th>Hits<th>Code<th>{notes}<th>Reached by<tbody>")?;
+    let class = if page.heat.is_some() { "'source timed'" } else { "source" };
+    writeln!(out, "<table class={class}><thead><tr><th>Line<th><th>Hits<th>Code<th>{notes}<th>Reached by<tbody>")?;
     let mut last = 0;
     for (number, code) in (1..).zip(file.written_lines()) {
         row(out, tested, number, code, page)?;
@@ -34,9 +35,11 @@ pub fn write(out: &mut String, tested: &TestedType, page: &Page) -> fmt::Result 
 fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Page) -> fmt::Result {
     let (entries, line) = (tested.entries_in(&(number..=number)), tested.file.line(number));
     let totals = Totals::of(entries, &[]);
+    let survivors = tested.survivors_in(&(number..=number));
     let is_header = tested.file.methods.binary_search_by_key(&number, |method| *method.lines.start()).is_ok();
     let (class, mark) = match line {
         _ if totals.counts.faults() > 0 => ("failed", "✗"),
+        _ if !survivors.is_empty() => ("survived", "▲"),
         Some(line) if !line.has_run() => ("missed", "○"),
         Some(line) if line.tests.iter().any(|&test| page.coverage.test(test).has_failed) => ("suspect", "●"),
         Some(_) => ("reached", "●"),
@@ -49,7 +52,13 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
     let hot = if timed.is_some_and(|(heat, time)| heat.is_hot(time)) { " hot" } else { "" };
     write!(out, "<tr id={} class='{class}{header}{hot}'><td>{number}<td>{mark}<td>", tested.anchor(number))?;
     line.iter().try_for_each(|line| write!(out, "{}", grouped(line.hits)))?;
-    write!(out, "<td class=code>{}<td class=note>", highlighted(code))?;
+    // A line that wraps stays right of its own indentation.
+    let text = code.trim_start_matches('\t');
+    let depth = fmt::from_fn(|out| match code.len() - text.len() {
+        0 => Ok(()),
+        tabs => write!(out, " style=--depth:{tabs}"),
+    });
+    write!(out, "<td class=code{depth}>{}<td class=note>", highlighted(code))?;
     match (line, totals.counts.passed + totals.counts.failed) {
         (Some(line), _) if line.has_run() => {
             match timed {
@@ -65,7 +74,7 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
         (None, rows) => write!(out, "{} in {}<td>", counted(rows, "row"), time(totals.duration))?,
     }
     out.push('\n');
-    for mutant in page.survivors.get(&(tested.file.path.as_str(), number)).into_iter().flatten() {
+    for mutant in survivors {
         fault_row(out, &mutants::explanation(mutant))?;
     }
     faults(out, tested, entries)

@@ -14,6 +14,8 @@ pub struct Totals {
     pub duration: Duration,
     pub lines: usize,
     pub reached: usize,
+    /// The mutants that no test noticed.
+    pub survivors: usize,
 }
 
 impl AddAssign for Totals {
@@ -22,6 +24,7 @@ impl AddAssign for Totals {
         self.duration += other.duration;
         self.lines += other.lines;
         self.reached += other.reached;
+        self.survivors += other.survivors;
     }
 }
 
@@ -39,6 +42,10 @@ impl Totals {
             }
         }
         totals
+    }
+
+    pub fn needs_attention(&self) -> bool {
+        self.counts.faults() > 0 || self.survivors > 0
     }
 
     pub fn missed(&self) -> usize {
@@ -62,6 +69,9 @@ impl Totals {
         fmt::from_fn(move |out| {
             let Counts { passed, skipped, .. } = self.counts;
             match self.counts.faults() {
+                0 if self.survivors > 0 => {
+                    write!(out, "<span class=bad title='Mutants that survived'>▲ {}</span>", grouped(self.survivors))?
+                }
                 0 if passed > 0 => write!(out, "<span class=good>✓ {}</span>", grouped(passed))?,
                 0 if skipped > 0 => write!(out, "<span>○ {}</span>", grouped(skipped))?,
                 0 => out.write_str("<span></span>")?,
@@ -87,6 +97,9 @@ impl Totals {
             }
             if errors > 0 {
                 write!(out, ", <span class=bad>{}</span>", counted(errors, "error"))?;
+            }
+            if self.survivors > 0 {
+                write!(out, ", <span class=bad>{} survived</span>", counted(self.survivors, "mutant"))?;
             }
             Ok(())
         })

@@ -43,7 +43,7 @@ fn contents(out: &mut String, package: &Package, page: &Page, opens_all: bool) -
             name = format!("{}{MAIN_SEPARATOR}{below}", name.trim_end_matches(MAIN_SEPARATOR));
             inner = only;
         }
-        let open = open_if(opens_all || page.types.len() <= FEW_TYPES || inner.totals.counts.faults() > 0);
+        let open = open_if(opens_all || page.types.len() <= FEW_TYPES || inner.totals.needs_attention());
         let (name, cells) = (Escaped(&name), inner.totals.cells());
         writeln!(out, "<details{open}><summary class='row package'><span>{name}</span>{cells}</summary>")?;
         contents(out, inner, page, false)?;
@@ -53,11 +53,12 @@ fn contents(out: &mut String, package: &Package, page: &Page, opens_all: bool) -
 }
 
 fn type_rows(out: &mut String, tested: &TestedType, page: &Page) -> fmt::Result {
-    let open = open_if(page.types.len() == 1 || tested.totals.counts.faults() > 0);
+    let open = open_if(page.types.len() == 1 || tested.totals.needs_attention());
     let (id, name, cells) = (tested.id, Escaped(tested.name()), tested.totals.cells());
     writeln!(out, "<details{open}><summary class=row><span><a href=#t{id}>{name}</a></span>{cells}</summary>")?;
     for method in &tested.file.methods {
         let totals = Totals::of(tested.entries_in(&method.lines), tested.file.lines_in(&method.lines));
+        let totals = Totals { survivors: tested.survivors_in(&method.lines).len(), ..totals };
         let (anchor, name) = (tested.anchor(*method.lines.start()), Escaped(&method.name));
         writeln!(out, "<a class=row href=#{anchor}><span>{name}</span>{}</a>", totals.cells())?;
     }

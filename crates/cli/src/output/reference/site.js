@@ -1,4 +1,5 @@
 // Hides what does not hold every word of the search, in its type's name, its header or its note.
+// Overloads share one note, so they are shown and hidden together.
 const input = /** @type {HTMLInputElement} */ (document.querySelector("input"));
 const tally = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
 const links = document.querySelectorAll("nav a");
@@ -18,7 +19,8 @@ function search(query) {
   const matches = (words) => wanted.every((word) => words.includes(word));
   let found = 0;
   types.forEach(({ section, name, parts }, position) => {
-    parts.forEach(({ article, words }) => (article.hidden = !matches(words)));
+    const names = new Set(parts.filter(({ words }) => matches(words)).map(({ article }) => article.dataset.name));
+    parts.forEach(({ article }) => (article.hidden = !names.has(article.dataset.name)));
     const shown = parts.filter(({ article }) => !article.hidden).length || Number(matches(name));
     section.hidden = shown === 0;
     links[position].toggleAttribute("hidden", shown === 0);
@@ -30,11 +32,13 @@ function search(query) {
 input.hidden = false;
 input.addEventListener("input", () => {
   search(input.value);
-  document.querySelector("main")?.scrollTo(0, 0);
+  scrollTo(0, 0);
 });
 addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== input) {
     event.preventDefault();
     input.select();
   }
+  // A text field would keep these keys to itself.
+  if (event.key === "PageDown" || event.key === "PageUp") input.blur();
 });

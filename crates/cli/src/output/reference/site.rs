@@ -19,18 +19,20 @@ pub fn page(types: &[TypeDoc]) -> String {
 
 fn write_page(out: &mut String, types: &[TypeDoc]) -> fmt::Result {
     writeln!(out, "<title>Strict reference</title>\n<style>\n{COLOURS}{STYLE}</style>")?;
-    out.push_str("<header><h1>Strict reference</h1>\n");
+    out.push_str("<header><h1>Strict<span> reference</span></h1>\n");
     out.push_str("<input type=search aria-label=Search placeholder='Search types and methods (press /)' hidden>\n");
-    out.push_str("<output></output></header>\n<nav>\n");
+    out.push_str("<output></output><a class=list href=#types>Types</a></header>\n<nav id=types>\n");
     let (mut sections, mut taken) = (String::new(), HashSet::new());
     for (heading, group) in super::groups(types) {
-        writeln!(out, "<h2>{heading}</h2>")?;
+        writeln!(out, "<div><h2>{heading}</h2>")?;
         for ty in group {
             // Two folders may each have a type of one name.
             let id = if taken.insert(&ty.name) { &ty.name } else { &ty.path };
-            writeln!(out, "<a href=\"#{}\">{}</a>", Escaped(id), Escaped(&ty.name))?;
+            let class = if ty.fault.is_some() { " class=broken" } else { "" };
+            writeln!(out, "<a href=\"#{}\"{class}>{}</a>", Escaped(id), Escaped(&ty.name))?;
             write_type(&mut sections, ty, Escaped(id))?;
         }
+        out.push_str("</div>\n");
     }
     writeln!(out, "</nav>\n<main>\n{sections}</main>\n<script>\n{SCRIPT}</script>")
 }
@@ -39,6 +41,9 @@ fn write_type(out: &mut String, ty: &TypeDoc, id: Escaped) -> fmt::Result {
     let name = Escaped(&ty.name);
     writeln!(out, "<section id=\"{id}\" data-name=\"{name}\"><h2>{name}<small>{}</small></h2>", Escaped(&ty.path))?;
     writeln!(out, "{}", paragraph(ty.note))?;
+    if let Some(fault) = &ty.fault {
+        writeln!(out, "<p class=warning>Warning: {}. This page may lack parts of the type.</p>", Escaped(fault))?;
+    }
     for member in &ty.members {
         let (member_name, declaration) = (Escaped(&member.name), highlighted(&member.declaration));
         writeln!(out, "<article data-name=\"{member_name}\"><h3>{declaration}</h3></article>")?;
