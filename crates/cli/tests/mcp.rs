@@ -260,7 +260,10 @@ fn the_killing_tests_of_mutants_kill_them() {
     assert_eq!(client.call("mutants", json!({ "path": "Shop.strict", "text": text }))["ok"], true);
     assert_eq!(client.call("mutants", json!({ "path": "Shop.strict", "method": "Doubled" }))["survived"], 0);
     let broken = json!({ "path": "Shop.strict", "text": SHOP.replace("* 2", "+ 2"), "method": "Discount" });
-    assert!(client.refusal("mutants", broken).starts_with("tests of other methods fail"));
+    let beside_a_failure = client.call("mutants", broken);
+    assert_eq!((&beside_a_failure["survived"], &beside_a_failure["unjudged"]), (&answer["survived"], &json!(0)));
+    let broken = json!({ "path": "Shop.strict", "text": SHOP.replace("* 2", "+ 2"), "method": "Doubled" });
+    assert_eq!(client.call("mutants", broken)["unjudged"], 4);
 }
 
 #[test]

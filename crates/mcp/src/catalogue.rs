@@ -111,7 +111,8 @@ impl Tool {
                 "mutants",
                 &[PATH, TEXT, ONLY, LIMIT],
                 "Find missing tests: make small changes to the code in memory, and list those that no test notices, \
-                 most with a `killing_test` line to add below the method's header. The tests must pass first. An \
+                 most with a `killing_test` line to add below the method's header. Those that a failing test \
+                 reaches stay `unjudged`. An \
                  `undecided` mutant may mean the same as the code, and is no fault.",
             ),
             Tool::Suggest => (
@@ -171,7 +172,7 @@ impl Tool {
             Tool::Test => (&tested, &["diagnostics", "failures", "left_out"], &[]),
             Tool::Values => (&tested, &["diagnostics", "failures", "lines"], &[]),
             Tool::Mutants => (
-                &["passed", "failed", "skipped", "errors", "killed", "survived", "undecided"],
+                &["passed", "failed", "skipped", "errors", "killed", "survived", "undecided", "unjudged"],
                 &["diagnostics", "failures", "left_out", "mutants"],
                 &[],
             ),

@@ -165,11 +165,8 @@ impl Call<'_> {
             Some(_) => (entries.count("test", "passed"), entries.count("test", "skipped")),
             None => (report.counts.passed, report.counts.skipped),
         };
-        let is_unjudged = options.mutation == Mutation::On && report.mutants.is_none();
-        if is_unjudged && diagnostics.is_empty() && failures.is_empty() {
-            return Err("tests of other methods fail, and mutants are judged only when all pass; call `test`".into());
-        }
-        let is_ok = diagnostics.is_empty() && failures.is_empty() && entries.count("mutant", "survived") == 0;
+        let open_mutants = entries.count("mutant", "survived") + entries.count("mutant", "skipped");
+        let is_ok = diagnostics.is_empty() && failures.is_empty() && open_mutants == 0;
         let answer = (Answer::new(is_ok, self.limit()).with("passed", passed).with("failed", failures.len()))
             .with("skipped", skipped)
             .with("errors", diagnostics.len());
@@ -210,13 +207,14 @@ impl Call<'_> {
     }
 
     fn mutants(&self) -> Outcome {
-        let (report, entries, mut answer) =
+        let (_, entries, mut answer) =
             self.run(Options { mutation: Mutation::On, mutated_name: self.given("method"), ..unit_tests() })?;
-        for status in ["killed", "survived", "undecided"].into_iter().filter(|_| report.mutants.is_some()) {
+        for status in ["killed", "survived", "undecided"] {
             answer = answer.with(status, entries.count("mutant", status));
         }
+        answer = answer.with("unjudged", entries.count("mutant", "skipped"));
         let mut alive = entries.of_type("mutant");
-        alive.retain(|mutant| mutant["status"] != "killed");
+        alive.retain(|mutant| mutant["status"] != "killed" && mutant["status"] != "skipped");
         alive.sort_by_key(|mutant| mutant["status"] != "survived");
         Ok(answer.listing("mutants", alive).finish())
     }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bumpalo::Bump;
-use strict_analysis::sources::Sources;
+use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Program};
 use strict_ir::Lowering;
@@ -90,6 +90,12 @@ pub struct Runner<'a> {
     pub(crate) vm: Vm,
     copied_before: u64,
     cancelled: Option<&'a AtomicBool>,
+    hosts: Option<Hosts<'a>>,
+}
+
+struct Hosts<'a> {
+    for_file: Box<dyn Fn(FileId) -> Box<dyn Host> + 'a>,
+    current: Option<FileId>,
 }
 
 impl<'a> Runner<'a> {
@@ -97,7 +103,7 @@ impl<'a> Runner<'a> {
         let mut program = Program::new(sources, arena);
         program.judge_style_with(strict_rules::is_raised_in_block);
         let (lowering, vm) = (Lowering::new(), Vm::new(host));
-        Runner { sources, program, recording: None, lowering, vm, copied_before: 0, cancelled: None }
+        Runner { sources, program, recording: None, lowering, vm, copied_before: 0, cancelled: None, hosts: None }
     }
 
     /// A runner that keeps what is logged, to show it with a failure.
@@ -122,6 +128,20 @@ impl<'a> Runner<'a> {
 
     pub fn replace_host(&mut self, host: Box<dyn Host>) {
         self.vm.runtime_mut().replace_host(host);
+    }
+
+    /// For mutants, which the tests of several files judge in turn.
+    pub fn choose_hosts_with(&mut self, for_file: impl Fn(FileId) -> Box<dyn Host> + 'a) {
+        self.hosts = Some(Hosts { for_file: Box::new(for_file), current: None });
+    }
+
+    /// The next runs are those of a test in the same file as this function.
+    pub(crate) fn use_host_of(&mut self, function: FunctionId) {
+        let file = self.program.function(function).file;
+        if let Some(hosts) = self.hosts.as_mut().filter(|hosts| hosts.current != Some(file)) {
+            hosts.current = Some(file);
+            self.vm.runtime_mut().replace_host((hosts.for_file)(file));
+        }
     }
 
     /// From now on, code reaches this host, and what it logs does too.

@@ -15,8 +15,7 @@ mod values;
 
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::{env, fs, time::Duration};
+use std::{env, time::Duration};
 
 use anstyle::Style;
 pub use strict_runtime::process::{Printable, print_error};
@@ -70,10 +69,4 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
-}
-
-/// Makes the folders that are missing.
-pub fn write_file(path: &Path, text: &str) -> Result<(), String> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    written.map_err(|error| format!("cannot write `{}`: {error}", path.display()))
 }

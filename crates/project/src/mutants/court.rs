@@ -8,7 +8,7 @@ use strict_analysis::{Edit, Fingerprints, Subject, Test, TestForm};
 use strict_testing::{Hearing, Patch, Runner, Search, Variants, Witness};
 
 use super::{Fate, Mutant, Plan, TestPlace, Tried};
-use crate::access::sandbox::Sandbox;
+use crate::access::sandbox;
 use crate::cache::{Caching, Remembered, Verdicts};
 use crate::digest::Digest;
 use crate::files::Files;
@@ -60,7 +60,8 @@ struct Jury<'a> {
 
 impl<'a> Court<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, plan: &'a Plan) -> Self {
-        let mut runner = Runner::for_tests(files, arena, Box::new(Sandbox::new(files.root())));
+        let mut runner = Runner::for_tests(files, arena, sandbox::for_named_folder(files));
+        runner.choose_hosts_with(move |file| sandbox::for_file(files, file));
         runner.stop_when(options.cancelled);
         let fingerprints = (options.caching != Caching::Off)
             .then(|| Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)));

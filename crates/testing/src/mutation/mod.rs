@@ -176,6 +176,7 @@ impl<'a> Runner<'a> {
     }
 
     fn test_line(&mut self, function: FunctionId, steps: i64) -> Hearing {
+        self.use_host_of(function);
         let outcome = self.call(function, &[], budget(steps));
         take_log(self.vm.runtime_mut());
         self.end_run("a test of a mutant");
@@ -197,6 +198,7 @@ struct Limited<'r, 'a> {
 
 impl Machine for Limited<'_, '_> {
     fn call(&mut self, function: FunctionId, arguments: &[Argument], _: Budget) -> Outcome {
+        self.runner.use_host_of(function);
         let outcome = self.runner.call(function, arguments, budget(self.steps));
         if self.failure == Hearing::Failed {
             self.failure = Hearing::of_failure(&outcome);

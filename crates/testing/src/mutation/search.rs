@@ -149,6 +149,7 @@ impl<'a> Search<'a> {
 }
 
 fn run(runner: &mut Runner, sampler: &mut Sampler, origin: Origin, probe: FunctionId, budget: Budget) -> Run {
+    runner.use_host_of(probe);
     let outcome = sampler.run(runner, origin, (probe, &[]), budget);
     take_log(runner.runtime());
     let answer = match outcome {

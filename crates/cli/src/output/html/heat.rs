@@ -35,7 +35,10 @@ impl Heat {
     pub fn describe(self, line: LineTime) -> impl Display {
         let (share, total, own) = (self.percentage(line), time(line.total), time(line.own));
         fmt::from_fn(move |out| {
-            write!(out, "<span class=heat style='--share:{share:.0}%'>{share:.0}%</span> {total} <small>self {own}</small>")
+            write!(
+                out,
+                "<span class=heat style='--share:{share:.0}%'>{share:.0}%</span> {total} <small>self {own}</small>"
+            )
         })
     }
 }
