@@ -20,7 +20,7 @@ pub fn page(types: &[TypeDoc]) -> String {
 fn write_page(out: &mut String, types: &[TypeDoc]) -> fmt::Result {
     writeln!(out, "<title>Strict reference</title>\n<style>\n{COLOURS}{STYLE}</style>")?;
     out.push_str("<header><h1>Strict<span> reference</span></h1>\n");
-    out.push_str("<input type=search aria-label=Search placeholder='Search types and methods (press /)' hidden>\n");
+    out.push_str("<input type=search aria-label=Search placeholder='Search (press /)' hidden>\n");
     out.push_str("<output></output><a class=list href=#types>Types</a></header>\n<nav id=types>\n");
     let (mut sections, mut taken) = (String::new(), HashSet::new());
     for (heading, group) in super::groups(types) {
