@@ -50,7 +50,7 @@ impl<'t> Trial<'t> {
             Outcome::Returned(Value::Number(rows)) => return Ok(rows as u32),
             Outcome::Returned(_) => unreachable!("a count is a Number"),
             Outcome::Raised(error) => Failure::raised(error),
-            Outcome::Stopped(reason) => Failure::stopped(reason),
+            Outcome::Stopped(reason) => Failure::stopped(machine.runtime(), reason),
         };
         Err(self.failed(Failure { log, ..failure }, None, started))
     }
@@ -131,7 +131,7 @@ impl<'t> Trial<'t> {
         let failure = match outcome {
             Outcome::Returned(_) => Failure::falsified(runtime, self.cases.claims[claim?].span.text(self.source)),
             Outcome::Raised(error) => Failure::raised(error),
-            Outcome::Stopped(reason) => Failure::stopped(reason),
+            Outcome::Stopped(reason) => Failure::stopped(runtime, reason),
         };
         Some(Fault { claim, failure: Box::new(Failure { log, ..failure }) })
     }

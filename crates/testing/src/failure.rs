@@ -42,7 +42,7 @@ impl Failure {
         self.note.is_some() && self.got.starts_with("Error(\"Test")
     }
 
-    pub(crate) fn stopped(reason: Stop) -> Failure {
+    pub(crate) fn stopped(runtime: &Runtime, reason: Stop) -> Failure {
         let note = match reason {
             Stop::TestTookTooLong => {
                 Some("a test may take 10 million steps, and 1,000 times as many if its method is marked `slow`")
@@ -50,7 +50,7 @@ impl Failure {
             Stop::TestUsedTooMuchMemory => Some("a test may use 256 MB"),
             Stop::OutOfMemory | Stop::OutputClosed | Stop::InputOutputMustBeSlow => None,
         };
-        Failure { note, ..Failure::got(format!("Error(\"{}\")", reason.name())) }
+        Failure { note, ..Failure::got(shortened(format!("Error({:?})", runtime.describe_stop(reason)))) }
     }
 
     /// The test line `line` gave false, and the runtime still holds what it observed.

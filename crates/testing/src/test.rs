@@ -89,7 +89,7 @@ fn test_line(machine: &mut impl Machine, function: FunctionId, text: &str, budge
         Outcome::Returned(Value::Boolean(true)) => return None,
         Outcome::Returned(_) => Failure::falsified(runtime, text),
         Outcome::Raised(error) => Failure::raised(error),
-        Outcome::Stopped(reason) => Failure::stopped(reason),
+        Outcome::Stopped(reason) => Failure::stopped(runtime, reason),
     };
     Some(Box::new(Failure { log, ..failure }))
 }
