@@ -67,15 +67,14 @@ describe("Writing in VS Code", () => {
     writeFileSync(inProject("Bank.strict"), "has account\nRich Boolean\n\tBank(Account(9)).Rich\n\taccount.Doubled > 5\n");
     await totals(/1 failed, 5 passed/);
     await code.page.getByRole("treeitem", { name: "Account.strict" }).click();
-    await code.command("File: Reveal Active File in Explorer View");
-    await press("F2");
+    await code.page.getByRole("tree", { name: "Files Explorer" }).press("F2");
     await code.page.locator(".explorer-viewlet input").fill("Ledger.strict");
     await press("Enter");
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
     await code.page.locator(".tab", { hasText: "Ledger.strict" }).waitFor();
     await code.command("File: Save All Files");
     await eventually(() => assert.equal(saved("Bank.strict"), "has ledger\nRich Boolean\n\tBank(Ledger(9)).Rich\n\tledger.Doubled > 5\n"));
-    await code.open("Bank.strict");
+    await code.page.locator(".tab", { hasText: "Bank.strict" }).click();
     await code.goTo("Bank(Ledger(9)).Rich");
     for (let left = "r(9)).Rich".length; left > 0; left--) await press("ArrowLeft");
     await press("F2");
