@@ -72,9 +72,9 @@ describe("Writing in VS Code", () => {
     await press("Enter");
     await code.page.locator(".monaco-dialog-box").getByRole("button", { name: "OK" }).click();
     await code.page.locator(".tab", { hasText: "Ledger.strict" }).waitFor();
-    await code.command("File: Save All Files");
-    await eventually(() => assert.equal(saved("Bank.strict"), "has ledger\nRich Boolean\n\tBank(Ledger(9)).Rich\n\tledger.Doubled > 5\n"));
+    await code.shows("Ledger(2).Doubled is 4", /^current-(passed|cached)$/);
     await code.page.locator(".tab", { hasText: "Bank.strict" }).click();
+    await code.shows("ledger.Doubled > 5", "current-covered");
     await code.goTo("Bank(Ledger(9)).Rich");
     for (let left = "r(9)).Rich".length; left > 0; left--) await press("ArrowLeft");
     await press("F2");

@@ -219,7 +219,9 @@ impl Offers<'_> {
             let lacks_code = self.raised(Rule::ImplementationNotFound, &method.lines);
             match suggestions.iter().find(|(other, _)| *other == position) {
                 Some((_, fixes)) => fixes.iter().for_each(|fix| self.offer(fix, Kind::QuickFix, lacks_code.clone())),
-                None if method.lacks_code() || (method.counts().failed > 0 && !method.is_slow) => {
+                None if method.lacks_code()
+                    || (method.counts().failed > 0 && method.gives_value() && !method.is_slow) =>
+                {
                     let task = Task::SuggestBody { method: position };
                     self.defer("Use a suggested body that passes the tests", Kind::QuickFix, task, lacks_code);
                 }

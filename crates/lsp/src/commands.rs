@@ -224,15 +224,17 @@ fn tests_for_line(server: &mut Server, argument: &Value) -> Answer<Value> {
     ))
 }
 
-/// The tests that start at these lines, failed ones first. A table counts as one.
+/// The tests that start at these lines, failed ones first. A table counts as one, and so do steps.
 fn test_places(server: &Server, starts: impl Iterator<Item = (PathBuf, u32)>) -> Value {
     let mut positions = FxHashMap::default();
     let place = |(path, line): (PathBuf, u32)| {
         let result = server.results.last(&path)?;
         let method = &result.methods[result.method_at(line)?];
         let rows = method.rows_of(line);
-        let failed = rows.iter().find(|row| row.failure().is_some());
-        let (uri, status) = (server.documents.uri(&path), status_name(&failed.or(rows.first())?.status));
+        let telling = rows.iter().find(|row| row.failure().is_some()).or(rows.first())?;
+        let (uri, status) = (server.documents.uri(&path), status_name(&telling.status));
+        // A claim says more than the step that it starts with.
+        let line = if method.steps.contains(&line) { telling.line } else { line };
         let lines = positions.entry(path).or_insert_with(|| LineIndex::new(&result.text));
         let expression = lines.line(line)?.text(&result.text).trim();
         let ms = milliseconds(rows.iter().map(|row| row.duration).sum());

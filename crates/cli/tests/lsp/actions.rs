@@ -8,6 +8,12 @@ use crate::editor::{Editor, Project, items, position, uri};
 const CASES: &[(&str, &str, &str)] = &[
     ("Fill in", "Two = 2\nHalf Number\n\tHalf is|\n\tTwo / 4\n", "Two = 2\nHalf Number\n\tHalf is 0.5\n\tTwo / 4\n"),
     ("Fill in", "Hi Text\r\n  Hi + \"😀\" is |\r\n  \"é\"\r\n", "Hi Text\r\n  Hi + \"😀\" is \"é😀\" \r\n  \"é\"\r\n"),
+    (
+        "Fill in",
+        "mutable Count = 0\nAdvance\n\tmutable sample = Sample\n\tsample.Advance\n\tsample.Count is|\n\tCount = Count + 1\n",
+        "mutable Count = 0\nAdvance\n\tmutable sample = Sample\n\tsample.Advance\n\tsample.Count is 1\n\tCount = Count + 1\n",
+    ),
+    ("Fill in", "Two = 2\nAccepts\n\tTwo is 2\n\tTwo + 1 is|\n", "Two = 2\nAccepts\n\tTwo is 2\n\tTwo + 1 is 3\n"),
     ("Fill in", "Big(number) Boolean\n\tBig(9) is|\n\tnumber > 1\n", "Big(number) Boolean\n\tBig(9)\n\tnumber > 1\n"),
     (
         "Fill in",

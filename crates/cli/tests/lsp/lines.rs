@@ -15,7 +15,7 @@ fn start() -> (Project, Editor, String) {
     (project, editor, sum)
 }
 
-fn hints(editor: &mut Editor, uri: &str) -> Vec<String> {
+pub fn hints(editor: &mut Editor, uri: &str) -> Vec<String> {
     editor.command("strict.testsForLine", json!({ "uri": uri, "line": 0 }));
     let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 99, "character": 0 } });
     let hints = editor.request("textDocument/inlayHint", json!({ "textDocument": { "uri": uri }, "range": range }));
@@ -81,7 +81,7 @@ fn a_survivor_is_shown_until_a_test_anywhere_kills_it() {
 }
 
 /// Each test as its file's name and its line from 1, with a dash if it did not run.
-fn tests_for(editor: &mut Editor, uri: &str, line: u32) -> String {
+pub fn tests_for(editor: &mut Editor, uri: &str, line: u32) -> String {
     let tests = editor.command("strict.testsForLine", json!({ "uri": uri, "line": line - 1 }));
     let describe = |test: &Value| {
         let name = test["uri"].as_str().unwrap().rsplit('/').next().unwrap().trim_end_matches(".strict");

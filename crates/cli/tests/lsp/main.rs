@@ -16,3 +16,4 @@ mod navigation;
 mod random_edits;
 mod rename;
 mod results;
+mod steps;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
-use strict_analysis::Program;
 use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::{Program, Test, TestForm};
 use strict_rules::Project;
 use strict_syntax::ast;
 use strict_syntax::{LineIndex, Span};
@@ -108,7 +108,7 @@ impl<'a> Reviewer<'a> {
         if files.has_byte_order_mark(file) {
             strict_rules::add_byte_order_mark(&mut issues);
         }
-        let mut result = FileResult { methods: self.methods(&index), ..FileResult::empty(files, file) };
+        let mut result = FileResult { methods: self.methods(&index, &checked.tests), ..FileResult::empty(files, file) };
         let of_style =
             checked.problems.iter().filter(|problem| problem.file == file && problem.diagnostic.rule.is_style());
         let of_style = of_style.map(|problem| Remark::of_diagnostic(problem.diagnostic));
@@ -139,7 +139,7 @@ impl<'a> Reviewer<'a> {
         workers::beside(move || Reviewer::new(part, &Bump::new(), project, most_listed).examine(file), work)
     }
 
-    fn methods(&mut self, index: &FileIndex<'a>) -> Vec<MethodResult> {
+    fn methods(&mut self, index: &FileIndex<'a>, tests: &[Test]) -> Vec<MethodResult> {
         let places = self.program.method_places(index.file);
         let lines = LineIndex::new(index.source.text);
         let describe = |(found, name): (&MethodIndex, &str)| MethodResult {
@@ -150,6 +150,7 @@ impl<'a> Reviewer<'a> {
             has_result: found.method.result.is_some(),
             body: self.body(index, found),
             test_starts: found.tests.iter().map(|test| test.line).collect(),
+            steps: steps_of(found, tests),
             tests: Vec::new(),
         };
         index.methods.iter().zip(places.iter().map(|place| place.name)).map(describe).collect()
@@ -184,6 +185,16 @@ impl<'a> Reviewer<'a> {
         }
         remarks
     }
+}
+
+/// The lines from the first step on, but for the tests that run by themselves. `tests` are in line order.
+fn steps_of(method: &MethodIndex, tests: &[Test]) -> Vec<u32> {
+    let own = &tests[tests.partition_point(|test| test.method_index < method.position)..];
+    let own = &own[..own.partition_point(|test| test.method_index == method.position)];
+    let Some(steps) = own.iter().find(|test| matches!(test.form, TestForm::Steps { .. })) else { return Vec::new() };
+    let runs_alone = |line: u32| own.binary_search_by_key(&line, |test| test.line).is_ok();
+    let below = method.tests.iter().map(|statement| statement.line).filter(|&line| line > steps.line);
+    [steps.line].into_iter().chain(below.filter(|&line| !runs_alone(line))).collect()
 }
 
 /// A test that was reused keeps the duration of its last run.

@@ -46,8 +46,14 @@ impl FileResult {
 
     /// Whether the line ends in `is`, and stands where a test can.
     pub fn lacks_expected_value(&self, line: u32) -> bool {
-        let is_test = |method: usize| self.methods[method].test_starts.contains(&line);
-        self.code_of_line(line).text(&self.text).ends_with(" is") && self.method_at(line).is_some_and(is_test)
+        let (Some(position), code) = (self.method_at(line), self.code_of_line(line)) else { return false };
+        let (method, written) = (&self.methods[position], code.text(&self.text));
+        // Steps count as code until a claim below them parses.
+        let indentation = self.text[..code.start as usize].rsplit(['\n', '\r']).next();
+        let may_follow_steps = indentation == Some(self.indentation(position))
+            && !written.starts_with("if ")
+            && (line < *method.lines.end() || !method.gives_value());
+        written.ends_with(" is") && (method.test_starts.contains(&line) || may_follow_steps)
     }
 
     fn indentation(&self, method: usize) -> &str {

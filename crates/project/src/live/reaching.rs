@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::{CheckedFile, Program, Subject};
+use strict_analysis::{CheckedFile, Program, Subject, Test, TestForm};
 use strict_navigate::{Access, Navigator};
 use strict_syntax::ast::StatementKind;
 use strict_syntax::{LineIndex, Span};
@@ -135,11 +135,11 @@ impl<'s> Search<'s> {
             // An `else` is entered by the tests of its first line.
             self.pending.extend(code.next());
         } else if let Some(statement) = method.tests.iter().rfind(|statement| statement.line <= line) {
-            match statement.kind {
-                StatementKind::Declare(_, name, _) => self.follow_uses(file, name.span),
-                _ => {
-                    self.tests.extend(own_tests.find(|test| test.line >= statement.line).map(|test| (shown, test.line)))
-                }
+            let is_in_steps = |test: &&Test| matches!(test.form, TestForm::Steps { .. }) && test.line <= line;
+            match (own_tests.clone().find(|test| test.line == statement.line), statement.kind) {
+                (Some(test), _) => _ = self.tests.insert((shown, test.line)),
+                (None, StatementKind::Declare(_, name, _)) => self.follow_uses(file, name.span),
+                (None, _) => self.tests.extend(own_tests.find(is_in_steps).map(|test| (shown, test.line))),
             }
         }
     }

@@ -41,6 +41,8 @@ pub struct MethodResult {
     pub body: MethodBody,
     /// The first line of each statement above the code.
     pub test_starts: Vec<u32>,
+    /// Those of them that run together: the steps, and the claims that follow them.
+    pub steps: Vec<u32>,
     pub tests: Vec<TestResult>,
 }
 
@@ -149,12 +151,14 @@ impl FileResult {
 }
 
 impl MethodResult {
-    /// The first line of the test that holds this one, which may lie in a table or a property.
+    /// The first line of the test that holds this one, which may lie in a table, a property or among steps.
     pub fn test_start(&self, line: u32) -> u32 {
-        self.test_starts[..self.test_starts.partition_point(|&start| start <= line)].last().copied().unwrap_or(line)
+        let above = &self.test_starts[..self.test_starts.partition_point(|&start| start <= line)];
+        let statement = above.last().copied().unwrap_or(line);
+        if self.steps.binary_search(&statement).is_ok() { self.steps[0] } else { statement }
     }
 
-    /// The results of the test that holds this line. A table has one for each row.
+    /// The results of the test that holds this line. A table has one for each row, and steps one for each claim.
     pub fn rows_of(&self, line: u32) -> &[TestResult] {
         let start = self.test_start(line);
         let before = self.tests.partition_point(|test| self.test_start(test.line) < start);
@@ -171,8 +175,14 @@ impl MethodResult {
         counts
     }
 
-    /// It has tests, and nothing below them.
+    /// Only then can a body be found from its tests.
+    pub fn gives_value(&self) -> bool {
+        self.has_result || self.name == "from"
+    }
+
+    /// It has tests, and no code for its value below them.
     pub fn lacks_code(&self) -> bool {
-        matches!(self.body, MethodBody::Block { code, .. } if code.start == code.end) && !self.test_starts.is_empty()
+        let is_empty = matches!(self.body, MethodBody::Block { code, .. } if code.start == code.end);
+        is_empty && self.gives_value() && !self.test_starts.is_empty()
     }
 }

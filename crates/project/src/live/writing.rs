@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
-use strict_analysis::Program;
 use strict_analysis::sources::FileId;
+use strict_analysis::{Program, Test, TestForm};
 use strict_rules::{Edit, Fix, apply_fixes};
 use strict_suggest::Draft;
 use strict_syntax::lexer::{Lexer, TokenKind};
@@ -201,7 +201,13 @@ impl Trial<'_> {
         self.files.replace_text(self.file, text.as_bytes());
         let arena = Bump::new();
         let mut session = Session::new(&self.files, &arena, &self.options, Pass::Unit);
-        let ran = session.run_chosen(self.file, |test| test.line == line).entries.pop().and_then(Entry::into_test);
+        let headers = self.result.methods.iter().map(|method| *method.lines.start());
+        let header = headers.take_while(|&header| header < line).last().unwrap_or_default();
+        let may_hold_line = |test: &Test| {
+            test.line == line || (matches!(test.form, TestForm::Steps { .. }) && (header..line).contains(&test.line))
+        };
+        let mut ran = session.run_chosen(self.file, may_hold_line).entries.into_iter().filter_map(Entry::into_test);
+        let ran = ran.find(|test| test.line == line);
         ran.map(|test| test.status).filter(|status| *status != Status::Skipped).ok_or(Unwritten::DoesNotRun)
     }
 }
