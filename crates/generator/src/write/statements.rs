@@ -141,10 +141,15 @@ impl Writer {
     fn exit(&mut self) -> Option<Piece> {
         let condition = Piece::new("$0 and $1", [self.value(&Type::Boolean), self.expression(&Type::Boolean, 1)]);
         if self.one_in(5) {
-            return Some(Piece::new(
-                format!("mutable {0} = not $0\n{0}\nignore({0})", self.name("holds")),
-                [condition],
-            ));
+            // Only below a line that needs input is a Boolean line an assertion. Its error quotes the line.
+            let input = self.variable(|variable| variable.names[0].starts_with("given"))?;
+            let kind = self.any_type();
+            let [holds, left, right] = ["holds", "left", "right"].map(|stem| self.name(stem));
+            let template = format!(
+                "ignore($0)\nlet {holds} = not $1\nlet {left} = Kit.Same($2)\nlet {right} = Kit.Same($3)\n\
+                 {holds} or Kit.Same({left}) is {right}"
+            );
+            return Some(Piece::new(template, [input.piece(), condition, self.value(&kind), self.value(&kind)]));
         }
         let kind = self.scope.result.clone()?;
         let result = if self.one_in(5) { Piece::text("Kit.Oops") } else { self.converting(&kind, 1) };
