@@ -9,7 +9,6 @@ use crate::body::walk::ungrouped;
 use crate::body::{Checker, Role, Steps};
 use crate::declarations::Wanted;
 use crate::hints::excerpt;
-use crate::sources::Origin;
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -185,11 +184,8 @@ impl<'a> Checker<'_, 'a> {
             return self.map_elements(value, ty, |_, number| Some(number));
         }
         let only = self.program.only_field(value.ty);
-        if let Some(only) = only.filter(|only| only.ty == ty) {
-            return Some(match self.has_two_texts(value.ty, ty) && fit != Fit::Compared {
-                true => self.unclear_text(value, only.name),
-                false => self.field(value, 0),
-            });
+        if only.is_some_and(|only| only.ty == ty) {
+            return Some(self.field(value, 0));
         }
         if fit == Fit::Compared {
             return only.and_then(|_| {
@@ -222,24 +218,6 @@ impl<'a> Checker<'_, 'a> {
             (Some((position, _)), None, Type::Record(..)) if is_record => Some(self.field(value, position)),
             _ => None,
         }
-    }
-
-    /// Whether a wrapper of a Text gives another one by its own `to Text`. In its own file the member is meant.
-    fn has_two_texts(&mut self, wrapper: TypeId, wanted: TypeId) -> bool {
-        let file = self.program.file_of(wrapper).filter(|_| wanted == TypeId::TEXT);
-        file.is_some_and(|file| {
-            file.source.origin == Origin::Project
-                && file.id != self.file.id
-                && self.file.source.origin == Origin::Project
-                && self.program.own_text_method(file).is_some()
-        })
-    }
-
-    fn unclear_text(&mut self, value: Node<'a>, member: &str) -> Node<'a> {
-        let name = self.type_name(value.ty);
-        let message = format!("a Text is needed here, and `{name}` has two: its own `to Text`, and its member");
-        let hint = format!("write `to Text` after it, or `to Texts` after a list; or write `.{member}`");
-        self.error_with_hint(Rule::MeaningIsUnclear, value.span, &message, Some(hint))
     }
 
     /// A call of the value's own `to` method for the type.

@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashSet;
 use strict_runtime::Primitive;
+use strict_syntax::Rule;
 
 use crate::body::Checker;
-use crate::body::calls::arguments::Bound;
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::{Bound, Given};
 use crate::functions::{Checked, Key, Request};
 use crate::inputs::Fact;
 use crate::program::Program;
+use crate::sources::Origin;
 use crate::tree::{Callee, FunctionKind, Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -64,6 +67,28 @@ impl<'a> Checker<'_, 'a> {
         for &owner in self.program.own_texts_within(ty).unwrap_or_default() {
             self.provide(owner, Request::OwnText);
         }
+    }
+
+    /// A wrapper of a Text converts to its member, which the methods that join or show texts must not take in place
+    /// of its own `to Text`.
+    pub fn refuse_hidden_own_text(&mut self, chosen: Chosen<'a>, given: &[Given<'a>]) -> Option<Node<'a>> {
+        let callee = (chosen.file.source.name, chosen.file.method(chosen.index).name.text);
+        let shows_texts = matches!(
+            callee,
+            ("Text", "Combine" | "Add") | ("Logger", "Print" | "LogError") | ("File", "Write" | "Append")
+        );
+        if !shows_texts || chosen.file.source.origin != Origin::Base {
+            return None;
+        }
+        given.iter().find_map(|argument| {
+            let ty = self.element_type(argument.node.ty).unwrap_or(argument.node.ty);
+            let file = self.program.file_of(ty).filter(|file| file.source.origin == Origin::Project)?;
+            let member = self.program.only_field(ty).filter(|only| only.ty == TypeId::TEXT)?.name;
+            self.program.own_text_method(file)?;
+            let message = format!("a `{}` has two texts: its own `to Text`, and its member", file.source.name);
+            let hint = format!("write `to Text` after it, or `to Texts` after a list; or write `.{member}`");
+            Some(self.error_with_hint(Rule::MeaningIsUnclear, argument.node.span, &message, Some(hint)))
+        })
     }
 
     /// `text + piece`, where the piece may be of any type.
