@@ -152,14 +152,15 @@ impl<'t> Trial<'t> {
         let written = |omit| as_test(pieces?, sampler, notation, omit);
         let as_test = match written(Omit::Nothing) {
             line if line.as_deref().is_some_and(fits_a_line) || notation.has_from() => line,
-            _ => written(Omit::AllFallbacks),
+            _ => written(Omit::Defaults),
         };
         Counterexample { values: self.values(sampler, notation), as_test }
     }
 
     fn values(&self, sampler: &Sampler, notation: &Notation) -> Vec<NamedValue> {
         let named = |(position, (name, (code, calls))): (usize, (&&str, (&str, Option<Vec<_>>)))| {
-            let code = shortened(with_calls(&notation.show(position, code), &calls.unwrap_or_default()));
+            let calls: Vec<_> = calls.into_iter().flatten().map(|call| notation.show_answer(call)).collect();
+            let code = shortened(with_calls(&notation.show(position, code), &calls));
             NamedValue { name: (*name).into(), code }
         };
         self.cases.names.iter().zip(sampler.case().values()).enumerate().map(named).collect()
@@ -184,7 +185,7 @@ impl<'t> Trial<'t> {
 }
 
 /// A call that the value itself answered needs no receiver.
-fn with_calls(code: &str, calls: &[&str]) -> String {
+fn with_calls(code: &str, calls: &[String]) -> String {
     let calls: Vec<&str> = calls.iter().map(|call| call.strip_prefix(&format!("{code}.")).unwrap_or(call)).collect();
     if calls.is_empty() { code.to_owned() } else { format!("{code} where {}", calls.join(" and ")) }
 }

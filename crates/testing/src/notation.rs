@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{WrittenPart, WrittenTypes};
 use strict_runtime::Budget;
-use strict_syntax::ast::{Argument, Expression, ExpressionKind};
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, Operator};
 use strict_syntax::parse_expression;
 use strict_vm::{Outcome, Value};
 
@@ -40,6 +40,10 @@ enum Part {
         members: Vec<Member>,
         has_from: bool,
     },
+    Trait {
+        name: String,
+        methods: Vec<(String, Vec<usize>)>,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,16 +52,14 @@ struct Member {
     part: usize,
     /// The `Code` of what it is when it is left out.
     fallback: Option<String>,
-    declares_default: bool,
 }
 
 /// Which members of records are left out, where that gives the same value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Omit {
     Nothing,
-    DeclaredDefaults,
-    /// Also `0`, `""` and the like.
-    AllFallbacks,
+    /// Those that are declared, and `0`, `""` and the like.
+    Defaults,
 }
 
 /// A part of a value in which another differs.
@@ -79,6 +81,10 @@ impl Runner<'_> {
             WrittenPart::Dictionary(key, mapped) => Part::Dictionary(key, mapped),
             WrittenPart::Tuple(parts) => Part::Tuple(parts),
             WrittenPart::Union(parts) => Part::Union(parts),
+            WrittenPart::Trait { name, methods } => {
+                let methods = methods.into_iter().map(|(name, parts)| (name.into(), parts));
+                Part::Trait { name: name.into(), methods: methods.collect() }
+            }
             WrittenPart::Enum { names, values, is_hidden } => {
                 let mut constants: Vec<_> = self.codes_of_parts(values).into_iter().zip(names).collect();
                 constants.sort_by(|(one, _), (other, _)| one.cmp(other));
@@ -86,12 +92,8 @@ impl Runner<'_> {
             }
             WrittenPart::Record { name, members, defaults, has_from } => {
                 let mut fallbacks = defaults.map(|id| self.codes_of_parts(id)).unwrap_or_default().into_iter();
-                let member = |(name, part, declares_default): (&str, usize, bool)| Member {
-                    name: name.into(),
-                    part,
-                    fallback: fallbacks.next(),
-                    declares_default,
-                };
+                let member =
+                    |(name, part): (&str, usize)| Member { name: name.into(), part, fallback: fallbacks.next() };
                 Part::Record { name: name.into(), members: members.into_iter().map(member).collect(), has_from }
             }
         };
@@ -122,7 +124,14 @@ impl Notation {
         self.rewritten(root, code, None)
     }
 
-    /// The same for a test line.
+    /// The same for what a generated trait has answered, such as `Pricing(1).Price(0) is 2`.
+    pub(crate) fn show_answer(&self, code: &str) -> String {
+        let arena = Bump::new();
+        let writer = Writer { parts: &self.parts, code, omit: None };
+        parse_expression(code, &arena).ok().and_then(|line| writer.answer(line)).unwrap_or_else(|| code.into())
+    }
+
+    /// The value for a test line.
     pub(crate) fn write(&self, root: usize, code: &str, omit: Omit) -> String {
         self.rewritten(root, code, Some(omit))
     }
@@ -146,7 +155,7 @@ impl Notation {
         else {
             return Vec::new();
         };
-        let writer = Writer { parts: &self.parts, code, omit: Some(Omit::AllFallbacks) };
+        let writer = Writer { parts: &self.parts, code, omit: Some(Omit::Defaults) };
         let (mut found, mut path) = (Vec::new(), String::new());
         loop {
             if let (ExpressionKind::Text(text), ExpressionKind::Text(other)) = (value.kind, other.kind) {
@@ -213,7 +222,6 @@ struct Writer<'w> {
 impl<'w> Writer<'w> {
     fn value(&self, value: &Expression, part: usize) -> String {
         let (written, parts) = (value.span.text(self.code), parts_of(value));
-        let listed = |inner: &mut dyn Iterator<Item = String>| format!("({})", inner.collect::<Vec<_>>().join(", "));
         match (self.fitting(value, part), value.kind) {
             (Part::Enum { is_hidden: true, .. }, _) if self.omit.is_some() => written.into(),
             (Part::Enum { constants, .. }, _) => name_of(constants, written).unwrap_or(written).into(),
@@ -234,6 +242,29 @@ impl<'w> Writer<'w> {
         }
     }
 
+    fn answer(&self, line: &Expression) -> Option<String> {
+        let (call, result) = match line.kind {
+            ExpressionKind::Binary(Operator::Is, _, [call, result]) => (call, Some(result)),
+            _ => (line, None),
+        };
+        let callee = if let ExpressionKind::Apply(callee, _) = call.kind { callee } else { call };
+        let ExpressionKind::Dot(instance, method) = callee.kind else { return None };
+        let (type_name, arguments) = (instance.span.text(self.code).split_once('(')?.0, parts_of(call));
+        let methods = self.parts.iter().find_map(|part| match part {
+            Part::Trait { name, methods } if name == type_name => Some(methods),
+            _ => None,
+        })?;
+        let mut fitting =
+            methods.iter().filter(|(name, parts)| name == method.text && parts.len() == arguments.len() + 1);
+        let (_, parts) = fitting.next().filter(|_| fitting.next().is_none())?;
+        let mut written = callee.span.text(self.code).to_owned();
+        if !arguments.is_empty() {
+            written += &listed(&mut arguments.iter().zip(parts).map(|(argument, &part)| self.value(argument, part)));
+        }
+        written.extend(result.map(|result| format!(" is {}", self.value(result, parts[arguments.len()]))));
+        Some(written)
+    }
+
     /// The part, or that alternative of it, which has the form of the value.
     fn fitting(&self, value: &Expression, part: usize) -> &'w Part {
         let (head, count) = match value.kind {
@@ -242,7 +273,7 @@ impl<'w> Writer<'w> {
             _ => ("", 0),
         };
         let fits = |part: &&Part| match part {
-            Part::Plain | Part::Union(_) => false,
+            Part::Plain | Part::Union(_) | Part::Trait { .. } => false,
             Part::Enum { constants, .. } => name_of(constants, value.span.text(self.code)).is_some(),
             Part::List(_) => head.is_empty() && count > 0,
             Part::Dictionary(..) => head == "Dictionary",
@@ -261,10 +292,8 @@ impl<'w> Writer<'w> {
             arguments[0].value.span.text(self.code).strip_prefix(type_name).is_some_and(|rest| rest.starts_with('('));
         let (mut written, mut is_after_gap) = (Vec::new(), false);
         for (member, argument) in members.iter().zip(arguments) {
-            let may_go = self.omit == Some(Omit::AllFallbacks)
-                || (self.omit == Some(Omit::DeclaredDefaults) && member.declares_default);
             let is_fallback = member.fallback.as_deref() == Some(argument.value.span.text(self.code));
-            if may_go && is_fallback && !would_copy && !written.is_empty() {
+            if self.omit == Some(Omit::Defaults) && is_fallback && !would_copy && !written.is_empty() {
                 is_after_gap = true;
                 continue;
             }
@@ -277,6 +306,10 @@ impl<'w> Writer<'w> {
         }
         written
     }
+}
+
+fn listed(parts: &mut dyn Iterator<Item = String>) -> String {
+    format!("({})", parts.collect::<Vec<_>>().join(", "))
 }
 
 fn name_of<'c>(constants: &'c [(String, String)], code: &str) -> Option<&'c str> {

@@ -72,8 +72,7 @@ impl Evidence<'_> {
     /// Those that `strict check` accepts come before all others, even if they say less.
     pub fn lines(&self) -> Vec<String> {
         let plain = Notation::default();
-        let styles = [(self.notation, Omit::DeclaredDefaults), (self.notation, Omit::AllFallbacks)];
-        let styles = styles.into_iter().chain([self.notation, &plain].map(|notation| (notation, Omit::Nothing)));
+        let styles = [(self.notation, Omit::Defaults), (self.notation, Omit::Nothing), (&plain, Omit::Nothing)];
         let (mut whole, mut narrowed, inner) = (Vec::new(), Vec::new(), OnceCell::new());
         for (notation, omit) in styles {
             let values = self.values.iter().enumerate().map(|(root, code)| notation.write(root, code, omit));

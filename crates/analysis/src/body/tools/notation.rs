@@ -41,11 +41,16 @@ pub enum WrittenPart<'a> {
     Union(Vec<usize>),
     Record {
         name: &'a str,
-        /// The name and the type of each stored member, and whether it declares a default.
-        members: Vec<(&'a str, usize, bool)>,
+        /// The name and the type of each stored member.
+        members: Vec<(&'a str, usize)>,
         /// Gives the `Code` of the default instance.
         defaults: Option<FunctionId>,
         has_from: bool,
+    },
+    Trait {
+        name: &'a str,
+        /// The name of each, with the types of its parameters and then that of its result.
+        methods: Vec<(&'a str, Vec<usize>)>,
     },
 }
 
@@ -56,7 +61,7 @@ struct Description<'a> {
     /// The file whose tests are to hold the values, and its type.
     home: (&'a File<'a>, TypeId),
     enums: FxHashMap<FileId, usize>,
-    /// Records, and types that were not written out.
+    /// Records, traits, and types that were not written out.
     known: FxHashMap<TypeId, usize>,
 }
 
@@ -117,7 +122,8 @@ impl<'a> Program<'a> {
 
 impl<'a> Checker<'_, 'a> {
     fn described(&mut self, ty: TypeId, written: Written<'a>, all: &mut Description<'a>) -> usize {
-        let is_shared = matches!(written, Written::Unknown) || matches!(self.program.types.get(ty), Type::Record(..));
+        let is_shared = matches!(written, Written::Unknown)
+            || matches!(self.program.types.get(ty), Type::Record(..) | Type::Trait(_));
         if let Some(&known) = all.known.get(&ty).filter(|_| is_shared) {
             return known;
         }
@@ -148,6 +154,10 @@ impl<'a> Checker<'_, 'a> {
             Type::Record(file, _) => self.deeper(|checker| {
                 let file = checker.program.file(file);
                 Checker::new(checker.program, file, ty).described_record(all)
+            }),
+            Type::Trait(file) => self.deeper(|checker| {
+                let file = checker.program.file(file);
+                Checker::new(checker.program, file, ty).described_trait(all)
             }),
             _ => WrittenPart::Plain,
         };
@@ -180,7 +190,7 @@ impl<'a> Checker<'_, 'a> {
         for field in self.members(self.owner).fields {
             let declaration = &self.file.member(field.member).declaration;
             let written = self.written(declaration);
-            members.push((field.name, self.described(field.ty, written, all), declaration.default.is_some()));
+            members.push((field.name, self.described(field.ty, written, all)));
         }
         let instance = self.default_instance(self.owner);
         let has_from = self.program.own_methods(self.owner, "from").is_some();
@@ -190,6 +200,22 @@ impl<'a> Checker<'_, 'a> {
             defaults: self.function_for_code(instance),
             has_from,
         }
+    }
+
+    /// The checker's own type.
+    fn described_trait(&mut self, all: &mut Description<'a>) -> WrittenPart<'a> {
+        let mut methods = Vec::new();
+        for (index, method) in (0..).zip(self.file.outline.methods) {
+            let (signature, mut parts) = (self.program.signature(self.owner, index), Vec::new());
+            for (declaration, parameter) in method.parameters.iter().zip(signature.parameters) {
+                let written = self.written(declaration);
+                parts.push(parameter.wanted.exact().map_or(PLAIN, |ty| self.described(ty, written, all)));
+            }
+            let written = method.result.map_or(Written::Unknown, Written::Type);
+            parts.push(signature.result.exact().map_or(PLAIN, |ty| self.described(ty, written, all)));
+            methods.push((method.name.text, parts));
+        }
+        WrittenPart::Trait { name: self.file.source.name, methods }
     }
 
     fn function_for_code(&mut self, value: Node<'a>) -> Option<FunctionId> {
