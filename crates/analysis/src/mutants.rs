@@ -93,11 +93,25 @@ impl<'a> Program<'a> {
         self.code_span(file, subject).map_or(0, |span| span.range().len())
     }
 
-    /// The method that holds this place.
-    pub fn method_around(&mut self, file: FileId, place: Span) -> Option<Subject> {
-        let methods = self.file(file).outline.methods;
-        let index = methods.partition_point(|method| method.span.start <= place.start).checked_sub(1)?;
-        (place.start <= methods[index].span.end).then_some(Subject::Method(index as u32))
+    /// What a line with an error may have been meant to call: the method that holds it, and those of the types in use
+    /// that it names.
+    pub fn methods_meant_at(&mut self, file: FileId, place: Span) -> Vec<(FileId, Subject)> {
+        let (File { outline, source, .. }, start) = (self.file(file), place.start as usize);
+        let after = outline.methods.partition_point(|method| method.span.start <= place.start);
+        let Some(own) = after.checked_sub(1).filter(|&own| place.start <= outline.methods[own].span.end) else {
+            return Vec::new();
+        };
+        let line_start = source.text[..start].rfind('\n').map_or(0, |end| end + 1);
+        let line = source.text[line_start..].lines().next().unwrap_or_default();
+        let mut meant = vec![(file, Subject::Method(own as u32))];
+        for id in self.used_files(file).into_iter().chain([file]) {
+            let home = self.file(id);
+            for word in line.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()) {
+                let overloads = home.overloads(self.declared(home, word).method);
+                meant.extend(overloads.map(|index| (id, Subject::Method(index))));
+            }
+        }
+        meant
     }
 
     /// Whether the function is one of several that its declaration can give.

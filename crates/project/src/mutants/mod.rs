@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Edit, Program, Subject, TestForm};
-use strict_syntax::Rule;
+use strict_syntax::{Diagnostic, Rule};
 
 use crate::cache::{Caching, Verdicts};
 use crate::files::{Files, Part};
@@ -183,15 +183,18 @@ impl Plan {
             }
             self.tried.insert((file, position), OnceLock::new());
         }
-        // A test with an error of its own is not among the tests. It was most likely meant to call its method.
+        // A test with an error of its own is not among the tests.
         for problem in checked.problems.iter().filter(|problem| problem.file == file) {
-            let rule = problem.diagnostic.rule;
-            let is_error = !rule.is_style() && rule != Rule::MethodMustHaveTest;
-            if let Some(method) = program.method_around(file, problem.diagnostic.span).filter(|_| is_error) {
-                let function = program.plain_function(file, method);
-                program.prepare(function);
-                broken.push(function);
-                self.blocked.insert((file, method));
+            let Diagnostic { rule, span, .. } = problem.diagnostic;
+            if rule.is_style() || rule == Rule::MethodMustHaveTest {
+                continue;
+            }
+            for (home, method) in program.methods_meant_at(file, span) {
+                if self.blocked.insert((home, method)) {
+                    let function = program.plain_function(home, method);
+                    program.prepare(function);
+                    broken.push(function);
+                }
             }
         }
         self.blocked.extend(program.subjects_reached(broken.into_iter()).into_iter().map(|(home, at, _)| (home, at)));

@@ -106,7 +106,7 @@ impl<'l> Tour<'l> {
 }
 
 fn fixed_number(position: usize) -> f64 {
-    let sign = if position % 2 == 0 { 1.0 } else { -1.0 };
+    let sign = if position.is_multiple_of(2) { 1.0 } else { -1.0 };
     ORDINARY.iter().chain(&EDGES).nth(position / 2).map_or(0.0, |size| sign * size)
 }
 
