@@ -154,7 +154,7 @@ describe("VS Code", () => {
     });
     await code.shows("Pyramid(2).Recounted is 5", "current-passed");
     await code.shows("Cans", "current-skipped", /^left to slow tests$/);
-    await code.testItem("Recounted", "Passed").waitFor();
+    await code.testTotal("12/12").waitFor();
   });
 
   step("times lines as native code, and marks the slow ones", async () => {

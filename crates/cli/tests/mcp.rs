@@ -545,3 +545,11 @@ fn sources_that_are_not_tested_are_named() {
         assert!(client.call(tool, json!({}))["left_out"].to_string().contains(".drafts"), "{tool}");
     }
 }
+
+#[test]
+fn a_run_without_tests_says_so() {
+    let mut client = Client::start(&[("Saver.strict", SAVER)], &[]);
+    for tool in ["test", "values", "mutants"] {
+        assert_eq!(client.call(tool, json!({ "path": "Saver.strict" }))["note"], "no tests ran");
+    }
+}

@@ -169,12 +169,12 @@ impl Tool {
         let tested = ["passed", "failed", "skipped", "errors"];
         let (counts, lists, texts): (&[&str], &[&str], &[&str]) = match self {
             Tool::Check => (&["issues", "fixable"], &["diagnostics", "left_out"], &[]),
-            Tool::Test => (&tested, &["diagnostics", "failures", "left_out"], &[]),
-            Tool::Values => (&tested, &["diagnostics", "failures", "lines"], &[]),
+            Tool::Test => (&tested, &["diagnostics", "failures", "left_out"], &["note"]),
+            Tool::Values => (&tested, &["diagnostics", "failures", "lines"], &["note"]),
             Tool::Mutants => (
                 &["passed", "failed", "skipped", "errors", "killed", "survived", "undecided", "unjudged"],
                 &["diagnostics", "failures", "left_out", "mutants"],
-                &[],
+                &["note"],
             ),
             Tool::Suggest => (&[], &["suggestions", "diagnostics"], &["reason"]),
             Tool::TryCandidates => (&[], &["passing", "failures"], &[]),

@@ -170,6 +170,7 @@ impl Call<'_> {
         let answer = (Answer::new(is_ok, self.limit()).with("passed", passed).with("failed", failures.len()))
             .with("skipped", skipped)
             .with("errors", diagnostics.len());
+        let answer = if passed + failures.len() == 0 { answer.with("note", "no tests ran") } else { answer };
         let answer = answer.listing("diagnostics", diagnostics).listing("failures", failures);
         let answer = answer.listing("left_out", entries.of_type("left_out"));
         Ok((report, entries, answer))
@@ -212,7 +213,11 @@ impl Call<'_> {
         for status in ["killed", "survived", "undecided"] {
             answer = answer.with(status, entries.count("mutant", status));
         }
-        answer = answer.with("unjudged", entries.count("mutant", "skipped"));
+        let unjudged = entries.count("mutant", "skipped");
+        answer = answer.with("unjudged", unjudged);
+        if unjudged > 0 {
+            answer = answer.with("note", "mutants that a failing test reaches are not judged; call `test` to see it");
+        }
         let mut alive = entries.of_type("mutant");
         alive.retain(|mutant| mutant["status"] != "killed" && mutant["status"] != "skipped");
         alive.sort_by_key(|mutant| mutant["status"] != "survived");

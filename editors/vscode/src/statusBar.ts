@@ -13,11 +13,12 @@ export function showTotals(results: Results, server: Server): Disposable {
     const isOff = server.state !== State.Running && server.state !== State.Starting;
     const { status } = results;
     const isBroken = status !== undefined && status.failed + status.errors > 0;
-    const icon = !status || status.running ? "sync~spin" : isBroken ? "close" : "check";
+    const hasRun = status !== undefined && status.passed + status.failed > 0;
+    const icon = !status || status.running ? "sync~spin" : isBroken ? "close" : hasRun ? "check" : "dash";
     const counts = status && [
       status.errors > 0 && counted(status.errors, "error"),
       status.failed > 0 && `${status.failed} failed`,
-      `${status.passed} passed`,
+      hasRun ? `${status.passed} passed` : "no tests ran",
       status.skipped > 0 && `${status.skipped} skipped`,
       status.leftOut && `${status.leftOut.length} left out`,
     ].filter(Boolean).join(", ");
