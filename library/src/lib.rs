@@ -24,7 +24,7 @@ pub fn notes() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 #[cfg(test)]
 mod tests {
-    use strict_runtime::{BUILT_IN_ERRORS, Effect, Primitive};
+    use strict_abi::{BUILT_IN_ERRORS, Effect, Primitive};
     use strict_syntax::ast::Body;
     use strict_syntax::{parse_block, parse_outline};
 

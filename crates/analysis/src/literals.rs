@@ -1,7 +1,7 @@
 //! Collects the literals of the code under test, near which its behaviour is most likely to change.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 
 use crate::functions::Key;
 use crate::program::Program;

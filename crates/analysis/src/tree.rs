@@ -1,6 +1,6 @@
 //! The typed tree: what a function means, with every name, overload, conversion and loop form resolved.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Span;
 
 use crate::sources::FileId;

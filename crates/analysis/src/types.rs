@@ -1,7 +1,7 @@
 //! The table of types. Equal types have equal ids.
 
 use rustc_hash::FxHashMap;
-use strict_runtime::Representation;
+use strict_abi::Representation;
 
 use crate::sources::FileId;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use strict_runtime::{Passing, Representation, ResultKind, ShapeId, limits};
+use strict_abi::{Passing, Representation, ResultKind, ShapeId, limits};
 
 use crate::instruction::{Instruction, Operand, Operation, Register, Step};
 

@@ -1,6 +1,6 @@
 //! The instructions. Registers are not in SSA form, and each keeps one representation.
 
-use strict_runtime::{Passing, Primitive, Representation, ShapeId};
+use strict_abi::{Passing, Primitive, Representation, ShapeId};
 
 use crate::function::{FunctionId, OnError, Run, Selector};
 

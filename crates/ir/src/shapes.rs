@@ -1,7 +1,7 @@
 //! How the values of each type lie in memory, and the runtime's shapes for the types that code needs.
 
+use strict_abi::{Field, RecordShape, Representation, Shape, ShapeId};
 use strict_analysis::types::{Type, TypeId, Types};
-use strict_runtime::{Field, RecordShape, Representation, Shape, ShapeId};
 
 use crate::function::Run;
 

@@ -1,8 +1,8 @@
 //! Says of each token what it is, for colours that follow the meaning.
 
+use strict_abi::BUILT_IN_ERRORS;
 use strict_analysis::index::Usage;
 use strict_analysis::sources::Origin;
-use strict_runtime::BUILT_IN_ERRORS;
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
 use strict_syntax::{Line, Lines, Span};
 

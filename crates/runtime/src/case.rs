@@ -5,28 +5,11 @@
 
 use std::any::Any;
 
+use crate::Relation;
 use crate::list::List;
 use crate::memory::object::{Kind, Word};
 use crate::runtime::{Outcome, Runtime};
 use crate::text::Text;
-
-/// How a bound narrows the next number, or the length of the next list or text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    AtLeast,
-    Above,
-    AtMost,
-    Below,
-    /// The next number, or each of the next list of numbers, is a multiple of the bound.
-    Step,
-}
-
-impl Relation {
-    pub(crate) fn from_number(number: f64) -> Relation {
-        [Relation::AtLeast, Relation::Above, Relation::AtMost, Relation::Below, Relation::Step]
-            [(number as usize).min(4)]
-    }
-}
 
 /// The case cannot go on: it has grown too large, or a constraint cannot be met.
 #[derive(Clone, Copy, Debug)]

@@ -8,45 +8,6 @@ use crate::number::text::NumberText;
 use crate::runtime::{Failed, Outcome, Runtime, Status};
 use crate::text::Text;
 
-/// Every error that the language, the runtime or the base library raises. Code names them without declaring them.
-pub const BUILT_IN_ERRORS: &[&str] = &[
-    "AccessDenied",
-    "AlreadyExists",
-    "AssertionFailed",
-    "ConstraintNotMet",
-    "DecimalOverflow",
-    "DirectoryNotEmpty",
-    "DirectoryNotFound",
-    "DuplicateKey",
-    "EndOfInput",
-    "FileNotFound",
-    "IndexOutOfRange",
-    "InexactNumber",
-    "InputOutputFailed",
-    "InvalidByte",
-    "InvalidCharacter",
-    "InvalidCommandLine",
-    "InvalidEncoding",
-    "InvalidJson",
-    "InvalidNumber",
-    "InvalidTime",
-    "KeyNotFound",
-    "MemberNotSet",
-    "ModuloByZero",
-    "MutatingCallNeedsMutableVariable",
-    "NoCaseMatched",
-    "NotAFile",
-    "ProcessTimedOut",
-    "StackOverflow",
-    "SubstringOutOfRange",
-    "ToolNotFound",
-    "VariableNotFound",
-    "WrongType",
-    "canOnlyConvertSingleDigit",
-    "listsHaveDifferentDimensions",
-    "notANumber",
-];
-
 pub(crate) const NAME: usize = 0;
 const VALUE: usize = 1;
 /// A list of sites, innermost first.

@@ -17,7 +17,6 @@ mod exchange;
 mod interrupt;
 #[cfg(launcher)]
 mod launcher;
-pub mod limits;
 mod list;
 mod memory;
 pub mod native;
@@ -30,9 +29,9 @@ mod runtime;
 mod shape;
 mod text;
 
-pub use case::{Chooser, Refused, Relation};
+pub use case::{Chooser, Refused};
 pub use constants::{Constants, Wanted};
-pub use error::{BUILT_IN_ERRORS, ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
+pub use error::{ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
 pub use exchange::delivery::{Delivering, Mark};
 pub use exchange::given::{Content, Elements, Entries, Given, Members};
 pub use exchange::{Answerer, Exchange, NoAnswer, Question};
@@ -46,16 +45,21 @@ pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_
 pub use memory::pages::shed_idle_pages;
 pub use memory::statics::Statics;
 pub use memory::words::{box_payload, box_shape, elements, empty_list, fields, is_unique, length, read_text, retain};
-pub use number::text::{NumberText, loses_digits, parse_number};
 pub use outside::files::draft::Draft;
 pub use outside::files::replace::replace_file;
 pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 pub use outside::system_host::SystemHost;
 pub use outside::{payload, process};
-pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, PrimitiveFunction, ShapeArgument, Signature};
-pub use recorder::{FIRST_VALUES, Recorder, SeriesId, Tally};
-pub use run::{Argument, ResultKind, RunOutcome, Value};
+#[cfg(not(target_family = "wasm"))]
+pub use primitive::compute;
+pub use primitive::{PrimitiveFunction, implementation};
+pub use recorder::{FIRST_VALUES, Recorder, Tally};
+pub use run::{Argument, RunOutcome, Value};
 pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, Status, Stop};
 pub use shape::datum::Datum;
 pub use shape::observe::{Difference, Side};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
+pub use strict_abi::{
+    BUILT_IN_ERRORS, Effect, NumberText, Parameter, Passing, Pattern, Primitive, Relation, ResultKind, SeriesId,
+    ShapeArgument, Signature, limits, loses_digits, parse_number,
+};

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::SeriesId;
 use crate::error::Site;
 use crate::memory::object::Word;
 use crate::runtime::Runtime;
@@ -12,19 +13,6 @@ use crate::shape::{Representation, ShapeId};
 pub const FIRST_VALUES: usize = 10;
 /// In bytes. A longer value is summarised.
 const LONGEST_VALUE: usize = 60;
-
-/// One of the things that a line records on each hit. Its operands or elements follow the named ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SeriesId(pub u32);
-
-impl SeriesId {
-    pub const RESULT: SeriesId = SeriesId(0);
-    pub const ROUNDS: SeriesId = SeriesId(1);
-
-    pub fn operand(position: usize) -> SeriesId {
-        SeriesId(2 + position as u32)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Series {

@@ -6,7 +6,7 @@ use crate::memory::words::read_text;
 use crate::outside::host::Failure;
 use crate::runtime::{Runtime, Status, Stop};
 use crate::shape::datum::Datum;
-use crate::shape::{Representation, ShapeId};
+use crate::{ResultKind, ShapeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Argument<'a> {
@@ -15,31 +15,6 @@ pub enum Argument<'a> {
     Texts(&'a [String]),
     Kept(&'a crate::Kept),
     Datum(&'a Datum, ShapeId),
-}
-
-/// As much of a result's type as a host needs to read it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ResultKind {
-    Number,
-    Boolean,
-    Text,
-    #[default]
-    OtherPlain,
-    OtherCounted,
-}
-
-impl ResultKind {
-    pub fn is_counted(self) -> bool {
-        matches!(self, ResultKind::Text | ResultKind::OtherCounted)
-    }
-
-    pub fn representation(self) -> Representation {
-        match self {
-            ResultKind::Number => Representation::Number,
-            ResultKind::Boolean | ResultKind::OtherPlain => Representation::Plain,
-            ResultKind::Text | ResultKind::OtherCounted => Representation::Counted,
-        }
-    }
 }
 
 /// A function's result, as far as a host can read it.

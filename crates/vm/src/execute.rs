@@ -432,12 +432,21 @@ impl Vm {
                         frame.set(to, attempt!(runtime.list_append(frame.get(list), frame.get(element))));
                     }
                     Code::Primitive { primitive, to, first, second } => {
-                        finish_primitive!(to, primitive.function()(runtime, frame.get(first), frame.get(second), 0, 0));
+                        finish_primitive!(
+                            to,
+                            strict_runtime::implementation(primitive)(
+                                runtime,
+                                frame.get(first),
+                                frame.get(second),
+                                0,
+                                0
+                            )
+                        );
                     }
                     Code::WidePrimitive { primitive, shape_at, to, first, second } => {
                         let [third, fourth, shape] = operands!();
                         let word = |position, slot| if position == shape_at { shape.into() } else { frame.get(slot) };
-                        let function = primitive.function();
+                        let function = strict_runtime::implementation(primitive);
                         finish_primitive!(
                             to,
                             function(runtime, word(0, first), word(1, second), word(2, third), word(3, fourth))

@@ -1,6 +1,6 @@
 //! The functions that declarations give rise to: methods, constants and defaults.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{Body, MemberKind, Method};
 use strict_syntax::{Rule, limits};
 

@@ -1,6 +1,6 @@
 //! Builders for tree nodes.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 
 use crate::body::{Checker, Steps};
 use crate::tree::{Callee, FunctionId, Kind, LocalId, Node};

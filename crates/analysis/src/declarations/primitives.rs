@@ -1,6 +1,6 @@
 //! Ties a method that ends in `primitive Name` to the runtime's table, and checks that the two agree.
 
-use strict_runtime::{Pattern, Primitive, ShapeArgument};
+use strict_abi::{Pattern, Primitive, ShapeArgument};
 use strict_syntax::Rule;
 use strict_syntax::ast::Body;
 

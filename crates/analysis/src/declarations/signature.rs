@@ -1,6 +1,6 @@
 //! The types of a method's parameters and result.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{self, Body, Declaration, TypeKind};
 use strict_syntax::{Rule, limits};
 

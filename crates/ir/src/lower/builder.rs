@@ -1,6 +1,6 @@
 //! Collects a function's instructions, and hands out its labels and temporaries.
 
-use strict_runtime::Representation;
+use strict_abi::Representation;
 
 use crate::function::{Function, Run};
 use crate::instruction::{Instruction, Label, Operand, Operation, Register, Step};

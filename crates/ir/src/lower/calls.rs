@@ -1,8 +1,8 @@
 //! Calls of functions: plain, updating, and of the function itself in tail position.
 
+use strict_abi::Representation;
 use strict_analysis::tree::{self, Kind, Node};
 use strict_analysis::types::TypeId;
-use strict_runtime::Representation;
 
 use super::builder::Place;
 use super::{Destination, Lowerer, NOTHING, inspect};

@@ -1,8 +1,8 @@
 //! Conditions, which become branches without ever being a Boolean in a register.
 
+use strict_abi::Primitive;
 use strict_analysis::tree::{Kind, Node};
 use strict_analysis::types::TypeId;
-use strict_runtime::Primitive;
 
 use super::{Destination, Lowerer};
 use crate::instruction::{Label, Operand, Operation, Test};

@@ -1,8 +1,8 @@
 //! Blocks, conditionals, loops and the catching of errors.
 
+use strict_abi::{Primitive, Representation};
 use strict_analysis::tree::{Count, Kind, LocalId, Node};
 use strict_analysis::types::TypeId;
-use strict_runtime::{Primitive, Representation};
 
 use super::{Destination, Lowerer, NOTHING, register};
 use crate::instruction::{Operand, Operation, Test};

@@ -1,7 +1,7 @@
 //! Questions about a tree, each answered in bounded time: when in doubt, with the answer that is always safe.
 
+use strict_abi::Primitive;
 use strict_analysis::tree::{Kind, LocalId, Node};
-use strict_runtime::Primitive;
 
 /// How many nodes one question may look at.
 const EFFORT: u32 = 64;

@@ -11,9 +11,9 @@ mod probes;
 mod unions;
 mod values;
 
+use strict_abi::{Representation, ResultKind, Shape, ShapeId};
 use strict_analysis::tree::{self, Kind, LocalId, Node};
 use strict_analysis::types::{TypeId, Types};
-use strict_runtime::{Representation, ResultKind, Shape, ShapeId};
 
 use crate::function::{Function, FunctionId, FunctionKind, OnError, Provision, Selector, TraceName};
 use crate::instruction::{Label, Operand, Operation, Register};

@@ -2,9 +2,9 @@
 
 use std::slice;
 
+use strict_abi::Representation;
 use strict_analysis::tree::{Kind, LocalId, Node};
 use strict_analysis::types::{Type, TypeId};
-use strict_runtime::Representation;
 
 use super::builder::Place;
 use super::inspect::{self, Indexing};

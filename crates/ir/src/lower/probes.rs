@@ -5,9 +5,9 @@
 use std::collections::HashMap;
 use std::ptr;
 
+use strict_abi::{Primitive, Representation, SeriesId};
 use strict_analysis::tree::{Kind, LocalId, Node};
 use strict_analysis::types::TypeId;
-use strict_runtime::{Primitive, Representation, SeriesId};
 
 use super::{Destination, Lowerer, NOTHING, register};
 use crate::instruction::{Label, Operand, Operation};

@@ -1,8 +1,8 @@
 //! Values whose type is known only at run time. They are `NONE`, a box, or for `T or None` perhaps the `T` itself.
 
+use strict_abi::{NONE, Representation};
 use strict_analysis::tree::Node;
 use strict_analysis::types::TypeId;
-use strict_runtime::{NONE, Representation};
 
 use super::{Destination, Lowerer};
 use crate::instruction::{Operand, Operation, Step};

@@ -1,8 +1,8 @@
 //! Making values: lists, records, changed copies, and the results of primitives.
 
+use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeArgument, UNSET_OBJECT, UNSET_PLAIN};
 use strict_analysis::tree::{Kind, Node};
 use strict_analysis::types::{Type, TypeId};
-use strict_runtime::{Passing, Pattern, Primitive, Representation, ShapeArgument, UNSET_OBJECT, UNSET_PLAIN};
 
 use super::builder::Place;
 use super::conditions::comparison;

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use strict_runtime::{NONE, Passing, Representation};
+use strict_abi::{NONE, Passing, Representation};
 
 use super::cleanup::{Cleanup, on_register};
 use super::liveness::Liveness;

@@ -11,7 +11,7 @@ mod liveness;
 mod probes;
 mod sets;
 
-use strict_runtime::Representation;
+use strict_abi::Representation;
 
 use crate::function::Function;
 

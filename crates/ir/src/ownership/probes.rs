@@ -1,6 +1,6 @@
 //! Keeps the probes of line values from causing a copy. Where one would, it is blinded and records nothing.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 
 use crate::function::Function;
 use crate::instruction::{Operand, Operation, Register};

@@ -7,9 +7,9 @@ mod verify;
 
 use std::fmt;
 
+use strict_abi::BUILT_IN_ERRORS;
 use strict_analysis::index::{Target, TargetKind, is_operation};
 use strict_analysis::sources::{FileId, Origin, Sources};
-use strict_runtime::BUILT_IN_ERRORS;
 use strict_syntax::{LineIndex, Span};
 
 use crate::names::Inquiry;

@@ -1,8 +1,8 @@
 //! Errors are named after their declarations and match by name, so a rename can reach them where no name refers.
 
+use strict_abi::BUILT_IN_ERRORS;
 use strict_analysis::index::{Target, TargetKind};
 use strict_analysis::sources::Sources;
-use strict_runtime::BUILT_IN_ERRORS;
 use strict_syntax::Span;
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
 

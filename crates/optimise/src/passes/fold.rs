@@ -137,7 +137,8 @@ impl Folder<'_> {
         use Primitive::*;
         let words: Option<Vec<_>> = self.graph[value].inputs.iter().map(|&input| self.graph.word_of(input)).collect();
         if let Some(words) = words {
-            return primitive.compute(&words).map(|word| self.graph.word(word, self.graph[value].representation));
+            return strict_runtime::compute(primitive, &words)
+                .map(|word| self.graph.word(word, self.graph[value].representation));
         }
         let is = |input: Value, number: f64| self.graph.word_of(input) == Some(number.to_bits());
         let is_whole =

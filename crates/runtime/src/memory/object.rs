@@ -7,18 +7,11 @@
 //! | Error, dictionary | private fields, laid out as a record's |
 //! | List, text | `u32` length, `u32` capacity, then the elements |
 
+pub use strict_abi::{NONE, UNSET_OBJECT, UNSET_PLAIN, Word};
+
 use crate::memory::bytes;
 use crate::shape::Representation;
 
-/// Any value. Its static type says how to read it.
-pub type Word = u64;
-
-/// `None` in a counted word.
-pub const NONE: Word = 0;
-/// A counted member that a default instance has no value for.
-pub const UNSET_OBJECT: Word = 1;
-/// The same for a Number or plain member: a signalling NaN, which no arithmetic produces.
-pub const UNSET_PLAIN: Word = 0x7FF4_0000_5E70_0000;
 /// How many fields a record can have.
 pub const MOST_FIELDS: usize = (1 << FIELD_BITS) - 1;
 

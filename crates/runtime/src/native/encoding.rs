@@ -1,9 +1,9 @@
 //! An image as bytes, which are the same for the same image on every computer.
 
 use super::image::{Entry, Image, Isolation};
+use crate::ResultKind;
 use crate::error::FunctionName;
 use crate::memory::statics::Statics;
-use crate::run::ResultKind;
 use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
 
 impl Image {

@@ -1,8 +1,8 @@
 //! A compiled program as plain data.
 
+use crate::ResultKind;
 use crate::error::FunctionName;
 use crate::memory::statics::Statics;
-use crate::run::ResultKind;
 use crate::shape::{Representation, Shape, ShapeId};
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -8,9 +8,9 @@ use crate::error::Site;
 use crate::memory::object::{NONE, Object, UNSET_OBJECT, Word};
 use crate::memory::words::read_text;
 use crate::number;
-use crate::primitive::{Primitive, ShapeArgument};
 use crate::runtime::{Failed, Outcome, Stop};
 use crate::shape::{Representation, ShapeId};
+use crate::{Primitive, ShapeArgument};
 
 /// In place of a function, this has `Trace` give back any word as it is.
 pub const NO_FUNCTION: Word = Word::MAX;
@@ -49,7 +49,7 @@ impl Routine {
     pub(super) fn addresses() -> [usize; Routine::COUNT] {
         std::array::from_fn(|position| match position.checked_sub(Service::ALL.len()) {
             None => Service::ALL[position].address(),
-            Some(primitive) => Primitive::ALL[primitive].function() as usize,
+            Some(primitive) => crate::implementation(Primitive::ALL[primitive]) as usize,
         })
     }
 }

@@ -4,21 +4,13 @@ pub(crate) mod text;
 
 use std::num::{NonZeroU32, NonZeroU64};
 
+pub use strict_abi::number::truncate;
+
 use crate::number::text::NumberText;
 use crate::runtime::{Outcome, Runtime};
 use crate::text::Text;
 
 const TWO_TO_THE_51: f64 = (1u64 << 51) as f64;
-
-/// The whole part of a number, or `i64::MIN` for NaN and for what does not fit. Much quicker than `as`, which clamps.
-#[inline]
-pub fn truncate(number: f64) -> i64 {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every processor of this kind has SSE2.
-    return unsafe { std::arch::x86_64::_mm_cvttsd_si64(std::arch::x86_64::_mm_set_sd(number)) };
-    #[cfg(not(target_arch = "x86_64"))]
-    if number.abs() < -(i64::MIN as f64) { number as i64 } else { i64::MIN }
-}
 
 /// A number as an integer, if it is one and has no minus sign.
 #[inline]

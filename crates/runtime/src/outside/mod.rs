@@ -14,8 +14,8 @@ pub(crate) mod world;
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use crate::Primitive;
 use crate::outside::host::{Failure, Host, HostResult};
-use crate::primitive::Primitive;
 use crate::runtime::{Failed, Outcome, Runtime, Stop};
 use crate::text::Text;
 

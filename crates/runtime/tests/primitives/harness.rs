@@ -217,7 +217,9 @@ impl Harness {
             ShapeArgument::OfResult => words.push(result.0.into()),
         }
         words.resize(4, 0);
-        let word = unsafe { primitive.function()(&mut self.runtime, words[0], words[1], words[2], words[3]) };
+        let word = unsafe {
+            strict_runtime::implementation(primitive)(&mut self.runtime, words[0], words[1], words[2], words[3])
+        };
         match self.runtime.status {
             Status::Running => Ok(self.own(word, result)),
             Status::Raised => {

@@ -3,7 +3,7 @@
 pub mod arguments;
 pub mod dispatch;
 
-use strict_runtime::{Pattern, Primitive};
+use strict_abi::{Pattern, Primitive};
 use strict_syntax::ast::{Argument, Body, Expression, ExpressionKind, Name};
 use strict_syntax::{Rule, limits};
 

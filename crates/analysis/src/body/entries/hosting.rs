@@ -1,6 +1,6 @@
 //! The code on Strict's side of a call to or from a Rust host. `strict_runtime::Exchange` carries the values.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Span;
 use strict_syntax::ast::{MemberKind, TypeKind};
 

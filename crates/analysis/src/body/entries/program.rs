@@ -1,6 +1,6 @@
 //! Where running starts: a program's `Run`, and the expression of `strict eval`.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::Operator;
 use strict_syntax::{Rule, parse_expression};
 

@@ -3,7 +3,7 @@
 //! The values travel as a list of boxes. Each is wrapped in a list of one, which a box can hold whatever its type.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, LocalKind, Name, Statement, StatementKind};
 use strict_syntax::{Rule, Span, parse_statements};
 

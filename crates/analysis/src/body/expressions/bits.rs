@@ -1,6 +1,6 @@
 //! `and`, `or` and `xor` on Numbers, whose result is exact or an error.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::Operator;
 
 use crate::body::{Checker, Steps};

@@ -1,6 +1,6 @@
 //! `is` and `is in`: with errors, with types, and with values.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 

@@ -1,7 +1,7 @@
 //! The decimals that a test writes as expected values. Their digits must be right, whatever else it forgives.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind};
 
 use crate::body::Checker;

@@ -1,6 +1,6 @@
 //! `value is Error`, and comparisons with named errors.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind};
 

@@ -1,6 +1,6 @@
 //! Errors: making, raising, catching and matching them.
 
-use strict_runtime::{BUILT_IN_ERRORS, Primitive};
+use strict_abi::{BUILT_IN_ERRORS, Primitive};
 use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Operator};
 

@@ -1,6 +1,6 @@
 //! `value(index)`: elements of lists, texts, tuples and dictionaries, and a type's own `get`.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Name};
 

@@ -14,7 +14,7 @@ pub mod paths;
 mod positions;
 mod type_names;
 
-use strict_runtime::{Primitive, loses_digits};
+use strict_abi::{Primitive, loses_digits};
 use strict_syntax::ast::{Expression, ExpressionKind};
 use strict_syntax::{Rule, limits};
 

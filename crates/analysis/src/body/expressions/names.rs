@@ -1,6 +1,6 @@
 //! What an unqualified name means, with and without arguments.
 
-use strict_runtime::BUILT_IN_ERRORS;
+use strict_abi::BUILT_IN_ERRORS;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name, Operator};
 

@@ -1,7 +1,7 @@
 //! Arithmetic, ordering and logic. `is` and `is in` are in `comparison`.
 
 use smallvec::SmallVec;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 

@@ -1,7 +1,7 @@
 //! A search gives -1 when it finds nothing, and as a position that would mean the last element. So where the result
 //! of a search is used as a position, it is checked.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{Body, Expression, ExpressionKind, StatementKind};
 
 use crate::body::calls::Chosen;

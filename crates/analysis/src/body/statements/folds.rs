@@ -1,6 +1,6 @@
 //! The value of a loop that ends a method, which its result type decides.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 

@@ -1,7 +1,7 @@
 //! Every form of `for`.
 
 use smallvec::SmallVec;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Loop, LoopHeader, Name};
 

@@ -1,6 +1,6 @@
 //! What can be changed, and changing it: assignments and calls that update a variable.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Name};
 

@@ -1,6 +1,6 @@
 //! Tables and properties: tests whose body runs once for each row or case.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{self, Declaration, Loop, LoopHeader, Name, Statement};
 

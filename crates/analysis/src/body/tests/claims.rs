@@ -1,7 +1,7 @@
 //! The Boolean lines in a table, a property or a test in steps, each of which must hold.
 
 use rustc_hash::FxHashMap;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Operator, Statement, StatementKind};
 

@@ -1,7 +1,7 @@
 //! Writes the code that draws a value of any type from a case's choices.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{self, Declaration, TypeKind};
 use xxhash_rust::xxh3::xxh3_64;

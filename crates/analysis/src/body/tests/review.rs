@@ -4,7 +4,7 @@
 //! they call, so the review is a function of its own, without code. The method uses it, and is blocked by its problems.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::{Effect, Primitive};
+use strict_abi::{Effect, Primitive};
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Operator, Statement, StatementKind};
 use strict_syntax::{Rule, Span};
 

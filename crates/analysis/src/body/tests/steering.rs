@@ -1,6 +1,6 @@
 //! Draws a value that meets its constraint: what can be read as a bound steers the draw, and all of it filters.
 
-use strict_runtime::{Primitive, Relation};
+use strict_abi::{Primitive, Relation};
 use strict_syntax::ast::{Constraint, Declaration, Expression, ExpressionKind, Operator};
 
 use crate::body::expressions::names::Meaning;

@@ -243,7 +243,7 @@ impl<'a> Checker<'_, 'a> {
                 self.locals[list.0 as usize] = ty;
             }
             let list = Some(self.local(list)).filter(|list| list.ty == ty)?;
-            Some(self.assign(list, self.primitive(strict_runtime::Primitive::ListAppend, &[list, example], ty)))
+            Some(self.assign(list, self.primitive(strict_abi::Primitive::ListAppend, &[list, example], ty)))
         };
         claims.into_iter().chain([claim]).rev().filter_map(append).collect()
     }

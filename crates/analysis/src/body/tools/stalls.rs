@@ -5,7 +5,7 @@
 //! verdict that running on would give. A loop that touches the outside, or changes more than numbers, just runs.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::{Effect, Primitive};
+use strict_abi::{Effect, Primitive};
 
 use crate::body::{Checker, Steps};
 use crate::program::Program;

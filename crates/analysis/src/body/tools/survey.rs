@@ -1,7 +1,7 @@
 //! Lists the names that could stand where an editor's cursor is, by asking the ordinary lookup about each.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::BUILT_IN_ERRORS;
+use strict_abi::BUILT_IN_ERRORS;
 use strict_syntax::ast::{Argument, Body, Expression, ExpressionKind, Name};
 use strict_syntax::{Span, parse_block};
 

@@ -1,7 +1,7 @@
 //! `with ...` on members, parameters and results: rounding first, then checking.
 
+use strict_abi::Primitive;
 use strict_format::spaced_expression;
-use strict_runtime::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{Constraint, Rounding};
 

@@ -1,7 +1,7 @@
 //! Builds values from a type's name: default instances, constructors, copies and collections.
 
 use smallvec::SmallVec;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 use strict_syntax::ast::{self, TypeKind};
 

@@ -1,6 +1,6 @@
 //! Implicit conversions, and the explicit `to`.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::ast::{self, Expression};
 use strict_syntax::{Rule, parse_expression};
 

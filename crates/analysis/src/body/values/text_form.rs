@@ -1,7 +1,7 @@
 //! `to Text` and `Code`, which every value has.
 
 use rustc_hash::FxHashSet;
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 use strict_syntax::Rule;
 
 use crate::body::Checker;

@@ -1,6 +1,6 @@
 //! Values whose type is known only at run time: unions, trait values and what errors carry.
 
-use strict_runtime::Primitive;
+use strict_abi::Primitive;
 
 use crate::body::calls::Call;
 use crate::body::values::conversion::Fit;

@@ -1,18 +1,10 @@
-//! Primitives: the operations that are implemented once, here, and that every back end calls the same way.
+//! Primitives: the operations that the runtime implements once, and that every back end calls the same way.
 
-#[macro_use]
+pub(crate) mod codes;
 mod declare;
 mod table;
 
-pub use table::Primitive;
-
-use crate::memory::object::Word;
-use crate::outside::system_host::SystemHost;
-use crate::runtime::Runtime;
-
-/// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
-/// means nothing unless the status is still `Running`, which the caller checks after every call.
-pub type PrimitiveFunction = unsafe extern "C" fn(&mut Runtime, Word, Word, Word, Word) -> Word;
+pub use declare::Primitive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -92,15 +84,5 @@ impl Primitive {
         use Primitive::{ProcessInput, ProcessInputKey, ProcessInputLine, ProcessWait};
         self.signature().effect == Effect::Slow
             && !matches!(self, ProcessInput | ProcessInputLine | ProcessInputKey | ProcessWait)
-    }
-
-    /// The result of an arithmetic primitive, unless it is `%` by 0.
-    pub fn compute(self, arguments: &[Word]) -> Option<Word> {
-        assert!(self.is_arithmetic(), "{} is not arithmetic", self.name());
-        let [a, b, c, d] = std::array::from_fn(|position| arguments.get(position).copied().unwrap_or_default());
-        let mut runtime = Runtime::new(Box::new(SystemHost::new()));
-        // SAFETY: any word is a Number, and a Boolean is read by comparing it with 0.
-        let result = unsafe { self.function()(&mut runtime, a, b, c, d) };
-        runtime.is_running().then_some(result)
     }
 }

@@ -1,27 +1,17 @@
 //! Every primitive: its name, its signature and what it does.
+//!
+//! A line reads `Name(parameter: Type, ...; shape: OfFirst) -> Type Conduct = expression;`.
+//!
+//! - A parameter is borrowed, unless its type is `Consumed<Type>`.
+//! - `shape` is an optional hidden argument: see `ShapeArgument`.
+//! - The conduct is `Fails`, `Reads` (the outside) or `Slow`. Without one, a primitive is pure and raises nothing.
+//! - The expression is Rust, and may use `?` and `runtime`.
 
-use std::cmp::Ordering;
-
-use super::declare::types::*;
-use super::declare::{Conduct, Crossing};
-use super::{Parameter, PrimitiveFunction, ShapeArgument, Signature};
-use crate::case::Relation;
-use crate::list::{amount, found, start_at};
-use crate::memory::object::{Word, share};
-use crate::number::text::NumberText;
-use crate::number::{self, Rounding};
-use crate::outside::host::{Change, EntryKind, Input};
-use crate::outside::world::{duration, operating_system};
-use crate::recorder::SeriesId;
-use crate::runtime::{Outcome, Runtime};
-use crate::shape::ShapeId;
-use crate::shape::compare::Equality;
-use crate::shape::observe::Side;
-use crate::shape::print::Form;
-use crate::text::forms::{Case, Ends, character_in_case};
-use crate::text::{self, character_of, code_of};
-
-primitives! {
+/// Passes the table to a macro. This crate makes `Primitive` and the signatures from it, and drops the expressions.
+/// The runtime compiles those in its `primitive.rs`, where their names are imported.
+#[rustfmt::skip]
+#[macro_export]
+macro_rules! primitive_table { ($expand:ident) => { $expand! {
     runtime;
 
     NumberAdd(left: Number, right: Number) -> Number = left + right;
@@ -69,7 +59,7 @@ primitives! {
     NumberArcTangent(ratio: Number) -> Number = ratio.atan().to_degrees();
     /// The fraction at a position of a seed's sequence.
     NumberPseudoRandom(seed: Number, position: Number) -> Number
-        = number::random_fraction(crate::shape::hash::key_bits(seed), position as u64);
+        = number::random_fraction(key_bits(seed), position as u64);
     NumberRandom(limit: Number) -> Number Reads = runtime.random_below(limit);
 
     BooleanNot(truth: Boolean) -> Boolean = !truth;
@@ -114,7 +104,8 @@ primitives! {
     TextTake(text: Consumed<Text>, count: Number) -> Text = runtime.truncate_text(text, amount(count))?;
     TextSkip(text: Text, count: Number) -> Text
         = runtime.substring(text, amount(count).min(text.length())..text.length())?;
-    TextWithCharacter(text: Consumed<Text>, index: Number, code: Character) -> Text Fails = runtime.replace_character(text, index, code)?;
+    TextWithCharacter(text: Consumed<Text>, index: Number, code: Character) -> Text Fails
+        = runtime.replace_character(text, index, code)?;
     TextRemoveLast(text: Consumed<Text>) -> Text Fails = runtime.remove_last_character(text)?;
     TextReverse(text: Text) -> Text = runtime.reverse_text(text)?;
     TextRepeated(text: Text, times: Number) -> Text = runtime.repeat_text(text, amount(times))?;
@@ -300,4 +291,4 @@ primitives! {
         = runtime.ask_host(|_| Ok(operating_system())).and_then(|name| runtime.text_of(name))?;
     ProcessFilesRead() -> Texts Reads = runtime.list_files_read()?;
     TimeNow() -> Number Reads = runtime.ask_host(|host| host.now())?;
-}
+} } }

@@ -1,0 +1,63 @@
+//! A shape says how to read a word, for comparing, hashing and printing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Representation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ShapeId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// `None`, and the result of a method that returns nothing.
+    Nothing,
+    Number,
+    Boolean,
+    /// A code point, held as a Number.
+    Character,
+    Text,
+    Error,
+    /// `name` is the type as source text, which is the `Code` of an empty one: `List(Number)`.
+    List {
+        name: String,
+        element: ShapeId,
+    },
+    Dictionary {
+        name: String,
+        key: ShapeId,
+        mapped: ShapeId,
+    },
+    /// A declared type or a tuple.
+    Record(RecordShape),
+    /// `NONE`, or a counted value of the given shape itself.
+    Optional(ShapeId),
+    /// A union, trait value or error value: `NONE`, or a box that holds a value and its `ShapeId`.
+    Boxed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordShape {
+    /// Empty for a tuple.
+    pub name: String,
+    /// In declaration order.
+    pub fields: Vec<Field>,
+    /// The value is its one field's value, with no object around it. A record without fields is the word 0.
+    pub transparent: bool,
+    /// The type has its own `to Text`.
+    pub own_text: bool,
+    /// `to Text` gives that of the only field, without brackets.
+    pub shows_field_alone: bool,
+    /// `Code` puts each field's name before it.
+    pub names_fields: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    pub shape: ShapeId,
+    pub representation: Representation,
+    /// The position in the object, where counted fields come first.
+    pub slot: u32,
+    /// A stepped number, which test lines compare exactly.
+    pub exact: bool,
+}
