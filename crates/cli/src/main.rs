@@ -7,8 +7,9 @@ mod output;
 use std::process::ExitCode;
 
 use clap::Parser;
+use strict_executable::payload;
 use strict_project::BackEnd;
-use strict_runtime::{payload, process};
+use strict_runtime::process;
 
 use arguments::{Arguments, Command};
 use commands::{build, doc, mcp, repl, run, setup, style, suggest, test, watch};

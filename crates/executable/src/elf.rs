@@ -1,11 +1,11 @@
 //! Joins a payload to an ELF executable as a segment, which the system maps, and as a section, which `strip` keeps.
 //!
-//! The table of segments cannot grow, so the new one takes the entry of a note that the runtime has for this purpose.
+//! The table of segments cannot grow, so the new one takes the entry of a note that the launcher has for this purpose.
 
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{LittleEndian, U32, U64, pod};
-use strict_runtime::payload::{LOCATOR_SECTION, NOTE_NAME};
+use strict_launcher::payload::{LOCATOR_SECTION, NOTE_NAME};
 use xxhash_rust::xxh3::Xxh3;
 
 type Header = FileHeader64<LittleEndian>;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::{env, fmt, fs, io};
 
 use strict_runtime::native::{self, Image};
-use strict_runtime::payload;
 
 pub use output::write;
+pub use strict_launcher::payload;
 
 static LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
 

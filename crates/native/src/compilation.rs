@@ -30,8 +30,6 @@ impl Compilation {
     ) -> Result<Compilation, Unsupported> {
         let target = Target::new(processor)?;
         let module = strict_optimise::prepare(source, entries, mode);
-        // So the peak of memory is that of the front end or of Cranelift, and not of both.
-        strict_runtime::shed_idle_pages();
         let isolation = match mode {
             Mode::Optimised | Mode::Threaded(_) => Isolation::None,
             Mode::CountingSteps | Mode::TellingLines => Isolation::EachRun,

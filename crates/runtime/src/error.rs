@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::list::List;
 use crate::memory::object::{Header, Kind, NONE, Object, Word};
 use crate::number::text::NumberText;
@@ -26,7 +28,7 @@ pub struct Site {
 }
 
 /// How a trace names a function.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionName {
     pub type_name: String,
     pub method: String,

@@ -1,5 +1,8 @@
 //! Values, memory and primitives: everything that a running Strict program needs, on any back end.
 //!
+//! WebAssembly has no operating system and cannot load machine code, so `system` and `native` are left out there. The
+//! rest reaches the outside only through the `Host` that it is given.
+//!
 //! # Safety
 //!
 //! Every `unsafe` function here, primitives included, has the same contract. Each word is a value of the type that
@@ -8,6 +11,8 @@
 
 // The contract above is stated once for all of them.
 #![allow(clippy::missing_safety_doc)]
+// Some of the heap serves only native code.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod case;
 mod constants;
@@ -15,10 +20,9 @@ mod dictionary;
 mod error;
 mod exchange;
 mod interrupt;
-#[cfg(launcher)]
-mod launcher;
 mod list;
 mod memory;
+#[cfg(not(target_family = "wasm"))]
 pub mod native;
 pub mod number;
 mod outside;
@@ -27,6 +31,8 @@ mod recorder;
 mod run;
 mod runtime;
 mod shape;
+#[cfg(not(target_family = "wasm"))]
+mod system;
 mod text;
 
 pub use case::{Chooser, Refused};
@@ -36,20 +42,13 @@ pub use exchange::delivery::{Delivering, Mark};
 pub use exchange::given::{Content, Elements, Entries, Given, Members};
 pub use exchange::{Answerer, Exchange, NoAnswer, Question};
 pub use interrupt::until_interrupted;
-#[cfg(launcher)]
-use launcher::main;
 pub use list::position;
 pub use memory::heap::LARGEST_SMALL;
 pub use memory::kept::Kept;
 pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
-pub use memory::pages::shed_idle_pages;
 pub use memory::statics::Statics;
 pub use memory::words::{box_payload, box_shape, elements, empty_list, fields, is_unique, length, read_text, retain};
-pub use outside::files::draft::Draft;
-pub use outside::files::replace::replace_file;
 pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
-pub use outside::system_host::SystemHost;
-pub use outside::{payload, process};
 #[cfg(not(target_family = "wasm"))]
 pub use primitive::compute;
 pub use primitive::{PrimitiveFunction, implementation};
@@ -63,3 +62,5 @@ pub use strict_abi::{
     BUILT_IN_ERRORS, Effect, NumberText, Parameter, Passing, Pattern, Primitive, Relation, ResultKind, SeriesId,
     ShapeArgument, Signature, limits, loses_digits, parse_number,
 };
+#[cfg(not(target_family = "wasm"))]
+pub use system::{Draft, SystemHost, process, replace_file};

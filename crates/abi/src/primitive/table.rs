@@ -9,7 +9,6 @@
 
 /// Passes the table to a macro. This crate makes `Primitive` and the signatures from it, and drops the expressions.
 /// The runtime compiles those in its `primitive.rs`, where their names are imported.
-#[rustfmt::skip]
 #[macro_export]
 macro_rules! primitive_table { ($expand:ident) => { $expand! {
     runtime;

@@ -52,10 +52,7 @@ pub fn run(file_and_arguments: &[OsString], testing: &Testing, back_end: Option<
     let line = ProgressLine::start();
     let file = Path::new(&file_and_arguments[0]);
     let options = Options { back_end, threads: Threads::from_environment()?, ..options(testing, line.progress()) };
-    let execution = strict_project::run(file, &arguments, &options, || {
-        line.finish();
-        strict_runtime::shed_idle_pages();
-    });
+    let execution = strict_project::run(file, &arguments, &options, || line.finish());
     line.finish();
     match execution? {
         Execution::Tested(report) => {

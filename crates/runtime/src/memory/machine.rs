@@ -40,22 +40,14 @@ fn group_limit(mounted: &Path, groups: &str) -> Option<usize> {
 }
 
 /// The lower of `ulimit -v` and `ulimit -d`, in bytes. Both count a stack in full, however little of it is used.
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[cfg(target_os = "linux")]
 pub(crate) fn address_space_limit() -> Option<usize> {
-    const RLIMIT_DATA: i32 = 2;
-    const RLIMIT_AS: i32 = 9;
-    unsafe extern "C" {
-        safe fn getrlimit(resource: i32, soft_and_hard: &mut [usize; 2]) -> i32;
-    }
-    let soft_limit = |resource| {
-        let mut limits = [usize::MAX; 2];
-        getrlimit(resource, &mut limits);
-        limits[0]
-    };
-    Some(soft_limit(RLIMIT_DATA).min(soft_limit(RLIMIT_AS))).filter(|&limit| limit != usize::MAX)
+    use rustix::process::{Resource, getrlimit};
+    let limits = [Resource::Data, Resource::As].map(|resource| getrlimit(resource).current);
+    limits.into_iter().flatten().min()?.try_into().ok()
 }
 
-#[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
+#[cfg(not(target_os = "linux"))]
 pub(crate) fn address_space_limit() -> Option<usize> {
     None
 }
@@ -67,14 +59,13 @@ mod tests {
     use super::*;
 
     fn limit_among(files: &[(&str, &str)], groups: &str) -> Option<usize> {
-        let top = std::env::temp_dir().join(format!("strict-groups-{:x}", fastrand::u64(..)));
+        let top = tempfile::tempdir().unwrap();
         for (path, content) in files {
-            fs::create_dir_all(top.join(path).parent().unwrap()).unwrap();
-            fs::write(top.join(path), content).unwrap();
+            let path = top.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
         }
-        let limit = group_limit(&top, groups);
-        fs::remove_dir_all(top).unwrap();
-        limit
+        group_limit(top.path(), groups)
     }
 
     #[test]

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Error;
 use crate::memory::object::{Header, IMMORTAL, Kind, Object, UNSET_OBJECT, Word, offset};
 use crate::text::{Text, literal_words};
 
 /// Objects name each other by their distance in bytes from the start, which is never that of `NONE` or an unset word.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statics {
     pub(crate) words: Vec<Word>,
     /// The positions of the words that hold such a distance.

@@ -9,12 +9,12 @@ use super::late_code::LoadedCode;
 use super::services::Routine;
 use super::threads::{Sharing, give_up_stretch};
 use super::transfer;
+use crate::SystemHost;
 use crate::constants::Constants;
 use crate::limits;
 use crate::memory::machine::address_space_limit;
 use crate::memory::object::{NONE, Word};
 use crate::outside::host::Host;
-use crate::outside::system_host::SystemHost;
 use crate::run::{Argument, RunOutcome};
 use crate::runtime::{Budget, Failed, Outcome, Runtime, Status};
 

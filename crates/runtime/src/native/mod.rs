@@ -5,7 +5,6 @@
 //!
 //! An image is trusted as the runtime's callers are. Every `unsafe` block here rests on that.
 
-mod encoding;
 mod executable;
 mod image;
 mod late_code;

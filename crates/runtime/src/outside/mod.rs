@@ -1,14 +1,6 @@
 //! The runtime's link to its host: buffered output, and the record of what a program has touched.
 
-pub(crate) mod files;
 pub(crate) mod host;
-pub mod payload;
-#[cfg(unix)]
-mod poll;
-pub mod process;
-pub(crate) mod standard_input;
-pub(crate) mod system_host;
-mod tool;
 pub(crate) mod world;
 
 use std::collections::BTreeSet;

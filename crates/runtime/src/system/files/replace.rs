@@ -116,33 +116,26 @@ pub(super) fn copy_owner(_: &fs::Metadata, _: &File) -> io::Result<()> {
 /// Names and values. Access control lists and security labels are among them.
 #[cfg(target_os = "linux")]
 fn extended_attributes(file: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
-    use std::ffi::c_int;
-    use std::os::fd::AsRawFd;
+    use rustix::fs::{fgetxattr, flistxattr};
 
-    unsafe extern "C" {
-        fn flistxattr(descriptor: c_int, names: *mut u8, size: usize) -> isize;
-        fn fgetxattr(descriptor: c_int, name: *const u8, value: *mut u8, size: usize) -> isize;
-    }
-    // Both functions give the size that they need when they are given none.
-    let fetch = |call: &dyn Fn(*mut u8, usize) -> isize| {
-        let mut bytes = vec![0; usize::try_from(call(std::ptr::null_mut(), 0)).unwrap_or(0)];
-        if !bytes.is_empty() {
-            let length = call(bytes.as_mut_ptr(), bytes.len());
-            bytes.truncate(usize::try_from(length).unwrap_or(0));
-        }
-        bytes
-    };
-    let descriptor = file.as_raw_fd();
-    // SAFETY: each buffer has the size that is passed with it.
-    let names = fetch(&|names, size| unsafe { flistxattr(descriptor, names, size) });
+    let names = sized_then_filled(|buffer| flistxattr(file, buffer));
     let mut attributes = Vec::new();
-    for name in names.split_inclusive(|&byte| byte == 0) {
-        // SAFETY: as above, and the system ends each name with a zero byte.
-        let value = fetch(&|value, size| unsafe { fgetxattr(descriptor, name.as_ptr(), value, size) });
-        attributes.push((name.to_vec(), value));
+    for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        attributes.push((name.to_vec(), sized_then_filled(|buffer| fgetxattr(file, name, buffer))));
     }
     attributes.sort_unstable();
     attributes
+}
+
+/// For a call that gives the size that it needs when its buffer is empty. A failure gives no bytes.
+#[cfg(target_os = "linux")]
+fn sized_then_filled(call: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Vec<u8> {
+    let mut bytes = vec![0; call(&mut []).unwrap_or(0)];
+    if !bytes.is_empty() {
+        let length = call(&mut bytes).unwrap_or(0);
+        bytes.truncate(length);
+    }
+    bytes
 }
 
 #[cfg(not(target_os = "linux"))]

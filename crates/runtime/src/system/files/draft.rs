@@ -83,11 +83,8 @@ impl Drop for TemporaryName {
 /// A network file system may report a failed write only now, and dropping a `File` would hide that.
 #[cfg(unix)]
 fn close(file: File) -> io::Result<()> {
-    unsafe extern "C" {
-        fn close(descriptor: std::ffi::c_int) -> std::ffi::c_int;
-    }
     // SAFETY: the descriptor is ours to close.
-    match unsafe { close(std::os::fd::IntoRawFd::into_raw_fd(file)) } {
+    match unsafe { libc::close(std::os::fd::IntoRawFd::into_raw_fd(file)) } {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
     }
@@ -98,47 +95,35 @@ fn close(_: File) -> io::Result<()> {
     Ok(())
 }
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_os = "linux")]
 mod unnamed {
-    use std::ffi::{CString, c_char, c_int};
     use std::fs::{File, OpenOptions};
     use std::io;
     use std::os::fd::AsRawFd;
-    use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::OpenOptionsExt;
     use std::path::Path;
     use std::sync::LazyLock;
 
-    const O_TMPFILE: c_int = if cfg!(target_arch = "x86_64") { 0o20_200_000 } else { 0o20_040_000 };
-    const AT_FDCWD: c_int = -100;
-    const AT_SYMLINK_FOLLOW: c_int = 0x400;
+    use rustix::fs::{AtFlags, CWD, linkat};
+
     /// The only way to a file without a name leads through this folder.
     const DESCRIPTORS: &str = "/proc/self/fd";
-
-    unsafe extern "C" {
-        fn linkat(old_folder: c_int, old: *const c_char, new_folder: c_int, new: *const c_char, flags: c_int) -> c_int;
-    }
 
     pub fn create(folder: &Path, mut options: OpenOptions) -> io::Result<File> {
         static CAN_LINK: LazyLock<bool> = LazyLock::new(|| Path::new(DESCRIPTORS).is_dir());
         if !*CAN_LINK {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        options.custom_flags(O_TMPFILE).open(folder)
+        options.custom_flags(libc::O_TMPFILE).open(folder)
     }
 
     pub fn link(file: &File, name: &Path) -> io::Result<()> {
-        let old = CString::new(format!("{DESCRIPTORS}/{}", file.as_raw_fd()))?;
-        let new = CString::new(name.as_os_str().as_bytes())?;
-        // SAFETY: both paths end in a zero byte.
-        match unsafe { linkat(AT_FDCWD, old.as_ptr(), AT_FDCWD, new.as_ptr(), AT_SYMLINK_FOLLOW) } {
-            0 => Ok(()),
-            _ => Err(io::Error::last_os_error()),
-        }
+        let descriptor = format!("{DESCRIPTORS}/{}", file.as_raw_fd());
+        Ok(linkat(CWD, descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
     }
 }
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(target_os = "linux"))]
 mod unnamed {
     use std::fs::{File, OpenOptions};
     use std::io;

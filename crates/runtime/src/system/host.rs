@@ -8,14 +8,14 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use crate::outside::files::append::append_to_file;
-use crate::outside::files::delete::{Obstacle, delete_directory};
-use crate::outside::files::rename::move_file;
-use crate::outside::files::replace::{replace_file, write_through};
 use crate::outside::host::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput,
 };
-use crate::outside::{standard_input, tool};
+use crate::system::files::append::append_to_file;
+use crate::system::files::delete::{Obstacle, delete_directory};
+use crate::system::files::rename::move_file;
+use crate::system::files::replace::{replace_file, write_through};
+use crate::system::{standard_input, tool};
 
 pub struct SystemHost {
     /// Where relative paths start and tools run, if not in the process's own folder.

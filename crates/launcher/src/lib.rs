@@ -1,15 +1,11 @@
-//! The `main` of a built program. This crate is compiled a second time, as an executable, with `--cfg launcher`.
+//! The launcher: the executable that every built program is a copy of. It runs the image in its payload.
+
+pub mod payload;
 
 use std::process::ExitCode;
 
-use crate::native::{Image, Machine, Program, Threads, on_large_stack};
-use crate::outside::{payload, process};
-use crate::{Argument, Budget, RunOutcome, SystemHost, Value};
-
-// With the unwinder linked in, a program needs no `libgcc_s`.
-#[cfg(all(target_env = "gnu", not(target_feature = "crt-static")))]
-#[link(name = "gcc_eh", kind = "static", modifiers = "+whole-archive")]
-unsafe extern "C" {}
+use strict_runtime::native::{Image, Machine, Program, Threads, on_large_stack};
+use strict_runtime::{Argument, Budget, RunOutcome, SystemHost, Value, process};
 
 pub fn main() -> ExitCode {
     ExitCode::from(launch().unwrap_or_else(|complaint| process::report_wrong_usage(&complaint)))

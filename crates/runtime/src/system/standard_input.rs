@@ -91,87 +91,60 @@ impl BufRead for Counted {
     }
 }
 
-#[cfg(any(target_os = "linux", target_os = "macos"))]
+#[cfg(unix)]
 mod terminal {
-    use std::ffi::c_int;
-    use std::io;
     use std::time::Duration;
+    use std::{io, mem, ptr};
 
-    const STANDARD_INPUT: c_int = 0;
-    /// `TCSANOW`, which keeps what was typed.
-    const AT_ONCE: c_int = 0;
-    const SIGTSTP: c_int = if cfg!(target_os = "linux") { 20 } else { 18 };
-    /// Ctrl-C, Ctrl-\ and Ctrl-Z, with `SIGINT`, `SIGQUIT` and `SIGTSTP`.
-    const SIGNAL_KEYS: [(u8, c_int); 3] = [(3, 2), (28, 3), (26, SIGTSTP)];
-    const SIG_IGN: usize = 1;
+    use rustix::process::{Signal, kill_process_group};
+    use rustix::termios::{OptionalActions, tcgetattr, tcgetpgrp, tcsetattr};
 
-    #[cfg(target_os = "linux")]
-    type Flags = u32;
-    #[cfg(target_os = "macos")]
-    type Flags = u64;
-    /// Room for a `termios`, which takes 60 bytes on Linux and 72 on macOS.
-    type Settings = [Flags; 32];
-    /// The position of `c_oflag`.
-    const OUTPUT_FLAGS: usize = 1;
-    /// Room for a `struct sigaction`, which starts with the handler.
-    type Action = [usize; 40];
-
-    // SAFETY: these are the C library's signatures, and each reference is valid for all that the function touches.
-    unsafe extern "C" {
-        safe fn tcgetattr(descriptor: c_int, settings: &mut Settings) -> c_int;
-        safe fn tcsetattr(descriptor: c_int, when: c_int, settings: &Settings) -> c_int;
-        safe fn cfmakeraw(settings: &mut Settings);
-        safe fn tcgetpgrp(descriptor: c_int) -> c_int;
-        safe fn killpg(group: c_int, signal: c_int) -> c_int;
-        safe fn raise(signal: c_int) -> c_int;
-        #[allow(clashing_extern_declarations)]
-        fn sigaction(signal: c_int, action: &Action, old: &mut Action) -> c_int;
-    }
+    /// Ctrl-C, Ctrl-\ and Ctrl-Z.
+    const SIGNAL_KEYS: [(u8, Signal); 3] = [(3, Signal::INT), (28, Signal::QUIT), (26, Signal::TSTP)];
 
     /// The terminal is raw only during `read`, so however the program ends later, it leaves nothing to restore.
     /// Gives nothing if the program was suspended and now goes on.
     pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Option<Vec<u8>>> {
-        let mut usual = Settings::default();
-        if tcgetattr(STANDARD_INPUT, &mut usual) != 0 {
-            return read().map(Some);
-        }
-        let mut raw = usual;
-        cfmakeraw(&mut raw);
+        let Ok(usual) = tcgetattr(io::stdin()) else { return read().map(Some) };
+        let mut raw = usual.clone();
+        raw.make_raw();
         // The rest of a pipeline may print meanwhile, and its lines must still start at the left.
-        raw[OUTPUT_FLAGS] = usual[OUTPUT_FLAGS];
-        tcsetattr(STANDARD_INPUT, AT_ONCE, &raw);
+        raw.output_modes = usual.output_modes;
+        // `Now` keeps what was typed ahead.
+        _ = tcsetattr(io::stdin(), OptionalActions::Now, &raw);
         let key = read();
-        tcsetattr(STANDARD_INPUT, AT_ONCE, &usual);
+        _ = tcsetattr(io::stdin(), OptionalActions::Now, &usual);
         let key = key?;
         let Some(&(_, signal)) = SIGNAL_KEYS.iter().find(|(byte, _)| key == [*byte]) else { return Ok(Some(key)) };
         signal_foreground(signal);
-        Ok((signal != SIGTSTP).then(Vec::new))
+        Ok((signal != Signal::TSTP).then(Vec::new))
     }
 
     /// Does what the terminal would have done: signals all of the pipeline or script that is in the foreground.
-    fn signal_foreground(signal: c_int) {
-        let group = tcgetpgrp(STANDARD_INPUT);
-        if group > 0 {
+    fn signal_foreground(signal: Signal) {
+        if let Ok(group) = tcgetpgrp(io::stdin()) {
             // Another thread could take our share of the signal, while this one went on and made the terminal raw
             // again. So that share is ignored, and this thread raises its own.
-            let (mut ignore, mut usual): (Action, Action) = ([0; _], [0; _]);
-            ignore[0] = SIG_IGN;
-            // SAFETY: one action has no handler, and the other is the system's own.
+            // SAFETY: zeros are a valid action. The new one has no handler, and the old one comes from the system.
             unsafe {
-                sigaction(signal, &ignore, &mut usual);
-                killpg(group, signal);
-                sigaction(signal, &usual, &mut ignore);
+                let mut usual: libc::sigaction = mem::zeroed();
+                let mut ignore: libc::sigaction = mem::zeroed();
+                ignore.sa_sigaction = libc::SIG_IGN;
+                libc::sigaction(signal.as_raw(), &ignore, &mut usual);
+                _ = kill_process_group(group, signal);
+                libc::sigaction(signal.as_raw(), &usual, ptr::null_mut());
             }
         }
-        raise(signal);
+        // SAFETY: the process must expect these signals at any time.
+        unsafe { libc::raise(signal.as_raw()) };
     }
 
     pub fn wait_for_input(time: Duration) -> io::Result<bool> {
-        crate::outside::poll::wait_for_input(&io::stdin(), time)
+        crate::system::poll::wait_for_input(&io::stdin(), time)
     }
 }
 
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+#[cfg(not(unix))]
 mod terminal {
     use std::io;
 

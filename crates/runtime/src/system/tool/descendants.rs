@@ -4,15 +4,9 @@
 //! password. So they are found by their parents, and orphans by a variable that they have inherited.
 
 use std::collections::BTreeSet;
-use std::ffi::c_int;
 use std::fs;
 
-const SIGKILL: c_int = 9;
-const SIGSTOP: c_int = 19;
-
-unsafe extern "C" {
-    safe fn kill(process: c_int, signal: c_int) -> c_int;
-}
+use rustix::process::{Pid, Signal, kill_process};
 
 /// `marker` names a variable that was given to this tool alone.
 pub(super) fn kill_all(tool: Option<u32>, marker: &str) {
@@ -22,7 +16,7 @@ pub(super) fn kill_all(tool: Option<u32>, marker: &str) {
     loop {
         let mut has_stopped = false;
         for &process in &fresh {
-            has_stopped |= kill(process as c_int, SIGSTOP) == 0;
+            has_stopped |= send(process, Signal::STOP);
         }
         let is_first = found.is_empty();
         found.extend(fresh.drain(..));
@@ -37,8 +31,13 @@ pub(super) fn kill_all(tool: Option<u32>, marker: &str) {
         }
     }
     for process in found.into_iter().chain(fresh) {
-        kill(process as c_int, SIGKILL);
+        send(process, Signal::KILL);
     }
+}
+
+/// Whether the signal was sent.
+fn send(process: u32, signal: Signal) -> bool {
+    Pid::from_raw(process.cast_signed()).is_some_and(|process| kill_process(process, signal).is_ok())
 }
 
 fn processes() -> impl Iterator<Item = u32> {
