@@ -1,11 +1,11 @@
 //! Checks a whole file: every declaration, every method's code and every test.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{Body, MemberKind, Name};
+use strict_syntax::ast::{MemberKind, Name};
 use strict_syntax::{Rule, limits};
 
 use crate::checked::{CheckedFile, Problem};
-use crate::declarations::{File, FileKind, Signature, Wanted};
+use crate::declarations::{BodyKind, File, FileKind, Signature, Wanted};
 use crate::functions::{Key, MethodKey, Request};
 use crate::program::Program;
 use crate::sources::FileId;
@@ -20,7 +20,7 @@ impl<'a> Program<'a> {
         let owner = self.own_type(file);
         self.check_members(file, owner, &mut checked.problems);
         let mut signatures = FxHashSet::default();
-        for index in 0..file.outline.methods.len() as u32 {
+        for index in 0..file.methods.len() as u32 {
             let signature = self.signature(owner, index);
             checked.problems.extend(self.repeated_method(file, index, signature, &mut signatures));
             self.check_method(file, owner, index, &mut checked);
@@ -55,7 +55,7 @@ impl<'a> Program<'a> {
     fn check_members(&mut self, file: &'a File<'a>, owner: TypeId, problems: &mut Vec<Problem<'a>>) {
         let members = self.members(owner);
         problems.extend_from_slice(members.problems);
-        for (index, member) in (0..).zip(file.outline.members) {
+        for (index, member) in (0..).zip(file.members) {
             let name = member.declaration.name;
             if self.declared(file, name.text).member != Some(index) {
                 problems.push(self.already_declared(file, name, "member"));
@@ -72,11 +72,11 @@ impl<'a> Program<'a> {
         if !file.generic_members.is_empty() || file.kind != FileKind::Record {
             return;
         }
-        if file.outline.members.iter().any(|member| member.declaration.constraint.is_some()) {
+        if file.members.iter().any(|member| member.declaration.constraint.is_some()) {
             problems.extend_from_slice(self.problems_of(Key::Constraints(owner, None)));
         }
         for &implemented in members.traits {
-            for method in 0..self.file_of(implemented).map_or(0, |file| file.outline.methods.len() as u32) {
+            for method in 0..self.file_of(implemented).map_or(0, |file| file.methods.len() as u32) {
                 let selector = self.functions.selector(Request::Read(implemented, method));
                 self.add_problems_of_code(Key::Dispatch(owner, selector), problems);
             }
@@ -127,7 +127,7 @@ impl<'a> Program<'a> {
             Some(section) if is_template && !section.code.is_empty() => {
                 checked.problems.extend(self.template_problems(file, section))
             }
-            None if is_template && matches!(method.body, Body::Expression(_)) => {}
+            None if is_template && matches!(method.body, BodyKind::Expression(_)) => {}
             _ => self.add_problems_of_code(Key::Method(MethodKey::plain(owner, index)), &mut checked.problems),
         }
         if method.problem.is_some() || method.parameters.len() > limits::PARAMETERS {

@@ -5,7 +5,7 @@ use strict_syntax::{Rule, Span};
 
 use crate::body;
 use crate::checked::Problem;
-use crate::inputs::Fact;
+use crate::dependencies::Fact;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::{Function, FunctionId, FunctionKind, OnError, Selector};
@@ -111,6 +111,7 @@ pub(crate) enum Readiness {
 pub(crate) struct Entry<'a> {
     pub key: Key<'a>,
     state: State<'a>,
+    fact: Fact,
     pub mutation: Mutation,
     /// The recursive callers that asked for `mutation` while this function was being checked, with the answers.
     told: Vec<(FunctionId, Mutation)>,
@@ -142,14 +143,17 @@ impl<'a> Functions<'a> {
         id
     }
 
-    pub fn add_test(&mut self, checked: Checked<'a>) -> FunctionId {
-        self.push(Key::Test, State::Checked(checked));
-        FunctionId(self.entries.len() as u32 - 1)
-    }
-
     fn push(&mut self, key: Key<'a>, state: State<'a>) {
         let (mutation, readiness) = (Mutation::No, Readiness::Unsettled);
-        self.entries.push(Entry { key, state, mutation, told: Vec::new(), readiness, handed_out: false });
+        self.entries.push(Entry {
+            key,
+            state,
+            fact: Fact::default(),
+            mutation,
+            told: Vec::new(),
+            readiness,
+            handed_out: false,
+        });
     }
 
     pub fn entry(&mut self, id: FunctionId) -> &mut Entry<'a> {
@@ -162,13 +166,6 @@ impl<'a> Functions<'a> {
 
     pub fn key(&self, id: FunctionId) -> Key<'a> {
         self.entries[id.0 as usize].key
-    }
-
-    pub fn checked(&self, id: FunctionId) -> Option<Checked<'a>> {
-        match self.entries[id.0 as usize].state {
-            State::Checked(checked) => Some(checked),
-            _ => None,
-        }
     }
 
     pub fn replace(&mut self, id: FunctionId, checked: Checked<'a>) {
@@ -220,19 +217,43 @@ impl<'a> Functions<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The checked function, or nothing if checking it is what led here.
-    pub(crate) fn check(&mut self, id: FunctionId) -> Option<Checked<'a>> {
-        self.fact(Fact::Function(id), |program| program.recall_checked(id))
+    /// Adds a function that was checked as it was made.
+    pub(crate) fn add_test(&mut self, checked: Checked<'a>) -> FunctionId {
+        let id = FunctionId(self.functions.count());
+        self.functions.push(Key::Test, State::Checked(checked));
+        self.link_uses(id, checked);
+        id
     }
 
-    fn recall_checked(&mut self, id: FunctionId) -> Option<Checked<'a>> {
-        let entry = self.functions.entry(id);
-        let key = entry.key;
+    /// Whoever depends on a function depends on all that it uses, whenever those are checked.
+    fn link_uses(&self, id: FunctionId, checked: Checked<'a>) {
+        let fact = |id: &FunctionId| &self.functions.entries[id.0 as usize].fact;
+        self.sources.dependencies.link(fact(&id), checked.function.uses.iter().map(fact));
+    }
+
+    /// The function, if it has been checked already.
+    pub(crate) fn checked(&self, id: FunctionId) -> Option<Checked<'a>> {
+        let entry = &self.functions.entries[id.0 as usize];
+        self.sources.dependencies.read(&entry.fact);
         match entry.state {
-            State::Checked(checked) => return Some(checked),
-            State::Checking => return None,
-            State::Unchecked => {}
+            State::Checked(checked) => Some(checked),
+            State::Unchecked | State::Checking => None,
         }
+    }
+
+    /// The checked function, or nothing if checking it is what led here.
+    pub(crate) fn check(&mut self, id: FunctionId) -> Option<Checked<'a>> {
+        let entry = &self.functions.entries[id.0 as usize];
+        if !matches!(entry.state, State::Unchecked) {
+            return self.checked(id);
+        }
+        self.sources.dependencies.enter(&entry.fact);
+        let checked = self.check_anew(id, entry.key);
+        self.sources.dependencies.leave();
+        checked
+    }
+
+    fn check_anew(&mut self, id: FunctionId, key: Key<'a>) -> Option<Checked<'a>> {
         if let Key::Method(method) = key
             && self.is_sorting_section(method.owner, method.method)
         {
@@ -252,6 +273,7 @@ impl<'a> Program<'a> {
         self.functions.checking.pop();
         self.functions.replace(id, checked);
         self.functions.finished.push(id);
+        self.link_uses(id, checked);
         Some(checked)
     }
 
@@ -278,11 +300,11 @@ impl<'a> Program<'a> {
         let declarations = cycle.iter().filter_map(|&id| match self.functions.key(id) {
             Key::MemberValue(file, member) => {
                 let file = self.file(file);
-                Some((Rule::ConstantUsesItself, file, file.outline.members[member as usize].declaration.name))
+                Some((Rule::ConstantUsesItself, file, file.members[member as usize].declaration.name))
             }
             Key::Method(MethodKey { owner, method, .. }) | Key::ParameterDefault { owner, method, .. } => {
                 let file = self.file_of(owner)?;
-                Some((Rule::ResultTypeMustBeDeclared, file, file.outline.methods[method as usize].name))
+                Some((Rule::ResultTypeMustBeDeclared, file, file.methods[method as usize].name))
             }
             _ => None,
         });

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use strict_syntax::Span;
-use strict_syntax::ast::{Body, Expression, ExpressionKind, MemberKind, Operator, Statement, StatementKind, TypeKind};
+use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Operator, Statement, StatementKind, TypeKind};
 
 use crate::body::walk::{any_part, blocks, end_of, expressions};
-use crate::declarations::{File, Wanted};
+use crate::declarations::{BodyKind, File, Wanted};
 use crate::functions::{Key, MethodKey};
 use crate::program::Program;
 use crate::sources::FileId;
@@ -54,7 +54,7 @@ impl<'a> Program<'a> {
     pub fn edits(&mut self, file: FileId) -> Vec<Edit> {
         let file = self.file(file);
         let mut list = List { source: file.source.text, subject: Subject::Method(0), default: None, edits: Vec::new() };
-        for (index, member) in (0..).zip(file.outline.members) {
+        for (index, member) in (0..).zip(file.members) {
             let Some(value) = member.declaration.default.filter(|_| member.kind == MemberKind::Constant) else {
                 continue;
             };
@@ -63,12 +63,12 @@ impl<'a> Program<'a> {
                 list.expression(value, member.line);
             }
         }
-        for (index, method) in (0..).zip(file.outline.methods) {
+        for (index, method) in (0..).zip(file.methods) {
             if method.slow || method.name.text == "Run" {
                 continue;
             }
             (list.subject, list.default) = (Subject::Method(index), self.default_result(file, index));
-            if let Body::Expression(value) = method.body {
+            if let BodyKind::Expression(value) = method.body {
                 list.expression(value, method.line);
                 list.result(value.span, method.line);
             }
@@ -96,7 +96,7 @@ impl<'a> Program<'a> {
     /// What a line with an error may have been meant to call: the method that holds it, and those of the types in use
     /// that it names.
     pub fn methods_meant_at(&mut self, file: FileId, place: Span) -> Vec<(FileId, Subject)> {
-        let (File { outline, source, .. }, start) = (self.file(file), place.start as usize);
+        let (outline, source, start) = (self.outline(file), self.source(file), place.start as usize);
         let after = outline.methods.partition_point(|method| method.span.start <= place.start);
         let Some(own) = after.checked_sub(1).filter(|&own| place.start <= outline.methods[own].span.end) else {
             return Vec::new();
@@ -174,7 +174,7 @@ impl<'a> Program<'a> {
             (Some(_), _) if is_open => return None,
             (Some(written), _) if matches!(written.kind, TypeKind::Union(_)) => "None".to_owned(),
             (Some(written), _) => file.text(written.span).to_owned(),
-            (None, Body::Expression(_)) => {
+            (None, BodyKind::Expression(_)) => {
                 let id = self.plain_function(file.id, Subject::Method(index));
                 let result = self.check(id)?.function.result;
                 self.types.name(result)

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::checked::Prepared;
 use crate::functions::{Checked, Readiness};
-use crate::inputs::Fact;
 use crate::program::Program;
 use crate::tree::{FunctionId, FunctionKind};
 
@@ -53,7 +52,8 @@ impl<'a> Program<'a> {
 
     /// Checks all that `root` reaches, and marks each function as sound or blocked.
     pub(crate) fn settle(&mut self, root: FunctionId) {
-        self.sources.need(|| Fact::Function(root));
+        // Even if it was settled before, the work in hand now depends on it.
+        self.checked(root);
         let mut fresh = smallvec::SmallVec::<[FunctionId; 8]>::new();
         let visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {
             let entry = program.functions.entry(id);
@@ -100,7 +100,7 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn settled(&self, id: FunctionId) -> Checked<'a> {
-        self.functions.checked(id).expect("a settled function is checked")
+        self.checked(id).expect("a settled function is checked")
     }
 
     fn users(&self, functions: &[FunctionId]) -> Users {

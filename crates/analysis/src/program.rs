@@ -2,44 +2,33 @@
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
+use strict_syntax::ast::Statement;
 use strict_syntax::{Diagnostic, Rule, Span};
 
 use crate::body::Section;
 use crate::checked::Problem;
-use crate::declarations::{Declared, File, Found, Members, Named, Signature, Unresolved};
+use crate::declarations::{File, FileTable, Found, Members, Named, Signature, Unresolved};
+use crate::dependencies::{Memo, TrackedSources};
 use crate::functions::{Functions, Key};
 use crate::index::Recorder;
-use crate::inputs::{Fact, TrackedSources};
 use crate::sources::{FileId, Sources};
 use crate::tree::{Function, FunctionId};
 use crate::types::{Type, TypeId, Types};
 
 /// Sources never change under a program: after an edit, make a new one. It analyses only what it is asked about.
-/// A table of facts must be read through `fact`, or caches would miss the inputs of what it remembers.
 pub struct Program<'a> {
     pub(crate) sources: TrackedSources<'a>,
     pub(crate) arena: &'a Bump,
     pub(crate) types: Types<'a>,
     pub(crate) functions: Functions<'a>,
-    pub(crate) files: FxHashMap<FileId, &'a File<'a>>,
-    /// The files of the built-in types, by `Builtin`.
-    pub(crate) builtin_files: [Option<Option<&'a File<'a>>>; 8],
-    pub(crate) declared: FxHashMap<(FileId, &'a str), Declared>,
-    pub(crate) type_names: FxHashMap<(FileId, &'a str), Result<Named, Unresolved<'a>>>,
+    pub(crate) memos: Memos<'a>,
+    pub(crate) file_table: FileTable<'a>,
+    /// For each file, the others whose types it has named so far.
     pub(crate) named_files: FxHashMap<FileId, Vec<FileId>>,
-    pub(crate) enum_types: FxHashMap<FileId, Option<TypeId>>,
-    pub(crate) members: FxHashMap<TypeId, Members<'a>>,
     /// Records whose layout nobody has asked for yet. Code generation needs them all.
     pub(crate) without_layout: Vec<TypeId>,
     /// The types whose members are being resolved, each with the member it is at.
     pub(crate) laying_out: Vec<(TypeId, u32)>,
-    pub(crate) being_laid_out: FxHashSet<TypeId>,
-    pub(crate) forwarded: FxHashMap<(TypeId, &'a str), Option<Found<'a>>>,
-    pub(crate) signatures: FxHashMap<(TypeId, u32), Option<&'a Signature<'a>>>,
-    pub(crate) sections: FxHashMap<(FileId, u32), Option<&'a Section<'a>>>,
-    /// Bodies that were wanted without their sorting.
-    pub(crate) parsed_bodies: FxHashMap<(FileId, u32), &'a [strict_syntax::ast::Statement<'a>]>,
-    pub(crate) own_texts: FxHashMap<TypeId, Option<&'a [TypeId]>>,
     /// Files whose generics passed the depth limit. Instantiating them further could take exponential time.
     pub(crate) runaway: FxHashSet<FileId>,
     /// The result types that recursive calls of a template took for granted.
@@ -50,6 +39,29 @@ pub struct Program<'a> {
     depth: u32,
 }
 
+/// The facts that are worked out once. Each table is filled by the method of `Program` that its comment names.
+#[derive(Default)]
+pub(crate) struct Memos<'a> {
+    /// `file`
+    pub files: Memo<FileId, &'a File<'a>>,
+    /// `type_named`
+    pub type_names: Memo<(FileId, &'a str), Result<Named, Unresolved<'a>>>,
+    /// `enum_type`
+    pub enum_types: Memo<FileId, Option<TypeId>>,
+    /// `members`
+    pub members: Memo<TypeId, Members<'a>>,
+    /// `find_forwarded`
+    pub forwarded: Memo<(TypeId, &'a str), Option<Found<'a>>>,
+    /// `signature`
+    pub signatures: Memo<(TypeId, u32), &'a Signature<'a>>,
+    /// `section`
+    pub sections: Memo<(FileId, u32), &'a Section<'a>>,
+    /// `lines`
+    pub lines: Memo<(FileId, u32), &'a [Statement<'a>]>,
+    /// `own_texts_within`
+    pub own_texts: Memo<TypeId, Option<&'a [TypeId]>>,
+}
+
 impl<'a> Program<'a> {
     pub fn new(sources: &'a dyn Sources, arena: &'a Bump) -> Self {
         Program {
@@ -57,21 +69,11 @@ impl<'a> Program<'a> {
             arena,
             types: Types::new(),
             functions: Functions::default(),
-            files: FxHashMap::default(),
-            builtin_files: [None; 8],
-            declared: FxHashMap::default(),
-            type_names: FxHashMap::default(),
+            memos: Memos::default(),
+            file_table: FileTable::default(),
             named_files: FxHashMap::default(),
-            enum_types: FxHashMap::default(),
-            members: FxHashMap::default(),
             without_layout: Vec::new(),
             laying_out: Vec::new(),
-            being_laid_out: FxHashSet::default(),
-            forwarded: FxHashMap::default(),
-            signatures: FxHashMap::default(),
-            sections: FxHashMap::default(),
-            parsed_bodies: FxHashMap::default(),
-            own_texts: FxHashMap::default(),
             runaway: FxHashSet::default(),
             assumed_results: FxHashMap::default(),
             previewed: FxHashMap::default(),
@@ -86,7 +88,7 @@ impl<'a> Program<'a> {
 
     /// A function that `prepare` has handed out.
     pub fn function(&self, function: FunctionId) -> &'a Function<'a> {
-        self.functions.checked(function).expect("a prepared function is checked").function
+        self.checked(function).expect("a prepared function is checked").function
     }
 
     /// The function that starts the file's `Run`. It takes the command line's Texts and gives a Number.
@@ -98,7 +100,7 @@ impl<'a> Program<'a> {
 
     /// The function that gives the `Code` of the one expression that the file holds.
     pub fn evaluation(&mut self, file: FileId) -> FunctionId {
-        self.add_expression_file(file);
+        self.expression_file(file);
         self.functions.id(Key::Evaluation(file))
     }
 
@@ -152,7 +154,7 @@ impl<'a> Program<'a> {
         let known = self.types.count();
         let id = self.types.intern(ty, name);
         // Whoever holds a type may read its layout without asking.
-        self.sources.need(|| Fact::Members(id));
+        self.depend_on(|memos| &mut memos.members, id);
         if self.types.count() > known && matches!(ty, Type::Record(..) | Type::Tuple(_)) {
             self.without_layout.push(id);
         }

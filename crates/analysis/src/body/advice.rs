@@ -103,7 +103,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// For the bare name of a trait or a union.
     pub(super) fn valueless_type_hint(&mut self, ty: TypeId) -> &'static str {
-        let methods = self.program.file_of(ty).map_or(&[][..], |file| file.outline.methods);
+        let methods = self.program.file_of(ty).map_or(&[][..], |file| file.methods);
         match methods.len() > 1 && methods.iter().all(|method| method.result.is_none() && method.parameters.is_empty())
         {
             true => "use a type that implements it; if it is meant as an enum, start each line with `constant`",

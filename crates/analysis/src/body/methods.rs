@@ -1,14 +1,14 @@
 //! The functions that declarations give rise to: methods, constants and defaults.
 
 use strict_abi::Primitive;
-use strict_syntax::ast::{Body, MemberKind, Method};
+use strict_syntax::ast::MemberKind;
 use strict_syntax::{Rule, limits};
 
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
 use crate::body::{Checker, Role, Steps};
 use crate::checked::Problem;
-use crate::declarations::{File, Wanted};
+use crate::declarations::{BodyKind, File, MethodHeader, Wanted};
 use crate::functions::{Checked, Key, MethodKey, Mutation};
 use crate::tree::{FunctionKind, Node};
 use crate::types::TypeId;
@@ -23,9 +23,9 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         self.enter_method(key, &mut steps);
         match method.body {
-            Body::Expression(value) => steps.push(self.returned(self.variation.value.or(Some(value)))),
-            Body::Block(_) => self.code(&mut steps),
-            Body::Missing => steps.push(self.without_code()),
+            BodyKind::Expression(value) => steps.push(self.returned(self.variation.value.or(Some(value)))),
+            BodyKind::Block => self.code(&mut steps),
+            BodyKind::Missing => steps.push(self.without_code()),
         }
         if !self.needs_result() {
             steps.push(self.implicit_return());
@@ -104,7 +104,8 @@ impl<'a> Checker<'_, 'a> {
             return steps.push(self.without_code());
         }
         // A broken header leaves the parameters unknown, and every use of one would be an error.
-        let is_refused = |method: &Method| method.problem.is_some() || method.parameters.len() > limits::PARAMETERS;
+        let is_refused =
+            |method: &MethodHeader| method.problem.is_some() || method.parameters.len() > limits::PARAMETERS;
         if self.method.is_some_and(|method| is_refused(self.file.method(method))) {
             return self.syntax_problems(section.code);
         }
@@ -120,13 +121,12 @@ impl<'a> Checker<'_, 'a> {
         if method.problem.is_some() {
             return self.unknown();
         }
-        let outline = self.file.outline;
-        let has_no_code = || outline.methods.iter().take(100).all(|other| matches!(other.body, Body::Missing));
+        let has_no_code = || self.file.methods.iter().take(100).all(|other| matches!(other.body, BodyKind::Missing));
         let hint = match method.body {
-            Body::Missing if !outline.members.is_empty() && has_no_code() => {
+            BodyKind::Missing if !self.file.members.is_empty() && has_no_code() => {
                 "write its tests and then its code below it; a trait has headers alone, and no members"
             }
-            Body::Missing => "write its tests and then its code below it, indented by one tab",
+            BodyKind::Missing => "write its tests and then its code below it, indented by one tab",
             _ if method.result.is_none() => {
                 "write the code below the tests; an assertion names its instance, as in `value.IsValid`"
             }

@@ -1,10 +1,10 @@
 //! A source file's outline, and what kind of type it declares.
 
-use strict_syntax::ast::{self, Body, MemberKind, Outline, TypeKind};
+use rustc_hash::FxHashMap;
+use strict_syntax::ast::{self, Block, Body, MemberKind, Outline, TypeKind};
 use strict_syntax::{Rule, Span, parse_outline};
 
 use crate::checked::Problem;
-use crate::inputs::{Fact, Input};
 use crate::program::Program;
 use crate::sources::{FileId, Origin, Source};
 use crate::types::{Type, TypeId};
@@ -12,7 +12,10 @@ use crate::types::{Type, TypeId};
 pub(crate) struct File<'a> {
     pub id: FileId,
     pub source: Source<'a>,
-    pub outline: Outline<'a>,
+    pub members: &'a [ast::Member<'a>],
+    pub methods: &'a [MethodHeader<'a>],
+    /// Private, since it says where the methods' blocks are, and reading one of those is an input of its own.
+    outline: Outline<'a>,
     pub kind: FileKind,
     /// For each method, the next one with the same name.
     pub next_overload: &'a [Option<u32>],
@@ -21,6 +24,46 @@ pub(crate) struct File<'a> {
     pub has_mutable_members: bool,
     /// What may have cost the file a declaration. A name that is missing from it is blamed on these.
     pub problems: &'a [Problem<'a>],
+}
+
+/// An `ast::Method` without the place of its block.
+pub(crate) struct MethodHeader<'a> {
+    pub name: ast::Name<'a>,
+    pub parameters: &'a [ast::Declaration<'a>],
+    pub result: Option<&'a ast::Type<'a>>,
+    pub result_constraint: Option<&'a ast::Constraint<'a>>,
+    pub slow: bool,
+    pub body: BodyKind<'a>,
+    pub line: u32,
+    pub header: Span,
+    pub problem: Option<&'a strict_syntax::Diagnostic<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum BodyKind<'a> {
+    Missing,
+    Expression(&'a ast::Expression<'a>),
+    Block,
+}
+
+impl<'a> From<&ast::Method<'a>> for MethodHeader<'a> {
+    fn from(method: &ast::Method<'a>) -> Self {
+        let ast::Method { name, parameters, result, result_constraint, slow, line, header, problem, .. } = *method;
+        let body = match method.body {
+            Body::Missing => BodyKind::Missing,
+            Body::Expression(value) => BodyKind::Expression(value),
+            Body::Block(_) => BodyKind::Block,
+        };
+        MethodHeader { name, parameters, result, result_constraint, slow, body, line, header, problem }
+    }
+}
+
+/// Short cuts into the files read so far. Whoever holds a `File` depends on its source already.
+#[derive(Default)]
+pub(crate) struct FileTable<'a> {
+    /// The files of the built-in types, by `Builtin`.
+    builtins: [Option<Option<&'a File<'a>>>; 8],
+    declared: FxHashMap<(FileId, &'a str), Declared>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,12 +114,17 @@ pub(crate) struct Declared {
 }
 
 impl<'a> File<'a> {
-    pub fn method(&self, index: u32) -> &'a ast::Method<'a> {
-        &self.outline.methods[index as usize]
+    pub fn method(&self, index: u32) -> &'a MethodHeader<'a> {
+        &self.methods[index as usize]
+    }
+
+    /// The same declarations with another text, in which further spans can count.
+    pub fn with_text(&self, text: &'a str) -> File<'a> {
+        File { source: Source { text, ..self.source }, ..*self }
     }
 
     pub fn member(&self, index: u32) -> &'a ast::Member<'a> {
-        &self.outline.members[index as usize]
+        &self.members[index as usize]
     }
 
     pub fn overloads(&self, first: Option<u32>) -> impl Iterator<Item = u32> + Clone + use<'a> {
@@ -104,29 +152,59 @@ impl<'a> File<'a> {
 
 impl<'a> Program<'a> {
     pub(crate) fn file(&mut self, id: FileId) -> &'a File<'a> {
-        if let Some(file) = self.files.get(&id) {
-            self.sources.need(|| Fact::Input(Input::Source(id)));
-            return file;
+        self.parsed_file(id, parse_outline)
+    }
+
+    /// Takes a file that has not been read yet as an expression, which declares nothing.
+    pub(crate) fn expression_file(&mut self, id: FileId) -> &'a File<'a> {
+        self.parsed_file(id, |_, _| Outline::default())
+    }
+
+    #[inline]
+    fn parsed_file(&mut self, id: FileId, parse: fn(&'a str, &'a bumpalo::Bump) -> Outline<'a>) -> &'a File<'a> {
+        self.memoised(
+            |memos| &mut memos.files,
+            id,
+            |program| {
+                let source = program.sources.source(id);
+                program.add_file(id, source, parse(source.text, program.arena))
+            },
+        )
+    }
+
+    /// Where the method's block is. What is being worked out now depends on its text.
+    pub(crate) fn block(&self, file: &File<'a>, method: u32) -> Option<Block> {
+        let Body::Block(block) = file.outline.methods[method as usize].body else { return None };
+        self.sources.read_body(file.id, method);
+        Some(block)
+    }
+
+    /// The method with its body.
+    pub(crate) fn whole_method(&self, file: &File<'a>, method: u32) -> &'a ast::Method<'a> {
+        self.sources.read_body(file.id, method);
+        &file.outline.methods[method as usize]
+    }
+
+    /// The file's members, and its methods with their bodies.
+    pub fn outline(&mut self, file: FileId) -> Outline<'a> {
+        let file = self.file(file);
+        for method in 0..file.methods.len() as u32 {
+            self.sources.read_body(file.id, method);
         }
-        let source = self.sources.source(id);
-        self.add_file(id, source, parse_outline(source.text, self.arena))
+        file.outline
     }
 
-    /// Takes the file as an expression, which declares nothing.
-    pub(crate) fn add_expression_file(&mut self, id: FileId) {
-        self.add_file(id, self.sources.source(id), Outline::default());
-    }
-
+    #[inline(never)]
     fn add_file(&mut self, id: FileId, source: Source<'a>, outline: Outline<'a>) -> &'a File<'a> {
         let next_overload = self.arena.alloc_slice_fill_copy(outline.methods.len(), None);
-        self.declared.reserve(outline.methods.len() + outline.members.len());
+        self.file_table.declared.reserve(outline.methods.len() + outline.members.len());
         for (index, method) in outline.methods.iter().enumerate().rev() {
-            let declared = self.declared.entry((id, method.name.text)).or_default();
+            let declared = self.file_table.declared.entry((id, method.name.text)).or_default();
             next_overload[index] = declared.method.replace(index as u32);
         }
         let mut generic_members = Vec::new();
         for (index, member) in outline.members.iter().enumerate() {
-            let declared = self.declared.entry((id, member.declaration.name.text)).or_default();
+            let declared = self.file_table.declared.entry((id, member.declaration.name.text)).or_default();
             declared.member.get_or_insert(index as u32);
             if adds_type_argument(member, generic_members.is_empty()) {
                 generic_members.push(index as u32);
@@ -134,22 +212,22 @@ impl<'a> Program<'a> {
         }
         let unreadable = source.unreadable.map(|(rule, message)| self.problem(id, rule, Span::default(), message));
         let problems = outline.problems.iter().map(|&diagnostic| Problem { file: id, diagnostic });
-        let file = self.arena.alloc(File {
+        self.arena.alloc(File {
             id,
             source,
+            members: outline.members,
+            methods: self.arena.alloc_slice_fill_iter(outline.methods.iter().map(MethodHeader::from)),
             outline,
             kind: kind_of(&source, &outline),
             next_overload,
             generic_members: self.arena.alloc_slice_copy(&generic_members),
             has_mutable_members: outline.members.iter().any(|member| member.kind == MemberKind::Mutable),
             problems: self.arena.alloc_slice_copy(&problems.chain(unreadable).collect::<Vec<_>>()),
-        });
-        self.files.insert(id, file);
-        file
+        })
     }
 
     pub(crate) fn declared(&self, file: &File<'a>, name: &'a str) -> Declared {
-        self.declared.get(&(file.id, name)).copied().unwrap_or_default()
+        self.file_table.declared.get(&(file.id, name)).copied().unwrap_or_default()
     }
 
     /// The file that holds a type's methods.
@@ -166,10 +244,11 @@ impl<'a> Program<'a> {
             Type::Text => Builtin::Text,
             Type::Unknown | Type::Never | Type::Nothing | Type::Tuple(_) | Type::Union(_) => return None,
         } as usize;
-        if self.builtin_files[builtin].is_none() {
-            self.builtin_files[builtin] = Some(self.sources.base_type(BUILTINS[builtin].1).map(|id| self.file(id)));
+        if self.file_table.builtins[builtin].is_none() {
+            self.file_table.builtins[builtin] =
+                Some(self.sources.base_type(BUILTINS[builtin].1).map(|id| self.file(id)));
         }
-        self.builtin_files[builtin].flatten()
+        self.file_table.builtins[builtin].flatten()
     }
 
     /// The type that a file's own tests and constants see. Type arguments that nothing decides are Numbers.

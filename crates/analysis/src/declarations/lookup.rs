@@ -3,7 +3,6 @@
 use strict_syntax::ast::MemberKind;
 
 use super::{Builtin, FileKind};
-use crate::inputs::Fact;
 use crate::program::Program;
 use crate::types::{Type, TypeId};
 
@@ -67,24 +66,19 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn find_forwarded(&mut self, ty: TypeId, name: &'a str) -> Option<Found<'a>> {
-        self.fact(Fact::Forwarded(ty, name), |program| program.recall_forwarded(ty, name))
-    }
-
-    fn recall_forwarded(&mut self, ty: TypeId, name: &'a str) -> Option<Found<'a>> {
         if name == self.types.declared_name(ty) {
             return None;
         }
-        if let Some(&known) = self.forwarded.get(&(ty, name)) {
-            return known;
-        }
-        let mut path = Vec::new();
-        let item = self.search_members(ty, name, &mut path, &mut rustc_hash::FxHashSet::default());
-        let found = item.map(|item| Found { path: self.arena.alloc_slice_copy(&path), item });
+        let search = |program: &mut Self| {
+            let mut path = Vec::new();
+            let item = program.search_members(ty, name, &mut path, &mut rustc_hash::FxHashSet::default())?;
+            Some(Found { path: program.arena.alloc_slice_copy(&path), item })
+        };
         // A type whose members are still being resolved has not shown all it has.
-        if self.laying_out.is_empty() {
-            self.forwarded.insert((ty, name), found);
+        if !self.laying_out.is_empty() {
+            return search(self);
         }
-        found
+        self.memoised(|memos| &mut memos.forwarded, (ty, name), search)
     }
 
     fn search_members(
@@ -122,8 +116,8 @@ impl<'a> Program<'a> {
         }
         for owner in owners {
             let Some(file) = self.file_of(owner) else { continue };
-            names.extend(file.outline.members.iter().take(1000).map(|member| member.declaration.name.text));
-            names.extend(file.outline.methods.iter().take(1000).map(|method| method.name.text));
+            names.extend(file.members.iter().take(1000).map(|member| member.declaration.name.text));
+            names.extend(file.methods.iter().take(1000).map(|method| method.name.text));
         }
         names
     }

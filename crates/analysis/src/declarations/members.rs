@@ -6,8 +6,8 @@ use strict_syntax::{Rule, limits};
 use super::{File, FileKind, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
-use crate::inputs::Fact;
 use crate::program::Program;
+use crate::sources::FileId;
 use crate::types::{Field, Layout, Type, TypeId};
 
 #[derive(Clone, Copy, Default)]
@@ -34,27 +34,23 @@ enum Role {
 
 impl<'a> Program<'a> {
     pub(crate) fn members(&mut self, ty: TypeId) -> Members<'a> {
-        self.fact(Fact::Members(ty), |program| program.recall_members(ty))
-    }
-
-    fn recall_members(&mut self, ty: TypeId) -> Members<'a> {
         let (file, arguments) = match self.types.get(ty) {
             Type::Record(file, arguments) => (file, arguments),
             Type::Tuple(parts) => return self.tuple_members(ty, parts),
             _ => return Members { fields: self.types.layout(ty).fields, ..Members::default() },
         };
-        if let Some(&members) = self.members.get(&ty) {
-            return members;
-        }
-        if !self.being_laid_out.insert(ty) {
+        let lay_out = |program: &mut Self| program.lay_out(ty, file, arguments);
+        self.memoised_unless_cyclic(|memos| &mut memos.members, ty, lay_out).unwrap_or_else(|| {
             let problem = self.contains_itself(ty);
-            return Members { problems: self.arena.alloc_slice_copy(&[problem]), ..Members::default() };
-        }
+            Members { problems: self.arena.alloc_slice_copy(&[problem]), ..Members::default() }
+        })
+    }
+
+    fn lay_out(&mut self, ty: TypeId, file: FileId, arguments: &[TypeId]) -> Members<'a> {
         let file = self.file(file);
         self.laying_out.push((ty, 0));
         let members = self.deeper(|program| program.record_members(ty, file, arguments));
         self.laying_out.pop();
-        self.being_laid_out.remove(&ty);
         let own_text = self.own_text_method(file).is_some();
         let shows_field_alone = file.kind != FileKind::Trait
             && matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
@@ -62,7 +58,6 @@ impl<'a> Program<'a> {
             }) && file.member(only.member).declaration.default.is_none());
         let names_fields = self.has_builder_taking(file, members.fields);
         self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone, names_fields });
-        self.members.insert(ty, members);
         members
     }
 
@@ -108,8 +103,7 @@ impl<'a> Program<'a> {
         if file.source.unreadable.is_some() {
             problems.extend_from_slice(file.problems);
         }
-        for (index, member) in (0..).zip(file.outline.members).filter(|(_, member)| member.kind != MemberKind::Constant)
-        {
+        for (index, member) in (0..).zip(file.members).filter(|(_, member)| member.kind != MemberKind::Constant) {
             self.laying_out.last_mut().expect("pushed by the caller").1 = index;
             let argument = file.generic_members.binary_search(&index).unwrap_or(0);
             let scope = TypeScope { file, owner, generic: arguments.get(argument).copied() };
@@ -180,7 +174,7 @@ impl<'a> Program<'a> {
     /// Whether the file defines all of the trait's methods, rather than none.
     fn defines_methods_of(&mut self, file: &File<'a>, member: &ast::Member, ty: TypeId) -> Result<bool, Problem<'a>> {
         let required = self.file_of(ty).expect("a trait has a file");
-        let methods = required.outline.methods;
+        let methods = required.methods;
         let missing: Vec<String> = (methods.iter())
             .filter(|method| self.declared(file, method.name.text).method.is_none())
             .map(|method| format!("`{}`", required.text(method.header)))

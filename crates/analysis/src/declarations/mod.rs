@@ -7,7 +7,7 @@ mod primitives;
 mod signature;
 mod type_names;
 
-pub(crate) use file::{Builtin, Declared, File, FileKind};
+pub(crate) use file::{BodyKind, Builtin, File, FileKind, FileTable, MethodHeader};
 pub(crate) use lookup::{FORWARDING_LEVELS, Found, Item};
 pub(crate) use members::Members;
 pub(crate) use signature::{Parameter, Signature, Wanted};

@@ -2,7 +2,6 @@
 
 use strict_abi::{Pattern, Primitive, ShapeArgument};
 use strict_syntax::Rule;
-use strict_syntax::ast::Body;
 
 use super::{File, Parameter, Wanted};
 use crate::checked::Problem;
@@ -40,9 +39,10 @@ impl<'a> Program<'a> {
         result: &mut Wanted,
     ) -> Result<Option<Primitive>, Problem<'a>> {
         let method = file.method(index);
-        let (Body::Block(block), Origin::Base | Origin::Bundled) = (method.body, file.source.origin) else {
+        if file.source.origin == Origin::Project {
             return Ok(None);
-        };
+        }
+        let Some(block) = self.block(file, index) else { return Ok(None) };
         let mut last_line =
             file.text(block.span).trim_end().rsplit(['\n', '\r']).next().unwrap_or("").split_ascii_whitespace();
         let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else {

@@ -1,14 +1,13 @@
 //! The types of a method's parameters and result.
 
 use strict_abi::Primitive;
-use strict_syntax::ast::{self, Body, Declaration, TypeKind};
+use strict_syntax::ast::{self, Declaration, TypeKind};
 use strict_syntax::{Rule, limits};
 
 use super::file::mentions_generic;
-use super::{Builtin, File, FileKind, Named, Template, TypeScope};
+use super::{BodyKind, Builtin, File, FileKind, Named, Template, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
-use crate::inputs::Fact;
 use crate::program::Program;
 use crate::types::{Type, TypeId};
 
@@ -54,25 +53,14 @@ impl Signature<'_> {
 
 impl<'a> Program<'a> {
     pub(crate) fn signature(&mut self, owner: TypeId, index: u32) -> &'a Signature<'a> {
-        self.fact(Fact::Signature(owner, index), |program| program.recall_signature(owner, index))
-    }
-
-    fn recall_signature(&mut self, owner: TypeId, index: u32) -> &'a Signature<'a> {
-        let known = self.signatures.get(&(owner, index)).copied();
-        if let Some(Some(signature)) = known {
-            return signature;
-        }
-        let file = self.file_of(owner).expect("a method's type has a file");
-        if known.is_some() {
+        let resolve = |program: &mut Self| program.resolve_signature(owner, index);
+        self.memoised_unless_cyclic(|memos| &mut memos.signatures, (owner, index), resolve).unwrap_or_else(|| {
+            let file = self.file_of(owner).expect("a method's type has a file");
             let name = file.method(index).name;
             let message = format!("a default of `{}` calls the method, so its type cannot be inferred", name.text);
             let problem = self.problem(file.id, Rule::ResultTypeMustBeDeclared, name.span, &message);
-            return self.broken_signature(self.hinted(problem, Some("write the parameter's type before its default")));
-        }
-        self.signatures.insert((owner, index), None);
-        let signature = self.resolve_signature(file, owner, index);
-        self.signatures.insert((owner, index), Some(signature));
-        signature
+            self.broken_signature(self.hinted(problem, Some("write the parameter's type before its default")))
+        })
     }
 
     fn broken_signature(&self, problem: Problem<'a>) -> &'a Signature<'a> {
@@ -80,7 +68,8 @@ impl<'a> Program<'a> {
         self.arena.alloc(Signature { parameters: &[], result, gives_changed_value: false, primitive: None, problems })
     }
 
-    fn resolve_signature(&mut self, file: &'a File<'a>, owner: TypeId, index: u32) -> &'a Signature<'a> {
+    fn resolve_signature(&mut self, owner: TypeId, index: u32) -> &'a Signature<'a> {
+        let file = self.file_of(owner).expect("a method's type has a file");
         let method = file.method(index);
         if let Some(&diagnostic) = method.problem {
             return self.broken_signature(Problem { file: file.id, diagnostic });
@@ -106,7 +95,7 @@ impl<'a> Program<'a> {
         let mut result = match (changed.or(method.result), method.body) {
             _ if method.name.text == "from" => Wanted::Exact(owner),
             (Some(written), _) => or_unknown(self.wanted(scope, written)),
-            (None, Body::Expression(_)) => Wanted::Anything,
+            (None, BodyKind::Expression(_)) => Wanted::Anything,
             (None, _) => Wanted::Exact(TypeId::NOTHING),
         };
         if changed.is_some() && self.template_of(owner).is_some_and(|own| result == Wanted::AnyOf(own)) {

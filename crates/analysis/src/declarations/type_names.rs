@@ -9,7 +9,6 @@ use super::{Builtin, File, FileKind};
 use crate::checked::Problem;
 use crate::functions::Key;
 use crate::hints::{foreign_name, near_name};
-use crate::inputs::Fact;
 use crate::program::Program;
 use crate::sources::{FileId, Lookup, Reach};
 use crate::types::{Type, TypeId};
@@ -58,16 +57,7 @@ pub fn capitalised(name: &str) -> String {
 
 impl<'a> Program<'a> {
     pub(crate) fn type_named(&mut self, file: &'a File<'a>, name: &'a str) -> Result<Named, Unresolved<'a>> {
-        self.fact(Fact::TypeName(file.id, name), |program| program.recall_type_named(file, name))
-    }
-
-    fn recall_type_named(&mut self, file: &'a File<'a>, name: &'a str) -> Result<Named, Unresolved<'a>> {
-        if let Some(&known) = self.type_names.get(&(file.id, name)) {
-            return known;
-        }
-        let named = self.search_type(file, name);
-        self.type_names.insert((file.id, name), named);
-        named
+        self.memoised(|memos| &mut memos.type_names, (file.id, name), |program| program.search_type(file, name))
     }
 
     fn search_type(&mut self, file: &'a File<'a>, name: &'a str) -> Result<Named, Unresolved<'a>> {
@@ -152,15 +142,12 @@ impl<'a> Program<'a> {
 
     /// Number or Text, if all of the file's constants are that.
     pub(crate) fn enum_type(&mut self, file: FileId) -> Option<TypeId> {
-        self.fact(Fact::EnumType(file), |program| program.recall_enum_type(file))
+        self.memoised(|memos| &mut memos.enum_types, file, |program| program.common_type_of_constants(file))
     }
 
-    fn recall_enum_type(&mut self, file: FileId) -> Option<TypeId> {
-        if let Some(&known) = self.enum_types.get(&file) {
-            return known;
-        }
+    fn common_type_of_constants(&mut self, file: FileId) -> Option<TypeId> {
         let mut common = None;
-        for member in 0..self.file(file).outline.members.len() as u32 {
+        for member in 0..self.file(file).members.len() as u32 {
             let id = self.functions.id(Key::MemberValue(file, member));
             // A constant that is broken, or that led here, has no say.
             match self.check(id).map_or(TypeId::UNKNOWN, |checked| checked.function.result) {
@@ -169,9 +156,7 @@ impl<'a> Program<'a> {
                 _ => common = Some(TypeId::NOTHING),
             }
         }
-        let ty = Some(common.unwrap_or(TypeId::NUMBER)).filter(|&ty| ty == TypeId::NUMBER || ty == TypeId::TEXT);
-        self.enum_types.insert(file, ty);
-        ty
+        Some(common.unwrap_or(TypeId::NUMBER)).filter(|&ty| ty == TypeId::NUMBER || ty == TypeId::TEXT)
     }
 
     pub(crate) fn template_of(&self, ty: TypeId) -> Option<Template> {
@@ -305,7 +290,7 @@ impl<'a> Program<'a> {
             return self.hinted(self.problem(file.id, Rule::AmbiguousType, name.span, &message), Some(hint));
         }
         let written = file.text(name.span);
-        let names = self.sources.type_names(file.id);
+        let names = self.sources.type_names_for_hint(file.id);
         let irregular = [("ies", "y"), ("es", "")].iter().find_map(|(plural, singular)| {
             let element = format!("{}{singular}", name.text.strip_suffix(plural)?);
             names.contains(&element).then(|| format!("only one `s` makes a plural, so write `List({element})`"))

@@ -29,7 +29,7 @@ impl<'a> Program<'a> {
         let checked = self.check_file(file);
         let file = self.file(file);
         let mut methods: Vec<_> =
-            (0..file.outline.methods.len() as u32).map(|position| self.method_index(file, position)).collect();
+            (0..file.methods.len() as u32).map(|position| self.method_index(file, position)).collect();
         for id in (first_new..self.functions.count()).map(FunctionId).filter(|&id| self.functions.key(id) == Key::Test)
         {
             let following = methods.partition_point(|index| index.method.line <= self.function(id).line);
@@ -62,7 +62,7 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn method_index(&mut self, file: &'a File<'a>, position: u32) -> MethodIndex<'a> {
-        let (method, owner) = (file.method(position), self.own_type(file));
+        let (method, owner) = (self.whole_method(file, position), self.own_type(file));
         let signature = self.signature(owner, position);
         let is_template = signature.is_generic() || self.template_of(owner).is_some();
         let asks_for_it = |program: &mut Self, ty| program.own_methods(ty, method.name.text).is_some();
@@ -132,8 +132,8 @@ impl<'a> Program<'a> {
         let members = self.members(owner);
         let is_unstored =
             |&member: &u32| file.member(member).kind != MemberKind::Constant && members.field_of(member).is_none();
-        let unstored_members = (0..file.outline.members.len() as u32).filter(is_unstored).collect();
-        let (source, outline) = (file.source, file.outline);
+        let unstored_members = (0..file.members.len() as u32).filter(is_unstored).collect();
+        let (source, outline) = (file.source, self.outline(file.id));
         FileIndex {
             exceeds_limit: false,
             file: file.id,

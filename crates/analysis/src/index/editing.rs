@@ -67,14 +67,14 @@ impl<'a> Program<'a> {
     pub fn check_wholly(&mut self, file: FileId) -> CheckedFile<'a> {
         let checked = self.check_file(file);
         let file = self.file(file);
-        (0..file.outline.methods.len() as u32).for_each(|method| self.note_unchecked_code(file, method));
+        (0..file.methods.len() as u32).for_each(|method| self.note_unchecked_code(file, method));
         checked
     }
 
     /// All that was noted about the file so far, whichever file's use of a template led to it.
     pub fn noted(&mut self, file: FileId) -> FileIndex<'a> {
         let file = self.file(file);
-        let methods = (0..file.outline.methods.len() as u32).map(|method| self.method_index(file, method)).collect();
+        let methods = (0..file.methods.len() as u32).map(|method| self.method_index(file, method)).collect();
         let notes = self.recorder.notes.get(&file.id).into_iter().flatten().map(|&(note, _)| note).collect();
         self.assemble(file, methods, notes)
     }
@@ -90,7 +90,7 @@ impl<'a> Program<'a> {
         self.record_index();
         self.recorder.survey = Some(Survey { file, offset, candidates: None });
         let file = self.file(file);
-        match file.outline.methods.iter().position(|method| method.span.range().contains(&(offset as usize))) {
+        match self.outline(file.id).methods.iter().position(|method| method.span.range().contains(&(offset as usize))) {
             Some(method) => {
                 self.check_one_method(file.id, method as u32);
                 self.note_unchecked_code(file, method as u32);
@@ -98,10 +98,6 @@ impl<'a> Program<'a> {
             None => _ = self.check_file(file.id),
         }
         self.recorder.survey.take()?.candidates
-    }
-
-    pub fn outline(&mut self, file: FileId) -> strict_syntax::ast::Outline<'a> {
-        self.file(file).outline
     }
 
     pub fn nature(&mut self, file: FileId) -> Nature {

@@ -51,6 +51,8 @@ pub(super) enum Search {
     Near,
     Far,
     InPackage(String),
+    /// Finds every type of the project, whatever the name.
+    AllTypes,
 }
 
 impl From<Reach> for Search {
@@ -65,6 +67,11 @@ impl Search {
             Search::Near => files.find_type(from, name, Reach::Near),
             Search::Far => files.find_type(from, name, Reach::Far),
             Search::InPackage(package) => files.find_in_package(from, package, name),
+            Search::AllTypes => {
+                let mut all = files.project_files();
+                all.sort_unstable_by_key(|&file| files.shown(file));
+                Lookup::Ambiguous(all)
+            }
         }
     }
 }
@@ -145,6 +152,7 @@ impl Listed {
                 }
                 Input::Type { from, name, reach } => (from, reach.into(), name),
                 Input::TypeInPackage { from, package, name } => (from, Search::InPackage(package.into()), name),
+                Input::AllTypes { from } => (from, Search::AllTypes, ""),
             };
             // The library sees only itself.
             if !is_embedded(from) {
@@ -196,7 +204,11 @@ impl Listed {
         for Name { from, search, name, found } in &self.names {
             let lookup = search.run(files, resolve(*from).ok_or(Miss::Damaged)?, name);
             if !candidates(&lookup).iter().copied().map(Some).eq(found.iter().copied().map(resolve)) {
-                return Err(Miss::OtherMeaning(name.clone()));
+                return Err(if *search == Search::AllTypes {
+                    Miss::ProjectChanged
+                } else {
+                    Miss::OtherMeaning(name.clone())
+                });
             }
         }
         Ok(ids)

@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn provide_trait(&mut self, ty: TypeId, implemented: TypeId) {
-        let methods = self.program.file_of(implemented).map_or(0, |file| file.outline.methods.len() as u32);
+        let methods = self.program.file_of(implemented).map_or(0, |file| file.methods.len() as u32);
         for method in 0..methods {
             self.provide(ty, Request::Read(implemented, method));
             self.provide(ty, Request::Update(implemented, method));

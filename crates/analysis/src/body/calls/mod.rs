@@ -4,12 +4,12 @@ pub mod arguments;
 pub mod dispatch;
 
 use strict_abi::{Pattern, Primitive};
-use strict_syntax::ast::{Argument, Body, Expression, ExpressionKind, Name};
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name};
 use strict_syntax::{Rule, limits};
 
 use crate::body::calls::arguments::{Bound, Given, Mismatch};
 use crate::body::{Checker, Steps};
-use crate::declarations::{File, FileKind, Found, Item, Named, Signature, Template, Wanted};
+use crate::declarations::{BodyKind, File, FileKind, Found, Item, Named, Signature, Template, Wanted};
 use crate::functions::{Key, MethodKey, Mutation};
 use crate::index::Usage;
 use crate::sources::Origin;
@@ -383,7 +383,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Checks a template for one set of types. What does not fit a library's template is the caller's mistake.
     fn check_instance(&mut self, id: FunctionId, key: MethodKey<'a>, chosen: Chosen<'a>) -> bool {
-        if !key.specialised.is_empty() && self.program.functions.checked(id).is_none() {
+        if !key.specialised.is_empty() && self.program.checked(id).is_none() {
             let nesting = self.program.functions.template_depth();
             if nesting >= limits::GENERIC_DEPTH || (nesting > 8 && self.program.runaway.contains(&chosen.file.id)) {
                 self.program.runaway.insert(chosen.file.id);
@@ -408,7 +408,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn inferred_result(&mut self, id: FunctionId, key: MethodKey<'a>, chosen: Chosen<'a>) -> TypeId {
-        let is_declared = !matches!(chosen.file.method(chosen.index).body, Body::Expression(_));
+        let is_declared = !matches!(chosen.file.method(chosen.index).body, BodyKind::Expression(_));
         if !is_declared || self.program.check(id).is_some() {
             return self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
         }

@@ -11,7 +11,7 @@ use crate::declarations::{File, FileKind, TypeScope, Wanted};
 use crate::functions::{Checked, Request};
 use crate::hints::near_name;
 use crate::program::Program;
-use crate::sources::{FileId, Source};
+use crate::sources::FileId;
 use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -77,7 +77,7 @@ impl<'a> Program<'a> {
         let parsed = strict_syntax::parse_type(text, self.arena).map_err(|problem| problem.message)?;
         let TypeKind::Named { arguments, .. } = parsed.kind else { return Err("the brackets do not match".into()) };
         // Messages quote the text that their spans count in.
-        let file = self.arena.alloc(File { source: Source { text, ..file.source }, ..*file });
+        let file = self.arena.alloc(file.with_text(text));
         let scope = TypeScope { file, owner: TypeId::NOTHING, generic: None };
         arguments.iter().map(|ty| self.resolve(scope, ty).map_err(|it| it.diagnostic.message.into())).collect()
     }
@@ -106,8 +106,8 @@ impl<'a> Program<'a> {
         let file = self.file(file);
         let owner = generics.owner.unwrap_or_else(|| self.own_type(file));
         let is_known = generics.owner.is_some() || self.template_of(owner).is_none();
-        let methods = 0..file.outline.methods.len() as u32;
-        let constants = (0..).zip(file.outline.members).filter(|(_, member)| member.kind == MemberKind::Constant);
+        let methods = 0..file.methods.len() as u32;
+        let constants = (0..).zip(file.members).filter(|(_, member)| member.kind == MemberKind::Constant);
         let method = |index| {
             let signature = self.signature(owner, index);
             let mut given = generics.parameters.iter().copied();
@@ -185,7 +185,7 @@ impl<'a> Program<'a> {
     pub fn hosted_trait(&mut self, ty: TypeId) -> HostedTrait<'a> {
         let file = self.file_of(ty).expect("a trait has a file");
         let method = |index| (file.method_title(index), exact(self.signature(ty, index).result));
-        let methods = (0..file.outline.methods.len() as u32).map(method).collect();
+        let methods = (0..file.methods.len() as u32).map(method).collect();
         HostedTrait { methods, implementation: self.record(file, HOSTED) }
     }
 
@@ -212,7 +212,7 @@ impl<'a> Program<'a> {
         write(&mut checker, &mut steps);
         let body = checker.sequence(&steps);
         let checked = checker.finish(FunctionKind::Plain, None, 1, TypeId::NOTHING, body);
-        self.functions.add_test(checked)
+        self.add_test(checked)
     }
 }
 

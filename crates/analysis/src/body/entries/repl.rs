@@ -36,8 +36,7 @@ pub struct ReplEntry<'a> {
 
 impl<'a> Program<'a> {
     pub fn repl_entry(&mut self, file: FileId, locals: &[ReplLocal<'a>]) -> ReplEntry<'a> {
-        self.add_expression_file(file);
-        let file = self.file(file);
+        let file = self.expression_file(file);
         let (owner, statements) = (self.own_type(file), parse_statements(file.source.text, self.arena));
         let mut checker = Checker::new(self, file, owner);
         checker.prints_values = true;
@@ -57,7 +56,7 @@ impl<'a> Program<'a> {
         steps.push(checker.leave(checker.local(boxed)));
         let body = checker.sequence(&steps);
         let checked = checker.finish(FunctionKind::Plain, None, 1, boxes, body);
-        ReplEntry { function: self.functions.add_test(checked), changed_locals: after }
+        ReplEntry { function: self.add_test(checked), changed_locals: after }
     }
 
     /// Every problem that keeps a prepared function from running, also those that were given before.

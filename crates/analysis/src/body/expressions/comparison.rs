@@ -346,7 +346,7 @@ impl<'a> Checker<'_, 'a> {
         self.within(expression, |checker| {
             let file = checker.program.file(file);
             let values: Vec<Node> =
-                (0..file.outline.members.len() as u32).map(|member| checker.constant(file, member)).collect();
+                (0..file.members.len() as u32).map(|member| checker.constant(file, member)).collect();
             checker.literal(&values)
         })
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use strict_syntax::ast::{Body, Expression, ExpressionKind, Name, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
 use crate::body::walk::{any_part, choices, each_part, each_statement, end_of, ungrouped};
 use crate::body::{Checker, Steps};
+use crate::declarations::BodyKind;
 use crate::tree::Node;
 
 /// One error that a value is compared with.
@@ -82,8 +83,8 @@ impl<'a> Checker<'_, 'a> {
             Some(section) => self.find_error_comparisons(section.all, &mut found),
             None => {
                 let body = self.method.and_then(|method| match self.file.method(method).body {
-                    Body::Expression(value) => Some(value),
-                    Body::Block(_) | Body::Missing => None,
+                    BodyKind::Expression(value) => Some(value),
+                    BodyKind::Block | BodyKind::Missing => None,
                 });
                 if let Some(value) = self.variation.value.or(body) {
                     any_part(value, |part| {

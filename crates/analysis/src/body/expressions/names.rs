@@ -388,7 +388,7 @@ impl<'a> Checker<'_, 'a> {
         let own_names = known.len();
         known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS));
         if text.starts_with(|first: char| first.is_ascii_uppercase()) {
-            known.extend(self.program.sources.type_names(self.file.id).iter().map(String::as_str));
+            known.extend(self.program.sources.type_names_for_hint(self.file.id).iter().map(String::as_str));
         }
         let hint = match text {
             "index" => Some("`index` exists only inside a `for` loop that has one source".to_owned()),
@@ -415,7 +415,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn constant(&mut self, file: &'a crate::declarations::File<'a>, member: u32) -> Node<'a> {
         let id = self.program.functions.id(crate::functions::Key::MemberValue(file.id, member));
         let ty = self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
-        match self.program.functions.checked(id) {
+        match self.program.checked(id) {
             Some(checked) if checked.problems.is_empty() && checked.function.body.is_literal() => {
                 self.node(checked.function.body.kind, ty)
             }

@@ -2,13 +2,13 @@
 //! of a search is used as a position, it is checked.
 
 use strict_abi::Primitive;
-use strict_syntax::ast::{Body, Expression, ExpressionKind, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, StatementKind};
 
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
 use crate::body::walk::{bare_name, each_statement, each_value_line};
 use crate::body::{Checker, Steps};
-use crate::declarations::File;
+use crate::declarations::{BodyKind, File};
 use crate::functions::Key;
 use crate::sources::Origin;
 use crate::tree::{Callee, Kind, LocalId, Node};
@@ -104,8 +104,8 @@ impl<'a> Checker<'_, 'a> {
         let (mut results, mut locals) = (Vec::new(), Vec::new());
         match method.body {
             _ if file.source.origin != Origin::Project => return false,
-            Body::Expression(value) => results.push(value),
-            Body::Block(_) | Body::Missing => {}
+            BodyKind::Expression(value) => results.push(value),
+            BodyKind::Block | BodyKind::Missing => {}
         }
         let lines = self.program.lines(file, index);
         if let Some(last) = lines.last().filter(|last| !matches!(last.kind, StatementKind::For(_))) {

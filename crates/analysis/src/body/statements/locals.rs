@@ -62,7 +62,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn report_unread(&mut self, name: Name<'a>) {
         let mut known: Vec<&str> = self.scope.bindings().iter().map(|binding| binding.name.text).collect();
-        known.extend(self.file.outline.members.iter().map(|member| member.declaration.name.text));
+        known.extend(self.file.members.iter().map(|member| member.declaration.name.text));
         let otherwise = "use it, or remove the line; to read it after its block, declare it `mutable` above that block";
         let hint = near_name(name.text, known).unwrap_or_else(|| otherwise.to_owned());
         let message = format!("`{}` is a new name that is never read, so it is probably a typo", name.text);

@@ -1,6 +1,6 @@
 //! The calls of methods that hold tests alone. Such a call shows that their lines may be meant as code.
 
-use strict_syntax::ast::Body;
+use strict_syntax::Span;
 
 use crate::checked::Problem;
 use crate::declarations::File;
@@ -47,19 +47,14 @@ impl<'a> Program<'a> {
     }
 
     fn is_called_in(&mut self, file: FileId, home: &'a File<'a>, method: u32) -> bool {
-        let (source, name) = (self.sources.source(file), home.method(method).name.text);
-        if source.origin != Origin::Project || !source.text.contains(name) {
+        if self.sources.source(file).origin != Origin::Project {
             return false;
         }
-        let file = self.file(file);
+        let (file, name) = (self.file(file), home.method(method).name.text);
         let owner = self.own_type(file);
-        (0..).zip(file.outline.methods).any(|(index, caller)| {
-            let body = match caller.body {
-                Body::Block(block) => block.span,
-                Body::Expression(value) => value.span,
-                Body::Missing => return false,
-            };
-            if !file.text(body).contains(name) {
+        (0..file.methods.len() as u32).any(|index| {
+            let caller = self.whole_method(file, index);
+            if !file.text(Span { start: caller.name.span.end, ..caller.span }).contains(name) {
                 return false;
             }
             // What a template calls depends on its types.

@@ -89,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
         self.uses.push(constant);
         let length = self.primitive(Primitive::ListLength, &[rows], TypeId::NUMBER);
         let count = self.finish(FunctionKind::Plain, None, statement.line, TypeId::NUMBER, length);
-        let count = self.program.functions.add_test(count);
+        let count = self.program.add_test(count);
 
         self.start_over();
         self.uses.push(constant);

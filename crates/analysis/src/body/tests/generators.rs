@@ -104,7 +104,7 @@ impl<'a> Checker<'_, 'a> {
         let type_name = self.program.types.declared_name(ty);
         let mut parts: Vec<_> = self.members(ty).fields.iter().map(|field| (field.ty, field.name)).collect();
         let file = self.program.file_of(ty).filter(|file| file.kind == FileKind::Trait);
-        for (index, method) in (0..).zip(file.map_or(&[][..], |file| file.outline.methods)) {
+        for (index, method) in (0..).zip(file.map_or(&[][..], |file| file.methods)) {
             let signature = self.program.signature(ty, index);
             self.adopt(signature.problems);
             parts.push((signature.result.exact().unwrap_or(TypeId::UNKNOWN), method.name.text));
@@ -139,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
         self.deeper(|checker| match checker.program.types.get(ty) {
             Type::Number | Type::Text if let Some(Named::Constants(file)) = checker.head(written) => {
                 let file = checker.program.file(file);
-                let members = 0..file.outline.members.len() as u32;
+                let members = 0..file.members.len() as u32;
                 let values: Steps = members.map(|member| checker.constant(file, member)).collect();
                 let list = checker.program.list_of(ty);
                 checker.picked(checker.node(Kind::List(checker.slice(&values)), list), ty)

@@ -1,13 +1,13 @@
 //! Whether a line needs input from a call: a parameter, a stored member, a forwarded name or `value`.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{Body, Expression, ExpressionKind, LoopHeader, Name, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, LoopHeader, Name, Statement, StatementKind};
 
 use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::walk::{any_part, bare_name, blocks, each_part, expressions, is_evidently_boolean};
-use crate::declarations::{Found, Item};
+use crate::declarations::{BodyKind, Found, Item};
 use crate::tree::LocalId;
 
 /// What the names in a statement tell, without checking it.
@@ -171,7 +171,7 @@ impl<'a> Checker<'_, 'a> {
     fn lines_of_any_body(&mut self, index: u32) -> &'a [Statement<'a>] {
         let method = self.file.method(index);
         let mut values: Vec<_> = method.parameters.iter().filter_map(|parameter| parameter.default).collect();
-        if let Body::Expression(value) = method.body {
+        if let BodyKind::Expression(value) = method.body {
             values.push(value);
         }
         let as_line = |value: &'a Expression<'a>| Statement {

@@ -118,7 +118,7 @@ impl<'p, 'a> Checker<'p, 'a> {
     pub fn test_function(&mut self, kind: FunctionKind, line: u32, result: TypeId, body: Node<'a>) -> FunctionId {
         let name = self.method.map(|method| self.file.method_title(method));
         let checked: Checked = self.finish(kind, name, line, result, body);
-        self.program.functions.add_test(checked)
+        self.program.add_test(checked)
     }
 
     /// Compiles the block in the method's scope, and drops all but the verdict.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_syntax::ast::{Body, Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
 use strict_syntax::{Span, parse_block};
 
 use crate::body::expressions::handling::ErrorComparison;
@@ -13,8 +13,7 @@ use crate::body::tests::review::Doubt;
 use crate::body::tests::trial::Seen;
 use crate::body::walk::{bare_name, each_part, each_statement, end_of};
 use crate::body::{Checker, Steps};
-use crate::declarations::File;
-use crate::inputs::Fact;
+use crate::declarations::{BodyKind, File};
 use crate::program::Program;
 use crate::types::TypeId;
 
@@ -143,35 +142,31 @@ pub fn names_any<'a>(statement: &'a Statement<'a>, names: &FxHashSet<&'a str>) -
 
 impl<'a> Program<'a> {
     pub(crate) fn is_sorting_section(&mut self, owner: TypeId, method: u32) -> bool {
-        self.file_of(owner).is_some_and(|file| matches!(self.sections.get(&(file.id, method)), Some(None)))
+        self.file_of(owner).is_some_and(|file| self.memos.sections.is_computing((file.id, method)))
     }
 
+    /// Nothing if the method has no block, or if sorting its lines is what led here.
     pub(crate) fn section(&mut self, file: &'a File<'a>, method: u32) -> Option<&'a Section<'a>> {
-        self.fact(Fact::Section(file.id, method), |program| program.recall_section(file, method))
+        if !matches!(file.method(method).body, BodyKind::Block) {
+            return None;
+        }
+        let sort = |program: &mut Self| {
+            let statements = program.parse_body(file, method);
+            let owner = program.own_type(file);
+            let mut checker = Checker::new(program, file, owner);
+            checker.method = Some(method);
+            &*checker.arena.alloc(checker.sort(statements))
+        };
+        self.memoised_unless_cyclic(|memos| &mut memos.sections, (file.id, method), sort)
     }
 
     /// A method's lines, unsorted. Unlike `section`, this never leads to checking anything.
     pub(crate) fn lines(&mut self, file: &'a File<'a>, method: u32) -> &'a [Statement<'a>] {
-        self.sources.need(|| Fact::Section(file.id, method));
-        let Body::Block(block) = file.method(method).body else { return &[] };
-        let arena = self.arena;
-        self.parsed_bodies.entry((file.id, method)).or_insert_with(|| parse_block(file.source.text, block, arena))
+        self.memoised(|memos| &mut memos.lines, (file.id, method), |program| program.parse_body(file, method))
     }
 
-    fn recall_section(&mut self, file: &'a File<'a>, method: u32) -> Option<&'a Section<'a>> {
-        let Body::Block(block) = file.method(method).body else { return None };
-        if let Some(&known) = self.sections.get(&(file.id, method)) {
-            return known;
-        }
-        self.sections.insert((file.id, method), None);
-        let statements = parse_block(file.source.text, block, self.arena);
-        let owner = self.own_type(file);
-        let mut checker = Checker::new(self, file, owner);
-        checker.method = Some(method);
-        let section = checker.sort(statements);
-        let section = &*self.arena.alloc(section);
-        self.sections.insert((file.id, method), Some(section));
-        Some(section)
+    fn parse_body(&self, file: &'a File<'a>, method: u32) -> &'a [Statement<'a>] {
+        self.block(file, method).map_or(&[], |block| parse_block(file.source.text, block, self.arena))
     }
 }
 

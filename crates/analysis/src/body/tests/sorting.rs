@@ -5,7 +5,7 @@
 //! `review` refuses what is unclear only once it is known what the lines call.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Method, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Statement, StatementKind};
 
 use crate::body::tests::inputs::Needs;
 use crate::body::tests::review::Doubt;
@@ -16,6 +16,7 @@ use crate::body::walk::{
     may_skip_parts,
 };
 use crate::body::{Checker, Section};
+use crate::declarations::MethodHeader;
 use crate::sources::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
         section
     }
 
-    pub fn sorted_method(&self) -> &'a Method<'a> {
+    pub fn sorted_method(&self) -> &'a MethodHeader<'a> {
         self.file.method(self.method.expect("a section has a method"))
     }
 

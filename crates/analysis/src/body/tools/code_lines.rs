@@ -1,9 +1,10 @@
 //! Which lines of a file are code that runs, and what each of them calculates.
 
 use strict_syntax::Span;
-use strict_syntax::ast::{Body, Expression, LoopHeader, Statement, StatementKind};
+use strict_syntax::ast::{Expression, LoopHeader, Statement, StatementKind};
 
 use crate::body::walk::each_statement;
+use crate::declarations::BodyKind;
 use crate::functions::Key;
 use crate::program::Program;
 use crate::sources::FileId;
@@ -49,15 +50,15 @@ impl<'a> Program<'a> {
     pub fn code_lines(&mut self, file: FileId) -> Vec<CodeLine<'a>> {
         let file = self.file(file);
         let mut lines = Vec::new();
-        for (index, member) in (0..).zip(file.outline.members) {
+        for (index, member) in (0..).zip(file.members) {
             let Some(value) = member.declaration.default else { continue };
             if !self.stands_in_place(file.id, index) {
                 let target = Some(member.declaration.name.span);
                 lines.push(CodeLine { target, ..CodeLine::new(member.line, LineForm::Function, Some(value)) });
             }
         }
-        for (index, method) in (0..).zip(file.outline.methods) {
-            if let Body::Expression(value) = method.body {
+        for (index, method) in (0..).zip(file.methods) {
+            if let BodyKind::Expression(value) = method.body {
                 lines.push(CodeLine::new(method.line, LineForm::Function, Some(value)));
             }
             let Some(section) = self.section(file, index) else { continue };
@@ -82,7 +83,7 @@ impl<'a> Program<'a> {
 
     pub fn method_places(&mut self, file: FileId) -> Vec<MethodPlace<'a>> {
         let file = self.file(file);
-        let methods = (0..).zip(file.outline.methods);
+        let methods = (0..).zip(self.outline(file.id).methods);
         methods
             .map(|(index, method)| MethodPlace { name: file.method_title(index), line: method.line, span: method.span })
             .collect()

@@ -170,7 +170,7 @@ impl<'a> Checker<'_, 'a> {
             return known;
         }
         let file = self.program.file(file);
-        let members = file.outline.members;
+        let members = file.members;
         let names = members.iter().map(|member| format!("{}.{}", file.source.name, member.declaration.name.text));
         let mut checker = Checker::new(self.program, file, self.owner);
         let values: Steps = (0..members.len() as u32).map(|member| checker.constant(file, member)).collect();
@@ -205,7 +205,7 @@ impl<'a> Checker<'_, 'a> {
     /// The checker's own type.
     fn described_trait(&mut self, all: &mut Description<'a>) -> WrittenPart<'a> {
         let mut methods = Vec::new();
-        for (index, method) in (0..).zip(self.file.outline.methods) {
+        for (index, method) in (0..).zip(self.file.methods) {
             let (signature, mut parts) = (self.program.signature(self.owner, index), Vec::new());
             for (declaration, parameter) in method.parameters.iter().zip(signature.parameters) {
                 let written = self.written(declaration);

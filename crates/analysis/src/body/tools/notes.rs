@@ -65,7 +65,7 @@ impl<'a> Checker<'_, 'a> {
         let (name, kind) = match found.item {
             Item::Field(position) => {
                 let member = self.program.members(holder).fields[position as usize].member;
-                (file.outline.members.get(member as usize)?.declaration.name, TargetKind::Member(member))
+                (file.members.get(member as usize)?.declaration.name, TargetKind::Member(member))
             }
             Item::Constant(member) => (file.member(member).declaration.name, TargetKind::Constant(member)),
             Item::Methods(first) | Item::CharacterMethods(first) => {

@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
     pub fn end_of_tests(&mut self, file: FileId, method: u32) -> Option<u32> {
         let file = self.file(file);
         let section = self.section(file, method).filter(|section| !section.top.is_empty())?;
-        let Some(first) = section.code.first() else { return Some(file.method(method).span.end) };
+        let Some(first) = section.code.first() else { return Some(self.whole_method(file, method).span.end) };
         Some(file.source.text[..first.span.start as usize].trim_end().len() as u32)
     }
 
@@ -130,8 +130,7 @@ impl<'a> Program<'a> {
         let is_base = file.source.origin == Origin::Base;
         let field = |name, result| Offer { name, operands: vec![ty], result, is_base };
         let mut offers: Vec<Offer> = self.members(ty).fields.iter().map(|each| field(each.name, each.ty)).collect();
-        for (index, method) in
-            (0..).zip(file.outline.methods).filter(|(_, method)| is_public(method.name.text) && !method.slow)
+        for (index, method) in (0..).zip(file.methods).filter(|(_, method)| is_public(method.name.text) && !method.slow)
         {
             let signature = self.signature(ty, index);
             let parameters: Option<Vec<TypeId>> = signature.parameters.iter().map(|each| each.wanted.exact()).collect();

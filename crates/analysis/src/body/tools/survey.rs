@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::BUILT_IN_ERRORS;
-use strict_syntax::ast::{Argument, Body, Expression, ExpressionKind, Name};
-use strict_syntax::{Span, parse_block};
+use strict_syntax::Span;
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name};
 
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::body::tests::section::declared_names;
 use crate::body::{Checker, Steps};
-use crate::declarations::{FORWARDING_LEVELS, File, Found, Item};
+use crate::declarations::{BodyKind, FORWARDING_LEVELS, File, Found, Item};
 use crate::functions::MethodKey;
 use crate::index::{Candidate, Provider, Target, TargetKind};
 use crate::program::Program;
@@ -34,9 +34,9 @@ impl<'a> Program<'a> {
         checker.enter_method(MethodKey::plain(owner, index), &mut Steps::new());
         checker.is_template = false;
         match (method.body, checker.section) {
-            (Body::Expression(value), _) => _ = checker.expression(value),
-            (Body::Block(block), Some(section)) => {
-                let code = &parse_block(file.source.text, block, checker.arena)[section.top.len()..];
+            (BodyKind::Expression(value), _) => _ = checker.expression(value),
+            (BodyKind::Block, Some(section)) => {
+                let code = &checker.program.lines(file, index)[section.top.len()..];
                 checker.shared_locals(code, &mut Steps::new());
                 checker.block(code, Tail::Free);
             }
@@ -52,9 +52,9 @@ impl<'a> Program<'a> {
             for ty in std::mem::take(&mut level).into_iter().filter(|&ty| seen.insert(ty)) {
                 level.extend(self.members(ty).fields.iter().map(|field| field.ty));
                 for holder in [ty].into_iter().chain((ty == TypeId::TEXT).then_some(TypeId::CHARACTERS)) {
-                    let outline = self.file_of(holder).map(|file| file.outline).unwrap_or_default();
-                    names.extend(outline.members.iter().map(|member| member.declaration.name.text));
-                    names.extend(outline.methods.iter().map(|method| method.name.text));
+                    let Some(file) = self.file_of(holder) else { continue };
+                    names.extend(file.members.iter().map(|member| member.declaration.name.text));
+                    names.extend(file.methods.iter().map(|method| method.name.text));
                 }
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! The new source is parsed at the end of a copy of its file's text, where all other spans keep their meaning.
 
-use strict_syntax::ast::{Block, Body, Expression};
+use strict_syntax::ast::{Block, Expression};
 use strict_syntax::{Span, parse_block, parse_expression_at};
 
 use crate::body::expressions::comparison::Reading;
@@ -10,11 +10,11 @@ use crate::body::scope::{Binding, BindingKind};
 use crate::body::tests::generators::Written;
 use crate::body::walk::end_of;
 use crate::body::{Checker, Steps};
-use crate::declarations::File;
+use crate::declarations::{BodyKind, File};
 use crate::functions::{Checked, Key};
 use crate::mutants::{Edit, Subject};
 use crate::program::Program;
-use crate::sources::{FileId, Source};
+use crate::sources::FileId;
 use crate::tree::{Callee, Function, FunctionId, FunctionKind, Kind, Node};
 use crate::types::TypeId;
 
@@ -74,7 +74,7 @@ impl<'a> Program<'a> {
         // Its spans may have meant something else in another copy.
         self.previewed.clear();
         if let Subject::Method(index) = subject
-            && matches!(file.method(index).body, Body::Block(_))
+            && matches!(file.method(index).body, BodyKind::Block)
         {
             let real = self.file(file.id);
             let section = self.section(real, index)?;
@@ -94,9 +94,9 @@ impl<'a> Program<'a> {
         match subject {
             Subject::Constant(index) => Some(file.member(index).declaration.default?.span),
             Subject::Method(index) => match file.method(index).body {
-                Body::Expression(value) => Some(value.span),
-                Body::Missing => None,
-                Body::Block(_) => {
+                BodyKind::Expression(value) => Some(value.span),
+                BodyKind::Missing => None,
+                BodyKind::Block => {
                     let code = self.section(file, index)?.code;
                     let above = &file.source.text[..code.first()?.span.start as usize];
                     Some(Span { start: above.trim_end_matches([' ', '\t']).len() as u32, end: end_of(code) })
@@ -202,8 +202,7 @@ impl<'a> Program<'a> {
             pieces.iter().for_each(|piece| text.push_str(piece));
             spans.push(Span::of(start..text.len()));
         }
-        let source = Source { text: text.into_bump_str(), ..file.source };
-        (self.arena.alloc(File { source, ..*file }), spans)
+        (self.arena.alloc(file.with_text(text.into_bump_str())), spans)
     }
 
     fn variant(

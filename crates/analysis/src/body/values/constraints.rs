@@ -18,7 +18,7 @@ impl<'a> Checker<'_, 'a> {
             .file_of(ty)
             .filter(|_| matches!(self.program.types.get(ty), Type::Record(..) | Type::Character))?;
         let member = self.program.members(ty).fields[field as usize].member;
-        file.outline.members.get(member as usize)?.declaration.constraint
+        file.members.get(member as usize)?.declaration.constraint
     }
 
     /// Whether the field has a constraint, or any field if none is given.

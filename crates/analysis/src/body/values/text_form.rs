@@ -8,7 +8,6 @@ use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::{Bound, Given};
 use crate::functions::{Checked, Key, Request};
-use crate::inputs::Fact;
 use crate::program::Program;
 use crate::sources::Origin;
 use crate::tree::{Callee, FunctionKind, Kind, Node};
@@ -106,13 +105,10 @@ impl<'a> Program<'a> {
     /// The outermost types with their own `to Text` in a value of the type. Nothing if no such part can occur,
     /// and possibly an empty list if they hide in boxes.
     fn own_texts_within(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
-        self.fact(Fact::OwnTexts(ty), |program| program.recall_own_texts(ty))
+        self.memoised(|memos| &mut memos.own_texts, ty, |program| program.search_own_texts(ty))
     }
 
-    fn recall_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
-        if let Some(&known) = self.own_texts.get(&ty) {
-            return known;
-        }
+    fn search_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
         let (mut owners, mut has_boxes) = (Vec::new(), false);
         let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
         while let Some(part) = pending.pop() {
@@ -134,8 +130,6 @@ impl<'a> Program<'a> {
                 _ => {}
             }
         }
-        let owners = (has_boxes || !owners.is_empty()).then(|| &*self.arena.alloc_slice_copy(&owners));
-        self.own_texts.insert(ty, owners);
-        owners
+        (has_boxes || !owners.is_empty()).then(|| &*self.arena.alloc_slice_copy(&owners))
     }
 }

@@ -1,0 +1,100 @@
+//! A table of remembered facts. Its values can be read only in ways that record the dependency on them.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::Fact;
+use crate::program::{Memos, Program};
+
+pub(crate) struct Memo<K, V> {
+    slots: FxHashMap<K, Slot<V>>,
+}
+
+struct Slot<V> {
+    fact: Fact,
+    state: State<V>,
+}
+
+enum State<V> {
+    Unknown,
+    Computing,
+    Known(V),
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo { slots: FxHashMap::default() }
+    }
+}
+
+impl<K: Hash + Eq, V> Memo<K, V> {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub fn is_computing(&self, key: K) -> bool {
+        self.slots.get(&key).is_some_and(|slot| matches!(slot.state, State::Computing))
+    }
+
+    #[inline]
+    fn slot(&mut self, key: K) -> &mut Slot<V> {
+        self.slots.entry(key).or_insert_with(|| Slot { fact: Fact::default(), state: State::Unknown })
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The value for the key, remembered or computed now. Either way, what is being worked out depends on all that
+    /// `compute` has read. If computing the value asks for it again, that computes it again.
+    #[inline]
+    pub(crate) fn memoised<K: Copy + Hash + Eq, V: Copy>(
+        &mut self,
+        table: impl for<'m> Fn(&'m mut Memos<'a>) -> &'m mut Memo<K, V>,
+        key: K,
+        compute: impl FnOnce(&mut Self) -> V,
+    ) -> V {
+        self.recall(table, key, true, compute).expect("a cycle is computed again")
+    }
+
+    /// As `memoised`, but gives nothing if computing this value is what led here.
+    #[inline]
+    pub(crate) fn memoised_unless_cyclic<K: Copy + Hash + Eq, V: Copy>(
+        &mut self,
+        table: impl for<'m> Fn(&'m mut Memos<'a>) -> &'m mut Memo<K, V>,
+        key: K,
+        compute: impl FnOnce(&mut Self) -> V,
+    ) -> Option<V> {
+        self.recall(table, key, false, compute)
+    }
+
+    #[inline]
+    fn recall<K: Copy + Hash + Eq, V: Copy>(
+        &mut self,
+        table: impl for<'m> Fn(&'m mut Memos<'a>) -> &'m mut Memo<K, V>,
+        key: K,
+        follows_cycles: bool,
+        compute: impl FnOnce(&mut Self) -> V,
+    ) -> Option<V> {
+        let slot = table(&mut self.memos).slot(key);
+        self.sources.dependencies.read(&slot.fact);
+        match slot.state {
+            State::Known(value) => return Some(value),
+            State::Computing if !follows_cycles => return None,
+            State::Computing | State::Unknown => slot.state = State::Computing,
+        }
+        self.sources.dependencies.enter(&slot.fact);
+        let value = compute(self);
+        self.sources.dependencies.leave();
+        table(&mut self.memos).slot(key).state = State::Known(value);
+        Some(value)
+    }
+
+    /// Depends on the value for the key without asking for it, as if whoever computes it later had done so now.
+    pub(crate) fn depend_on<K: Hash + Eq, V>(
+        &mut self,
+        table: impl for<'m> Fn(&'m mut Memos<'a>) -> &'m mut Memo<K, V>,
+        key: K,
+    ) {
+        self.sources.dependencies.read(&table(&mut self.memos).slot(key).fact);
+    }
+}
