@@ -10,11 +10,11 @@ use libfuzzer_sys::fuzz_target;
 use strict_analysis::TestForm;
 use strict_analysis::sources::Sources;
 use strict_analysis::tree::FunctionId;
+use strict_driver::Runner;
 use strict_fuzz::{seed, texts};
 use strict_project::{Grants, Hosted};
 use strict_runtime::{Budget, Datum};
 use strict_syntax::{Rule, Span};
-use strict_testing::Runner;
 
 const BUDGET: Budget = Budget { steps: 3000, bytes: Some(1 << 20) };
 

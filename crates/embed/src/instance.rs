@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use strict_analysis::Receiver;
+use strict_driver::{Ending, Runner};
 use strict_project::{Grants, Hosted};
 use strict_runtime::limits::HOSTED_DEPTH;
 use strict_runtime::{Budget, Given, Runtime, Stop};
-use strict_testing::{Ending, Runner, TEST_BYTES, TEST_STEPS};
+use strict_testing::{TEST_BYTES, TEST_STEPS};
 
 use crate::error::guarded;
 use crate::implementation::Border;

@@ -33,7 +33,7 @@ pub use inlet::Inlet;
 pub use instance::{Instance, Limits};
 pub use outbound::Borrowed;
 pub use project::{FailedTest, Project, TestResults};
-pub use strict_project::{FileAccess, Grants, UsageError};
+pub use strict_project::{FileAccess, Grants, PathError, UsageError};
 pub use strict_runtime::{FunctionName, TraceLine};
 pub use value::{Record, Value};
 

@@ -8,8 +8,8 @@ use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::TypeId;
 use strict_analysis::{Callable, Generics, Problem, Receiver};
+use strict_driver::Runner;
 use strict_project::Hosted;
-use strict_testing::Runner;
 
 use crate::Error;
 use crate::schema::Schema;

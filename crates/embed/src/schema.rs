@@ -3,8 +3,8 @@
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::types::{Type, TypeId};
+use strict_driver::Runner;
 use strict_project::Hosted;
-use strict_testing::Runner;
 
 pub(crate) enum Form {
     None,

@@ -9,7 +9,7 @@ use gen_lsp_types::{self as lsp, CodeAction, CodeActionKind as Kind, Diagnostic,
 use lsp_server::ErrorCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use strict_project::live::{FileResult, Fix, MethodBody, apply_fixes};
+use strict_ide::live::{FileResult, Fix, MethodBody, apply_fixes};
 use strict_project::{Fate, Rule};
 
 use crate::client::Client;

@@ -12,7 +12,7 @@ use lsp_server::ErrorCode;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use strict_project::live::{Chosen, FileResult, SlowTests};
+use strict_ide::live::{Chosen, FileResult, SlowTests};
 use strict_project::{Counts, Status, TestResult};
 use strict_syntax::LineIndex;
 

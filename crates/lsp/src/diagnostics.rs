@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gen_lsp_types::{Code, Diagnostic, DiagnosticSeverity as Severity, DiagnosticTag, Message, Range};
-use strict_project::live::{FileResult, Remark};
+use strict_ide::live::{FileResult, Remark};
 use strict_project::{Explained, Mutant, Rule, TestResult};
 use strict_syntax::Span;
 

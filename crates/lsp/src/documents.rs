@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use gen_lsp_types::{Range, Uri};
 use serde::Deserialize;
-use strict_project::live::real_path;
-use strict_project::navigation::is_library_copy;
+use strict_ide::live::real_path;
+use strict_ide::navigation::is_library_copy;
 
 use crate::positions::{BYTE_ORDER_MARK, Encoding, Positions};
 use crate::uri;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use gen_lsp_types::{Contents, Hover, HoverParams, MarkupKind};
-use strict_project::live::{FileLines, FileResult};
+use strict_ide::live::{FileLines, FileResult};
 use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
 
 use crate::diagnostics::failure_message;

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use gen_lsp_types::{CodeLens, CodeLensParams, CodeLensRefreshRequest, Command};
 use serde_json::json;
+use strict_ide::live::MethodResult;
 use strict_project::Counts;
-use strict_project::live::MethodResult;
 
 use crate::commands;
 use crate::dispatch::Answer;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use gen_lsp_types::{Range, Uri};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use strict_project::live::{FileLines, FileResult, MethodResult};
+use strict_ide::live::{FileLines, FileResult, MethodResult};
 use strict_project::{Fate, LineCoverage, Status, TestResult, Values};
 use strict_syntax::Span;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gen_lsp_types::{PublishDiagnosticsNotification, PublishDiagnosticsParams, Uri};
 use rustc_hash::{FxHashMap, FxHashSet};
+use strict_ide::live::{FileResult, Remark};
 use strict_project::Counts;
-use strict_project::live::{FileResult, Remark};
 
 use crate::diagnostics::{MOST_OF_A_FILE, of_remark};
 use crate::documents::Document;

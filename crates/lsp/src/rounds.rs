@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_project::live::{FileResult, LiveTests, Plan, Remark, Workspace};
-use strict_project::{DiskWatcher, LeftOut};
+use strict_ide::DiskWatcher;
+use strict_ide::live::{FileResult, LiveTests, Plan, Remark, Workspace};
+use strict_project::LeftOut;
 
 use crate::server::Server;
 use crate::threads::{self, Events, guarded};

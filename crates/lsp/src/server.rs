@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use gen_lsp_types::Uri;
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
+use strict_ide::live::Workspace;
 use strict_project::Untested;
-use strict_project::live::Workspace;
 
 use crate::client::Client;
 use crate::dispatch::{Answer, Requests, Unanswered, parse};

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types::InlayHintRefreshRequest;
 use rustc_hash::FxHashMap;
+use strict_ide::live::{FileLines, FileResult, Fix, Remark, Workspace};
 use strict_project::Mutant;
-use strict_project::live::{FileLines, FileResult, Fix, Remark, Workspace};
 
 use crate::messages::{self, Line, LinesParams};
 use crate::rounds::Stage;

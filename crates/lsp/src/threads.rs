@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Sender};
 use std::{io, thread};
 
-use strict_project::live::STACK_BYTES;
+use strict_ide::live::STACK_BYTES;
 
 use crate::server::Server;
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use std::{io, process, thread};
 
 use serde_json::{Value, json};
+use strict_project::Dependents;
 use strict_project::doc::Reference;
-use strict_project::live::Dependents;
 use strict_project::{
     Caching, Confinement, Ending, Execution, FileCoverage, Fixing, Keep, MethodAt, Mutation, Options, Record, Rule,
     Selection, TestReport, UsageError,
@@ -183,7 +183,7 @@ impl Call<'_> {
 
     fn values(&self) -> Outcome {
         if self.path()?.is_dir() {
-            return Err(UsageError::NotASourceFile(self.path()?.into()).into());
+            return Err(strict_project::PathError::NotASourceFile(self.path()?.into()).into());
         }
         let (report, entries, answer) = self.run(Options { record: Record::Lines, ..unit_tests() })?;
         let files = report.coverage.iter().flat_map(|coverage| coverage.tested_files());

@@ -28,7 +28,9 @@ pub use signature::{Signature, SignatureHelp};
 pub use symbols::{Symbol, abbreviates};
 
 /// The sources of one project at one moment.
-pub trait Workspace: Sources {
+pub trait Workspace: Sync {
+    fn sources(&self) -> &dyn Sources;
+
     /// Every source file of the project. It is asked only when a question reaches beyond the files that one file uses.
     fn all_files(&self) -> Vec<FileId>;
 
@@ -49,7 +51,7 @@ impl<'w> Navigator<'w> {
     }
 
     fn text(&self) -> &'w str {
-        self.workspace.source(self.file).text
+        self.workspace.sources().source(self.file).text
     }
 }
 

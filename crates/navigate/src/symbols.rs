@@ -39,7 +39,7 @@ impl Symbol {
         }
         found.sort_by_cached_key(|symbol| {
             let start = symbol.name.to_ascii_lowercase().find(&query).unwrap_or(usize::MAX);
-            (start, symbol.name.len(), workspace.source(symbol.place.file).path, symbol.place.span)
+            (start, symbol.name.len(), workspace.sources().source(symbol.place.file).path, symbol.place.span)
         });
         found
     }
@@ -52,7 +52,7 @@ pub fn abbreviates(typed: &str, name: &str) -> bool {
 }
 
 fn symbols_of(workspace: &dyn Workspace, file: FileId, arena: &Bump, is_wanted: impl Fn(&str) -> bool) -> Vec<Symbol> {
-    let mut program = Program::new(workspace, arena);
+    let mut program = Program::new(workspace.sources(), arena);
     let (source, outline) = (program.source(file), program.outline(file));
     let mut symbols = Vec::new();
     let mut add = |name: &str, kind, owner: &str, [span, line, whole]: [Span; 3]| {

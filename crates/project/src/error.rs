@@ -1,71 +1,37 @@
 //! Why a command could not start.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::{LeftOut, Miss};
+use crate::{Miss, PathError};
 
 #[derive(Debug)]
 pub enum UsageError {
-    Unreadable(PathBuf, io::Error),
-    Unwritable(PathBuf, io::Error),
-    NotASourceFile(PathBuf),
-    NoSourceFiles(EmptyFolder),
+    Path(PathError),
     NoSuchMethod(PathBuf, String),
     MethodWithoutTests(PathBuf, String),
     UnusableCache(PathBuf, Miss),
     NoProgramInCache(PathBuf),
     ProgramLeftOutOfCache(PathBuf),
+    #[cfg(not(target_family = "wasm"))]
     NoNativeCode(strict_native::Unsupported),
     CannotStart(io::Error),
     DamagedExecutable,
     AlreadyExists(PathBuf),
-    NotAReport(PathBuf),
-    LinkLeadsOut(PathBuf),
     NoTypeName(PathBuf),
     NameOfBaseType(String),
 }
 
-/// A folder in which a command found no source to cover.
-#[derive(Debug)]
-pub struct EmptyFolder {
-    pub path: PathBuf,
-    pub left_out: Vec<LeftOut>,
-}
-
-impl UsageError {
-    pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> UsageError {
-        move |error| UsageError::Unwritable(path.into(), error)
-    }
-
-    pub(crate) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> UsageError {
-        move |error| UsageError::Unreadable(path.into(), error)
+impl From<PathError> for UsageError {
+    fn from(error: PathError) -> UsageError {
+        UsageError::Path(error)
     }
 }
 
 impl fmt::Display for UsageError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            UsageError::Unreadable(path, error) if error.kind() == io::ErrorKind::NotFound => {
-                write!(out, "there is no file or folder `{}`", path.display())
-            }
-            UsageError::Unreadable(path, error) => write!(out, "cannot read `{}`: {error}", path.display()),
-            UsageError::Unwritable(path, error) => write!(out, "cannot write `{}`: {error}", path.display()),
-            UsageError::NotASourceFile(path) => write!(out, "`{}` is not a .strict file", path.display()),
-            UsageError::NoSourceFiles(EmptyFolder { path, left_out }) => {
-                write!(out, "the folder `{}` holds no .strict files", path.display())?;
-                left_out.iter().try_for_each(|LeftOut { path, reason }| write!(out, "; `{path}` is left out: {reason}"))
-            }
-            UsageError::NotAReport(path) => {
-                write!(out, "`{}` is no earlier report, and is left as it is; choose another name", path.display())
-            }
-            UsageError::LinkLeadsOut(path) => {
-                write!(
-                    out,
-                    "cannot write `{}`: a link on that path leads out of the project, or nowhere",
-                    path.display()
-                )
-            }
+            UsageError::Path(error) => error.fmt(out),
             UsageError::ProgramLeftOutOfCache(path) => write!(
                 out,
                 "the program was left out of `{}` to save room; `strict test` on its source alone puts it in",
@@ -81,6 +47,7 @@ impl fmt::Display for UsageError {
                     path.display()
                 )
             }
+            #[cfg(not(target_family = "wasm"))]
             UsageError::NoNativeCode(reason) => write!(out, "{reason}; `strict run` and `strict test` work without it"),
             UsageError::CannotStart(error) => write!(out, "cannot start native code: {error}"),
             UsageError::DamagedExecutable => write!(out, "this executable is damaged"),

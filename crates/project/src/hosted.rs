@@ -5,11 +5,11 @@ use std::path::Path;
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Sources};
+use strict_workspace::{EMBEDDED, Part, default_file_system};
 
-use crate::files::{EMBEDDED, Part};
 use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
-use crate::session::wear::in_stints;
+use crate::session::batches::in_batches;
 use crate::session::{Findings, Pass, Session};
 use crate::{Grants, Scope, TestReport, UsageError};
 
@@ -18,12 +18,12 @@ pub struct Hosted(Part);
 impl Hosted {
     /// Each source is a path from the project's root, and the file's bytes.
     pub fn in_memory<'a>(sources: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Result<Hosted, UsageError> {
-        Part::in_memory(sources).map(Hosted)
+        Ok(Hosted(Part::in_memory(sources)?))
     }
 
     /// The source files of the folder and its sub-folders, as they are now.
     pub fn copy_of_folder(root: &Path) -> Result<Hosted, UsageError> {
-        Part::copy_of_folder(root).map(Hosted)
+        Ok(Hosted(Part::copy_of_folder(default_file_system(), root)?))
     }
 
     pub fn sources(&self) -> &dyn Sources {
@@ -54,9 +54,9 @@ impl Hosted {
         let Part { files, covered } = &self.0;
         let options = Options { selection, ..Options::default() };
         let mut findings = Findings::default();
-        in_stints(covered.iter(), |arena: &Bump, stint| {
+        in_batches(files, covered.iter(), |arena: &Bump, batch| {
             let mut session = Session::with_host(files, arena, &options, pass, grants.for_tests().host());
-            stint.for_each(|&file| session.test_file(file));
+            batch.for_each(|&file| session.test_file(file));
             findings.absorb(session.finish());
         });
         TestReport::new(String::new(), Scope::Folder, findings.into_reports(files))

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use strict_analysis::sources::FileId;
-use strict_runtime::native::Threads;
 use strict_testing::Sampling;
 
 use crate::cache::Caching;
@@ -17,7 +16,8 @@ pub struct Options<'a> {
     pub keep: Keep,
     pub back_end: BackEnd,
     /// For the loops of a program. Tests stay on one thread each.
-    pub threads: Threads,
+    #[cfg(not(target_family = "wasm"))]
+    pub threads: strict_runtime::native::Threads,
     /// Runs the tests elsewhere than on the VM, to compare the two. Optimised code has no budget of steps.
     pub test_back_end: Option<BackEnd>,
     pub caching: Caching,
@@ -37,7 +37,7 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    pub(crate) fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
     }
 }
@@ -55,14 +55,14 @@ pub enum Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub(crate) fn method(self) -> Option<&'a str> {
+    pub fn method(self) -> Option<&'a str> {
         match self {
             Selection::Method(name) | Selection::UnitOf(name) => Some(name),
             Selection::All | Selection::Unit => None,
         }
     }
 
-    pub(crate) fn skips_slow_tests(self) -> bool {
+    pub fn skips_slow_tests(self) -> bool {
         matches!(self, Selection::Unit | Selection::UnitOf(_))
     }
 }
@@ -138,20 +138,20 @@ impl Progress {
         self.failed.load(Relaxed)
     }
 
-    pub(crate) fn expect_files(&self, count: usize) {
+    pub fn expect_files(&self, count: usize) {
         self.files.fetch_add(count, Relaxed);
     }
 
-    pub(crate) fn finish_file(&self) {
+    pub fn finish_file(&self) {
         self.files_done.fetch_add(1, Relaxed);
     }
 
-    pub(crate) fn reuse_file(&self, passed: usize) {
+    pub fn reuse_file(&self, passed: usize) {
         self.passed.fetch_add(passed, Relaxed);
         self.finish_file();
     }
 
-    pub(crate) fn finish_test(&self, status: &crate::Status) {
+    pub fn finish_test(&self, status: &crate::Status) {
         match status {
             crate::Status::Passed => self.passed.fetch_add(1, Relaxed),
             crate::Status::Failed(_) => self.failed.fetch_add(1, Relaxed),

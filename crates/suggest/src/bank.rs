@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use strict_analysis::Form;
 use strict_analysis::types::TypeId;
-use strict_testing::Runner;
+use strict_driver::Runner;
 
 use crate::operations::{MOST_OPERANDS, Operations, TIGHTEST, Written};
 use crate::task::Leaf;

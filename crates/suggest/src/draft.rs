@@ -5,9 +5,10 @@ use std::sync::atomic::AtomicBool;
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Lookup, Reach, Source, Sources};
+use strict_driver::Runner;
 use strict_runtime::Host;
 use strict_syntax::parse_outline;
-use strict_testing::{Runner, Sampling, Verdict};
+use strict_testing::{Sampling, Verdict};
 
 /// Makes the sandbox for a run of tests.
 pub type HostMaker<'a> = &'a (dyn Fn() -> Box<dyn Host> + Sync);

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::types::{Type, TypeId};
 use strict_analysis::{Form, Offer};
+use strict_driver::Runner;
 use strict_syntax::parse_outline;
-use strict_testing::{Runner, Sampling};
+use strict_testing::Sampling;
 
 use crate::draft::{Draft, HostMaker};
 use crate::operations::{MOST_OPERANDS, Operations, TIGHTEST, Written};

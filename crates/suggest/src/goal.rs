@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
 use strict_analysis::types::TypeId;
-use strict_testing::Runner;
+use strict_driver::Runner;
 
 use crate::bank::{Bank, TermId};
 use crate::operations::Operations;

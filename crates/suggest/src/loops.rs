@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use strict_analysis::Form;
 use strict_analysis::types::{Type, TypeId};
+use strict_driver::Runner;
 use strict_runtime::{Datum, number};
-use strict_testing::Runner;
 
 use crate::bank::{Bank, TermId};
 use crate::goal::{Candidate, Goal, MOST_ROWS};

@@ -8,8 +8,8 @@ use strict_analysis::sources::FileId;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::{Type, TypeId};
 use strict_analysis::{Form, Offer};
+use strict_driver::Runner;
 use strict_runtime::Budget;
-use strict_testing::Runner;
 
 use crate::values::{Cell, Values, spread};
 

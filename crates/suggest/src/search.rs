@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 use strict_analysis::types::TypeId;
-use strict_testing::Runner;
+use strict_driver::Runner;
 
 use crate::bank::Bank;
 use crate::draft::Draft;

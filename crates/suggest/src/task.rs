@@ -3,8 +3,8 @@
 use strict_analysis::Examples;
 use strict_analysis::sources::FileId;
 use strict_analysis::types::{Type, TypeId, Types};
+use strict_driver::Runner;
 use strict_runtime::{Budget, Datum};
-use strict_testing::Runner;
 
 use crate::values::{Cell, Values};
 

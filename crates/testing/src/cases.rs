@@ -1,7 +1,5 @@
 //! Runs the rows of a table and the cases of a property, and puts their verdicts into words.
 
-use std::time::Instant;
-
 use strict_analysis::tree::FunctionId;
 use strict_analysis::{Cases, Piece, Test};
 use strict_runtime::{Budget, Runtime};
@@ -9,9 +7,9 @@ use strict_syntax::{LineIndex, Span};
 use strict_vm::{Argument, Outcome, Value};
 
 use crate::failure::{Failure, LONGEST_VALUE, shortened, take_log};
+use crate::machine::Machine;
 use crate::notation::{Notation, Omit, fits_a_line};
-use crate::runner::Memory;
-use crate::sampling::{Choices, Machine, Origin, Progress, Sampler};
+use crate::sampling::{Choices, Origin, Progress, Sampler};
 use crate::test::Inspiration;
 use crate::verdict::{Counterexample, Detail, Judgement, NamedValue, Verdict};
 
@@ -20,7 +18,7 @@ const USUAL_CASES: u32 = 1000;
 const FEWEST_CASES: u32 = 100;
 
 /// A table or a property whose code is loaded.
-pub(crate) struct Trial<'t> {
+pub(crate) struct CaseRunner<'t> {
     test: &'t Test<'t>,
     cases: &'t Cases<'t>,
     source: &'t str,
@@ -35,15 +33,14 @@ pub(crate) struct Fault {
     pub failure: Box<Failure>,
 }
 
-impl<'t> Trial<'t> {
+impl<'t> CaseRunner<'t> {
     pub fn new(test: &'t Test<'t>, cases: &'t Cases<'t>, source: &'t str, budget: Budget) -> Self {
         let end = cases.claims.iter().map(|claim| claim.span.start).fold(test.span.start, u32::max);
-        Trial { test, cases, source, budget, lines: LineIndex::new(Span { end, ..test.span }.text(source)) }
+        CaseRunner { test, cases, source, budget, lines: LineIndex::new(Span { end, ..test.span }.text(source)) }
     }
 
     /// Gives the number of rows, or else the verdict of the whole table.
     pub fn count_rows(&self, machine: &mut dyn Machine, count: FunctionId) -> Result<u32, Judgement> {
-        let started = Instant::now();
         let outcome = machine.call(count, &[], self.budget);
         let log = take_log(machine.runtime());
         let failure = match outcome {
@@ -52,17 +49,16 @@ impl<'t> Trial<'t> {
             Outcome::Raised(error) => Failure::raised(error),
             Outcome::Stopped(reason) => Failure::stopped(machine.runtime(), reason),
         };
-        Err(self.failed(Failure { log, ..failure }, None, started))
+        Err(self.failed(Failure { log, ..failure }, None))
     }
 
     pub fn without_rows(&self, rows: u32) -> Judgement {
         let why = if rows == 0 { "the table has no rows" } else { "no row of the table reaches a Boolean line" };
-        self.failed(Failure::got(format!("Error(\"TableHasNoRows: {why}\")")), None, Instant::now())
+        self.failed(Failure::got(format!("Error(\"TableHasNoRows: {why}\")")), None)
     }
 
     /// A row that reaches no Boolean line is no test.
     pub fn row(&self, machine: &mut dyn Machine, sampler: &mut Sampler, position: u32) -> Option<Judgement> {
-        let started = Instant::now();
         let call = (self.cases.body, &[Argument::Number(f64::from(position))][..]);
         let choices = Choices::default();
         let origin = if machine.wants_details() { Origin::Described(&choices) } else { Origin::Replayed(&choices) };
@@ -73,13 +69,13 @@ impl<'t> Trial<'t> {
             (None, _) => return None,
         };
         let detail = Detail::Row { number: position + 1, values: self.values(sampler, &Notation::default()) };
-        Some(self.judgement(verdict, claim, Some(detail), started))
+        Some(self.judgement(verdict, claim, Some(detail)))
     }
 
     /// Without `exact`, as many cases run as fit into one test's steps.
     pub fn property(&self, machine: &mut dyn Machine, inspiration: Inspiration, exact: Option<u32>) -> Judgement {
         let Inspiration { seed, literals, notation } = inspiration;
-        let (started, mut sampler) = (Instant::now(), Sampler::new(seed, literals));
+        let mut sampler = Sampler::new(seed, literals);
         let (mut cases, mut discarded, mut steps) = (0, 0, 0);
         let (mut refused, mut refusal) = (0, String::new());
         while cases < exact.unwrap_or(if steps < self.budget.steps as u64 { USUAL_CASES } else { FEWEST_CASES }) {
@@ -87,14 +83,14 @@ impl<'t> Trial<'t> {
             (cases, steps) = (cases + 1, steps + machine.steps_taken());
             match (fault, sampler.case().progress()) {
                 (Some(Fault { failure, .. }), _) if !machine.wants_details() => {
-                    return self.failed(*failure, None, started);
+                    return self.failed(*failure, None);
                 }
                 (Some(fault), _) => {
                     let Fault { claim, failure } = self.shrunk(machine, &mut sampler, fault);
                     let notation = notation.unwrap_or_else(|| machine.notation_of(self.test, self.cases));
                     let counterexample = self.counterexample(&sampler, claim, &notation);
                     let detail = Detail::Cases { cases, discarded, seed, counterexample: Some(counterexample) };
-                    return self.judgement(Verdict::Failed(failure), claim, Some(detail), started);
+                    return self.judgement(Verdict::Failed(failure), claim, Some(detail));
                 }
                 (None, Progress::Refused(why)) => {
                     (discarded, refused) = (discarded + 1, refused + 1);
@@ -107,13 +103,13 @@ impl<'t> Trial<'t> {
         let detail = Some(Detail::Cases { cases, discarded, seed, counterexample: None });
         let checked = cases - discarded;
         if u64::from(checked) * 10 >= u64::from(cases) {
-            return self.judgement(Verdict::Passed, None, detail, started);
+            return self.judgement(Verdict::Passed, None, detail);
         }
         let why = if refused > discarded / 2 { refusal } else { "the preconditions held too seldom".into() };
         let got =
             format!("Error({:?})", format!("PropertyGaveUp: {checked} of {cases} cases were checked, because {why}"));
         let note = "a tenth of the cases must reach a Boolean line; bounds after `with` steer the generator";
-        self.failed(Failure { note: Some(note), ..Failure::got(got) }, detail, started)
+        self.failed(Failure { note: Some(note), ..Failure::got(got) }, detail)
     }
 
     pub fn case(&self, machine: &mut dyn Machine, sampler: &mut Sampler, origin: Origin) -> Option<Fault> {
@@ -166,21 +162,14 @@ impl<'t> Trial<'t> {
         self.cases.names.iter().zip(sampler.case().values()).enumerate().map(named).collect()
     }
 
-    fn failed(&self, failure: Failure, detail: Option<Detail>, started: Instant) -> Judgement {
-        self.judgement(Verdict::Failed(Box::new(failure)), None, detail, started)
+    fn failed(&self, failure: Failure, detail: Option<Detail>) -> Judgement {
+        self.judgement(Verdict::Failed(Box::new(failure)), None, detail)
     }
 
-    pub fn judgement(
-        &self,
-        verdict: Verdict,
-        claim: Option<usize>,
-        detail: Option<Detail>,
-        started: Instant,
-    ) -> Judgement {
+    pub fn judgement(&self, verdict: Verdict, claim: Option<usize>, detail: Option<Detail>) -> Judgement {
         let span = claim.map_or(self.test.span, |claim| self.cases.claims[claim].span);
         let line = self.test.line + self.lines.position(span.start - self.test.span.start).line - 1;
-        let (detail, duration) = (detail.map(Box::new), started.elapsed());
-        Judgement { verdict, line, span, detail, duration, memory: Memory::default() }
+        Judgement { detail: detail.map(Box::new), ..Judgement::new(verdict, line, span) }
     }
 }
 

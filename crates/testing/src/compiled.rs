@@ -6,9 +6,8 @@ use strict_analysis::tree::FunctionId;
 use strict_analysis::{Cases, Claim, Literals, Piece, Test, TestForm};
 use strict_syntax::{Rule, Span};
 
+use crate::machine::Loader;
 use crate::notation::Notation;
-use crate::runner::Runner;
-use crate::sampling::Machine;
 use crate::test::Inspiration;
 
 /// It names each function by its position among the entries of the image.
@@ -19,7 +18,7 @@ pub struct CompiledTest {
     slow: bool,
     line: u32,
     span: [u32; 2],
-    form: Form,
+    form: CompiledForm,
     seed: u64,
     numbers: Vec<f64>,
     texts: Vec<String>,
@@ -27,7 +26,7 @@ pub struct CompiledTest {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Form {
+enum CompiledForm {
     Line(u32),
     Compile { expected: Option<String>, got: Option<String> },
     Table { count: u32, rows: CompiledCases },
@@ -50,26 +49,26 @@ enum CompiledPiece {
 
 impl CompiledTest {
     /// Adds the functions of a loaded test to the entries that are to be compiled.
-    pub fn new(test: &Test, runner: &mut Runner, entries: &mut Vec<FunctionId>) -> CompiledTest {
+    pub fn new(test: &Test, machine: &mut dyn Loader, entries: &mut Vec<FunctionId>) -> CompiledTest {
         let mut entry = |function| {
             entries.push(function);
             entries.len() as u32 - 1
         };
         let name = |rule: Option<Rule>| rule.map(|rule| rule.name().into());
         let form = match test.form {
-            TestForm::Line(function) => Form::Line(entry(function)),
-            TestForm::Compile { expected, got } => Form::Compile { expected: name(expected), got: name(got) },
+            TestForm::Line(function) => CompiledForm::Line(entry(function)),
+            TestForm::Compile { expected, got } => CompiledForm::Compile { expected: name(expected), got: name(got) },
             TestForm::Table { count, rows } => {
-                Form::Table { count: entry(count), rows: CompiledCases::new(rows, entry(rows.body)) }
+                CompiledForm::Table { count: entry(count), rows: CompiledCases::new(rows, entry(rows.body)) }
             }
-            TestForm::Property(cases) => Form::Property(CompiledCases::new(cases, entry(cases.body))),
+            TestForm::Property(cases) => CompiledForm::Property(CompiledCases::new(cases, entry(cases.body))),
             TestForm::Steps { cases, starts } => {
-                Form::Steps { cases: CompiledCases::new(cases, entry(cases.body)), starts: starts.to_vec() }
+                CompiledForm::Steps { cases: CompiledCases::new(cases, entry(cases.body)), starts: starts.to_vec() }
             }
         };
-        let Inspiration { seed, literals: Literals { numbers, texts }, .. } = runner.inspiration(test);
+        let Inspiration { seed, literals: Literals { numbers, texts }, .. } = Inspiration::of(machine.program(), test);
         let notation = match test.form {
-            TestForm::Property(cases) => runner.notation_of(test, cases),
+            TestForm::Property(cases) => machine.notation_of(test, cases),
             _ => Notation::default(),
         };
         let Test { method, method_index, slow, line, span, .. } = *test;
@@ -80,11 +79,13 @@ impl CompiledTest {
     pub fn test<'a>(&'a self, arena: &'a Bump) -> Test<'a> {
         let rule = |name: &Option<String>| name.as_deref().and_then(Rule::named);
         let form = match &self.form {
-            &Form::Line(entry) => TestForm::Line(FunctionId(entry)),
-            Form::Compile { expected, got } => TestForm::Compile { expected: rule(expected), got: rule(got) },
-            Form::Table { count, rows } => TestForm::Table { count: FunctionId(*count), rows: rows.cases(arena) },
-            Form::Property(cases) => TestForm::Property(cases.cases(arena)),
-            Form::Steps { cases, starts } => TestForm::Steps { cases: cases.cases(arena), starts },
+            &CompiledForm::Line(entry) => TestForm::Line(FunctionId(entry)),
+            CompiledForm::Compile { expected, got } => TestForm::Compile { expected: rule(expected), got: rule(got) },
+            CompiledForm::Table { count, rows } => {
+                TestForm::Table { count: FunctionId(*count), rows: rows.cases(arena) }
+            }
+            CompiledForm::Property(cases) => TestForm::Property(cases.cases(arena)),
+            CompiledForm::Steps { cases, starts } => TestForm::Steps { cases: cases.cases(arena), starts },
         };
         let CompiledTest { ref method, method_index, slow, line, span: [start, end], .. } = *self;
         Test { method, method_index, slow, line, span: Span { start, end }, form }

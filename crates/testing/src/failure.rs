@@ -15,6 +15,10 @@ const LONG_VALUE: usize = 40;
 pub struct Failure {
     /// The `Code` of the left side, or of the error that ended the test.
     pub got: String,
+    /// The name of that error, without its detail.
+    pub error_name: Option<String>,
+    /// Why the runtime ended the test, if it did.
+    pub stop: Option<Stop>,
     pub trace: Vec<TraceLine>,
     /// The `Code` of the right side, unless the test line spells it out.
     pub expected: Option<String>,
@@ -34,12 +38,12 @@ impl Failure {
     }
 
     pub(crate) fn raised(error: ErrorReport) -> Failure {
-        Failure { trace: error.trace, ..Failure::got(shortened(error.code)) }
+        let name = error.name.split(':').next().map(|name| shortened(name.into()));
+        Failure { error_name: name, trace: error.trace, ..Failure::got(shortened(error.code)) }
     }
 
-    /// An error that code has raised under the same name has no note.
-    pub(crate) fn is_over_budget(&self) -> bool {
-        self.note.is_some() && self.got.starts_with("Error(\"Test")
+    pub fn is_over_budget(&self) -> bool {
+        matches!(self.stop, Some(Stop::TestTookTooLong | Stop::TestUsedTooMuchMemory))
     }
 
     pub(crate) fn stopped(runtime: &Runtime, reason: Stop) -> Failure {
@@ -50,7 +54,8 @@ impl Failure {
             Stop::TestUsedTooMuchMemory => Some("a test may use 256 MB"),
             Stop::OutOfMemory | Stop::OutputClosed | Stop::InputOutputMustBeSlow => None,
         };
-        Failure { note, ..Failure::got(shortened(format!("Error({:?})", runtime.describe_stop(reason)))) }
+        let code = format!("Error({:?})", runtime.describe_stop(reason));
+        Failure { note, stop: Some(reason), ..Failure::got(shortened(code)) }
     }
 
     /// The test line `line` gave false, and the runtime still holds what it observed.
@@ -93,7 +98,7 @@ pub(crate) fn shortened(mut code: String) -> String {
 }
 
 /// What the last run logged. The next run starts without it.
-pub(crate) fn take_log(runtime: &mut Runtime) -> String {
+pub fn take_log(runtime: &mut Runtime) -> String {
     // `Process.FilesRead` must not tell one test of another.
     runtime.take_files_read();
     runtime.take_captured_output()

@@ -1,30 +1,25 @@
-//! Runs checked code on the VM: a test within its budget, a program, or an expression. All I/O goes through a host.
+//! What each kind of test means: it runs one within its budget, samples and shrinks properties, records lines, and
+//! judges mutants. It compiles nothing itself, and works on any back end that is a `Machine`.
 
 mod cases;
 mod compiled;
-mod data;
-mod entries;
-mod evaluation;
 mod failure;
-mod mutation;
-mod native_runner;
+mod machine;
+pub mod mutation;
 mod notation;
 mod recording;
-mod runner;
-pub mod sampling;
-mod source;
+mod sampling;
 mod steps;
 mod test;
 mod verdict;
 
 pub use compiled::CompiledTest;
-pub use entries::Locals;
-pub use failure::Failure;
-pub use mutation::{Example, Hearing, Patch, Search, Variants, Witness};
-pub use native_runner::NativeRunner;
+pub use failure::{Failure, take_log};
+pub use machine::{Loader, Machine, Memory};
+pub use notation::Notation;
 pub use recording::{
-    Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, TestIndex, Values,
+    Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, Recorded, Recording, TestIndex, Values,
 };
-pub use runner::{Ending, Memory, Runner, result_of_entry};
-pub use test::{Inspiration, TEST_BYTES, TEST_STEPS};
+pub use sampling::restart_case;
+pub use test::{Inspiration, TEST_BYTES, TEST_STEPS, judge};
 pub use verdict::{Counterexample, Detail, Judgement, NamedValue, Sampling, Verdict};

@@ -10,7 +10,7 @@ use strict_syntax::parse_expression;
 use strict_vm::{Outcome, Value};
 
 use crate::failure::take_log;
-use crate::runner::Runner;
+use crate::machine::Loader;
 use crate::test::{TEST_BYTES, TEST_STEPS};
 
 /// What `strict check` allows a test line, besides its tab.
@@ -73,8 +73,8 @@ pub(crate) fn fits_a_line(line: &str) -> bool {
     line.chars().nth(LONGEST_LINE).is_none()
 }
 
-impl Runner<'_> {
-    pub(crate) fn notation(&mut self, WrittenTypes { roots, parts }: WrittenTypes) -> Notation {
+impl Notation {
+    pub fn new(machine: &mut dyn Loader, WrittenTypes { roots, parts }: WrittenTypes) -> Notation {
         let part = |part| match part {
             WrittenPart::Plain => Part::Plain,
             WrittenPart::List(element) => Part::List(element),
@@ -86,12 +86,12 @@ impl Runner<'_> {
                 Part::Trait { name: name.into(), methods: methods.collect() }
             }
             WrittenPart::Enum { names, values, is_hidden } => {
-                let mut constants: Vec<_> = self.codes_of_parts(values).into_iter().zip(names).collect();
+                let mut constants: Vec<_> = codes_of_parts(machine, values).into_iter().zip(names).collect();
                 constants.sort_by(|(one, _), (other, _)| one.cmp(other));
                 Part::Enum { constants, is_hidden }
             }
             WrittenPart::Record { name, members, defaults, has_from } => {
-                let mut fallbacks = defaults.map(|id| self.codes_of_parts(id)).unwrap_or_default().into_iter();
+                let mut fallbacks = defaults.map(|id| codes_of_parts(machine, id)).unwrap_or_default().into_iter();
                 let member =
                     |(name, part): (&str, usize)| Member { name: name.into(), part, fallback: fallbacks.next() };
                 Part::Record { name: name.into(), members: members.into_iter().map(member).collect(), has_from }
@@ -99,23 +99,23 @@ impl Runner<'_> {
         };
         Notation { roots, parts: parts.into_iter().map(part).collect() }
     }
+}
 
-    /// The elements or members in the `Code` that the function gives. None if it fails, or may give others next time.
-    fn codes_of_parts(&mut self, function: FunctionId) -> Vec<String> {
-        if self.load(function).is_err() {
-            return Vec::new();
-        }
-        let had_touched = self.vm.runtime().touched_outside();
-        self.vm.runtime_mut().set_touched_outside(false);
-        let outcome = self.call(function, &[], Budget { steps: TEST_STEPS, bytes: Some(TEST_BYTES) });
-        let has_touched = self.vm.runtime().touched_outside();
-        self.vm.runtime_mut().set_touched_outside(had_touched || has_touched);
-        take_log(self.vm.runtime_mut());
-        let (Outcome::Returned(Value::Text(code)), false) = (outcome, has_touched) else { return Vec::new() };
-        let arena = Bump::new();
-        let Ok(whole) = parse_expression(&code, &arena) else { return Vec::new() };
-        parts_of(whole).iter().map(|part| part.span.text(&code).into()).collect()
+/// The elements or members in the `Code` that the function gives. None if it fails, or may give others next time.
+fn codes_of_parts(machine: &mut dyn Loader, function: FunctionId) -> Vec<String> {
+    if machine.load(function).is_err() {
+        return Vec::new();
     }
+    let had_touched = machine.runtime().touched_outside();
+    machine.runtime().set_touched_outside(false);
+    let outcome = machine.call(function, &[], Budget { steps: TEST_STEPS, bytes: Some(TEST_BYTES) });
+    let has_touched = machine.runtime().touched_outside();
+    machine.runtime().set_touched_outside(had_touched || has_touched);
+    take_log(machine.runtime());
+    let (Outcome::Returned(Value::Text(code)), false) = (outcome, has_touched) else { return Vec::new() };
+    let arena = Bump::new();
+    let Ok(whole) = parse_expression(&code, &arena) else { return Vec::new() };
+    parts_of(whole).iter().map(|part| part.span.text(&code).into()).collect()
 }
 
 impl Notation {

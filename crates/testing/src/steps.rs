@@ -1,18 +1,18 @@
 //! Runs a test in steps once, and gives a verdict for each of its claims.
 
-use std::time::{Duration, Instant};
-
 use strict_analysis::Literals;
 
-use crate::cases::{Fault, Trial};
-use crate::sampling::{Machine, Origin, Progress, Sampler};
+use crate::cases::{CaseRunner, Fault};
+use crate::machine::Machine;
+use crate::sampling::{Origin, Progress, Sampler};
+use crate::test::finish;
 use crate::verdict::{Judgement, Verdict};
 
-impl Trial<'_> {
+impl CaseRunner<'_> {
     /// `starts` has the number of the claim with which each test starts. The tests above a failure have passed,
     /// and those below it have not run.
-    pub fn steps(&self, machine: &mut impl Machine, starts: &[u32], report: &mut dyn FnMut(Judgement)) {
-        let (started, mut sampler) = (Instant::now(), Sampler::new(0, Literals::default()));
+    pub fn steps(&self, machine: &mut dyn Machine, starts: &[u32], report: &mut dyn FnMut(Judgement)) {
+        let (started, mut sampler) = (machine.runtime().host_clock(), Sampler::new(0, Literals::default()));
         let fault = self.case(machine, &mut sampler, Origin::Replayed(&Default::default()));
         let reached = match *sampler.case().progress() {
             Progress::Checking(claim) | Progress::Held(claim) => starts.partition_point(|&it| it as usize <= claim),
@@ -27,12 +27,11 @@ impl Trial<'_> {
             }
             None => (Verdict::Passed, None),
         };
-        let memory = machine.end_run("a test in steps");
-        let last = self.judgement(verdict, claim.or(Some(last as usize)), None, started);
+        let last = self.judgement(verdict, claim.or(Some(last as usize)), None);
+        let last = finish(machine, last, "a test in steps", started);
         for &start in passed {
-            let judgement = self.judgement(Verdict::Passed, Some(start as usize), None, started);
-            report(Judgement { duration: Duration::ZERO, ..judgement });
+            report(self.judgement(Verdict::Passed, Some(start as usize), None));
         }
-        report(Judgement { memory, ..last });
+        report(last);
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use strict_syntax::Span;
 
 use crate::failure::Failure;
-use crate::runner::Memory;
+use crate::machine::Memory;
 
 /// Which cases of properties and rows of tables run. Each choice can change a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -35,6 +35,12 @@ pub struct Judgement {
     pub detail: Option<Box<Detail>>,
     pub duration: Duration,
     pub memory: Memory,
+}
+
+impl Judgement {
+    pub(crate) fn new(verdict: Verdict, line: u32, span: Span) -> Judgement {
+        Judgement { verdict, line, span, detail: None, duration: Duration::ZERO, memory: Memory::default() }
+    }
 }
 
 /// What a table or a property adds to its verdict.

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
-use strict_project::{Keep, TestReport, UsageError};
+use strict_project::{Keep, PathError, TestReport};
 
 use crate::arguments::Test;
 use crate::commands::report_file::{Kind, ReportFile};
@@ -42,7 +42,7 @@ impl<'a> CoverageFiles<'a> {
         if self.html.is_some() { Keep::All } else { otherwise }
     }
 
-    pub fn write(&self, report: &TestReport, duration: Duration) -> Result<(), UsageError> {
+    pub fn write(&self, report: &TestReport, duration: Duration) -> Result<(), PathError> {
         let Some(coverage) = &report.coverage else { return Ok(()) };
         let lcov = self.lcov.as_ref().map_or(Ok(()), |file| file.write(&lcov::report(coverage)));
         lcov.and(self.html.as_ref().map_or(Ok(()), |file| file.write(&html::report(report, coverage, duration))))

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use strict_mcp::{Pages, Worker};
-use strict_project::UsageError;
+use strict_project::PathError;
 
 use crate::commands::{Outcome, doc, style};
 use crate::output::{Palette, json, reference};
@@ -39,7 +39,7 @@ pub fn mcp(arguments: Mcp) -> Outcome {
         return Ok(0);
     }
     let Mcp { folder, time_limit, .. } = arguments;
-    folder.read_dir().map_err(|error| UsageError::Unreadable(folder.clone(), error))?;
+    folder.read_dir().map_err(|error| PathError::Unreadable(folder.clone(), error))?;
     let time_limit = Duration::from_secs(time_limit.get().into());
     strict_mcp::serve(&Worker { program: env::current_exe()?, arguments: &["mcp", "--one-call"], folder, time_limit })?;
     Ok(0)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use strict_project::{OutputPath, UsageError};
+use strict_project::{OutputPath, PathError};
 
 /// Every page that Strict has written starts so, and soon has this policy.
 const PAGE_START: &str = "<!doctype html>\n<html lang=en><meta charset=utf-8>\n";
@@ -23,13 +23,13 @@ pub struct ReportFile<'a> {
 
 impl<'a> ReportFile<'a> {
     /// Refuses a wrong place before any work is done.
-    pub fn new(path: &'a Path, subject: &'a Path, kind: Kind) -> Result<Self, UsageError> {
+    pub fn new(path: &'a Path, subject: &'a Path, kind: Kind) -> Result<Self, PathError> {
         OutputPath::new(path, subject)?.check_report(kind.recogniser())?;
         Ok(ReportFile { path, subject, kind })
     }
 
     /// Looks again, since a slow test may have put something there.
-    pub fn write(&self, text: &str) -> Result<(), UsageError> {
+    pub fn write(&self, text: &str) -> Result<(), PathError> {
         OutputPath::new(self.path, self.subject)?.write_report(text, self.kind.recogniser())
     }
 }

@@ -8,7 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use strict_project::{DiskWatcher, Engine, Update, UsageError};
+use strict_ide::{DiskWatcher, Engine, Update};
+use strict_project::{PathError, UsageError};
 
 use crate::arguments::{Format, Testing};
 use crate::commands::{self, Outcome};
@@ -44,7 +45,7 @@ pub fn watch(folder: &Path, testing: &Testing) -> Outcome {
 
 /// A process stays in its current folder when that is moved or deleted, while we want whatever has its path.
 fn enter(current: &Path) -> Result<(), UsageError> {
-    env::set_current_dir(current).map_err(|error| UsageError::Unreadable(current.into(), error))
+    env::set_current_dir(current).map_err(|error| PathError::Unreadable(current.into(), error).into())
 }
 
 /// Goes on until nobody reads the output, or the folder cannot be reached, which is a `UsageError`.

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::CompletionItemKind;
 use serde_json::{Value, json};
-use strict_project::navigation::{Completion, Completions, Kind, Signature, abbreviates};
+use strict_ide::navigation::{Completion, Completions, Kind, Signature, abbreviates};
 
 use super::Question;
 use crate::dispatch::Answer;

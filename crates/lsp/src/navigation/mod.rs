@@ -11,8 +11,8 @@ use std::path::PathBuf;
 
 use gen_lsp_types::{Position, TextDocumentIdentifier, Uri};
 use serde_json::{Value, json};
-use strict_project::live::Workspace;
-use strict_project::navigation::{FileId, Navigation, Navigator};
+use strict_ide::live::Workspace;
+use strict_ide::navigation::{FileId, Navigation, Navigator};
 
 use crate::client::Client;
 use crate::dispatch::{Answer, Unanswered, parse};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gen_lsp_types::{RenameFilesParams, Uri};
 use serde_json::{Value, json};
-use strict_project::navigation::{Edit, Navigation};
+use strict_ide::navigation::{Edit, Navigation};
 
 use super::Snapshot;
 use super::rename::Changes;

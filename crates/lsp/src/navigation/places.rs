@@ -2,7 +2,7 @@
 
 use gen_lsp_types::DocumentHighlightKind;
 use serde_json::{Value, json};
-use strict_project::navigation::{Access, Place};
+use strict_ide::navigation::{Access, Place};
 
 use super::Question;
 use crate::dispatch::Answer;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
-use strict_project::navigation::{Edit, FileId};
+use strict_ide::navigation::{Edit, FileId};
 
 use super::{Question, Shown, Snapshot};
 use crate::dispatch::{Answer, Unanswered, parse};

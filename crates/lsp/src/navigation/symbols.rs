@@ -2,7 +2,7 @@
 
 use gen_lsp_types::SymbolKind;
 use serde_json::{Value, json};
-use strict_project::navigation::{Kind, Navigation, Symbol};
+use strict_ide::navigation::{Kind, Navigation, Symbol};
 
 use super::{Question, Shown, Snapshot};
 use crate::dispatch::{Answer, parse};

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{Position, Range};
 use serde_json::{Value, json};
-use strict_project::navigation::{Highlight, Kind};
+use strict_ide::navigation::{Highlight, Kind};
 
 use super::Question;
 use crate::dispatch::Answer;

@@ -7,21 +7,21 @@ use std::time::Duration;
 use strict_runtime::{Change, DirectoryEntry, Host, HostResult, Input, Metadata, ProcessOutput};
 
 /// Wraps a host whose relative paths start at the root. It asks that host every question, so caches see them all.
-struct Beside<H> {
-    host: H,
+struct Beside {
+    host: Box<dyn Host>,
     /// From the root.
     folder: String,
 }
 
 /// `folder` is that of the test's file, from the root.
-pub(crate) fn beside(folder: &str, host: impl Host + 'static) -> Box<dyn Host> {
-    if folder.is_empty() { Box::new(host) } else { Box::new(Beside { host, folder: folder.into() }) }
+pub(crate) fn beside(folder: &str, host: Box<dyn Host>) -> Box<dyn Host> {
+    if folder.is_empty() { host } else { Box::new(Beside { host, folder: folder.into() }) }
 }
 
-impl<H: Host> Beside<H> {
+impl Beside {
     /// The path as it is, unless it leads to something only from the folder.
     fn choose<'p>(&mut self, path: &'p str) -> Cow<'p, str> {
-        if path.is_empty() || Path::new(path).is_absolute() || self.exists(path) {
+        if path.is_empty() || Path::new(path).has_root() || self.exists(path) {
             return path.into();
         }
         let near = format!("{}/{path}", self.folder);
@@ -33,7 +33,7 @@ impl<H: Host> Beside<H> {
     }
 }
 
-impl<H: Host> Host for Beside<H> {
+impl Host for Beside {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
         let path = self.choose(path);
         self.host.read_file(&path, most)
@@ -67,6 +67,10 @@ impl<H: Host> Host for Beside<H> {
 
     fn elapsed(&mut self) -> HostResult<f64> {
         self.host.elapsed()
+    }
+
+    fn random_seed(&mut self) -> u64 {
+        self.host.random_seed()
     }
 
     /// Always from the root: what is written over or deleted must not depend on what happens to exist.

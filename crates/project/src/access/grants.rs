@@ -8,10 +8,11 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost};
+use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use strict_workspace::{default_file_system, file_system::StandardInput};
 
-use crate::UsageError;
 use crate::access::sandbox::Sandbox;
+use crate::{PathError, UsageError};
 
 /// What Strict code may reach outside itself. The default is nothing: each attempt is the error `AccessDenied`.
 #[derive(Clone, Default)]
@@ -38,7 +39,8 @@ impl Grants {
     /// The files in one folder and below it. Relative paths start there, and no link leads out.
     pub fn files(self, folder: impl AsRef<Path>, access: FileAccess) -> Result<Grants, UsageError> {
         // Only a folder has an entry `.`.
-        let folder = folder.as_ref().join(".").canonicalize().map_err(UsageError::unreadable(folder.as_ref()))?;
+        let folder = folder.as_ref();
+        let folder = default_file_system().real_path(&folder.join(".")).map_err(PathError::unreadable(folder))?;
         Ok(Grants { folder: Some((folder, access)), ..self })
     }
 
@@ -74,20 +76,21 @@ impl Grants {
 
     #[doc(hidden)]
     pub fn host(&self) -> Box<dyn Host> {
-        let folder = self.folder.as_ref().map(|(folder, _)| folder);
-        let system = folder.map_or_else(SystemHost::new, SystemHost::in_folder);
-        Box::new(Granted { grants: self.clone(), fence: folder.map(|folder| Sandbox::new(folder)), system })
+        let folder = self.folder.as_ref().map(|(folder, _)| folder.as_path());
+        let fs = default_file_system();
+        let system = fs.host(folder, StandardInput::Inherited);
+        Box::new(Granted { grants: self.clone(), fence: folder.map(|folder| Sandbox::new(fs, folder)), system })
     }
 }
 
 struct Granted {
     grants: Grants,
     fence: Option<Sandbox>,
-    system: SystemHost,
+    system: Box<dyn Host>,
 }
 
 impl Granted {
-    fn system(&mut self, is_granted: bool, action: impl Display) -> HostResult<&mut SystemHost> {
+    fn system(&mut self, is_granted: bool, action: impl Display) -> HostResult<&mut Box<dyn Host>> {
         let name = if self.grants.is_for_tests { Failure::REFUSED } else { "AccessDenied" };
         let denied = || Failure::new(name, format!("the host does not let this program {action}"));
         is_granted.then_some(&mut self.system).ok_or_else(denied)
@@ -103,11 +106,11 @@ impl Granted {
         let goes_up = Path::new(path).components().any(|step| step == Component::ParentDir);
         // Deleting and renaming act on a link itself, which may stand outside and lead inside.
         let stands_inside = Path::new(path).parent().and_then(Path::to_str).is_some_and(|parent| self.may_read(parent));
-        let is_folder = folder.join(path).canonicalize().is_ok_and(|real| real == *folder);
+        let is_folder = default_file_system().real_path(&folder.join(path)).is_ok_and(|real| real == *folder);
         self.may_read(path) && stands_inside && !goes_up && !is_folder
     }
 
-    fn reader(&mut self, path: &str) -> HostResult<&mut SystemHost> {
+    fn reader(&mut self, path: &str) -> HostResult<&mut Box<dyn Host>> {
         self.system(self.may_read(path), format_args!("read {path}"))
     }
 }
@@ -143,6 +146,10 @@ impl Host for Granted {
 
     fn elapsed(&mut self) -> HostResult<f64> {
         self.system(self.grants.clock, "read the clock")?.elapsed()
+    }
+
+    fn random_seed(&mut self) -> u64 {
+        self.system.random_seed()
     }
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {

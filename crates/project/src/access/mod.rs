@@ -3,4 +3,4 @@
 pub(crate) mod beside;
 pub(crate) mod confinement;
 pub(crate) mod grants;
-pub(crate) mod sandbox;
+pub mod sandbox;

@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use strict_analysis::sources::FileId;
-use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost};
+use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use strict_workspace::{FileSystemRef, Files, boundary, file_system::StandardInput};
 
 use crate::access::beside::beside;
 use crate::cache::{self, ReadLog};
-use crate::files::{Files, boundary};
 
 /// No system opens a longer path, and the limit bounds the work of following one.
 const LONGEST_PATH: usize = 4096;
@@ -18,25 +18,30 @@ const LONGEST_PATH: usize = 4096;
 const TEMPORARY_FOLDER: &str = if cfg!(windows) { "C:/Windows/Temp" } else { "/tmp" };
 
 /// The host for the unit tests of a file.
-pub(crate) fn for_file(files: &Files, file: FileId) -> Box<dyn Host> {
-    beside(files.folder_from_root(file), Sandbox::new(files.root()))
+pub fn for_file(files: &Files, file: FileId) -> Box<dyn Host> {
+    beside(files.folder_from_root(file), Box::new(Sandbox::of(files)))
 }
 
 /// The same for code that stands in the folder that the command names.
 pub(crate) fn for_named_folder(files: &Files) -> Box<dyn Host> {
-    beside(files.start_from_root(), Sandbox::new(files.root()))
+    beside(files.start_from_root(), Box::new(Sandbox::of(files)))
 }
 
 pub(crate) struct Sandbox {
     /// Absolute, and without links.
     root: PathBuf,
-    system: SystemHost,
+    fs: FileSystemRef,
+    system: Box<dyn Host>,
     log: Option<ReadLog>,
 }
 
 impl Sandbox {
-    pub fn new(root: &Path) -> Sandbox {
-        Sandbox { root: root.into(), system: SystemHost::in_folder(root), log: None }
+    pub fn new(fs: &FileSystemRef, root: &Path) -> Sandbox {
+        Sandbox { root: root.into(), fs: fs.clone(), system: fs.host(Some(root), StandardInput::Empty), log: None }
+    }
+
+    pub fn of(files: &Files) -> Sandbox {
+        Sandbox::new(files.file_system(), files.root())
     }
 
     pub fn noting_reads_in(self, log: ReadLog) -> Sandbox {
@@ -49,13 +54,13 @@ impl Sandbox {
     }
 
     fn allow_reading(&self, path: &str) -> HostResult<()> {
-        if boundary::is_shared(&self.root) {
+        if boundary::is_shared(&self.fs, &self.root) {
             let root = self.root.display();
             return refuse(format_args!(
                 "read {path} here: {root} is no project, so give the source a folder of its own"
             ));
         }
-        if self.follow(path, |real| boundary::belongs_to(&self.root, real) && !cache::is_key(real)) {
+        if self.follow(path, |real| boundary::belongs_to(&self.fs, &self.root, real) && !self.fs.is_key(real)) {
             return Ok(());
         }
         refuse(format_args!("read {path}, which is not a file or folder of the project"))
@@ -74,17 +79,17 @@ impl Sandbox {
                 place = next;
                 continue;
             }
-            match next.canonicalize() {
+            match self.fs.real_path(&next) {
                 Ok(real) if is_inside(&real) || self.root.starts_with(&real) => place = real,
                 Ok(_) => return false,
                 // Through links the system opens places whose real path is too long to be resolved.
                 Err(error) if error.kind() == ErrorKind::InvalidFilename => return false,
                 // Reading will fail here in the ordinary way, unless this is a link to somewhere unknown.
-                Err(_) => return is_inside(&place) && !next.is_symlink(),
+                Err(_) => return is_inside(&place) && !self.fs.is_link(&next),
             }
         }
         // Reading a pipe or a device could wait for ever.
-        is_inside(&place) && (place.is_file() || place.is_dir())
+        is_inside(&place) && (self.fs.is_file(&place) || self.fs.is_folder(&place))
     }
 }
 
@@ -96,13 +101,17 @@ fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
 impl Host for Sandbox {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
         let answer = self.allow_reading(path).and_then(|()| self.system.read_file(path, most));
-        self.log.iter().for_each(|log| log.content(path, &answer));
+        if let Some(log) = &self.log {
+            log.content(path, &answer);
+        }
         answer
     }
 
     fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
         let answer = self.allow_reading(path).and_then(|()| self.system.metadata(path));
-        self.log.iter().for_each(|log| log.metadata(path, &answer));
+        if let Some(log) = &self.log {
+            log.metadata(path, &answer);
+        }
         answer
     }
 
@@ -110,8 +119,12 @@ impl Host for Sandbox {
         let mut answer = self.allow_reading(path).and_then(|()| self.system.list_directory(path));
         // Whether caches were written must not change a verdict.
         let is_cache = |entry: &DirectoryEntry| Path::new(&entry.name).extension() == Some(cache::EXTENSION.as_ref());
-        answer.iter_mut().for_each(|entries| entries.retain(|entry| !is_cache(entry)));
-        self.log.iter().for_each(|log| log.listing(path, &answer));
+        if let Ok(entries) = &mut answer {
+            entries.retain(|entry| !is_cache(entry));
+        }
+        if let Some(log) = &self.log {
+            log.listing(path, &answer);
+        }
         answer
     }
 
@@ -133,6 +146,10 @@ impl Host for Sandbox {
 
     fn elapsed(&mut self) -> HostResult<f64> {
         self.system.elapsed()
+    }
+
+    fn random_seed(&mut self) -> u64 {
+        self.system.random_seed()
     }
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
@@ -172,6 +189,8 @@ mod tests {
     use std::fs;
     use std::os::unix::fs::symlink;
 
+    use strict_workspace::default_file_system;
+
     use super::*;
 
     #[test]
@@ -186,7 +205,7 @@ mod tests {
         for (link, target) in [("near", "data"), ("far", "../project-two"), ("up", ".."), ("dangling", "../missing")] {
             symlink(target, root.join(link)).unwrap();
         }
-        let mut sandbox = Sandbox::new(&root);
+        let mut sandbox = Sandbox::new(default_file_system(), &root);
         let mut read = |path: &str| sandbox.read_file(path, 100).map(|_| ()).map_err(|failure| failure.name);
         for path in ["data/in.txt", "near/in.txt", "../project/data/in.txt", root.join("data/in.txt").to_str().unwrap()]
         {
@@ -216,6 +235,6 @@ mod tests {
         fs::create_dir(root.join(&path).join(&name)).unwrap();
         let path = format!("{path}{name}/{}out.txt", "../".repeat(18));
         assert!(root.join(&path).is_file());
-        assert!(!Sandbox::new(&root).holds(&path));
+        assert!(!Sandbox::new(default_file_system(), &root).holds(&path));
     }
 }

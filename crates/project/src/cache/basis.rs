@@ -4,20 +4,19 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use strict_analysis::Input;
 use strict_analysis::sources::{FileId, Lookup, Reach, Sources};
+use strict_workspace::{Digest, EMBEDDED, Files};
 
 use super::Miss;
-use crate::digest::Digest;
-use crate::files::{EMBEDDED, Files};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Basis {
+pub enum Basis {
     Listed(Listed),
     /// All sources of the project. It keeps the caches of a long chain of files from growing with its square.
     Project(Digest),
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Listed {
+pub struct Listed {
     /// The tested file comes first.
     pub(super) files: Vec<ListedFile>,
     pub(super) names: Vec<Name>,
@@ -33,7 +32,7 @@ pub(super) struct ListedFile {
 }
 
 /// The block of a method, by its position in the file.
-pub(crate) type Body = (FileId, u32);
+pub type Body = (FileId, u32);
 
 /// An embedded file by its id, or `EMBEDDED` plus a position in the list.
 pub(super) type Reference = u32;

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_syntax::limits::SOURCE_BYTES;
+use strict_workspace::{EMBEDDED, FileSystemRef, Files, PathError};
 
 use super::basis::{Basis, Listed, ListedFile, Search};
 use super::record::Program;
 use super::{Miss, store};
 use crate::UsageError;
-use crate::files::{EMBEDDED, Files};
 
 pub(crate) struct Bundle {
     library: Files,
@@ -22,11 +22,11 @@ impl Bundle {
     /// The file whose `Run` it holds.
     pub const ENTRY: FileId = FileId(EMBEDDED as u32);
 
-    pub fn open(path: &Path) -> Result<Bundle, UsageError> {
-        path.metadata().map_err(UsageError::unreadable(path))?;
+    pub fn open(fs: &FileSystemRef, path: &Path) -> Result<Bundle, UsageError> {
+        fs.info(path).map_err(PathError::unreadable(path))?;
         let unusable = |miss| UsageError::UnusableCache(path.into(), miss);
         // To run someone else's program is the user's choice, as it is with a source.
-        let head = store::load_untrusted(path).map_err(unusable)?.head;
+        let head = store::load_untrusted(fs, path).map_err(unusable)?.head;
         let (listed, texts) = match (head.basis, head.program) {
             (Basis::Listed(listed), Program::Texts(texts)) => (listed, texts),
             (_, Program::LeftOut) => return Err(UsageError::ProgramLeftOutOfCache(path.into())),

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use strict_analysis::{Fingerprints, Test, TestForm};
-use strict_testing::{Runner, Sampling};
+use strict_driver::Runner;
+use strict_testing::Sampling;
+use strict_workspace::{Digest, Files};
 
 use super::reads::{Answered, ReadLog, Rereader};
 use super::record::{Pass, Passed};
 use crate::access::sandbox::Sandbox;
-use crate::digest::Digest;
-use crate::files::Files;
 use crate::report::{Entry, Status, TestResult};
 
-pub(crate) struct Ledger<'a> {
+pub struct Ledger<'a> {
     fingerprints: Fingerprints<'a>,
     sampling: Sampling,
     pub(super) rereader: Rereader,
@@ -42,7 +42,7 @@ impl<'a> Ledger<'a> {
         Ledger {
             fingerprints: Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)),
             sampling,
-            rereader: Rereader::new(files.root()),
+            rereader: Rereader::new(files),
             log: ReadLog::default(),
             fingerprint: Digest::default(),
             page: Page::default(),
@@ -50,8 +50,8 @@ impl<'a> Ledger<'a> {
     }
 
     /// The outside world for the tests that it notes.
-    pub fn sandbox(&self, files: &Files) -> Sandbox {
-        Sandbox::new(files.root()).noting_reads_in(self.log.clone())
+    pub(crate) fn sandbox(&self, files: &Files) -> Sandbox {
+        Sandbox::of(files).noting_reads_in(self.log.clone())
     }
 
     /// The results of a loaded test, if it passed before. If not, it is to be run and then given to `note`.

@@ -5,7 +5,6 @@
 
 mod basis;
 mod bundle;
-mod key;
 mod ledger;
 mod reads;
 mod record;
@@ -15,15 +14,15 @@ mod verdicts;
 
 use std::fmt;
 
-pub(crate) use basis::{Basis, Body};
+pub use basis::{Basis, Body};
 pub(crate) use bundle::Bundle;
-pub(crate) use key::{is_key, user_folder};
-pub(crate) use ledger::Ledger;
-pub(crate) use reads::ReadLog;
-pub(crate) use record::Record;
-pub(crate) use store::EXTENSION;
+pub use ledger::Ledger;
+pub use reads::ReadLog;
+pub use record::Record;
+pub use store::EXTENSION;
 pub use store::cache_with_body;
-pub(crate) use tester::{Tested, Tester};
+pub(crate) use store::path_for;
+pub use tester::{Tested, Tester};
 pub(crate) use verdicts::{Remembered, Verdicts};
 
 /// Whether a run may use `.strictbinary` files.
@@ -36,7 +35,7 @@ pub enum Caching {
 }
 
 impl Caching {
-    pub(crate) fn without_writing(self) -> Caching {
+    pub fn without_writing(self) -> Caching {
         if self == Caching::Off { Caching::Off } else { Caching::Read }
     }
 }

@@ -1,16 +1,15 @@
 //! The files and folders that tests read, as questions that can be asked again.
 
 use std::cell::RefCell;
-use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use strict_runtime::{DirectoryEntry, Host, HostResult, Metadata};
+use strict_workspace::{Digest, Files};
 
 use super::Miss;
 use crate::access::sandbox::Sandbox;
-use crate::digest::Digest;
 
 /// No test has room for more.
 const MOST_BYTES: usize = 256 << 20;
@@ -31,7 +30,7 @@ pub(super) struct Answered {
 
 /// Where a sandbox notes its answers.
 #[derive(Clone, Default)]
-pub(crate) struct ReadLog(Rc<RefCell<FxHashSet<(Read, String, Digest)>>>);
+pub struct ReadLog(Rc<RefCell<FxHashSet<(Read, String, Digest)>>>);
 
 impl ReadLog {
     pub fn content(&self, path: &str, answer: &HostResult<Vec<u8>>) {
@@ -74,9 +73,9 @@ pub(super) struct Rereader {
 }
 
 impl Rereader {
-    pub fn new(root: &Path) -> Rereader {
+    pub fn new(files: &Files) -> Rereader {
         let log = ReadLog::default();
-        Rereader { sandbox: Sandbox::new(root).noting_reads_in(log.clone()), log, answers: FxHashMap::default() }
+        Rereader { sandbox: Sandbox::of(files).noting_reads_in(log.clone()), log, answers: FxHashMap::default() }
     }
 
     pub fn confirm(&mut self, reads: &[Answered]) -> Result<(), Miss> {

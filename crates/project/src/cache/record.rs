@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use strict_testing::{Detail, Memory, NamedValue};
+use strict_workspace::Digest;
 
 use super::Miss;
 use super::basis::Basis;
 use super::reads::Answered;
-use crate::digest::Digest;
 use crate::report::{Status, TestResult};
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Record {
+pub struct Record {
     pub(super) head: Head,
     /// Encoded, since most runs need only their number.
     passes: Vec<u8>,

@@ -4,13 +4,12 @@ use std::mem::take;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin, Sources};
+use strict_workspace::{Digest, Files};
 
 use super::basis::{Basis, Body};
 use super::ledger::{Ledger, Page};
 use super::record::{self, Head, Program, Record};
 use super::{Caching, Miss, Reuse, store};
-use crate::digest::Digest;
-use crate::files::Files;
 use crate::options::{Keep, Options};
 use crate::report::{Counts, Entry, FileReport};
 use crate::session::{Findings, Pass, Session};
@@ -25,7 +24,7 @@ const COPIES_OF_PROJECT: usize = 4;
 /// A program this small always has room.
 const PROGRAM_BYTES_OF_EACH: usize = 4 << 10;
 
-pub(crate) struct Tester<'a> {
+pub struct Tester<'a> {
     files: &'a Files,
     options: &'a Options<'a>,
     pub most_listed: usize,
@@ -35,7 +34,7 @@ pub(crate) struct Tester<'a> {
 }
 
 /// The result of one file.
-pub(crate) struct Tested {
+pub struct Tested {
     pub findings: Findings,
     pub record: Option<Record>,
     /// The files on disk that it rests on, unless they are too many to list.
@@ -76,7 +75,7 @@ impl<'a> Tester<'a> {
         if self.options.caching == Caching::Off {
             return self.test(file, None, Reuse::NotTried);
         }
-        let record = store::load(&self.files.cache_path(file));
+        let record = store::load(self.files.file_system(), &store::path_for(self.files, file));
         let whole = record.as_ref().map_err(Miss::clone).and_then(|record| self.reuse_whole(file, record));
         match whole {
             Ok((report, sources)) => {
@@ -149,7 +148,7 @@ impl<'a> Tester<'a> {
             && self.options.caching == Caching::ReadAndWrite
             && earlier != Some(record)
         {
-            store::save(&self.files.cache_path(file), record);
+            store::save(self.files.file_system(), &store::path_for(self.files, file), &record.encode());
         }
         if let Some(report) = findings.reports.first_mut() {
             report.reuse = reuse;

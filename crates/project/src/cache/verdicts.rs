@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use strict_analysis::sources::FileId;
+use strict_workspace::{Digest, Files};
 
 use super::{EXTENSION, record, store};
-use crate::digest::Digest;
-use crate::files::Files;
 
 /// By the fingerprint of the mutated code, which covers all that it can reach.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +18,7 @@ pub(crate) enum Remembered {
     /// It holds as long as there is a test with this fingerprint.
     KilledBy { test: Digest, is_over_budget: bool },
     /// No verdict on a mutant: the test with this fingerprint passes on the real code within these steps.
-    Witness { real_steps: i64 },
+    Passes { real_steps: i64 },
     /// It holds while the tests that reach the code, and the values drawn for it, stay the same.
     Alive { trial: Digest, killing_test: Option<String> },
 }
@@ -27,15 +26,15 @@ pub(crate) enum Remembered {
 impl Verdicts {
     /// A cache that cannot be used is empty.
     pub fn load(files: &Files, file: FileId) -> Verdicts {
-        let body = store::load_body(&path(files, file)).ok();
+        let body = store::load_body(files.file_system(), &path(files, file)).ok();
         body.and_then(|body| postcard::from_bytes(&body).ok()).unwrap_or_default()
     }
 
     pub fn save(&self, files: &Files, file: FileId) {
-        store::save_body(&path(files, file), &record::encode(self));
+        store::save(files.file_system(), &path(files, file), &record::encode(self));
     }
 }
 
 fn path(files: &Files, file: FileId) -> PathBuf {
-    files.cache_path(file).with_extension(format!("mutants.{EXTENSION}"))
+    files.path(file).with_extension(format!("mutants.{EXTENSION}"))
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use bumpalo::Bump;
 use strict_native::{Loops, Mode, Processor};
 use strict_runtime::native::Image;
+use strict_workspace::{Files, default_file_system};
 
 use crate::UsageError;
 use crate::cache::Tester;
 use crate::commands::execute::{test_used_files, used_report};
-use crate::files::Files;
 use crate::native::compiled_tests::NativeTests;
 use crate::options::{Options, Selection};
 use crate::report::TestReport;
@@ -31,7 +31,7 @@ pub enum Product {
 }
 
 pub fn build(path: &Path, options: &Options) -> Result<Build, UsageError> {
-    let (files, file) = Files::open(path)?;
+    let (files, file) = Files::open(default_file_system(), path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
     let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);

@@ -6,17 +6,17 @@ use std::path::Path;
 use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin, Sources};
+use strict_driver::Runner;
 use strict_rules::{Issue, Project, Replacement, apply_fixes};
 use strict_suggest::Replacements;
 use strict_syntax::Diagnostic;
-use strict_testing::Runner;
+use strict_workspace::{Files, Part, Target, default_file_system};
 
 use crate::UsageError;
 use crate::access::sandbox;
-use crate::files::{Files, Part, Target};
 use crate::report::TestReport;
 use crate::report::problems::Problems;
-use crate::session::wear;
+use crate::session::batches::in_batches;
 use crate::session::workers;
 
 /// Each round makes the fixes that do not touch each other, so a few are enough.
@@ -38,20 +38,16 @@ pub struct CheckReport {
 }
 
 pub fn check(path: &Path, fixing: Fixing, jobs: Option<NonZeroUsize>) -> Result<CheckReport, UsageError> {
-    check_target(path, Target::open(path)?, fixing, jobs)
+    Ok(check_target(Target::open(default_file_system(), path)?, fixing, jobs))
 }
 
 /// Checks the text as if it were the file's.
 pub fn check_unsaved(path: &Path, text: &[u8]) -> Result<CheckReport, UsageError> {
-    check_target(path, Target::open_unsaved(path, text)?, Fixing::Off, None)
+    Ok(check_target(Target::open_unsaved(default_file_system(), path, text)?, Fixing::Off, None))
 }
 
-fn check_target(
-    path: &Path,
-    target: Target,
-    fixing: Fixing,
-    jobs: Option<NonZeroUsize>,
-) -> Result<CheckReport, UsageError> {
+/// As `check`, on any file system.
+pub fn check_target(target: Target, fixing: Fixing, jobs: Option<NonZeroUsize>) -> CheckReport {
     let (mut reports, mut fixable, mut fixed) = (Vec::new(), 0, Vec::new());
     for mut part in target.parts {
         let mut findings = check_part(&part, jobs);
@@ -61,12 +57,12 @@ fn check_target(
         fixable += findings.fixable.iter().map(|(_, issues)| issues.len()).sum::<usize>();
         reports.extend(findings.problems.into_reports(&part.files));
     }
-    let issues = TestReport::new(path.to_string_lossy().into(), target.scope, reports);
-    Ok(CheckReport { issues: TestReport { left_out: target.left_out, ..issues }, fixable, fixed })
+    let issues = TestReport::new(target.path.to_string_lossy().into(), target.scope, reports);
+    CheckReport { issues: TestReport { left_out: target.left_out, ..issues }, fixable, fixed }
 }
 
 /// The rounds work on text in memory, so that each file is written once.
-fn fix(part: &mut Part, mut findings: Findings, jobs: Option<NonZeroUsize>, fixed: &mut Vec<String>) -> Findings {
+fn fix(part: &mut Part, mut findings: Issues, jobs: Option<NonZeroUsize>, fixed: &mut Vec<String>) -> Issues {
     let mut originals = std::collections::BTreeMap::new();
     for _ in 0..MOST_ROUNDS {
         if findings.fixable.is_empty() {
@@ -94,25 +90,25 @@ fn fix(part: &mut Part, mut findings: Findings, jobs: Option<NonZeroUsize>, fixe
 }
 
 #[derive(Default)]
-struct Findings {
+struct Issues {
     problems: Problems,
     /// The issues with a fix, in files that parse.
     fixable: Vec<(FileId, Vec<Issue>)>,
 }
 
-fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Findings {
+fn check_part(Part { files, covered }: &Part, jobs: Option<NonZeroUsize>) -> Issues {
     let project = Project::new(|| files.project_files());
     let shares = workers::in_parallel(covered, jobs, |queue| {
-        let mut findings = Findings::default();
-        wear::in_stints(queue.share(), |arena, stint| {
+        let mut findings = Issues::default();
+        in_batches(files, queue.share(), |arena, batch| {
             let host = sandbox::for_named_folder(files);
             let (mut runner, mut finder) = (Runner::for_tests(files, arena, host), Replacements::default());
             runner.program().record_index();
-            stint.for_each(|&file| check_file(files, (&mut runner, &mut finder), &project, file, &mut findings));
+            batch.for_each(|&file| check_file(files, (&mut runner, &mut finder), &project, file, &mut findings));
         });
         findings
     });
-    let mut all = Findings::default();
+    let mut all = Issues::default();
     for findings in shares {
         all.problems.absorb(findings.problems);
         all.fixable.extend(findings.fixable);
@@ -125,7 +121,7 @@ fn check_file<'a>(
     (runner, finder): (&mut Runner<'a>, &mut Replacements<'a>),
     project: &Project,
     file: FileId,
-    findings: &mut Findings,
+    findings: &mut Issues,
 ) {
     runner.replace_host(sandbox::for_file(files, file));
     let (checked, index) = runner.program().index_file(file);

@@ -6,14 +6,14 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
-use strict_native::{Loops, Mode};
-use strict_runtime::{Host, SystemHost};
-use strict_testing::{Ending, Memory, Runner};
+use strict_driver::{Ending, Runner};
+use strict_runtime::Host;
+use strict_testing::Memory;
+use strict_workspace::{Files, Place, default_file_system, file_system::StandardInput};
 
 use crate::access::sandbox::Sandbox;
 use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
-use crate::files::{Files, Place};
-use crate::options::{BackEnd, Options, Selection};
+use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Findings, Session};
@@ -38,7 +38,7 @@ pub fn run(
     if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
         return run_cache(path, arguments, options, compiled);
     }
-    let (files, file) = Files::open(path)?;
+    let (files, file) = Files::open(default_file_system(), path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
     // How many files the program uses shows only as they are tested.
@@ -67,8 +67,8 @@ fn run_cache(
     options: &Options,
     compiled: impl Fn(),
 ) -> Result<Execution<f64>, UsageError> {
-    let (bundle, arena) = (Bundle::open(path)?, Bump::new());
-    let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(Path::new("."))));
+    let (bundle, arena) = (Bundle::open(default_file_system(), path)?, Bump::new());
+    let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(default_file_system(), Path::new("."))));
     let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
     let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
     Ok(start(runner, entry, arguments, options, compiled))
@@ -82,16 +82,7 @@ fn start(
     options: &Options,
     compiled: impl Fn(),
 ) -> Execution<f64> {
-    let threads = if options.back_end == BackEnd::Threads { options.threads.forced() } else { options.threads };
-    let program = match options.back_end {
-        BackEnd::Native if threads.is_one() => native::compile(&mut runner, entry, Mode::Optimised),
-        BackEnd::Native => native::compile(&mut runner, entry, Mode::Threaded(Loops::Heavy)),
-        BackEnd::Threads => native::compile(&mut runner, entry, Mode::Threaded(Loops::Eligible)),
-        BackEnd::Unoptimised => native::compile(&mut runner, entry, Mode::CountingSteps),
-        BackEnd::Vm => None,
-    };
-    compiled();
-    let ran = program.and_then(|program| native::run(program, arguments, threads, compiled));
+    let ran = native::run_program(&mut runner, entry, arguments, options, compiled);
     let (ending, memory) = ran.unwrap_or_else(|| {
         runner.leave_tests(real_world());
         runner.run(entry, arguments)
@@ -131,7 +122,7 @@ pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId,
 
 /// Gives the `Code` of an expression's value, with the types in scope that a file in the current folder would see.
 pub fn evaluate(expression: &str) -> Result<Execution<String>, UsageError> {
-    let (files, arena) = (Place::new(Path::new(""))?.files(), Bump::new());
+    let (files, arena) = (Place::new(default_file_system(), Path::new(""))?.files(), Bump::new());
     Ok(with_evaluation(&files, Runner::new(&files, &arena, real_world()), expression, Runner::evaluate))
 }
 
@@ -156,6 +147,6 @@ pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
     TestReport::new(path.to_string_lossy().into(), Scope::Used, reports)
 }
 
-fn real_world() -> Box<dyn Host> {
-    Box::new(SystemHost::new())
+pub(crate) fn real_world() -> Box<dyn Host> {
+    default_file_system().host(None, StandardInput::Inherited)
 }

@@ -6,9 +6,9 @@ use bumpalo::Bump;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Sources};
 use strict_syntax::{Diagnostic, Span};
+use strict_workspace::{Files, Part, Target, default_file_system};
 
 use crate::UsageError;
-use crate::files::{Files, Part, Target};
 use crate::report::problems::Problems;
 use crate::report::{Scope, TestReport};
 
@@ -28,7 +28,7 @@ pub struct FormatReport {
 }
 
 pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, UsageError> {
-    let Target { scope, parts, left_out } = Target::open(path)?;
+    let Target { scope, parts, left_out, .. } = Target::open(default_file_system(), path)?;
     let (mut changed, mut reports) = (Vec::new(), Vec::new());
     for Part { files, covered } in &parts {
         let mut problems = Problems::default();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
-use strict_runtime::SystemHost;
-use strict_testing::{Ending, Locals, Runner};
+use strict_driver::{Ending, Locals, Runner};
+use strict_workspace::{Files, Place, default_file_system};
 
-use crate::files::{Files, Place};
+use super::execute::real_world;
 use crate::report::problems::Problems;
 use crate::{TestReport, UsageError};
 
@@ -23,8 +23,8 @@ pub struct Repl<'a> {
 impl Repl<'_> {
     /// Lends a REPL that sees the types which a file in the current folder would.
     pub fn open<T>(converse: impl FnOnce(&mut Repl) -> T) -> Result<T, UsageError> {
-        let (files, arena) = (Place::new(Path::new(""))?.files(), Bump::new());
-        let runner = Runner::new(&files, &arena, Box::new(SystemHost::new()));
+        let (files, arena) = (Place::new(default_file_system(), Path::new(""))?.files(), Bump::new());
+        let runner = Runner::new(&files, &arena, real_world());
         Ok(converse(&mut Repl { files: &files, runner, locals: Locals::default() }))
     }
 

@@ -1,13 +1,12 @@
 //! Writes the first files of a project.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use strict_analysis::hints::type_name_for;
 use strict_analysis::sources::Sources;
+use strict_workspace::{Files, PathError, default_file_system};
 
 use crate::UsageError;
-use crate::files::Files;
 
 const PROGRAM: &str = "Greeting(text) Text
 \tGreeting(\"World\") is \"Hello, World!\"
@@ -31,9 +30,10 @@ pub struct NewProject {
 
 /// The folder may exist. Nothing in it is replaced, and after a failure it is as it was.
 pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
+    let fs = default_file_system();
     let named = match folder.file_name() {
         Some(_) => folder.into(),
-        None => folder.canonicalize().map_err(UsageError::unreadable(folder))?,
+        None => fs.real_path(folder).map_err(PathError::unreadable(folder))?,
     };
     let written = named.file_name().and_then(|name| name.to_str()).filter(|name| name.is_ascii());
     let name = written.and_then(type_name_for).ok_or_else(|| UsageError::NoTypeName(folder.into()))?;
@@ -55,22 +55,27 @@ pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
     files.push((program.clone(), PROGRAM));
     let new_folders: Vec<&Path> = folder.ancestors().take_while(|around| !exists(around)).collect();
     if let Err(error) = write_all(folder, &files) {
-        files.iter().for_each(|(path, _)| _ = fs::remove_file(path));
-        new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
-        return Err(error);
+        for (path, _) in &files {
+            _ = fs.remove_file(path);
+        }
+        for folder in new_folders {
+            _ = fs.remove_empty_folder(folder);
+        }
+        return Err(error.into());
     }
     Ok(NewProject { program, kept })
 }
 
 /// A link counts, even one that leads nowhere.
 fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
+    default_file_system().link_info(path).is_ok()
 }
 
-fn write_all(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), UsageError> {
-    fs::create_dir_all(folder).map_err(UsageError::unwritable(folder))?;
+fn write_all(folder: &Path, files: &[(PathBuf, &str)]) -> Result<(), PathError> {
+    let fs = default_file_system();
+    fs.create_folder(folder).map_err(PathError::unwritable(folder))?;
     for (path, text) in files {
-        strict_runtime::replace_file(path, text.as_bytes()).map_err(UsageError::unwritable(path))?;
+        fs.replace(path, text.as_bytes()).map_err(PathError::unwritable(path))?;
     }
     Ok(())
 }

@@ -7,10 +7,10 @@ use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
 use strict_suggest::Draft;
 use strict_syntax::parse_outline;
+use strict_workspace::{Files, Target, default_file_system};
 
 use crate::UsageError;
 use crate::access::sandbox;
-use crate::files::{Files, Target};
 use crate::session::workers;
 
 /// A method in a file, whose text may be one that is not saved.
@@ -47,12 +47,8 @@ pub fn try_candidates(
 
 fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, UsageError> {
     let (files, file) = match method.unsaved {
-        Some(text) => Target::open_unsaved(method.path, text)?
-            .parts
-            .pop()
-            .map(|part| (part.files, part.covered[0]))
-            .expect("one file is one part"),
-        None => Files::open(method.path)?,
+        Some(text) => Target::open_unsaved(default_file_system(), method.path, text)?.into_file(),
+        None => Files::open(default_file_system(), method.path)?,
     };
     let host = || sandbox::for_file(&files, file);
     let (path, name) = (method.path.into(), method.name.into());

@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 
 use strict_analysis::sources::Origin;
+use strict_workspace::Files;
 
 use super::{TypeDoc, library_files, public_parts};
-use crate::files::Files;
 
 const OPENING: &str = "# The library
 

@@ -14,9 +14,9 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::walk::each_statement;
 use strict_syntax::ast::{Block, Body, Outline, StatementKind};
 use strict_syntax::{LineIndex, block_lines, parse_block, parse_outline};
+use strict_workspace::{EMBEDDED, Files, Place, default_file_system};
 
 use crate::UsageError;
-use crate::files::{EMBEDDED, Files, Place};
 pub use markdown::library_reference;
 pub use search::NotFound;
 
@@ -59,7 +59,7 @@ pub struct Reference {
 impl Reference {
     /// The empty path is the current folder.
     pub fn open(folder: &Path) -> Result<Reference, UsageError> {
-        Ok(Reference { files: Place::new(folder)?.files() })
+        Ok(Reference { files: Place::new(default_file_system(), folder)?.files() })
     }
 
     /// The public parts of the project's types, the base types and the bundled ones, in that order.
@@ -91,7 +91,7 @@ fn public_parts(files: &Files, chosen: impl Iterator<Item = FileId>) -> Vec<Type
 
 impl TypeDoc {
     /// All of a file's members and methods, the private ones too.
-    pub(crate) fn of(sources: &dyn Sources, program: &mut Program, file: FileId) -> TypeDoc {
+    pub fn of(sources: &dyn Sources, program: &mut Program, file: FileId) -> TypeDoc {
         let (source, arena) = (sources.source(file), Bump::new());
         let outline = parse_outline(source.text, &arena);
         let note = |key: &str| {

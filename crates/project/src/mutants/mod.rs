@@ -1,6 +1,6 @@
 //! Mutation testing: finds the edits of the covered files and the tests that reach each, and shares them among threads.
 
-mod court;
+mod worker;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,13 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Edit, Program, Subject, TestForm};
 use strict_syntax::{Diagnostic, Rule};
+use strict_workspace::{Files, Part};
 
 use crate::cache::{Caching, Verdicts};
-use crate::files::{Files, Part};
 use crate::options::Options;
-use crate::session::wear::in_stints;
+use crate::session::batches::in_batches;
 use crate::session::workers;
-use court::Court;
+use worker::Worker;
 
 /// About what the mutants of one batch may take, since a worker can start afresh only between two batches.
 const BATCH_BYTES: usize = 8 << 20;
@@ -89,40 +89,40 @@ struct Tried {
 }
 
 /// In the order of the covered files and their lines.
-pub(crate) fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
+pub fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
     judge_by(part, &part.files.with_tests().collect::<Vec<_>>(), options)
 }
 
 /// Only the tests of the covered files and of `tested` count.
-pub(crate) fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant> {
+pub fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant> {
     let (Part { files, covered }, plan) = (part, Plan::new(part, tested, options));
     let batches = covered.iter().flat_map(|&file| plan.batches[&file].iter().map(move |edits| (file, edits)));
     let batches: Vec<_> = batches.enumerate().collect();
     let shares = workers::in_parallel(&batches, options.jobs, |queue| {
-        let (mut rulings, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
+        let (mut all_judged, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
         let (mut arena, mut batches) = (Bump::new(), queue.share().peekable());
         while batches.peek().is_some() {
-            let (mut court, mut most_bytes) = (Court::new(files, &arena, options, &plan), None);
+            let (mut worker, mut most_bytes) = (Worker::new(files, &arena, options, &plan), None);
             for &(position, (file, edits)) in batches.by_ref() {
-                rulings.push((position, court.judge(file, edits, verdicts.entry(file).or_default())));
+                all_judged.push((position, worker.judge(file, edits, verdicts.entry(file).or_default())));
                 // Judged mutants stay in the arena. The first batch shows what starting afresh costs.
                 let used = arena.allocated_bytes() - arena.chunk_capacity();
                 if used > *most_bytes.get_or_insert(3 * used) {
                     break;
                 }
             }
-            drop(court);
+            drop(worker);
             arena.reset();
         }
-        (rulings, verdicts)
+        (all_judged, verdicts)
     });
-    let (mut rulings, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
+    let (mut all_judged, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
     for (judged, remembered) in shares {
-        rulings.extend(judged);
+        all_judged.extend(judged);
         remembered.into_iter().for_each(|(file, part)| verdicts.entry(file).or_default().0.extend(part.0));
     }
-    rulings.sort_unstable_by_key(|&(position, _)| position);
-    let mutants = rulings.into_iter().flat_map(|(_, mutants)| mutants).collect();
+    all_judged.sort_unstable_by_key(|&(position, _)| position);
+    let mutants = all_judged.into_iter().flat_map(|(_, mutants)| mutants).collect();
     if options.caching == Caching::ReadAndWrite && options.shard.is_none() && options.mutated_name.is_none() {
         verdicts.retain(|file, verdicts| plan.earlier.get(file) != Some(verdicts));
         verdicts.iter().for_each(|(&file, verdicts)| verdicts.save(files, file));
@@ -138,10 +138,10 @@ impl Plan {
         all.sort_unstable_by_key(|&file| files.shown(file));
         let shares = workers::in_parallel(&all, options.jobs, |queue| {
             let mut plan = Plan::default();
-            in_stints(queue.share(), |arena, stint| {
+            in_batches(files, queue.share(), |arena, batch| {
                 let mut program = Program::new(files, arena);
                 program.judge_style_with(strict_rules::is_raised_in_block);
-                for &file in stint {
+                for &file in batch {
                     plan.add_tests(&mut program, file, |file| is_covered.get(&file) == Some(&true));
                     if is_covered[&file] {
                         plan.add_edits(&mut program, files, file, options);
@@ -208,7 +208,7 @@ impl Plan {
         if let Some(name) = options.mutated_name {
             edits.retain(|edit| crate::is_called(program.subject_name(file, edit.subject), name));
         }
-        self.batches.insert(file, in_batches(edits, program, file, files.source(file).text.len()));
+        self.batches.insert(file, split_edits(edits, program, file, files.source(file).text.len()));
         if options.caching != Caching::Off {
             self.earlier.insert(file, Verdicts::load(files, file));
         }
@@ -216,7 +216,7 @@ impl Plan {
 }
 
 /// Each mutant is a copy of its declaration, and each of its killing tests is compiled in a copy of the file.
-fn in_batches(edits: Vec<Edit>, program: &mut Program, file: FileId, file_bytes: usize) -> Vec<Vec<Edit>> {
+fn split_edits(edits: Vec<Edit>, program: &mut Program, file: FileId, file_bytes: usize) -> Vec<Vec<Edit>> {
     let (mut batches, mut bytes) = (Vec::<Vec<Edit>>::new(), 0);
     for edit in edits {
         let needed = file_bytes + BYTES_A_SOURCE_BYTE * program.code_bytes(file, edit.subject);

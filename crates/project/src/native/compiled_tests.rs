@@ -7,16 +7,17 @@ use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 use strict_analysis::Test;
 use strict_analysis::sources::{FileId, Sources};
+use strict_driver::NativeRunner;
 use strict_native::{Mode, Processor};
-use strict_runtime::SystemHost;
 use strict_runtime::native::{Image, Program, on_large_stack};
-use strict_testing::{CompiledTest, Coverage, NativeRunner, Recorded};
+use strict_testing::{CompiledTest, Recorded};
+use strict_workspace::{Part, Place, default_file_system, file_system::StandardInput};
 
 use crate::UsageError;
 use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
-use crate::files::{Part, Place};
-use crate::options::{Keep, Options, Record};
+use crate::commands::suite::Results;
+use crate::options::{BackEnd, Keep, Options, Record};
 use crate::report::listing::Listing;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Pass, Session};
@@ -67,16 +68,23 @@ impl NativeTests {
 pub fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
     let (path, tests) = NativeTests::from_bytes(bytes).ok_or(UsageError::DamagedExecutable)?;
     let executable = env::current_exe().map_err(UsageError::CannotStart)?;
-    let root = Place::root_for_executable(&executable)?;
+    let root = Place::root_for_executable(default_file_system(), &executable)?;
     let (reports, _) = run(vec![(root, tests, None)], &Options { keep: Keep::All, ..*options })?;
     Ok(TestReport::new(path, Scope::File, reports))
 }
 
-pub(crate) fn test_parts(
-    parts: &[Part],
-    options: &Options,
-    mode: Mode,
-) -> Result<(Vec<FileReport>, Option<Coverage>), UsageError> {
+/// Gives nothing if the options ask for the VM.
+pub(crate) fn run_tests(parts: &[Part], options: &Options) -> Option<Result<Results, UsageError>> {
+    let mode = match (options.record, options.test_back_end) {
+        (Record::Times, _) => Mode::TellingLines,
+        (Record::Nothing, Some(BackEnd::Native | BackEnd::Threads)) => Mode::Optimised,
+        (Record::Nothing, Some(BackEnd::Unoptimised)) => Mode::CountingSteps,
+        _ => return None,
+    };
+    Some(test_parts(parts, options, mode))
+}
+
+fn test_parts(parts: &[Part], options: &Options, mode: Mode) -> Result<Results, UsageError> {
     let (mut projects, mut reports) = (Vec::new(), Vec::new());
     for Part { files, covered } in parts {
         let arena = Bump::new();
@@ -96,33 +104,34 @@ pub(crate) fn test_parts(
 }
 
 /// Runs the unit tests of all projects, each below its root, and then the slow tests.
-fn run(
-    projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>,
-    options: &Options,
-) -> Result<(Vec<FileReport>, Option<Coverage>), UsageError> {
+fn run(projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>, options: &Options) -> Result<Results, UsageError> {
     let (mut loaded, mut lines) = (Vec::new(), Vec::new());
     for (root, NativeTests { image, files }, recorded) in projects {
         loaded.push((root, Program::load(image).map_err(UsageError::CannotStart)?, files));
         lines.push(recorded);
     }
+    let sandbox = |root: &Path| Box::new(Sandbox::new(default_file_system(), root));
     let ran = on_large_stack(loaded.iter().map(|(_, program, _)| program), |stack| {
         let (mut runners, mut reports) = (Vec::new(), Vec::new());
         for ((root, program, files), lines) in loaded.iter().zip(lines) {
-            let mut runner = NativeRunner::new(program, Box::new(Sandbox::new(root)), stack, lines);
+            let mut runner = NativeRunner::new(program, sandbox(root), stack, lines);
             for file in files {
-                runner.replace_host(beside(&file.folder, Sandbox::new(root)));
+                runner.replace_host(beside(&file.folder, sandbox(root)));
                 reports.push(run_file(&mut runner, file, Pass::Unit, options));
             }
             runners.push(runner);
         }
         for ((root, _, files), runner) in loaded.iter().zip(&mut runners) {
             for file in files {
-                runner.replace_host(beside(&file.folder, SystemHost::in_folder(root)));
+                runner.replace_host(beside(
+                    &file.folder,
+                    default_file_system().host(Some(root), StandardInput::Inherited),
+                ));
                 reports.push(run_file(runner, file, Pass::Slow, options));
             }
         }
         let timings = runners.into_iter().filter_map(NativeRunner::finish_timing);
-        (reports, (options.record == Record::Times).then(|| Coverage::merge_timed(timings)))
+        (reports, (options.record == Record::Times).then(|| strict_driver::merge_timed(timings)))
     });
     ran.map_err(UsageError::CannotStart)
 }

@@ -1,21 +1,59 @@
-//! Runs a program as native code.
+//! Runs programs and tests as native code.
 
 pub(crate) mod compiled_tests;
 
 use strict_analysis::tree::FunctionId;
-use strict_native::{Compilation, Mode, Processor};
-use strict_runtime::native::{LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
+use strict_driver::{Ending, Runner, result_of_entry};
+use strict_native::{Compilation, Loops, Mode, Processor};
+use strict_runtime::native::{Image, LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
 use strict_runtime::{Argument, Budget, SystemHost};
-use strict_testing::{Ending, Memory, Runner, result_of_entry};
+use strict_testing::Memory;
 
-pub(crate) struct NativeProgram {
+use crate::session::Session;
+use crate::{BackEnd, Options, UsageError};
+pub(crate) use compiled_tests::run_tests;
+
+/// Gives nothing, and has run nothing, if the options ask for the VM or there can be no native code.
+pub(crate) fn run_program(
+    runner: &mut Runner,
+    entry: FunctionId,
+    arguments: &[String],
+    options: &Options,
+    compiled: impl Fn(),
+) -> Option<(Ending<f64>, Memory)> {
+    let threads = if options.back_end == BackEnd::Threads { options.threads.forced() } else { options.threads };
+    let program = match options.back_end {
+        BackEnd::Native if threads.is_one() => compile(runner, entry, Mode::Optimised),
+        BackEnd::Native => compile(runner, entry, Mode::Threaded(Loops::Heavy)),
+        BackEnd::Threads => compile(runner, entry, Mode::Threaded(Loops::Eligible)),
+        BackEnd::Unoptimised => compile(runner, entry, Mode::CountingSteps),
+        BackEnd::Vm => None,
+    };
+    compiled();
+    program.and_then(|program| run(program, arguments, threads, compiled))
+}
+
+impl Session<'_> {
+    /// The entries must be loaded.
+    pub(crate) fn compile(
+        &mut self,
+        entries: &[FunctionId],
+        mode: Mode,
+        processor: Processor,
+    ) -> Result<Image, UsageError> {
+        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
+        strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
+    }
+}
+
+struct NativeProgram {
     program: Program,
     /// What only threads need is compiled when a loop first wants them, while the program goes on.
     rest: Option<Compilation>,
 }
 
 /// Gives nothing where there can be no native code.
-pub(crate) fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Option<NativeProgram> {
+fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Option<NativeProgram> {
     let mut compilation =
         Compilation::new(runner, &[strict_native::FunctionId(entry.0)], mode, Processor::This).ok()?;
     let program = Program::load(compilation.take_image().ok()?).ok()?;
@@ -23,7 +61,7 @@ pub(crate) fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Opt
 }
 
 /// Gives nothing, and has run nothing, if the system refuses a large enough stack.
-pub(crate) fn run(
+fn run(
     NativeProgram { program, rest }: NativeProgram,
     arguments: &[String],
     threads: Threads,

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use bumpalo::Bump;
 use strict_analysis::TestForm;
+use strict_driver::Runner;
 use strict_native::{FunctionId, Mode, Processor};
 use strict_runtime::native::{Image, LineEvent, Machine, Program, on_large_stack};
 use strict_runtime::{Budget, RunOutcome, Stop};
-use strict_testing::Runner;
-use strict_testing::sampling::Machine as _;
+use strict_testing::Machine as _;
+use strict_workspace::{Files, default_file_system};
 
 use crate::access::sandbox::Sandbox;
-use crate::files::Files;
 
 const BUDGET: Budget = Budget { steps: 10_000_000, bytes: Some(256 << 20) };
 const FILES: [&str; 8] = [
@@ -32,8 +32,8 @@ fn repository() -> &'static Path {
 
 /// The image of a file's test lines, and the outcome and steps of each on the VM.
 fn compiled(path: &Path, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
-    let ((files, file), arena) = (Files::open(path).unwrap(), Bump::new());
-    let mut runner = Runner::for_tests(&files, &arena, Box::new(Sandbox::new(repository())));
+    let ((files, file), arena) = (Files::open(default_file_system(), path).unwrap(), Bump::new());
+    let mut runner = Runner::for_tests(&files, &arena, Box::new(Sandbox::new(default_file_system(), repository())));
     let (mut entries, mut expected) = (Vec::new(), Vec::new());
     for test in runner.program().check_file(file).tests.iter().filter(|test| !test.slow) {
         if let TestForm::Line(function) = test.form {
@@ -57,7 +57,7 @@ fn written(source: &str, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
 fn outcomes(image: Image) -> Vec<(RunOutcome, u64)> {
     let (count, program) = (image.entries.len(), Program::load(image).unwrap());
     let ran = on_large_stack([&program], |stack| {
-        let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
+        let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
         machine.runtime_mut().capture_output();
         let run = |entry| {
             let outcome = (machine.run(entry, &[], BUDGET), machine.steps_taken());
@@ -121,7 +121,7 @@ fn optimised_code_changes_dead_values_in_place() {
     let (image, expected) = written(source, Mode::Optimised);
     let program = Program::load(image).unwrap();
     let ran = on_large_stack([&program], |stack| {
-        let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
+        let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
         (machine.run(0, &[], BUDGET), machine.runtime().copied_bytes())
     });
     let (outcome, copied_bytes) = ran.unwrap();
@@ -136,7 +136,7 @@ fn the_line_hook_hears_of_each_round_between_entering_and_leaving() {
     let program = Program::load(image).unwrap();
     let heard = on_large_stack([&program], |stack| {
         let events = RefCell::new(Vec::new());
-        let mut machine = Machine::new(&program, Box::new(Sandbox::new(repository())), stack);
+        let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
         machine.set_line_hook(Box::new(|event, _, line| events.borrow_mut().push((event, line))));
         machine.run(0, &[], BUDGET);
         events.take()

@@ -2,7 +2,7 @@
 
 pub(crate) mod listing;
 pub(crate) mod logs;
-pub(crate) mod problems;
+pub mod problems;
 pub(crate) mod wording;
 
 use std::ops::{AddAssign, Range};
@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use strict_syntax::Rule;
 use strict_testing::{Coverage, Detail, Failure, Memory};
+pub use strict_workspace::{LeftOut, Scope};
 
 use crate::cache::Reuse;
 use crate::mutants::Mutant;
@@ -31,21 +32,6 @@ pub struct TestReport {
     /// With `Mutation::On`. Each survivor is among the failures of `counts`.
     pub mutants: Option<Vec<Mutant>>,
     pub left_out: Vec<LeftOut>,
-}
-
-/// A file or folder with sources that a command did not cover.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LeftOut {
-    pub path: String,
-    pub reason: &'static str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    File,
-    Folder,
-    /// The types that a program or an expression uses.
-    Used,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -147,7 +133,7 @@ impl Entry {
         self.position().0
     }
 
-    pub(crate) fn into_test(self) -> Option<TestResult> {
+    pub fn into_test(self) -> Option<TestResult> {
         if let Entry::Test(test) = self { Some(test) } else { None }
     }
 
@@ -167,7 +153,7 @@ impl FileReport {
     }
 
     /// A copy with only the entries that are asked for.
-    pub(crate) fn keeping(&self, keep: Keep) -> FileReport {
+    pub fn keeping(&self, keep: Keep) -> FileReport {
         let is_plain = |entry: &Entry| matches!(entry, Entry::Test(test) if !matches!(test.status, Status::Failed(_)));
         let entries = match keep {
             Keep::All => self.entries.clone(),
@@ -178,7 +164,7 @@ impl FileReport {
     }
 
     /// The report as a later run gives it that reuses all of it.
-    pub(crate) fn reused(mut self) -> FileReport {
+    pub fn reused(mut self) -> FileReport {
         (self.counts.cached, self.reuse) = (self.counts.passed, Reuse::Whole);
         for entry in &mut self.entries {
             if let Entry::Test(test @ TestResult { status: Status::Passed, .. }) = entry {
@@ -202,7 +188,7 @@ impl TestReport {
     }
 
     /// Puts the parts in order, and joins those of the same file.
-    pub(crate) fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
+    pub fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
         logs::limit(files.iter_mut());
         files.sort_by(|first, second| Path::new(&first.path).cmp(Path::new(&second.path)));
         files.dedup_by(|part, whole| {

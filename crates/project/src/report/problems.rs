@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Sources};
+use strict_rules::{Fix, Issue};
 use strict_syntax::{LineIndex, Rule, Span};
+use strict_workspace::Files;
 
-use crate::files::Files;
-use crate::live::Remark;
 use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, TestReport};
 
 /// How many bytes of a long line an excerpt keeps before, inside and after the mark.
 const CONTEXT: usize = 100;
 
 #[derive(Clone, Default)]
-pub(crate) struct Problems {
+pub struct Problems {
     /// The message and hint for each place and rule.
     by_file: BTreeMap<FileId, BTreeMap<(Span, Rule), Wording>>,
 }
@@ -23,6 +23,28 @@ pub(crate) struct Problems {
 struct Wording {
     message: String,
     hint: Option<String>,
+}
+
+/// An error, or an issue of style.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub rule: Rule,
+    pub span: Span,
+    pub message: String,
+    pub hint: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+impl Remark {
+    pub fn of_diagnostic(strict_syntax::Diagnostic { rule, span, message, hint }: strict_syntax::Diagnostic) -> Remark {
+        Remark { rule, span, message: message.into(), hint: hint.map(String::from), fix: None }
+    }
+}
+
+impl From<Issue> for Remark {
+    fn from(Issue { rule, span, message, hint, fix }: Issue) -> Remark {
+        Remark { rule, span, message, hint: Some(hint), fix }
+    }
 }
 
 impl Problems {
@@ -43,7 +65,7 @@ impl Problems {
     }
 
     /// One file that cannot be rewritten must not keep the others from it.
-    pub fn add_unwritable(&mut self, file: FileId, error: &crate::UsageError) {
+    pub fn add_unwritable(&mut self, file: FileId, error: &crate::PathError) {
         let (rule, message) = (strict_syntax::Rule::FileUnreadable, &error.to_string());
         self.add(&Problem {
             file,

@@ -1,24 +1,21 @@
 //! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
 
-pub(crate) mod wear;
-pub(crate) mod workers;
+pub mod batches;
+pub mod workers;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::tree::FunctionId;
 use strict_analysis::{Problem, Test};
-use strict_native::{Mode, Processor};
-use strict_runtime::native::Image;
-use strict_runtime::{Host, SystemHost};
+use strict_driver::Runner;
+use strict_runtime::Host;
 use strict_syntax::ast::Method;
 use strict_syntax::{Rule, Span, parse_outline};
-use strict_testing::{Recorded, Runner};
+use strict_testing::Recorded;
+use strict_workspace::{EMBEDDED, Files, file_system::StandardInput};
 
-use crate::UsageError;
 use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
 use crate::cache::Ledger;
-use crate::files::{EMBEDDED, Files};
 use crate::options::{Keep, Options, Record, Untested};
 use crate::report::listing::{Listing, count};
 use crate::report::problems::Problems;
@@ -26,7 +23,7 @@ use crate::report::{Entry, FileReport};
 
 /// Slow tests may change files, so they run in a pass of their own, in order, after all others.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pass {
+pub enum Pass {
     Unit,
     Slow,
     /// No test runs. They are loaded and kept, slow ones too, to be compiled to native code.
@@ -34,7 +31,7 @@ pub(crate) enum Pass {
 }
 
 #[derive(Default)]
-pub(crate) struct Findings {
+pub struct Findings {
     pub reports: Vec<FileReport>,
     pub problems: Problems,
     /// The files whose slow tests are still to run.
@@ -68,7 +65,7 @@ impl Findings {
     }
 }
 
-pub(crate) struct Session<'a> {
+pub struct Session<'a> {
     pub files: &'a Files,
     arena: &'a Bump,
     options: &'a Options<'a>,
@@ -87,8 +84,7 @@ pub(crate) struct Session<'a> {
 #[derive(Clone, Copy)]
 enum World {
     Sandbox,
-    System,
-    SystemWithoutInput,
+    System(StandardInput),
     /// The host that the session was given, for all files.
     Given,
 }
@@ -99,8 +95,11 @@ type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
         let (world, host): (_, Box<dyn Host>) = match pass {
-            Pass::Unit | Pass::Gather => (World::Sandbox, Box::new(Sandbox::new(files.root()))),
-            Pass::Slow => (World::System, Box::new(SystemHost::in_folder(files.root()))),
+            Pass::Unit | Pass::Gather => (World::Sandbox, Box::new(Sandbox::of(files))),
+            Pass::Slow => {
+                let input = StandardInput::Inherited;
+                (World::System(input), files.file_system().host(Some(files.root()), input))
+            }
         };
         let mut session = Session { world, ..Session::with_host(files, arena, options, pass, host) };
         if options.record != Record::Nothing {
@@ -153,7 +152,9 @@ impl<'a> Session<'a> {
         let is_selected =
             |problem: &&Problem| wants_all || problem.file != file || !is_left_out(problem.diagnostic.span);
         checked.problems.iter().filter(is_selected).for_each(|problem| self.add_problem(problem));
-        self.on_checked.into_iter().for_each(|on_checked| on_checked(file, &self.findings.problems));
+        if let Some(on_checked) = self.on_checked {
+            on_checked(file, &self.findings.problems);
+        }
         let mut report = FileReport { path: source.path.into(), ..FileReport::default() };
         let mut has_slow_tests = false;
         let shard = self.options.shard;
@@ -190,7 +191,7 @@ impl<'a> Session<'a> {
 
     /// For slow tests in a server, whose standard input carries its protocol.
     pub fn close_input(&mut self) {
-        self.world = World::SystemWithoutInput;
+        self.world = World::System(StandardInput::Empty);
         self.renew_host();
     }
 
@@ -203,15 +204,14 @@ impl<'a> Session<'a> {
     }
 
     fn renew_host(&mut self) {
-        let (root, folder) = (self.files.root(), self.host_folder);
-        let host = match (self.world, &self.ledger) {
-            (World::Sandbox, Some(ledger)) => beside(folder, ledger.sandbox(self.files)),
-            (World::Sandbox, None) => beside(folder, Sandbox::new(root)),
-            (World::System, _) => beside(folder, SystemHost::in_folder(root)),
-            (World::SystemWithoutInput, _) => beside(folder, SystemHost::in_folder(root).without_input()),
+        let files = self.files;
+        let host: Box<dyn Host> = match (self.world, &self.ledger) {
+            (World::Sandbox, Some(ledger)) => Box::new(ledger.sandbox(files)),
+            (World::Sandbox, None) => Box::new(Sandbox::of(files)),
+            (World::System(input), _) => files.file_system().host(Some(files.root()), input),
             (World::Given, _) => return,
         };
-        self.runner.replace_host(host);
+        self.runner.replace_host(beside(self.host_folder, host));
     }
 
     fn finish_file(&self) {
@@ -232,12 +232,6 @@ impl<'a> Session<'a> {
     pub fn note_blocked(&mut self, problems: &[Problem]) {
         problems.iter().for_each(|problem| self.add_problem(problem));
         self.findings.any_blocked = true;
-    }
-
-    /// The entries must be loaded.
-    pub fn compile(&mut self, entries: &[FunctionId], mode: Mode, processor: Processor) -> Result<Image, UsageError> {
-        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
-        strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
     }
 
     /// Says whether the test can run, and skips it otherwise.

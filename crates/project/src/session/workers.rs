@@ -9,7 +9,7 @@ pub const STACK_BYTES: usize = 8 << 20;
 const LONGEST_RUN: usize = 32;
 
 /// Hands out runs of neighbouring items, since neighbours mostly need the same other files analysed.
-pub(crate) struct Queue<'a, T> {
+pub struct Queue<'a, T> {
     items: &'a [T],
     taken: AtomicUsize,
     workers: usize,
@@ -31,15 +31,18 @@ impl<'a, T> Queue<'a, T> {
 }
 
 /// Calls `work` once on each of up to `jobs` threads, this one among them. A panic in any goes on in this one.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
+pub fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     jobs: Option<NonZeroUsize>,
     work: impl Fn(&Queue<T>) -> R + Sync,
 ) -> Vec<R> {
-    // Counting the cores reads several files, which a single item can spare.
+    // Counting the cores reads several files, which a single item can spare. It fails where there are no threads.
     let cores = || (items.len() > 1).then(thread::available_parallelism)?.ok();
     let workers = jobs.or_else(cores).map_or(1, usize::from).min(items.len()).max(1);
     let queue = Queue { items, taken: AtomicUsize::new(0), workers };
+    if workers == 1 {
+        return vec![work(&queue)];
+    }
     thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(&queue)).ok();
         // If the system has no more threads to give, those that did start take all the work.
@@ -52,7 +55,7 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(
 }
 
 /// Has another thread do `aside`, if the system has one to give, while this one does `work`.
-pub(crate) fn beside<A: Send, T>(aside: impl FnOnce() -> A + Send, work: impl FnOnce() -> T) -> (Option<A>, T) {
+pub fn beside<A: Send, T>(aside: impl FnOnce() -> A + Send, work: impl FnOnce() -> T) -> (Option<A>, T) {
     thread::scope(|scope| {
         let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, aside).ok();
         let result = work();

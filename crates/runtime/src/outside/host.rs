@@ -91,6 +91,8 @@ pub trait Host {
     fn now(&mut self) -> HostResult<f64>;
     /// The seconds since the host was made, on a clock that never goes back.
     fn elapsed(&mut self) -> HostResult<f64>;
+    /// Where the numbers of `Random` start.
+    fn random_seed(&mut self) -> u64;
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()>;
     fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput>;

@@ -110,6 +110,11 @@ impl Runtime {
         std::mem::take(&mut self.outside.unrepeatable)
     }
 
+    /// The host's `elapsed`, for timing tests. The code does not see it, and so stays repeatable.
+    pub fn host_clock(&mut self) -> f64 {
+        self.outside.host.elapsed().unwrap_or_default()
+    }
+
     pub(crate) fn mark_unrepeatable(&mut self) {
         (self.outside.touched, self.outside.unrepeatable) = (true, true);
     }

@@ -1,6 +1,5 @@
 //! Files, folders, processes and chance: between the program's values and the host.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use crate::list::List;
@@ -159,7 +158,7 @@ impl Runtime {
 
     pub(crate) fn random_below(&mut self, limit: f64) -> f64 {
         self.mark_unrepeatable();
-        let (seed, drawn) = self.outside.random.get_or_insert_with(|| (RandomState::new().hash_one(()), 0));
+        let (seed, drawn) = self.outside.random.get_or_insert_with(|| (self.outside.host.random_seed(), 0));
         *drawn += 1;
         random_fraction(*seed, *drawn) * limit
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -146,6 +147,10 @@ impl Host for SystemHost {
 
     fn elapsed(&mut self) -> HostResult<f64> {
         Ok(self.started.elapsed().as_secs_f64())
+    }
+
+    fn random_seed(&mut self) -> u64 {
+        RandomState::new().hash_one(())
     }
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {

@@ -130,6 +130,10 @@ impl Host for Console {
     fn elapsed(&mut self) -> HostResult<f64> {
         Ok(0.0)
     }
+    fn random_seed(&mut self) -> u64 {
+        fastrand::u64(..)
+    }
+
     fn change(&mut self, _: &str, _: Change) -> HostResult<()> {
         refused()
     }

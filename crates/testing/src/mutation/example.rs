@@ -8,8 +8,8 @@ use strict_vm::Outcome;
 
 use super::{budget, killing_test};
 use crate::failure::take_log;
+use crate::machine::Loader;
 use crate::notation::{Notation, Omit};
-use crate::runner::Runner;
 use crate::sampling::{Choices, Origin, Progress, Sampler};
 
 const CASES: u32 = 200;
@@ -33,62 +33,64 @@ pub struct Example {
     worth: Worth,
 }
 
-impl Runner<'_> {
-    /// The best call that `is_wanted`. Nothing if the function does not compile, or no values can be drawn for it.
-    pub fn example_call(&mut self, function: FunctionId, is_wanted: &dyn Fn(&Example) -> bool) -> Option<Example> {
-        self.load(function).ok()?;
-        let probe = self.program.probe(function)?;
-        self.load(probe.function).ok()?;
-        let mut sampler = Sampler::new(0, self.program.literals(probe.function));
-        let types = self.program.types_of_call(function);
-        let notation = self.notation(types);
-        let mut best: Option<(Worth, Choices)> = None;
-        for case in 0..CASES {
-            sampler.run(self, Origin::Drawn(case), (probe.function, &[]), budget(CASE_STEPS));
-            let choices = sampler.case().choices();
-            let example = self.example(&mut sampler, (&probe, &notation), &choices).filter(is_wanted);
-            let Some(Example { worth, .. }) = example else { continue };
-            if best.as_ref().is_none_or(|(known, _)| worth > *known) {
-                best = Some((worth, choices));
-                if worth.gives_value && worth.has_no_empty_part {
-                    break;
-                }
+/// The best call that `is_wanted`. Nothing if the function does not compile, or no values can be drawn for it.
+pub fn example_call(
+    machine: &mut dyn Loader,
+    function: FunctionId,
+    is_wanted: &dyn Fn(&Example) -> bool,
+) -> Option<Example> {
+    machine.load(function).ok()?;
+    let probe = machine.program().probe(function)?;
+    machine.load(probe.function).ok()?;
+    let mut sampler = Sampler::new(0, machine.program().literals(probe.function));
+    let types = machine.program().types_of_call(function);
+    let notation = Notation::new(machine, types);
+    let mut best: Option<(Worth, Choices)> = None;
+    for case in 0..CASES {
+        sampler.run(machine, Origin::Drawn(case), (probe.function, &[]), budget(CASE_STEPS));
+        let choices = sampler.case().choices();
+        let example = example_of(machine, &mut sampler, (&probe, &notation), &choices).filter(is_wanted);
+        let Some(Example { worth, .. }) = example else { continue };
+        if best.as_ref().is_none_or(|(known, _)| worth > *known) {
+            best = Some((worth, choices));
+            if worth.gives_value && worth.has_no_empty_part {
+                break;
             }
         }
-        let (worth, choices) = best?;
-        // Shrinking starts from the case that ran last.
-        self.example(&mut sampler, (&probe, &notation), &choices);
-        let smallest = sampler.shrink(|sampler, choices| {
-            let example = self.example(sampler, (&probe, &notation), choices);
-            (
-                example.is_some_and(|example| example.worth >= worth && is_wanted(&example)),
-                self.steps_taken() * SHRINKING_WEIGHT,
-            )
-        });
-        self.example(&mut sampler, (&probe, &notation), &smallest)
     }
+    let (worth, choices) = best?;
+    // Shrinking starts from the case that ran last.
+    example_of(machine, &mut sampler, (&probe, &notation), &choices);
+    let smallest = sampler.shrink(|sampler, choices| {
+        let example = example_of(machine, sampler, (&probe, &notation), choices);
+        (
+            example.is_some_and(|example| example.worth >= worth && is_wanted(&example)),
+            machine.steps_taken() * SHRINKING_WEIGHT,
+        )
+    });
+    example_of(machine, &mut sampler, (&probe, &notation), &smallest)
+}
 
-    fn example(
-        &mut self,
-        sampler: &mut Sampler,
-        (probe, notation): (&Probe, &Notation),
-        choices: &Choices,
-    ) -> Option<Example> {
-        let outcome = sampler.run(self, Origin::Described(choices), (probe.function, &[]), budget(CASE_STEPS));
-        take_log(self.runtime_mut());
-        if matches!(sampler.case().progress(), Progress::Refused(_)) {
-            return None;
-        }
-        let codes = sampler.case().values().enumerate();
-        let values: Vec<_> = codes.map(|(root, (code, _))| notation.write(root, code, Omit::Nothing)).collect();
-        let has_mocks = sampler.case().values().any(|(_, answered)| answered.is_some());
-        let instance = if probe.has_instance { values.first()?.as_str() } else { probe.type_name }.into();
-        let worth = Worth {
-            gives_value: matches!(outcome, Outcome::Returned(_)),
-            has_no_empty_part: !values.iter().any(|code| has_empty_part(code)),
-        };
-        Some(Example { call: killing_test::call(probe, &values)?, instance, has_mocks, worth })
+fn example_of(
+    machine: &mut dyn Loader,
+    sampler: &mut Sampler,
+    (probe, notation): (&Probe, &Notation),
+    choices: &Choices,
+) -> Option<Example> {
+    let outcome = sampler.run(machine, Origin::Described(choices), (probe.function, &[]), budget(CASE_STEPS));
+    take_log(machine.runtime());
+    if matches!(sampler.case().progress(), Progress::Refused(_)) {
+        return None;
     }
+    let codes = sampler.case().values().enumerate();
+    let values: Vec<_> = codes.map(|(root, (code, _))| notation.write(root, code, Omit::Nothing)).collect();
+    let has_mocks = sampler.case().values().any(|(_, answered)| answered.is_some());
+    let instance = if probe.has_instance { values.first()?.as_str() } else { probe.type_name }.into();
+    let worth = Worth {
+        gives_value: matches!(outcome, Outcome::Returned(_)),
+        has_no_empty_part: !values.iter().any(|code| has_empty_part(code)),
+    };
+    Some(Example { call: killing_test::call(probe, &values)?, instance, has_mocks, worth })
 }
 
 /// Whether the code holds 0, an empty text, or a type by itself, as in `Numbers` and `List(Cart)`.

@@ -10,12 +10,11 @@ use strict_runtime::{Budget, Runtime, Stop};
 use strict_vm::{Argument, Outcome, Value, Version};
 
 use crate::failure::take_log;
-use crate::runner::{Memory, Runner};
-use crate::sampling::Machine;
-use crate::test::{TEST_BYTES, TEST_STEPS, judge};
+use crate::machine::{Loader, Machine, Memory};
+use crate::test::{Inspiration, TEST_BYTES, TEST_STEPS, judge};
 use crate::verdict::{Sampling, Verdict};
-pub use example::Example;
-pub use search::Search;
+pub use example::{Example, example_call};
+pub use search::KillingTestSearch;
 
 /// The real code's steps are rounded up to this times a power of four.
 const FEWEST_STEPS: i64 = 200;
@@ -24,7 +23,7 @@ const ALLOWANCE: i64 = 100;
 
 /// A test that passes on the real code.
 #[derive(Clone, Copy)]
-pub struct Witness<'a> {
+pub struct PassingTest<'a> {
     pub test: Test<'a>,
     pub source: &'a str,
     /// Enough for each of its runs and constants. Constants do not count toward a run's steps, so this is found by trying.
@@ -33,20 +32,20 @@ pub struct Witness<'a> {
 
 /// How a test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hearing {
+pub enum TestEnding {
     Passed,
     Failed,
     OutOfSteps,
     OutOfMemory,
 }
 
-impl Hearing {
+impl TestEnding {
     /// For a run that ended its test.
-    fn of_failure(outcome: &Outcome) -> Hearing {
+    fn of_failure(outcome: &Outcome) -> TestEnding {
         match outcome {
-            Outcome::Stopped(Stop::TestTookTooLong) => Hearing::OutOfSteps,
-            Outcome::Stopped(Stop::TestUsedTooMuchMemory) => Hearing::OutOfMemory,
-            _ => Hearing::Failed,
+            Outcome::Stopped(Stop::TestTookTooLong) => TestEnding::OutOfSteps,
+            Outcome::Stopped(Stop::TestUsedTooMuchMemory) => TestEnding::OutOfMemory,
+            _ => TestEnding::Failed,
         }
     }
 }
@@ -55,132 +54,115 @@ impl Hearing {
 pub type Variants<'a> = Vec<(FunctionId, &'a Function<'a>)>;
 
 /// Loaded variants beside the real functions, so that changing sides costs next to nothing.
-pub struct Patch<'a>(Vec<(FunctionId, [(&'a Function<'a>, Version); 2])>);
+pub struct Patch<'a>(pub Vec<(FunctionId, [(&'a Function<'a>, Version); 2])>);
 
 #[derive(Clone, Copy)]
-enum Side {
+pub enum Side {
     Real,
     Mutant,
 }
 
-impl<'a> Runner<'a> {
-    /// The loaded functions with the edit, if it compiles in all of them.
-    pub fn variants(&mut self, functions: &[FunctionId], edit: EditedCode<'a>) -> Option<Variants<'a>> {
-        let mut variants = Vec::with_capacity(functions.len());
-        for &id in functions {
-            let variant = self.program.edited(id, edit)?;
-            let real = self.program.function(id).uses;
-            for &used in variant.uses.iter().filter(|used| !real.contains(used)) {
-                self.load(used).ok()?;
+/// The loaded functions with the edit, if it compiles in all of them.
+pub fn variants<'a>(
+    machine: &mut dyn Loader<'a>,
+    functions: &[FunctionId],
+    edit: EditedCode<'a>,
+) -> Option<Variants<'a>> {
+    let mut variants = Vec::with_capacity(functions.len());
+    for &id in functions {
+        let variant = machine.program().edited(id, edit)?;
+        let real = machine.program().function(id).uses;
+        for &used in variant.uses.iter().filter(|used| !real.contains(used)) {
+            machine.load(used).ok()?;
+        }
+        variants.push((id, variant));
+    }
+    Some(variants)
+}
+
+/// The steps within which the loaded test passes on the real code. Nothing if it fails.
+pub fn steps_to_pass(machine: &mut dyn Loader, test: &Test, source: &str, sampling: Sampling) -> Option<i64> {
+    let mut steps = FEWEST_STEPS;
+    loop {
+        match run_test(machine, test, source, sampling, steps) {
+            TestEnding::Passed => return Some(steps),
+            TestEnding::OutOfSteps if steps < TEST_STEPS => steps = (steps * 4).min(TEST_STEPS),
+            _ => return None,
+        }
+    }
+}
+
+/// The position of a test that fails on the mutant, and how it fails. Using up a whole budget takes long, so a
+/// test that needs far more steps than on the real code waits until the others have passed.
+pub fn killer<'a>(
+    machine: &mut dyn Loader<'a>,
+    patch: &Patch<'a>,
+    tests: &[PassingTest],
+    sampling: Sampling,
+) -> Option<(usize, TestEnding)> {
+    on_mutant(machine, patch, |machine| {
+        let mut waiting = Vec::new();
+        for (position, PassingTest { test, source, real_steps }) in tests.iter().enumerate() {
+            let steps = (real_steps * ALLOWANCE).min(TEST_STEPS);
+            match run_test(machine, test, source, sampling, steps) {
+                TestEnding::Passed => {}
+                TestEnding::OutOfSteps if steps < TEST_STEPS => waiting.push((position, test, source)),
+                failure => return Some((position, failure)),
             }
-            variants.push((id, variant));
         }
-        Some(variants)
-    }
-
-    /// The real code stays in effect.
-    pub fn patch(&mut self, variants: &Variants<'a>) -> Patch<'a> {
-        let mut patch = Vec::with_capacity(variants.len());
-        for &(id, variant) in variants {
-            // This lays out the types that only the variant has.
-            self.program.prepare(id);
-            let variant = self.program.noticing_stalls(variant);
-            let (loaded, path) = (strict_vm::FunctionId(id.0), self.sources.source(variant.file).path);
-            let mutant = self.vm.load_aside(self.lowering.lower(variant, id, path, self.program.types()));
-            patch.push((id, [(self.program.function(id), self.vm.version(loaded)), (variant, mutant)]));
-        }
-        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
-        Patch(patch)
-    }
-
-    /// The steps of a witness. Nothing if the loaded test fails on the real code.
-    pub fn steps_to_pass(&mut self, test: &Test, source: &str, sampling: Sampling) -> Option<i64> {
-        let mut steps = FEWEST_STEPS;
-        loop {
-            match self.hear(test, source, sampling, steps) {
-                Hearing::Passed => return Some(steps),
-                Hearing::OutOfSteps if steps < TEST_STEPS => steps = (steps * 4).min(TEST_STEPS),
-                _ => return None,
+        for (position, test, source) in waiting {
+            let ending = run_test(machine, test, source, sampling, TEST_STEPS);
+            if ending != TestEnding::Passed {
+                return Some((position, ending));
             }
         }
-    }
+        None
+    })
+}
 
-    /// The position of a test that fails on the mutant, and how it fails. Using up a whole budget takes long, so a
-    /// test that needs far more steps than on the real code waits until the others have passed.
-    pub fn killer(&mut self, patch: &Patch<'a>, witnesses: &[Witness], sampling: Sampling) -> Option<(usize, Hearing)> {
-        self.on_mutant(patch, |runner| {
-            let mut waiting = Vec::new();
-            for (position, witness @ Witness { test, source, real_steps }) in witnesses.iter().enumerate() {
-                let steps = (real_steps * ALLOWANCE).min(TEST_STEPS);
-                match runner.hear(test, source, sampling, steps) {
-                    Hearing::Passed => {}
-                    Hearing::OutOfSteps if steps < TEST_STEPS => waiting.push((position, witness)),
-                    failure => return Some((position, failure)),
-                }
-            }
-            let in_full =
-                |(position, it): (usize, &Witness)| (position, runner.hear(&it.test, it.source, sampling, TEST_STEPS));
-            waiting.into_iter().map(in_full).find(|&(_, hearing)| hearing != Hearing::Passed)
-        })
-    }
+/// Whether any of the tests runs the line of the loaded functions. For that, the line is made to fail.
+pub fn is_reached(
+    machine: &mut dyn Loader,
+    (functions, line): (&[FunctionId], u32),
+    tests: &[PassingTest],
+    sampling: Sampling,
+) -> bool {
+    let trapped = functions.iter().map(|&id| Some((id, machine.program().trapped(id, line)?)));
+    let Some(variants) = trapped.collect() else { return !tests.is_empty() };
+    let patch = machine.patch(&variants);
+    on_mutant(machine, &patch, |machine| {
+        tests.iter().any(|it| run_test(machine, &it.test, it.source, sampling, it.real_steps) != TestEnding::Passed)
+    })
+}
 
-    /// Whether any of the tests runs the line of the loaded functions.
-    pub fn is_reached(
-        &mut self,
-        (functions, line): (&[FunctionId], u32),
-        tests: &[Witness],
-        sampling: Sampling,
-    ) -> bool {
-        let trapped = functions.iter().map(|&id| Some((id, self.program.trapped(id, line)?)));
-        let Some(variants) = trapped.collect() else { return !tests.is_empty() };
-        let patch = self.patch(&variants);
-        self.on_mutant(&patch, |runner| {
-            tests.iter().any(|it| runner.hear(&it.test, it.source, sampling, it.real_steps) != Hearing::Passed)
-        })
-    }
+fn on_mutant<'a, T>(machine: &mut dyn Loader<'a>, patch: &Patch<'a>, work: impl FnOnce(&mut dyn Loader<'a>) -> T) -> T {
+    machine.switch_to(Side::Mutant, patch);
+    let result = work(machine);
+    machine.switch_to(Side::Real, patch);
+    result
+}
 
-    /// Whether the code that ran since the last call asked for anything that its source does not decide.
-    pub fn take_outside_influence(&mut self) -> bool {
-        let runtime = self.vm.runtime_mut();
-        let has_touched = runtime.touched_outside();
-        runtime.set_touched_outside(false);
-        runtime.take_unrepeatable() || has_touched
+fn run_test(machine: &mut dyn Loader, test: &Test, source: &str, sampling: Sampling, steps: i64) -> TestEnding {
+    if let TestForm::Line(function) = test.form {
+        return run_line(machine, function, steps);
     }
+    let inspiration = Inspiration::of(machine.program(), test);
+    let mut limited = Limited { machine, steps, failure: TestEnding::Failed };
+    let mut has_failed = false;
+    judge(&mut limited, (test, inspiration), source, sampling, &mut |judgement| {
+        has_failed |= judgement.verdict != Verdict::Passed;
+    });
+    if has_failed { limited.failure } else { TestEnding::Passed }
+}
 
-    fn on_mutant<T>(&mut self, patch: &Patch<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.change_to(Side::Mutant, patch);
-        let result = work(self);
-        self.change_to(Side::Real, patch);
-        result
-    }
-
-    /// The machine forgets its constants, since they may have been computed by the other side.
-    fn change_to(&mut self, side: Side, Patch(functions): &Patch<'a>) {
-        for &(id, sides) in functions {
-            let (function, version) = sides[side as usize];
-            self.program.substitute(id, function);
-            self.vm.restore(strict_vm::FunctionId(id.0), version);
-        }
-    }
-
-    fn hear(&mut self, test: &Test, source: &str, sampling: Sampling, steps: i64) -> Hearing {
-        if let TestForm::Line(function) = test.form {
-            return self.test_line(function, steps);
-        }
-        let (inspiration, mut has_failed) = (self.inspiration(test), false);
-        let mut machine = Limited { runner: self, steps, failure: Hearing::Failed };
-        judge(&mut machine, (test, inspiration), source, sampling, &mut |judgement| {
-            has_failed |= judgement.verdict != Verdict::Passed;
-        });
-        if has_failed { machine.failure } else { Hearing::Passed }
-    }
-
-    fn test_line(&mut self, function: FunctionId, steps: i64) -> Hearing {
-        self.use_host_of(function);
-        let outcome = self.call(function, &[], budget(steps));
-        take_log(self.vm.runtime_mut());
-        self.end_run("a test of a mutant");
-        if outcome == Outcome::Returned(Value::Boolean(true)) { Hearing::Passed } else { Hearing::of_failure(&outcome) }
+fn run_line(machine: &mut dyn Loader, function: FunctionId, steps: i64) -> TestEnding {
+    machine.use_host_of(function);
+    let outcome = machine.call(function, &[], budget(steps));
+    take_log(machine.runtime());
+    machine.end_run("a test of a mutant");
+    match outcome {
+        Outcome::Returned(Value::Boolean(true)) => TestEnding::Passed,
+        failure => TestEnding::of_failure(&failure),
     }
 }
 
@@ -190,32 +172,32 @@ fn budget(steps: i64) -> Budget {
 
 /// Gives each run fewer steps than a test has, and keeps all code for the next mutant.
 struct Limited<'r, 'a> {
-    runner: &'r mut Runner<'a>,
+    machine: &'r mut dyn Loader<'a>,
     steps: i64,
     /// How the test ended, if it failed.
-    failure: Hearing,
+    failure: TestEnding,
 }
 
 impl Machine for Limited<'_, '_> {
     fn call(&mut self, function: FunctionId, arguments: &[Argument], _: Budget) -> Outcome {
-        self.runner.use_host_of(function);
-        let outcome = self.runner.call(function, arguments, budget(self.steps));
-        if self.failure == Hearing::Failed {
-            self.failure = Hearing::of_failure(&outcome);
+        self.machine.use_host_of(function);
+        let outcome = self.machine.call(function, arguments, budget(self.steps));
+        if self.failure == TestEnding::Failed {
+            self.failure = TestEnding::of_failure(&outcome);
         }
         outcome
     }
 
     fn steps_taken(&self) -> u64 {
-        self.runner.steps_taken()
+        self.machine.steps_taken()
     }
 
     fn runtime(&mut self) -> &mut Runtime {
-        self.runner.runtime()
+        self.machine.runtime()
     }
 
     fn end_run(&mut self, what: &str) -> Memory {
-        self.runner.end_run(what)
+        self.machine.end_run(what)
     }
 
     fn wants_details(&self) -> bool {

@@ -8,11 +8,11 @@ use strict_vm::{Outcome, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::killing_test::{Answer, Evidence};
-use super::{Hearing, Patch, Witness, budget};
+use super::{PassingTest, Patch, TestEnding, budget, on_mutant, run_line};
 use crate::failure::take_log;
+use crate::machine::Loader;
 use crate::notation::Notation;
-use crate::runner::Runner;
-use crate::sampling::{Machine, Origin, Progress, Sampler};
+use crate::sampling::{Origin, Progress, Sampler};
 use crate::test::TEST_STEPS;
 use crate::verdict::Sampling;
 
@@ -28,7 +28,7 @@ const MOST_ATTEMPTS: usize = 4;
 const SHRINKING_WEIGHT: u64 = 200;
 
 /// The search for the killing tests of one function.
-pub struct Search<'a> {
+pub struct KillingTestSearch<'a> {
     file: FileId,
     subject: Subject,
     function: FunctionId,
@@ -48,21 +48,21 @@ struct Run {
     steps: u64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> KillingTestSearch<'a> {
     /// Nothing if no values can be drawn for the loaded function.
     pub fn new(
-        runner: &mut Runner<'a>,
+        machine: &mut dyn Loader<'a>,
         (subject, function): (Subject, FunctionId),
-        witnesses: &[Witness],
+        tests: &[PassingTest],
         sampling: Sampling,
     ) -> Option<Self> {
-        let probe = runner.program.probe(function)?;
-        runner.load(probe.function).ok()?;
+        let probe = machine.program().probe(function)?;
+        machine.load(probe.function).ok()?;
         let seed = sampling.seed.unwrap_or_else(|| xxh3_64(probe.name.as_bytes()) >> 32);
-        let sampler = Sampler::new(seed, runner.program.literals(probe.function));
-        let steps = witnesses.iter().map(|witness| 2 * witness.real_steps).fold(CASE_STEPS, i64::max);
-        let (file, budget) = (runner.program.function(function).file, budget(steps.min(TEST_STEPS)));
-        Some(Search {
+        let sampler = Sampler::new(seed, machine.program().literals(probe.function));
+        let steps = tests.iter().map(|test| 2 * test.real_steps).fold(CASE_STEPS, i64::max);
+        let (file, budget) = (machine.program().function(function).file, budget(steps.min(TEST_STEPS)));
+        Some(KillingTestSearch {
             file,
             subject,
             function,
@@ -81,24 +81,24 @@ impl<'a> Search<'a> {
     }
 
     /// A line that passes on the real code and fails on the mutant.
-    pub fn killing_test(&mut self, runner: &mut Runner<'a>, patch: &Patch<'a>) -> Option<String> {
+    pub fn killing_test(&mut self, machine: &mut dyn Loader<'a>, patch: &Patch<'a>) -> Option<String> {
         let most_steps = MOST_EFFORT * self.budget.steps as u64;
         let (mut next, mut steps, mut attempts) = (0, 0, 0);
         for &end in if self.probe.draws_values { &ROUNDS[..] } else { &[1] } {
             while self.real.len() < end && self.real_steps < most_steps {
-                let run = self.run(runner, Origin::Drawn(self.real.len() as u32));
+                let run = self.run(machine, Origin::Drawn(self.real.len() as u32));
                 self.real_steps += run.steps;
                 self.real.push(run);
             }
             let end = end.min(self.real.len());
             while next < end && steps < most_steps && attempts < MOST_ATTEMPTS {
-                let differs = runner.on_mutant(patch, |runner| {
+                let differs = on_mutant(machine, patch, |machine| {
                     while next < end && steps < most_steps {
                         next += 1;
                         if matches!(self.real[next - 1].answer, None | Some(Answer::Stopped)) {
                             continue;
                         }
-                        let mutant = self.run(runner, Origin::Drawn(next as u32 - 1));
+                        let mutant = self.run(machine, Origin::Drawn(next as u32 - 1));
                         steps += mutant.steps;
                         if differ(&self.real[next - 1], &mutant) {
                             return true;
@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
                     }
                     false
                 });
-                if differs && let Some(line) = self.shrunk(runner, patch) {
+                if differs && let Some(line) = self.shrunk(machine, patch) {
                     return Some(line);
                 }
                 attempts += usize::from(differs);
@@ -116,42 +116,42 @@ impl<'a> Search<'a> {
     }
 
     /// Starts from the case that ran last.
-    fn shrunk(&mut self, runner: &mut Runner<'a>, patch: &Patch<'a>) -> Option<String> {
+    fn shrunk(&mut self, machine: &mut dyn Loader<'a>, patch: &Patch<'a>) -> Option<String> {
         let (call, budget) = (self.probe.function, self.budget);
         let smallest = self.sampler.shrink(|sampler, choices| {
-            let real = run(runner, sampler, Origin::Replayed(choices), call, budget);
+            let real = run(machine, sampler, Origin::Replayed(choices), call, budget);
             let mutant =
-                runner.on_mutant(patch, |runner| run(runner, sampler, Origin::Replayed(choices), call, budget));
+                on_mutant(machine, patch, |machine| run(machine, sampler, Origin::Replayed(choices), call, budget));
             (differ(&real, &mutant), (real.steps + mutant.steps) * SHRINKING_WEIGHT)
         });
-        let mutant = runner.on_mutant(patch, |runner| self.run(runner, Origin::Replayed(&smallest))).answer;
-        let real = self.run(runner, Origin::Described(&smallest)).answer?;
+        let mutant = on_mutant(machine, patch, |machine| self.run(machine, Origin::Replayed(&smallest))).answer;
+        let real = self.run(machine, Origin::Described(&smallest)).answer?;
         let notation = self.notation.get_or_insert_with(|| {
-            let types = runner.program.types_of_call(self.function);
-            runner.notation(types)
+            let types = machine.program().types_of_call(self.function);
+            Notation::new(machine, types)
         });
         let values = self.sampler.case().values().map(|(code, calls)| calls.is_none().then_some(code));
         let values = values.collect::<Option<_>>()?;
         let lines = Evidence { probe: &self.probe, notation, values, real: &real, mutant: mutant.as_ref() }.lines();
-        lines.into_iter().find(|line| self.kills(runner, patch, line))
+        lines.into_iter().find(|line| self.kills(machine, patch, line))
     }
 
     /// Compiles the line as it would be pasted, and runs it on both sides.
-    pub fn kills(&self, runner: &mut Runner<'a>, patch: &Patch<'a>, line: &str) -> bool {
-        let Some(test) = runner.program.new_test_line(self.file, self.subject, line) else { return false };
-        let holds = |runner: &mut Runner| runner.test_line(test, TEST_STEPS) == Hearing::Passed;
-        runner.load(test).is_ok() && holds(runner) && !runner.on_mutant(patch, holds)
+    pub fn kills(&self, machine: &mut dyn Loader<'a>, patch: &Patch<'a>, line: &str) -> bool {
+        let Some(test) = machine.program().new_test_line(self.file, self.subject, line) else { return false };
+        let holds = |machine: &mut dyn Loader<'a>| run_line(machine, test, TEST_STEPS) == TestEnding::Passed;
+        machine.load(test).is_ok() && holds(machine) && !on_mutant(machine, patch, holds)
     }
 
-    fn run(&mut self, runner: &mut Runner, origin: Origin) -> Run {
-        run(runner, &mut self.sampler, origin, self.probe.function, self.budget)
+    fn run(&mut self, machine: &mut dyn Loader, origin: Origin) -> Run {
+        run(machine, &mut self.sampler, origin, self.probe.function, self.budget)
     }
 }
 
-fn run(runner: &mut Runner, sampler: &mut Sampler, origin: Origin, probe: FunctionId, budget: Budget) -> Run {
-    runner.use_host_of(probe);
-    let outcome = sampler.run(runner, origin, (probe, &[]), budget);
-    take_log(runner.runtime());
+fn run(machine: &mut dyn Loader, sampler: &mut Sampler, origin: Origin, probe: FunctionId, budget: Budget) -> Run {
+    machine.use_host_of(probe);
+    let outcome = sampler.run(machine, origin, (probe, &[]), budget);
+    take_log(machine.runtime());
     let answer = match outcome {
         _ if matches!(sampler.case().progress(), Progress::Refused(_)) => None,
         Outcome::Returned(Value::Text(code)) => Some(Answer::Value(code)),
@@ -159,7 +159,7 @@ fn run(runner: &mut Runner, sampler: &mut Sampler, origin: Origin, probe: Functi
         Outcome::Raised(error) => Some(Answer::Error { name: error.name, code: error.code }),
         Outcome::Stopped(_) => Some(Answer::Stopped),
     };
-    Run { answer, steps: runner.steps_taken() }
+    Run { answer, steps: machine.steps_taken() }
 }
 
 fn differ(real: &Run, mutant: &Run) -> bool {

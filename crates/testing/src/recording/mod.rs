@@ -1,13 +1,12 @@
 //! Records what each line of code does while tests run: how often, with which values, and for which tests.
 //!
 //! `placing` puts probes on each function as it is loaded, the runtime's recorder tallies them, and `merging` turns
-//! the tallies of any number of threads into one `Coverage`. On native code, `stopwatch` adds times.
+//! the tallies of any number of threads into one `Coverage`.
 
 mod calculation;
 mod coverage;
 mod merging;
 mod placing;
-mod stopwatch;
 
 use std::collections::HashMap;
 
@@ -19,9 +18,7 @@ use strict_runtime::{Recorder, Runtime, Site, Tally};
 use strict_syntax::Lines;
 
 pub use coverage::{Coverage, CoveringTest, FileCoverage, LineCoverage, LineTime, MethodLines, TestIndex, Values};
-pub use stopwatch::Stopwatch;
 
-use crate::runner::Runner;
 use calculation::Calculation;
 
 /// What one runner recorded. It borrows nothing.
@@ -35,22 +32,24 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| file.outline.path.as_str())
     }
 
     /// Native code knows a constant by its slot, which means something only within one image.
-    pub(crate) fn name_constants_by_slot(&mut self, slots: u32) {
+    pub fn name_constants_by_slot(&mut self, slots: u32) {
         let image = self.paths().next().unwrap_or_default().to_owned();
         self.constants = (0..slots).map(|slot| (slot, (image.clone(), slot))).collect();
     }
 
-    pub(crate) fn add_test(&mut self, test: CoveringTest, runtime: &mut Runtime) {
+    pub fn add_test(&mut self, test: CoveringTest, runtime: &mut Runtime) {
         self.tests.push(test);
-        runtime.recorder().into_iter().for_each(|recorder| recorder.start_test(self.tests.len() as u32));
+        if let Some(recorder) = runtime.recorder() {
+            recorder.start_test(self.tests.len() as u32);
+        }
     }
 
-    pub(crate) fn with_tallies_of(self, runtime: &mut Runtime) -> Option<Recorded> {
+    pub fn with_tallies_of(self, runtime: &mut Runtime) -> Option<Recorded> {
         Some(Recorded { tallies: runtime.finish_recording()?.into_tallies(), ..self })
     }
 }
@@ -74,14 +73,27 @@ struct WatchedFile<'a> {
     lines: Vec<CodeLine<'a>>,
 }
 
-pub(crate) struct Recording<'a> {
+/// Records the lines of the wanted files for one machine.
+pub struct Recording<'a> {
     is_wanted: Box<dyn Fn(FileId) -> bool>,
     files: HashMap<FileId, WatchedFile<'a>>,
     line_count: u32,
-    recorded: Recorded,
+    pub recorded: Recorded,
 }
 
 impl<'a> Recording<'a> {
+    pub fn new(is_wanted: Box<dyn Fn(FileId) -> bool>) -> Self {
+        Recording { is_wanted, files: HashMap::new(), line_count: 0, recorded: Recorded::default() }
+    }
+
+    /// Lists a wanted file as tested, with all its lines, even if none of them runs.
+    pub fn add_tested_file(&mut self, file: FileId, program: &mut Program<'a>, sources: &dyn Sources) {
+        if (self.is_wanted)(file) {
+            let position = self.watch(file, program, sources).position;
+            self.recorded.files[position].outline.is_tested = true;
+        }
+    }
+
     fn watch(&mut self, file: FileId, program: &mut Program<'a>, sources: &dyn Sources) -> &WatchedFile<'a> {
         self.files.entry(file).or_insert_with(|| {
             let (source, lines) = (sources.source(file), program.code_lines(file));
@@ -127,32 +139,5 @@ impl<'a> Recording<'a> {
             recorder.watch_errors(Site { function: id.0, line: number }, line);
         }
         Some(placed.probes)
-    }
-}
-
-impl<'a> Runner<'a> {
-    /// Records the lines of the wanted files from now on. Nothing may have been loaded yet.
-    pub fn start_recording(&mut self, is_wanted: Box<dyn Fn(FileId) -> bool>) {
-        self.vm.runtime_mut().start_recording();
-        let recording = Recording { is_wanted, files: HashMap::new(), line_count: 0, recorded: Recorded::default() };
-        self.recording = Some(Box::new(recording));
-    }
-
-    /// Lists a wanted file as tested, with all its lines, even if none of them runs.
-    pub fn record_file(&mut self, file: FileId) {
-        let Some(recording) = self.recording.as_mut().filter(|recording| (recording.is_wanted)(file)) else { return };
-        let position = recording.watch(file, &mut self.program, self.sources).position;
-        recording.recorded.files[position].outline.is_tested = true;
-    }
-
-    /// Names the test that everything since the last one belongs to. They must run in the order of `Coverage::tests`.
-    pub fn record_test(&mut self, test: impl FnOnce() -> CoveringTest) {
-        if let Some(recording) = &mut self.recording {
-            recording.recorded.add_test(test(), self.vm.runtime_mut());
-        }
-    }
-
-    pub fn finish_recording(&mut self) -> Option<Recorded> {
-        self.recording.take()?.recorded.with_tallies_of(self.vm.runtime_mut())
     }
 }

@@ -13,34 +13,15 @@ mod tour;
 
 use std::any::Any;
 
+use strict_analysis::Literals;
 use strict_analysis::tree::FunctionId;
-use strict_analysis::{Cases, Literals, Test};
 use strict_runtime::{Budget, Runtime};
 use strict_vm::{Argument, Outcome};
 
-use crate::notation::Notation;
+use crate::failure::take_log;
+use crate::machine::Machine;
 pub use case::{Case, Progress};
 pub use choice::Choices;
-
-/// A back end with loaded code.
-pub trait Machine {
-    fn call(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome;
-    /// Those of the last call.
-    fn steps_taken(&self) -> u64;
-    fn runtime(&mut self) -> &mut Runtime;
-    /// Releases what the last calls observed, and accounts for their memory.
-    fn end_run(&mut self, what: &str) -> crate::Memory;
-    /// The function will not be called again.
-    fn discard(&mut self, _: FunctionId) {}
-    /// How to write the values of a property's names.
-    fn notation_of(&mut self, _: &Test, _: &Cases) -> Notation {
-        Notation::default()
-    }
-    /// Whether more counts than passing or failing: the values of rows, the rows after a failure, and shrinking.
-    fn wants_details(&self) -> bool {
-        true
-    }
-}
 
 /// Where the choices of a run come from.
 #[derive(Clone, Copy)]
@@ -101,4 +82,15 @@ impl Sampler {
             (is_interesting.then(|| self.case().choices()), steps)
         })
     }
+}
+
+/// Forgets the log and the choices of a run that is about to be repeated.
+#[cold]
+pub fn restart_case(runtime: &mut Runtime) {
+    take_log(runtime);
+    let Some(mut chooser) = runtime.replace_chooser(None) else { return };
+    if let Some(case) = (&mut *chooser as &mut dyn Any).downcast_mut::<Case>() {
+        case.restart();
+    }
+    runtime.replace_chooser(Some(chooser));
 }
