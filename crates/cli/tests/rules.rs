@@ -98,3 +98,48 @@ fn every_built_in_error_is_explained() {
     let unexplained: Vec<_> = strict_runtime::BUILT_IN_ERRORS.iter().filter(|name| !is_explained(name)).collect();
     assert!(unexplained.is_empty(), "add {unexplained:?} to rules/src/run_time.rs");
 }
+
+/// The texts of the files with the extension, in and below the folder, each after its name.
+fn texts_below(folder: &Path, extension: &str, texts: &mut Vec<String>) {
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            texts_below(&path, extension, texts);
+        } else if path.extension().is_some_and(|found| found == extension) {
+            texts.push(format!("\n{}\n{}", path.file_stem().unwrap().display(), fs::read_to_string(&path).unwrap()));
+        }
+    }
+}
+
+/// The names of several capitalised words that are a whole string, or start one before a colon.
+fn quoted_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split('"').skip(1).filter_map(|piece| {
+        let name = piece.split_once(": ").map_or(piece, |(name, _)| name);
+        let word_starts =
+            name.as_bytes().windows(2).filter(|two| two[0].is_ascii_uppercase() && two[1].is_ascii_lowercase());
+        let is_name = name.starts_with(char::is_uppercase) && name.bytes().all(|letter| letter.is_ascii_alphabetic());
+        (is_name && word_starts.count() > 1).then_some(name)
+    })
+}
+
+#[test]
+fn every_name_that_a_report_can_print_is_explained() {
+    const NO_FINDINGS: [&str; 5] = ["BankAccount", "LeftOut", "LibraryCallInItsPlace", "NoTests", "TooCold"];
+    let (mut library, mut toolchain) = (Vec::new(), Vec::new());
+    texts_below(&Path::new(REPOSITORY).join("library"), "strict", &mut library);
+    for entry in fs::read_dir(Path::new(REPOSITORY).join("crates")).unwrap() {
+        // These two are full of example programs.
+        let folder = entry.unwrap().path();
+        if !folder.ends_with("generator") && !folder.ends_with("rules") {
+            texts_below(&folder.join("src"), "rs", &mut toolchain);
+        }
+    }
+    let mut names: BTreeSet<&str> = library.iter().chain(&toolchain).flat_map(|text| quoted_names(text)).collect();
+    assert!(names.contains("PropertyGaveUp") && names.contains("MutationSurvived"), "the search misses names");
+    let listed = strict(Path::new(REPOSITORY), &["explain"]).1;
+    names.retain(|&name| {
+        let is_type_or_method = library.iter().any(|text| text.contains(&format!("\n{name}")));
+        !is_type_or_method && !NO_FINDINGS.contains(&name) && !listed.lines().any(|line| line == name)
+    });
+    assert!(names.is_empty(), "add {names:?} to rules/src/run_time.rs, or to NO_FINDINGS");
+}

@@ -1,19 +1,23 @@
-//! The errors and stops that running code can meet, in words.
+//! The errors and stops that running code can meet, and the other names that reports print, in words.
 
 pub struct RunTimeError {
     pub name: &'static str,
-    /// No code can handle it.
-    pub is_stop: bool,
+    /// What kind of thing it names.
+    kind: &'static str,
     /// Markdown, in lines of at most 120 characters.
     pub text: &'static str,
 }
 
 const fn error(name: &'static str, text: &'static str) -> RunTimeError {
-    RunTimeError { name, is_stop: false, text }
+    RunTimeError { name, kind: "an error at run time", text }
 }
 
 const fn stop(name: &'static str, text: &'static str) -> RunTimeError {
-    RunTimeError { name, is_stop: true, text }
+    RunTimeError { name, kind: "a stop at run time, which no code can handle", text }
+}
+
+const fn finding(name: &'static str, text: &'static str) -> RunTimeError {
+    RunTimeError { name, kind: "a finding in a report", text }
 }
 
 pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
@@ -31,6 +35,11 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "AssertionFailed",
         "A Boolean line in a method's code was false. The detail quotes it. Mend the caller, or return an error of\n\
          your own if the case is to be expected.",
+    ),
+    error(
+        "CaseDiscarded",
+        "No value could be drawn for a property's case, so the property goes on with another case. A generated\n\
+         stand-in for a trait raises it when it has no answer that meets the method's constraint.",
     ),
     error("ConstantUsesItself", "Computing a constant came back to that constant, by way of a call through a trait."),
     error(
@@ -76,6 +85,11 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "A unit test tried to write, start a process, wait, read standard input or read outside its project. Mark the\n\
          tested method `slow`, or put that part behind a trait and pass a stand-in.",
     ),
+    finding(
+        "InternalError",
+        "The toolchain itself failed while it checked this file for an editor. That is no fault of the file, and\n\
+         worth reporting together with it.",
+    ),
     error("InvalidByte", "A list of bytes holds something other than a whole number from 0 to 255."),
     error(
         "InvalidCharacter",
@@ -104,6 +118,16 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "MutatingCallNeedsMutableVariable",
         "A call through a trait reached a method that changes its instance, which was not in a `mutable` variable.",
     ),
+    finding(
+        "MutationSurvived",
+        "The code was changed on purpose in one place, and its tests still passed, although there is an input for\n\
+         which the change matters or no test runs that line. Add a test that tells the two apart.",
+    ),
+    finding(
+        "MutationUndecided",
+        "The code was changed on purpose in one place, its tests still passed, and no input was found for which the\n\
+         change matters. It may change nothing, so it does not fail the run.",
+    ),
     error("NoCaseMatched", "No case of an `if ... is` that must give a value matched. Add the case, or an `else`."),
     error("NotAFile", "The path names a folder, where a file is needed."),
     stop(
@@ -113,12 +137,23 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
     ),
     stop("OutputClosed", "Nothing reads the program's output any more, as after `| head`. The program ends quietly."),
     error("ProcessTimedOut", "A tool ran longer than `Process.RunTool` allowed, and was ended. Give it more seconds."),
+    finding(
+        "PropertyGaveUp",
+        "Under a tenth of a property's cases reached a Boolean line, so it has checked too little. The detail gives\n\
+         the counts and the cause. Write conditions as bounds after `with`, or build the values from simpler ones.",
+    ),
     error(
         "StackOverflow",
         "Calls nested more than 120,000 deep. Mostly a method calls itself without a case that ends it. For deep\n\
          work, use a loop.",
     ),
     error("SubstringOutOfRange", "The start and the length given to `Substring` reach outside the text."),
+    finding(
+        "TableHasNoRows",
+        "A table or a block of tests checked nothing: its loop has no rows, or none reached a Boolean line. Give it\n\
+         rows, or loosen the `if` that lets none through.",
+    ),
+    finding("TestFailed", "A test was false, or ended in an error. The report shows what it got and what it expected."),
     stop(
         "TestTookTooLong",
         "A test, or a constant that it reads, took more than 10 million steps. A step is a call, a round of a loop, or\n\
@@ -152,7 +187,6 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
 impl RunTimeError {
     /// As plain text for a terminal.
     pub fn page(&self) -> String {
-        let kind = if self.is_stop { "a stop at run time, which no code can handle" } else { "an error at run time" };
-        format!("{}: {kind}\n\n{}\n", self.name, self.text)
+        format!("{}: {}\n\n{}\n", self.name, self.kind, self.text)
     }
 }
