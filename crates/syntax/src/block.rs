@@ -10,7 +10,8 @@ use crate::indentation::Indentation;
 use crate::lexer::{Lexer, TokenKind};
 use crate::limits::NESTING;
 use crate::lines::{Line, Lines};
-use crate::parser::{Parsed, Parser, problem, with_stack};
+use crate::messages::SyntaxError;
+use crate::parser::{Parsed, Parser, with_stack};
 use crate::statement::Head;
 use crate::{Diagnostic, Rule, habits};
 
@@ -146,20 +147,11 @@ impl<'a> Blocks<'a> {
 
     fn check_body(&self, header: Line, level: usize) -> Parsed<'a, ()> {
         if self.next_below(level).is_none() {
-            let hint = "indent the lines that belong to it by one more level";
-            return Err(problem(
-                self.arena,
-                Rule::ParsingFailed,
-                header.content,
-                "this line needs a block below it",
-                hint,
-            ));
+            return Err(SyntaxError::BlockMissing.at(header.content, self.text, self.arena));
         }
         // The outermost block counts too.
         if level - self.top + 1 >= NESTING {
-            let message = format_args!("blocks are nested more than {NESTING} deep");
-            let hint = "move the inner part into a method of its own";
-            return Err(problem(self.arena, Rule::LimitExceeded, header.content, message, hint));
+            return Err(SyntaxError::BlocksTooDeep.at(header.content, self.text, self.arena));
         }
         Ok(())
     }
@@ -197,9 +189,7 @@ impl<'a> Blocks<'a> {
             let mut parser = self.parser(line);
             let case = match cases.last() {
                 _ if self.next_level != Some(level + 1) => Err(self.indentation.explain(line, level + 1, self.arena)),
-                Some(&Case { pattern: None, .. }) => {
-                    Err(parser.fail(line.content, "no case can follow `else`", "make `else` the last case"))
-                }
+                Some(&Case { pattern: None, .. }) => Err(parser.fail(line.content, SyntaxError::CaseAfterElse)),
                 _ => parser.case(line),
             };
             self.advance();

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::Span;
 use crate::ast::{Constraint, Declaration, Expression, ExpressionKind, Name, Operator, Rounding, Step, Type, TypeKind};
 use crate::lexer::TokenKind;
+use crate::messages::SyntaxError;
 use crate::parser::{Parsed, Parser};
 
 impl<'a> Declaration<'a> {
@@ -36,8 +37,7 @@ impl<'a> Parser<'a> {
         }
         declaration.constraint = self.constraint()?;
         if declaration.constraint.is_some() && self.at(TokenKind::Equals) {
-            let hint = "a default comes first, as in `count = 1 with value > 0`; to compare, write `is`";
-            return Err(self.fail(self.token.span, "a constraint cannot hold `=`", hint));
+            return Err(self.fail(self.token.span, SyntaxError::DefaultAfterConstraint));
         }
         Ok(())
     }
@@ -84,8 +84,7 @@ impl<'a> Parser<'a> {
             self.named_type(name.span, None, name)?
         };
         if self.at(TokenKind::Dot) {
-            let hint = format_args!("put the conversion in brackets: `(... to {}).`", self.quote(target.span));
-            return Err(self.fail(self.token.span, "a dot cannot follow the type of a conversion", hint));
+            return Err(self.fail(self.token.span, SyntaxError::DotAfterConversion { target: target.span }));
         }
         Ok(target)
     }
@@ -102,10 +101,7 @@ impl<'a> Parser<'a> {
     fn tuple_type(&mut self) -> Parsed<'a, Type<'a>> {
         let open = self.token.span;
         match self.bracketed_types()? {
-            [only] => {
-                let hint = format_args!("write `{0}`, or `List({0})` for a list", self.quote(only.span));
-                Err(self.fail(self.since(open), "a tuple type needs at least two types", hint))
-            }
+            [only] => Err(self.fail(self.since(open), SyntaxError::TupleOfOne { only: only.span })),
             elements => Ok(Type { kind: TypeKind::Tuple(elements), span: self.since(open) }),
         }
     }
@@ -131,7 +127,7 @@ impl<'a> Parser<'a> {
             if self.at_step() {
                 let word = self.token.span;
                 if step.replace(self.step()?).is_some() {
-                    return Err(self.fail(self.since(word), "a constraint can have only one `Step`", "remove one"));
+                    return Err(self.fail(self.since(word), SyntaxError::SecondStep));
                 }
             } else {
                 for operand in operands_of_and(self.expression()?) {
@@ -139,7 +135,7 @@ impl<'a> Parser<'a> {
                         None => conditions.push(operand),
                         Some(32.0) => single_precision = true,
                         Some(64.0) => {}
-                        Some(_) => return Err(self.fail(operand.span, "a Number has either 32 or 64 bits", "")),
+                        Some(_) => return Err(self.fail(operand.span, SyntaxError::InvalidBits)),
                     }
                 }
             }
@@ -174,7 +170,7 @@ impl<'a> Parser<'a> {
         let written = word.to(self.token.span);
         let size = if self.at(TokenKind::Number) { self.number()? } else { 0.0 };
         if size <= 0.0 {
-            return Err(self.fail(written, "a step must be a literal number above 0", "for example `Step 0.01`"));
+            return Err(self.fail(written, SyntaxError::InvalidStep));
         }
         let directed = [("Floor", Rounding::Floor), ("Ceiling", Rounding::Ceiling)];
         let Some((_, rounding)) = directed.into_iter().find(|(word, _)| self.at_word(word)) else {

@@ -6,16 +6,17 @@ use smallvec::SmallVec;
 use crate::ast::{Argument, Expression, ExpressionKind, Operator};
 use crate::lexer::TokenKind;
 use crate::lines::Lines;
-use crate::parser::{Nesting, Parsed, Parser, problem};
-use crate::{Diagnostic, Rule, Span};
+use crate::messages::SyntaxError;
+use crate::parser::{Nesting, Parsed, Parser};
+use crate::{Diagnostic, Span};
 
 /// Parses a whole text as one expression.
 pub fn parse_expression<'a>(text: &'a str, arena: &'a Bump) -> Result<&'a Expression<'a>, Diagnostic<'a>> {
-    let fail = |span, message, hint| *problem(arena, Rule::ParsingFailed, span, message, hint);
+    let fail = |span, error: SyntaxError| *error.at(span, text, arena);
     let mut lines = Lines::new(text, Span::of(0..text.len()), 1);
-    let line = lines.next().ok_or_else(|| fail(Span::default(), "the expression is empty", "try `1 + 2`"))?;
+    let line = lines.next().ok_or_else(|| fail(Span::default(), SyntaxError::EmptyExpression))?;
     if let Some(second) = lines.next() {
-        return Err(fail(second.content, "an expression cannot continue on the next line", "write it on one line"));
+        return Err(fail(second.content, SyntaxError::ExpressionContinues));
     }
     parse_expression_at(text, line.content, arena)
 }
@@ -110,7 +111,7 @@ impl<'a> Parser<'a> {
         if !matches!(self.token.kind, TokenKind::End | TokenKind::Close | TokenKind::Comma) {
             return self.expected("`else`");
         }
-        self.fail(then, "this `then` has no `else`", "write `condition then a else b`, or use `if` with a block")
+        self.fail(then, SyntaxError::ThenWithoutElse)
     }
 
     #[inline]
@@ -264,12 +265,11 @@ impl<'a> Parser<'a> {
     fn any_number(&self, span: Span) -> Parsed<'a, f64> {
         let written = span.text(self.text);
         let Some(number) = written.parse().ok().filter(|number: &f64| number.is_finite()) else {
-            let hint = "the largest Number is about 1.8e308; infinity is `1 / 0`";
-            return Err(self.fail(span, "this number is too large", hint));
+            return Err(self.fail(span, SyntaxError::NumberTooLarge));
         };
         let digits = written.split('e').next().unwrap_or(written);
         if number == 0.0 && digits.contains(|digit| matches!(digit, '1'..='9')) {
-            return Err(self.fail(span, "this number is too small", "the smallest Number above 0 is about 5e-324"));
+            return Err(self.fail(span, SyntaxError::NumberTooSmall));
         }
         Ok(number)
     }

@@ -2,10 +2,10 @@
 
 use bumpalo::Bump;
 
+use crate::Diagnostic;
 use crate::ast::Block;
 use crate::lines::{Line, Lines};
-use crate::parser::problem;
-use crate::{Diagnostic, Rule};
+use crate::messages::{Blanks, SyntaxError};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Indentation<'a> {
@@ -46,22 +46,22 @@ impl<'a> Indentation<'a> {
     #[cold]
     pub fn explain(self, line: Line, expected: usize, arena: &'a Bump) -> &'a Diagnostic<'a> {
         let blanks = line.indentation().text(self.text);
-        let (unit, other) = if self.blank == b'\t' { ("tab", "space") } else { ("space", "tab") };
-        let counted = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
-        let mut hint = format!("indent it by {}", counted(expected * self.step));
-        let message = if blanks.contains('\u{a0}') {
-            "this line is indented with no-break spaces (U+00A0)".to_owned()
+        let counted = |count| Blanks { count, blank: self.blank };
+        let wanted = counted(expected * self.step);
+        let error = if blanks.contains('\u{a0}') {
+            SyntaxError::IndentedByNoBreakSpaces { wanted }
         } else if blanks.contains(' ') && blanks.contains('\t') {
-            "this line's indentation mixes tabs and spaces".to_owned()
-        } else if !blanks.starts_with(char::from(self.blank)) {
-            format!("this line is indented with {other}s, but the lines above it with {unit}s")
+            SyntaxError::MixedIndentation { wanted }
+        } else if self.blank == b'\t' && !blanks.starts_with('\t') {
+            SyntaxError::SpacesAmongTabs { wanted }
+        } else if self.blank == b' ' && !blanks.starts_with(' ') {
+            SyntaxError::TabsAmongSpaces { wanted }
         } else if self.level(line).is_none() {
-            format!("this line is indented by {}, but a level here is {}", counted(blanks.len()), counted(self.step))
+            SyntaxError::BetweenLevels { found: counted(blanks.len()), level: counted(self.step), wanted }
         } else {
-            hint += "; only `if`, `else` and `for` open a block, one level deep, and no statement has a second line";
-            "this line is indented deeper than its block".to_owned()
+            SyntaxError::IndentedTooDeep { wanted }
         };
-        problem(arena, Rule::InvalidIndentation, line.content, message, hint)
+        error.at(line.content, self.text, arena)
     }
 }
 

@@ -10,6 +10,7 @@ mod indentation;
 pub mod lexer;
 pub mod limits;
 mod lines;
+mod messages;
 mod outline;
 mod parser;
 mod rule;
@@ -18,7 +19,7 @@ mod statement;
 
 pub use block::{parse_block, parse_statements};
 pub use declaration::parse_type;
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, excerpt};
 pub use expression::{parse_expression, parse_expression_at};
 pub use indentation::block_lines;
 pub use lines::{Line, LineIndex, Lines, Position};

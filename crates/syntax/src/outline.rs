@@ -6,15 +6,16 @@ use smallvec::SmallVec;
 use crate::ast::{Block, Body, Declaration, Member, MemberKind, Method, Name, Outline, Type, TypeKind};
 use crate::lexer::TokenKind;
 use crate::lines::{Line, Lines};
-use crate::parser::{Parsed, Parser, problem};
-use crate::{Diagnostic, Rule, Span, habits};
+use crate::messages::SyntaxError;
+use crate::parser::{Parsed, Parser};
+use crate::{Diagnostic, Span, habits};
 
 /// Parses a file's members and method headers. The text must be shorter than 4 GB.
 pub fn parse_outline<'a>(text: &'a str, arena: &'a Bump) -> Outline<'a> {
     let mut builder = Builder { text, arena, members: SmallVec::new(), methods: SmallVec::new(), problems: Vec::new() };
     let mut lines = Lines::new(text, Span::of(0..text.len()), 1);
     let (stray, mut next) = indented_lines(&mut lines);
-    builder.refuse(stray, "this line is indented, but no method begins above it", "start it in the first column");
+    builder.refuse(stray, SyntaxError::IndentedWithoutMethod);
     while let Some(line) = next {
         let block;
         (block, next) = indented_lines(&mut lines);
@@ -64,14 +65,12 @@ impl<'a> Builder<'a> {
             Err(problem) => return self.problems.push(*problem),
         };
         if let Some(first) = self.methods.first() {
-            let name = member.declaration.name.span;
-            let message = format_args!("the member `{}` stands below a method", parser.quote(name));
-            let hint = format_args!("move it above `{}` in line {}", parser.quote(first.name.span), first.line);
-            self.problems.push(*problem(self.arena, Rule::MembersMustComeBeforeMethods, line.content, message, hint));
+            let (member, method) = (member.declaration.name.span, first.name.span);
+            let error = SyntaxError::MemberBelowMethod { member, method, line: first.line as usize };
+            self.problems.push(*parser.fail(line.content, error));
         }
         if member.problem.is_none() {
-            let hint = "members and method headers start in the first column, and a member takes one line";
-            self.refuse(block, "this line is indented, but a member has no body", hint);
+            self.refuse(block, SyntaxError::IndentedBelowMember);
         }
         self.members.push(member);
     }
@@ -98,16 +97,15 @@ impl<'a> Builder<'a> {
             return self.problems.push(*explained);
         }
         if let Body::Expression(_) = method.body {
-            let hint = "remove `= ...` from the header to give the method a body";
-            self.refuse(block, "this line is indented, but the method above ends with its `=` line", hint);
+            self.refuse(block, SyntaxError::IndentedBelowOneLiner);
         }
         self.methods.push(method);
     }
 
     /// Reports indented lines that belong to nothing.
-    fn refuse(&mut self, block: Option<Block>, message: &str, hint: &str) {
+    fn refuse(&mut self, block: Option<Block>, error: SyntaxError) {
         if let Some(line) = block.and_then(|block| Lines::new(self.text, block.span, block.first_line).next()) {
-            self.problems.push(*problem(self.arena, Rule::InvalidIndentation, line.content, message, hint));
+            self.problems.push(*error.at(line.content, self.text, self.arena));
         }
     }
 }
@@ -128,10 +126,7 @@ impl<'a> Parser<'a> {
             Plus | Minus | Star | Slash | Percent | Caret | Less | Greater | LessOrEqual | GreaterOrEqual => {
                 Ok(self.word())
             }
-            Is => {
-                let (message, hint) = ("`is` cannot be defined", "it always compares by value, member by member");
-                Err(problem(self.arena, Rule::CannotUseKeywordsAsName, self.token.span, message, hint))
-            }
+            Is => Err(self.fail(self.token.span, SyntaxError::IsDefined)),
             kind if kind.is_keyword() => Err(self.keyword_as_name()),
             _ => Err(self.expected("a member or a method")),
         }
@@ -164,9 +159,7 @@ impl<'a> Parser<'a> {
         }
         self.finish()?;
         if method.name.text == "to" && (method.result.is_none() || !method.parameters.is_empty()) {
-            let hint = "a conversion is written `to Text`; any other method needs another name";
-            let message = "`to` is a keyword, and must be followed by a type alone";
-            return Err(problem(self.arena, Rule::CannotUseKeywordsAsName, method.name.span, message, hint));
+            return Err(self.fail(method.name.span, SyntaxError::ToWithoutType));
         }
         Ok(())
     }
@@ -187,10 +180,7 @@ impl<'a> Parser<'a> {
 
     fn parameter(&mut self) -> Parsed<'a, Declaration<'a>> {
         if self.at(TokenKind::Mutable) && self.next_kind() == TokenKind::Name {
-            let message = format_args!("the parameter `{}` cannot be mutable", self.quote(self.ahead().token().span));
-            let hint = "parameters never change: copy it into a `mutable` local, and return the changed value";
-            let rule = Rule::ParameterMustNotBeMutableReturnTheChangedValue;
-            return Err(problem(self.arena, rule, self.token.span, message, hint));
+            return Err(self.fail(self.token.span, SyntaxError::MutableParameter { name: self.ahead().token().span }));
         }
         self.declaration()
     }

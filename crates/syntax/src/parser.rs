@@ -1,13 +1,12 @@
 //! The cursor over one line's tokens, and the ways in which a line fails.
 
-use std::fmt::{self, Display, Write};
-
 use bumpalo::Bump;
 
 use crate::ast::Name;
 use crate::lexer::{Lexer, Token, TokenKind};
 use crate::limits::NESTING;
-use crate::{Diagnostic, Rule, Span, habits};
+use crate::messages::SyntaxError;
+use crate::{Diagnostic, Span, habits};
 
 /// The first problem ends a line's parse.
 pub(crate) type Parsed<'a, T> = Result<T, &'a Diagnostic<'a>>;
@@ -138,7 +137,7 @@ impl<'a> Parser<'a> {
         if !self.at(TokenKind::End) {
             return self.expected("`,` or `)`");
         }
-        self.fail(open, "this bracket is never closed", "add `)`; a statement cannot continue on the next line")
+        self.fail(open, SyntaxError::UnclosedBracket)
     }
 
     #[cold]
@@ -148,16 +147,12 @@ impl<'a> Parser<'a> {
             Nesting::Prefixes => "prefix operators",
             Nesting::Conditionals => "conditionals",
         };
-        let message = format_args!("{what} are nested more than {NESTING} deep");
-        problem(self.arena, Rule::LimitExceeded, self.token.span, message, "give the inner part a name with `let`")
+        self.fail(self.token.span, SyntaxError::NestedTooDeep { what })
     }
 
     #[cold]
     pub fn keyword_as_name(&self) -> &'a Diagnostic<'a> {
-        let (span, word) = (self.token.span, self.token.span.text(self.text));
-        let message = format_args!("`{word}` is a keyword, so it cannot be a name");
-        let hint = format_args!("choose another name, such as `{word}Value`");
-        problem(self.arena, Rule::CannotUseKeywordsAsName, span, message, hint)
+        self.fail(self.token.span, SyntaxError::KeywordAsName { word: self.token.span })
     }
 
     /// The current token is not what the grammar needs here.
@@ -168,19 +163,13 @@ impl<'a> Parser<'a> {
         }
         if self.at(TokenKind::End) {
             let last = self.previous.span;
-            let message = format_args!("expected {what} after `{}`, but the line ends", self.quote(last));
-            return self.fail(last, message, "a statement cannot continue on the next line");
+            return self.fail(last, SyntaxError::LineEnds { what, last });
         }
-        self.fail(self.token.span, format_args!("expected {what}, but found `{}`", self.quote(self.token.span)), "")
+        self.fail(self.token.span, SyntaxError::Expected { what, found: self.token.span })
     }
 
-    #[cold]
-    pub fn fail(&self, span: Span, message: impl Display, hint: impl Display) -> &'a Diagnostic<'a> {
-        problem(self.arena, Rule::ParsingFailed, span, message, hint)
-    }
-
-    pub fn quote(&self, span: Span) -> Quote<'a> {
-        Quote(span.text(self.text))
+    pub fn fail(&self, span: Span, error: SyntaxError) -> &'a Diagnostic<'a> {
+        error.at(span, self.text, self.arena)
     }
 }
 
@@ -189,30 +178,4 @@ impl<'a> Parser<'a> {
 pub(crate) fn with_stack<T>(depth: usize, step: impl FnOnce() -> T) -> T {
     // Asking for the stack's size costs more than parsing a small file, so shallow work never asks.
     if depth < 8 { step() } else { stacker::maybe_grow(256 << 10, 2 << 20, step) }
-}
-
-/// An empty hint is no hint.
-#[cold]
-pub(crate) fn problem<'a>(
-    arena: &'a Bump,
-    rule: Rule,
-    span: Span,
-    message: impl Display,
-    hint: impl Display,
-) -> &'a Diagnostic<'a> {
-    let keep = |words: &dyn Display| -> &'a str { arena.alloc_str(&words.to_string()) };
-    let hint = Some(keep(&hint)).filter(|hint| !hint.is_empty());
-    arena.alloc(Diagnostic { rule, span, message: keep(&message), hint })
-}
-
-/// Source text inside a message, cut if it is long.
-pub(crate) struct Quote<'a>(&'a str);
-
-impl Display for Quote<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const LONGEST: usize = 60;
-        let mut characters = self.0.chars();
-        characters.by_ref().take(LONGEST).try_for_each(|character| out.write_char(character))?;
-        if characters.next().is_some() { out.write_str("...") } else { Ok(()) }
-    }
 }

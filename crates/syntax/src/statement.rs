@@ -4,6 +4,7 @@ use crate::Span;
 use crate::ast::{Argument, Case, Declaration, Expression, ExpressionKind, LocalKind, LoopHeader, Name, StatementKind};
 use crate::lexer::TokenKind;
 use crate::lines::Line;
+use crate::messages::SyntaxError;
 use crate::parser::{Parsed, Parser};
 
 pub(crate) enum Head<'a> {
@@ -34,10 +35,7 @@ impl<'a> Parser<'a> {
                 StatementKind::Factor(self.last_expression()?)
             }
             TokenKind::If => return self.selector(),
-            TokenKind::Else => {
-                let hint = "indent it like its `if`; below `if subject is`, like the other cases";
-                return Err(self.fail(self.token.span, "this `else` follows no `if`", hint));
-            }
+            TokenKind::Else => return Err(self.fail(self.token.span, SyntaxError::ElseWithoutIf)),
             TokenKind::For => return self.loop_header(),
             _ if self.at_word("primitive") && self.is_before_last_name() => {
                 self.advance();
@@ -62,8 +60,7 @@ impl<'a> Parser<'a> {
         let name = self.new_name()?;
         if self.at(TokenKind::End) || self.at(TokenKind::Name) {
             let declared = self.since(keyword);
-            let hint = format_args!("write `{} = ...`; the value gives it its type", self.quote(declared));
-            return Err(self.fail(declared.to(self.token.span), "a local needs a value, and takes no type", hint));
+            return Err(self.fail(declared.to(self.token.span), SyntaxError::LocalWithoutValue { declared }));
         }
         if !self.take(TokenKind::Equals) {
             return Err(self.expected("`=`"));
@@ -75,8 +72,7 @@ impl<'a> Parser<'a> {
         let first = self.arena.alloc(self.expression()?);
         if self.take(TokenKind::Equals) {
             if !matches!(first.kind, ExpressionKind::Name(_) | ExpressionKind::Dot(..) | ExpressionKind::Apply(..)) {
-                let message = "only a name, a member or an element can be assigned";
-                return Err(self.fail(first.span, message, "to compare two values, write `is`"));
+                return Err(self.fail(first.span, SyntaxError::NotAssignable));
             }
             return Ok(StatementKind::Assign(first, self.last_expression()?));
         }
@@ -121,17 +117,13 @@ impl<'a> Parser<'a> {
             return match self.token.kind {
                 TokenKind::End => Ok(None),
                 TokenKind::Foreign => Err(self.expected("the end of the line")),
-                _ => {
-                    let hint = "move this to the next line and indent it, or write `else if`";
-                    Err(self.fail(self.token.span.to(self.line), "`else` takes a block", hint))
-                }
+                _ => Err(self.fail(self.token.span.to(self.line), SyntaxError::CodeAfterElse)),
             };
         }
         self.advance();
         let condition = self.operation()?;
         if self.at(TokenKind::Then) {
-            let hint = "put the block on indented lines below; a value on one line is `condition then a else b`";
-            return Err(self.fail(self.token.span, "`if` takes no `then`", hint));
+            return Err(self.fail(self.token.span, SyntaxError::ThenAfterIf));
         }
         self.finish()?;
         Ok(Some(self.arena.alloc(condition)))
@@ -171,9 +163,7 @@ impl<'a> Parser<'a> {
         let sources = self.separated(Self::expression)?;
         self.finish()?;
         if sources.len() > 1 && sources.len() != names.len() {
-            let message = format_args!("this loop has {} sources, but not as many names", sources.len());
-            let hint = "give each source a name, or put the values in brackets to make them one list";
-            return Err(self.fail(self.since(first), message, hint));
+            return Err(self.fail(self.since(first), SyntaxError::SourcesWithoutNames { sources: sources.len() }));
         }
         Ok(LoopHeader::Named(names, sources))
     }
