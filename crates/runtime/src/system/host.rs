@@ -165,7 +165,9 @@ impl Host for SystemHost {
             Change::DeleteFile => (fs::remove_file(place), "FileNotFound", path),
             Change::CreateDirectory if path.is_empty() => (Err(ErrorKind::NotFound.into()), "DirectoryNotFound", path),
             Change::CreateDirectory => (fs::create_dir_all(place), "DirectoryNotFound", path),
-            Change::DeleteDirectory => return delete_directory(&place).map_err(|obstacle| undeleted(obstacle, path)),
+            Change::DeleteDirectory => {
+                return delete_directory(&place, self.folder.as_deref()).map_err(|obstacle| undeleted(obstacle, path));
+            }
         };
         result.map_err(|error| failure(&error, missing, subject))
     }

@@ -1,7 +1,7 @@
 //! Adds to the end of a file: all of the bytes, or none.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek, Write};
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::replace::{Destination, destination, write_through};
@@ -25,24 +25,38 @@ pub(crate) fn append_to_file(path: &Path, content: &[u8]) -> io::Result<()> {
         return file.write_all(content);
     }
     let mut written = 0;
-    while written < content.len() {
-        let error = match file.write(&content[written..]) {
-            Ok(0) => ErrorKind::WriteZero.into(),
-            Ok(count) => {
-                written += count;
-                continue;
-            }
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            Err(error) => error,
-        };
-        // The file can be cut back only if all that it has gained is ours.
-        let is_ours = file.seek(io::SeekFrom::End(0)).is_ok_and(|end| end == before.len() + written as u64);
-        if is_ours && is_new && before.len() == 0 {
-            _ = fs::remove_file(&path);
-        } else if is_ours {
-            _ = file.set_len(before.len());
-        }
-        return Err(error);
+    let outcome = check_size_limit(before.len(), content).and_then(|()| write_counting(&file, content, &mut written));
+    // The file can be cut back only if all that it has gained is ours.
+    if outcome.is_err() && file.seek(SeekFrom::End(0)).is_ok_and(|end| end == before.len() + written as u64) {
+        _ = if is_new && before.len() == 0 { fs::remove_file(&path) } else { file.set_len(before.len()) };
     }
+    outcome
+}
+
+/// As `write_all`, but `written` also tells how far a failure came.
+fn write_counting(mut file: &File, content: &[u8], written: &mut usize) -> io::Result<()> {
+    while *written < content.len() {
+        match file.write(&content[*written..]) {
+            Ok(0) => return Err(ErrorKind::WriteZero.into()),
+            Ok(count) => *written += count,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// At the limit of `ulimit -f`, the system writes the part that fits, and then ends the process with a signal.
+#[cfg(unix)]
+fn check_size_limit(length: u64, added: &[u8]) -> io::Result<()> {
+    use rustix::process::{Resource, getrlimit};
+    match getrlimit(Resource::Fsize).current {
+        Some(limit) if !added.is_empty() && length + added.len() as u64 > limit => Err(rustix::io::Errno::FBIG.into()),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+fn check_size_limit(_length: u64, _added: &[u8]) -> io::Result<()> {
     Ok(())
 }

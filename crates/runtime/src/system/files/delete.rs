@@ -1,8 +1,8 @@
 //! Deletes a folder, after making sure that all of it can go.
 
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf, is_separator};
+use std::{env, fs};
 
 use super::folder_of;
 
@@ -19,8 +19,9 @@ impl From<io::Error> for Obstacle {
     }
 }
 
-/// A symbolic link is deleted itself, whether the path names it or the folder holds it.
-pub(crate) fn delete_directory(path: &Path) -> Result<(), Obstacle> {
+/// A symbolic link is deleted itself, whether the path names it or the folder holds it. No link is followed on the
+/// way, but for those that lead to `current`, the program's own folder, and to the other places that the user has set up.
+pub(crate) fn delete_directory(path: &Path, current: Option<&Path>) -> Result<(), Obstacle> {
     // `Path` drops a final `/` or `/.`, and either makes the system follow a link.
     let written = path.to_string_lossy();
     let trimmed = written.trim_end_matches(is_separator);
@@ -31,6 +32,10 @@ pub(crate) fn delete_directory(path: &Path) -> Result<(), Obstacle> {
             return Err(Obstacle::Refused("the path must end in the folder's own name".into()));
         }
     };
+    if let Some(link) = link_on_the_way(path, current) {
+        let link = current.and_then(|current| link.strip_prefix(current).ok()).unwrap_or(link);
+        return Err(Obstacle::Refused(format!("{} is a link, and nothing is deleted through a link", link.display())));
+    }
     // The path may lead through the folder, as `old/sub/../../old` does, and would then break halfway.
     let top = folder_of(path).canonicalize()?.join(name);
     let kind = top.symlink_metadata()?.file_type();
@@ -44,6 +49,18 @@ pub(crate) fn delete_directory(path: &Path) -> Result<(), Obstacle> {
         check_tree(&top)?;
     }
     Ok(fs::remove_dir_all(top)?)
+}
+
+/// A link that the system or the user has laid out does not count: one in the root, such as `/tmp` on macOS, and one
+/// in the path of the current, the home or the temporary folder. Nothing below those could be deleted otherwise.
+fn link_on_the_way<'a>(path: &'a Path, current: Option<&Path>) -> Option<&'a Path> {
+    let from_shell = env::var_os("PWD").map(PathBuf::from);
+    let places = [current.map(PathBuf::from), from_shell, env::home_dir(), Some(env::temp_dir())];
+    let is_laid_out = |link: &Path| {
+        let is_in_root = link.is_absolute() && link.parent().is_some_and(|folder| folder.parent().is_none());
+        is_in_root || places.iter().flatten().any(|place| place.starts_with(link))
+    };
+    path.ancestors().skip(1).find(|step| step.is_symlink() && !is_laid_out(step))
 }
 
 fn check_tree(top: &Path) -> Result<(), Obstacle> {

@@ -6,22 +6,67 @@ use std::path::Path;
 
 use super::delete::check_removable;
 use super::draft::Draft;
-use super::replace::copy_owner;
+use super::folder_of;
+use super::replace::{MOST_LINKS, copy_owner};
 
 /// Replaces a file at the target. A failure leaves both as they were.
 pub(crate) fn move_file(source: &Path, target: &Path) -> io::Result<()> {
-    match fs::rename(source, target) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
-        result => return result,
+    if is_same_entry(source, target) {
+        return fs::rename(source, target);
     }
+    if leads_to(source, target) {
+        return Err(io::Error::other("both paths lead to one file"));
+    }
+    match fs::rename(source, target) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => move_across_devices(source, target),
+        result => result,
+    }
+}
+
+/// Whether the paths spell one name in one folder, as `notes` and `./notes` do, and on some systems `Notes`.
+fn is_same_entry(source: &Path, target: &Path) -> bool {
+    let real = |path: &Path| {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        Some((folder_of(path).canonicalize().ok()?, name))
+    };
+    is_same_file(source, target) && real(source) == real(target)
+}
+
+/// Whether the source is the target by another name, or a symbolic link that needs it. Renaming would then leave the
+/// source, or put a link to itself in the place of the data.
+fn leads_to(source: &Path, target: &Path) -> bool {
+    let mut step = source.to_path_buf();
+    for _ in 0..MOST_LINKS {
+        if is_same_file(&step, target) {
+            return true;
+        }
+        let Ok(next) = fs::read_link(&step) else { break };
+        step = folder_of(&step).join(next);
+    }
+    false
+}
+
+/// A symbolic link is a file of its own here.
+#[cfg(unix)]
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let (Ok(one), Ok(other)) = (one.symlink_metadata(), other.symlink_metadata()) else { return false };
+    (one.dev(), one.ino()) == (other.dev(), other.ino())
+}
+
+#[cfg(not(unix))]
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let (Ok(real_one), Ok(real_other)) = (one.canonicalize(), other.canonicalize()) else { return false };
+    real_one == real_other && !one.is_symlink() && !other.is_symlink()
+}
+
+fn move_across_devices(source: &Path, target: &Path) -> io::Result<()> {
     let metadata = source.symlink_metadata()?;
     if !metadata.is_file() && !metadata.is_symlink() {
         return Err(io::Error::other("only a file or a link can move to another file system"));
     }
-    if let Ok(found) = target.metadata()
-        && metadata.is_file()
-    {
-        check_target(&metadata, &found)?;
+    if metadata.is_file() && target.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+        return Err(io::Error::other("it is a device or a pipe, which a file does not replace"));
     }
     check_removable(source, false)?;
     if metadata.is_symlink() {
@@ -30,21 +75,6 @@ pub(crate) fn move_file(source: &Path, target: &Path) -> io::Result<()> {
         copy_file(source, &metadata, target)?
     }
     fs::remove_file(source)
-}
-
-/// Two mounts may show one file, and deleting the source would then delete its copy.
-fn check_target(source: &fs::Metadata, target: &fs::Metadata) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        if (source.dev(), source.ino()) == (target.dev(), target.ino()) {
-            return Err(io::Error::other("both paths lead to one file"));
-        }
-    }
-    if !target.is_file() && !target.is_dir() {
-        return Err(io::Error::other("it is a device or a pipe, which a file does not replace"));
-    }
-    Ok(())
 }
 
 fn copy_file(source: &Path, metadata: &fs::Metadata, target: &Path) -> io::Result<()> {

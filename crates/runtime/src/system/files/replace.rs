@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::folder_of;
 
 /// Linux follows no more links than this in one path.
-const MOST_LINKS: usize = 40;
+pub(super) const MOST_LINKS: usize = 40;
 
 /// Like `fs::write`, but a failure leaves the old content, or no file if there was none.
 ///
