@@ -11,9 +11,23 @@ use crate::text::{Text, literal_words};
 /// Objects name each other by their distance in bytes from the start, which is never that of `NONE` or an unset word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statics {
+    #[serde(with = "as_bytes")]
     pub(crate) words: Vec<Word>,
     /// The positions of the words that hold such a distance.
     pub(crate) pointers: Vec<u32>,
+}
+
+/// Most words are large or hold characters, which an encoding for small numbers would lengthen and garble.
+mod as_bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(words: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(words.iter().map(|word| word.to_le_bytes()))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
+        Ok(Vec::deserialize(deserializer)?.into_iter().map(u64::from_le_bytes).collect())
+    }
 }
 
 impl Default for Statics {
