@@ -48,14 +48,14 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     NumberTruncated(number: Number) -> Number = number.trunc();
     NumberRound(number: Number, decimals: Number) -> Number = number::round(number, decimals);
     NumberFixed(number: Number, decimals: Number) -> Text Fails = runtime.fixed(number, decimals)?;
-    NumberExponential(number: Number) -> Number = number.exp();
-    NumberLogarithm(number: Number) -> Number = number.ln();
+    NumberExponential(number: Number) -> Number = pxfm::f_exp(number);
+    NumberLogarithm(number: Number) -> Number = pxfm::f_log(number);
     /// Angles are in degrees.
     NumberSine(angle: Number) -> Number = number::sine_and_cosine(angle).0;
     NumberCosine(angle: Number) -> Number = number::sine_and_cosine(angle).1;
-    NumberArcSine(ratio: Number) -> Number = ratio.asin().to_degrees();
-    NumberArcCosine(ratio: Number) -> Number = ratio.acos().to_degrees();
-    NumberArcTangent(ratio: Number) -> Number = ratio.atan().to_degrees();
+    NumberArcSine(ratio: Number) -> Number = pxfm::f_asin(ratio).to_degrees();
+    NumberArcCosine(ratio: Number) -> Number = pxfm::f_acos(ratio).to_degrees();
+    NumberArcTangent(ratio: Number) -> Number = pxfm::f_atan(ratio).to_degrees();
     /// The fraction at a position of a seed's sequence.
     NumberPseudoRandom(seed: Number, position: Number) -> Number
         = number::random_fraction(key_bits(seed), position as u64);

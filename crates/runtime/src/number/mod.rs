@@ -1,4 +1,7 @@
 //! Arithmetic whose meaning the language fixes, so that every back end and the constant folder agree.
+//!
+//! Powers, logarithms and angles come from `pxfm`, which rounds correctly. So their digits are the same on every
+//! system, as those of the C library's functions are not.
 
 pub(crate) mod text;
 
@@ -47,7 +50,7 @@ fn unusual_modulo(left: f64, right: f64) -> f64 {
 
 #[inline]
 pub fn power(base: f64, exponent: f64) -> f64 {
-    if exponent == 2.0 { base * base } else { base.powf(exponent) }
+    if exponent == 2.0 { base * base } else { pxfm::f_pow(base, exponent) }
 }
 
 /// As `f64::floor`, which is a library call on processors that may lack an instruction for it.
@@ -204,7 +207,7 @@ pub(crate) fn sort_key(number: f64) -> i64 {
 pub(crate) fn sine_and_cosine(degrees: f64) -> (f64, f64) {
     let within_turn = degrees % 360.0;
     let quarters = (within_turn / 90.0).round();
-    let (sine, cosine) = (within_turn - quarters * 90.0).to_radians().sin_cos();
+    let (sine, cosine) = pxfm::f_sincos((within_turn - quarters * 90.0).to_radians());
     match quarters as i32 & 3 {
         0 => (sine, cosine),
         1 => (cosine, 0.0 - sine),

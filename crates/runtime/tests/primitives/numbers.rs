@@ -176,3 +176,14 @@ fn angles_are_exact_at_right_angles() {
         assert_eq!(sine * cosine == 0.0, degrees % 90 == 0);
     }
 }
+
+#[test]
+fn powers_and_exponentials_are_rounded_correctly() {
+    let mut harness = Harness::new();
+    for exponent in -307..=308 {
+        let written: f64 = format!("1e{exponent}").parse().unwrap();
+        assert_eq!(harness.number_from(NumberPower, &[number(10), number(exponent)]), written);
+    }
+    assert_eq!(harness.number_from(NumberExponential, &[number(1)]), std::f64::consts::E);
+    assert_eq!(harness.number_from(NumberLogarithm, &[number(10)]), std::f64::consts::LN_10);
+}

@@ -109,6 +109,7 @@ fn allowance(literal: &str) -> Option<f64> {
     whole.starts_with(|first: char| first.is_ascii_digit() || first == '-').then_some(())?;
     let significant = whole.bytes().chain(fraction.bytes()).skip_while(|digit| matches!(digit, b'0' | b'-')).count();
     let last = exponent.parse::<f64>().ok()? - fraction.len() as f64 + significant.saturating_sub(MOST_DIGITS) as f64;
+    let unit: f64 = format!("1e{last}").parse().ok()?;
     // A gap of exactly one unit is allowed, and doubles give that only nearly.
-    Some(if last == 0.0 { 1.0 } else { 10f64.powf(last) } * 1.001)
+    Some(unit * 1.001)
 }
