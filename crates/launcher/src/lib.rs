@@ -15,11 +15,13 @@ fn launch() -> Result<u8, String> {
     let arguments = process::text_arguments(&std::env::args_os().skip(1).collect::<Vec<_>>())?;
     let threads = Threads::from_environment()?;
     let image = payload::own().and_then(Image::from_bytes).ok_or("this executable is damaged")?;
-    let outcome = Program::load(image).and_then(|program| {
+    // SAFETY: `strict build` has put the whole image of a program into this executable.
+    let outcome = unsafe { Program::load(image) }.and_then(|program| {
         on_large_stack([&program], |stack| {
             let mut machine = Machine::new(&program, Box::new(SystemHost::new()), stack);
             machine.use_threads(threads);
-            let outcome = machine.run(0, &[Argument::Texts(&arguments)], Budget::UNLIMITED);
+            // SAFETY: the first entry of a program takes the command line.
+            let outcome = unsafe { machine.run(0, &[Argument::Texts(&arguments)], Budget::UNLIMITED) };
             machine.runtime_mut().finish_program(outcome)
         })
     });

@@ -108,7 +108,11 @@ impl Constants {
     }
 
     /// Takes over the value of the constant that was wanted last, and says whether it touched the outside.
-    pub fn keep(&mut self, value: Word, representation: Representation, runtime: &mut Runtime) -> bool {
+    ///
+    /// # Safety
+    /// The value is owned, and has that representation. From now on every call gets this same runtime, and `abandon` is
+    /// called whenever that is reset.
+    pub unsafe fn keep(&mut self, value: Word, representation: Representation, runtime: &mut Runtime) -> bool {
         let is_from_outside = runtime.touched_outside();
         let reader = self.resume_reader(runtime);
         let (state, list) = match is_from_outside {

@@ -8,6 +8,7 @@ use crate::list::List;
 use crate::memory::object::{Header, Kind, NONE, Object, Word};
 use crate::number::text::NumberText;
 use crate::runtime::{Failed, Outcome, Runtime, Status};
+use crate::shape::view::Part;
 use crate::text::Text;
 
 pub(crate) const NAME: usize = 0;
@@ -92,6 +93,19 @@ fn is_detail(mut rest: impl Iterator<Item = char>) -> bool {
 pub(crate) struct Error(pub Object);
 
 impl Error {
+    /// # Safety
+    /// The word is an error, which stays alive while the handle is used.
+    #[inline]
+    pub unsafe fn from_word(word: Word) -> Error {
+        // SAFETY: the caller's promise is passed on.
+        Error(unsafe { Object::from_word(word) })
+    }
+
+    #[inline]
+    pub fn word(self) -> Word {
+        self.0.word()
+    }
+
     /// The header and fields of a new error, given its name and an empty list.
     #[inline]
     pub fn layout(name: Word, no_sites: Word) -> (Header, [Word; 4]) {
@@ -100,7 +114,7 @@ impl Error {
 
     #[inline]
     pub fn name(self) -> Text {
-        Text::from_word(self.0.field(NAME))
+        Text(self.0.child(NAME))
     }
 
     /// A box, or `NONE`.
@@ -108,8 +122,13 @@ impl Error {
         self.0.field(VALUE)
     }
 
+    /// What that box holds.
+    pub fn held(self) -> Option<Part> {
+        (self.value() != NONE).then(|| Part::in_box(self.0.child(VALUE)))
+    }
+
     fn sites(self) -> List {
-        List(Object(self.0.field(TRACE)))
+        List(self.0.child(TRACE))
     }
 
     /// Whether it has this name, with or without a detail after it.
@@ -166,7 +185,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn raise_error(&mut self, error: Error) -> Failed {
         if !matches!(self.status, Status::Stopped(_)) {
-            let earlier = std::mem::replace(&mut self.pending_error, error.0.0);
+            let earlier = std::mem::replace(&mut self.pending_error, error.word());
             self.heap.release(earlier);
             self.status = Status::Raised;
         }
@@ -178,6 +197,12 @@ impl Runtime {
     pub fn raise_named(&mut self, name: &str, detail: &str) -> Failed {
         let name = if detail.is_empty() { self.text_of(name) } else { self.text_of(&format!("{name}: {detail}")) };
         name.and_then(|name| self.new_error(name)).map_or(Failed, |error| self.raise_error(error))
+    }
+
+    #[inline]
+    pub(crate) fn pending_error(&self) -> Option<Error> {
+        // SAFETY: with this status the runtime owns an error.
+        (self.status == Status::Raised).then(|| unsafe { Error::from_word(self.pending_error) })
     }
 
     /// Catches the pending error and gives it to the caller. Gives `NONE` unless the status is `Raised`.
@@ -192,8 +217,8 @@ impl Runtime {
 
     /// Catches the pending error, if the status is `Raised`, and describes it.
     pub fn take_error_report(&mut self) -> Option<ErrorReport> {
-        let error = Some(self.take_error()).filter(|&error| error != NONE)?;
-        let report = self.report(Error(Object(error)));
+        let report = self.report(self.pending_error()?);
+        let error = self.take_error();
         self.heap.release(error);
         Some(report)
     }
@@ -208,17 +233,17 @@ impl Runtime {
 
     /// Records that the pending error, if there is one, leaves a function. Running out of memory here stops.
     pub fn add_trace(&mut self, site: Site) {
-        if self.status == Status::Raised {
-            self.record_error(site);
-            _ = self.extend_trace(Word::from(site.function) << 32 | Word::from(site.line));
+        if let Some(error) = self.pending_error() {
+            self.record_error(error, site);
+            _ = self.extend_trace(error, Word::from(site.function) << 32 | Word::from(site.line));
         }
     }
 
-    fn extend_trace(&mut self, site: Word) -> Outcome<()> {
+    fn extend_trace(&mut self, error: Error, site: Word) -> Outcome<()> {
         // Copying a constant error is no missed update in place.
         let copied_bytes = self.copied_bytes;
-        let error = Error(self.unique_fields(Object(self.pending_error))?);
-        self.pending_error = error.0.0;
+        let error = Error(self.unique_fields(error.0)?);
+        self.pending_error = error.word();
         let mut sites = error.sites();
         if sites.length() == FIRST_FRAMES + LAST_FRAMES {
             sites = self.unique_list(sites)?;

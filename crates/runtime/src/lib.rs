@@ -5,12 +5,17 @@
 //!
 //! # Safety
 //!
-//! Every `unsafe` function here, primitives included, has the same contract. Each word is a value of the type that
-//! the function names, made by this runtime since its last `reset`, or immortal. A word that the function consumes is
-//! owned by the caller, and one that it borrows stays alive during the call. A `ShapeId` describes its word.
+//! A value is a bare word, so Rust's types cannot tell a live object from any other number. The safety sections of
+//! this crate use two terms for what a caller must know instead:
+//!
+//! - A word is *live* if it is a value of the type that the function names, and is either immortal, or was made by
+//!   this runtime since its last `reset` and has an owner during the call. A `ShapeId` beside it describes it.
+//! - A word is *owned* if it is live, and the caller hands over one of its owners.
+//!
+//! Every public function that follows a word is `unsafe`. Inside the crate, each word that is passed is live, and each
+//! that a function consumes is owned. Private code keeps that invariant as a `Vec` keeps its length, and the `unsafe`
+//! blocks that turn a word into an `Object` rest on it. `.ci/sanitize` checks it.
 
-// The contract above is stated once for all of them.
-#![allow(clippy::missing_safety_doc)]
 // Some of the heap serves only native code.
 #![cfg_attr(target_family = "wasm", allow(dead_code))]
 
@@ -38,9 +43,10 @@ mod text;
 pub use case::{Chooser, Refused};
 pub use constants::{Constants, Wanted};
 pub use error::{ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
+pub use exchange::datum::Datum;
 pub use exchange::delivery::{Delivering, Mark};
 pub use exchange::given::{Content, Elements, Entries, Given, Members};
-pub use exchange::{Answerer, Exchange, NoAnswer, Question};
+pub use exchange::{Answerer, NoAnswer, Question};
 pub use interrupt::until_interrupted;
 pub use list::position;
 pub use memory::heap::LARGEST_SMALL;
@@ -55,7 +61,6 @@ pub use primitive::{PrimitiveFunction, implementation};
 pub use recorder::{FIRST_VALUES, Recorder, Tally};
 pub use run::{Argument, RunOutcome, Value};
 pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, Status, Stop};
-pub use shape::datum::Datum;
 pub use shape::observe::{Difference, Side};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
 pub use strict_abi::{

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use strict_abi::{NumberText, Primitive, Relation, SeriesId, ShapeId, Word};
 
 use crate::list::{self, amount, found, start_at};
-use crate::memory::object::{Object, share};
+use crate::memory::object::share;
 use crate::number::{self, Rounding};
 use crate::outside::host::{Change, EntryKind, Input};
 use crate::outside::world::{duration, operating_system};
@@ -22,6 +22,9 @@ use crate::{dictionary, error};
 
 /// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
 /// means nothing unless the status is still `Running`, which the caller checks after every call.
+///
+/// # Safety
+/// Each argument is a live value of its pattern, and owned if the signature says that it is consumed.
 pub type PrimitiveFunction = unsafe extern "C" fn(&mut Runtime, Word, Word, Word, Word) -> Word;
 
 #[inline]
@@ -32,7 +35,9 @@ pub fn implementation(primitive: Primitive) -> PrimitiveFunction {
 /// How a value of a type that the table names crosses between a word and Rust.
 trait Crossing {
     type Rust;
-    fn read(word: Word) -> Self::Rust;
+    /// # Safety
+    /// The word is a live value of the type.
+    unsafe fn read(word: Word) -> Self::Rust;
     fn write(value: Self::Rust) -> Word;
 }
 
@@ -46,8 +51,10 @@ macro_rules! crossings {
         impl Crossing for $name {
             type Rust = $rust;
             #[inline]
-            fn read(word: Word) -> $rust {
-                $read(word)
+            #[allow(unused_unsafe)]
+            unsafe fn read(word: Word) -> $rust {
+                // SAFETY: the caller's promise is passed on.
+                unsafe { $read(word) }
             }
             #[inline]
             fn write(value: $rust) -> Word {
@@ -62,10 +69,9 @@ crossings! {
     Number: f64, f64::from_bits, f64::to_bits;
     Boolean: bool, |word| word != 0, Word::from;
     Text: text::Text, text::Text::from_word, text::Text::word;
-    Error: error::Error, |word| error::Error(Object(word)), |error: error::Error| error.0.0;
-    List: list::List, |word| list::List(Object(word)), list::List::word;
-    Dictionary: dictionary::Dictionary, |word| dictionary::Dictionary(Object(word)),
-        |table: dictionary::Dictionary| table.0.0;
+    Error: error::Error, error::Error::from_word, error::Error::word;
+    List: list::List, list::List::from_word, list::List::word;
+    Dictionary: dictionary::Dictionary, dictionary::Dictionary::from_word, dictionary::Dictionary::word;
     Any: Word, Word::from, Word::from;
 }
 
@@ -87,15 +93,18 @@ macro_rules! implement {
             $({
                 #[inline(always)]
                 #[allow(unused_variables, clippy::needless_question_mark, clippy::unit_arg)]
-                fn run($runtime: &mut Runtime, words: [Word; 4]) -> Outcome<<$result as Crossing>::Rust> {
+                unsafe fn run($runtime: &mut Runtime, words: [Word; 4]) -> Outcome<<$result as Crossing>::Rust> {
                     let [$($parameter,)* $($shape,)? ..] = words;
-                    $(let $parameter = <$type>::read($parameter);)*
+                    // SAFETY: as `PrimitiveFunction` demands of its callers.
+                    $(let $parameter = unsafe { <$type>::read($parameter) };)*
                     $(let $shape = ShapeId($shape as u32);)?
                     Ok($body)
                 }
                 #[allow(non_snake_case)]
                 unsafe extern "C" fn $name(runtime: &mut Runtime, a: Word, b: Word, c: Word, d: Word) -> Word {
-                    run(runtime, [a, b, c, d]).map_or_else(|_| runtime.give_up(), $result::write)
+                    // SAFETY: the caller's promise is passed on.
+                    let outcome = unsafe { run(runtime, [a, b, c, d]) };
+                    outcome.map_or_else(|_| runtime.give_up(), $result::write)
                 }
                 $name
             },)*

@@ -197,15 +197,14 @@ impl Runtime {
     }
 
     /// The pending error leaves a function.
-    pub(crate) fn record_error(&mut self, site: Site) {
+    pub(crate) fn record_error(&mut self, error: crate::error::Error, site: Site) {
         let Some(recorder) = self.recorder() else { return };
         let Some(&line) = recorder.fallible.get(&(site.function, site.line)) else { return };
         let Some(tally) = recorder.position(line).map(|position| &recorder.tallies[position]) else { return };
         // A line can fail after it has given its value, as when a constraint refuses that.
         if tally.series.first().map_or(0, |results| results.count) < tally.entries {
-            self.record(line, SeriesId::RESULT, None, |runtime| {
-                let name = crate::error::Error(crate::memory::object::Object(runtime.pending_error)).name();
-                format!("Error({})", crate::shape::print::short_quote(name))
+            self.record(line, SeriesId::RESULT, None, |_| {
+                format!("Error({})", crate::shape::print::short_quote(error.name()))
             });
         }
     }

@@ -1,17 +1,16 @@
 //! What a host gives to a run of a function and gets from it, on any back end.
 
 use crate::error::ErrorReport;
+use crate::exchange::datum::Datum;
 use crate::memory::object::Word;
 use crate::memory::words::read_text;
 use crate::outside::host::Failure;
 use crate::runtime::{Runtime, Status, Stop};
-use crate::shape::datum::Datum;
 use crate::{ResultKind, ShapeId};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Argument<'a> {
     Number(f64),
-    Text(&'a str),
     Texts(&'a [String]),
     Kept(&'a crate::Kept),
     Datum(&'a Datum, ShapeId),
@@ -40,19 +39,24 @@ impl Runtime {
     pub fn argument_word(&mut self, argument: Argument) -> Word {
         match argument {
             Argument::Number(number) => number.to_bits(),
-            Argument::Text(text) => self.new_text(text).unwrap_or_default(),
             Argument::Kept(kept) => kept.word(),
             Argument::Texts(texts) => self.new_texts(texts).unwrap_or_default(),
-            Argument::Datum(datum, shape) => self.word_of(datum, shape).unwrap_or_default(),
+            Argument::Datum(datum, shape) => self.deliver_datum(datum, shape).unwrap_or_default(),
         }
     }
 
     /// Makes the status `Running` again. If it already is, this consumes the result.
+    ///
+    /// # Safety
+    /// While the status is `Running`, the result is an owned value of that kind. After a stop, as for `reset`.
     #[inline]
     pub unsafe fn finish_run(&mut self, result: Word, kind: ResultKind) -> RunOutcome {
         if let Status::Stopped(reason) = self.status {
-            self.reset();
-            self.recorder().into_iter().for_each(|recorder| recorder.abandon_constants());
+            // SAFETY: the caller's promise is passed on.
+            unsafe { self.reset() };
+            if let Some(recorder) = self.recorder() {
+                recorder.abandon_constants();
+            }
             return RunOutcome::Stopped(reason);
         }
         if let Some(error) = self.take_error_report() {

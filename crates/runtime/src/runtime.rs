@@ -2,8 +2,11 @@
 
 use crate::case::Chooser;
 use crate::error::FunctionName;
+use crate::exchange::Exchange;
 use crate::memory::heap::Heap;
-use crate::memory::object::{Header, Kind, NONE, Object, SequenceHeader, Word, offset, sequence_size, share};
+use crate::memory::object::{
+    Header, Kind, LONGEST_SEQUENCE, NONE, Object, SequenceHeader, Word, offset, sequence_size, share,
+};
 use crate::outside::Outside;
 use crate::outside::host::Host;
 use crate::recorder::Recorder;
@@ -75,7 +78,7 @@ impl Budget {
 pub struct Runtime {
     /// The steps left. Whoever takes it below 0 stops with `TestTookTooLong`.
     pub steps: i64,
-    pub status: Status,
+    pub(crate) status: Status,
     pub(crate) pending_error: Word,
     pub(crate) heap: Heap,
     pub(crate) copied_bytes: u64,
@@ -85,7 +88,7 @@ pub struct Runtime {
     pub(crate) observations: [Option<Part>; 2],
     pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) chooser: Option<Box<dyn Chooser>>,
-    pub(crate) exchange: Option<Box<crate::Exchange>>,
+    pub(crate) exchange: Option<Box<Exchange>>,
     /// The stacks of comparing and hashing, kept to spare an allocation for each use.
     pub(crate) compare_stack: Vec<Frame>,
     pub(crate) hash_stack: Vec<crate::shape::hash::Frame>,
@@ -123,7 +126,10 @@ impl Runtime {
     }
 
     /// A shape, and every shape within it, must be defined before a value of it is compared, hashed or printed.
-    pub fn define_shape(&mut self, id: ShapeId, shape: Shape) {
+    ///
+    /// # Safety
+    /// The shape is laid out as the compiler lays it out, and the id had no other shape before.
+    pub unsafe fn define_shape(&mut self, id: ShapeId, shape: Shape) {
         self.shapes.define(id, shape);
     }
 
@@ -152,11 +158,22 @@ impl Runtime {
     }
 
     /// Frees every value but the immortal ones, and makes the status `Running`. Shapes, names and output stay.
-    pub fn reset(&mut self) {
+    ///
+    /// # Safety
+    /// No word that was made before is used again, unless it is immortal. Whoever keeps constants abandons them.
+    pub unsafe fn reset(&mut self) {
         self.heap.reset();
         self.status = Status::Running;
         self.pending_error = NONE;
         self.observations = [None; 2];
+        if let Some(exchange) = &mut self.exchange {
+            exchange.forget_values();
+        }
+    }
+
+    #[inline]
+    pub fn status(&self) -> Status {
+        self.status
     }
 
     #[inline]
@@ -297,7 +314,7 @@ impl Runtime {
         };
         let copy = self.allocate_sequence(kind, needed.max(least))?;
         if length == 0 {
-            self.heap.release(sequence.0);
+            self.heap.release(sequence.word());
             return Ok(copy);
         }
         match kind {
@@ -333,12 +350,9 @@ impl Runtime {
             share(child);
         }
         self.copied_bytes += bytes as u64;
-        self.heap.release(original.0);
+        self.heap.release(original.word());
     }
 }
-
-/// Lengths are `u32`, and capacities are rounded up to whole words.
-const LONGEST_SEQUENCE: usize = u32::MAX as usize - 7;
 
 #[inline]
 pub(crate) fn spend(steps: &mut i64, amount: usize) -> Result<(), Stop> {

@@ -35,7 +35,8 @@ impl Vm {
     pub(crate) fn keep_constant(&mut self, value: Word) -> Position {
         let Reader { constant, position, .. } = self.resume_reader();
         let result = self.program.details[constant as usize].result;
-        let is_from_outside = self.constants.keep(value, result.representation(), &mut self.runtime);
+        // SAFETY: the constant's function has handed over its result, and a stop abandons the constants.
+        let is_from_outside = unsafe { self.constants.keep(value, result.representation(), &mut self.runtime) };
         if self.constants.bytes() > self.most_constant_bytes {
             self.is_crowded = self.has_inherited_constants;
             _ = self.runtime.stop(Stop::TestUsedTooMuchMemory);

@@ -25,7 +25,7 @@ impl Vm {
         for (slot, &argument) in arguments.iter().enumerate() {
             self.stack[position.frame + slot] = self.runtime.argument_word(argument);
         }
-        while !matches!(self.runtime.status, Status::Stopped(_)) {
+        while !matches!(self.runtime.status(), Status::Stopped(_)) {
             // SAFETY: each position comes from `open_frame`, the inner loop or a handler.
             let event = unsafe { self.execute(&mut position) };
             position = match event {
@@ -114,7 +114,7 @@ impl Vm {
     /// Goes from just after an instruction that failed to its handler.
     #[inline]
     pub(crate) fn unwind(&mut self, position: Position) -> Position {
-        if self.runtime.status != Status::Raised {
+        if self.runtime.status() != Status::Raised {
             return position;
         }
         let handler = self.program.handler(position.address);

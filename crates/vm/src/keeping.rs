@@ -7,7 +7,11 @@ use crate::machine::Vm;
 
 impl Vm {
     /// Runs a function from a list of boxes to another. Gives a copy of the result if it ends well and one is wanted.
-    pub fn run_on_kept(
+    ///
+    /// # Safety
+    /// The function takes and gives such a list, and the boxes hold the types that it expects. The list outlives what
+    /// the run observes.
+    pub unsafe fn run_on_kept(
         &mut self,
         function: FunctionId,
         list: Option<&Kept>,

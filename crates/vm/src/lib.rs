@@ -3,8 +3,8 @@
 //! `load` translates a function to the instructions of `code`. `execute` is the inner loop, and leaves all that is
 //! rare to `drive`: errors, constants and the growth of the stack. Nothing recurses in Rust.
 //!
-//! The machine trusts its IR to be well typed and correctly counted, as lowering makes it. Every `unsafe` block
-//! here rests on that, and on the runtime's contract.
+//! The machine does not check types or counts. Whoever calls `Vm::load` vouches that the IR is well typed and
+//! correctly counted, and whoever starts a run vouches for the arguments. Every `unsafe` block here rests on that.
 
 mod code;
 mod constants;

@@ -68,8 +68,14 @@ impl Vm {
     }
 
     /// Every shape that loaded code names must be defined before it runs.
-    pub fn define_shapes(&mut self, shapes: impl IntoIterator<Item = (ShapeId, Shape)>) {
-        shapes.into_iter().for_each(|(id, shape)| self.runtime.define_shape(id, shape));
+    ///
+    /// # Safety
+    /// As for `Runtime::define_shape`.
+    pub unsafe fn define_shapes(&mut self, shapes: impl IntoIterator<Item = (ShapeId, Shape)>) {
+        for (id, shape) in shapes {
+            // SAFETY: the caller's promise is passed on.
+            unsafe { self.runtime.define_shape(id, shape) };
+        }
     }
 
     pub fn is_loaded(&self, function: FunctionId) -> bool {
@@ -77,7 +83,11 @@ impl Vm {
     }
 
     /// Adds a function, in any order, or replaces the one with its id. Then all constants are computed afresh.
-    pub fn load(&mut self, function: &Function) {
+    ///
+    /// # Safety
+    /// The function is well typed and correctly counted, as lowering makes it, and belongs to the same program as all
+    /// that is loaded. From now on, nobody uses `runtime_mut` to replace the runtime or to raise an error.
+    pub unsafe fn load(&mut self, function: &Function) {
         let replaces = self.is_loaded(function.id);
         if replaces {
             self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
@@ -89,12 +99,16 @@ impl Vm {
     }
 
     /// Adds other code for a loaded function, which takes effect only through `restore`.
-    pub fn load_aside(&mut self, function: &Function) -> Version {
+    ///
+    /// # Safety
+    /// As for `load`.
+    pub unsafe fn load_aside(&mut self, function: &Function) -> Version {
         let current = self.version(function.id);
         self.loader.load(function, &mut self.program, &mut self.runtime);
         let added = self.version(function.id);
         self.program.newest = None;
-        self.restore(function.id, current);
+        // SAFETY: it is the version that the function just had.
+        unsafe { self.restore(function.id, current) };
         added
     }
 
@@ -103,8 +117,11 @@ impl Vm {
         Version(Entry { start, forwarding, ..Entry::default() }, self.program.details[function.0 as usize])
     }
 
-    /// Gives the function one of its own versions. Then all constants are computed afresh.
-    pub fn restore(&mut self, function: FunctionId, Version(entry, details): Version) {
+    /// Gives the function other code. Then all constants are computed afresh.
+    ///
+    /// # Safety
+    /// The version is one that this function has had on this machine, or got from `load_aside`, and was not discarded.
+    pub unsafe fn restore(&mut self, function: FunctionId, Version(entry, details): Version) {
         self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
         self.program.entries[function.0 as usize] = entry;
         self.program.details[function.0 as usize] = details;
@@ -115,22 +132,27 @@ impl Vm {
         self.program.discard(function.0);
     }
 
-    /// Runs a function, whose parameters must be those of the arguments. All that it can reach must be loaded.
+    /// Runs a function. It panics if it reaches one that is not loaded.
     /// What it observes stays in the runtime until the next run.
-    pub fn run(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> RunOutcome {
+    ///
+    /// # Safety
+    /// The arguments are values of the parameters' types.
+    pub unsafe fn run(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> RunOutcome {
         let result = self.start(function, arguments, budget);
         // SAFETY: the function has handed over its result, unless the status says otherwise.
         unsafe { self.runtime.finish_run(result, self.program.details[function.0 as usize].result) }
     }
 
-    /// Runs a function without parameters, and gives its result as `statics` hold it, unless it fails or touches the
-    /// outside.
-    pub fn compute_into(&mut self, function: FunctionId, budget: Budget, statics: &mut Statics) -> Option<Word> {
+    /// Runs a function, and gives its result as `statics` hold it, unless it fails or touches the outside.
+    ///
+    /// # Safety
+    /// The function has no parameters.
+    pub unsafe fn compute_into(&mut self, function: FunctionId, budget: Budget, statics: &mut Statics) -> Option<Word> {
         self.runtime.set_touched_outside(false);
         let result = self.start(function, &[], budget);
         let kind = self.program.details[function.0 as usize].result;
         let is_known = self.runtime.is_running() && !self.runtime.touched_outside();
-        // SAFETY: as in `run`.
+        // SAFETY: the function has handed over its result, unless the status says otherwise.
         unsafe {
             let value = is_known.then(|| if kind.is_counted() { statics.add_copy(result) } else { result });
             self.runtime.finish_run(result, kind);
@@ -139,7 +161,10 @@ impl Vm {
     }
 
     /// Runs a function, and gives a copy of its result, unless it fails or has more than `most_parts` parts.
-    pub fn run_for_datum(
+    ///
+    /// # Safety
+    /// As for `run`, and `shape` is that of the result.
+    pub unsafe fn run_for_datum(
         &mut self,
         function: FunctionId,
         arguments: &[Argument],
@@ -147,7 +172,7 @@ impl Vm {
         (shape, most_parts): (ShapeId, usize),
     ) -> Option<Datum> {
         let result = self.start(function, arguments, budget);
-        // SAFETY: as in `run`.
+        // SAFETY: the function has handed over its result, unless the status says otherwise.
         unsafe {
             let datum = self.runtime.is_running().then(|| self.runtime.datum(result, shape, most_parts)).flatten();
             let is_counted = self.program.details[function.0 as usize].result.is_counted();
@@ -173,7 +198,7 @@ impl Vm {
 
     #[inline]
     pub(crate) fn abandon_if_stopped(&mut self) {
-        if let Status::Stopped(_) = self.runtime.status {
+        if let Status::Stopped(_) = self.runtime.status() {
             self.readers.clear();
             self.constants.abandon(|constant| self.program.forget_constant(constant));
         }

@@ -9,50 +9,61 @@ use strict_runtime::{
 use crate::code::{Near, Operator, Reach, Slot};
 
 /// The slots of a running function. The loader keeps every slot within the margin that the stack has above a frame.
+///
+/// # Safety
+/// Each method demands that the frame lies in the stack, and that the slots are those of an instruction of its function.
 #[derive(Clone, Copy)]
 pub struct Frame(pub *mut Word);
 
 impl Frame {
     #[inline(always)]
-    pub fn at(self, slot: impl Into<Slot>) -> *mut Word {
+    pub unsafe fn at(self, slot: impl Into<Slot>) -> *mut Word {
         // SAFETY: the slot lies within the stack.
         unsafe { self.0.add(slot.into() as usize) }
     }
 
     #[inline(always)]
-    pub fn get(self, slot: impl Into<Slot>) -> Word {
+    pub unsafe fn get(self, slot: impl Into<Slot>) -> Word {
         // SAFETY: the slot lies within the stack, all of which is initialised.
         unsafe { *self.at(slot) }
     }
 
     #[inline(always)]
-    pub fn set(self, slot: impl Into<Slot>, word: Word) {
+    pub unsafe fn set(self, slot: impl Into<Slot>, word: Word) {
         // SAFETY: the slot lies within the stack.
         unsafe { *self.at(slot) = word }
     }
 
     #[inline(always)]
-    pub fn number(self, slot: impl Into<Slot>) -> f64 {
-        f64::from_bits(self.get(slot))
+    pub unsafe fn number(self, slot: impl Into<Slot>) -> f64 {
+        // SAFETY: the caller's promise is passed on.
+        f64::from_bits(unsafe { self.get(slot) })
     }
 
     #[inline(always)]
-    pub fn set_number(self, slot: impl Into<Slot>, number: f64) {
-        self.set(slot, number.to_bits());
+    pub unsafe fn set_number(self, slot: impl Into<Slot>, number: f64) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.set(slot, number.to_bits()) }
     }
 
     #[inline(always)]
-    pub fn operate(self, operator: Operator, [to, left, right]: [Near; 3]) {
-        self.set_number(to, apply(operator, self.number(left), self.number(right)));
+    pub unsafe fn operate(self, operator: Operator, [to, left, right]: [Near; 3]) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.set_number(to, apply(operator, self.number(left), self.number(right))) }
     }
 
     /// Loads a field into its slot, and also gives it.
+    ///
+    /// # Safety
+    /// The slot `record` holds a record that has the field.
     #[inline(always)]
     pub unsafe fn load_field(self, [to, record, slot]: [Near; 3]) -> Word {
         // SAFETY: the record has the field.
-        let word = unsafe { *fields(self.get(record)).add(slot.into()) };
-        self.set(to, word);
-        word
+        unsafe {
+            let word = *fields(self.get(record)).add(slot.into());
+            self.set(to, word);
+            word
+        }
     }
 }
 
@@ -71,6 +82,9 @@ pub fn is_object(word: Word) -> bool {
 }
 
 /// Makes the object in a place unique, and gives it.
+///
+/// # Safety
+/// The place owns an object.
 #[inline(always)]
 pub unsafe fn own(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word> {
     // SAFETY: the place owns an object.
@@ -83,6 +97,8 @@ pub unsafe fn own(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word> {
     }
 }
 
+/// # Safety
+/// The object is owned.
 #[inline(never)]
 unsafe fn copy(runtime: &mut Runtime, object: Word) -> Outcome<Word> {
     // SAFETY: the caller owns the object.
@@ -90,6 +106,9 @@ unsafe fn copy(runtime: &mut Runtime, object: Word) -> Outcome<Word> {
 }
 
 /// As `own`, for a place that may be unset. The next instruction then refuses it.
+///
+/// # Safety
+/// The place owns a counted word.
 #[inline(always)]
 pub unsafe fn own_part(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word> {
     // SAFETY: the place owns a counted word.
@@ -97,6 +116,9 @@ pub unsafe fn own_part(runtime: &mut Runtime, place: *mut Word) -> Outcome<Word>
 }
 
 /// The address of an element.
+///
+/// # Safety
+/// The list is live.
 #[inline(always)]
 pub unsafe fn element(runtime: &mut Runtime, list: Word, index: f64) -> Outcome<*mut Word> {
     // SAFETY: the word is a list, and the position lies within it.
@@ -109,6 +131,9 @@ pub unsafe fn element(runtime: &mut Runtime, list: Word, index: f64) -> Outcome<
 }
 
 /// Finishes a step of a `Forget`, given the part's place if its container is unique.
+///
+/// # Safety
+/// The place owns a counted word, and `to` is a slot.
 #[inline(always)]
 pub unsafe fn reached(runtime: &mut Runtime, place: Option<*mut Word>, reach: Reach, to: *mut Word) {
     // SAFETY: the place owns a counted word, and `to` is a slot.
@@ -131,12 +156,16 @@ pub fn keep_branch() {
     }
 }
 
+/// # Safety
+/// As for `Runtime::key_value`.
 #[inline(never)]
 pub unsafe fn key_value(runtime: &mut Runtime, table: Word, key: Word, shape: ShapeId) -> Outcome<Word> {
     // SAFETY: the caller's promise is passed on.
     unsafe { runtime.key_value(table, key, shape) }
 }
 
+/// # Safety
+/// As for `Runtime::key_slot`.
 #[inline(never)]
 pub unsafe fn key_slot(runtime: &mut Runtime, table: *mut Word, key: Word, shape: ShapeId) -> Outcome<*mut Word> {
     // SAFETY: the caller's promise is passed on.

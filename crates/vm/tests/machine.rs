@@ -62,14 +62,20 @@ fn nesting(result: f64) -> Function {
 fn machine() -> Vm {
     let mut vm = Vm::new(Box::new(SystemHost::new()));
     let give = (Operation::Return, &[NUMBER][..], None);
-    vm.load(&function(2, FunctionKind::Plain, &[(Operation::Constant(FunctionId(1)), &[], Some(FAILED)), give]));
-    vm.load(&function(1, FunctionKind::Constant, &[(call(0), &[number(99.0)], Some(FAILED)), give]));
-    vm.load(&nesting(7.0));
+    load(&mut vm, &function(2, FunctionKind::Plain, &[(Operation::Constant(FunctionId(1)), &[], Some(FAILED)), give]));
+    load(&mut vm, &function(1, FunctionKind::Constant, &[(call(0), &[number(99.0)], Some(FAILED)), give]));
+    load(&mut vm, &nesting(7.0));
     vm
 }
 
+fn load(vm: &mut Vm, function: &Function) {
+    // SAFETY: the functions here hold only Numbers.
+    unsafe { vm.load(function) }
+}
+
 fn run(vm: &mut Vm, id: u32, argument: usize, steps: i64) -> Outcome {
-    vm.run(FunctionId(id), &[Argument::Number(argument as f64)], Budget { steps, bytes: None })
+    // SAFETY: every function here takes one Number.
+    unsafe { vm.run(FunctionId(id), &[Argument::Number(argument as f64)], Budget { steps, bytes: None }) }
 }
 
 const SEVEN: Outcome = Outcome::Returned(Value::Number(7.0));
@@ -104,6 +110,6 @@ fn a_constant_has_a_budget_of_its_own_whatever_ran_before() {
 fn replacing_a_function_changes_the_constants_made_from_it() {
     let mut vm = machine();
     assert_eq!(run(&mut vm, 2, 0, 1000), SEVEN);
-    vm.load(&nesting(8.0));
+    load(&mut vm, &nesting(8.0));
     assert_eq!(run(&mut vm, 2, 0, 1000), Outcome::Returned(Value::Number(8.0)));
 }

@@ -17,7 +17,7 @@ const HIGHEST_BITS: Word = LOWEST_BITS << 7;
 
 /// The size of a table with room for so many entries.
 pub(crate) fn words_for(entries: usize) -> usize {
-    entries.div_ceil(ENTRIES_A_GROUP).next_power_of_two() * size_of::<Group>() / size_of::<Word>()
+    entries.div_ceil(ENTRIES_A_GROUP).next_power_of_two() * (size_of::<Group>() / size_of::<Word>())
 }
 
 #[inline]

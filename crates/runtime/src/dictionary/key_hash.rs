@@ -100,7 +100,8 @@ mod tests {
                 texts.insert((0..length).map(|each| if each == position { code } else { filler }).collect());
             }
         }
-        let hash = |text| KeyHash::of_text(Text::from_word(literal_words(text).as_ptr() as Word));
+        // SAFETY: the words are those of a text, and live until the end of the expression.
+        let hash = |text| KeyHash::of_text(unsafe { Text::from_word(literal_words(text).as_ptr() as Word) });
         let hashes = texts.iter().map(|text| (text, hash(str::from_utf8(text).unwrap())));
         assert_eq!(count_unique(hashes), texts.iter().filter(|text| text.len() <= LONGEST_TEXT).count());
     }

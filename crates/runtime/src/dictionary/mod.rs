@@ -5,7 +5,7 @@ mod key_hash;
 
 use self::key_hash::KeyHash;
 use crate::list::List;
-use crate::memory::object::{Kind, NONE, Object, UNSET_OBJECT, Word};
+use crate::memory::object::{Kind, NONE, Object, Word};
 use crate::runtime::{Failed, Outcome, Runtime};
 use crate::shape::compare::Equality;
 use crate::shape::hash;
@@ -36,6 +36,16 @@ const SPARE_GAPS: usize = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct Dictionary(pub Object);
 
+pub(crate) struct Index(List);
+
+impl Index {
+    /// The entries whose hash may be this one.
+    #[inline]
+    pub fn candidates(&self, hash: u64) -> impl Iterator<Item = usize> {
+        index::candidates(self.0.words(), hash).map(|candidate| candidate.entry)
+    }
+}
+
 /// Where a key is, or the hash to insert it with.
 #[derive(Clone, Copy)]
 enum Search {
@@ -44,9 +54,22 @@ enum Search {
 }
 
 impl Dictionary {
+    /// # Safety
+    /// The word is a dictionary, which stays alive while the handle is used.
+    #[inline]
+    pub unsafe fn from_word(word: Word) -> Dictionary {
+        // SAFETY: the caller's promise is passed on.
+        Dictionary(unsafe { Object::from_word(word) })
+    }
+
+    #[inline]
+    pub fn word(self) -> Word {
+        self.0.word()
+    }
+
     #[inline]
     fn list(self, field: usize) -> List {
-        List(Object(self.0.field(field)))
+        List(self.0.child(field))
     }
 
     #[inline]
@@ -72,7 +95,8 @@ impl Dictionary {
 
     /// The position of the first entry at or after `start`.
     pub fn next_entry(self, start: usize) -> Option<usize> {
-        let hashes = self.hashes().words();
+        let hashes = self.hashes();
+        let hashes = hashes.words();
         (start..hashes.len()).find(|&entry| hashes[entry] != REMOVED)
     }
 
@@ -80,10 +104,10 @@ impl Dictionary {
         std::iter::successors(self.next_entry(0), move |&entry| self.next_entry(entry + 1))
     }
 
-    /// The entries whose hash may be this one, of a dictionary that has had an entry.
+    /// Finds entries by their hashes, once the dictionary has had an entry.
     #[inline]
-    pub fn candidates(self, hash: u64) -> impl Iterator<Item = usize> {
-        index::candidates(self.list(INDEX).words(), hash).map(|candidate| candidate.entry)
+    pub fn index(self) -> Index {
+        Index(self.list(INDEX))
     }
 
     #[inline(always)]
@@ -92,7 +116,7 @@ impl Dictionary {
             KeyHash::Unique(hash) => return Ok(self.search_by_hash(hash)),
             KeyHash::Ambiguous(hash) => hash,
         };
-        for entry in self.candidates(hash) {
+        for entry in self.index().candidates(hash) {
             if is_key(self.keys().words()[entry])? {
                 return Ok(Search::Found(entry));
             }
@@ -102,18 +126,17 @@ impl Dictionary {
 
     #[inline(always)]
     fn search_by_hash(self, hash: u64) -> Search {
-        let mut candidates = self.candidates(hash);
-        loop {
-            match candidates.next() {
-                Some(entry) if self.hashes().words()[entry] == hash => return Search::Found(entry),
-                Some(_) => {}
-                None => return Search::Missing(hash),
+        for entry in self.index().candidates(hash) {
+            if self.hashes().words()[entry] == hash {
+                return Search::Found(entry);
             }
         }
+        Search::Missing(hash)
     }
 
     fn close_gaps(self) {
-        let [keys, values, hashes] = [KEYS, VALUES, HASHES].map(|field| self.list(field).words_mut());
+        let mut lists = [KEYS, VALUES, HASHES].map(|field| self.list(field));
+        let [keys, values, hashes] = lists.each_mut().map(List::words_mut);
         if hashes.len() == self.length() {
             return;
         }
@@ -122,8 +145,8 @@ impl Dictionary {
             (keys[kept], values[kept], hashes[kept]) = (keys[entry], values[entry], hashes[entry]);
             kept += usize::from(hashes[entry] != REMOVED);
         }
-        for field in [KEYS, VALUES, HASHES] {
-            self.list(field).0.set_length(kept);
+        for list in lists {
+            list.0.set_length(kept);
         }
     }
 }
@@ -145,7 +168,7 @@ impl Runtime {
     fn copy_dictionary(&mut self, dictionary: Dictionary) -> Outcome<Dictionary> {
         let copy = self.unique_fields(dictionary.0)?;
         for field in 0..LISTS {
-            copy.set_field(field, self.reserve(Object(copy.field(field)), 0)?.0);
+            copy.set_field(field, self.reserve(copy.child(field), 0)?.word());
         }
         Ok(Dictionary(copy))
     }
@@ -159,9 +182,11 @@ impl Runtime {
                 dictionary.search(KeyHash::Ambiguous(hash::of_number(number) | 1), |other| Ok(is_key(other)))
             }
             TEXT_KEYS => {
-                let text = Text::from_word(key);
+                // SAFETY: in this form the key is a Text.
+                let text = unsafe { Text::from_word(key) };
                 self.charge_characters(text.length())?;
-                dictionary.search(KeyHash::of_text(text), |other| Ok(text.equals(Text::from_word(other))))
+                // SAFETY: so are the dictionary's own.
+                dictionary.search(KeyHash::of_text(text), |other| Ok(text.equals(unsafe { Text::from_word(other) })))
             }
             _ => self.search_by_shape(dictionary, key, shape),
         }
@@ -169,8 +194,10 @@ impl Runtime {
 
     #[inline(never)]
     fn search_by_shape(&mut self, dictionary: Dictionary, key: Word, shape: ShapeId) -> Outcome<Search> {
-        if dictionary.0.field(KEY_FORM) == NUMBER_GROUP_KEYS && key > UNSET_OBJECT {
-            let key = Object(key);
+        if dictionary.0.field(KEY_FORM) == NUMBER_GROUP_KEYS
+            // SAFETY: in this form the key is a list or a record.
+            && let Some(key) = unsafe { Object::from_counted(key) }
+        {
             let numbers = if key.kind().has_fields() { key.fields() } else { key.elements() };
             if let Some(KeyHash::Unique(hash)) = KeyHash::of_numbers(numbers) {
                 return Ok(dictionary.search_by_hash(hash));
@@ -278,9 +305,9 @@ impl Runtime {
         dictionary.close_gaps();
         self.heap.release(dictionary.0.field(INDEX));
         let words = index::words_for(2 * dictionary.length());
-        let table = self.allocate_sequence(Kind::PlainList, words)?;
+        let mut table = self.allocate_sequence(Kind::PlainList, words)?;
         table.fill(words, std::iter::repeat(index::FREE));
-        dictionary.0.set_field(INDEX, table.0);
+        dictionary.0.set_field(INDEX, table.word());
         for (entry, &hash) in dictionary.hashes().words().iter().enumerate() {
             index::link(table.elements_mut(), hash, entry);
         }
@@ -300,7 +327,7 @@ impl Runtime {
         }
         let failed = self.raise_about_key("DuplicateKey", key, shape);
         self.release_element(table.values(), value);
-        self.heap.release(table.0.0);
+        self.heap.release(table.word());
         Err(failed)
     }
 
@@ -335,7 +362,7 @@ impl Runtime {
         for entry in dictionary.entries() {
             let [key, value] = [dictionary.keys(), dictionary.values()].map(|list| list.share(list.words()[entry]));
             let fields = if key_is_first { [key, value] } else { [value, key] };
-            list.push(self.object_of(Kind::Record, &fields, counted)?.0);
+            list.push(self.object_of(Kind::Record, &fields, counted)?.word());
         }
         Ok(list)
     }

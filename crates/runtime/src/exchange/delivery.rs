@@ -77,6 +77,15 @@ impl<'d> Delivering<'d> {
     }
 
     #[inline]
+    pub(crate) fn shape(&self, shape: ShapeId) -> &Shape {
+        self.runtime.shapes.get(shape)
+    }
+
+    pub(crate) fn fields(&self, record: ShapeId) -> &[Field] {
+        fields_of(self.runtime, record)
+    }
+
+    #[inline]
     pub fn mark(&self) -> Mark {
         let Delivery { stack, queue, unbuilt, .. } = &*self.delivery;
         Mark { stack: stack.len(), queue: queue.len(), unbuilt: *unbuilt }
@@ -104,7 +113,7 @@ impl<'d> Delivering<'d> {
         self.push_plain(NONE, shape, |shape| matches!(shape, Shape::Nothing | Shape::Optional(_) | Shape::Boxed));
     }
 
-    /// Only for a member of a record that is to be built.
+    /// Only for a member of a record that is to be built, or one that a default instance lacks.
     pub fn omit(&mut self, shape: ShapeId) {
         let is_counted = self.runtime.shapes.representation(shape) == Representation::Counted;
         let word = if is_counted { UNSET_OBJECT } else { UNSET_PLAIN };
@@ -127,17 +136,12 @@ impl<'d> Delivering<'d> {
     #[inline]
     pub fn numbers(&mut self, length: usize, numbers: impl Iterator<Item = f64>, shape: ShapeId) -> usize {
         assert!(matches!(self.runtime.shapes.get(self.runtime.shapes.element(shape)), Shape::Number));
-        let mut count = length;
-        self.push_new(shape, |runtime| {
-            let list = if length == 0 {
-                List::empty(Kind::PlainList)
-            } else {
-                runtime.list_of_numbers(length, numbers.map(plain))?
-            };
-            count = list.length();
-            Ok(list.word())
-        });
-        count
+        let mut made = None;
+        self.push_new(shape, |runtime| Ok(made.insert(runtime.list_with_room(Kind::PlainList, length)?).word()));
+        // The delivery owns the list by now, so nothing leaks if the host's iterator panics.
+        let Some(list) = made else { return length };
+        list.0.fill(length, numbers.map(|number| plain(number).to_bits()));
+        list.length()
     }
 
     /// An empty one.
@@ -149,18 +153,18 @@ impl<'d> Delivering<'d> {
     /// Adds the last value to the list before it.
     #[inline]
     pub fn append(&mut self) {
-        self.join(Step::Append);
+        self.step(Step::Append);
     }
 
     /// Adds the last two values to the dictionary before them, as a key and its value.
     pub fn store(&mut self) {
-        self.join(Step::Store);
+        self.step(Step::Store);
     }
 
     /// Makes the last values the members of a record, in the order of their declarations.
     #[inline]
     pub fn record(&mut self, shape: ShapeId) {
-        self.join(Step::Record(shape));
+        self.step(Step::Record(shape));
     }
 
     /// As `record`, with defaults for omitted members, and constraints.
@@ -172,7 +176,7 @@ impl<'d> Delivering<'d> {
     /// Makes the last value one of that union or trait.
     pub fn boxed(&mut self, shape: ShapeId) {
         assert!(matches!(self.runtime.shapes.get(shape), Shape::Boxed));
-        self.join(Step::Box(shape));
+        self.step(Step::Box(shape));
     }
 
     #[inline(always)]
@@ -192,19 +196,19 @@ impl<'d> Delivering<'d> {
 
     #[inline(always)]
     fn push(&mut self, made: Made) {
-        match self.delivery.queue.is_empty() {
-            _ if !self.runtime.is_running() => {}
-            true => self.delivery.stack.push(made),
-            false => self.delivery.queue.push(Step::Push(made)),
-        }
+        self.step(Step::Push(made));
     }
 
     #[inline(always)]
-    fn join(&mut self, step: Step) {
-        match self.delivery.queue.is_empty() {
-            _ if !self.runtime.is_running() => {}
-            true => _ = self.delivery.perform(step, self.runtime),
-            false => self.delivery.queue.push(step),
+    fn step(&mut self, step: Step) {
+        if !self.runtime.is_running() {
+            return;
+        }
+        if self.delivery.queue.is_empty() {
+            // A failure stops the runtime.
+            _ = self.delivery.perform(step, self.runtime);
+        } else {
+            self.delivery.queue.push(step);
         }
     }
 }
@@ -306,7 +310,9 @@ impl Delivery {
             Step::Append => {
                 let [.., list, element] = &mut self.stack[..] else { unreachable!("a list comes before its elements") };
                 let element = element.word_for(runtime.shapes.element(list.shape), runtime);
-                list.word = runtime.append(List(Object(list.word)), element)?.word();
+                // SAFETY: its shape has elements, and so it is a list unless it is unset.
+                let object = unsafe { Object::from_counted(list.word) }.expect("a list is not omitted");
+                list.word = runtime.append(List(object), element)?.word();
                 self.stack.pop();
             }
             Step::Store => self.store(runtime)?,
@@ -329,7 +335,10 @@ impl Delivery {
         let [.., table, key, mapped] = &mut self.stack[..] else { unreachable!("a dictionary comes before entries") };
         let shapes = runtime.shapes.key_and_mapped(table.shape);
         let (key_word, mapped) = (key.word_for(shapes.0, runtime), mapped.word_for(shapes.1, runtime));
-        table.word = runtime.set_entry(Dictionary(Object(table.word)), key_word, mapped, table.shape)?.0.0;
+        assert!(!key.is_omitted, "a key is not omitted");
+        // SAFETY: its shape has keys, and so it is a dictionary unless it is unset.
+        let object = unsafe { Object::from_counted(table.word) }.expect("a dictionary is not omitted");
+        table.word = runtime.set_entry(Dictionary(object), key_word, mapped, table.shape)?.word();
         key.release(runtime);
         self.stack.truncate(self.stack.len() - 2);
         Ok(())
@@ -347,7 +356,7 @@ impl Delivery {
                 for (field, member) in fields_of(runtime, shape).iter().zip(&self.stack[first..]) {
                     object.set_field(field.slot as usize, member.word_for(field.shape, runtime));
                 }
-                object.0
+                object.word()
             }
         };
         self.stack.truncate(first);

@@ -1,6 +1,7 @@
 //! A value that Strict code has given to its host, which reads it where it lies.
 
 use std::borrow::Cow;
+use std::ptr;
 
 use crate::limits::HOSTED_DEPTH;
 use crate::memory::object::{UNSET_OBJECT, UNSET_PLAIN, Word};
@@ -58,11 +59,28 @@ impl<'g> Given<'g> {
             View::Number(number) => Content::Number(number),
             View::Boolean(truth) => Content::Boolean(truth),
             View::Character(code) => Content::Character(character_of(code).unwrap_or_default()),
-            View::Text(text) => Content::Text(text.as_ascii().map_or_else(|| text.characters().collect(), Cow::from)),
-            View::List { list, element, .. } => Content::List(Elements { shapes, words: list.words(), shape: element }),
+            View::Text(text) => Content::Text(match text.as_ascii() {
+                // SAFETY: the runtime is borrowed for `'g`, so the value is neither freed nor changed.
+                Some(ascii) => Cow::Borrowed(unsafe { &*ptr::from_ref(ascii) }),
+                None => text.characters().collect(),
+            }),
+            View::List { list, element, .. } => {
+                // SAFETY: as for a text.
+                let words = unsafe { &*ptr::from_ref(list.words()) };
+                Content::List(Elements { shapes, words, shape: element })
+            }
             View::Dictionary { .. } => Content::Dictionary(Entries(self)),
             View::Record(record) => Content::Record(Members { whole: self, record }),
         }
+    }
+
+    /// For a value of a union or a trait, the type that it has.
+    pub(crate) fn shape_in_box(mut self) -> Option<ShapeId> {
+        if !matches!(self.shapes.get(self.part.shape), Shape::Boxed) {
+            return None;
+        }
+        self.shapes.view(&mut self.part);
+        Some(self.part.shape)
     }
 
     /// If its type is Number itself.
@@ -138,9 +156,9 @@ impl<'g> Entries<'g> {
         let View::Dictionary { dictionary, key, mapped, .. } = shapes.view(&mut part) else {
             unreachable!("only a dictionary has entries")
         };
-        let (keys, values) = (dictionary.keys().words(), dictionary.values().words());
+        let (keys, values) = (dictionary.keys(), dictionary.values());
         let given = move |word, shape| Given::new(shapes, Part { word, shape });
-        dictionary.entries().map(move |at| (given(keys[at], key), given(values[at], mapped)))
+        dictionary.entries().map(move |at| (given(keys.words()[at], key), given(values.words()[at], mapped)))
     }
 }
 

@@ -3,15 +3,14 @@
 //! No copy stands between the two: the host makes its values in the heap, as a `Delivery`, and reads those that are
 //! `Given` where they lie.
 
+pub mod datum;
 pub mod delivery;
 pub mod given;
-
-use std::mem::replace;
 
 use crate::error::Error;
 use crate::exchange::delivery::{Delivering, Delivery};
 use crate::exchange::given::Given;
-use crate::memory::object::{NONE, Object, Word, share};
+use crate::memory::object::{Word, share};
 use crate::runtime::{Outcome, Runtime, Status, Stop};
 use crate::shape::view::Part;
 use crate::shape::{Representation, Shape, ShapeId};
@@ -32,14 +31,14 @@ pub enum NoAnswer {
 pub type Answerer = dyn FnMut(Question, &mut Delivering) -> Result<(), NoAnswer>;
 
 #[derive(Default)]
-pub struct Exchange {
-    pub answerer: Option<Box<Answerer>>,
+pub(crate) struct Exchange {
+    answerer: Option<Box<Answerer>>,
     /// The size of the largest value that code may give.
-    pub most_parts: usize,
+    most_parts: usize,
     /// What code has given since the last question, each with whether it is counted, and then owned.
     given: Vec<(Part, bool)>,
-    /// The owned box in the error that ended the run, or `NONE`.
-    error_value: Word,
+    /// The error that ended the run, owned.
+    error: Option<Error>,
     /// The first `depth` are open, since building a record can lead to a question. The others keep their memory.
     deliveries: Vec<Delivery>,
     depth: usize,
@@ -52,6 +51,11 @@ impl Exchange {
             self.deliveries.push(Delivery::default());
         }
         self.depth += 1;
+    }
+
+    #[inline]
+    fn innermost(&mut self) -> &mut Delivery {
+        &mut self.deliveries[self.depth - 1]
     }
 
     #[inline]
@@ -68,12 +72,21 @@ impl Exchange {
             }
         }
     }
+
+    /// For a reset of the heap, after which nothing of it may be read or released.
+    pub fn forget_values(&mut self) {
+        *self = Exchange { answerer: self.answerer.take(), most_parts: self.most_parts, ..Exchange::default() };
+    }
 }
 
 impl Runtime {
     #[inline]
-    pub fn exchange(&mut self) -> &mut Exchange {
+    fn exchange(&mut self) -> &mut Exchange {
         self.exchange.get_or_insert_default()
+    }
+
+    pub fn set_answerer(&mut self, answerer: Box<Answerer>) {
+        self.exchange().answerer = Some(answerer);
     }
 
     #[inline]
@@ -91,16 +104,18 @@ impl Runtime {
 
     #[inline(always)]
     fn with_delivery<T>(&mut self, work: impl FnOnce(&mut Delivery, &mut Runtime) -> T) -> T {
-        self.with_exchange(|exchange, runtime| work(&mut exchange.deliveries[exchange.depth - 1], runtime))
+        self.with_exchange(|exchange, runtime| work(exchange.innermost(), runtime))
     }
 
     /// Has the host make the values for a run that is about to start. It must not unwind.
+    /// In that run, code may give values of up to `most_parts` parts.
     #[inline]
-    pub fn deliver<T>(&mut self, make: impl FnOnce(&mut Delivering) -> T) -> T {
+    pub fn deliver<T>(&mut self, most_parts: usize, make: impl FnOnce(&mut Delivering) -> T) -> T {
         self.heap.keeps_spare = true;
         self.with_exchange(|exchange, runtime| {
+            exchange.most_parts = most_parts;
             exchange.open();
-            make(&mut Delivering::new(runtime, &mut exchange.deliveries[exchange.depth - 1], &[]))
+            make(&mut Delivering::new(runtime, exchange.innermost(), &[]))
         })
     }
 
@@ -114,8 +129,9 @@ impl Runtime {
             if !runtime.is_running() {
                 exchange.release_given(runtime);
             }
-            if runtime.status == Status::Raised {
-                exchange.error_value = share(Error(Object(runtime.pending_error)).value());
+            if let Some(error) = runtime.pending_error() {
+                share(error.word());
+                exchange.error = Some(error);
             }
         })
     }
@@ -128,8 +144,8 @@ impl Runtime {
 
     /// The value of the error that ended the last run, if it has one that could be given.
     pub fn given_error_value(&self) -> Option<Given<'_>> {
-        let exchange = self.exchange.as_ref().filter(|exchange| exchange.error_value != NONE)?;
-        let value = Given::new(&self.shapes, Part::in_box(Object(exchange.error_value)));
+        let exchange = self.exchange.as_ref()?;
+        let value = Given::new(&self.shapes, exchange.error?.held()?);
         value.parts(exchange.most_parts).map(|_| value)
     }
 
@@ -138,7 +154,9 @@ impl Runtime {
     pub fn release_given(&mut self) {
         self.with_exchange(|exchange, runtime| {
             exchange.release_given(runtime);
-            runtime.heap.release(replace(&mut exchange.error_value, NONE));
+            if let Some(error) = exchange.error.take() {
+                runtime.heap.release(error.word());
+            }
         })
     }
 

@@ -18,12 +18,21 @@ impl List {
     #[inline]
     pub fn empty(kind: Kind) -> List {
         let header = if kind == Kind::CountedList { &raw const EMPTY_COUNTED } else { &raw const EMPTY_PLAIN };
-        List(Object(header as Word))
+        // SAFETY: a static lives for ever.
+        unsafe { List::from_word(header as Word) }
+    }
+
+    /// # Safety
+    /// The word is a list, which stays alive while the handle is used.
+    #[inline]
+    pub unsafe fn from_word(word: Word) -> List {
+        // SAFETY: the caller's promise is passed on.
+        List(unsafe { Object::from_word(word) })
     }
 
     #[inline]
     pub fn word(self) -> Word {
-        self.0.0
+        self.0.word()
     }
 
     #[inline]
@@ -32,16 +41,16 @@ impl List {
     }
 
     #[inline]
-    pub fn words<'a>(self) -> &'a [Word] {
+    pub fn words(&self) -> &[Word] {
         self.0.elements()
     }
 
     #[inline]
-    pub fn words_mut<'a>(self) -> &'a mut [Word] {
+    pub fn words_mut(&mut self) -> &mut [Word] {
         if self.length() == 0 { &mut [] } else { self.0.elements_mut() }
     }
 
-    pub fn numbers(self) -> impl Iterator<Item = f64> + Clone {
+    pub fn numbers(&self) -> impl Iterator<Item = f64> + Clone {
         self.words().iter().map(|&word| f64::from_bits(word))
     }
 
@@ -66,7 +75,9 @@ impl List {
     pub fn extend_shared(self, elements: &[Word]) {
         self.0.extend(elements);
         if self.is_counted() {
-            elements.iter().for_each(|&element| _ = share(element));
+            for &element in elements {
+                share(element);
+            }
         }
     }
 }
@@ -142,7 +153,7 @@ impl Runtime {
 
     /// Stores an owned element in a list that has one owner.
     #[inline]
-    pub(crate) fn replace_element(&mut self, list: List, position: usize, element: Word) {
+    pub(crate) fn replace_element(&mut self, mut list: List, position: usize, element: Word) {
         let old = std::mem::replace(&mut list.words_mut()[position], element);
         self.release_element(list, old);
     }
@@ -175,7 +186,7 @@ impl Runtime {
             return Err(self.raise_index_out_of_range(index, length));
         };
         self.charge_elements(length - start)?;
-        let list = self.append(list, element)?;
+        let mut list = self.append(list, element)?;
         list.words_mut().copy_within(start..length, start + 1);
         list.words_mut()[start] = element;
         Ok(list)
@@ -216,7 +227,7 @@ impl Runtime {
     pub(crate) fn swap_remove(&mut self, list: List, index: f64) -> Outcome<List> {
         let length = list.length();
         let position = self.checked_position(index, length).inspect_err(|_| self.heap.release(list.word()))?;
-        let list = self.unique_list(list)?;
+        let mut list = self.unique_list(list)?;
         list.words_mut().swap(position, length - 1);
         self.truncate_list(list, length - 1)
     }
@@ -224,7 +235,7 @@ impl Runtime {
     /// Changes the elements in a way that keeps the owners of each.
     pub(crate) fn rework(&mut self, list: List, change: impl FnOnce(&mut [Word])) -> Outcome<List> {
         self.charge_elements(list.length())?;
-        let list = self.unique_list(list)?;
+        let mut list = self.unique_list(list)?;
         change(list.words_mut());
         Ok(list)
     }

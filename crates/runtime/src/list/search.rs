@@ -23,8 +23,13 @@ impl Runtime {
         let element = self.shapes.element(shape);
         let found = match self.shapes.get(element) {
             Shape::Number => words.iter().position(|&word| f64::from_bits(word) == f64::from_bits(wanted)),
-            Shape::Text if Text::from_word(wanted).length() <= 64 => {
-                words.iter().position(|&word| Text::from_word(word).equals(Text::from_word(wanted)))
+            // SAFETY: the shape says that the wanted value is a Text.
+            Shape::Text
+                if let wanted = unsafe { Text::from_word(wanted) }
+                    && wanted.length() <= 64 =>
+            {
+                // SAFETY: so are the elements.
+                words.iter().position(|&word| unsafe { Text::from_word(word) }.equals(wanted))
             }
             _ => {
                 let mut comparison = self.comparison();

@@ -57,7 +57,7 @@ impl Runtime {
     }
 
     fn charge_sorting(&mut self, length: usize) -> Outcome<()> {
-        self.charge_elements(length * length.checked_ilog2().unwrap_or(0) as usize)
+        self.charge_elements(length.saturating_mul(length.checked_ilog2().unwrap_or(0) as usize))
     }
 
     /// Sorts by how the elements start, and then compares in full only those that start alike.
@@ -84,7 +84,8 @@ impl Runtime {
             if !are_texts {
                 return comparison.order(left, right, element);
             }
-            let (left, right) = (Text::from_word(left), Text::from_word(right));
+            // SAFETY: the shape says that the elements are Texts.
+            let (left, right) = unsafe { (Text::from_word(left), Text::from_word(right)) };
             comparison.meter.characters(2 + left.length().min(right.length())).map(|()| left.order(right))
         };
         let mut rest = &mut positions[..];

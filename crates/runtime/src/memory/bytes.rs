@@ -2,9 +2,12 @@
 //!
 //! Two pieces of a fixed size, one from each end, cover any run of up to twice that size.
 
-/// As `ptr::copy_nonoverlapping`.
+/// # Safety
+/// As for `ptr::copy_nonoverlapping`.
 #[inline(always)]
 pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, length: usize) {
+    /// # Safety
+    /// The same, and `length` is at least one piece.
     #[inline(always)]
     unsafe fn ends<const PIECE: usize>(from: *const u8, to: *mut u8, length: usize) {
         // SAFETY: both runs have `length` bytes, which is at least one piece.
@@ -18,7 +21,9 @@ pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, length: usize) {
         match length {
             0 => {}
             1..4 => {
-                [0, length / 2, length - 1].into_iter().for_each(|position| *to.add(position) = *from.add(position))
+                for position in [0, length / 2, length - 1] {
+                    *to.add(position) = *from.add(position);
+                }
             }
             4..8 => ends::<4>(from, to, length),
             8..=16 => ends::<8>(from, to, length),

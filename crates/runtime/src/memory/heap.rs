@@ -4,7 +4,7 @@ use std::alloc::{self, Layout};
 use std::ptr::null_mut;
 
 use crate::memory::machine::usable_memory;
-use crate::memory::object::{Object, UNSET_OBJECT, Word, offset};
+use crate::memory::object::{Object, Word, offset};
 use crate::memory::pages::{LARGE_PAGE, prefer_large_pages};
 use crate::runtime::Stop;
 
@@ -168,7 +168,8 @@ impl Heap {
                 // SAFETY: a free cell holds the address of the next.
                 self.free[size / 8] = unsafe { *cell.cast() };
                 self.available -= size;
-                return Ok(Object(cell as Word));
+                // SAFETY: the cell is the caller's from now on.
+                return Ok(unsafe { Object::from_word(cell as Word) });
             }
         }
         self.allocate_fresh(size)
@@ -187,7 +188,8 @@ impl Heap {
                 self.add_chunk()?;
             }
             self.next += size;
-            Object((self.next - size) as Word)
+            // SAFETY: this part of the chunk was unused.
+            unsafe { Object::from_word((self.next - size) as Word) }
         };
         self.available -= size;
         Ok(object)
@@ -220,14 +222,16 @@ impl Heap {
 
     fn label_large(&mut self, position: usize) -> Object {
         let start = self.large[position].start;
-        // SAFETY: a large block starts with its prefix.
-        unsafe { *start.cast() = position };
-        Object(start as Word + PREFIX as Word)
+        // SAFETY: a large block starts with its prefix, and its object follows.
+        unsafe {
+            *start.cast() = position;
+            Object::from_word(start.add(PREFIX) as Word)
+        }
     }
 
     fn position_of_large(object: Object) -> usize {
         // SAFETY: a large object follows its prefix.
-        unsafe { *((object.0 as usize - PREFIX) as *const usize) }
+        unsafe { *((object.word() as usize - PREFIX) as *const usize) }
     }
 
     /// Moves an object into `size` bytes, which are more than it has.
@@ -281,8 +285,8 @@ impl Heap {
     /// Takes an owner from a counted word.
     #[inline]
     pub fn release(&mut self, word: Word) {
-        if loses_last_owner(word) {
-            self.destroy(Object(word));
+        if let Some(dead) = take_owner(word) {
+            self.destroy(dead);
         }
     }
 
@@ -326,8 +330,8 @@ impl Heap {
     #[inline(always)]
     fn destroy_level(&mut self, object: Object, mut destroy: impl FnMut(&mut Heap, Object)) {
         for &child in object.children() {
-            if loses_last_owner(child) {
-                self.free_leaf_or(Object(child), &mut destroy);
+            if let Some(dead) = take_owner(child) {
+                self.free_leaf_or(dead, &mut destroy);
             }
         }
         let header = object.header();
@@ -338,14 +342,14 @@ impl Heap {
     }
 }
 
+/// Gives the object if that was its last owner.
 #[inline]
-fn loses_last_owner(word: Word) -> bool {
-    if word <= UNSET_OBJECT {
-        return false;
-    }
-    let count = Object(word).count();
+fn take_owner(word: Word) -> Option<Object> {
+    // SAFETY: the word is counted, and owned as all that this crate releases.
+    let object = unsafe { Object::from_counted(word) }?;
+    let count = object.count();
     if count > 1 {
-        Object(word).set_count(count - 1);
+        object.set_count(count - 1);
     }
-    count == 1
+    (count == 1).then_some(object)
 }

@@ -22,6 +22,9 @@ impl Kept {
 
 impl Runtime {
     /// Copies a borrowed object, which may hold parts of `earlier`. One that is too large stops the runtime.
+    ///
+    /// # Safety
+    /// The object is live.
     pub unsafe fn copy_out(&mut self, object: Word, earlier: Option<&Kept>) -> Option<Kept> {
         if self.bytes_in_use() > MOST_BYTES || earlier.is_some_and(|it| size_of_val(&it.words[..]) > 2 * MOST_BYTES) {
             self.stop(Stop::OutOfMemory);

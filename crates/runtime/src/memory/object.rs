@@ -136,12 +136,34 @@ impl SequenceHeader {
     }
 }
 
-/// A live object. Whoever makes this handle, or one that wraps it, vouches that the object is alive and of the right
-/// kind for as long as the handle and the slices taken from it are used. The unsafe blocks below rest on that.
+/// A live object: a pointer without a lifetime, since counts decide how long it lives. The slices that it gives borrow
+/// the handle. Each method says what else it needs, and debug builds check that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Object(pub Word);
+pub(crate) struct Object(Word);
 
 impl Object {
+    /// # Safety
+    /// The word is the address of an object, which stays alive for as long as the handle or a copy of it is used.
+    #[inline]
+    pub unsafe fn from_word(word: Word) -> Object {
+        debug_assert!(word > UNSET_OBJECT);
+        Object(word)
+    }
+
+    /// Nothing for `NONE` and for an unset member.
+    ///
+    /// # Safety
+    /// Any other word is as `from_word` demands.
+    #[inline]
+    pub unsafe fn from_counted(word: Word) -> Option<Object> {
+        (word > UNSET_OBJECT).then_some(Object(word))
+    }
+
+    #[inline]
+    pub fn word(self) -> Word {
+        self.0
+    }
+
     #[inline]
     pub fn at<T>(self, offset: usize) -> *mut T {
         (self.0 as usize + offset) as *mut T
@@ -172,7 +194,8 @@ impl Object {
 
     #[inline]
     pub fn set_count(self, count: i32) {
-        // SAFETY: callers have seen that the object is not immortal.
+        debug_assert!(self.count() != IMMORTAL);
+        // SAFETY: an object that is not immortal lies in writable memory.
         unsafe { *self.at(offset::COUNT) = count }
     }
 
@@ -183,8 +206,16 @@ impl Object {
         unsafe { *self.at(offset::FIELDS + 8 * slot) }
     }
 
+    /// The object in a counted field that is never `NONE` or unset.
     #[inline]
-    pub fn fields<'a>(self) -> &'a [Word] {
+    pub fn child(self, slot: usize) -> Object {
+        debug_assert!(slot < self.header().counted_fields());
+        // SAFETY: an object keeps its counted fields alive.
+        unsafe { Object::from_word(self.field(slot)) }
+    }
+
+    #[inline]
+    pub fn fields(&self) -> &[Word] {
         // SAFETY: the object has fields, and all are initialised.
         unsafe { std::slice::from_raw_parts(self.at(offset::FIELDS), self.header().fields()) }
     }
@@ -215,15 +246,21 @@ impl Object {
         unsafe { *self.at::<u32>(offset::CAPACITY) as usize }
     }
 
+    fn holds<T>(self) -> bool {
+        !self.kind().has_fields() && self.kind().element_size() == size_of::<T>()
+    }
+
     /// The elements of a list or text, of the type that its kind says.
     #[inline]
-    pub fn elements<'a, T>(self) -> &'a [T] {
+    pub fn elements<T>(&self) -> &[T] {
+        debug_assert!(self.holds::<T>());
         // SAFETY: the first `length` elements are initialised.
         unsafe { std::slice::from_raw_parts(self.at(offset::ELEMENTS), self.length()) }
     }
 
     #[inline]
-    pub fn elements_mut<'a, T>(self) -> &'a mut [T] {
+    pub fn elements_mut<T>(&mut self) -> &mut [T] {
+        debug_assert!(self.holds::<T>());
         // SAFETY: as in `elements`, and the caller is the only owner.
         unsafe { std::slice::from_raw_parts_mut(self.at(offset::ELEMENTS), self.length()) }
     }
@@ -272,7 +309,7 @@ impl Object {
 
     /// The counted words that the object owns.
     #[inline]
-    pub fn children<'a>(self) -> &'a [Word] {
+    pub fn children(&self) -> &[Word] {
         let header = self.header();
         if header.kind() == Kind::CountedList {
             return self.elements();
@@ -291,6 +328,15 @@ impl Object {
     }
 }
 
+/// The most elements of a list or text. Lengths are `u32`, capacities are rounded up to whole words, and on a 32-bit
+/// system the size in bytes must fit an `isize` too.
+pub(crate) const LONGEST_SEQUENCE: usize = {
+    let countable = u32::MAX as usize - 7;
+    let addressable = (isize::MAX as usize - 2 * offset::ELEMENTS) / size_of::<Word>();
+    if countable < addressable { countable } else { addressable }
+};
+
+/// For a capacity of at most `LONGEST_SEQUENCE`, so that nothing wraps.
 #[inline]
 pub(crate) fn sequence_size(kind: Kind, capacity: usize) -> usize {
     offset::ELEMENTS + (((capacity << kind.element_bits()) + 7) & !7)
@@ -299,11 +345,11 @@ pub(crate) fn sequence_size(kind: Kind, capacity: usize) -> usize {
 /// Adds an owner to a counted word, and gives the word back.
 #[inline]
 pub(crate) fn share(word: Word) -> Word {
-    if word > UNSET_OBJECT {
-        let count = Object(word).count();
-        if count >= 0 {
-            Object(word).set_count(count.wrapping_add(1));
-        }
+    // SAFETY: the word is counted, and live as all within this crate.
+    if let Some(object) = unsafe { Object::from_counted(word) }
+        && object.count() >= 0
+    {
+        object.set_count(object.count().wrapping_add(1));
     }
     word
 }

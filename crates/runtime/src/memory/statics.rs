@@ -73,6 +73,9 @@ impl Statics {
     }
 
     /// Adds a copy of a counted word's object and of all that it owns, and gives the word for that.
+    ///
+    /// # Safety
+    /// The word is live.
     pub unsafe fn add_copy(&mut self, word: Word) -> Word {
         let mut copies = HashMap::from([(0, 0), (UNSET_OBJECT, UNSET_OBJECT)]);
         let mut pending = vec![(word, false)];
@@ -80,7 +83,8 @@ impl Statics {
             if copies.contains_key(&next) {
                 continue;
             }
-            let object = Object(next);
+            // SAFETY: it is the caller's object, or one that this owns.
+            let object = unsafe { Object::from_word(next) };
             if !has_children {
                 pending.push((next, true));
                 pending.extend(object.children().iter().map(|&child| (child, false)));
@@ -93,7 +97,7 @@ impl Statics {
                     continue;
                 }
                 Kind::PlainList | Kind::CountedList => object.elements().to_vec(),
-                _ => (0..header.fields()).map(|slot| object.field(slot)).collect(),
+                _ => object.fields().to_vec(),
             };
             content[..object.children().len()].iter_mut().for_each(|child| *child = copies[child]);
             copies.insert(next, self.add_object(header, &content).into());
@@ -116,7 +120,18 @@ impl Statics {
 
     /// A copy of a text's characters.
     pub fn text(&self, text: u32) -> String {
-        Text::from_word(self.words.as_ptr() as Word + Word::from(text)).to_string()
+        let first = (text as usize + offset::ELEMENTS) / size_of::<Word>();
+        let bytes = self.words[first..].iter().flat_map(|word| word.to_ne_bytes());
+        let (kind, length) = (self.header(text).kind(), self.length(text));
+        let bytes: Vec<u8> = bytes.take(length.saturating_mul(kind.element_size())).collect();
+        match kind {
+            Kind::AsciiText => bytes.into_iter().map(char::from).collect(),
+            Kind::WideText => {
+                let codes = bytes.as_chunks().0.iter().map(|&code| u32::from_ne_bytes(code));
+                codes.map(|code| char::from_u32(code).expect("a text holds characters")).collect()
+            }
+            _ => panic!("the static object at {text} is no text"),
+        }
     }
 
     fn end(&self) -> u32 {
@@ -129,5 +144,26 @@ impl Statics {
         let start = words.as_ptr() as Word;
         self.pointers.iter().for_each(|&position| words[position as usize] += start);
         words
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_read_back() {
+        let mut statics = Statics::default();
+        let contents = ["", "plain and long", "größe", "😀"];
+        let texts = contents.map(|content| statics.add_text(content));
+        assert_eq!(texts.map(|text| statics.text(text)), contents);
+    }
+
+    #[test]
+    #[should_panic(expected = "is no text")]
+    fn another_object_is_not_read_as_a_text() {
+        let mut statics = Statics::default();
+        let list = statics.add_object(Header::new(Kind::PlainList, 0, 0), &[Word::MAX]);
+        statics.text(list);
     }
 }

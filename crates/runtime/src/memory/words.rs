@@ -1,4 +1,4 @@
-//! What a back end does with words besides calling primitives. The crate's documentation states the contract.
+//! What a back end does with words besides calling primitives. The crate's documentation defines *live* and *owned*.
 //!
 //! A `&mut Word` is a place that owns a container. It is made unique in place, and still owns it after an error.
 
@@ -18,52 +18,76 @@ pub fn empty_list(elements: Representation) -> Word {
 }
 
 /// Adds an owner to a counted word.
+///
+/// # Safety
+/// The word is live.
 #[inline]
 pub unsafe fn retain(word: Word) {
     share(word);
 }
 
 /// Whether an object has exactly one owner, who may change it.
+///
+/// # Safety
+/// The word is a live object.
 #[inline]
 pub unsafe fn is_unique(object: Word) -> bool {
-    Object(object).is_unique()
+    // SAFETY: the caller's promise is passed on.
+    unsafe { Object::from_word(object) }.is_unique()
 }
 
 /// The length of a list or text.
+///
+/// # Safety
+/// The word is a live list or text.
 #[inline]
 pub unsafe fn length(sequence: Word) -> usize {
-    Object(sequence).length()
+    // SAFETY: the caller's promise is passed on.
+    unsafe { Object::from_word(sequence) }.length()
 }
 
 /// The address of a list's first element.
 #[inline]
 pub fn elements(list: Word) -> *mut Word {
-    Object(list).at(offset::ELEMENTS)
+    (list as usize + offset::ELEMENTS) as *mut Word
 }
 
 /// The address of a record's first slot.
 #[inline]
 pub fn fields(record: Word) -> *mut Word {
-    Object(record).at(offset::FIELDS)
+    (record as usize + offset::FIELDS) as *mut Word
 }
 
 /// The value in a box, borrowed.
+///
+/// # Safety
+/// The word is a live box.
 #[inline]
 pub unsafe fn box_payload(boxed: Word) -> Word {
-    Part::in_box(Object(boxed)).word
+    // SAFETY: the caller's promise is passed on.
+    Part::in_box(unsafe { Object::from_word(boxed) }).word
 }
 
+/// # Safety
+/// The word is a live box.
 #[inline]
 pub unsafe fn box_shape(boxed: Word) -> ShapeId {
-    Part::in_box(Object(boxed)).shape
+    // SAFETY: the caller's promise is passed on.
+    Part::in_box(unsafe { Object::from_word(boxed) }).shape
 }
 
+/// # Safety
+/// The word is a live text.
 pub unsafe fn read_text(text: Word) -> String {
-    Text::from_word(text).to_string()
+    // SAFETY: the caller's promise is passed on.
+    unsafe { Text::from_word(text) }.to_string()
 }
 
 impl Runtime {
     /// Takes an owner from a counted word.
+    ///
+    /// # Safety
+    /// The word is owned.
     #[inline]
     pub unsafe fn release(&mut self, word: Word) {
         self.heap.release(word);
@@ -84,6 +108,9 @@ impl Runtime {
     }
 
     /// Consumes the elements.
+    ///
+    /// # Safety
+    /// The elements have that representation, and counted ones are owned.
     #[inline]
     pub unsafe fn list_from(&mut self, representation: Representation, elements: &[Word]) -> Outcome<Word> {
         let list = self.list_with_room(Kind::list_of(representation), elements.len())?;
@@ -92,16 +119,23 @@ impl Runtime {
     }
 
     pub fn new_dictionary(&mut self) -> Outcome<Word> {
-        Ok(self.empty_dictionary()?.0.0)
+        Ok(self.empty_dictionary()?.word())
     }
 
-    /// A record whose slots the caller must all set, through `fields`, before anything else sees it.
+    /// A record whose slots are still to be set, through `fields`.
+    ///
+    /// # Safety
+    /// The caller sets every slot before anything else sees the record: the first `counted` ones to owned words. There
+    /// are at most `MOST_FIELDS`.
     #[inline]
     pub unsafe fn new_record(&mut self, fields: usize, counted: usize) -> Outcome<Word> {
-        Ok(self.allocate_fields(Header::new(Kind::Record, fields, counted))?.0)
+        Ok(self.allocate_fields(Header::new(Kind::Record, fields, counted))?.word())
     }
 
     /// Consumes the payload.
+    ///
+    /// # Safety
+    /// The payload is an owned value of that shape and representation.
     #[inline]
     pub unsafe fn new_box(&mut self, payload: Word, shape: ShapeId, representation: Representation) -> Outcome<Word> {
         self.box_of(payload, shape, representation)
@@ -110,83 +144,114 @@ impl Runtime {
     #[inline]
     pub(crate) fn box_of(&mut self, payload: Word, shape: ShapeId, representation: Representation) -> Outcome<Word> {
         let counted = usize::from(representation == Representation::Counted);
-        Ok(self.object_of(Kind::Box, &[payload, Word::from(shape.0)], counted)?.0)
+        Ok(self.object_of(Kind::Box, &[payload, Word::from(shape.0)], counted)?.word())
     }
 
     /// Consumes any object, and gives an equal one with one owner: the same one, or else a copy.
+    ///
+    /// # Safety
+    /// The word is an owned object.
     #[inline]
     pub unsafe fn make_unique(&mut self, object: Word) -> Outcome<Word> {
-        let object = Object(object);
+        // SAFETY: the caller's promise is passed on.
+        let object = unsafe { Object::from_word(object) };
         if object.is_unique() {
-            return Ok(object.0);
+            return Ok(object.word());
         }
         let copy = match object.kind() {
             Kind::Dictionary => self.unique_dictionary(Dictionary(object))?.0,
             kind if kind.has_fields() => self.unique_fields(object)?,
             _ => self.reserve(object, 0)?,
         };
-        Ok(copy.0)
-    }
-
-    /// A list's element, borrowed. Raises `IndexOutOfRange`.
-    #[inline]
-    pub unsafe fn element(&mut self, list: Word, index: f64) -> Outcome<Word> {
-        let words = List(Object(list)).words();
-        Ok(words[self.checked_position(index, words.len())?])
+        Ok(copy.word())
     }
 
     /// The code point of a text's character. Raises `IndexOutOfRange`.
+    ///
+    /// # Safety
+    /// The word is a live text.
     #[inline]
     pub unsafe fn character(&mut self, text: Word, index: f64) -> Outcome<f64> {
-        let text = Text::from_word(text);
+        // SAFETY: the caller's promise is passed on.
+        let text = unsafe { Text::from_word(text) };
         Ok(code_of(text.at(self.checked_position(index, text.length())?)))
     }
 
     /// A key's value, borrowed. Keys are always borrowed, and `shape` is the dictionary's. Raises `KeyNotFound`.
+    ///
+    /// # Safety
+    /// The dictionary and the key are live.
     #[inline]
     pub unsafe fn key_value(&mut self, dictionary: Word, key: Word, shape: ShapeId) -> Outcome<Word> {
-        let dictionary = Dictionary(Object(dictionary));
+        // SAFETY: the caller's promise is passed on.
+        let dictionary = unsafe { Dictionary::from_word(dictionary) };
         Ok(dictionary.values().words()[self.required_entry(dictionary, key, shape)?])
     }
 
     /// The address of a key's value, good until the dictionary next changes. Raises `KeyNotFound`.
+    ///
+    /// # Safety
+    /// The place owns a dictionary, and the key is live.
     #[inline]
     pub unsafe fn key_slot(&mut self, dictionary: &mut Word, key: Word, shape: ShapeId) -> Outcome<*mut Word> {
-        let entry = self.required_entry(Dictionary(Object(*dictionary)), key, shape)?;
-        let unique = self.unique_dictionary(Dictionary(Object(*dictionary)))?;
-        *dictionary = unique.0.0;
+        // SAFETY: the caller's promise is passed on.
+        let table = unsafe { Dictionary::from_word(*dictionary) };
+        let entry = self.required_entry(table, key, shape)?;
+        let unique = self.unique_dictionary(table)?;
+        *dictionary = unique.word();
         Ok(elements(unique.values().word()).wrapping_add(entry))
     }
 
     /// The address of a key's value, if it has one, in a dictionary that has one owner.
+    ///
+    /// # Safety
+    /// The dictionary and the key are live.
     pub unsafe fn find_key_slot(&mut self, dictionary: Word, key: Word, shape: ShapeId) -> Outcome<Option<*mut Word>> {
-        let dictionary = Dictionary(Object(dictionary));
+        // SAFETY: the caller's promise is passed on.
+        let dictionary = unsafe { Dictionary::from_word(dictionary) };
         let entry = self.find_entry(dictionary, key, shape)?;
         Ok(entry.map(|entry| elements(dictionary.values().word()).wrapping_add(entry)))
     }
 
     /// Inserts or replaces. Consumes the value.
+    ///
+    /// # Safety
+    /// The place owns a dictionary, the key is live, and the value is owned.
     #[inline]
     pub unsafe fn store_key(&mut self, dictionary: &mut Word, key: Word, value: Word, shape: ShapeId) -> Outcome<()> {
-        *dictionary = self.set_entry(Dictionary(Object(*dictionary)), key, value, shape)?.0.0;
+        // SAFETY: the caller's promise is passed on.
+        let table = unsafe { Dictionary::from_word(*dictionary) };
+        *dictionary = self.set_entry(table, key, value, shape)?.word();
         Ok(())
     }
 
     /// `ListAppend`, to be inlined.
+    ///
+    /// # Safety
+    /// The list is owned, and so is the element, which is of its type.
     #[inline]
     pub unsafe fn list_append(&mut self, list: Word, element: Word) -> Outcome<Word> {
-        self.append(List(Object(list)), element).map(List::word)
+        // SAFETY: the caller's promise is passed on.
+        self.append(unsafe { List::from_word(list) }, element).map(List::word)
     }
 
     /// Consumes an error and makes it the pending one.
+    ///
+    /// # Safety
+    /// The word is an owned error.
     #[inline]
     pub unsafe fn raise(&mut self, error: Word) -> Failed {
-        self.raise_error(Error(Object(error)))
+        // SAFETY: the caller's promise is passed on.
+        self.raise_error(unsafe { Error::from_word(error) })
     }
 
     /// The name of the type in a box, which may be `NONE`, for `raise_wrong_type`.
+    ///
+    /// # Safety
+    /// The word is a live box, or `NONE`.
     pub unsafe fn boxed_type_name(&self, boxed: Word) -> String {
-        if boxed == NONE { "None".to_owned() } else { self.type_name(Part::in_box(Object(boxed)).shape) }
+        // SAFETY: the caller's promise is passed on.
+        if boxed == NONE { "None".to_owned() } else { self.type_name(unsafe { box_shape(boxed) }) }
     }
 
     pub fn type_name(&self, shape: ShapeId) -> String {
@@ -203,10 +268,5 @@ impl Runtime {
             Some(Shape::Optional(_) | Shape::Boxed) | None => "another type",
         };
         name.to_owned()
-    }
-
-    /// A value's `Code`, cut off with `...` after `longest` bytes.
-    pub unsafe fn code(&self, word: Word, shape: ShapeId, longest: usize) -> String {
-        self.limited_code(Part { word, shape }, longest)
     }
 }

@@ -86,7 +86,10 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn load(image: Image) -> io::Result<Program> {
+    /// # Safety
+    /// The image is one that this version of the compiler has made for this processor, since its code will run. If it
+    /// lacks its maps and folds, a machine that uses threads gets them through `expect_late_code`.
+    pub unsafe fn load(image: Image) -> io::Result<Program> {
         if !super::IS_SUPPORTED {
             return Err(io::ErrorKind::Unsupported.into());
         }
@@ -242,7 +245,10 @@ impl<'a> Machine<'a> {
         let image = &program.image;
         let mut runtime = Runtime::new(host);
         runtime.outside.has_lasting_effects = image.has_lasting_effects;
-        image.shapes.iter().for_each(|(id, shape)| runtime.define_shape(*id, shape.clone()));
+        for (id, shape) in &image.shapes {
+            // SAFETY: the compiler has made the image's shapes.
+            unsafe { runtime.define_shape(*id, shape.clone()) };
+        }
         image.trace_names.iter().for_each(|(function, name)| runtime.define_function(*function, name.clone()));
         Machine {
             runtime,
@@ -275,9 +281,12 @@ impl<'a> Machine<'a> {
         self.line_hook = Some(hook);
     }
 
-    /// Runs the entry at a position of the image's list, whose parameters must be those of the arguments.
-    /// What it observes stays in the runtime until the next run.
-    pub fn run(&mut self, entry: usize, arguments: &[Argument], budget: Budget) -> RunOutcome {
+    /// Runs the entry at a position of the image's list. What it observes stays in the runtime until the next run.
+    ///
+    /// # Safety
+    /// The entry is no map or fold, and its parameters have the types of the arguments. Since the last run, nobody has
+    /// used `runtime_mut` to replace the runtime or to raise an error.
+    pub unsafe fn run(&mut self, entry: usize, arguments: &[Argument], budget: Budget) -> RunOutcome {
         assert!(arguments.len() <= MOST_ARGUMENTS, "an entry has too many parameters");
         let (address, entry) = (self.program.code.entry_address(entry), self.image.entries[entry]);
         self.constants.start_run(&mut self.runtime, budget, |slot| self.slots[slot as usize][0] = 0);
@@ -334,6 +343,8 @@ impl<'a> Machine<'a> {
     }
 }
 
+/// # Safety
+/// The runtime is that of a machine whose code is running, and no frame since has anything to drop.
 unsafe fn leave_code(runtime: *mut Runtime) -> ! {
     // SAFETY: this is `on_stop` only for the runtime at the start of a machine, while its code runs.
     unsafe { transfer::leave((*runtime.cast::<Machine>()).way_back) }

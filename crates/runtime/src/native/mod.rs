@@ -3,7 +3,7 @@
 //! The code finds its `Machine` in a register of its own, and through that all else: the runtime, the image's
 //! objects, the constants and the table of functions that it may call. So it needs no relocation.
 //!
-//! An image is trusted as the runtime's callers are. Every `unsafe` block here rests on that.
+//! Whoever calls `Program::load` vouches for the image. Every `unsafe` block here rests on that.
 
 mod executable;
 mod image;

@@ -110,11 +110,11 @@ services! {
 
     Release(word) = { machine.runtime.release(word); NONE };
     /// Frees an object that has lost its last owner.
-    Destroy(object) = { machine.runtime.heap.destroy(Object(object)); NONE };
+    Destroy(object) = { machine.runtime.heap.destroy(Object::from_word(object)); NONE };
     /// Memory for an object of so many bytes, when its free list is empty.
     Allocate(size) = {
         let allocated = machine.runtime.heap.allocate_and_stock(size as usize);
-        machine.runtime.or_stop(allocated)?.0
+        machine.runtime.or_stop(allocated)?.word()
     };
     /// Consumes an object, and gives an equal one with one owner.
     MakeUnique(object) = machine.runtime.make_unique(object)?;
@@ -123,11 +123,11 @@ services! {
         machine.runtime.new_list(elements, capacity as usize)?
     };
     /// Consumes a list, and gives an equal one with one owner and room for so many more elements, unless that is 0.
-    Reserve(list, extra) = if extra == 0 { list } else { machine.runtime.reserve(Object(list), extra as usize)?.0 };
+    Reserve(list, extra) = if extra == 0 { list } else { machine.runtime.reserve(Object::from_word(list), extra as usize)?.word() };
     NewDictionary() = machine.runtime.new_dictionary()?;
     /// The position of a key's value in the dictionary's list of them, or -1.
     FindEntry(table, key, shape) = {
-        let entry = machine.runtime.find_entry(Dictionary(Object(table)), key, ShapeId(shape as u32))?;
+        let entry = machine.runtime.find_entry(Dictionary::from_word(table), key, ShapeId(shape as u32))?;
         entry.map_or(Word::MAX, |entry| entry as Word)
     };
     /// `%` of two Numbers, of which the right one is not 0.
@@ -163,6 +163,7 @@ services! {
         machine.runtime.add_trace(Site { function: function as u32, line: line as u32 });
         machine.caught()?
     };
+    /// Also for a worker that is told to stop.
     OutOfSteps() = Err(machine.runtime.stop(Stop::TestTookTooLong))?;
 
     /// Whether the constant must now be computed, and then kept or given up. This may raise an error.

@@ -10,6 +10,9 @@ mod processor {
     use std::arch::asm;
 
     /// Calls `code` with the machine in its register, after writing to `way_back` what `leave` needs.
+    ///
+    /// # Safety
+    /// The code is an entry of the machine's image, whose arguments are in place.
     pub unsafe fn enter(code: usize, machine: *mut u8, way_back: *mut usize) {
         // SAFETY: every register is declared as changed or is restored, and the stack stays aligned.
         unsafe {
@@ -36,6 +39,8 @@ mod processor {
         }
     }
 
+    /// # Safety
+    /// The `enter` that wrote `way_back` is running on this thread, and no frame since then has anything to drop.
     pub unsafe fn leave(way_back: usize) -> ! {
         // SAFETY: `enter` is still running, and has left its address at the top of this stack.
         unsafe { asm!("mov rsp, {}", "jmp [rsp]", in(reg) way_back, options(noreturn)) }
@@ -47,6 +52,9 @@ mod processor {
     use std::arch::asm;
 
     /// Calls `code` with the machine in its register, after writing to `way_back` what `leave` needs.
+    ///
+    /// # Safety
+    /// The code is an entry of the machine's image, whose arguments are in place.
     pub unsafe fn enter(code: usize, machine: *mut u8, way_back: *mut usize) {
         // SAFETY: every register is declared as changed or is restored, and the stack stays aligned.
         unsafe {
@@ -70,6 +78,8 @@ mod processor {
         }
     }
 
+    /// # Safety
+    /// The `enter` that wrote `way_back` is running on this thread, and no frame since then has anything to drop.
     pub unsafe fn leave(way_back: usize) -> ! {
         // SAFETY: `enter` is still running, and has left its address at the top of this stack.
         unsafe { asm!("mov sp, x0", "ldr x0, [sp]", "br x0", in("x0") way_back, options(noreturn)) }

@@ -101,8 +101,9 @@ impl Runtime {
     /// The exit code, the output and the error output, as three texts.
     pub(crate) fn run_tool(&mut self, name: Text, arguments: List, seconds: f64) -> Outcome<List> {
         let name = self.utf8(name)?;
-        let arguments: Outcome<Vec<_>> =
-            arguments.words().iter().map(|&word| self.utf8(Text::from_word(word))).collect();
+        // SAFETY: the elements are Texts.
+        let arguments = arguments.words().iter().map(|&word| unsafe { Text::from_word(word) });
+        let arguments: Outcome<Vec<_>> = arguments.map(|argument| self.utf8(argument)).collect();
         let (arguments, most) = (arguments?, self.heap.room() / 2);
         self.flush()?;
         let result = self.ask_host(|host| host.run_tool(&name, &arguments, duration(seconds), most))?;

@@ -235,7 +235,8 @@ impl Comparison<'_> {
         key: ShapeId,
     ) -> Result<Option<usize>, Stop> {
         let hash = left.hashes().words()[entry];
-        let mut candidates = right.candidates(hash).filter(|&other| right.hashes().words()[other] == hash).peekable();
+        let index = right.index();
+        let mut candidates = index.candidates(hash).filter(|&other| right.hashes().words()[other] == hash).peekable();
         while let Some(candidate) = candidates.next() {
             if candidates.peek().is_none() {
                 return Ok(Some(candidate));

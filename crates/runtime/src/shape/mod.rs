@@ -1,7 +1,6 @@
 //! Comparing, hashing and printing any value, by following its shape.
 
 pub(crate) mod compare;
-pub(crate) mod datum;
 pub(crate) mod hash;
 pub(crate) mod observe;
 pub(crate) mod print;

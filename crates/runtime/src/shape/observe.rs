@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::error::{Error, ErrorReport, TraceLine};
-use crate::memory::object::{NONE, Object, Word, share};
+use crate::memory::object::{Word, share};
 use crate::runtime::Runtime;
 use crate::shape::compare::{Comparison, Equality, Frame, Pair, Wanted};
 use crate::shape::print::Quoted;
@@ -74,8 +74,10 @@ impl Runtime {
     pub fn observed_error(&self, side: Side) -> Option<ErrorReport> {
         let View::Error(error) = self.observed(side)? else { return None };
         let mut report = self.report(error);
-        if error.value() != NONE && !matches!(report.trace.first(), Some(TraceLine::Value(_))) {
-            let value = self.limited_code(Part::in_box(Object(error.value())), LONGEST_DESCRIPTION);
+        if let Some(value) = error.held()
+            && !matches!(report.trace.first(), Some(TraceLine::Value(_)))
+        {
+            let value = self.limited_code(value, LONGEST_DESCRIPTION);
             report.trace.insert(0, TraceLine::Value(format!("value: {value}")));
         }
         Some(report)
@@ -83,7 +85,7 @@ impl Runtime {
 
     /// A failed assertion carries a text, with a line for each side of its comparison.
     pub(crate) fn asserted_values(&self, error: Error) -> Vec<TraceLine> {
-        let held = (error.value() != NONE).then(|| self.shapes.view(&mut Part::in_box(Object(error.value()))));
+        let held = error.held().map(|mut value| self.shapes.view(&mut value));
         let Some(View::Text(text)) = held else { return Vec::new() };
         let shortened = |line: &str| match line.char_indices().nth(LONGEST_DESCRIPTION) {
             Some((end, _)) => TraceLine::Value(format!("{}...", &line[..end])),
@@ -112,8 +114,8 @@ impl Runtime {
             (View::List { list: left, element: shape, .. }, View::List { list: right, .. }) => {
                 let position = left.length().min(right.length());
                 _ = write!(path, "({position})");
-                let elements = [left, right].map(|list| list.words().get(position));
-                (None, elements.map(|word| word.map_or("nothing".into(), |&word| code(Part { word, shape }))))
+                let elements = [left, right].map(|list| list.words().get(position).copied());
+                (None, elements.map(|word| word.map_or("nothing".into(), |word| code(Part { word, shape }))))
             }
             _ => (None, [left, right].map(code)),
         };

@@ -221,7 +221,8 @@ impl Printer<'_> {
     fn open_record(&mut self, part: Part, record: &RecordShape) -> Result<bool, fmt::Error> {
         match &mut self.form {
             Form::TextWith([text, rest @ ..]) if record.own_text => {
-                let text = Text::from_word(*text);
+                // SAFETY: this form holds Texts.
+                let text = unsafe { Text::from_word(*text) };
                 self.form = Form::TextWith(rest);
                 write!(self, "{text}").map(|()| false)
             }

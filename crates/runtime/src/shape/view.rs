@@ -25,8 +25,12 @@ impl Part {
     #[inline]
     pub fn field(self, record: &RecordShape, position: usize) -> Part {
         let field = &record.fields[position];
-        let word = if record.transparent { self.word } else { Object(self.word).field(field.slot as usize) };
-        Part { word, shape: field.shape }
+        if record.transparent {
+            return Part { word: self.word, shape: field.shape };
+        }
+        // SAFETY: any other record with a field is an object.
+        let object = unsafe { Object::from_word(self.word) };
+        Part { word: object.field(field.slot as usize), shape: field.shape }
     }
 }
 
@@ -109,18 +113,23 @@ impl Shapes {
     #[inline(always)]
     pub fn flat(&self, word: Word, shape: ShapeId) -> Option<impl ExactSizeIterator<Item = Leaf>> {
         let Shape::Record(record) = self.get(shape) else { return None };
-        let word_of = move |field: &Field| Object(word).field(field.slot as usize);
+        if record.transparent {
+            return None;
+        }
+        // SAFETY: such a record is an object, unless it is unset or has no fields.
+        let object = unsafe { Object::from_counted(word) }?;
+        let word_of = move |field: &Field| object.field(field.slot as usize);
         let is_leaf = |field: &Field| match self.get(field.shape) {
             Shape::Number => word_of(field) != UNSET_PLAIN,
             Shape::Text => word_of(field) > UNSET_OBJECT,
             _ => false,
         };
         let leaf = move |field: &Field| match field.representation {
-            Representation::Counted => Leaf::Text(Text::from_word(word_of(field))),
+            // SAFETY: a counted leaf is a Text that is set.
+            Representation::Counted => Leaf::Text(unsafe { Text::from_word(word_of(field)) }),
             _ => Leaf::Number(f64::from_bits(word_of(field))),
         };
-        let is_flat = !record.transparent && word > UNSET_OBJECT && record.fields.iter().all(is_leaf);
-        is_flat.then(|| record.fields.iter().map(leaf))
+        record.fields.iter().all(is_leaf).then(|| record.fields.iter().map(leaf))
     }
 
     /// Looks through optionals and boxes, and leaves `part` at the value inside them.
@@ -128,6 +137,8 @@ impl Shapes {
     pub fn view(&self, part: &mut Part) -> View<'_> {
         loop {
             let word = part.word;
+            // SAFETY: the arms that ask have a counted shape, and come after those for `NONE` and an unset word.
+            let object = || unsafe { Object::from_word(word) };
             return match self.get(part.shape) {
                 Shape::Nothing => View::None,
                 Shape::Record(record) if record.transparent || record.fields.is_empty() => View::Record(record),
@@ -137,11 +148,11 @@ impl Shapes {
                 Shape::Character => View::Character(f64::from_bits(word)),
                 _ if word == NONE => View::None,
                 _ if word == UNSET_OBJECT => View::Unset,
-                Shape::Text => View::Text(Text::from_word(word)),
-                Shape::Error => View::Error(Error(Object(word))),
-                Shape::List { name, element } => View::List { list: List(Object(word)), element: *element, name },
+                Shape::Text => View::Text(Text(object())),
+                Shape::Error => View::Error(Error(object())),
+                Shape::List { name, element } => View::List { list: List(object()), element: *element, name },
                 &Shape::Dictionary { ref name, key, mapped } => {
-                    View::Dictionary { dictionary: Dictionary(Object(word)), key, mapped, name }
+                    View::Dictionary { dictionary: Dictionary(object()), key, mapped, name }
                 }
                 Shape::Record(record) => View::Record(record),
                 Shape::Optional(inner) => {
@@ -149,7 +160,7 @@ impl Shapes {
                     continue;
                 }
                 Shape::Boxed => {
-                    *part = Part::in_box(Object(word));
+                    *part = Part::in_box(object());
                     continue;
                 }
             };

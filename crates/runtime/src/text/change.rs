@@ -9,7 +9,7 @@ impl Runtime {
         let checked =
             self.checked_position(index, text.length()).and_then(|at| Ok((at, self.checked_character(code)?)));
         let (at, character) = checked.inspect_err(|_| self.heap.release(text.word()))?;
-        let text = self.reserve_text(text, 0, text_kind(!character.is_ascii()))?;
+        let mut text = self.reserve_text(text, 0, text_kind(!character.is_ascii()))?;
         if !text.is_wide() {
             text.0.elements_mut::<u8>()[at] = character as u8;
             return Ok(text);

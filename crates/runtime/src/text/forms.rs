@@ -73,7 +73,7 @@ impl Runtime {
                 letter.to_ascii_lowercase()
             }));
         }
-        let changed = self.text_with_room(Kind::AsciiText, text.length())?;
+        let mut changed = self.text_with_room(Kind::AsciiText, text.length())?;
         changed.extend(text, 0..text.length());
         match case {
             Case::Upper => changed.0.elements_mut::<u8>().make_ascii_uppercase(),
@@ -98,8 +98,10 @@ impl Runtime {
     pub(crate) fn combine(&mut self, texts: List, separator: Text) -> Outcome<Text> {
         let Some(separators) = texts.length().checked_sub(1) else { return Ok(Text::empty()) };
         self.charge_elements(texts.length())?;
-        let parts = texts.words().iter().map(|&word| Text::from_word(word));
-        let length = parts.clone().map(Text::length).fold(separators * separator.length(), usize::saturating_add);
+        // SAFETY: the elements are Texts.
+        let parts = texts.words().iter().map(|&word| unsafe { Text::from_word(word) });
+        let length =
+            parts.clone().map(Text::length).fold(separators.saturating_mul(separator.length()), usize::saturating_add);
         let is_wide = (separators > 0 && separator.is_wide()) || parts.clone().any(Text::is_wide);
         let combined = self.text_with_room(text_kind(is_wide), length)?;
         for (position, part) in parts.enumerate() {

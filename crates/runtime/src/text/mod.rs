@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use crate::list::List;
 use crate::memory::bytes;
-use crate::memory::object::{Kind, Object, SequenceHeader, Word, offset, sequence_size, share};
+use crate::memory::object::{Kind, LONGEST_SEQUENCE, Object, SequenceHeader, Word, offset, sequence_size, share};
 use crate::number::text::NumberText;
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::hash;
@@ -69,22 +69,27 @@ impl Unit for char {
 impl Text {
     #[inline]
     pub fn empty() -> Text {
-        Text(Object(&raw const EMPTY as Word))
+        // SAFETY: a static lives for ever.
+        unsafe { Text::from_word(&raw const EMPTY as Word) }
     }
 
+    /// # Safety
+    /// The word is a text, which stays alive while the handle is used.
     #[inline]
-    pub fn from_word(word: Word) -> Text {
-        Text(Object(word))
+    pub unsafe fn from_word(word: Word) -> Text {
+        // SAFETY: the caller's promise is passed on.
+        Text(unsafe { Object::from_word(word) })
     }
 
     #[inline]
     pub fn word(self) -> Word {
-        self.0.0
+        self.0.word()
     }
 
     #[inline]
     pub fn shared(self) -> Text {
-        Text::from_word(share(self.word()))
+        share(self.word());
+        self
     }
 
     #[inline]
@@ -108,14 +113,14 @@ impl Text {
 
     /// The memory that the characters take.
     #[inline]
-    pub fn storage<'a>(self) -> &'a [u8] {
+    pub fn storage(&self) -> &[u8] {
         let size = self.length() * if self.is_wide() { 4 } else { 1 };
         // SAFETY: these bytes are the initialised elements.
         unsafe { std::slice::from_raw_parts(self.0.at(offset::ELEMENTS), size) }
     }
 
     #[inline]
-    pub fn as_ascii<'a>(self) -> Option<&'a str> {
+    pub fn as_ascii(&self) -> Option<&str> {
         // SAFETY: a text that is not wide holds only ASCII.
         (!self.is_wide()).then(|| unsafe { str::from_utf8_unchecked(self.0.elements()) })
     }
@@ -231,9 +236,11 @@ pub(crate) fn code_of(character: char) -> f64 {
 /// The memory of an immortal text.
 pub(crate) fn literal_words(content: &str) -> Vec<Word> {
     let (kind, length) = (text_kind(!content.is_ascii()), content.chars().count());
-    let header = SequenceHeader::immortal(kind, u32::try_from(length).expect("a literal fits its source file"));
+    assert!(length <= LONGEST_SEQUENCE, "a literal fits its source file");
+    let header = SequenceHeader::immortal(kind, length as u32);
     let mut memory = vec![0; sequence_size(kind, length) / 8];
-    let text = Object(memory.as_mut_ptr() as Word);
+    // SAFETY: the memory outlives the handle, and gets its header next.
+    let mut text = unsafe { Object::from_word(memory.as_mut_ptr() as Word) };
     // SAFETY: the memory has room for the header and the characters, and zeros are valid characters.
     unsafe { text.at::<SequenceHeader>(0).write(header) };
     match kind {
@@ -304,7 +311,8 @@ impl Runtime {
     #[inline]
     pub(crate) fn letter(&mut self, character: char) -> Outcome<Text> {
         match LETTERS.get(character as usize) {
-            Some(letter) => Ok(Text::from_word(&raw const *letter as Word)),
+            // SAFETY: a static lives for ever.
+            Some(letter) => Ok(unsafe { Text::from_word(&raw const *letter as Word) }),
             None => self.collect_text([character].into_iter()),
         }
     }

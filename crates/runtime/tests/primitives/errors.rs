@@ -68,7 +68,7 @@ fn a_stop_cannot_be_caught_or_replaced() {
     harness.runtime.stop(Stop::TestTookTooLong);
     harness.runtime.raise_stack_overflow();
     assert_eq!(harness.runtime.take_error_report(), None);
-    assert_eq!(harness.runtime.status, Status::Stopped(Stop::TestTookTooLong));
-    harness.runtime.reset();
-    assert_eq!(harness.runtime.status, Status::Running);
+    assert_eq!(harness.runtime.status(), Status::Stopped(Stop::TestTookTooLong));
+    unsafe { harness.runtime.reset() };
+    assert_eq!(harness.runtime.status(), Status::Running);
 }

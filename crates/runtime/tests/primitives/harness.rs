@@ -53,7 +53,7 @@ impl Harness {
             (NUMBERS, Shape::List { name: "List(Number)".into(), element: NUMBER }),
             (TEXTS, Shape::List { name: "List(Text)".into(), element: TEXT }),
         ] {
-            runtime.define_shape(id, shape);
+            unsafe { runtime.define_shape(id, shape) };
         }
         Harness { runtime, owned: Vec::new(), next_shape: 20 }
     }
@@ -65,7 +65,7 @@ impl Harness {
 
     pub fn shape(&mut self, shape: Shape) -> ShapeId {
         self.next_shape += 1;
-        self.runtime.define_shape(ShapeId(self.next_shape - 1), shape);
+        unsafe { self.runtime.define_shape(ShapeId(self.next_shape - 1), shape) };
         ShapeId(self.next_shape - 1)
     }
 
@@ -220,7 +220,7 @@ impl Harness {
         let word = unsafe {
             strict_runtime::implementation(primitive)(&mut self.runtime, words[0], words[1], words[2], words[3])
         };
-        match self.runtime.status {
+        match self.runtime.status() {
             Status::Running => Ok(self.own(word, result)),
             Status::Raised => {
                 assert!(signature.can_fail, "{primitive:?} raised an error");
@@ -228,7 +228,7 @@ impl Harness {
             }
             Status::Stopped(reason) => {
                 self.owned.clear();
-                self.runtime.reset();
+                unsafe { self.runtime.reset() };
                 Err(reason.name().into())
             }
         }

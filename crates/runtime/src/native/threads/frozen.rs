@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::memory::heap::Heap;
-use crate::memory::object::{IMMORTAL, Object, UNSET_OBJECT, Word, offset, sequence_size};
+use crate::memory::object::{IMMORTAL, Object, Word, offset, sequence_size};
 use crate::runtime::Stop;
 
 /// All that some roots reach, until this is dropped.
@@ -59,13 +59,20 @@ fn is_frozen(object: Object) -> bool {
 
 /// Depth first. `visit` says whether to go into an object, or gives nothing to end the walk.
 fn walk(roots: &[Word], mut visit: impl FnMut(Object) -> Option<bool>) -> Option<()> {
-    let mut pending = vec![roots];
-    while let Some(mut words) = pending.pop() {
+    let mut pending: Vec<*const [Word]> = vec![roots];
+    while let Some(words) = pending.pop() {
+        // SAFETY: these are the roots or children of what they reach, and a visit changes only counts.
+        let mut words = unsafe { &*words };
         while let [word, rest @ ..] = words {
             words = rest;
-            if *word > UNSET_OBJECT && visit(Object(*word))? && !Object(*word).children().is_empty() {
-                pending.extend(Some(rest).filter(|rest| !rest.is_empty()));
-                words = Object(*word).children();
+            // SAFETY: roots and children are counted words.
+            let Some(object) = (unsafe { Object::from_counted(*word) }) else { continue };
+            if visit(object)? && !object.children().is_empty() {
+                if !rest.is_empty() {
+                    pending.push(rest);
+                }
+                pending.push(object.children());
+                break;
             }
         }
     }
@@ -77,8 +84,9 @@ pub(super) fn adopt(heap: &mut Heap, words: &mut [Word]) -> Result<(), Stop> {
     let mut copies: HashMap<Word, Object> = HashMap::new();
     let mut pending = vec![words];
     while let Some(words) = pending.pop() {
-        for word in words.iter_mut().filter(|word| **word > UNSET_OBJECT) {
-            let original = Object(*word);
+        for word in words {
+            // SAFETY: the word is counted, and the worker's heap is untouched until it is reset.
+            let Some(original) = (unsafe { Object::from_counted(*word) }) else { continue };
             let existing = match original.count() {
                 IMMORTAL => continue,
                 _ if is_frozen(original) => Some(original),
@@ -88,14 +96,14 @@ pub(super) fn adopt(heap: &mut Heap, words: &mut [Word]) -> Result<(), Stop> {
             if let Some(object) = existing {
                 // A count that overflows makes its object immortal, frozen or not.
                 object.set_count(if object.count() == -1 { IMMORTAL } else { object.count().wrapping_add(1) });
-                *word = object.0;
+                *word = object.word();
                 continue;
             }
             let copy = shallow_copy(heap, original)?;
             if !original.is_unique() {
                 copies.insert(*word, copy);
             }
-            *word = copy.0;
+            *word = copy.word();
             let children = copy.children().len();
             if children > 0 {
                 let start = if copy.kind().has_fields() { offset::FIELDS } else { offset::ELEMENTS };

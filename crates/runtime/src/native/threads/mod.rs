@@ -18,8 +18,9 @@ use std::time::{Duration, Instant};
 use super::late_code::{LateCode, LoadedCode};
 use super::machine::Machine;
 use super::services::{Routine, Service};
+use crate::list::List;
 use crate::memory::machine::usable_memory;
-use crate::memory::object::{NONE, Object, Word};
+use crate::memory::object::{NONE, Word};
 use crate::runtime::{Budget, Outcome, Stop};
 use crate::shape::Representation;
 use crate::{Effect, Pattern};
@@ -109,7 +110,7 @@ impl Routine {
 }
 
 /// Stands in a worker's table for each routine that needs the main thread.
-pub(super) unsafe extern "C" fn give_up_stretch(worker: &mut Machine) -> Word {
+pub(super) extern "C" fn give_up_stretch(worker: &mut Machine) -> Word {
     worker.runtime.stop(Stop::TestTookTooLong);
     worker.runtime.give_up()
 }
@@ -134,7 +135,10 @@ impl<'a> Machine<'a> {
     }
 
     /// For an image that lacks its maps and folds.
-    pub fn expect_late_code(&mut self, code: &'a LateCode) {
+    ///
+    /// # Safety
+    /// What it brings is the code of this same image, with its maps and folds.
+    pub unsafe fn expect_late_code(&mut self, code: &'a LateCode) {
         self.sharing.late_code = Some(code);
     }
 
@@ -165,6 +169,9 @@ impl<'a> Machine<'a> {
     }
 
     /// Consumes the state, and gives that after any number of rounds. The loop may read the constants in `slots`.
+    ///
+    /// # Safety
+    /// The words are those that the compiler passes for the loop whose map is `site`.
     pub(super) unsafe fn share_rounds(
         &mut self,
         state: Word,
@@ -175,7 +182,9 @@ impl<'a> Machine<'a> {
         let (started, progress, threads) = (Instant::now(), self.sharing.offered, self.sharing.threads);
         let work = if threads.are_forced() { Duration::MAX } else { self.sharing.paces[site].work(progress) };
         let count = pace::threads_for(work).min(progress.left).min(self.sharing.threads.count() as u64) as usize;
-        let roots = self.prepare_workers(count, captured, Object(slots).elements());
+        // SAFETY: the compiler passes a static list.
+        let slots = unsafe { List::from_word(slots) };
+        let roots = self.prepare_workers(count, captured, slots.words());
         let mut waiting = Waiting::default();
         let frozen = Frozen::new(roots, pace::objects_worth_freezing(work));
         if frozen.is_complete() {
@@ -241,7 +250,10 @@ impl<'a> Machine<'a> {
             waiting.notes.extend(crew.iter_mut().map(|worker| worker.sharing.notes.each_mut().map(Notes::take)));
             noted_bytes += waiting.notes[first_notes..].iter().flatten().map(|it| size_of_val(&it[..])).sum::<usize>();
             outcome = self.accept(stretches, first_notes, waiting);
-            crew.iter_mut().for_each(|worker| worker.runtime.reset());
+            for worker in crew {
+                // SAFETY: a worker computes no constants, and all else that it has made is copied or dropped by now.
+                unsafe { worker.runtime.reset() };
+            }
         }
         self.sharing.workers = workers;
         outcome
