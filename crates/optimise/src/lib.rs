@@ -45,6 +45,7 @@ pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode:
     if mode == Mode::Optimised {
         module.graphs.iter_mut().for_each(versions::add_fast_loops);
     }
+    threads::add_polls(&mut module, entries.len());
     if shared_loops != Some(Loops::Eligible) {
         calls::mark_seldom_called(&mut module);
     }

@@ -106,6 +106,8 @@ pub enum Sharing {
     Note,
     /// In a fold: takes the next counted note, or the next of the others.
     Recall,
+    /// Stops the machine if it is a worker that has been interrupted.
+    Poll,
     /// Does nothing but say that a value may be absent, where the test of that lies in another graph.
     Doubt,
 }

@@ -1,7 +1,7 @@
 //! What the loops that threads share do in every round.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use strict_optimise::{Sharing, Value};
 use strict_runtime::Representation;
@@ -32,6 +32,15 @@ impl Translator<'_> {
                 let note = self.stored_form(node.inputs[0]);
                 self.write(note, next, 0);
                 self.pass_note(stream, next);
+                None
+            }
+            Sharing::Poll => {
+                let flag = self.read_machine(machine::INTERRUPT);
+                let is_interrupted = self.read(I8, flag, 0);
+                self.rarely(is_interrupted, [], |this| {
+                    this.call_keeping_registers(Service::OutOfSteps.into(), &[]);
+                    []
+                });
                 None
             }
             Sharing::Doubt => None,

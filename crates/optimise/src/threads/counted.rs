@@ -90,7 +90,7 @@ impl CountedLoop {
 }
 
 impl Counter {
-    fn of(graph: &Graph, defined: &FxHashSet<Value>, parameter: Value, next: Value) -> Option<Counter> {
+    pub fn of(graph: &Graph, defined: &FxHashSet<Value>, parameter: Value, next: Value) -> Option<Counter> {
         let operation = &graph[next].operation;
         let adds = *operation == Integer::Add.into() || *operation == Primitive::NumberAdd.into();
         let (moving, step) = moving_and_fixed(&graph[next].inputs, defined)?;
@@ -127,7 +127,7 @@ impl Bound {
 }
 
 /// Of two inputs, the one that the loop defines and the one that it does not.
-fn moving_and_fixed(inputs: &[Value], defined: &FxHashSet<Value>) -> Option<(Value, Value)> {
+pub(super) fn moving_and_fixed(inputs: &[Value], defined: &FxHashSet<Value>) -> Option<(Value, Value)> {
     let &[left, right] = inputs else { return None };
     match (defined.contains(&left), defined.contains(&right)) {
         (true, false) => Some((left, right)),

@@ -8,6 +8,7 @@ mod counted;
 mod division;
 mod handover;
 mod outline;
+mod polls;
 mod work;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,6 +20,7 @@ use crate::presence::Presences;
 use counted::CountedLoop;
 use division::Division;
 use handover::Handover;
+pub(crate) use polls::add_polls;
 use strict_runtime::ResultKind;
 use work::Summaries;
 

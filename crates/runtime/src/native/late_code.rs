@@ -1,7 +1,6 @@
 //! Code that is compiled while its program already runs, and only if that asks for it: the maps and folds of loops.
 
 use std::io;
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,21 +10,16 @@ use super::image::Entry;
 /// An image's code in memory.
 pub struct LoadedCode {
     memory: Executable,
-    length: usize,
     entries: Vec<Entry>,
 }
 
 impl LoadedCode {
     pub fn new(code: &[u8], entries: Vec<Entry>) -> io::Result<LoadedCode> {
-        Ok(LoadedCode { memory: Executable::new(code)?, length: code.len(), entries })
+        Ok(LoadedCode { memory: Executable::new(code)?, entries })
     }
 
     pub(super) fn entry_address(&self, entry: usize) -> usize {
         self.memory.address(self.entries[entry].start)
-    }
-
-    pub(super) fn addresses(&self) -> Range<usize> {
-        self.memory.address(0)..self.memory.address(0) + self.length
     }
 }
 

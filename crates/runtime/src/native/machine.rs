@@ -55,6 +55,8 @@ pub mod offset {
     pub const TABLE: usize = offset_of!(Machine, table);
     /// The address of a word for each entry: the rounds until the loop that it maps asks for threads.
     pub const CREDITS: usize = offset_of!(Machine, sharing.credits_address);
+    /// The address of a byte that another thread sets to stop this one. Code must read it anew each time.
+    pub const INTERRUPT: usize = offset_of!(Machine, sharing.interrupt);
     /// For plain and for counted values, the address of the next note, and that at which there is no more room.
     pub const NEXT_NOTE: [usize; 2] = in_notes(offset_of!(Notes, next));
     pub const END_OF_NOTES: [usize; 2] = in_notes(offset_of!(Notes, end));

@@ -1,4 +1,7 @@
 //! One spell of work on several threads, which take stretches of rounds in turn until they have enough to hand over.
+//!
+//! Once a stretch is given up, the later ones no longer count, and one of them may never end. So their workers are
+//! interrupted by a flag. Native code polls it in loops and recursions, and primitives after each slice of steps.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::SeqCst;
@@ -6,8 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::interruption::Seat;
-use super::{Notes, Threads};
+use super::{NEVER_INTERRUPTED, Notes, Threads};
+use crate::interrupt::{first_slice, until_interrupted};
 use crate::memory::object::Word;
 use crate::native::machine::{Machine, large_stack_thread, stack_pointer};
 
@@ -15,7 +18,7 @@ use crate::native::machine::{Machine, large_stack_thread, stack_pointer};
 const HELD_BYTES: usize = 256 * 1024;
 /// Long enough to hide the cost of taking a stretch, and short enough for all threads to end together.
 const STRETCH_TIME: Duration = Duration::from_micros(40);
-const BETWEEN_INTERRUPTIONS: Duration = Duration::from_micros(100);
+const WAIT_FOR_HELPER: Duration = Duration::from_micros(100);
 
 pub(super) struct Stretch {
     pub first: u64,
@@ -35,8 +38,16 @@ pub(super) struct Batch {
     is_full: AtomicBool,
     /// The first round of the earliest stretch that was given up. No later one counts.
     given_up: AtomicU64,
-    /// For each worker, the first round of its latest stretch.
-    seats: Vec<(AtomicU64, Seat)>,
+    workers: Vec<WorkerState>,
+}
+
+/// What other threads know of a worker. Its flag is read all the time, so each has cache lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct WorkerState {
+    /// The first round of its latest stretch.
+    first_round: AtomicU64,
+    is_interrupted: AtomicBool,
 }
 
 struct Lent<'a, 'p>(&'a mut Machine<'p>);
@@ -62,7 +73,7 @@ impl Batch {
             end: rounds.end,
             is_full: false.into(),
             given_up: u64::MAX.into(),
-            seats: workers.iter().map(|_| Default::default()).collect(),
+            workers: workers.iter().map(|_| WorkerState::default()).collect(),
         };
         let (own, others) = workers.split_first_mut()?;
         let stack_left = stack_pointer().saturating_sub(stack_limit);
@@ -77,7 +88,7 @@ impl Batch {
             }
             // A small loop would be over before another thread has begun.
             while threads.are_forced() && batch.next.load(SeqCst) == rounds.start {
-                thread::sleep(BETWEEN_INTERRUPTIONS);
+                thread::sleep(WAIT_FOR_HELPER);
             }
             let mut stretches = batch.work(0, Lent(own), stack_left);
             for helper in helpers {
@@ -90,7 +101,13 @@ impl Batch {
 
     fn work(&self, position: usize, Lent(worker): Lent, stack_left: usize) -> Vec<Stretch> {
         worker.stack_limit = stack_pointer().saturating_sub(stack_left);
-        let stretches = self.seats[position].1.while_seated(worker, |worker| self.take_stretches(position, worker));
+        let flag = &self.workers[position].is_interrupted;
+        worker.sharing.interrupt = flag;
+        let (stretches, _) = until_interrupted(flag, || {
+            worker.runtime.steps = first_slice(i64::MAX);
+            self.take_stretches(position, worker)
+        });
+        worker.sharing.interrupt = &NEVER_INTERRUPTED;
         if let Some(last) = stretches.last().filter(|last| !last.is_complete)
             && self.given_up.fetch_min(last.first, SeqCst) > last.first
         {
@@ -104,7 +121,7 @@ impl Batch {
         while !self.is_full.load(SeqCst) {
             let first = self.next.fetch_add(wanted, SeqCst);
             // Either this sees that an earlier stretch was given up, or whoever gives it up sees this.
-            self.seats[position].0.store(first, SeqCst);
+            self.workers[position].first_round.store(first, SeqCst);
             if first >= self.end || first > self.given_up.load(SeqCst) {
                 break;
             }
@@ -122,18 +139,18 @@ impl Batch {
                 self.is_full.store(true, SeqCst);
             }
             // Stretches shrink towards the end, where a few rounds may be much heavier than those before.
-            let fair_share = (self.end - first - rounds) / (4 * self.seats.len() as u64);
+            let fair_share = (self.end - first - rounds) / (4 * self.workers.len() as u64);
             let fitting = (rounds as f64 * STRETCH_TIME.div_duration_f64(time)) as u64;
             wanted = fitting.min(2 * rounds).min(fair_share).max(1);
         }
         stretches
     }
 
-    /// A later round may never end, so its worker is not waited for.
     fn interrupt_after(&self, round: u64) {
-        let interrupt = |(first, seat): &&(AtomicU64, Seat)| first.load(SeqCst) > round && seat.interrupt();
-        while self.seats.iter().filter(interrupt).count() > 0 {
-            thread::sleep(BETWEEN_INTERRUPTIONS);
+        for worker in &self.workers {
+            if worker.first_round.load(SeqCst) > round {
+                worker.is_interrupted.store(true, SeqCst);
+            }
         }
     }
 }

@@ -7,12 +7,12 @@
 
 mod batch;
 mod frozen;
-mod interruption;
 mod notes;
 mod pace;
 mod setting;
 
 use std::mem::take;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::late_code::{LateCode, LoadedCode};
@@ -21,7 +21,7 @@ use super::services::{Routine, Service};
 use crate::list::List;
 use crate::memory::machine::usable_memory;
 use crate::memory::object::{NONE, Word};
-use crate::runtime::{Budget, Outcome, Stop};
+use crate::runtime::{Outcome, Stop};
 use crate::shape::Representation;
 use crate::{Effect, Pattern};
 use batch::{Batch, Stretch};
@@ -36,11 +36,16 @@ const WAITING_BYTES_PER_FROZEN_OBJECT: usize = 64;
 /// Keeps the credits of two machines out of one cache line.
 const PADDING: usize = 16;
 
+/// The flag of a machine that is not in a batch.
+static NEVER_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 /// What a machine knows about the loops that it may share.
 #[repr(C)]
 pub(super) struct Sharing<'a> {
     /// For each entry that is a map, how many rounds its loop runs before it asks again.
     pub credits_address: *mut i64,
+    /// The flag that code polls. It lies outside the machine, which its own thread borrows mutably.
+    pub interrupt: *const AtomicBool,
     /// Of plain and of counted values.
     pub notes: [Notes; 2],
     /// It has the maps and folds, unless `late_code` is still to bring them.
@@ -66,6 +71,7 @@ impl<'a> Sharing<'a> {
         let mut credits = vec![i64::MAX; entries + 2 * PADDING];
         Sharing {
             credits_address: credits.as_mut_ptr().wrapping_add(PADDING),
+            interrupt: &NEVER_INTERRUPTED,
             notes: Default::default(),
             code,
             late_code: None,
@@ -128,7 +134,7 @@ impl<'a> Machine<'a> {
     /// Until this is called, all loops run in order.
     pub fn use_threads(&mut self, threads: Threads) {
         let entries = self.image.entries.len();
-        if interruption::IS_SUPPORTED && !threads.is_one() {
+        if !threads.is_one() {
             (self.sharing.threads, self.sharing.paces) = (threads, vec![Pace::default(); entries]);
             (0..entries).for_each(|site| self.sharing.set_credit(site, 0));
         }
@@ -238,8 +244,9 @@ impl<'a> Machine<'a> {
             && noted_bytes + self.runtime.bytes_in_use() - before < most_waiting
         {
             let crew = &mut workers[..count];
-            crew.iter_mut()
-                .for_each(|worker| worker.runtime.set_budget(Budget { steps: i64::MAX, bytes: Some(bytes) }));
+            for worker in &mut *crew {
+                worker.runtime.heap.set_budget(Some(bytes));
+            }
             let rounds = waiting.report.rounds..left;
             let Some(stretches) = Batch::run(crew, site, captured, rounds, self.stack_limit, self.sharing.threads)
             else {
