@@ -10,7 +10,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 use strict_runtime::native::{MOST_ARGUMENTS, Routine, Service, offset as machine};
-use strict_runtime::{Header, Kind, LARGEST_SMALL, offset};
+use strict_runtime::{Header, Kind, LARGEST_SMALL, offset, separates_objects};
 
 use crate::Unsupported;
 use crate::link::{Code, Imports, Symbol};
@@ -106,7 +106,9 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
             cursor.ins().store(TRUSTED, result, machine, word(0));
         }
         Stub::Destroy => {
-            free_small_leaf(cursor, machine);
+            if !separates_objects() {
+                free_small_leaf(cursor, machine);
+            }
             name_routine(cursor, machine, Service::Destroy.into());
             call_stub(cursor, &mut imports, Stub::Call);
         }
@@ -163,6 +165,7 @@ pub(crate) fn small_record(cursor: &mut FuncCursor, object: Value, counted: usiz
 
 /// Puts a small object on its free list.
 pub(crate) fn free_cell(cursor: &mut FuncCursor, object: Value, size: Value) {
+    debug_assert!(!separates_objects(), "such a heap has no free lists");
     let machine = cursor.ins().get_pinned_reg(I64);
     let available = cursor.ins().load(I64, TRUSTED, machine, machine::AVAILABLE as i32);
     let available = cursor.ins().iadd(available, size);

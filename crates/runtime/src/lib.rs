@@ -49,7 +49,7 @@ pub use exchange::given::{Content, Elements, Entries, Given, Members};
 pub use exchange::{Answerer, NoAnswer, Question};
 pub use interrupt::until_interrupted;
 pub use list::position;
-pub use memory::heap::LARGEST_SMALL;
+pub use memory::heap::{LARGEST_SMALL, separates_objects};
 pub use memory::kept::Kept;
 pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
 pub use memory::statics::Statics;

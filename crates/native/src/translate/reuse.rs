@@ -4,7 +4,8 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use strict_optimise::{Operation, Part, Presence, Value};
-use strict_runtime::offset;
+use strict_runtime::native::Service;
+use strict_runtime::{offset, separates_objects};
 
 use super::Translator;
 use super::places::Place;
@@ -35,7 +36,11 @@ impl Translator<'_> {
         self.require_unique(record, usual);
         let (is_alike, size) = stubs::small_record(&mut self.cursor, record, nodes.len() - 1);
         self.require(is_alike, usual);
-        stubs::free_cell(&mut self.cursor, record, size);
+        if separates_objects() {
+            self.call_keeping_registers(Service::Free.into(), &[record]);
+        } else {
+            stubs::free_cell(&mut self.cursor, record, size);
+        }
         self.jump(done, &[]);
         self.start(usual);
         nodes.iter().for_each(|&value| _ = self.node(value));

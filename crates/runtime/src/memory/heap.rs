@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::null_mut;
+use std::sync::LazyLock;
 
 use crate::memory::machine::usable_memory;
 use crate::memory::object::{Object, Word, offset};
@@ -24,6 +25,16 @@ const SURELY_AVAILABLE: usize = 128 * 1024 * 1024;
 const SPARE_SIZES: std::ops::RangeInclusive<usize> = 128 * 1024..=16 * 1024 * 1024;
 /// Below this depth, dead objects wait in a list instead of on the call stack.
 const DEEPEST_DROP: u32 = 48;
+
+/// Whether every object is an allocation of its own, as a large one always is. A sanitizer needs that: within a chunk
+/// it sees neither where an object ends nor when it dies. Only a debug build looks at `STRICT_HEAP=separate`, so a
+/// release has no trace of this mode.
+#[inline]
+pub fn separates_objects() -> bool {
+    static IS_ASKED_FOR: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("STRICT_HEAP").is_some_and(|mode| mode == "separate"));
+    cfg!(debug_assertions) && *IS_ASKED_FOR
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ceiling {
@@ -178,7 +189,7 @@ impl Heap {
     #[inline(never)]
     fn allocate_fresh(&mut self, size: usize) -> Result<Object, Stop> {
         self.check(size)?;
-        let object = if size > LARGEST_SMALL {
+        let object = if size > LARGEST_SMALL || separates_objects() {
             let size = PREFIX + size;
             let spare = self.spare.take_if(|spare| (size..=size.saturating_mul(2)).contains(&spare.layout.size()));
             self.large.push(spare.map_or_else(|| Block::new(size, 8), Ok)?);
@@ -265,6 +276,9 @@ impl Heap {
     #[inline(always)]
     fn free_small(&mut self, object: Object, size: usize) {
         self.available += size;
+        if separates_objects() {
+            return self.free_large(object);
+        }
         // SAFETY: the object is dead, and at least one word long.
         unsafe { *object.at(0) = self.free[size / 8] };
         self.free[size / 8] = object.at(0);
@@ -274,7 +288,7 @@ impl Heap {
     fn free_large(&mut self, object: Object) {
         let position = Heap::position_of_large(object);
         let block = self.large.swap_remove(position);
-        if self.keeps_spare && SPARE_SIZES.contains(&block.layout.size()) {
+        if self.keeps_spare && SPARE_SIZES.contains(&block.layout.size()) && !separates_objects() {
             self.spare = Some(block);
         }
         if position < self.large.len() {

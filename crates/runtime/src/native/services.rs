@@ -111,6 +111,8 @@ services! {
     Release(word) = { machine.runtime.release(word); NONE };
     /// Frees an object that has lost its last owner.
     Destroy(object) = { machine.runtime.heap.destroy(Object::from_word(object)); NONE };
+    /// The same without releasing what it owns, for a heap that has no free lists.
+    Free(object) = { machine.runtime.heap.free(Object::from_word(object)); NONE };
     /// Memory for an object of so many bytes, when its free list is empty.
     Allocate(size) = {
         let allocated = machine.runtime.heap.allocate_and_stock(size as usize);
