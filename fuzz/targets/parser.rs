@@ -92,7 +92,8 @@ fn findings(project: &Hosted) -> (Vec<Rule>, Vec<Option<Datum>>) {
 }
 
 fn call(runner: &mut Runner, function: FunctionId, arguments: &[&Datum]) -> Option<Datum> {
-    let result = runner.call_with_data(function, arguments, BUDGET, 1);
+    // SAFETY: the only argument ever is an empty list.
+    let result = unsafe { runner.call_with_data(function, arguments, BUDGET, 1) };
     assert_eq!(runner.end_run("the call").leaked_bytes, 0);
     // A trace has line numbers, which formatting may change.
     result.filter(|_| !runner.take_unrepeatable())

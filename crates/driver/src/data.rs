@@ -23,24 +23,31 @@ impl<'a> Runner<'a> {
     }
 
     pub fn define_shapes_of(&mut self, types: impl Iterator<Item = TypeId>) {
-        types.for_each(|ty| _ = self.lowering.need_shape(ty));
-        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
+        for ty in types {
+            self.lowering.need_shape(ty);
+        }
+        self.define_new_shapes();
     }
 
     pub fn runtime_mut(&mut self) -> &mut Runtime {
         self.vm.runtime_mut()
     }
 
-    /// Runs a loaded function that gets and gives its values through the runtime's `Exchange`, unless `deliver` fails.
+    /// Runs a loaded function that gets and gives its values through the runtime's exchange, unless `deliver` fails.
     /// What it gives stays until `end_call_for_host`.
+    ///
+    /// # Safety
+    /// As for `Vm::run_for_host`.
     #[inline]
-    pub fn run_for_host<E>(
+    pub unsafe fn run_for_host<E>(
         &mut self,
         id: FunctionId,
         budget: Budget,
+        most_parts: usize,
         deliver: impl FnOnce(&mut Delivering) -> Result<(), E>,
     ) -> Result<Ending<()>, E> {
-        let mut outcome = self.vm.run_for_host(strict_vm::FunctionId(id.0), budget, deliver)?;
+        // SAFETY: the caller's promise is passed on.
+        let mut outcome = unsafe { self.vm.run_for_host(strict_vm::FunctionId(id.0), budget, most_parts, deliver) }?;
         let runtime = self.vm.runtime_mut();
         // A stop inside a constant loses the note of what its reader has touched.
         if runtime.touched_outside() || matches!(outcome, RunOutcome::Stopped(_)) {
@@ -58,9 +65,12 @@ impl<'a> Runner<'a> {
         self.end_run("a host's call");
     }
 
-    /// The arguments must have the parameters' types. Gives nothing for an error, an exhausted budget,
-    /// or a result of more than `most_parts` parts.
-    pub fn call_with_data(
+    /// Gives nothing for an error, an exhausted budget, or a result of more than `most_parts` parts.
+    ///
+    /// # Safety
+    /// Each `Boxed` and `Unset` in the data was copied from a value of the type that it stands for here. Any other
+    /// misfit panics.
+    pub unsafe fn call_with_data(
         &mut self,
         id: FunctionId,
         data: &[&Datum],
@@ -72,7 +82,9 @@ impl<'a> Runner<'a> {
         let arguments: SmallVec<[Argument; 4]> =
             data.iter().zip(function.locals).map(|(datum, ty)| Argument::Datum(datum, ShapeId(ty.0))).collect();
         let budget = self.unless_cancelled(budget);
-        self.vm.run_for_datum(strict_vm::FunctionId(id.0), &arguments, budget, (ShapeId(function.result.0), most_parts))
+        let result = (ShapeId(function.result.0), most_parts);
+        // SAFETY: the shapes are the function's own, and the caller vouches for what they cannot check.
+        unsafe { self.vm.run_for_datum(strict_vm::FunctionId(id.0), &arguments, budget, result) }
     }
 
     /// The steps of the last call.

@@ -9,7 +9,6 @@ mod native;
 mod runner;
 mod testing;
 
-pub use entries::Locals;
 #[cfg(not(target_family = "wasm"))]
 pub use native::{NativeRunner, merge_timed};
 pub use runner::{Ending, Runner, result_of_entry};

@@ -5,11 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::FunctionId;
+use strict_analysis::types::TypeId;
 use strict_analysis::{Problem, Program};
 use strict_ir::Lowering;
 use strict_runtime::{Budget, ErrorReport, Host, Stop, until_interrupted};
 use strict_testing::{Memory, Recording, TEST_BYTES, TEST_STEPS, restart_case, take_log};
 use strict_vm::{Argument, Outcome, Value, Vm};
+
+use crate::entries::Locals;
 
 /// How a program or an expression ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +54,7 @@ pub struct Runner<'a> {
     pub(crate) recording: Option<Box<Recording<'a>>>,
     pub(crate) lowering: Lowering,
     pub(crate) vm: Vm,
+    pub(crate) locals: Locals<'a>,
     copied_before: u64,
     cancelled: Option<&'a AtomicBool>,
     hosts: Option<Hosts<'a>>,
@@ -67,7 +71,17 @@ impl<'a> Runner<'a> {
         // A test may expect a block to break a style rule.
         program.judge_style_with(strict_rules::is_raised_in_block);
         let (lowering, vm) = (Lowering::new(), Vm::new(host));
-        Runner { sources, program, recording: None, lowering, vm, copied_before: 0, cancelled: None, hosts: None }
+        Runner {
+            sources,
+            program,
+            recording: None,
+            lowering,
+            vm,
+            locals: Locals::default(),
+            copied_before: 0,
+            cancelled: None,
+            hosts: None,
+        }
     }
 
     /// A runner that keeps what is logged, to show it with a failure.
@@ -136,10 +150,16 @@ impl<'a> Runner<'a> {
             }
             let function = self.program.function(id);
             let path = self.sources.source(function.file).path;
-            self.vm.load(self.lowering.lower(function, id, path, self.program.types()));
+            // SAFETY: analysis has checked the function, and lowering counts its references.
+            unsafe { self.vm.load(self.lowering.lower(function, id, path, self.program.types())) };
         }
-        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
+        self.define_new_shapes();
         Ok(())
+    }
+
+    pub(crate) fn define_new_shapes(&mut self) {
+        // SAFETY: lowering gives the shape of each type once.
+        unsafe { self.vm.define_shapes(self.lowering.new_shapes(self.program.types())) };
     }
 
     /// Runs a loaded entry, and gives the number that `Run` ended in.
@@ -185,11 +205,23 @@ impl<'a> Runner<'a> {
 
     #[inline]
     fn call_once(&mut self, function: FunctionId, arguments: &[Argument], budget: Budget) -> Outcome {
+        assert!(self.takes(function, arguments), "the arguments do not have the types of the parameters");
         let (function, budget) = (strict_vm::FunctionId(function.0), self.unless_cancelled(budget));
+        // SAFETY: the arguments have just been checked.
+        let run = |vm: &mut Vm| unsafe { vm.run(function, arguments, budget) };
         match self.cancelled {
-            Some(cancelled) => self.until_set(cancelled, |vm| vm.run(function, arguments, budget)),
-            None => self.vm.run(function, arguments, budget),
+            Some(cancelled) => self.until_set(cancelled, run),
+            None => run(&mut self.vm),
         }
+    }
+
+    /// It can vouch only for Numbers and lists of Texts.
+    #[inline]
+    pub(crate) fn takes(&self, function: FunctionId, arguments: &[Argument]) -> bool {
+        let function = self.program.function(function);
+        let fits =
+            |pair| matches!(pair, (&Argument::Number(_), &TypeId::NUMBER) | (&Argument::Texts(_), &TypeId::TEXTS));
+        arguments.len() == function.parameters as usize && arguments.iter().zip(function.locals).all(fits)
     }
 
     pub(crate) fn until_set<T>(&mut self, flag: &AtomicBool, run: impl FnOnce(&mut Vm) -> T) -> T {

@@ -101,10 +101,11 @@ impl<'a> Loader<'a> for Runner<'a> {
             self.program.prepare(id);
             let variant = self.program.noticing_stalls(variant);
             let (loaded, path) = (strict_vm::FunctionId(id.0), self.sources.source(variant.file).path);
-            let mutant = self.vm.load_aside(self.lowering.lower(variant, id, path, self.program.types()));
+            // SAFETY: analysis has checked the variant under the real function's header.
+            let mutant = unsafe { self.vm.load_aside(self.lowering.lower(variant, id, path, self.program.types())) };
             patch.push((id, [(self.program.function(id), self.vm.version(loaded)), (variant, mutant)]));
         }
-        self.vm.define_shapes(self.lowering.new_shapes(self.program.types()));
+        self.define_new_shapes();
         Patch(patch)
     }
 
@@ -112,7 +113,7 @@ impl<'a> Loader<'a> for Runner<'a> {
         for &(id, sides) in functions {
             let (function, version) = sides[side as usize];
             self.program.substitute(id, function);
-            self.vm.restore(strict_vm::FunctionId(id.0), version);
+            self.vm.restore(version);
         }
     }
 

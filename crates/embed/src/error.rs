@@ -84,7 +84,12 @@ impl Error {
 pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|cause| {
         let text = cause.downcast_ref::<&str>().copied().or(cause.downcast_ref::<String>().map(String::as_str));
-        Error::Panicked(text.unwrap_or("no message").into())
+        let error = Error::Panicked(text.unwrap_or("no message").into());
+        // The cause is the host's value too, so dropping it may panic again.
+        if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(cause))) {
+            std::mem::forget(second);
+        }
+        error
     })
 }
 

@@ -107,8 +107,9 @@ impl Lent {
     #[inline]
     pub fn clear(&mut self) {
         if !self.all.is_empty() {
-            self.all.clear();
+            // If dropping a method panics, no position may be left to name another call's implementation.
             self.positions.clear();
+            self.all.clear();
         }
     }
 }

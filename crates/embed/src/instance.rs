@@ -9,7 +9,7 @@ use strict_analysis::Receiver;
 use strict_driver::{Ending, Runner};
 use strict_project::{Grants, Hosted};
 use strict_runtime::limits::HOSTED_DEPTH;
-use strict_runtime::{Budget, Given, Runtime, Stop};
+use strict_runtime::{Budget, Delivering, Given, Runtime, Stop};
 use strict_testing::{TEST_BYTES, TEST_STEPS};
 
 use crate::error::guarded;
@@ -80,8 +80,9 @@ impl Instance {
             let mut runner = Runner::new(project.sources(), arena, Grants::default().host());
             let border = Rc::<RefCell<Border>>::default();
             let shared = border.clone();
-            runner.runtime_mut().exchange().answerer =
-                Some(Box::new(move |question, delivery| shared.borrow_mut().answer(question, delivery)));
+            runner
+                .runtime_mut()
+                .set_answerer(Box::new(move |question, delivery| shared.borrow_mut().answer(question, delivery)));
             Machine { project, runner, methods: Methods::default(), border }
         });
         Instance { machine, limits: Limits::default() }
@@ -149,8 +150,9 @@ impl Instance {
                 Ending::Finished(()) => guarded(|| read(runtime, border))?,
                 ending => Err(failure(ending, call.name, runtime, border)),
             });
-            border.lent.clear();
             machine.runner.end_call_for_host();
+            // This comes last, since dropping the host's methods may panic.
+            border.lent.clear();
             outcome
         })
     }
@@ -197,16 +199,19 @@ impl Machine<'_> {
     fn run(&mut self, call: &Call<impl Argument>, limits: Limits) -> Result<Ending<()>, Error> {
         let (Machine { project, runner, methods, border }, &Call { name, receiver, arguments, .. }) = (self, call);
         // Shared parts can make a small value's copy huge. Without sharing, a part takes about a word or more.
-        runner.runtime_mut().exchange().most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
+        let most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
         let (overloads, mut first_misfit) = (methods.overloads(name, project, runner)?, None);
         for overload in overloads.iter_mut().filter(|overload| overload.takes(arguments.len())) {
             let form = (receiver, arguments.len());
             let function = overload.function(form, (project, &mut border.borrow_mut().schema), runner)?;
-            let ran = runner.run_for_host(function, limits.budget(), |delivery| {
+            let deliver = |delivery: &mut Delivering| {
                 let Border { schema, lent, .. } = &mut *border.borrow_mut();
-                let delivered = guarded(|| deliver(call, overload, Inbound::new(schema, lent, delivery)));
+                let delivered = guarded(|| add_values(call, overload, Inbound::new(schema, lent, delivery)));
                 delivered.unwrap_or_else(|panic| Err(Refusal::Panic(panic.into())))
-            });
+            };
+            // SAFETY: analysis has written the function for this overload. `Inbound` checks every argument and every
+            // answer against the type that the code takes, and if one does not fit, no code gets to see it.
+            let ran = unsafe { runner.run_for_host(function, limits.budget(), most_parts, deliver) };
             match ran {
                 Ok(ending) => return Ok(ending),
                 Err(Refusal::Instance(misfit)) => return Err(misfit.at(format_args!("the instance for `{name}`"))),
@@ -222,7 +227,11 @@ impl Machine<'_> {
 }
 
 #[inline]
-fn deliver<'a>(call: &Call<impl Argument>, overload: &Overload<'a>, mut inbound: Inbound) -> Result<(), Refusal<'a>> {
+fn add_values<'a>(
+    call: &Call<impl Argument>,
+    overload: &Overload<'a>,
+    mut inbound: Inbound,
+) -> Result<(), Refusal<'a>> {
     if let Some(instance) = call.instance {
         inbound.add(instance, overload.callable.owner).map_err(Refusal::Instance)?;
     }

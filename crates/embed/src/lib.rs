@@ -9,7 +9,6 @@
 //! assert_eq!(result.to::<f64>()?, 42.0);
 //! # Ok::<(), strict_embed::Error>(())
 //! ```
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod argument;

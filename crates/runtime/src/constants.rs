@@ -3,7 +3,7 @@
 //! A back end numbers its constants, and may keep copies of the values. It passes `forget` to be told when one ends.
 
 use crate::memory::object::Word;
-use crate::runtime::{Budget, Outcome, Runtime};
+use crate::runtime::{Budget, Outcome, Runtime, RuntimeId, Status};
 use crate::shape::Representation;
 
 /// Runs with a budget of memory keep no more constants than this for the next.
@@ -37,6 +37,8 @@ struct Reader {
 }
 
 pub struct Constants {
+    /// Whose heap holds the values.
+    runtime: RuntimeId,
     /// The bytes in use that are no new leak.
     bytes: usize,
     budget: Budget,
@@ -46,16 +48,16 @@ pub struct Constants {
     from_outside: Vec<(u32, Representation)>,
 }
 
-impl Default for Constants {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Constants {
-    pub fn new() -> Constants {
+    pub fn new(runtime: &Runtime) -> Constants {
         let (states, readers, kept, from_outside) = Default::default();
-        Constants { bytes: 0, budget: Budget::UNLIMITED, states, readers, kept, from_outside }
+        Constants { runtime: runtime.id(), bytes: 0, budget: Budget::UNLIMITED, states, readers, kept, from_outside }
+    }
+
+    /// Panics if a back end has got back another runtime than it has lent, or one with a pending error.
+    #[inline]
+    pub fn check_runtime(&self, runtime: &Runtime) {
+        assert!(runtime.id() == self.runtime && runtime.status != Status::Raised, "the runtime was tampered with");
     }
 
     /// What the known constants hold together.
@@ -85,7 +87,9 @@ impl Constants {
         if self.states.len() <= constant as usize {
             self.states.resize(constant as usize + 1, State::Unknown);
         }
-        runtime.recorder().into_iter().for_each(|recorder| recorder.read_constant(constant));
+        if let Some(recorder) = runtime.recorder() {
+            recorder.read_constant(constant);
+        }
         match self.states[constant as usize] {
             State::Kept(value) => return Ok(Wanted::Known(value)),
             State::FromOutside(value) => {
@@ -95,7 +99,9 @@ impl Constants {
             State::Computing => return Err(runtime.raise_named("ConstantUsesItself", "")),
             State::Unknown => self.states[constant as usize] = State::Computing,
         }
-        runtime.recorder().into_iter().for_each(|recorder| recorder.enter_constant(constant));
+        if let Some(recorder) = runtime.recorder() {
+            recorder.enter_constant(constant);
+        }
         self.readers.push(Reader {
             constant,
             budget: runtime.budget(),
@@ -110,8 +116,7 @@ impl Constants {
     /// Takes over the value of the constant that was wanted last, and says whether it touched the outside.
     ///
     /// # Safety
-    /// The value is owned, and has that representation. From now on every call gets this same runtime, and `abandon` is
-    /// called whenever that is reset.
+    /// The value is owned, and has that representation. Whenever the runtime is reset, `abandon` is called too.
     pub unsafe fn keep(&mut self, value: Word, representation: Representation, runtime: &mut Runtime) -> bool {
         let is_from_outside = runtime.touched_outside();
         let reader = self.resume_reader(runtime);
@@ -133,7 +138,9 @@ impl Constants {
 
     fn resume_reader(&mut self, runtime: &mut Runtime) -> Reader {
         let reader = self.readers.pop().expect("a constant is computed for a reader");
-        runtime.recorder().into_iter().for_each(|recorder| recorder.leave_constant());
+        if let Some(recorder) = runtime.recorder() {
+            recorder.leave_constant();
+        }
         runtime.set_budget(reader.budget);
         runtime.set_touched_outside(reader.touched_outside || runtime.touched_outside());
         reader
@@ -146,6 +153,7 @@ impl Constants {
 
     #[inline]
     fn end_run(&mut self, runtime: &mut Runtime, mut forget: impl FnMut(u32)) {
+        self.check_runtime(runtime);
         runtime.clear_observations();
         while let Some((constant, representation)) = self.from_outside.pop() {
             forget(constant);

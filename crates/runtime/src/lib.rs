@@ -60,7 +60,7 @@ pub use primitive::compute;
 pub use primitive::{PrimitiveFunction, implementation};
 pub use recorder::{FIRST_VALUES, Recorder, Tally};
 pub use run::{Argument, RunOutcome, Value};
-pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, Status, Stop};
+pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, RuntimeId, Status, Stop};
 pub use shape::observe::{Difference, Side};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
 pub use strict_abi::{

@@ -1,5 +1,7 @@
 //! The state of one running program or test: its memory, budget and status.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use crate::case::Chooser;
 use crate::error::FunctionName;
 use crate::exchange::Exchange;
@@ -74,6 +76,11 @@ impl Budget {
     pub const UNLIMITED: Budget = Budget { steps: i64::MAX, bytes: None };
 }
 
+/// Tells one runtime from all others. A back end lends its own mutably, so safe code could swap it for another, and
+/// the back end must notice that before it follows a word that it has kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuntimeId(u64);
+
 #[repr(C)]
 pub struct Runtime {
     /// The steps left. Whoever takes it below 0 stops with `TestTookTooLong`.
@@ -95,6 +102,7 @@ pub struct Runtime {
     pub(crate) outside: Outside,
     /// Native code never sees a stop: this takes control back from it.
     pub(crate) on_stop: Option<unsafe fn(*mut Runtime) -> !>,
+    id: RuntimeId,
 }
 
 impl Runtime {
@@ -105,6 +113,7 @@ impl Runtime {
 
     /// A runtime with an unlimited budget. It allocates nothing until it is used.
     pub fn new(host: Box<dyn Host>) -> Runtime {
+        static RUNTIMES_MADE: AtomicU64 = AtomicU64::new(0);
         Runtime {
             steps: Budget::UNLIMITED.steps,
             status: Status::Running,
@@ -122,7 +131,13 @@ impl Runtime {
             hash_stack: Vec::new(),
             outside: Outside::new(host),
             on_stop: None,
+            id: RuntimeId(RUNTIMES_MADE.fetch_add(1, Relaxed)),
         }
+    }
+
+    #[inline]
+    pub fn id(&self) -> RuntimeId {
+        self.id
     }
 
     /// A shape, and every shape within it, must be defined before a value of it is compared, hashed or printed.

@@ -150,7 +150,8 @@ impl<'a> Operations<'a> {
         let data: SmallVec<[_; MOST_OPERANDS]> =
             types.iter().zip(operands).map(|(&ty, cell)| self.values.datum(cell, ty)).collect();
         let arguments: SmallVec<[_; MOST_OPERANDS]> = data.iter().map(|datum| &**datum).collect();
-        let result = runner.call_with_data(function, &arguments, BUDGET, MOST_PARTS);
+        // SAFETY: each operand is a literal or an earlier result of this runner, of its parameter's type.
+        let result = unsafe { runner.call_with_data(function, &arguments, BUDGET, MOST_PARTS) };
         let is_plain = types.iter().chain([&ty]).all(|&ty| ty == TypeId::NUMBER || ty == TypeId::BOOLEAN);
         self.work +=
             if is_plain && result.is_some() { WORK_OF_CALL } else { 3 * WORK_OF_CALL } + runner.steps_taken() / 2;

@@ -53,7 +53,8 @@ impl<'a> Task<'a> {
             }
             let ty = runner.program().function(function).result;
             if *list.get_or_insert(ty) == ty
-                && let Some(Datum::List(found)) = runner.call_with_data(function, &[], EXAMPLE_BUDGET, EXAMPLE_PARTS)
+// SAFETY: there are no arguments.
+&& let Some(Datum::List(found)) = unsafe { runner.call_with_data(function, &[], EXAMPLE_BUDGET, EXAMPLE_PARTS) }
             {
                 rows.extend(found);
             }

@@ -22,7 +22,8 @@ impl Vm {
     ) -> Result<RunOutcome, E> {
         assert!(self.is_loaded(function), "function {} is not loaded", function.0);
         self.constants.start_run(&mut self.runtime, budget, |constant| self.program.forget_constant(constant));
-        let delivered = self.runtime.deliver(most_parts, deliver);
+        // SAFETY: the caller's promise is passed on.
+        let delivered = unsafe { self.runtime.deliver(most_parts, deliver) };
         if delivered.is_ok() {
             self.call_from_host(function.0, &[]);
         }

@@ -2,8 +2,8 @@
 
 use strict_ir::{Function, FunctionId};
 use strict_runtime::{
-    Argument, Budget, Constants, Datum, Host, NONE, ResultKind, RunOutcome, Runtime, Shape, ShapeId, Statics, Status,
-    Word,
+    Argument, Budget, Constants, Datum, Host, NONE, ResultKind, RunOutcome, Runtime, RuntimeId, Shape, ShapeId,
+    Statics, Status, Word,
 };
 
 use crate::constants::Reader;
@@ -12,7 +12,12 @@ use crate::program::{Details, Entry, Program};
 
 /// The code that a function had at some time.
 #[derive(Clone, Copy)]
-pub struct Version(Entry, Details);
+pub struct Version {
+    owner: RuntimeId,
+    function: FunctionId,
+    entry: Entry,
+    details: Details,
+}
 
 // With the runtime first, one register serves the inner loop for both.
 #[repr(C)]
@@ -40,10 +45,12 @@ pub struct Vm {
 
 impl Vm {
     pub fn new(host: Box<dyn Host>) -> Vm {
+        let runtime = Runtime::new(host);
+        let constants = Constants::new(&runtime);
         Vm {
-            runtime: Runtime::new(host),
+            runtime,
             program: Program::new(),
-            constants: Constants::new(),
+            constants,
             readers: Vec::new(),
             stack: Vec::new(),
             last_frame: std::ptr::null_mut(),
@@ -72,6 +79,7 @@ impl Vm {
     /// # Safety
     /// As for `Runtime::define_shape`.
     pub unsafe fn define_shapes(&mut self, shapes: impl IntoIterator<Item = (ShapeId, Shape)>) {
+        self.constants.check_runtime(&self.runtime);
         for (id, shape) in shapes {
             // SAFETY: the caller's promise is passed on.
             unsafe { self.runtime.define_shape(id, shape) };
@@ -85,9 +93,9 @@ impl Vm {
     /// Adds a function, in any order, or replaces the one with its id. Then all constants are computed afresh.
     ///
     /// # Safety
-    /// The function is well typed and correctly counted, as lowering makes it, and belongs to the same program as all
-    /// that is loaded. From now on, nobody uses `runtime_mut` to replace the runtime or to raise an error.
+    /// The function is well typed and correctly counted, as lowering makes it, and fits all others that are loaded.
     pub unsafe fn load(&mut self, function: &Function) {
+        self.constants.check_runtime(&self.runtime);
         let replaces = self.is_loaded(function.id);
         if replaces {
             self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
@@ -106,23 +114,23 @@ impl Vm {
         let current = self.version(function.id);
         self.loader.load(function, &mut self.program, &mut self.runtime);
         let added = self.version(function.id);
-        self.program.newest = None;
-        // SAFETY: it is the version that the function just had.
-        unsafe { self.restore(function.id, current) };
+        self.restore(current);
         added
     }
 
-    pub fn version(&self, function: FunctionId) -> Version {
+    /// Its code now stays for as long as the machine, even if the function is discarded.
+    pub fn version(&mut self, function: FunctionId) -> Version {
+        self.constants.check_runtime(&self.runtime);
+        self.program.newest = None;
         let Entry { start, forwarding, .. } = self.program.entries[function.0 as usize];
-        Version(Entry { start, forwarding, ..Entry::default() }, self.program.details[function.0 as usize])
+        let entry = Entry { start, forwarding, ..Entry::default() };
+        Version { owner: self.runtime.id(), function, entry, details: self.program.details[function.0 as usize] }
     }
 
-    /// Gives the function other code. Then all constants are computed afresh.
-    ///
-    /// # Safety
-    /// The version is one that this function has had on this machine, or got from `load_aside`, and was not discarded.
-    pub unsafe fn restore(&mut self, function: FunctionId, Version(entry, details): Version) {
+    /// Gives a function that code again. Then all constants are computed afresh.
+    pub fn restore(&mut self, Version { owner, function, entry, details }: Version) {
         self.constants.forget_all(&mut self.runtime, |constant| self.program.forget_constant(constant));
+        assert!(owner == self.runtime.id(), "the version is one of another machine");
         self.program.entries[function.0 as usize] = entry;
         self.program.details[function.0 as usize] = details;
     }

@@ -113,3 +113,17 @@ fn replacing_a_function_changes_the_constants_made_from_it() {
     load(&mut vm, &nesting(8.0));
     assert_eq!(run(&mut vm, 2, 0, 1000), Outcome::Returned(Value::Number(8.0)));
 }
+
+#[test]
+#[should_panic(expected = "the runtime was tampered with")]
+fn a_machine_refuses_the_runtime_of_another() {
+    let (mut vm, mut other) = (machine(), machine());
+    std::mem::swap(vm.runtime_mut(), other.runtime_mut());
+    run(&mut vm, 2, 0, 1000);
+}
+
+#[test]
+#[should_panic(expected = "one of another machine")]
+fn a_machine_refuses_the_code_of_another() {
+    machine().restore(machine().version(FunctionId(0)));
+}

@@ -70,6 +70,7 @@ pub fn run_built_tests(tests: &[u8]) -> Outcome {
     let BuiltTests { mode, format, cases, seed } = BuiltTests::parse();
     let testing = Testing { format, cases, seed, ..Testing::default() };
     let selection = if mode.is_some() { Selection::Unit } else { Selection::All };
-    let report = strict_project::test_built(tests, &Options { selection, ..options(&testing, None) })?;
+    // SAFETY: the bytes are this executable's payload, and it is a copy of the `strict` that has built them.
+    let report = unsafe { strict_project::test_built(tests, &Options { selection, ..options(&testing, None) }) }?;
     print_report(&report, &testing, started)
 }

@@ -20,7 +20,16 @@ pub struct NativeRunner<'a> {
 
 impl<'a> NativeRunner<'a> {
     /// To time lines, give what the runner that compiled the program has recorded.
-    pub fn new(program: &'a Program, host: Box<dyn Host>, stack: &'a LargeStack, lines: Option<Recorded>) -> Self {
+    ///
+    /// # Safety
+    /// The runner is only ever asked to run tests that were compiled into this program, since an image does not say
+    /// what its entries take.
+    pub unsafe fn new(
+        program: &'a Program,
+        host: Box<dyn Host>,
+        stack: &'a LargeStack,
+        lines: Option<Recorded>,
+    ) -> Self {
         let mut machine = native::Machine::new(program, host, stack);
         machine.runtime_mut().capture_output();
         let timing = lines.map(|mut recorded| {
@@ -67,7 +76,8 @@ impl<'a> NativeRunner<'a> {
 
 impl Machine for NativeRunner<'_> {
     fn call(&mut self, entry: FunctionId, arguments: &[Argument], budget: Budget) -> RunOutcome {
-        let outcome = self.machine.run(entry.0 as usize, arguments, budget);
+        // SAFETY: whoever has made the runner vouches for the tests.
+        let outcome = unsafe { self.machine.run(entry.0 as usize, arguments, budget) };
         if let Some((_, stopwatch)) = &self.timing {
             stopwatch.borrow_mut().end_run();
         }

@@ -29,7 +29,9 @@ impl Source for Runner<'_> {
     }
 
     fn constant(&mut self, id: FunctionId, statics: &mut Statics) -> Option<Word> {
-        let value = self.vm.compute_into(id, CONSTANT_BUDGET, statics);
+        assert!(self.takes(tree::FunctionId(id.0), &[]), "a constant has no parameters");
+        // SAFETY: that has just been checked.
+        let value = unsafe { self.vm.compute_into(id, CONSTANT_BUDGET, statics) };
         self.vm.runtime_mut().take_captured_output();
         self.end_run("a constant");
         value

@@ -113,3 +113,38 @@ fn a_large_value_takes_new_memory_only_for_the_result() {
     let bytes = allocation_counter::measure(call).bytes_total;
     assert!((800_000..801_000).contains(&bytes), "{bytes}");
 }
+
+#[test]
+fn a_panic_whose_cause_panics_too_leaves_no_result_behind() {
+    #[derive(Debug)]
+    struct Brittle;
+    impl Drop for Brittle {
+        fn drop(&mut self) {
+            panic!("on being dropped");
+        }
+    }
+    impl FromValue for Brittle {
+        fn from_value(_: &Value) -> Result<Brittle, Error> {
+            std::panic::panic_any(Brittle)
+        }
+    }
+    let mut echo = instance(ECHO);
+    assert!(matches!(echo.call_as::<Brittle>("Echo.SameNumbers", &[&[1]]), Err(Error::Panicked(_))));
+    assert_eq!(echo.call_as::<Vec<u8>>("Echo.SameNumbers", &[&[2]]).unwrap(), [2]);
+}
+
+#[test]
+fn a_panic_in_the_middle_of_a_list_of_numbers_leaks_nothing() {
+    struct Unsure;
+    impl Argument for Unsure {
+        fn pass(&self, inlet: Inlet) {
+            inlet.number(1.0);
+        }
+
+        fn as_number(&self) -> Option<f64> {
+            panic!("on the way in")
+        }
+    }
+    let refused = instance(ECHO).call_as::<Value>("Echo.SameNumbers", &[&[Unsure]]);
+    assert!(matches!(refused, Err(Error::Panicked(_))));
+}

@@ -54,7 +54,8 @@ fn blocks_to_poll(graph: &Graph, is_recursive: bool) -> Vec<BlockId> {
     let starts_long_loop =
         |id| flow.is_head(id) && (outer_heads.contains(&id) || !steps_through_sequence(graph, &flow, &bodies[&id]));
     // Every recursion passes a check of its depth.
-    let is_depth_check = |&value: &Value| matches!(graph[value].operation, Operation::TooDeep(_) | Operation::StackIsFull);
+    let is_depth_check =
+        |&value: &Value| matches!(graph[value].operation, Operation::TooDeep(_) | Operation::StackIsFull);
     let checks_depth = |id: BlockId| graph[id].nodes.iter().any(is_depth_check);
     graph.block_ids().filter(|&id| starts_long_loop(id) || is_recursive && checks_depth(id)).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use bumpalo::Bump;
-use strict_driver::{Ending, Locals, Runner};
+use strict_driver::{Ending, Runner};
 use strict_workspace::{Files, Place, default_file_system};
 
 use super::execute::real_world;
@@ -17,7 +17,6 @@ const SHOWN: &str = "<entry>";
 pub struct Repl<'a> {
     files: &'a Files,
     runner: Runner<'a>,
-    locals: Locals<'a>,
 }
 
 impl Repl<'_> {
@@ -25,13 +24,13 @@ impl Repl<'_> {
     pub fn open<T>(converse: impl FnOnce(&mut Repl) -> T) -> Result<T, UsageError> {
         let (files, arena) = (Place::new(default_file_system(), Path::new(""))?.files(), Bump::new());
         let runner = Runner::new(&files, &arena, real_world());
-        Ok(converse(&mut Repl { files: &files, runner, locals: Locals::default() }))
+        Ok(converse(&mut Repl { files: &files, runner }))
     }
 
     /// Runs a statement, or prints an expression's value. Setting the flag stops it as `TestTookTooLong`.
     pub fn enter(&mut self, text: &str, interrupt: &Arc<AtomicBool>) -> Result<Ending<()>, Box<TestReport>> {
         let file = self.files.add_unsaved("Entry", SHOWN, text);
-        let entered = self.runner.enter(file, &mut self.locals, interrupt);
+        let entered = self.runner.enter(file, interrupt);
         entered.map_err(|found| Box::new(Problems::report(&found, self.files, SHOWN)))
     }
 }

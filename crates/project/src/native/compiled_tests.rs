@@ -65,7 +65,10 @@ impl NativeTests {
 }
 
 /// Runs the tests that `build` has given as `Product::Tests`. Of the selections it knows `All` and `Unit`.
-pub fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
+///
+/// # Safety
+/// This very version of the toolchain has built the bytes, which hold machine code.
+pub unsafe fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
     let (path, tests) = NativeTests::from_bytes(bytes).ok_or(UsageError::DamagedExecutable)?;
     let executable = env::current_exe().map_err(UsageError::CannotStart)?;
     let root = Place::root_for_executable(default_file_system(), &executable)?;
@@ -107,14 +110,17 @@ fn test_parts(parts: &[Part], options: &Options, mode: Mode) -> Result<Results, 
 fn run(projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>, options: &Options) -> Result<Results, UsageError> {
     let (mut loaded, mut lines) = (Vec::new(), Vec::new());
     for (root, NativeTests { image, files }, recorded) in projects {
-        loaded.push((root, Program::load(image).map_err(UsageError::CannotStart)?, files));
+        // SAFETY: the compiler has made the image, in this process or for `test_built`.
+        let program = unsafe { Program::load(image) }.map_err(UsageError::CannotStart)?;
+        loaded.push((root, program, files));
         lines.push(recorded);
     }
     let sandbox = |root: &Path| Box::new(Sandbox::new(default_file_system(), root));
     let ran = on_large_stack(loaded.iter().map(|(_, program, _)| program), |stack| {
         let (mut runners, mut reports) = (Vec::new(), Vec::new());
         for ((root, program, files), lines) in loaded.iter().zip(lines) {
-            let mut runner = NativeRunner::new(program, sandbox(root), stack, lines);
+            // SAFETY: it gets only the tests of the files that were compiled with its program.
+            let mut runner = unsafe { NativeRunner::new(program, sandbox(root), stack, lines) };
             for file in files {
                 runner.replace_host(beside(&file.folder, sandbox(root)));
                 reports.push(run_file(&mut runner, file, Pass::Unit, options));

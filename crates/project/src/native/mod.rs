@@ -56,7 +56,9 @@ struct NativeProgram {
 fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Option<NativeProgram> {
     let mut compilation =
         Compilation::new(runner, &[strict_native::FunctionId(entry.0)], mode, Processor::This).ok()?;
-    let program = Program::load(compilation.take_image().ok()?).ok()?;
+    let image = compilation.take_image().ok()?;
+    // SAFETY: it has just been compiled, and `run` supplies what it lacks.
+    let program = unsafe { Program::load(image) }.ok()?;
     Some(NativeProgram { program, rest: Some(compilation).filter(|rest| !rest.is_whole()) })
 }
 
@@ -71,7 +73,8 @@ fn run(
     let start = |stack: &_| {
         late_code.while_running(|| {
             let mut machine = Machine::new(&program, Box::new(SystemHost::new()), stack);
-            machine.expect_late_code(late_code);
+            // SAFETY: it comes from the rest of the same compilation.
+            unsafe { machine.expect_late_code(late_code) };
             run_machine(machine, arguments, threads)
         })
     };
@@ -86,7 +89,8 @@ fn run(
 
 fn run_machine(mut machine: Machine, arguments: &[String], threads: Threads) -> (Ending<f64>, Memory) {
     machine.use_threads(threads);
-    let outcome = machine.run(0, &[Argument::Texts(arguments)], Budget::UNLIMITED);
+    // SAFETY: the image's first entry is the program's, which takes the command line.
+    let outcome = unsafe { machine.run(0, &[Argument::Texts(arguments)], Budget::UNLIMITED) };
     let outcome = machine.runtime_mut().finish_program(outcome);
     let leaked_bytes = machine.take_leaked_bytes() as u64;
     debug_assert!(leaked_bytes == 0, "the program leaked {leaked_bytes} bytes");

@@ -53,14 +53,24 @@ fn written(source: &str, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
     compiled(&path, mode)
 }
 
+fn load(image: Image) -> Program {
+    // SAFETY: every image here has just been compiled.
+    unsafe { Program::load(image) }.unwrap()
+}
+
+fn run_line(machine: &mut Machine, entry: usize) -> RunOutcome {
+    // SAFETY: the entries are test lines, which have no parameters.
+    unsafe { machine.run(entry, &[], BUDGET) }
+}
+
 /// Runs every entry, and demands that none leaks.
 fn outcomes(image: Image) -> Vec<(RunOutcome, u64)> {
-    let (count, program) = (image.entries.len(), Program::load(image).unwrap());
+    let (count, program) = (image.entries.len(), load(image));
     let ran = on_large_stack([&program], |stack| {
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
         machine.runtime_mut().capture_output();
         let run = |entry| {
-            let outcome = (machine.run(entry, &[], BUDGET), machine.steps_taken());
+            let outcome = (run_line(&mut machine, entry), machine.steps_taken());
             assert_eq!(machine.take_leaked_bytes(), 0, "entry {entry} leaks");
             outcome
         };
@@ -119,10 +129,10 @@ fn optimised_code_changes_dead_values_in_place() {
         \tfor rounds\n\t\tsample = sample.With(grid(0).Length)\n\t\tgrid(index % 2)(index) = index\n\
         \tsample.items.Length + Deeper(Numbers, rounds).Length + grid(1).Last\n";
     let (image, expected) = written(source, Mode::Optimised);
-    let program = Program::load(image).unwrap();
+    let program = load(image);
     let ran = on_large_stack([&program], |stack| {
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
-        (machine.run(0, &[], BUDGET), machine.runtime().copied_bytes())
+        (run_line(&mut machine, 0), machine.runtime().copied_bytes())
     });
     let (outcome, copied_bytes) = ran.unwrap();
     assert_eq!(outcome, expected[0].0);
@@ -133,12 +143,12 @@ fn optimised_code_changes_dead_values_in_place() {
 fn the_line_hook_hears_of_each_round_between_entering_and_leaving() {
     let (image, _) =
         written("Total(count Number) Number\n\tTotal(3) is 6\n\tfor count\n\t\tindex * 2\n", Mode::TellingLines);
-    let program = Program::load(image).unwrap();
+    let program = load(image);
     let heard = on_large_stack([&program], |stack| {
         let events = RefCell::new(Vec::new());
         let mut machine = Machine::new(&program, Box::new(Sandbox::new(default_file_system(), repository())), stack);
         machine.set_line_hook(Box::new(|event, _, line| events.borrow_mut().push((event, line))));
-        machine.run(0, &[], BUDGET);
+        run_line(&mut machine, 0);
         events.take()
     });
     let events = heard.unwrap();

@@ -109,8 +109,12 @@ impl Runtime {
 
     /// Has the host make the values for a run that is about to start. It must not unwind.
     /// In that run, code may give values of up to `most_parts` parts.
+    ///
+    /// # Safety
+    /// They are values of the types that the code takes, and so are the answers during the run. Shapes alone do not say
+    /// which types a union holds, or which members may be omitted.
     #[inline]
-    pub fn deliver<T>(&mut self, most_parts: usize, make: impl FnOnce(&mut Delivering) -> T) -> T {
+    pub unsafe fn deliver<T>(&mut self, most_parts: usize, make: impl FnOnce(&mut Delivering) -> T) -> T {
         self.heap.keeps_spare = true;
         self.with_exchange(|exchange, runtime| {
             exchange.most_parts = most_parts;

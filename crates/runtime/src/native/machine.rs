@@ -252,6 +252,7 @@ impl<'a> Machine<'a> {
             unsafe { runtime.define_shape(*id, shape.clone()) };
         }
         image.trace_names.iter().for_each(|(function, name)| runtime.define_function(*function, name.clone()));
+        let constants = Constants::new(&runtime);
         Machine {
             runtime,
             words: [NONE; _],
@@ -262,7 +263,7 @@ impl<'a> Machine<'a> {
             table: Routine::addresses(),
             way_back: 0,
             slots: vec![[0; 2]; image.constants.len()],
-            constants: Constants::new(),
+            constants,
             line_hook: None,
             image,
             program,
@@ -286,8 +287,7 @@ impl<'a> Machine<'a> {
     /// Runs the entry at a position of the image's list. What it observes stays in the runtime until the next run.
     ///
     /// # Safety
-    /// The entry is no map or fold, and its parameters have the types of the arguments. Since the last run, nobody has
-    /// used `runtime_mut` to replace the runtime or to raise an error.
+    /// The entry is no map or fold, and its parameters have the types of the arguments.
     pub unsafe fn run(&mut self, entry: usize, arguments: &[Argument], budget: Budget) -> RunOutcome {
         assert!(arguments.len() <= MOST_ARGUMENTS, "an entry has too many parameters");
         let (address, entry) = (self.program.code.entry_address(entry), self.image.entries[entry]);
