@@ -21,7 +21,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         what: format!("strict build, {lines} lines"),
         strict: strict.shown(),
         peers: format!("gcc -O2 {}", gcc.shown()),
-        must: Verdict::at_least(5.0, gcc.ratio_to(&strict), "x gcc's speed"),
+        must: Verdict::at_least(10.0, gcc.ratio_to(&strict), "x gcc's speed"),
         goal: Verdict::at_least(20.0, gcc.ratio_to(&strict), "x gcc's speed"),
     }])
 }

@@ -21,7 +21,7 @@ fn row(workbench: &Workbench, project: TestProject) -> Result<Row> {
         what: format!("Check, {} files", project.files),
         strict: check.shown(),
         peers: format!("fresh test run {}", test.shown()),
-        must: Verdict::at_most(3.0, check.ratio_to(&test), "x the test run's time"),
+        must: Verdict::at_most(2.0, check.ratio_to(&test), "x the test run's time"),
         goal: Verdict::at_most(1.0, check.ratio_to(&test), "x the test run's time"),
     })
 }

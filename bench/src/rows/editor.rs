@@ -79,7 +79,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     let (all, slowest) = spread(times.concat());
     let what = format!("Keystroke to results, {} tests, 95th percentile of {}", PROJECT.test_count(), typed(&times));
     let verdict = |limit| Verdict::at_most(limit, slowest, " ms");
-    let mut rows = vec![Row { must: verdict(20.0), goal: verdict(5.0), ..row(what, all) }];
+    let mut rows = vec![Row { must: verdict(5.0), goal: verdict(2.0), ..row(what, all) }];
     rows.extend(
         TYPINGS.iter().zip(times).map(|(typing, times)| row(format!("  typing {}", typing.what), spread(times).0)),
     );

@@ -1,4 +1,4 @@
-//! The programs as built executables against their twins from `gcc -O2`.
+//! The programs as built executables, on one thread, against their twins from `gcc -O2`.
 
 use anyhow::{Result, ensure};
 
@@ -10,7 +10,9 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
     for program in &workbench.programs {
         eprintln!("  {}", program.name);
-        let commands = [workbench.executable(program)?, workbench.c_twin(program)?];
+        let mut executable = workbench.executable(program)?;
+        executable.env("STRICT_THREADS", "1");
+        let commands = [executable, workbench.c_twin(program)?];
         let [strict, twin] = interleaved(commands, workbench.rounds_or(5))?;
         let (name, printed, expected) = (&program.name, &strict.printed, &twin.printed);
         ensure!(printed == expected, "{name}: Strict printed\n{printed}\nbut C printed\n{expected}");
@@ -25,11 +27,11 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     }
     let mean = geometric_mean(&ratios);
     let summary = Row {
-        what: format!("Executables, mean time on {} programs", ratios.len()),
+        what: format!("Executables on one thread, mean time on {} programs", ratios.len()),
         strict: format!("{mean:.2}x"),
         peers: "gcc -O2 1.00x".into(),
-        must: Verdict::at_most(2.0, mean, "x gcc's time"),
-        goal: Verdict::at_most(1.0, mean, "x gcc's time"),
+        must: Verdict::at_most(1.25, mean, "x gcc's time"),
+        goal: Verdict::at_most(0.9, mean, "x gcc's time"),
     };
     rows.insert(0, summary);
     Ok(rows)

@@ -26,7 +26,7 @@ fn row(workbench: &Workbench, project: TestProject) -> Result<Row> {
         what: format!("Fresh test run, {} tests", project.test_count()),
         strict: strict.shown(),
         peers: format!("Lua 5.4 {}, LuaJIT {}", lua.shown(), luajit.shown()),
-        must: Verdict::at_most(2.0, strict.ratio_to(&lua), "x Lua 5.4's time"),
-        goal: Verdict::at_most(1.0, strict.ratio_to(&luajit), "x LuaJIT's time"),
+        must: Verdict::at_most(1.5, strict.ratio_to(&lua), "x Lua 5.4's time"),
+        goal: Verdict::at_most(0.5, strict.ratio_to(&lua), "x Lua 5.4's time"),
     })
 }

@@ -19,21 +19,18 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     }];
     for program in &workbench.programs {
         let twin = peak_megabytes(&workbench.c_twin(program)?, rounds)?;
-        let forms = [
-            ("built", workbench.executable(program)?),
-            ("with strict run", workbench.natively(program)),
-            ("on the VM", workbench.on_vm(program)),
-        ];
-        for (form, command) in forms {
-            let strict = peak_megabytes(&command, rounds)?;
-            rows.push(Row {
-                what: format!("Peak memory, {} {form}", program.name),
-                strict: format!("{strict:.1} MB"),
-                peers: format!("gcc -O2 {twin:.1} MB"),
-                must: Verdict::at_most(((2.0 * twin + 10.0) * 10.0).round() / 10.0, strict, " MB"),
-                goal: None,
-            });
-        }
+        let built = peak_megabytes(&workbench.executable(program)?, rounds)?;
+        let run = peak_megabytes(&workbench.natively(program), rounds)?;
+        let on_vm = peak_megabytes(&workbench.on_vm(program), rounds)?;
+        // Only the executable has a limit, since the other two hold the compiler as well.
+        let limit = ((2.0 * twin + 10.0) * 10.0).round() / 10.0;
+        rows.push(Row {
+            what: format!("Peak memory, {}", program.name),
+            strict: format!("{built:.1} MB (strict run {run:.1}, VM {on_vm:.1})"),
+            peers: format!("gcc -O2 {twin:.1} MB"),
+            must: Verdict::at_most(limit, built, " MB"),
+            goal: None,
+        });
     }
     Ok(rows)
 }

@@ -19,8 +19,8 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         what: "Mutants, with the search for killing tests".into(),
         strict: format!("{strict:.0} a second"),
         peers: format!("mutmut {mutmut:.1} a second"),
-        must: Verdict::at_least(1000.0, strict / mutmut, "x mutmut's rate"),
-        goal: Verdict::at_least(5000.0, strict / mutmut, "x mutmut's rate"),
+        must: Verdict::at_least(5000.0, strict / mutmut, "x mutmut's rate"),
+        goal: Verdict::at_least(15000.0, strict / mutmut, "x mutmut's rate"),
     }])
 }
 

@@ -39,7 +39,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     };
     let (edited, ratio) = row("Run after one edit", 2 * TESTS_PER_METHOD, &mut edit)?;
     let verdict = |limit| Verdict::at_most(limit, ratio, "x LuaJIT's time");
-    Ok(vec![Row { must: verdict(1.0), goal: verdict(0.5), ..edited }, unchanged, first])
+    Ok(vec![Row { must: verdict(0.35), goal: verdict(0.1), ..edited }, unchanged, first])
 }
 
 fn remove_caches(folder: &Path) -> Result<()> {

@@ -31,7 +31,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         what: "Property cases: about 50 numbers reversed twice".into(),
         strict: rate(&strict),
         peers: format!("QuickCheck {}", rate(&quickcheck)),
-        must: Verdict::at_least(2.0, quickcheck.ratio_to(&strict), "x QuickCheck's speed"),
-        goal: Verdict::at_least(5.0, quickcheck.ratio_to(&strict), "x QuickCheck's speed"),
+        must: Verdict::at_least(4.0, quickcheck.ratio_to(&strict), "x QuickCheck's speed"),
+        goal: Verdict::at_least(10.0, quickcheck.ratio_to(&strict), "x QuickCheck's speed"),
     }])
 }

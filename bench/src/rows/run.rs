@@ -23,7 +23,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
             what: format!("  {name}"),
             strict: format!("{speed:.2}x, {}", strict.shown()),
             peers: format!("LuaJIT {}, Node {}", luajit.shown(), node.shown()),
-            must: Verdict::at_least(1.0, speed, UNIT),
+            must: Verdict::at_least(1.3, speed, UNIT),
             goal: None,
         });
     }
@@ -32,8 +32,8 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         what: format!("strict run, mean speed on {} programs", speeds.len()),
         strict: format!("{mean:.2}x"),
         peers: "the faster of LuaJIT and Node 1.00x".into(),
-        must: Verdict::at_least(2.0, mean, UNIT),
-        goal: Verdict::at_least(4.0, mean, UNIT),
+        must: Verdict::at_least(3.0, mean, UNIT),
+        goal: Verdict::at_least(5.0, mean, UNIT),
     };
     rows.insert(0, summary);
     Ok(rows)

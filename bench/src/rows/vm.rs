@@ -22,8 +22,8 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         what: format!("VM, mean speed on {} programs", all.len()),
         strict: format!("{:.2}x", mean(STRICT)),
         peers: peers(|runner| format!("{:.2}x", mean(runner))),
-        must: Verdict::at_least(1.5, mean(STRICT), "x Lua 5.4's speed"),
-        goal: Verdict::at_least(3.0, mean(STRICT), "x Lua 5.4's speed"),
+        must: Verdict::at_least(2.2, mean(STRICT), "x Lua 5.4's speed"),
+        goal: Verdict::at_least(4.0, mean(STRICT), "x Lua 5.4's speed"),
     }];
     rows.extend(workbench.programs.iter().zip(&all).map(|(program, timings)| Row {
         what: format!("  {}", program.name),
