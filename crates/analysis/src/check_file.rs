@@ -120,6 +120,7 @@ impl<'a> Program<'a> {
         if file.kind == FileKind::Trait {
             return;
         }
+        let earlier_problems = checked.problems.len();
         let section = self.section(file, index);
         let is_template = signature.is_generic() || self.template_of(owner).is_some();
         match section {
@@ -144,6 +145,13 @@ impl<'a> Program<'a> {
         let is_exempt = matches!(method.name.text, "Run" | "for") || method.slow || method.result.is_none();
         if !is_exempt && !section.has_tests() {
             checked.problems.push(self.untested(file, index));
+        }
+        if !is_template
+            && !section.holds_tests_alone
+            && section.doubt.is_none()
+            && checked.problems.len() == earlier_problems
+        {
+            checked.problems.extend(self.uncalled_checks(file, index, section));
         }
         let earlier_tests = checked.tests.len();
         self.check_tests(file, index, section, checked);

@@ -173,6 +173,12 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::BOOLEAN, Or, TypeId::TEXT | TypeId::NUMBER) if right.is_literal() => {
                 format!("each side needs its own comparison; for one of several, write `is in (..., {second})`")
             }
+            (TypeId::NUMBERS, Less | LessOrEqual, TypeId::NUMBER) => {
+                format!("to ask it of all elements, compare `{first}.Maximum`")
+            }
+            (TypeId::NUMBERS, Greater | GreaterOrEqual, TypeId::NUMBER) => {
+                format!("to ask it of all elements, compare `{first}.Minimum`")
+            }
             _ => return None,
         })
     }

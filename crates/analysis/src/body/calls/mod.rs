@@ -249,6 +249,11 @@ impl<'a> Checker<'_, 'a> {
             (Ok((chosen, _)), _) if let Some(refused) = self.refuse_hidden_own_text(chosen, &given) => {
                 (chosen, refused)
             }
+            (Ok((chosen, _)), _)
+                if let Some(refused) = self.refuse_label_as_element(chosen, call.arguments, &given) =>
+            {
+                (chosen, refused)
+            }
             (Ok((chosen, mut bound)), _) => {
                 self.check_positions(chosen, &mut bound);
                 let node = self.invoke(receiver, chosen, bound);

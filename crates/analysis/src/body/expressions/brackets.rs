@@ -38,8 +38,9 @@ impl<'a> Checker<'_, 'a> {
     /// For an operand or a receiver. Nobody groups a literal, or an operation twice.
     pub fn note_brackets(&mut self, operand: Node<'a>) {
         let Kind::List([only]) = operand.kind else { return };
-        let is_deliberate = |inner: &Expression| is_literal(inner) || matches!(inner.kind, ExpressionKind::Group(_));
-        let is_deliberate = parse_expression(self.file.text(only.span), self.arena).is_ok_and(is_deliberate);
+        let inner = parse_expression(self.file.text(only.span), self.arena);
+        let is_deliberate =
+            inner.is_ok_and(|inner| is_literal(inner) || matches!(inner.kind, ExpressionKind::Group(_)));
         let is_bracketed = self.file.text(operand.span).starts_with('(');
         if is_bracketed
             && !is_deliberate
@@ -101,7 +102,10 @@ impl<'a> Checker<'_, 'a> {
         arguments: &'a [Argument<'a>],
         given: &[Given<'a>],
     ) -> Option<Node<'a>> {
-        for (position, argument) in arguments.iter().enumerate().filter(|_| overloads.len() > 1) {
+        if overloads.len() < 2 {
+            return None;
+        }
+        for (position, argument) in arguments.iter().enumerate() {
             let (ExpressionKind::Group(inner), element) = (argument.value.kind, given[position].node) else { continue };
             let mut as_list = given.to_vec();
             as_list[position].node = self.literal(&[element]);

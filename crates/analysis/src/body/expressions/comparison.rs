@@ -72,6 +72,11 @@ impl<'a> Checker<'_, 'a> {
             let value = self.valued(value);
             let holds = match self.named_type(right) {
                 Some(named) => self.is_type(value, named, reading, &mut fact, &mut steps),
+                None if self.program.types.is_dynamic(value.ty)
+                    && let Some(refused) = self.refuse_member_named_as_type(right) =>
+                {
+                    refused
+                }
                 None => self.is_value(value, right, reading, &mut steps),
             };
             self.after(steps, holds)

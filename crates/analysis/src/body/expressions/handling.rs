@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
-use crate::body::walk::{any_part, choices, each_part, each_statement, end_of, ungrouped};
+use crate::body::walk::{any_part, blocks, choices, each_part, each_statement, end_of, ungrouped};
 use crate::body::{Checker, Steps};
 use crate::declarations::BodyKind;
 use crate::tree::Node;
@@ -30,6 +30,20 @@ impl<'a> Checker<'_, 'a> {
     /// What the rest of the block looks for in the local that is being declared, if anything.
     pub fn handled_in_local(&mut self, name: Name<'a>) -> Option<Handled<'a>> {
         self.handled_within(name.text, name.span.start..self.scope.block_end, None)
+    }
+
+    /// Whether a comparison of the local with an error can run before this place: above it, or in a loop around it.
+    pub fn may_be_compared_before(&mut self, declared: Name<'a>, place: u32) -> bool {
+        let Some(section) = self.section else { return true };
+        let (mut lines, mut end) = (section.all, place);
+        while let Some(around) = lines[..lines.partition_point(|line| line.span.start < place)].last() {
+            if matches!(around.kind, StatementKind::For(_)) && around.span.start > declared.span.start {
+                end = end_of(std::slice::from_ref(around));
+                break;
+            }
+            lines = blocks(around).find(|&block| end_of(block) >= place).unwrap_or_default();
+        }
+        self.handled_within(declared.text, declared.span.start..end, None).is_some()
     }
 
     /// What is looked for in this expression, also where it is written again: in all of the code, or in one test.

@@ -79,7 +79,10 @@ impl<'a> Checker<'_, 'a> {
         if let Some(first) = self.program.own_methods(container.ty, "get") {
             let overloads = self.overloads(container.ty, first);
             return match self.choose(&overloads, given) {
-                Ok((chosen, bound)) => self.invoke(container, chosen, bound),
+                Ok((chosen, mut bound)) => {
+                    self.check_positions(chosen, &mut bound);
+                    self.invoke(container, chosen, bound)
+                }
                 Err(mismatch) => {
                     self.report_mismatch(Name { text: "get", span: self.span }, &overloads, given, mismatch)
                 }

@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod brackets;
+mod clashes;
 pub mod comparison;
 mod decimals;
 mod error_tests;
@@ -240,7 +241,8 @@ impl<'a> Checker<'_, 'a> {
             Kind::Primitive(_, operands @ [_, _]) | Kind::Call(_, operands @ [_, _])
                 if self.element_type(node.ty).is_some() =>
             {
-                let is_bracket = |operand: &&Node| matches!(operand.kind, Kind::List([_]));
+                // An element that is added to a list has become a list of one too, without brackets.
+                let is_bracket = |operand: &&Node| matches!(operand.kind, Kind::List([only]) if only.span.start == operand.span.start + 1);
                 return operands.iter().find(is_bracket).and_then(|&operand| self.bracket_hint(operand));
             }
             _ => return None,

@@ -357,6 +357,7 @@ impl<'a> Checker<'_, 'a> {
                 self.type_argument(without_mutable(expression), Reading::Type)
             }
             ExpressionKind::Group(inner) => self.type_argument(inner, reading),
+            ExpressionKind::Name("Error") => Some(TypeId::ERROR),
             ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
             ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
             ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)

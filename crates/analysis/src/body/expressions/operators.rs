@@ -73,7 +73,8 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         let mut total = self.expression(first);
         for (count, &(operator, left, right)) in links.iter().enumerate() {
-            let operand = self.expression(right);
+            let is_element = operator == Operator::Add && self.element_type(total.ty).is_some();
+            let operand = if is_element { self.value_among_others(right, None) } else { self.expression(right) };
             self.span = left.span.to(right.span);
             total = self.operation(operator, total, operand);
             if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
@@ -262,6 +263,9 @@ impl<'a> Checker<'_, 'a> {
                 (Type::Text, true) if operator == Operator::Subtract => self.try_call(left, "Remove", &[right]).ok(),
                 (Type::Record(..), true) => {
                     self.program.only_field(left.ty)?;
+                    if let Some(refused) = self.refuse_mixed_units(operator, left, right) {
+                        return Some(refused);
+                    }
                     let inner = self.field(left, 0);
                     let other = if right.ty == left.ty { self.field(right, 0) } else { right };
                     self.deeper(|checker| checker.try_operation(operator, inner, other))

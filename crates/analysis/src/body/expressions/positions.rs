@@ -2,11 +2,11 @@
 //! of a search is used as a position, it is checked.
 
 use strict_abi::Primitive;
-use strict_syntax::ast::{Expression, ExpressionKind, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, StatementKind};
 
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
-use crate::body::walk::{bare_name, each_statement, each_value_line};
+use crate::body::walk::{bare_name, each_part, each_statement, each_value_line};
 use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, File};
 use crate::functions::Key;
@@ -16,13 +16,15 @@ use crate::types::TypeId;
 
 const SEARCHES: [&str; 3] = ["Index", "IndexOf", "LastIndexOf"];
 /// The methods of lists and texts whose parameter of this name is a position.
-const POSITIONS: [(&str, &str); 9] = [
+const POSITIONS: [(&str, &str); 11] = [
     ("IndexOf", "startIndex"),
     ("Insert", "position"),
     ("RemoveAt", "position"),
     ("Skip", "count"),
+    ("Slice", "count"),
     ("Slice", "start"),
     ("StartsWith", "start"),
+    ("Substring", "length"),
     ("Substring", "start"),
     ("SwapRemoved", "position"),
     ("Take", "count"),
@@ -36,7 +38,7 @@ impl<'a> Checker<'_, 'a> {
         let is_candidate = match value.kind {
             Kind::Primitive(primitive, _) => is_search(primitive),
             Kind::Local(other) => self.scope.found.contains_key(&other),
-            Kind::Call(..) | Kind::If(_) | Kind::Block(_) => true,
+            Kind::Call(..) | Kind::Constant(_) | Kind::If(_) | Kind::Block(_) => true,
             _ => false,
         };
         if is_candidate && value.ty == TypeId::NUMBER {
@@ -61,15 +63,47 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn check_positions(&mut self, chosen: Chosen<'a>, bound: &mut Bound<'a>) {
-        if !matches!((chosen.file.source.origin, chosen.file.source.name), (Origin::Base, "List" | "Text")) {
-            return;
-        }
-        let method = chosen.file.method(chosen.index).name.text;
         for (parameter, argument) in bound {
-            if POSITIONS.contains(&(method, chosen.signature.parameters[*parameter as usize].name)) {
+            let mut fuel = FARTHEST * FARTHEST;
+            if self.may_be_not_found(*argument, &mut fuel) && self.is_used_as_position(chosen, *parameter) {
                 *argument = self.found_position(*argument);
             }
         }
+    }
+
+    /// A parameter of the project's own is one if its method uses it as an index, and never compares it.
+    fn is_used_as_position(&mut self, chosen: Chosen<'a>, parameter: u32) -> bool {
+        let (file, name) = (chosen.file, chosen.signature.parameters[parameter as usize].name);
+        match (file.source.origin, file.source.name) {
+            (Origin::Base, "List" | "Text") => return POSITIONS.contains(&(file.method(chosen.index).name.text, name)),
+            (Origin::Project, _) => {}
+            _ => return false,
+        }
+        let is_parameter = |part: &Expression| matches!(part.kind, ExpressionKind::Name(written) if written == name);
+        let (mut is_index, mut is_compared) = (false, false);
+        let lines = self.lines_of_any_body(file, chosen.index);
+        each_statement(lines, &mut |line| {
+            is_compared |= matches!(line.kind, StatementKind::Select(on, _) if is_parameter(on))
+        });
+        each_part(lines, |part| match part.kind {
+            ExpressionKind::Binary(operator, _, sides) if operator.is_comparison() => {
+                is_compared |= sides.iter().any(is_parameter);
+            }
+            ExpressionKind::Apply(callee, [first, ..]) if is_parameter(&first.value) => {
+                is_index |= match callee.kind {
+                    ExpressionKind::Dot(_, method) => POSITIONS.iter().any(|&(known, _)| known == method.text),
+                    ExpressionKind::Name(applied) => {
+                        let declared = self.program.declared(file, applied);
+                        let is_input = chosen.signature.parameters.iter().any(|other| other.name == applied);
+                        let member = declared.member.filter(|&member| file.member(member).kind != MemberKind::Constant);
+                        is_input || (member.is_some() && declared.method.is_none())
+                    }
+                    _ => false,
+                };
+            }
+            _ => {}
+        });
+        is_index && !is_compared
     }
 
     fn may_be_not_found(&mut self, value: Node<'a>, fuel: &mut u32) -> bool {
@@ -82,6 +116,10 @@ impl<'a> Checker<'_, 'a> {
             Kind::Block([.., last]) => self.may_be_not_found(*last, fuel),
             Kind::If([_, then, otherwise]) => {
                 self.may_be_not_found(*then, fuel) || self.may_be_not_found(*otherwise, fuel)
+            }
+            Kind::Constant(id) => {
+                let value = self.program.check(id).map(|checked| *checked.function.body);
+                value.is_some_and(|value| matches!(value.kind, Kind::Primitive(primitive, _) if is_search(primitive)))
             }
             Kind::Local(local) => {
                 let values = self.scope.found.get(&local).cloned().unwrap_or_default();

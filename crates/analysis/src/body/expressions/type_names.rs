@@ -43,6 +43,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// `List(Point, Text)` and `Points(Point)`, which would be collections of default instances.
     pub fn refuse_types_as_arguments(&mut self, named: Named, call: Call<'a>) -> Option<Node<'a>> {
+        if let (Named::Template(Template::List | Template::Dictionary), [only] | [_, only]) = (named, call.arguments)
+            && let Some(refused) = self.refuse_member_named_as_type(without_mutable(&only.value))
+        {
+            return Some(refused);
+        }
         let hint = match named {
             Named::Template(Template::Dictionary) => "a dictionary has two types: `Dictionary(Text, Number)`",
             Named::Template(Template::Record(_)) => return None,

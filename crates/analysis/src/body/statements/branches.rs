@@ -171,6 +171,11 @@ impl<'a> Checker<'_, 'a> {
         if !self.needs_result() && self.role == Role::Method {
             return self.value_line(result, Tail::Unused);
         }
+        if self.needs_result()
+            && let Some(refused) = self.refuse_update_as_value(result)
+        {
+            return refused;
+        }
         self.statement = (!self.needs_result()).then_some(result.span);
         let value = self.expression_toward(result, self.result.exact());
         self.statement = None;

@@ -175,6 +175,9 @@ impl<'a> Checker<'_, 'a> {
             return self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned");
         }
         let place = self.local(binding.local);
+        // Reading the local passes on an error that would be overwritten before anything has asked for it.
+        let is_unasked = binding.error.is_some() && !self.may_be_compared_before(binding.name, value.span.end);
+        let earlier = is_unasked.then(|| self.read_binding(position));
         self.catching += u32::from(binding.error.is_some());
         let mut value = self.expression_as(value, if place.ty == TypeId::NEVER { TypeId::NOTHING } else { place.ty });
         self.catching -= u32::from(binding.error.is_some());
@@ -186,6 +189,10 @@ impl<'a> Checker<'_, 'a> {
             steps.push(self.assign(self.local(slot), self.node(Kind::Nothing, TypeId::MAYBE_ERROR)));
             value = self.value_or_error(Node { ty: place.ty, ..self.after(steps, kept) }, slot, binding.handled);
         }
-        self.assign(place, value)
+        let assignment = self.assign(place, value);
+        match earlier {
+            Some(earlier) if earlier.ty != TypeId::NEVER => self.sequence(&[earlier, assignment]),
+            _ => assignment,
+        }
     }
 }

@@ -178,7 +178,8 @@ impl<'p, 'a> Checker<'p, 'a> {
             let parts = if names.len() == 1 {
                 [element].into_iter().collect()
             } else {
-                checker.taken_apart(element, names.len(), &mut steps)
+                let whole = checker.with_length_of(element, names.len(), &mut steps);
+                checker.taken_apart(whole, names.len(), &mut steps)
             };
             for (&name, part) in names.iter().zip(parts) {
                 let local = checker.as_local(part, &mut steps);
@@ -188,6 +189,20 @@ impl<'p, 'a> Checker<'p, 'a> {
             steps.push(round);
         });
         self.sequence(&steps)
+    }
+
+    /// The value, which fails if it is a list with elements that no name would get.
+    fn with_length_of(&mut self, value: Node<'a>, names: usize, steps: &mut Steps<'a>) -> Node<'a> {
+        if self.element_type(value.ty).is_none() || self.literal_elements(value).is_some() {
+            return value;
+        }
+        let list = self.kept(value, steps);
+        let length = self.primitive(Primitive::ListLength, &[list], TypeId::NUMBER);
+        let is_longer = self.primitive(Primitive::NumberGreater, &[length, self.number(names as f64)], TypeId::BOOLEAN);
+        let start = self.text(&format!("IndexOutOfRange: the loop has {names} names, but this list has the length "));
+        let name = self.joined(start, length);
+        steps.push(self.when(is_longer, self.raise_named(name)));
+        list
     }
 
     fn as_local(&mut self, value: Node<'a>, steps: &mut Steps<'a>) -> LocalId {

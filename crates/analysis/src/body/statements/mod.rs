@@ -160,6 +160,9 @@ impl<'a> Checker<'_, 'a> {
         if is_value && tail == Tail::Result {
             return self.returned(Some(expression));
         }
+        if is_value && let Some(refused) = self.refuse_update_as_value(expression) {
+            return refused;
+        }
         // Where the line may also be the method's result, `value.Add(x)` comes to the same either way.
         self.statement = (!is_value && tail != Tail::Free).then_some(expression.span);
         let expected = if is_value { self.expected_contribution() } else { None };

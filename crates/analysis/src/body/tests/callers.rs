@@ -1,7 +1,10 @@
-//! The calls of methods that hold tests alone. Such a call shows that their lines may be meant as code.
+//! Who calls a method without a result. A call shows that its lines are meant as code, and none that they are not.
 
 use strict_syntax::Span;
+use strict_syntax::ast::{Body, Expression};
 
+use crate::body::tests::sorting::is_named;
+use crate::body::walk::{any_part, bare_name, each_part};
 use crate::checked::Problem;
 use crate::declarations::File;
 use crate::functions::Key;
@@ -31,6 +34,38 @@ impl<'a> Program<'a> {
     /// Whether code anywhere in the project calls the method. Slow tests have no sandbox, so before any lines run as
     /// such, it has to be clear that they are no code, whichever files are being tested.
     pub(crate) fn is_called(&mut self, home: &'a File<'a>, method: u32) -> bool {
+        self.files_around(home).into_iter().any(|file| self.is_called_in(file, home, method))
+    }
+
+    /// Whether another method, in its tests or its code, may call this one. Judged by names alone.
+    pub(crate) fn is_named_by_others(&mut self, home: &'a File<'a>, method: u32) -> bool {
+        self.is_named_in(home.id, home, method)
+            || self.is_asked_for_by_trait(home, home.method(method).name.text)
+            || self.files_around(home).into_iter().any(|file| self.is_named_in(file, home, method))
+    }
+
+    fn is_named_in(&mut self, file: FileId, home: &'a File<'a>, method: u32) -> bool {
+        if self.sources.source(file).origin != Origin::Project {
+            return false;
+        }
+        let (file, name) = (self.file(file), home.method(method).name.text);
+        // A file with a method of that name means its own by the bare name.
+        let means_own = file.id != home.id && self.declared(file, name).method.is_some();
+        let is_call = |part: &Expression| is_named(part, name) && !(means_own && bare_name(part).is_some());
+        let mut is_called = false;
+        for index in (0..file.methods.len() as u32).filter(|&index| (file.id, index) != (home.id, method)) {
+            let caller = self.whole_method(file, index);
+            match caller.body {
+                _ if !file.text(caller.span).contains(name) => {}
+                Body::Expression(value) => is_called |= any_part(value, is_call),
+                _ => each_part(self.lines(file, index), |part| is_called |= is_call(part)),
+            }
+        }
+        is_called
+    }
+
+    /// The file, and all that it can name.
+    fn files_around(&mut self, home: &'a File<'a>) -> Vec<FileId> {
         let mut files = vec![home.id];
         for name in self.sources.type_names(home.id) {
             for reach in [Reach::Near, Reach::Far] {
@@ -43,7 +78,7 @@ impl<'a> Program<'a> {
         }
         files.sort_unstable();
         files.dedup();
-        files.into_iter().any(|file| self.is_called_in(file, home, method))
+        files
     }
 
     fn is_called_in(&mut self, file: FileId, home: &'a File<'a>, method: u32) -> bool {

@@ -7,7 +7,7 @@ use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::walk::{any_part, bare_name, blocks, each_part, expressions, is_evidently_boolean};
-use crate::declarations::{BodyKind, Found, Item};
+use crate::declarations::{BodyKind, File, Found, Item};
 use crate::tree::LocalId;
 
 /// What the names in a statement tell, without checking it.
@@ -151,7 +151,7 @@ impl<'a> Checker<'_, 'a> {
                 if !seen.insert(index) {
                     continue;
                 }
-                let (method, lines) = (file.method(index), self.lines_of_any_body(index));
+                let (method, lines) = (file.method(index), self.lines_of_any_body(file, index));
                 let mut callee = Checker::new(self.program, file, self.owner);
                 method.parameters.iter().for_each(|parameter| callee.declare_without_input(parameter.name));
                 let needs_instance = lines.iter().any(|line| {
@@ -168,8 +168,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The defaults of a method's parameters, and then its body, all as lines.
-    fn lines_of_any_body(&mut self, index: u32) -> &'a [Statement<'a>] {
-        let method = self.file.method(index);
+    pub fn lines_of_any_body(&mut self, file: &'a File<'a>, index: u32) -> &'a [Statement<'a>] {
+        let method = file.method(index);
         let mut values: Vec<_> = method.parameters.iter().filter_map(|parameter| parameter.default).collect();
         if let BodyKind::Expression(value) = method.body {
             values.push(value);
@@ -180,7 +180,7 @@ impl<'a> Checker<'_, 'a> {
             span: value.span,
         };
         let mut lines: Vec<_> = values.into_iter().map(as_line).collect();
-        lines.extend(self.program.lines(self.file, index));
+        lines.extend(self.program.lines(file, index));
         self.arena.alloc_slice_copy(&lines)
     }
 }

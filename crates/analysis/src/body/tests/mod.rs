@@ -11,6 +11,7 @@ mod sorting;
 pub mod steering;
 mod steps;
 pub mod trial;
+mod uncalled;
 
 use strict_syntax::ast::{CompileTest, Statement, StatementKind};
 use strict_syntax::{Rule, parse_block};

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::{Effect, Primitive};
-use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Operator, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
 use strict_syntax::{Rule, Span};
 
 use crate::body::tests::section::{Purpose, declared_names, names_any};
@@ -28,6 +28,8 @@ pub enum Doubt<'a> {
     StepOnInstance(Name<'a>),
     /// A step calls the method itself, and no claim follows.
     WithoutClaim(&'a Statement<'a>),
+    /// Lines below `for 1` need input.
+    MarkedWithInput(&'a Statement<'a>),
 }
 
 /// What lines can come to, themselves or through calls.
@@ -105,7 +107,7 @@ impl<'a> Checker<'_, 'a> {
                 is_claim(section.purposes[position]) && matches!(statement.kind, StatementKind::Expression(_));
             // Nobody asserts for the sake of a log, and the code computes the locals that it reads.
             reach.logs &= !is_claim_line && !is_read_by(statement, section.code);
-            reach.reads &= !has_changed && !self.expects_error(statement);
+            reach.reads &= !has_changed;
             reach.changes &= !(has_changed && is_claim_line);
             if let Some(action) = reach.outside() {
                 let message = format!("this {action} as code would, but needs no input and so stands among the tests");
@@ -113,12 +115,6 @@ impl<'a> Checker<'_, 'a> {
                 return self.unclear(statement.span, &message, &hint);
             }
         }
-    }
-
-    /// Code does not assert that something fails.
-    fn expects_error(&mut self, statement: &'a Statement<'a>) -> bool {
-        let StatementKind::Expression(line) = statement.kind else { return false };
-        matches!(line.kind, ExpressionKind::Binary(Operator::Is, ..)) && self.compared_with_error(line).is_some()
     }
 
     /// Calling a method that holds tests alone does nothing. That is a mistake if its lines could have an effect.
@@ -143,16 +139,35 @@ impl<'a> Checker<'_, 'a> {
     /// No test need ever call a method without a result, so a test among its code might never run.
     fn review_claim_in_code(&mut self, section: &'a Section<'a>, claim: &'a Statement<'a>) {
         let with_all_locals = self.new_section(section.all, section.all, &[], &[]);
-        let trials = self.trials(with_all_locals, &[claim]);
-        let calls_project = trials[0].uses.iter().any(|&used| match self.program.functions.key(used) {
-            Key::Method(key) => {
-                self.program.file_of(key.owner).is_some_and(|file| file.source.origin == Origin::Project)
-            }
-            _ => false,
-        });
-        if calls_project && self.reach(&trials).outside().is_none() && self.call_on_instance(claim, None).is_none() {
+        let locals = with_all_locals.needed_by(vec![std::slice::from_ref(claim)]);
+        let mut lines: Vec<_> = locals.into_iter().map(|position| &section.all[position]).collect();
+        lines.push(claim);
+        let trials = self.trials(with_all_locals, &lines);
+        if trials.iter().any(|trial| trial.seen.instance) || self.reach(&trials).outside().is_some() {
+            return;
+        }
+        if lines.iter().any(|line| self.call_on_instance(line, None).is_some()) {
+            return;
+        }
+        if lines.iter().zip(&trials).any(|(line, trial)| self.tries_the_project(line, trial)) {
             self.test_below_code(claim.span);
         }
+    }
+
+    /// Whether the line calls one of the project's methods, or builds a value of one of its types.
+    fn tries_the_project(&mut self, line: &'a Statement<'a>, trial: &Trial<'a>) -> bool {
+        let mut files = Vec::new();
+        for &used in &trial.uses {
+            if let Key::Method(key) = self.program.functions.key(used) {
+                files.extend(self.program.file_of(key.owner));
+            }
+        }
+        each_part(std::slice::from_ref(line), |part| {
+            if let (ExpressionKind::Apply(..), Some(name)) = (part.kind, bare_name(part)) {
+                files.extend(self.file_named(self.file, name));
+            }
+        });
+        files.iter().any(|file| file.source.origin == Origin::Project)
     }
 
     /// One for each line of the test section. Properties and compile tests give errors here, which nobody sees.
@@ -165,11 +180,23 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn reach_with(&mut self, trials: &[Trial<'a>], through_constants: bool) -> Reach {
-        let (mut reach, mut seen, mut pending) = (Reach::default(), FxHashSet::default(), Vec::<FunctionId>::new());
+        let (mut reach, mut pending) = (Reach::default(), Vec::new());
         for trial in trials {
             trial.code.iter().for_each(|step| reach.add(step));
             pending.extend(&trial.uses);
         }
+        self.reach_through(reach, pending, through_constants)
+    }
+
+    /// Whether the function can log, or change anything outside the program.
+    pub fn has_effect_outside(&mut self, function: FunctionId) -> bool {
+        let reach = self.reach_through(Reach::default(), vec![function], true);
+        reach.logs || reach.changes
+    }
+
+    /// Adds what the functions can come to.
+    fn reach_through(&mut self, mut reach: Reach, mut pending: Vec<FunctionId>, through_constants: bool) -> Reach {
+        let mut seen = FxHashSet::default();
         while let Some(id) = pending.pop() {
             if !seen.insert(id) || matches!(self.program.functions.key(id), Key::Review(..)) {
                 continue;
@@ -205,6 +232,11 @@ impl<'a> Checker<'_, 'a> {
                 span,
                 format!("`{text}` needs an instance, so the Boolean line below it could be a test or an assertion"),
                 format!("for a test, call it on an instance, as in `{owner}.{text}`; for code, write `value.{text}`"),
+            ),
+            Doubt::MarkedWithInput(block) => (
+                block.span,
+                "`for 1` marks a test, but these lines name a parameter or a member".to_owned(),
+                format!("for a test, make an instance such as `{owner}` and ask that; for code, remove `for 1`"),
             ),
             Doubt::WithoutClaim(step) => (
                 step.span,

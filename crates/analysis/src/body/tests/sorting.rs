@@ -5,7 +5,7 @@
 //! `review` refuses what is unclear only once it is known what the lines call.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Operator, Statement, StatementKind};
 
 use crate::body::tests::inputs::Needs;
 use crate::body::tests::review::Doubt;
@@ -81,6 +81,9 @@ impl<'a> Checker<'_, 'a> {
             if input {
                 // A method with a result has tests, which run its assertions.
                 doubt = early_claim.filter(|_| !self.gives_result()).map(Doubt::InBlockOfCode);
+                if is_marked_as_test(statement) && has_boolean_line(statement) {
+                    doubt = Some(Doubt::MarkedWithInput(statement));
+                }
                 break;
             }
             let form = self.evident_form(statement);
@@ -236,7 +239,10 @@ impl<'a> Checker<'_, 'a> {
             // Code may change a variable by its input.
             has_variables |= matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..));
             if has_variables || position >= opening {
-                declared_names(statement).into_iter().for_each(|name| self.declare_input(name));
+                let needs_input = has_variables || self.gives_result() || self.needs(statement).input;
+                for name in declared_names(statement) {
+                    if needs_input { self.declare_input(name) } else { self.declare_without_input(name) }
+                }
             }
         }
         let mut code = &all[end..];
@@ -248,8 +254,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn is_claim_without_input(&mut self, statement: &'a Statement<'a>) -> bool {
-        matches!(statement.kind, StatementKind::Expression(line) if is_evidently_boolean(line))
-            && !self.needs(statement).input
+        if !matches!(statement.kind, StatementKind::Expression(_) | StatementKind::For(_))
+            || !has_boolean_line(statement)
+        {
+            return false;
+        }
+        let needs = self.needs(statement);
+        !needs.input && !needs.has_return
     }
 
     /// Whether a line outside the test section reads as a test of this very method.
@@ -260,7 +271,7 @@ impl<'a> Checker<'_, 'a> {
             StatementKind::Expression(_) | StatementKind::For(_) => {}
             _ => return false,
         }
-        if !self.mentions_method(statement) {
+        if !self.mentions_method(statement) || (position + 1 == all.len() && self.ends_in_recursion(all)) {
             return false;
         }
         let needs = self.needs(statement);
@@ -270,6 +281,22 @@ impl<'a> Checker<'_, 'a> {
         let section = self.section_for_trials(all);
         let Trial { seen, calls_method, .. } = self.trials(section, &[statement])[0];
         calls_method && !seen.instance && (seen.boolean || needs.early_claim.is_some())
+    }
+
+    /// Whether the last line is a result that calls the method only if something else has not decided it.
+    fn ends_in_recursion(&self, all: &'a [Statement<'a>]) -> bool {
+        let Some(&Statement { kind: StatementKind::Expression(result), .. }) = all.last() else { return false };
+        let name = self.sorted_method().name.text;
+        let mut first = result;
+        while let ExpressionKind::Binary(Operator::And | Operator::Or, _, [next, _])
+        | ExpressionKind::Conditional([next, ..]) = first.kind
+        {
+            first = next;
+        }
+        let is_conditional = !std::ptr::eq(first, result) && !any_part(first, |part| is_named(part, name));
+        let mut may_return = false;
+        each_statement(all, &mut |line| may_return |= matches!(line.kind, StatementKind::Return(_)));
+        self.gives_result() && (is_conditional || (may_return && bare_name(result) == Some(name)))
     }
 
     /// Whether the statement may call the method. Operators and conversions are called without their names.
@@ -336,7 +363,7 @@ pub fn is_marked_as_test(statement: &Statement) -> bool {
 }
 
 /// Whether the statement has the name, alone or after a dot.
-fn has_name<'a>(statement: &'a Statement<'a>, name: &str) -> bool {
+pub fn has_name<'a>(statement: &'a Statement<'a>, name: &str) -> bool {
     let mut has_name = false;
     each_part(std::slice::from_ref(statement), |part| has_name |= is_named(part, name));
     has_name
@@ -348,7 +375,7 @@ pub fn names_only_in_branch(statement: &Statement, name: &str) -> bool {
         && !expressions(statement).first().is_some_and(|first| any_part(first, |part| is_named(part, name)))
 }
 
-fn is_named(part: &Expression, name: &str) -> bool {
+pub fn is_named(part: &Expression, name: &str) -> bool {
     bare_name(part) == Some(name) || matches!(part.kind, ExpressionKind::Dot(_, member) if member.text == name)
 }
 
@@ -367,4 +394,10 @@ fn always_runs_whole(statement: &Statement) -> bool {
     use StatementKind::{Assign, Declare, Expression, Ignore};
     matches!(statement.kind, Declare(..) | Assign(..) | Expression(_) | Ignore(_))
         && !expressions(statement).into_iter().any(may_skip_parts)
+}
+
+fn has_boolean_line<'a>(statement: &'a Statement<'a>) -> bool {
+    let mut has_boolean_line = false;
+    each_value_line(statement, |line| has_boolean_line |= is_evidently_boolean(line));
+    has_boolean_line
 }

@@ -1,0 +1,106 @@
+//! Names and lines that have two likely meanings. The language's rules would pick one, but a reader could not tell.
+
+use strict_syntax::Rule;
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, Operator};
+
+use crate::body::Checker;
+use crate::body::calls::Chosen;
+use crate::body::calls::arguments::Given;
+use crate::body::expressions::names::Meaning;
+use crate::body::statements::places::Access;
+use crate::declarations::{Found, Item};
+use crate::sources::Origin;
+use crate::tree::Node;
+use crate::types::TypeId;
+
+impl<'a> Checker<'_, 'a> {
+    /// `Customer` where a type could stand, below `has Customer`.
+    pub fn refuse_member_named_as_type(&mut self, written: &'a Expression<'a>) -> Option<Node<'a>> {
+        let ExpressionKind::Name(name) = written.kind else { return None };
+        let is_capitalised = name.starts_with(|first: char| first.is_ascii_uppercase());
+        if !is_capitalised || !matches!(self.meaning(name), Meaning::Own(Found { path: [], item: Item::Field(_) })) {
+            return None;
+        }
+        self.program.type_named(self.file, name).ok()?;
+        let (ty, member) = match self.loops.depth() {
+            0 => ("outer.".to_owned(), "value.".to_owned()),
+            depth => ("outer.".repeat(depth + 1), "outer.".repeat(depth)),
+        };
+        let message = format!("`{name}` could be the member or the type");
+        let hint = format!("write `{member}{name}` for the member, or `{ty}{name}` for the type");
+        Some(self.error_with_hint(Rule::MeaningIsUnclear, written.span, &message, Some(hint)))
+    }
+
+    /// `total.Add(1)` where a line's value counts: elsewhere such a line updates the variable.
+    pub fn refuse_update_as_value(&mut self, line: &'a Expression<'a>) -> Option<Node<'a>> {
+        let call = if let ExpressionKind::Apply(callee, _) = line.kind { callee } else { line };
+        let ExpressionKind::Dot(receiver @ Expression { kind: ExpressionKind::Name(name), .. }, method) = call.kind
+        else {
+            return None;
+        };
+        if !matches!(self.meaning(name), Meaning::Binding(_) | Meaning::Own(Found { item: Item::Field(_), .. })) {
+            return None;
+        }
+        let variable = self.tentatively(|checker| Err::<(), _>(checker.expression(receiver))).err()?;
+        let first = self.program.own_methods(variable.ty, method.text)?;
+        let updates = self.program.signature(variable.ty, first).gives_changed_value;
+        if !updates || !matches!(self.access(variable), Access::Mutable | Access::Instance) {
+            return None;
+        }
+        let message = format!("this could update `{name}`, or give its new value to the result");
+        let hint = format!(
+            "to update it, write `{name} = {}` on a line of its own; for the value, name it with `let` first",
+            self.quoted(line.span)
+        );
+        Some(self.error_with_hint(Rule::MeaningIsUnclear, line.span, &message, Some(hint)))
+    }
+
+    /// `Metres(1) + Feet(3)`, which would act on the bare Numbers. A product or a quotient is a new unit anyway.
+    pub fn refuse_mixed_units(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        if left.ty == right.ty || !(operator.is_comparison() || matches!(operator, Operator::Add | Operator::Subtract))
+        {
+            return None;
+        }
+        let mut members = Vec::new();
+        for side in [left, right] {
+            let only = self.program.only_field(side.ty).filter(|only| only.ty == TypeId::NUMBER)?;
+            members.push(only.name);
+            if !self.is_project_type(side.ty) {
+                return None;
+            }
+        }
+        let symbol = operator.symbol();
+        let message = format!("`{symbol}` does not work on {} and {}", self.a(left.ty), self.a(right.ty));
+        let hint = format!("convert one to the other's type, or read the bare Number with `.{}`", members[1]);
+        Some(self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint)))
+    }
+
+    /// `logger.Log("Names: " + names)`, where the label would become the list's first element.
+    pub fn refuse_label_as_element(
+        &mut self,
+        chosen: Chosen<'a>,
+        arguments: &'a [Argument<'a>],
+        given: &[Given<'a>],
+    ) -> Option<Node<'a>> {
+        let ([argument], [given]) = (arguments, given) else { return None };
+        let source = chosen.file.source;
+        if (source.origin, source.name) != (Origin::Base, "Logger")
+            || given.node.ty != TypeId::TEXTS
+            || self.brackets.has_suspects()
+        {
+            return None;
+        }
+        let mut first = &argument.value;
+        while let ExpressionKind::Binary(Operator::Add, _, [left, _]) = first.kind {
+            first = left;
+        }
+        let ExpressionKind::Text(_) = first.kind else { return None };
+        let message = "this is a list, since a Text beside a list becomes one of its elements";
+        let hint = "for one text, write `to Text` after the list; for a longer list, name it with `let` first";
+        Some(self.error_with_hint(Rule::MeaningIsUnclear, argument.value.span, message, Some(hint)))
+    }
+
+    fn is_project_type(&mut self, ty: TypeId) -> bool {
+        self.program.file_of(ty).is_some_and(|file| file.source.origin == Origin::Project)
+    }
+}
