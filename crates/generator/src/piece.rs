@@ -13,14 +13,14 @@ pub enum Spelling {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
-    pub form: Form,
+    pub kind: PieceKind,
     pub parts: Vec<Piece>,
     /// What a reduction may put here: a literal for an expression, and nothing for a statement.
     pub simplest: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+pub(crate) enum PieceKind {
     /// `$0` to `$9` stand for the parts, which get the brackets and the indentation that they need.
     Templates([String; 2]),
     Lines,
@@ -32,7 +32,7 @@ impl Piece {
     pub fn new(template: impl AsRef<str>, parts: impl Into<Vec<Piece>>) -> Piece {
         let template = template.as_ref();
         let (first, second) = template.split_once(" ~ ").unwrap_or((template, template));
-        Piece { form: Form::Templates([first.into(), second.into()]), parts: parts.into(), simplest: None }
+        Piece { kind: PieceKind::Templates([first.into(), second.into()]), parts: parts.into(), simplest: None }
     }
 
     pub fn text(template: impl AsRef<str>) -> Piece {
@@ -40,11 +40,11 @@ impl Piece {
     }
 
     pub fn lines(parts: impl Into<Vec<Piece>>) -> Piece {
-        Piece { form: Form::Lines, parts: parts.into(), simplest: None }
+        Piece { kind: PieceKind::Lines, parts: parts.into(), simplest: None }
     }
 
     pub fn mistake(rule: Rule, text: String) -> Piece {
-        Piece { form: Form::Mistake(rule, text), parts: Vec::new(), simplest: None }
+        Piece { kind: PieceKind::Mistake(rule, text), parts: Vec::new(), simplest: None }
     }
 
     pub fn reducible_to(self, simplest: String) -> Piece {
@@ -56,19 +56,19 @@ impl Piece {
     }
 
     pub fn mistaken_rule(&self) -> Option<Rule> {
-        match self.form {
-            Form::Mistake(rule, _) => Some(rule),
+        match self.kind {
+            PieceKind::Mistake(rule, _) => Some(rule),
             _ => self.parts.iter().find_map(Piece::mistaken_rule),
         }
     }
 
     pub fn spell(&self, spelling: Spelling) -> String {
         let parts: Vec<_> = self.parts.iter().map(|part| part.spell(spelling)).collect();
-        match &self.form {
-            Form::Templates(templates) => fill(&templates[usize::from(spelling == Spelling::Second)], &parts),
-            Form::Lines => parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"),
-            Form::Mistake(_, text) if spelling == Spelling::Mistaken => text.clone(),
-            Form::Mistake(..) => String::new(),
+        match &self.kind {
+            PieceKind::Templates(templates) => fill(&templates[usize::from(spelling == Spelling::Second)], &parts),
+            PieceKind::Lines => parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"),
+            PieceKind::Mistake(_, text) if spelling == Spelling::Mistaken => text.clone(),
+            PieceKind::Mistake(..) => String::new(),
         }
     }
 }

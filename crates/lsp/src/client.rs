@@ -21,7 +21,7 @@ pub struct Client {
 }
 
 #[derive(Serialize)]
-struct Call<'c, P> {
+struct Outgoing<'c, P> {
     jsonrpc: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<u64>,
@@ -90,13 +90,13 @@ impl Client {
     }
 
     pub fn send_notification(&mut self, method: &str, params: impl Serialize) {
-        self.send(&Call { jsonrpc: "2.0", id: None, method, params: Some(params) });
+        self.send(&Outgoing { jsonrpc: "2.0", id: None, method, params: Some(params) });
     }
 
     /// The answer is not awaited.
     pub fn request<R: Request>(&mut self, params: Option<R::Params>) {
         self.requests_sent += 1;
-        self.send(&Call { jsonrpc: "2.0", id: Some(self.requests_sent), method: R::METHOD.as_str(), params });
+        self.send(&Outgoing { jsonrpc: "2.0", id: Some(self.requests_sent), method: R::METHOD.as_str(), params });
     }
 
     pub fn answer(&mut self, id: &RequestId, result: Value) {

@@ -13,12 +13,13 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use strict_ide::live::{Chosen, FileResult, SlowTests};
+use strict_project::records::exact_milliseconds;
 use strict_project::{Counts, Status, TestResult};
 use strict_syntax::LineIndex;
 
 use crate::actions;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
-use crate::messages::{Line, LinesParams, TestPlace, milliseconds, status_name};
+use crate::messages::{Line, LinesParams, TestPlace};
 use crate::rounds::Stage;
 use crate::server::Server;
 
@@ -107,11 +108,11 @@ fn time_tests(server: &mut Server, _: &Value) -> Answer<Value> {
         timed.sort_by_key(|(_, test)| Reverse(test.duration));
         let place = |&(path, test): &(&PathBuf, &TestResult)| {
             let TestResult { line, method, expression, status, duration, .. } = test;
-            let (uri, status, ms) = (server.documents.uri(path), status_name(status), milliseconds(*duration));
+            let (uri, status, ms) = (server.documents.uri(path), status.name(), exact_milliseconds(*duration));
             encode(TestPlace { uri, line: line - 1, method, expression, status, ms })
         };
         let (slowest, Counts { passed, failed, skipped, .. }) = (timed.iter().take(SLOWEST).map(place), counts);
-        let (ms, slowest) = (milliseconds(duration), slowest.collect::<Vec<_>>());
+        let (ms, slowest) = (exact_milliseconds(duration), slowest.collect::<Vec<_>>());
         json!({ "ms": ms, "passed": passed, "failed": failed, "skipped": skipped, "slowest": slowest })
     }))
 }
@@ -232,12 +233,12 @@ fn test_places(server: &Server, starts: impl Iterator<Item = (PathBuf, u32)>) ->
         let method = &result.methods[result.method_at(line)?];
         let rows = method.rows_of(line);
         let telling = rows.iter().find(|row| row.failure().is_some()).or(rows.first())?;
-        let (uri, status) = (server.documents.uri(&path), status_name(&telling.status));
+        let (uri, status) = (server.documents.uri(&path), telling.status.name());
         // A claim says more than the step that it starts with.
         let line = if method.steps.contains(&line) { telling.line } else { line };
         let lines = positions.entry(path).or_insert_with(|| LineIndex::new(&result.text));
         let expression = lines.line(line)?.text(&result.text).trim();
-        let ms = milliseconds(rows.iter().map(|row| row.duration).sum());
+        let ms = exact_milliseconds(rows.iter().map(|row| row.duration).sum());
         Some(TestPlace { uri, line: line - 1, method: &method.name, expression, status, ms })
     };
     let mut places: Vec<_> = starts.filter_map(place).collect();

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use gen_lsp_types::{Contents, Hover, HoverParams, MarkupKind};
+use strict_project::records::exact_milliseconds;
 use strict_ide::live::{FileLines, FileResult};
 use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
 
 use crate::diagnostics::failure_message;
 use crate::dispatch::{Answer, encode};
 use crate::markdown::Page;
-use crate::messages::milliseconds;
 use crate::navigation::Snapshot;
 use crate::server::Server;
 
@@ -45,7 +45,7 @@ fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {
     let mut tests: Vec<_> = result.tests().filter(|test| test.line == line).collect();
     tests.sort_by_key(|test| test.failure().is_none());
     let describe = |test: &&TestResult| {
-        let time = milliseconds(test.duration);
+        let time = exact_milliseconds(test.duration);
         match test.status {
             Status::Failed(_) => format!("✗ {}", failure_message(test).unwrap_or_default()),
             Status::Skipped => "not run: it is slow, or needs code that does not compile".into(),

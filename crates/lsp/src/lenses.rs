@@ -6,10 +6,10 @@ use gen_lsp_types::{CodeLens, CodeLensParams, CodeLensRefreshRequest, Command};
 use serde_json::json;
 use strict_ide::live::MethodResult;
 use strict_project::Counts;
+use strict_project::records::exact_milliseconds;
 
 use crate::commands;
 use crate::dispatch::Answer;
-use crate::messages::milliseconds;
 use crate::server::Server;
 
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -57,7 +57,7 @@ fn title(method: &MethodResult) -> String {
     let counts: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
     let time =
-        if passed + failed > 0 { format!(" · {:.2} ms", milliseconds(method.duration())) } else { String::new() };
+        if passed + failed > 0 { format!(" · {:.2} ms", exact_milliseconds(method.duration())) } else { String::new() };
     let cached = if method.tests.iter().all(|test| test.cached) { " (cached)" } else { "" };
     format!("{mark}{}{time}{cached}", counts.join(", "))
 }

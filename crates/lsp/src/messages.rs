@@ -1,13 +1,13 @@
 //! The messages beyond the standard, which `docs/protocol.md` describes.
 
 use std::path::Path;
-use std::time::Duration;
 
 use gen_lsp_types::{Range, Uri};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use strict_ide::live::{FileLines, FileResult, MethodResult};
-use strict_project::{Fate, LineCoverage, Status, TestResult, Values};
+use strict_project::{LineCoverage, TestResult, Values};
+use strict_project::records::exact_milliseconds;
 use strict_syntax::Span;
 
 use crate::diagnostics::failure_message;
@@ -143,18 +143,6 @@ pub struct TestPlace<'r> {
     pub ms: f64,
 }
 
-pub fn milliseconds(duration: Duration) -> f64 {
-    duration.as_nanos() as f64 / 1e6
-}
-
-pub fn status_name(status: &Status) -> &'static str {
-    match status {
-        Status::Passed => "passed",
-        Status::Failed(_) => "failed",
-        Status::Skipped => "skipped",
-    }
-}
-
 /// On one line, and short enough to stand beside the code.
 pub fn summary(values: &Values) -> Option<String> {
     let whole = values.to_string().replace(char::is_control, " ");
@@ -173,7 +161,7 @@ impl Server {
                 count => format!("{}#{count}", method.name),
             };
             let tests = Test::all(&id, method);
-            let ms = milliseconds(method.duration());
+            let ms = exact_milliseconds(method.duration());
             let (line, end_line) = (method.lines.start() - 1, method.lines.end() - 1);
             let header = result.text[method.name_span.start as usize..].split(['\n', '\r']).next().unwrap_or_default();
             Method { id, name: &method.name, header: header.trim_end(), line, end_line, ms, tests }
@@ -215,10 +203,10 @@ impl<'r> Test<'r> {
             id,
             line: test.line - 1,
             expression: &test.expression,
-            status: status_name(&test.status),
+            status: test.status.name(),
             slow: method.is_slow,
             cached: test.cached,
-            ms: (!test.duration.is_zero()).then(|| milliseconds(test.duration)),
+            ms: (!test.duration.is_zero()).then(|| exact_milliseconds(test.duration)),
             detail: test.row_or_cases().into_iter().next(),
             more_rows: None,
             message: failure_message(test),
@@ -240,8 +228,8 @@ impl Line {
                 value: summary(&line.values),
                 tests: line.tests.len(),
                 failed: lines.tests_of(line).filter(|test| test.has_failed).count(),
-                ms: time.map(|time| milliseconds(time.total)),
-                self_ms: time.map(|time| milliseconds(time.own)),
+                ms: time.map(|time| exact_milliseconds(time.total)),
+                self_ms: time.map(|time| exact_milliseconds(time.own)),
             }
         };
         lines.lines.iter().map(describe).collect()
@@ -255,7 +243,7 @@ impl Mutant {
             range: positions.range(Span::of(mutant.replaced.clone())),
             method: mutant.method.clone(),
             change: mutant.change.clone(),
-            killing_test: if let Fate::Survived(test) = &mutant.fate { Some(test.clone()) } else { None },
+            killing_test: mutant.killing_test().map(String::from),
         }
     }
 }

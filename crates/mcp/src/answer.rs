@@ -1,5 +1,6 @@
 //! Builds the result of a call, and keeps it short whatever the project holds.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 /// For the entries of all lists together, and for a page.
@@ -29,10 +30,10 @@ impl Answer {
     }
 
     /// An empty list is left out. Earlier lists get their room first, so failures go before the rest.
-    pub fn listing(mut self, name: &str, entries: impl IntoIterator<Item = impl Into<Value>>) -> Answer {
+    pub fn listing(mut self, name: &str, entries: impl IntoIterator<Item = impl Serialize>) -> Answer {
         let (mut entries, mut listed) = (entries.into_iter(), Vec::new());
         for entry in entries.by_ref().take(self.limit) {
-            let entry = bounded(entry.into(), ENTRY_TEXT_BYTES);
+            let entry = bounded(json!(entry), ENTRY_TEXT_BYTES);
             let Some(left) = self.bytes_left.checked_sub(entry.to_string().len() + 1) else {
                 self.omitted += 1;
                 break;

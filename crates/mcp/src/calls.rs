@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
@@ -30,14 +30,18 @@ pub struct Worker {
 enum Event {
     Cancelled,
     InputEnded,
+    TimedOut,
+    /// With the process's output.
     Ended(Vec<u8>),
 }
 
-struct Call {
+struct PendingCall {
     key: String,
     parameters: Value,
     reply: Reply,
-    events: (Sender<Event>, Receiver<Event>),
+    /// The way to `events`, for the thread that reads the process's answer.
+    sender: Sender<Event>,
+    events: Receiver<Event>,
 }
 
 /// The calls that have no response yet, by their ids.
@@ -51,14 +55,14 @@ impl Open {
 }
 
 pub(crate) struct Calls<'o> {
-    waiting: SyncSender<Call>,
+    waiting: SyncSender<PendingCall>,
     open: &'o Open,
 }
 
 impl Calls<'_> {
     /// Returns once `serve` has, and all its calls have ended or were stopped.
     pub fn with<T>(worker: &Worker, serve: impl FnOnce(&Calls) -> T) -> T {
-        let ((waiting, queue), open) = (mpsc::sync_channel::<Call>(MOST_WAITING), Open::default());
+        let ((waiting, queue), open) = (mpsc::sync_channel::<PendingCall>(MOST_WAITING), Open::default());
         let queue = Mutex::new(queue);
         let next = || queue.lock().ok()?.recv().ok();
         thread::scope(|scope| {
@@ -86,12 +90,13 @@ impl Calls<'_> {
     }
 
     pub fn start(&self, parameters: Value, reply: Reply) {
-        let (key, events) = (reply.id.clone().unwrap_or_default().to_string(), mpsc::channel());
+        let key = reply.id.clone().unwrap_or_default().to_string();
         if self.open.lock().contains_key(&key) {
             return reply.fail(ErrorCode::InvalidRequest, "a call with this id is still running");
         }
-        self.open.lock().insert(key.clone(), events.0.clone());
-        if let Err(refused) = self.waiting.try_send(Call { key, parameters, reply, events }) {
+        let (sender, events) = mpsc::channel();
+        self.open.lock().insert(key.clone(), sender.clone());
+        if let Err(refused) = self.waiting.try_send(PendingCall { key, parameters, reply, sender, events }) {
             let (mpsc::TrySendError::Full(call) | mpsc::TrySendError::Disconnected(call)) = refused;
             self.open.lock().remove(&call.key);
             call.reply.succeed(failure(&format!("{MOST_WAITING} calls are waiting already; try again later")));
@@ -108,18 +113,15 @@ impl Calls<'_> {
 
 impl Worker {
     /// Nothing for a call that was cancelled.
-    fn run(&self, call: &Call) -> Option<Value> {
-        let outcome = match call.events.1.try_recv() {
-            Ok(while_waiting) => Ok(Ok(while_waiting)),
-            Err(_) => self.ask(call),
-        };
-        match outcome {
-            Ok(Ok(Event::Cancelled)) => None,
-            Ok(Ok(Event::InputEnded)) => Some(failure("the call was stopped, because the server's input has ended")),
-            Ok(Ok(Event::Ended(output))) => Some(serde_json::from_slice(&output).unwrap_or_else(|_| {
+    fn run(&self, call: &PendingCall) -> Option<Value> {
+        // The call may have been stopped while it waited.
+        match call.events.try_recv().or_else(|_| self.ask(call)) {
+            Ok(Event::Cancelled) => None,
+            Ok(Event::InputEnded) => Some(failure("the call was stopped, because the server's input has ended")),
+            Ok(Event::Ended(output)) => Some(serde_json::from_slice(&output).unwrap_or_else(|_| {
                 failure("the process of this call crashed or was killed; the server's standard error may say why")
             })),
-            Ok(Err(_)) => Some(failure(&format!(
+            Ok(Event::TimedOut) => Some(failure(&format!(
                 "this took more than {} s and was stopped; ask about one file or a smaller folder",
                 self.time_limit.as_secs_f64()
             ))),
@@ -127,21 +129,21 @@ impl Worker {
         }
     }
 
-    fn ask(&self, call: &Call) -> io::Result<Result<Event, RecvTimeoutError>> {
+    fn ask(&self, call: &PendingCall) -> io::Result<Event> {
         let mut command = Command::new(&self.program);
         command.args(self.arguments).current_dir(&self.folder).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn()?;
         let (Some(mut input), Some(mut output)) = (child.stdin.take(), child.stdout.take()) else {
             unreachable!("both are pipes")
         };
-        let (request, ended) = (format!("{}\n", call.parameters), call.events.0.clone());
+        let (request, ended) = (format!("{}\n", call.parameters), call.sender.clone());
         // The input stays open: its end tells the process that the server is gone.
         let talk = thread::Builder::new().spawn(move || {
             let mut answer = Vec::new();
             _ = input.write_all(request.as_bytes()).and_then(|()| output.read_to_end(&mut answer));
             _ = ended.send(Event::Ended(answer));
         });
-        let event = talk.map(|_| call.events.1.recv_timeout(self.time_limit));
+        let event = talk.map(|_| call.events.recv_timeout(self.time_limit).unwrap_or(Event::TimedOut));
         _ = child.kill();
         child.wait()?;
         event

@@ -30,7 +30,7 @@ pub(crate) enum Tool {
 }
 
 #[derive(Clone, Copy)]
-enum Form {
+enum ParameterType {
     Text,
     Limit,
     Candidates,
@@ -39,13 +39,13 @@ enum Form {
 #[derive(Clone, Copy)]
 struct Parameter {
     name: &'static str,
-    form: Form,
+    ty: ParameterType,
     is_required: bool,
     about: &'static str,
 }
 
 const fn optional(name: &'static str, about: &'static str) -> Parameter {
-    Parameter { name, form: Form::Text, is_required: false, about }
+    Parameter { name, ty: ParameterType::Text, is_required: false, about }
 }
 
 const fn required(name: &'static str, about: &'static str) -> Parameter {
@@ -60,9 +60,9 @@ const TEXT: Parameter = optional(
 );
 const METHOD: Parameter = required("method", "The method's name, such as `Squared`, `+` or `to Text`.");
 const ONLY: Parameter = optional("method", "Report only on the methods of this name, such as `Squared` or `to Text`.");
-const LIMIT: Parameter = Parameter { form: Form::Limit, ..optional("limit", "The most entries to list.") };
+const LIMIT: Parameter = Parameter { ty: ParameterType::Limit, ..optional("limit", "The most entries to list.") };
 const CANDIDATES: Parameter = Parameter {
-    form: Form::Candidates,
+    ty: ParameterType::Candidates,
     ..required("candidates", "Bodies without header and tests. Start lines at the margin; indent blocks with tabs.")
 };
 const EXPRESSION: Parameter = required("expression", "One line, such as `(3, 1, 2).Sorted` or `Account(50).balance`.");
@@ -219,10 +219,10 @@ impl Tool {
 
 impl Parameter {
     fn schema(&self) -> Value {
-        let mut schema = match self.form {
-            Form::Text => json!({ "type": "string" }),
-            Form::Limit => json!({ "type": "integer", "minimum": 1, "maximum": HIGHEST_LIMIT, "default": USUAL_LIMIT }),
-            Form::Candidates => {
+        let mut schema = match self.ty {
+            ParameterType::Text => json!({ "type": "string" }),
+            ParameterType::Limit => json!({ "type": "integer", "minimum": 1, "maximum": HIGHEST_LIMIT, "default": USUAL_LIMIT }),
+            ParameterType::Candidates => {
                 json!({ "type": "array", "items": { "type": "string" }, "minItems": 1, "maxItems": MOST_CANDIDATES })
             }
         };
@@ -233,14 +233,14 @@ impl Parameter {
     fn validate(&self, given: &Value) -> Result<(), String> {
         let are_candidates =
             |all: &Vec<Value>| (1..=MOST_CANDIDATES).contains(&all.len()) && all.iter().all(Value::is_string);
-        let wanted = match self.form {
+        let wanted = match self.ty {
             _ if given.is_null() && self.is_required => return Err(format!("`{}` is missing", self.name)),
             _ if given.is_null() => return Ok(()),
-            Form::Text if !given.is_string() => "a string".into(),
-            Form::Limit if !whole_number(given).is_some_and(|limit| (1..=HIGHEST_LIMIT).contains(&limit)) => {
+            ParameterType::Text if !given.is_string() => "a string".into(),
+            ParameterType::Limit if !whole_number(given).is_some_and(|limit| (1..=HIGHEST_LIMIT).contains(&limit)) => {
                 format!("a whole number from 1 to {HIGHEST_LIMIT}")
             }
-            Form::Candidates if !given.as_array().is_some_and(are_candidates) => {
+            ParameterType::Candidates if !given.as_array().is_some_and(are_candidates) => {
                 format!("an array of 1 to {MOST_CANDIDATES} strings")
             }
             _ => return Ok(()),

@@ -4,14 +4,12 @@
 mod answer;
 mod calls;
 mod catalogue;
+mod findings;
 mod messages;
 mod revision;
 mod server;
 mod tools;
 
-use std::time::Duration;
-
-use strict_project::TestReport;
 use strict_project::doc::TypeDoc;
 
 pub use calls::Worker;
@@ -20,8 +18,6 @@ pub use tools::answer_one_call;
 
 /// What the command line prints, so that an agent reads the same as a person or a script.
 pub struct Pages {
-    /// One JSON object a line, as `--format json` has them.
-    pub report: fn(&TestReport, Duration) -> String,
     pub types: fn(&[TypeDoc]) -> String,
     pub overview: fn(&[TypeDoc]) -> String,
     /// Of a rule; without one, the list of all.

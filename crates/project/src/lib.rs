@@ -36,6 +36,7 @@ pub use mutants::{Fate, Mutant};
 #[cfg(not(target_family = "wasm"))]
 pub use native::compiled_tests::test_built;
 pub use options::{BackEnd, Keep, Mutation, Options, Progress, Record, Selection, Untested, is_called};
+pub use report::records;
 pub use report::wording::{Explained, describe_difference};
 pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Status, TestReport, TestResult};
 pub use shard::Shard;

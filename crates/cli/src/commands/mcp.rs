@@ -10,10 +10,9 @@ use strict_mcp::{Pages, Worker};
 use strict_project::PathError;
 
 use crate::commands::{Outcome, doc, style};
-use crate::output::{Palette, json, reference};
+use crate::output::{Palette, reference};
 
 const PAGES: Pages = Pages {
-    report: json::report,
     types: |types| reference::text::types(types, Palette::Plain),
     overview: |types| reference::text::overview(types, Palette::Plain),
     explanation: style::explanation,

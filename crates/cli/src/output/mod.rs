@@ -11,13 +11,13 @@ pub mod progress;
 pub mod reference;
 pub mod screen;
 pub mod text;
-mod values;
 
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::{env, time::Duration};
+use std::env;
 
 use anstyle::Style;
+use strict_project::records::milliseconds;
 pub use strict_runtime::process::{Printable, print_error};
 
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -56,10 +56,6 @@ impl Palette {
         let style = if self == Palette::Coloured { style } else { Style::new() };
         fmt::from_fn(move |out| write!(out, "{style}{text}{style:#}"))
     }
-}
-
-fn milliseconds(duration: Duration) -> f64 {
-    duration.as_micros() as f64 / 1000.0
 }
 
 /// A reader that has gone away, as `head` does, is no error.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use strict_project::{Counts, Entry, Explained, FileReport, LeftOut, Reuse, Scope, Status, TestReport, TestResult};
 
-use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants, values};
+use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -21,14 +21,14 @@ pub enum Files {
 }
 
 pub fn report(report: &TestReport, duration: Duration, files: Files, palette: Palette) -> String {
-    let mut page = Page { out: String::new(), palette };
+    let mut page = TextPage { out: String::new(), palette };
     page.report(report, duration, files).expect("a string takes any text");
     page.out
 }
 
 /// Only the entries, without verdicts and counts.
 pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
-    let mut page = Page { out: String::new(), palette };
+    let mut page = TextPage { out: String::new(), palette };
     let entries = report.files.iter().try_for_each(|file| page.entries(file));
     entries.and_then(|()| page.left_out(report)).expect("a string takes any text");
     page.out
@@ -36,7 +36,7 @@ pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
 
 /// One test or diagnostic, without colours.
 pub(super) fn entry(path: &str, entry: &Entry) -> String {
-    let mut page = Page { out: String::new(), palette: Palette::Plain };
+    let mut page = TextPage { out: String::new(), palette: Palette::Plain };
     page.entry(path, entry).expect("a string takes any text");
     page.out
 }
@@ -53,12 +53,12 @@ pub(super) fn explanation(path: &str, entry: &Entry) -> String {
     }
 }
 
-struct Page {
+struct TextPage {
     out: String,
     palette: Palette,
 }
 
-impl Page {
+impl TextPage {
     fn report(&mut self, report: &TestReport, duration: Duration, files: Files) -> fmt::Result {
         for file in &report.files {
             if let (Files::All, Reuse::Missed(miss)) = (files, &file.reuse) {
@@ -72,9 +72,11 @@ impl Page {
                 self.without_faults(&file.path, file.counts, file.is_cached())?;
             }
         }
-        lines::timed(report).try_for_each(|line| writeln!(self.out, "{}", lines::text_line(line)))?;
-        for (path, line) in values::executed(report) {
-            writeln!(self.out, "{}", Printable(&values::text_line(path, line)))?;
+        for line in lines::timed(report) {
+            writeln!(self.out, "{}", Printable(&lines::time_text(line)))?;
+        }
+        for (path, line) in lines::with_values(report) {
+            writeln!(self.out, "{}", Printable(&lines::value_text(path, line)))?;
         }
         self.mutants(report)?;
         self.left_out(report)?;
@@ -93,11 +95,13 @@ impl Page {
 
     fn mutants(&mut self, report: &TestReport) -> fmt::Result {
         for mutant in mutants::alive(report) {
-            let (heading, style) =
-                (mutants::heading(mutant), if mutant.fate.is_survivor() { BAD } else { Style::new() });
+            let style = if mutant.fate.is_survivor() { BAD } else { Style::new() };
+            let heading = mutants::heading(mutant);
             let heading = self.palette.paint(style, Printable(&heading));
             writeln!(self.out, "{}:line {}: {heading}", Printable(&mutant.path), mutant.line)?;
-            mutant.advice().iter().try_for_each(|advice| writeln!(self.out, "  {}", Printable(advice)))?;
+            if let Some(advice) = mutant.advice() {
+                writeln!(self.out, "  {}", Printable(&advice))?;
+            }
         }
         let Some(all) = &report.mutants else { return Ok(()) };
         writeln!(self.out, "Mutants: {}", mutants::totals(all))?;

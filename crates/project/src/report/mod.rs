@@ -3,12 +3,14 @@
 pub(crate) mod listing;
 pub(crate) mod logs;
 pub mod problems;
+pub mod records;
 pub(crate) mod wording;
 
 use std::ops::{AddAssign, Range};
 use std::path::Path;
 use std::time::Duration;
 
+use serde::Serialize;
 use strict_syntax::Rule;
 use strict_testing::{Coverage, Detail, Failure, Memory};
 pub use strict_workspace::{LeftOut, Scope};
@@ -93,7 +95,7 @@ pub struct Excerpt {
     pub marked: Range<usize>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
     pub passed: usize,
     pub failed: usize,
@@ -133,6 +135,14 @@ impl Entry {
         self.position().0
     }
 
+    /// A diagnostic or a failed test.
+    pub fn is_fault(&self) -> bool {
+        match self {
+            Entry::Test(test) => test.failure().is_some(),
+            Entry::Diagnostic(_) => true,
+        }
+    }
+
     pub fn into_test(self) -> Option<TestResult> {
         if let Entry::Test(test) = self { Some(test) } else { None }
     }
@@ -154,11 +164,10 @@ impl FileReport {
 
     /// A copy with only the entries that are asked for.
     pub fn keeping(&self, keep: Keep) -> FileReport {
-        let is_plain = |entry: &Entry| matches!(entry, Entry::Test(test) if !matches!(test.status, Status::Failed(_)));
         let entries = match keep {
             Keep::All => self.entries.clone(),
             Keep::Notable if self.counts.faults() == 0 => Vec::new(),
-            Keep::Notable => self.entries.iter().filter(|entry| !is_plain(entry)).cloned().collect(),
+            Keep::Notable => self.entries.iter().filter(|entry| entry.is_fault()).cloned().collect(),
         };
         FileReport { path: self.path.clone(), entries, reuse: self.reuse.clone(), ..*self }
     }
@@ -176,6 +185,11 @@ impl FileReport {
 }
 
 impl TestReport {
+    /// The entries of all files, each with its file's path.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.files.iter().flat_map(|file| file.entries.iter().map(|entry| (file.path.as_str(), entry)))
+    }
+
     pub fn is_cached(&self) -> bool {
         !self.files.is_empty() && self.files.iter().all(FileReport::is_cached)
     }

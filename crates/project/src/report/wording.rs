@@ -16,6 +16,16 @@ pub enum Explained {
     Frame(String),
 }
 
+impl Status {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Status::Passed => "passed",
+            Status::Failed(_) => "failed",
+            Status::Skipped => "skipped",
+        }
+    }
+}
+
 impl TestResult {
     /// Its number among the rows of a table.
     pub fn row(&self) -> Option<u32> {
@@ -90,7 +100,23 @@ pub fn describe_difference(Difference { path, text_position, got, expected }: &D
     format!("at {place}: {got} instead of {expected}")
 }
 
+impl Fate {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Fate::Killed | Fate::OverBudget => "killed",
+            Fate::Survived(_) | Fate::Unreached => "survived",
+            Fate::Undecided => "undecided",
+            Fate::Skipped => "skipped",
+        }
+    }
+}
+
 impl Mutant {
+    /// A test line that passes on the real code and fails on this survivor.
+    pub fn killing_test(&self) -> Option<&str> {
+        if let Fate::Survived(test) = &self.fate { Some(test) } else { None }
+    }
+
     /// What to do about a survivor.
     pub fn advice(&self) -> Option<String> {
         match &self.fate {

@@ -8,7 +8,7 @@ use strict_project::{CoveringTest, Entry, LeftOut};
 
 use super::Page;
 use super::markup::{Escaped, counted, grouped, time};
-use super::totals::{Totals, is_fault};
+use super::totals::Totals;
 use crate::output::{mutants, text};
 
 const MOST_FAULTS: usize = 50;
@@ -66,8 +66,7 @@ fn survivors(out: &mut String, page: &Page) -> fmt::Result {
 }
 
 fn faults(out: &mut String, page: &Page) -> fmt::Result {
-    let entries = page.report.files.iter().flat_map(|file| file.entries.iter().map(|entry| (&file.path, entry)));
-    let mut faults = entries.filter(|(_, entry)| is_fault(entry)).peekable();
+    let mut faults = page.report.entries().filter(|(_, entry)| entry.is_fault()).peekable();
     if faults.peek().is_some() {
         out.push_str("<h2>Failures</h2>\n");
     }

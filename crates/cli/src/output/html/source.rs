@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use strict_project::{Entry, LineCoverage};
 
 use super::markup::{Escaped, counted, grouped, highlighted, time};
-use super::totals::{Totals, is_fault};
+use super::totals::Totals;
 use super::{Page, TestedType};
 use crate::output::{mutants, text};
 
@@ -85,7 +85,7 @@ fn fault_row(out: &mut String, explanation: &str) -> fmt::Result {
 }
 
 fn faults(out: &mut String, tested: &TestedType, entries: &[Entry]) -> fmt::Result {
-    let mut faults = entries.iter().filter(|entry| is_fault(entry));
+    let mut faults = entries.iter().filter(|entry| entry.is_fault());
     for fault in faults.by_ref().take(MOST_FAULTS) {
         fault_row(out, &text::explanation(&tested.file.path, fault))?;
     }

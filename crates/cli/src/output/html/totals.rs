@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::AddAssign;
 use std::time::Duration;
 
-use strict_project::{Counts, Entry, LineCoverage, Status};
+use strict_project::{Counts, Entry, LineCoverage};
 
 use super::markup::{counted, grouped, time};
 
@@ -104,8 +104,4 @@ impl Totals {
             Ok(())
         })
     }
-}
-
-pub fn is_fault(entry: &Entry) -> bool {
-    !matches!(entry, Entry::Test(test) if !matches!(test.status, Status::Failed(_)))
 }
