@@ -9,5 +9,7 @@ pub mod navigation;
 
 pub use engine::interests::{DiskChange, Interests};
 #[cfg(not(target_family = "wasm"))]
+pub use engine::watch_loop::{Order, WatchLoop, Watched};
+#[cfg(not(target_family = "wasm"))]
 pub use engine::watcher::DiskWatcher;
 pub use engine::{Engine, Update};

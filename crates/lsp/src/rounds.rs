@@ -1,30 +1,27 @@
 //! Runs a round of tests after each change, on a thread that also watches the disk. New input cancels the round.
 
+use std::convert::Infallible;
+use std::io;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_ide::DiskWatcher;
 use strict_ide::live::{FileResult, LiveTests, Plan, Remark, Workspace};
+use strict_ide::{DiskWatcher, Order, WatchLoop, Watched};
 use strict_project::LeftOut;
 
 use crate::server::Server;
 use crate::threads::{self, Events, guarded};
 
-/// One save can be several changes: a backup, a write and a rename.
-const QUIET: Duration = Duration::from_millis(10);
 /// A round that ends sooner replaces the last results without a word in between.
 const PATIENCE: Duration = Duration::from_millis(50);
-/// Folders that never stop changing must not keep the tests from running.
-const MOST_WALKS: usize = 4;
 
 pub struct Rounds {
-    orders: Sender<Order>,
+    orders: Sender<Order<RoundInput>>,
     /// Set once the round is overtaken. It also tells the rounds apart.
     cancelled: Arc<AtomicBool>,
     pub stage: Stage,
@@ -55,17 +52,16 @@ pub enum Stage {
     Concluded,
 }
 
-struct Order {
+struct RoundInput {
     workspace: Workspace,
+    /// The file to test first.
     first: Option<PathBuf>,
-    on_disk: Option<Vec<PathBuf>>,
-    cancelled: Arc<AtomicBool>,
 }
 
 impl Rounds {
     pub fn new(events: Events) -> io::Result<Rounds> {
         let (orders, inbox) = mpsc::channel();
-        threads::spawn("tests", move || Tester::new(events).serve(&inbox))?;
+        threads::spawn("tests", move || serve(events, inbox))?;
         let (cancelled, outdated, checked, errors) = Default::default();
         Ok(Rounds {
             orders,
@@ -126,8 +122,9 @@ impl Server {
         }
         (rounds.stage, rounds.cancelled) = (Stage::Ordered, Arc::default());
         rounds.announcement.get_or_insert(Instant::now() + PATIENCE);
-        let (workspace, first) = (self.workspace.clone(), self.documents.all().next().map(|last| last.path.clone()));
-        _ = rounds.orders.send(Order { workspace, first, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
+        let first = self.documents.all().next().map(|last| last.path.clone());
+        let input = RoundInput { workspace: self.workspace.clone(), first };
+        _ = rounds.orders.send(Order { input, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
     }
 
     fn begin_round(&mut self, Plan { outdated, removed, errors, left_out }: Plan, cancelled: &AtomicBool) {
@@ -137,8 +134,12 @@ impl Server {
             }
             self.rounds.left_out = left_out;
         }
-        removed.into_iter().for_each(|path| self.results.remove(path));
-        errors.iter().for_each(|error| self.warn_once(format!("Strict cannot test: {error}")));
+        for path in removed {
+            self.results.remove(path);
+        }
+        for error in errors {
+            self.warn_once(format!("Strict cannot test: {error}"));
+        }
         if !cancelled.load(Relaxed) {
             (self.rounds.stage, self.rounds.outdated) = (Stage::Planned, outdated);
         }
@@ -175,95 +176,88 @@ impl Server {
     }
 }
 
-/// The state of the testing thread.
-struct Tester {
-    tests: LiveTests,
-    watcher: DiskWatcher,
-    events: Events,
-    /// The last round asked for this one.
-    is_confirming: bool,
+/// The work of the testing thread.
+fn serve(events: Events, orders: Receiver<Order<RoundInput>>) {
+    let for_watcher = events.clone();
+    let watcher = DiskWatcher::new(move |paths, interests| {
+        let is_read = paths.is_empty() || paths.iter().any(|path| interests.is_read(path));
+        for_watcher.post(move |server| {
+            // An open document's text stands in for its file, so saving it changes nothing.
+            let is_covered = |path: &PathBuf| server.documents.at(path).is_some();
+            if server.rounds.stage != Stage::Unwanted && (is_read || !paths.iter().all(is_covered)) {
+                server.note_disk_change(paths);
+            }
+        });
+    });
+    let mut watch_loop = WatchLoop { watcher, orders };
+    let mut tester = Tester { tests: LiveTests::default(), first: None, events };
+    while let Some(order) = watch_loop.next_order() {
+        let cancelled = Arc::clone(&order.cancelled);
+        if let Err(fault) = guarded(|| watch_loop.round(&mut tester, order)) {
+            // No result is vouched for until the next change, which starts from nothing.
+            tester.tests = LiveTests::default();
+            tester.events.post(move |server| {
+                server.warn_once(fault);
+                server.results.remove_all();
+                server.finish_round(&cancelled);
+            });
+        }
+    }
 }
 
-impl Tester {
-    fn new(events: Events) -> Tester {
-        let for_watcher = events.clone();
-        let watcher = DiskWatcher::new(move |paths, interests| {
-            let is_read = paths.is_empty() || paths.iter().any(|path| interests.is_read(path));
-            for_watcher.post(move |server| {
-                // An open document's text stands in for its file, so saving it changes nothing.
-                let is_covered = |path: &PathBuf| server.documents.at(path).is_some();
-                if server.rounds.stage != Stage::Unwanted && (is_read || !paths.iter().all(is_covered)) {
-                    server.note_disk_change(paths);
-                }
-            });
-        });
-        Tester { tests: LiveTests::default(), watcher, events, is_confirming: false }
-    }
+struct Tester {
+    tests: LiveTests,
+    first: Option<PathBuf>,
+    events: Events,
+}
 
-    fn serve(mut self, inbox: &Receiver<Order>) {
-        while let Ok(mut order) = inbox.recv() {
-            if order.on_disk.is_some() {
-                thread::sleep(QUIET);
-            }
-            for later in inbox.try_iter() {
-                let on_disk =
-                    [order.on_disk, later.on_disk].into_iter().flatten().reduce(|all, more| [all, more].concat());
-                order = Order { on_disk, ..later };
-            }
-            let cancelled = Arc::clone(&order.cancelled);
-            if let Err(fault) = guarded(|| self.round(order)) {
-                // No result is vouched for until the next change, which starts from nothing.
-                self.tests = LiveTests::default();
-                self.events.post(move |server| {
-                    server.warn_once(fault);
-                    server.results.remove_all();
-                    server.finish_round(&cancelled);
-                });
-            }
-        }
-    }
+impl Watched for Tester {
+    type Input = RoundInput;
+    /// The results reach the server one by one, so only the round's flag is left for the end.
+    type Verdict = Arc<AtomicBool>;
+    type Error = Infallible;
 
-    fn round(&mut self, Order { workspace, first, on_disk, cancelled }: Order) {
+    fn begin(&mut self, RoundInput { workspace, first }: RoundInput) -> Result<(), Infallible> {
         self.tests.follow(workspace);
-        if let Some(paths) = on_disk {
-            paths.iter().for_each(|path| self.watcher.renew(path));
-            self.tests.rescan();
-        }
-        // The watches come first, so that no change slips in between reading and watching.
-        for _ in 0..MOST_WALKS {
-            if !self.tests.is_about_to_scan() || !self.watch() {
-                break;
-            }
-            // A new folder may have got sub-folders between the walk and its watch.
-            self.tests.rescan();
-        }
-        let (plan, flag, events) = (self.tests.plan(), Arc::clone(&cancelled), &self.events);
+        self.first = first;
+        Ok(())
+    }
+
+    fn rescan(&mut self) {
+        self.tests.rescan();
+    }
+
+    fn is_about_to_scan(&self) -> bool {
+        self.tests.is_about_to_scan()
+    }
+
+    fn watch(&mut self, watcher: &mut DiskWatcher) -> Result<bool, Infallible> {
+        let Some(interests) = self.tests.new_interests() else { return Ok(false) };
+        Ok(watcher.follow(interests).unwrap_or_else(|error| {
+            self.events.post(move |server| server.warn_once(format!("Strict may miss changes on disk: {error}")));
+            false
+        }))
+    }
+
+    fn test(&mut self, cancelled: &Arc<AtomicBool>) -> Option<Arc<AtomicBool>> {
+        let (plan, flag, events) = (self.tests.plan(), Arc::clone(cancelled), &self.events);
         events.post(move |server| server.begin_round(plan, &flag));
         let on_checked = |path: &Path, errors: Vec<Remark>| {
-            let (path, flag) = (path.to_owned(), Arc::clone(&cancelled));
+            let (path, flag) = (path.to_owned(), Arc::clone(cancelled));
             events.post(move |server| server.take_errors(path, errors, &flag));
         };
         let on_result = |path: &Path, result: &Arc<FileResult>| {
-            let (path, result, flag) = (path.to_owned(), Arc::clone(result), Arc::clone(&cancelled));
+            let (path, result, flag) = (path.to_owned(), Arc::clone(result), Arc::clone(cancelled));
             events.post(move |server| server.take_result(path, result, &flag));
         };
-        if !self.tests.run(first.as_deref(), &cancelled, &on_checked, &on_result) {
-            return;
-        }
-        // A file that a test has just read for the first time may have changed before it was watched.
-        self.is_confirming = self.watch() && !self.is_confirming;
-        match self.is_confirming {
-            true => self.events.post(|server| server.note_disk_change(Vec::new())),
-            false => self.events.post(move |server| server.finish_round(&cancelled)),
-        }
+        let has_finished = self.tests.run(self.first.as_deref(), cancelled, &on_checked, &on_result);
+        has_finished.then(|| Arc::clone(cancelled))
     }
 
-    /// Says whether something new is watched.
-    fn watch(&mut self) -> bool {
-        let Some(interests) = self.tests.new_interests() else { return false };
-        self.watcher.follow(interests).unwrap_or_else(|error| {
-            self.events.post(move |server| server.warn_once(format!("Strict may miss changes on disk: {error}")));
-            false
-        })
+    fn show(&mut self, cancelled: Arc<AtomicBool>, is_final: bool) -> Result<(), Infallible> {
+        if is_final {
+            self.events.post(move |server| server.finish_round(&cancelled));
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,8 @@ pub(crate) mod interests;
 mod review;
 mod steps;
 #[cfg(not(target_family = "wasm"))]
+pub(crate) mod watch_loop;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod watcher;
 #[cfg(not(target_family = "wasm"))]
 mod watches;

@@ -25,7 +25,9 @@ impl DiskWatcher {
         let watcher = Watches::new(move |event: notify::Result<Event>| {
             let wanted = wanted.lock().expect("nothing panics while it holds the interests");
             let paths = event.map_or(Some(Vec::new()), |event| concerned(event, &wanted));
-            paths.into_iter().for_each(|paths| on_change(paths, &wanted));
+            if let Some(paths) = paths {
+                on_change(paths, &wanted);
+            }
         });
         DiskWatcher { watcher, watched: BTreeSet::new(), interests }
     }
@@ -53,9 +55,10 @@ impl DiskWatcher {
     }
 
     /// A folder that was replaced needs a new watch, and so do those in it. The next `follow` sets them.
-    pub fn renew(&mut self, changed: &Path) {
-        let replaced = self.watched.extract_if(changed.to_owned().., |folder| folder.starts_with(changed));
-        replaced.for_each(|folder| _ = self.watcher.unwatch(&folder));
+    pub(crate) fn renew(&mut self, changed: &Path) {
+        for replaced in self.watched.extract_if(changed.to_owned().., |folder| folder.starts_with(changed)) {
+            _ = self.watcher.unwatch(&replaced);
+        }
     }
 }
 
