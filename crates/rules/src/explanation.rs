@@ -93,7 +93,7 @@ pub fn explain(rule: Rule) -> Option<String> {
 /// The manual's rule reference.
 pub fn reference() -> String {
     let mut page = String::from(
-        "# Rules\n\n<!-- Generated from crates/rules. Update it with `UPDATE_DOCS=1 cargo test -p strict --test rules`. -->\n\n\
+        "# Rules\n\n<!-- Generated from crates/rules. Update it with `UPDATE_DOCS=1 cargo test -p strict --test commands rules`. -->\n\n\
          Every diagnostic names one of these rules. `strict explain <Rule>` prints the same text, and `rejects <Rule>` tests\n\
          for one. [Style](style.md) describes `strict check` and `strict format`.\n",
     );

@@ -14,7 +14,7 @@ Every type that needs no file of yours, with each method's tests as its examples
 and `other` is of the method's own type. A method whose result is `Mutable(...)` updates a `mutable` variable when it is
 called on a line of its own.
 
-This page is generated from [library/](../library) by `UPDATE_DOCS=1 cargo test -p strict --test library_reference`.
+This page is generated from [library/](../library) by `UPDATE_DOCS=1 cargo test -p strict --test commands library_reference`.
 ";
 
 pub fn library_reference() -> String {

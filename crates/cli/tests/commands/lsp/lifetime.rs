@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::editor::{Editor, Project, uri};
+use super::editor::{Editor, Project, uri};
 
 #[test]
 fn the_server_ends_when_the_editors_process_has() {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items, uri};
-use crate::results::shop;
+use super::editor::{Editor, Project, items, uri};
+use super::results::shop;
 
 const DIARY: &str = "Saved(text) Text slow\n\tSaved(\"a\") is \"a\"\n\tlogger.Log(\"saving\")\n\
     \tFile(\"diary.txt\").Write(text + Process.Input + Ending.Mark)\n\tFile(\"diary.txt\").ReadText\n\

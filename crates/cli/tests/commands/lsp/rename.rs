@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{Lines, Span};
 
-use crate::editor::{Editor, Project, items, offset, position, uri};
-use crate::marked::{BANK, Marked, assert_all, path_of};
+use super::editor::{Editor, Project, items, offset, position, uri};
+use super::marked::{BANK, Marked, assert_all, path_of};
 
 /// By their paths in the project, without the extension.
 pub type Texts = BTreeMap<String, String>;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, Shown};
-use crate::results::shop;
+use super::editor::{Editor, Project, Shown};
+use super::results::shop;
 
 fn framed(body: &[u8]) -> Vec<u8> {
     [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()

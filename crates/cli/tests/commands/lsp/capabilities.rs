@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, items};
+use super::editor::{Editor, items};
 
 const URI: &str = "untitled:1";
 

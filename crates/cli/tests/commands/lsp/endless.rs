@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::editor::{Editor, Project};
+use super::editor::{Editor, Project};
 
 #[test]
 fn a_table_ends_after_three_endless_rows() {

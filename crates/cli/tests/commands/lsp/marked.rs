@@ -5,7 +5,7 @@ use std::fs;
 use lsp_server::ResponseError;
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items, offset, position};
+use super::editor::{Editor, Project, items, offset, position};
 
 pub const CURSOR: char = '¦';
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::editor::{Editor, Project, items, uri};
+use super::editor::{Editor, Project, items, uri};
 
 pub const RATE: &str = "Vat Number\n\tVat is 2\n\t2\nTip Number\n\tTip is 1\n\t1\n";
 pub const BILL: &str = "Gross Number\n\tGross is 12\n\t10 + Rate.Vat\n";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items, position, uri};
+use super::editor::{Editor, Project, items, position, uri};
 
 /// The start of the action's title, the text with `|` for the cursor, and the text after the action.
 const CASES: &[(&str, &str, &str)] = &[

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::editor::uri;
-use crate::marked::{Marked, assert_all};
-use crate::rename::{Texts, applied, verdict};
+use super::editor::uri;
+use super::marked::{Marked, assert_all};
+use super::rename::{Texts, applied, verdict};
 
 const FILES: &[(&str, &str)] = &[
     ("Maps/Point", "has east Number\nFar Boolean\n\tPoint(9).Far\n\teast > 5\n"),

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, Project, items};
-use crate::marked::Marked;
-use crate::rename::outcome;
+use super::editor::{Editor, Project, items};
+use super::marked::Marked;
+use super::rename::outcome;
 
 const COMMON: &str = "has number\nScaled Number\n\tCommon(2).Scaled is 4\n\tnumber * 2\n\
     Lonely Number\n\tCommon(2).Lonely is 5\n\tnumber + 3\nRefused Number\n\tCommon(2).Refused is Error\n\tError\n";

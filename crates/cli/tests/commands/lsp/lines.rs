@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items, uri};
+use super::editor::{Editor, Project, items, uri};
 
 const SUM: &str = "Total(limit Number) Number\n\tTotal(3) is 3\n\tmutable sum = 0\n\tfor limit\n\t\tsum = sum + value\n\
     \tif sum > 99\n\t\treturn 0\n\tsum\n";

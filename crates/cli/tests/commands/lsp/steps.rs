@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, items};
-use crate::lines::{hints, tests_for};
+use super::editor::{Editor, Project, items};
+use super::lines::{hints, tests_for};
 
 const COUNTER: &str = "mutable Count = 0
 Advance

@@ -5,8 +5,8 @@ use std::fs;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, items, offset, position, uri};
-use crate::marked::{BANK, Marked, assert_all, path_of};
+use super::editor::{Editor, items, offset, position, uri};
+use super::marked::{BANK, Marked, assert_all, path_of};
 
 fn assert_places(method: &str, cases: &[(&str, &str, &str)]) {
     let mut marked = Marked::new(BANK);

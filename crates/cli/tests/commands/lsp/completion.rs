@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::editor::items;
-use crate::marked::{BANK, Marked, assert_all};
+use super::editor::items;
+use super::marked::{BANK, Marked, assert_all};
 
 /// What follows the test of `Try`.
 fn in_code(lines: &str) -> String {

@@ -6,7 +6,7 @@ use std::{env, fs};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, Project, Shown, items};
+use super::editor::{Editor, Project, Shown, items};
 
 const FILES: [(&str, &str); 6] = [
     ("Rate", "constant Base = 2\nVat Number\n\tVat is 2\n\tBase\nTip(number) Number\n\tTip(10) is 1\n\tnumber / 10\n"),

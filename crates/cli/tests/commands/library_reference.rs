@@ -9,6 +9,6 @@ fn the_library_reference_is_up_to_date() {
     if env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, &fresh).unwrap();
     }
-    let advice = "docs/library.md is stale: run `UPDATE_DOCS=1 cargo test -p strict --test library_reference`";
+    let advice = "docs/library.md is stale: run `UPDATE_DOCS=1 cargo test -p strict --test commands library_reference`";
     assert!(fs::read_to_string(path).unwrap() == fresh, "{advice}");
 }

@@ -1,0 +1,4 @@
+//! Short hunts with fixed seeds.
+
+mod recording;
+mod seeded;
