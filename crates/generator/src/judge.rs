@@ -100,7 +100,7 @@ impl Judge {
     pub fn misjudged(&mut self, section: &Section) -> io::Result<Option<String>> {
         let (sources, (falsified, place)) = (section.true_sources(), section.false_sources());
         let folder = project(&sources)?;
-        let tested = self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome;
+        let tested = self.test(&folder, Route::Vm)?.outcome;
         if tested != Outcome::Refused(Vec::new()) {
             return Ok(Some(format!("{sources}does not pass: {tested:?}")));
         }
@@ -109,7 +109,7 @@ impl Judge {
             return Ok(Some(format!("{sources}logs {output:?} and ends in {outcome:?}")));
         }
         let folder = project(&falsified)?;
-        let tested = self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome;
+        let tested = self.test(&folder, Route::Vm)?.outcome;
         let is_blamed = |complaint: &Complaint| complaint.rule == "FailedTest" && complaint.place.ends_with(&place);
         let is_red = matches!(&tested, Outcome::Refused(found) if !found.is_empty() && found.iter().all(is_blamed));
         Ok((!is_red).then(|| format!("{falsified}does not fail at {place}: {tested:?}")))
@@ -137,13 +137,17 @@ impl Judge {
         self.engine.ask(&Request::Run(folder.path().join(file), route))
     }
 
+    fn test(&mut self, folder: &TempDir, route: Route) -> io::Result<Answer> {
+        self.engine.ask(&Request::Test(folder.path().into(), route))
+    }
+
     fn compare_with_vm(&mut self, folder: &TempDir, on_vm: &Answer, route: Route) -> Result<(), Halt> {
         let (answer, kind) = (self.run(folder, Program::ENTRY, route)?, FaultKind::DiffersFromVm(route));
         demand_soundness(&answer, kind)?;
         self.tally.threaded += usize::from(matches!(answer.outcome, Outcome::Ran { shared_loops: 1.., .. }));
         // Built tests run in this mode.
         if route == Route::Unoptimised {
-            match self.engine.ask(&Request::Test(folder.path().into(), route))? {
+            match self.test(folder, route)? {
                 Answer { outcome: Outcome::Refused(found), .. } if found.is_empty() => {}
                 tested => demand_soundness(&tested, kind)?,
             }
@@ -195,7 +199,7 @@ impl Judge {
         }
         self.tally.mistakes += 1;
         let folder = project(&sources)?;
-        match self.engine.ask(&Request::Test(folder.path().into(), Route::Vm))?.outcome {
+        match self.test(&folder, Route::Vm)?.outcome {
             Outcome::Refused(found) if matches!(&found[..], [only] if only.rule == rule.name()) => Ok(()),
             Outcome::Refused(found) => {
                 let rules: Vec<_> = found.iter().map(|complaint| &complaint.rule).collect();

@@ -6,7 +6,7 @@ use std::panic;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use strict_project::{BackEnd, Ending, Entry, Execution, Memory, Options, Sampling, Status, TestReport};
+use strict_project::{BackEnd, Ending, Entry, Execution, Memory, Options, Sampling, TestReport};
 
 /// Starts the line that follows a program's output. No generated text holds this character.
 pub(crate) const END_OF_OUTPUT: char = '\u{1e}';
@@ -89,13 +89,11 @@ fn run(file: &Path, route: Route) -> Outcome {
         Ok(Execution::Ran(_, memory)) if route != Route::Vm && !memory.is_native_program => {
             Outcome::Broke("fell back to the VM".into())
         }
-        Ok(Execution::Ran(Ending::Finished(_), Memory { shared_loops, .. })) => {
-            Outcome::Ran { error: None, shared_loops }
-        }
-        Ok(Execution::Ran(Ending::Raised(error), Memory { shared_loops, .. })) => {
-            Outcome::Ran { error: Some(error.to_string()), shared_loops }
-        }
-        Ok(Execution::Ran(Ending::Stopped(reason), _)) => Outcome::Broke(reason.name().into()),
+        Ok(Execution::Ran(ending, Memory { shared_loops, .. })) => match ending {
+            Ending::Finished(_) => Outcome::Ran { error: None, shared_loops },
+            Ending::Raised(error) => Outcome::Ran { error: Some(error.to_string()), shared_loops },
+            Ending::Stopped(reason) => Outcome::Broke(reason.name().into()),
+        },
     }
 }
 
@@ -107,17 +105,13 @@ fn test(folder: &Path, route: Route) -> Outcome {
 
 fn complaints(report: &TestReport) -> Outcome {
     let mut found = Vec::new();
-    for file in &report.files {
-        for entry in &file.entries {
-            let (rule, message, line) = match entry {
-                Entry::Diagnostic(diagnostic) => (diagnostic.rule.name(), diagnostic.message.clone(), diagnostic.line),
-                Entry::Test(test) if let Status::Failed(failure) = &test.status => {
-                    ("FailedTest", format!("{failure:?}"), test.line)
-                }
-                Entry::Test(_) => continue,
-            };
-            found.push(Complaint { rule: rule.into(), message, place: format!("{}:{line}", file.path) });
-        }
+    for (path, entry) in report.entries() {
+        let (rule, message) = match entry {
+            Entry::Diagnostic(diagnostic) => (diagnostic.rule.name(), diagnostic.message.clone()),
+            Entry::Test(test) if let Some(failure) = test.failure() => ("FailedTest", format!("{failure:?}")),
+            Entry::Test(_) => continue,
+        };
+        found.push(Complaint { rule: rule.into(), message, place: format!("{path}:{}", entry.line()) });
     }
     Outcome::Refused(found)
 }

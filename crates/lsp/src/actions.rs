@@ -10,7 +10,7 @@ use lsp_server::ErrorCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strict_ide::live::{FileResult, Fix, MethodBody, apply_fixes};
-use strict_project::{Fate, Rule};
+use strict_project::Rule;
 
 use crate::client::Client;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
@@ -27,7 +27,7 @@ const MOST_ACTIONS: usize = 50;
 struct Deferred {
     uri: Uri,
     version: i32,
-    task: Task,
+    task: EditTask,
 }
 
 /// The argument of the command that stands for an action.
@@ -39,7 +39,7 @@ enum Commanded {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Task {
+enum EditTask {
     FillExpected { line: u32 },
     AddTest { method: usize },
     SuggestBody { method: usize },
@@ -123,7 +123,7 @@ impl Offers<'_> {
         self.actions.len() >= MOST_ACTIONS
     }
 
-    fn defer(&mut self, title: &str, kind: Kind, task: Task, mends: Option<Diagnostic>) {
+    fn defer(&mut self, title: &str, kind: Kind, task: EditTask, mends: Option<Diagnostic>) {
         let data = encode(Deferred { uri: self.document.uri.clone(), version: self.document.version, task });
         self.actions.push(CodeAction { data: Some(data), ..action(title, kind, mends) });
     }
@@ -178,19 +178,22 @@ impl Offers<'_> {
         let chosen: Vec<_> = broken.filter(|(line, _)| self.lines.contains(line)).take(MOST_ACTIONS).collect();
         for (line, remark) in chosen.into_iter().filter(|(line, _)| result.lacks_expected_value(*line)) {
             let mends = Some(diagnostics::of_remark(remark, &positions));
-            self.defer("Fill in the expected value", Kind::QuickFix, Task::FillExpected { line }, mends);
+            self.defer("Fill in the expected value", Kind::QuickFix, EditTask::FillExpected { line }, mends);
         }
     }
 
     fn counterexamples(&mut self) {
         let (result, positions) = (self.result, self.document.positions());
-        for (method, test) in
-            result.methods.iter().flat_map(|method| method.tests.iter().map(move |test| (method, test)))
-        {
-            let is_wanted = |_: &&str| self.touches(&(method.test_start(test.line)..=test.line)) && !self.is_full();
-            let Some(line) = test.counterexample().filter(is_wanted) else { continue };
-            if let Some(fix) = result.add_test_above(test.line, line, format!("Add the counterexample `{line}`")) {
-                self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_test(test, result, &positions)));
+        for method in &result.methods {
+            for test in &method.tests {
+                let Some(line) = test.counterexample() else { continue };
+                if self.touches(&(method.test_start(test.line)..=test.line))
+                    && !self.is_full()
+                    && let Some(fix) =
+                        result.add_test_above(test.line, line, format!("Add the counterexample `{line}`"))
+                {
+                    self.offer(&fix, Kind::QuickFix, Some(diagnostics::of_test(test, result, &positions)));
+                }
             }
         }
     }
@@ -198,10 +201,10 @@ impl Offers<'_> {
     fn killing_tests(&mut self) {
         let (result, positions) = (self.result, self.document.positions());
         for mutant in self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.survivors) {
-            let (Fate::Survived(test), true) = (&mutant.fate, self.lines.contains(&mutant.line) && !self.is_full())
-            else {
+            if !self.lines.contains(&mutant.line) || self.is_full() {
                 continue;
-            };
+            }
+            let Some(test) = mutant.killing_test() else { continue };
             // A constant has no tests of its own.
             let with_tests = || result.methods.iter().position(|method| !method.tests.is_empty() && !method.is_slow);
             let method = result.method_at(mutant.line).or_else(with_tests);
@@ -222,7 +225,7 @@ impl Offers<'_> {
                 None if method.lacks_code()
                     || (method.counts().failed > 0 && method.gives_value() && !method.is_slow) =>
                 {
-                    let task = Task::SuggestBody { method: position };
+                    let task = EditTask::SuggestBody { method: position };
                     self.defer("Use a suggested body that passes the tests", Kind::QuickFix, task, lacks_code);
                 }
                 None => {}
@@ -236,7 +239,7 @@ impl Offers<'_> {
                 let lacks_test = self.raised(Rule::MethodMustHaveTest, &method.lines);
                 let kind = if lacks_test.is_some() { Kind::QuickFix } else { Kind::RefactorRewrite };
                 let title = format!("Add a test of `{}`", method.name);
-                self.defer(&title, kind, Task::AddTest { method: position }, lacks_test);
+                self.defer(&title, kind, EditTask::AddTest { method: position }, lacks_test);
             }
         }
     }
@@ -306,16 +309,16 @@ fn make_edit(
         return Err(Unanswered::Waiting(None));
     }
     let is_known = |result: &&Arc<FileResult>| match task {
-        Task::FillExpected { line } => result.lacks_expected_value(line),
-        Task::AddTest { method } | Task::SuggestBody { method } => method < result.methods.len(),
+        EditTask::FillExpected { line } => result.lacks_expected_value(line),
+        EditTask::AddTest { method } | EditTask::SuggestBody { method } => method < result.methods.len(),
     };
     let result =
         server.result(&path).filter(is_known).cloned().ok_or(Unanswered::failed("this action is not on offer"))?;
     let workspace = server.workspace.clone();
     let work = move |cancelled: &_| match task {
-        Task::FillExpected { line } => workspace.fill_expected(&path, &result, line).map_err(Unanswered::failed),
-        Task::AddTest { method } => workspace.write_test(&path, &result, method).map_err(Unanswered::failed),
-        Task::SuggestBody { method } => {
+        EditTask::FillExpected { line } => workspace.fill_expected(&path, &result, line).map_err(Unanswered::failed),
+        EditTask::AddTest { method } => workspace.write_test(&path, &result, method).map_err(Unanswered::failed),
+        EditTask::SuggestBody { method } => {
             let found = workspace.suggestions(&path, &result, method, cancelled).map_err(Unanswered::failed)?;
             found.into_iter().next().ok_or(Unanswered::failed("no body was found that passes the tests"))
         }

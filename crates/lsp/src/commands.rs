@@ -69,52 +69,46 @@ pub fn execute(server: &mut Server, params: ExecuteCommandParams) -> Answer<Opti
 fn run_tests(server: &mut Server, argument: &Value) -> Answer<Value> {
     let run = parse::<Option<Run>>(argument)?.unwrap_or_default();
     let chosen = choose(server, run.tests);
-    Err(run_chosen(
-        server,
-        chosen.clone(),
-        if run.slow { SlowTests::Run } else { SlowTests::Skipped },
-        move |server, ran, _| {
-            let only_chosen = |(path, result): (&PathBuf, &Arc<FileResult>)| {
-                let mut file = server.file_tests(path, result);
-                for (shown, method) in file.methods.iter_mut().zip(&result.methods) {
-                    shown.tests.retain(|test| chosen[path].binary_search(&method.test_start(test.line + 1)).is_ok());
-                }
-                file.methods.retain(|method| !method.tests.is_empty());
-                encode(file)
-            };
-            json!({ "files": ran.iter().map(only_chosen).collect::<Vec<_>>() })
-        },
-    ))
+    let slow = if run.slow { SlowTests::Run } else { SlowTests::Skipped };
+    Err(run_chosen(server, chosen.clone(), slow, move |server, ran, _| {
+        let mut files = Vec::new();
+        for (path, result) in ran {
+            let mut file = server.file_tests(path, result);
+            for (shown, method) in file.methods.iter_mut().zip(&result.methods) {
+                shown.tests.retain(|test| chosen[path].binary_search(&method.test_start(test.line + 1)).is_ok());
+            }
+            file.methods.retain(|method| !method.tests.is_empty());
+            files.push(file);
+        }
+        json!({ "files": files })
+    }))
 }
 
 fn time_tests(server: &mut Server, _: &Value) -> Answer<Value> {
-    Err(run_chosen(server, choose(server, None), SlowTests::Skipped, |server, ran, duration| {
-        let (mut counts, mut timed) = (Counts::default(), Vec::new());
-        for (path, method) in
-            ran.iter().flat_map(|(path, result)| result.methods.iter().map(move |method| (path, method)))
-        {
-            method
-                .tests
-                .iter()
-                .for_each(|test| counts.count(if method.is_slow { &Status::Skipped } else { &test.status }));
-            timed.extend(
-                method
-                    .tests
-                    .iter()
-                    .filter(|test| !method.is_slow && test.status != Status::Skipped)
-                    .map(|test| (path, test)),
-            );
+    Err(run_chosen(server, choose(server, None), SlowTests::Skipped, slowest_tests))
+}
+
+fn slowest_tests(server: &Server, ran: &Ran, duration: Duration) -> Value {
+    let (mut counts, mut timed) = (Counts::default(), Vec::new());
+    for (path, result) in ran {
+        for method in &result.methods {
+            for test in &method.tests {
+                let status = if method.is_slow { &Status::Skipped } else { &test.status };
+                counts.count(status);
+                if *status != Status::Skipped {
+                    timed.push((path, test));
+                }
+            }
         }
-        timed.sort_by_key(|(_, test)| Reverse(test.duration));
-        let place = |&(path, test): &(&PathBuf, &TestResult)| {
-            let TestResult { line, method, expression, status, duration, .. } = test;
-            let (uri, status, ms) = (server.documents.uri(path), status.name(), exact_milliseconds(*duration));
-            encode(TestPlace { uri, line: line - 1, method, expression, status, ms })
-        };
-        let (slowest, Counts { passed, failed, skipped, .. }) = (timed.iter().take(SLOWEST).map(place), counts);
-        let (ms, slowest) = (exact_milliseconds(duration), slowest.collect::<Vec<_>>());
-        json!({ "ms": ms, "passed": passed, "failed": failed, "skipped": skipped, "slowest": slowest })
-    }))
+    }
+    timed.sort_by_key(|(_, test)| Reverse(test.duration));
+    let mut slowest = Vec::new();
+    for (path, TestResult { line, method, expression, status, duration, .. }) in timed.into_iter().take(SLOWEST) {
+        let (uri, ms) = (server.documents.uri(path), exact_milliseconds(*duration));
+        slowest.push(TestPlace { uri, line: line - 1, method, expression, status: status.name(), ms });
+    }
+    let (Counts { passed, failed, skipped, .. }, ms) = (counts, exact_milliseconds(duration));
+    json!({ "ms": ms, "passed": passed, "failed": failed, "skipped": skipped, "slowest": slowest })
 }
 
 /// Without choices, all tests.
@@ -132,13 +126,12 @@ fn choose(server: &Server, choices: Option<Vec<Choice>>) -> Chosen {
     };
     for Choice { uri, line } in choices.iter().flatten() {
         let path = server.documents.path(uri);
-        match server.results.last(&path) {
-            Some(result) => add(&path, result, *line),
-            None => server
-                .results
-                .all()
-                .filter(|(file, _)| file.starts_with(&path))
-                .for_each(|(file, result)| add(file, result, None)),
+        if let Some(result) = server.results.last(&path) {
+            add(&path, result, *line);
+            continue;
+        }
+        for (file, result) in server.results.all().filter(|(file, _)| file.starts_with(&path)) {
+            add(file, result, None);
         }
     }
     if choices.is_none() {

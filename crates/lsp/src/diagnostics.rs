@@ -23,24 +23,23 @@ impl Server {
     }
 
     pub fn diagnostics(&self, path: &Path, result: &FileResult) -> Vec<Diagnostic> {
-        let (positions, verdicts) = (self.positions(path, result), self.verdicts(path));
-        let duplicates = verdicts.iter().flat_map(|verdicts| &verdicts.duplicates);
+        let positions = self.positions(path, result);
+        let crash = || diagnostic(Range::default(), Severity::Error, "InternalError", CRASHED.into());
         let (issues, errors): (Vec<_>, Vec<_>) = result.remarks.iter().partition(|remark| remark.rule.is_style());
         let failed: Vec<_> = result.tests().filter(|test| test.failure().is_some()).collect();
-        let failed = failed.chunk_by(|one, other| one.line == other.line);
-        let crash =
-            result.has_crashed.then(|| diagnostic(Range::default(), Severity::Error, "InternalError", CRASHED.into()));
+        let failed_by_line = failed.chunk_by(|one, other| one.line == other.line);
+        let failed = failed_by_line.flat_map(|rows| rows.iter().take(MOST_FAILURES_OF_A_LINE));
+        let verdicts = self.verdicts(path);
+        let duplicates = verdicts.iter().flat_map(|verdicts| &verdicts.duplicates);
         let survivors = verdicts.iter().flat_map(|verdicts| &verdicts.survivors);
-        let all = (crash.into_iter())
+        // The gravest come first, since the list may be cut.
+        (result.has_crashed.then(crash).into_iter())
             .chain(errors.into_iter().map(|error| of_remark(error, &positions)))
-            .chain(
-                failed
-                    .flat_map(|rows| rows.iter().take(MOST_FAILURES_OF_A_LINE))
-                    .map(|test| of_test(test, result, &positions)),
-            )
+            .chain(failed.map(|test| of_test(test, result, &positions)))
             .chain(issues.into_iter().chain(duplicates).map(|issue| of_remark(issue, &positions)))
-            .chain(survivors.map(|mutant| of_mutant(mutant, &positions)));
-        all.take(MOST_OF_A_FILE).collect()
+            .chain(survivors.map(|mutant| of_mutant(mutant, &positions)))
+            .take(MOST_OF_A_FILE)
+            .collect()
     }
 }
 

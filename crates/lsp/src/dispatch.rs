@@ -136,7 +136,12 @@ impl Server {
             (_, "exit") => return self.exit(),
             (Phase::Serving, "initialized") => return self.note_input(),
             (Phase::Serving, "textDocument/didChange") => return synchronise::change(self, &params),
-            (Phase::Serving, "$/cancelRequest") => return parse(&params["id"]).iter().for_each(|id| self.cancel(id)),
+            (Phase::Serving, "$/cancelRequest") => {
+                if let Ok(id) = parse(&params["id"]) {
+                    self.cancel(&id);
+                }
+                return;
+            }
             (Phase::Serving, _) => {}
             _ => return,
         }
@@ -203,7 +208,9 @@ impl Server {
     fn cancel(&mut self, id: &RequestId) {
         let was_waiting = self.requests.waiting.extract_if(.., |waiting| waiting.request.id == *id).count() > 0;
         let flag = self.requests.delegated.remove(id);
-        flag.iter().for_each(|flag| flag.store(true, Relaxed));
+        if let Some(flag) = &flag {
+            flag.store(true, Relaxed);
+        }
         if was_waiting || flag.is_some() {
             self.client.refuse(id, ErrorCode::RequestCanceled, "the request was cancelled");
         }

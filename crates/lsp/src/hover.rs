@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use gen_lsp_types::{Contents, Hover, HoverParams, MarkupKind};
-use strict_project::records::exact_milliseconds;
 use strict_ide::live::{FileLines, FileResult};
+use strict_project::records::exact_milliseconds;
 use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
 
 use crate::diagnostics::failure_message;
@@ -26,7 +26,8 @@ pub fn hover(server: &mut Server, params: HoverParams) -> Answer<Option<Hover>> 
     if let Some(result) = tested.and_then(|path| server.result(path)) {
         describe_tests(&mut page, result, line);
     }
-    if let Some((lines, line)) = tested.and_then(|path| server.lines(path)).and_then(|all| Some((all, all.line(line)?)))
+    if let Some(lines) = tested.and_then(|path| server.lines(path))
+        && let Some(line) = lines.line(line)
     {
         describe_line(&mut page, lines, line);
     }
@@ -73,18 +74,17 @@ fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
         counted(line.hits, "time"),
         counted(line.tests.len() as u64, "test")
     ));
-    Some(line.values.to_string()).into_iter().filter(|values| !values.is_empty()).for_each(|values| page.code(values));
+    let values = line.values.to_string();
+    if !values.is_empty() {
+        page.code(values);
+    }
     let describe = |test: &CoveringTest| {
         let file = Path::new(&test.path).file_name().unwrap_or_default().to_string_lossy();
         format!("{} {}  ({file}:{})", if test.has_failed { "✗" } else { "✓" }, test.expression, test.line)
     };
-    page.verbatim(listed(failed_first(lines, line).into_iter().map(describe)));
-}
-
-fn failed_first<'l>(lines: &'l FileLines, line: &'l LineCoverage) -> Vec<&'l CoveringTest> {
     let mut tests: Vec<_> = lines.tests_of(line).collect();
     tests.sort_by_key(|test| !test.has_failed);
-    tests
+    page.verbatim(listed(tests.into_iter().map(describe)));
 }
 
 fn listed(all: impl ExactSizeIterator<Item = String>) -> String {

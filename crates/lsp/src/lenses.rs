@@ -56,8 +56,11 @@ fn title(method: &MethodResult) -> String {
     let counts = [(failed, "failed"), (passed, "passed"), (skipped, "skipped")];
     let counts: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
-    let time =
-        if passed + failed > 0 { format!(" · {:.2} ms", exact_milliseconds(method.duration())) } else { String::new() };
+    let time = if passed + failed > 0 {
+        format!(" · {:.2} ms", exact_milliseconds(method.duration()))
+    } else {
+        String::new()
+    };
     let cached = if method.tests.iter().all(|test| test.cached) { " (cached)" } else { "" };
     format!("{mark}{}{time}{cached}", counts.join(", "))
 }

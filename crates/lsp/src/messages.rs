@@ -6,8 +6,8 @@ use gen_lsp_types::{Range, Uri};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use strict_ide::live::{FileLines, FileResult, MethodResult};
-use strict_project::{LineCoverage, TestResult, Values};
 use strict_project::records::exact_milliseconds;
+use strict_project::{LineCoverage, TestResult, Values};
 use strict_syntax::Span;
 
 use crate::diagnostics::failure_message;

@@ -14,13 +14,13 @@ pub fn open(server: &mut Server, params: lsp::DidOpenTextDocumentParams) {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Changes {
+struct ChangeParams {
     text_document: lsp::VersionedTextDocumentIdentifier,
     content_changes: Vec<Change>,
 }
 
 pub fn change(server: &mut Server, params: &Value) {
-    let params = match Changes::deserialize(params) {
+    let params = match ChangeParams::deserialize(params) {
         Ok(params) => params,
         Err(error) => {
             let advice = "If results no longer fit the text, close the file and open it again.";

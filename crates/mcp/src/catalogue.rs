@@ -221,7 +221,9 @@ impl Parameter {
     fn schema(&self) -> Value {
         let mut schema = match self.ty {
             ParameterType::Text => json!({ "type": "string" }),
-            ParameterType::Limit => json!({ "type": "integer", "minimum": 1, "maximum": HIGHEST_LIMIT, "default": USUAL_LIMIT }),
+            ParameterType::Limit => {
+                json!({ "type": "integer", "minimum": 1, "maximum": HIGHEST_LIMIT, "default": USUAL_LIMIT })
+            }
             ParameterType::Candidates => {
                 json!({ "type": "array", "items": { "type": "string" }, "minItems": 1, "maxItems": MOST_CANDIDATES })
             }

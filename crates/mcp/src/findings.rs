@@ -60,7 +60,8 @@ impl Findings<'_> {
         if passed + failures.len() == 0 {
             answer = answer.with("note", "no tests ran");
         }
-        let failures = failures.into_iter().map(|(file, test)| without(&["status", "cached", "ms"], TestRecord::new(file, test)));
+        let failures =
+            failures.into_iter().map(|(file, test)| without(&["status", "cached", "ms"], TestRecord::new(file, test)));
         answer
             .listing("diagnostics", diagnostics(&self.report, |_| true))
             .listing("failures", failures)

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use strict_project::Dependents;
 use strict_project::doc::Reference;
 use strict_project::{
-    Caching, Confinement, Ending, Execution, Fate, Fixing, Keep, MethodAt, Mutation, Options, Record, Rule,
-    Selection, UsageError,
+    Caching, Confinement, Ending, Execution, Fate, Fixing, Keep, MethodAt, Mutation, Options, Record, Rule, Selection,
+    UsageError,
 };
 
 use crate::Pages;

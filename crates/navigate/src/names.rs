@@ -68,7 +68,9 @@ impl<'a> Analysis<'a> {
         if files.iter().any(|file| !self.checked.contains_key(file)) {
             self.names.clear();
         }
-        files.iter().for_each(|&file| _ = self.checked(file));
+        for &file in files {
+            self.checked(file);
+        }
     }
 
     pub fn checked_files(&self) -> Vec<FileId> {
@@ -157,7 +159,9 @@ fn declared_in_outline(index: &FileIndex) -> FxHashMap<Span, Target> {
     }
     for (position, method) in (0..).zip(index.outline.methods) {
         declare(method.name, TargetKind::Method(position));
-        method.parameters.iter().for_each(|parameter| _ = declare(parameter.name, TargetKind::Parameter));
+        for parameter in method.parameters {
+            declare(parameter.name, TargetKind::Parameter);
+        }
     }
     declared
 }

@@ -26,6 +26,7 @@ struct Term {
     cost: u8,
 }
 
+#[derive(Default)]
 pub(crate) struct Bank {
     rows: usize,
     leaves: Vec<Leaf>,
@@ -43,15 +44,7 @@ pub(crate) type IsWanted<'w> = &'w mut dyn FnMut(&Operations, TypeId, &[Cell]) -
 
 impl Bank {
     pub fn new(leaves: Vec<Leaf>, rows: usize) -> Bank {
-        Bank {
-            rows,
-            leaves,
-            terms: Vec::new(),
-            cells: Vec::new(),
-            by_cost: FxHashMap::default(),
-            seen: FxHashSet::default(),
-            cost: 0,
-        }
+        Bank { rows, leaves, ..Bank::default() }
     }
 
     pub fn terms(&self, ty: TypeId, cost: u8) -> &[TermId] {
@@ -93,19 +86,18 @@ impl Bank {
                 let sizes = operation.operands.iter().zip(costs).map(|(&ty, cost)| self.terms(ty, cost).len() as u64);
                 let size = sizes.product::<u64>()
                     * if operation.operands.iter().all(|&ty| ty == TypeId::NUMBER) { 1 } else { 2 };
-                batches.extend((size > 0).then_some((size, position, costs)));
+                if size > 0 {
+                    batches.push((size, position, costs));
+                }
             }
         }
         batches.sort_unstable();
         for (_, operation, costs) in batches {
-            let choices: Vec<Vec<TermId>> = (0..MOST_OPERANDS)
-                .map(|at| {
-                    operations.all[operation]
-                        .operands
-                        .get(at)
-                        .map_or(vec![TermId(0)], |&ty| self.terms(ty, costs[at]).to_vec())
-                })
-                .collect();
+            let mut choices = [(); MOST_OPERANDS].map(|()| vec![TermId(0)]);
+            for (at, &ty) in operations.all[operation].operands.iter().enumerate() {
+                choices[at] = self.terms(ty, costs[at]).to_vec();
+            }
+            let ty = operations.all[operation].result;
             for &first in &choices[0] {
                 for &second in &choices[1] {
                     if operations.is_spent(limit) {
@@ -113,10 +105,7 @@ impl Bank {
                     }
                     for &third in &choices[2] {
                         if self.evaluate(runner, operations, operation, [first, second, third]) {
-                            let (shape, ty) = (
-                                Shape::Applied(operation as u32, [first, second, third]),
-                                operations.all[operation].result,
-                            );
+                            let shape = Shape::Applied(operation as u32, [first, second, third]);
                             self.keep(shape, ty, operations, is_wanted, &mut wanted);
                         }
                     }

@@ -59,22 +59,12 @@ impl<'a> Draft<'a> {
 
     /// The first reason why the body does not pass.
     pub fn judge(&self, body: &str, arena: &mut Bump) -> Result<(), String> {
-        self.judge_text(
-            &[self.before, &self.indented(body), self.after].concat(),
-            self.method,
-            Sampling::default(),
-            arena,
-        )
+        let text = [self.before, &self.indented(body), self.after].concat();
+        self.judge_text(&text, self.method, arena)
     }
 
     /// Runs the tests of one method in another text of the file.
-    pub(crate) fn judge_text(
-        &self,
-        text: &str,
-        method: u32,
-        sampling: Sampling,
-        arena: &mut Bump,
-    ) -> Result<(), String> {
+    pub(crate) fn judge_text(&self, text: &str, method: u32, arena: &mut Bump) -> Result<(), String> {
         arena.reset();
         let sources = Edited { sources: self.sources, file: self.file, text };
         let mut runner = Runner::for_tests(&sources, arena, (self.host)());
@@ -91,7 +81,7 @@ impl<'a> Draft<'a> {
                     .map_err(|problems| problems.first().map(reason).unwrap_or_default())?;
             }
             let mut first_failure = None;
-            runner.test(test, text, sampling, &mut |judgement| {
+            runner.test(test, text, Sampling::default(), &mut |judgement| {
                 if let (Verdict::Failed(failure), None) = (judgement.verdict, &first_failure) {
                     first_failure = Some(format!("{}, got: {}", judgement.span.text(text), failure.got));
                 }

@@ -7,7 +7,6 @@ use strict_analysis::types::{Type, TypeId};
 use strict_analysis::{Form, Offer};
 use strict_driver::Runner;
 use strict_syntax::parse_outline;
-use strict_testing::Sampling;
 
 use crate::draft::{Draft, HostMaker};
 use crate::operations::{MOST_OPERANDS, Operations, TIGHTEST, Written};
@@ -31,11 +30,8 @@ impl<'a> Replacements<'a> {
         file: FileId,
         method: u32,
     ) -> Option<String> {
-        if !runner.program().has_loop(file, method) {
-            return None;
-        }
         // A slow method's tests may do anything, so they never run here.
-        if runner.program().is_marked_slow(file, method) {
+        if !runner.program().has_loop(file, method) || runner.program().is_marked_slow(file, method) {
             return None;
         }
         // One test rules out nearly every method, and compiling the others is most of the cost.
@@ -46,8 +42,10 @@ impl<'a> Replacements<'a> {
         let task = Task::read(runner, &mut self.operations.values, file, method)?;
         let calls = self.fitting_calls(runner, file, &task);
         // No call of the library would log or read what the loop does.
-        let is_pure = |_: &&String| !runner.program().touches_outside(file, method);
-        let draft = calls.first().filter(is_pure).and_then(|_| Draft::new(sources, host, file, method))?;
+        if calls.is_empty() || runner.program().touches_outside(file, method) {
+            return None;
+        }
+        let draft = Draft::new(sources, host, file, method)?;
         let mut arena = Bump::new();
         calls.into_iter().find(|call| draft.judge(call, &mut arena).is_ok() && always_agrees(&draft, call, &mut arena))
     }
@@ -104,7 +102,7 @@ fn choices<'l>(receiver: &'l Leaf, parameters: &[TypeId], inputs: &'l [Leaf]) ->
 
 /// Adds the call to the file as a method of its own, whose test is the property that the two agree.
 fn always_agrees(draft: &Draft, call: &str, arena: &mut Bump) -> bool {
-    const TWIN: &str = "LibraryCallInItsPlace";
+    const REPLACEMENT: &str = "LibraryCallInItsPlace";
     let source = draft.sources.source(draft.file);
     let outline_arena = Bump::new();
     let methods = parse_outline(source.text, &outline_arena).methods;
@@ -125,11 +123,11 @@ fn always_agrees(draft: &Draft, call: &str, arena: &mut Bump) -> bool {
     let declared: String = method.parameters.iter().map(declare).collect();
     let names: Vec<&str> = method.parameters.iter().map(|parameter| parameter.name.text).collect();
     let arguments = if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) };
-    let header = method.name.span.to(method.header).text(source.text).replacen(method.name.text, TWIN, 1);
+    let header = method.name.span.to(method.header).text(source.text).replacen(method.name.text, REPLACEMENT, 1);
     let body = format!(
         "for any testedInstance {}{declared}\n\
          \tlet loopResult = testedInstance.{}{arguments}\n\
-         \tlet callResult = testedInstance.{TWIN}{arguments}\n\
+         \tlet callResult = testedInstance.{REPLACEMENT}{arguments}\n\
          \tif loopResult is Error or callResult is Error\n\
          \t\t(loopResult is Error) is (callResult is Error)\n\
          \telse\n\
@@ -138,5 +136,5 @@ fn always_agrees(draft: &Draft, call: &str, arena: &mut Bump) -> bool {
         source.name, method.name.text
     );
     let text = format!("{}\n{header}{}\n", source.text.trim_end(), draft.indented(&body));
-    draft.judge_text(&text, methods.len() as u32, Sampling::default(), arena).is_ok()
+    draft.judge_text(&text, methods.len() as u32, arena).is_ok()
 }

@@ -1,7 +1,5 @@
 //! Conditionals: terms that are each right on some rows, joined by conditions that tell those rows apart.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashSet;
 use strict_analysis::types::TypeId;
 use strict_driver::Runner;
@@ -18,24 +16,17 @@ pub(crate) const MOST_ROWS: usize = Rows::BITS as usize;
 const COST_OF_BRANCH: u8 = 3;
 const MOST_KEPT: usize = 300;
 
-/// A body with its cost.
-#[derive(Clone, PartialEq, Eq)]
+/// A body. They are ordered by cost, and of equal costs the one with fewer lines comes first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Candidate {
     pub cost: u8,
+    lines: usize,
     pub body: String,
 }
 
-/// Of equal costs, the one with fewer lines comes first.
-impl Ord for Candidate {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |candidate: &Self| (candidate.cost, candidate.body.lines().count());
-        rank(self).cmp(&rank(other)).then_with(|| self.body.cmp(&other.body))
-    }
-}
-
-impl PartialOrd for Candidate {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
+impl Candidate {
+    pub fn new(cost: u8, body: String) -> Candidate {
+        Candidate { cost, lines: body.lines().count(), body }
     }
 }
 
@@ -72,9 +63,10 @@ impl Goal {
                 self.branches.push((rows, term));
             }
         }
-        for &term in
-            bank.terms(TypeId::BOOLEAN, bank.cost).iter().filter(|&&term| !bank.cells(term).contains(&Cell::FAILED))
-        {
+        for &term in bank.terms(TypeId::BOOLEAN, bank.cost) {
+            if bank.cells(term).contains(&Cell::FAILED) {
+                continue;
+            }
             let rows = rows_where(&|row| bank.cells(term)[row] == Cell::TRUE);
             if rows != 0 && rows != all && self.conditions.len() < MOST_KEPT && self.known.insert((true, rows)) {
                 self.conditions.push((rows, term));
@@ -85,7 +77,7 @@ impl Goal {
         let write = |(cost, terms): (u8, Vec<TermId>)| {
             let parts = terms.iter().map(|&term| bank.write(runner, operations, term).text);
             let joints = [" then ", " else "].into_iter().cycle().take(terms.len() - 1).chain([""]);
-            Candidate { cost, body: parts.zip(joints).map(|(part, joint)| part + joint).collect() }
+            Candidate::new(cost, parts.zip(joints).map(|(part, joint)| part + joint).collect())
         };
         chains.into_iter().take(3).map(write).collect()
     }
@@ -100,12 +92,15 @@ impl Goal {
             // A branch that one row alone speaks for only recites that test. With another such, or in a chain, that is a lookup table.
             let recited = branches.iter().filter(|(rows, _)| rows.count_ones() == 1).count();
             let is_table = recited > 1 || (recited == 1 && (conditions.len() > 1 || all.count_ones() < 3));
+            if is_table {
+                return;
+            }
             let mut terms: Vec<TermId> =
                 conditions.iter().zip(branches).flat_map(|(&condition, &(_, branch))| [condition, branch]).collect();
             terms.extend(branches.last().map(|&(_, last)| last));
             let cost = terms.iter().map(|&term| bank.cost_of(term)).sum::<u8>()
                 + COST_OF_BRANCH * (conditions.len() + recited) as u8;
-            chains.extend((!is_table).then_some((cost, terms)));
+            chains.push((cost, terms));
         };
         for &(first_rows, first) in &self.conditions {
             let Some(first_branch) = cover(first_rows) else { continue };

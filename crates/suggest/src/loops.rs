@@ -14,10 +14,11 @@ use crate::task::{Leaf, Task};
 use crate::values::Cell;
 
 const MOST_ROUNDS: usize = 16;
+const MOST_BODIES: usize = 5;
 const MOST_SOURCES: usize = 5;
 
 /// What a loop visits in each example: `value` and `index` for each round, unless there are too many.
-struct Source {
+struct LoopSource {
     text: String,
     cost: u8,
     element: TypeId,
@@ -69,7 +70,7 @@ impl Loop {
             Type::List(element) => vec![Fold::Collect(element)],
             _ => return Vec::new(),
         };
-        let mut sources: Vec<Source> =
+        let mut sources: Vec<LoopSource> =
             task.inputs.iter().flat_map(|input| sources_in(runner, operations, input, literals)).collect();
         sources.sort_by_key(|source| source.cost);
         sources
@@ -80,7 +81,7 @@ impl Loop {
     }
 
     fn over(
-        source: Source,
+        source: LoopSource,
         operations: &mut Operations,
         task: &Task,
         literals: &[Leaf],
@@ -140,11 +141,10 @@ impl Loop {
         let (bank, cost) = (&self.bank, self.bank.cost);
         let mut found = Vec::new();
         if let Some(goal) = &mut self.elements {
-            let branching = goal.conditionals(runner, operations, bank).into_iter();
-            found.extend(branching.map(|each| Candidate {
-                cost: each.cost + self.cost,
-                body: format!("{}\n\t{}", self.header, each.body),
-            }));
+            for branching in goal.conditionals(runner, operations, bank) {
+                found
+                    .push(Candidate::new(self.cost + branching.cost, format!("{}\n\t{}", self.header, branching.body)));
+            }
         }
         for &fold in &self.folds {
             let pieces: &[TypeId] = match fold {
@@ -153,27 +153,22 @@ impl Loop {
                 Fold::Collect(ref element) => std::slice::from_ref(element),
                 Fold::Any | Fold::None => &[TypeId::BOOLEAN],
             };
-            let filters =
-                (1..cost).flat_map(|filter_cost| bank.terms(TypeId::BOOLEAN, filter_cost)).map(|&filter| Some(filter));
-            let filters = filters
-                .filter(|_| pieces != [TypeId::BOOLEAN])
-                .filter(|filter| filter.is_some_and(|filter| self.can_filter(filter, fold)));
-            for filter in [None].into_iter().chain(filters) {
+            let mut filters = vec![None];
+            // For Booleans, `and` in the piece says the same as a filter.
+            if pieces != [TypeId::BOOLEAN] {
+                let conditions = (1..cost).flat_map(|cost| bank.terms(TypeId::BOOLEAN, cost)).copied();
+                filters.extend(conditions.filter(|&condition| self.can_filter(condition, fold)).map(Some));
+            }
+            for filter in filters {
                 let piece_cost = cost - filter.map_or(0, |filter| bank.cost_of(filter));
-                for (ty, &piece) in
-                    pieces.iter().flat_map(|&ty| bank.terms(ty, piece_cost).iter().map(move |piece| (ty, piece)))
-                {
-                    operations.work += 2;
-                    if found.len() < 5
-                        && self
-                            .examples
-                            .iter()
-                            .all(|example| self.folds_to(operations, example, fold, filter, (piece, ty)))
-                    {
-                        found.push(Candidate {
-                            cost: self.cost + cost,
-                            body: self.write(runner, operations, fold, filter, piece),
-                        });
+                for &ty in pieces {
+                    for &piece in bank.terms(ty, piece_cost) {
+                        operations.work += 2;
+                        let fits = |example| self.folds_to(operations, example, fold, filter, (piece, ty));
+                        if found.len() < MOST_BODIES && self.examples.iter().all(fits) {
+                            let body = self.write(runner, operations, fold, filter, piece);
+                            found.push(Candidate::new(self.cost + cost, body));
+                        }
                     }
                 }
             }
@@ -217,17 +212,10 @@ impl Loop {
             }
             Fold::Join => {
                 let Datum::Text(expected) = &*values.datum(example.expected, TypeId::TEXT) else { return false };
-                let strip = |rest: &'_ str, cell: Cell| match &*values
-                    .datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty)
-                {
-                    Datum::Text(text) => rest.starts_with(text).then_some(text.len()),
-                    Datum::Character(letter) => rest.starts_with(*letter).then_some(letter.len_utf8()),
-                    Datum::Number(number) if rest.starts_with(|first: char| first.is_ascii_digit() || first == '-') => {
-                        Some(number.to_string()).filter(|digits| rest.starts_with(digits)).map(|digits| digits.len())
-                    }
-                    _ => None,
+                let strip = |rest, cell| {
+                    if cell == Cell::FAILED { None } else { strip_piece(rest, &values.datum(cell, ty)) }
                 };
-                pieces.try_fold(0, |done, cell| Some(done + strip(&expected[done..], cell)?)) == Some(expected.len())
+                pieces.try_fold(expected.as_str(), strip) == Some("")
             }
         }
     }
@@ -250,13 +238,26 @@ impl Loop {
     }
 }
 
+/// The rest of a text that starts with the piece.
+fn strip_piece<'t>(text: &'t str, piece: &Datum) -> Option<&'t str> {
+    match piece {
+        Datum::Text(start) => text.strip_prefix(start),
+        Datum::Character(letter) => text.strip_prefix(*letter),
+        // Formatting a number is slow, so the first character rules out most.
+        Datum::Number(number) if text.starts_with(|first: char| first.is_ascii_digit() || first == '-') => {
+            text.strip_prefix(&number.to_string())
+        }
+        _ => None,
+    }
+}
+
 /// The input itself; a number's digits; a text's parts.
 fn sources_in<'a>(
     runner: &mut Runner<'a>,
     operations: &mut Operations<'a>,
     input: &Leaf,
     literals: &[Leaf],
-) -> Vec<Source> {
+) -> Vec<LoopSource> {
     let name = &input.text;
     let mut collections = vec![(name.clone(), 1, input.ty, input.cells.clone())];
     let separators =
@@ -281,19 +282,21 @@ fn sources_in<'a>(
             _ => continue,
         };
         let mut rounds = |cell: Cell| {
-            let elements =
-                match operations.values.datum(Some(cell).filter(|&cell| cell != Cell::FAILED)?, ty).into_owned() {
-                    Datum::Number(count) => {
-                        (0..(count as usize).min(MOST_ROUNDS + 1)).map(|round| Datum::Number(round as f64)).collect()
-                    }
-                    Datum::Text(text) => text.chars().map(Datum::Character).collect(),
-                    Datum::List(elements) => elements,
-                    _ => return None,
-                };
+            if cell == Cell::FAILED {
+                return None;
+            }
+            let elements = match operations.values.datum(cell, ty).into_owned() {
+                Datum::Number(count) => {
+                    (0..(count as usize).min(MOST_ROUNDS + 1)).map(|round| Datum::Number(round as f64)).collect()
+                }
+                Datum::Text(text) => text.chars().map(Datum::Character).collect(),
+                Datum::List(elements) => elements,
+                _ => return None,
+            };
             let round = |(index, each)| [operations.values.cell(each, element), Cell::of(index as f64)];
             (elements.len() <= MOST_ROUNDS).then(|| elements.into_iter().enumerate().map(round).collect())
         };
-        sources.push(Source { text, cost, element, rounds: cells.into_iter().map(&mut rounds).collect() });
+        sources.push(LoopSource { text, cost, element, rounds: cells.into_iter().map(&mut rounds).collect() });
     }
     sources
 }

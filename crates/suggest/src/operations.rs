@@ -1,5 +1,6 @@
 //! The operations that bodies are made of. Each runs as compiled Strict, so it means what it means in source.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
@@ -21,12 +22,10 @@ pub(crate) const MOST_OPERANDS: usize = 3;
 /// How much longer a call takes than looking its result up.
 const WORK_OF_CALL: u64 = 12;
 
-/// Methods that are seldom the answer, and that would crowd out the others if they cost the same.
-const SELDOM: &str = "Exponential Logarithm IsFinite IsNearlyEqual IsBitSet Stepped Wrap Lerp Fixed Truncated Bytes ToBrackets \
-    SwapRemoved RemoveAt Insert Picked Order Slice PadStart PadEnd LastIndexOf TrimStart TrimEnd Lines UpTo Clamp \
-    Median Repeated";
-/// Other names for what an operator or another method does, and what gives another result each time.
-const NEVER: &str = "Random Increment Decrement Add X Y Z W Key Value Utf8 Combine";
+/// Base methods that no body should call: other names for an operator or an index, those that ignore their receiver,
+/// and one that gives another result each time.
+const UNFIT: [&str; 12] =
+    ["Increment", "Decrement", "Add", "X", "Y", "Z", "W", "Key", "Value", "Utf8", "Combine", "Random"];
 
 pub(crate) struct Operation<'a> {
     pub form: Form<'a>,
@@ -57,8 +56,15 @@ pub(crate) struct Operations<'a> {
     remembered: Vec<Remembered>,
 }
 
-fn is_listed(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|listed| listed == name)
+/// What an operation adds to the cost of a body. The search builds cheap bodies first, and offers them first.
+fn cost(form: Form, operands: &[TypeId]) -> u8 {
+    match form {
+        // Most terms are Numbers. So a method that takes some gives the most new terms, and fits a few tests by chance
+        // most easily.
+        Form::Member(_) => 1 + operands.iter().filter(|&&ty| ty == TypeId::NUMBER).count() as u8,
+        Form::Construct(_) | Form::To(_) | Form::Binary("^" | "<=" | ">=") | Form::Negate | Form::Not => 2,
+        Form::Binary(_) | Form::Index => 1,
+    }
 }
 
 impl<'a> Operations<'a> {
@@ -79,22 +85,8 @@ impl<'a> Operations<'a> {
         if let Some(&known) = self.known.get(&(form, operands.into())) {
             return known;
         }
-        let function = runner.program().operation(file, form, operands).filter(|_| operands.len() <= MOST_OPERANDS);
-        let position = function.filter(|&function| runner.load_for_data(function).is_ok()).map(|function| {
-            let cost = match form {
-                Form::Member(name) if is_listed(SELDOM, name) => 3,
-                Form::Member("digits" | "Quotient" | "Round" | "Sign" | "Ceiling")
-                | Form::Construct(_)
-                | Form::To(_) => 2,
-                Form::Binary("^" | "<=" | ">=") | Form::Negate | Form::Not => 2,
-                _ => 1,
-            };
-            let is_symmetric = matches!(form, Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum"))
-                && operands == [TypeId::NUMBER; 2];
-            let commutes = is_symmetric
-                || (matches!(form, Form::Binary("is" | "is not" | "and" | "or")) && operands[0] == operands[1]);
-            let result = runner.program().function(function).result;
-            self.all.push(Operation { form, operands: operands.into(), result, cost, commutes, function });
+        let position = Operation::compile(runner, file, form, operands).map(|operation| {
+            self.all.push(operation);
             self.all.len() - 1
         });
         self.known.insert((form, operands.into()), position);
@@ -103,25 +95,10 @@ impl<'a> Operations<'a> {
 
     /// Adds the operations on the types, and on those that their methods give.
     pub fn add_all(&mut self, runner: &mut Runner<'a>, file: FileId, given: &[TypeId]) {
-        let mut types = Vec::new();
-        let meet = |ty, types: &mut Vec<TypeId>| {
-            if !types.contains(&ty) && types.len() < MOST_TYPES {
-                types.push(ty);
-            }
-        };
-        given.iter().chain(&[TypeId::NUMBER, TypeId::BOOLEAN, TypeId::NUMBERS]).for_each(|&ty| meet(ty, &mut types));
-        let mut next = 0;
-        while let Some(&ty) = types.get(next) {
-            next += 1;
-            match runner.program().types().get(ty) {
-                Type::List(element) => meet(element, &mut types),
-                Type::Text => [TypeId::CHARACTER, TypeId::TEXTS].into_iter().for_each(|ty| meet(ty, &mut types)),
-                _ => runner.program().types().layout(ty).fields.iter().for_each(|field| meet(field.ty, &mut types)),
-            }
-        }
+        let types = reachable_types(runner, given);
         for &ty in &types {
             for Offer { name, operands, result, is_base } in runner.program().offers(ty) {
-                if !(is_base && is_listed(NEVER, name))
+                if !(is_base && UNFIT.contains(&name))
                     && types.contains(&result)
                     && operands.iter().all(|operand| types.contains(operand))
                 {
@@ -163,6 +140,27 @@ impl<'a> Operations<'a> {
         }
         result
     }
+}
+
+/// The given types, the everyday ones, and the types of their parts.
+fn reachable_types(runner: &mut Runner, given: &[TypeId]) -> Vec<TypeId> {
+    let table = runner.program().types();
+    let mut waiting: VecDeque<_> = [given, &[TypeId::NUMBER, TypeId::BOOLEAN, TypeId::NUMBERS]].concat().into();
+    let mut types = Vec::new();
+    while types.len() < MOST_TYPES
+        && let Some(ty) = waiting.pop_front()
+    {
+        if types.contains(&ty) {
+            continue;
+        }
+        types.push(ty);
+        match table.get(ty) {
+            Type::List(element) => waiting.push_back(element),
+            Type::Text => waiting.extend([TypeId::CHARACTER, TypeId::TEXTS]),
+            _ => waiting.extend(table.layout(ty).fields.iter().map(|field| field.ty)),
+        }
+    }
+    types
 }
 
 /// The operators, indices, conversions and constructors that are worth trying on a type.
@@ -230,7 +228,23 @@ pub(crate) struct Written {
 
 pub(crate) const TIGHTEST: u8 = 10;
 
-impl Operation<'_> {
+impl<'a> Operation<'a> {
+    fn compile(runner: &mut Runner<'a>, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<Self> {
+        if operands.len() > MOST_OPERANDS {
+            return None;
+        }
+        let function = runner.program().operation(file, form, operands)?;
+        runner.load_for_data(function).ok()?;
+        let result = runner.program().function(function).result;
+        let commutes = match form {
+            Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum") => operands == [TypeId::NUMBER; 2],
+            Form::Binary("is" | "is not" | "and" | "or") => operands[0] == operands[1],
+            _ => false,
+        };
+        let cost = cost(form, operands);
+        Some(Operation { form, operands: operands.into(), result, cost, commutes, function })
+    }
+
     pub fn write(&self, runner: &mut Runner, operands: &[Written]) -> Written {
         let at = |position: usize, level| match &operands[position] {
             operand if operand.level < level => format!("({})", operand.text),

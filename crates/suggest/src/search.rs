@@ -20,6 +20,7 @@ const WORK: u64 = 70_000_000;
 /// What checking one candidate as real source counts as.
 const WORK_OF_CHECK: u64 = 50_000;
 const MOST_SUGGESTIONS: usize = 5;
+const MOST_OF_A_COST: usize = 1000;
 const HIGHEST_COST: u8 = 20;
 
 /// Up to five bodies that pass the method's tests, smallest first. Lines after the first keep their relative tabs.
@@ -40,8 +41,8 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
     let mut loops = Loop::all(runner, operations, &task, &literals);
     let mut bank = Bank::new([task.inputs, literals].concat(), task.rows);
     let mut goal = Goal::new(task.result, task.expected);
-    let mut judge =
-        Judge { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
+    let mut shortlist =
+        Shortlist { draft, arena: Bump::new(), waiting: BTreeSet::new(), tried: BTreeSet::new(), passed: Vec::new() };
     let mut levels_since_found = 0;
     for cost in 1..=HIGHEST_COST {
         // Each level costs several times the one before, so the last must not starve those that come after it.
@@ -51,33 +52,33 @@ pub fn suggest(draft: &Draft) -> Vec<String> {
         let count = loops.len();
         for (position, each) in loops.iter_mut().enumerate().filter(|(_, each)| each.cost < cost) {
             let limit = share(operations, count - position + 2);
-            judge.waiting.extend(each.grow(runner, operations, limit));
+            shortlist.waiting.extend(each.grow(runner, operations, limit));
         }
         let limit = share(operations, if loops.is_empty() { 1 } else { 2 });
         let met = bank.grow(runner, operations, limit, &mut |operations, ty, cells| goal.is_met(operations, ty, cells));
         // Without examples, only the tests themselves can say which terms are right.
         let met = if goal.expected.is_empty() { bank.terms(goal.ty, cost).to_vec() } else { met };
-        judge.waiting.extend(
-            met.into_iter().take(1000).map(|term| Candidate { cost, body: bank.write(runner, operations, term).text }),
-        );
-        judge.waiting.extend(goal.conditionals(runner, operations, &bank));
-        judge.check_up_to(cost, &mut operations.work);
+        for &term in met.iter().take(MOST_OF_A_COST) {
+            shortlist.waiting.insert(Candidate::new(cost, bank.write(runner, operations, term).text));
+        }
+        shortlist.waiting.extend(goal.conditionals(runner, operations, &bank));
+        shortlist.check_up_to(cost, &mut operations.work);
         // A small body may fit the tests by chance, so a cheap search goes on a little, to offer others beside it.
-        levels_since_found += u8::from(!judge.passed.is_empty());
+        levels_since_found += u8::from(!shortlist.passed.is_empty());
         let has_enough = levels_since_found > 2
-            || judge.passed.len() == MOST_SUGGESTIONS
+            || shortlist.passed.len() == MOST_SUGGESTIONS
             || (levels_since_found > 0 && operations.work > WORK / 50);
         if has_enough || operations.is_spent(WORK - WORK / 50) {
             break;
         }
     }
-    if judge.passed.is_empty() {
-        judge.check_up_to(u8::MAX, &mut 0);
+    if shortlist.passed.is_empty() {
+        shortlist.check_up_to(u8::MAX, &mut 0);
     }
-    judge.passed
+    shortlist.passed
 }
 
-struct Judge<'d> {
+struct Shortlist<'d> {
     draft: &'d Draft<'d>,
     arena: Bump,
     waiting: BTreeSet<Candidate>,
@@ -85,7 +86,7 @@ struct Judge<'d> {
     passed: Vec<String>,
 }
 
-impl Judge<'_> {
+impl Shortlist<'_> {
     /// A dearer candidate waits, since the search may still find a cheaper one.
     fn check_up_to(&mut self, cost: u8, work: &mut u64) {
         while self.passed.len() < MOST_SUGGESTIONS
@@ -93,11 +94,10 @@ impl Judge<'_> {
             && !self.draft.cancelled.is_some_and(|cancelled| cancelled.load(Relaxed))
             && self.waiting.first().is_some_and(|next| next.cost <= cost)
         {
-            let Some(Candidate { body, .. }) =
-                self.waiting.pop_first().filter(|next| self.tried.insert(next.body.clone()))
-            else {
+            let Some(Candidate { body, .. }) = self.waiting.pop_first() else { return };
+            if !self.tried.insert(body.clone()) {
                 continue;
-            };
+            }
             *work += WORK_OF_CHECK;
             if self.draft.judge(&body, &mut self.arena).is_ok() {
                 self.passed.push(body);

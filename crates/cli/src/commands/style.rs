@@ -80,10 +80,8 @@ fn listed(verb: &str, paths: &[String]) -> String {
 }
 
 pub fn format(arguments: &Format) -> Outcome {
-    let (formatting, verb) = match arguments.check {
-        true => (Formatting::OnlyCompare, "Would format"),
-        false => (Formatting::Rewrite, "Formatted"),
-    };
+    let (formatting, verb) =
+        if arguments.check { (Formatting::OnlyCompare, "Would format") } else { (Formatting::Rewrite, "Formatted") };
     if arguments.path == Path::new(UNSAVED) {
         return format_standard_input(formatting);
     }

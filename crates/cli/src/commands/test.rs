@@ -58,7 +58,8 @@ pub fn test(arguments: &Test) -> Outcome {
         Mode::Method(name) => Selection::Method(name),
         _ => Selection::All,
     };
-    let (shows_lines, files) = (matches!(mode, Mode::Values | Mode::Lines), CoverageFiles::of(arguments, path)?);
+    let shows_lines = matches!(mode, Mode::Values | Mode::Lines);
+    let files = CoverageFiles::of(arguments, path)?;
     let record = match mode {
         Mode::Lines => Record::Times,
         _ if shows_lines || files.are_wanted() => Record::Lines,
@@ -68,7 +69,8 @@ pub fn test(arguments: &Test) -> Outcome {
     let test_back_end = back_end_in("STRICT_TEST_BACK_END")?;
     let shown = Options { test_back_end, ..options(&arguments.testing, line.progress()) };
     let mutation = if matches!(mode, Mode::Mutants | Mode::Full) { Mutation::On } else { Mutation::Off };
-    let (caching, keep) = (if mode == Mode::Full { Caching::Off } else { shown.caching }, files.keep(shown.keep));
+    let caching = if mode == Mode::Full { Caching::Off } else { shown.caching };
+    let keep = files.keep(shown.keep);
     let options = Options { selection, shard: arguments.shard, record, mutation, caching, keep, ..shown };
     let report = match text {
         Some(text) => strict_project::test_unsaved(path, &text, &options),
@@ -77,7 +79,9 @@ pub fn test(arguments: &Test) -> Outcome {
     line.finish();
     let mut report = report?;
     let written = files.write(&report, started.elapsed());
-    report.coverage.take_if(|_| !shows_lines);
+    if !shows_lines {
+        report.coverage = None;
+    }
     if options.keep != shown.keep {
         report.keep_notable();
     }

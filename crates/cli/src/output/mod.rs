@@ -12,9 +12,9 @@ pub mod reference;
 pub mod screen;
 pub mod text;
 
+use std::env;
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::env;
 
 use anstyle::Style;
 use strict_project::records::milliseconds;

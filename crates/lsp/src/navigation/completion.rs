@@ -26,8 +26,12 @@ pub fn complete(question: &Question) -> Answer<Value> {
             "sortText": format!("{rank:03}"),
             "textEdit": { "range": range, "newText": text },
         });
-        detail.into_iter().for_each(|detail| item["detail"] = detail.into());
-        note.into_iter().for_each(|note| item["documentation"] = note.into());
+        if let Some(detail) = detail {
+            item["detail"] = detail.into();
+        }
+        if let Some(note) = note {
+            item["documentation"] = note.into();
+        }
         item
     });
     Ok(json!({ "isIncomplete": is_incomplete, "items": items.collect::<Value>() }))
@@ -68,7 +72,9 @@ pub fn signature_help(question: &Question) -> Answer<Value> {
         if question.snapshot.has_active_parameters {
             described["activeParameter"] = active(signature).into();
         }
-        signature.note.into_iter().for_each(|note| described["documentation"] = note.into());
+        if let Some(note) = signature.note {
+            described["documentation"] = note.into();
+        }
         described
     };
     Ok(json!({

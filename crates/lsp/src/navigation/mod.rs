@@ -107,10 +107,16 @@ impl Snapshot {
             let rest = documentation.lines.len().saturating_sub(MOST_LINES);
             let lines = documentation.lines.iter().take(MOST_LINES).map(|line| format!("\n\t{line}"));
             page.code(described.declaration + &lines.collect::<String>());
-            (rest > 0).then(|| format!("And {rest} more lines.")).into_iter().for_each(|more| page.prose(more));
+            if rest > 0 {
+                page.prose(format!("And {rest} more lines."));
+            }
             // A type's name is letters, digits and brackets.
-            described.gives.into_iter().for_each(|ty| page.prose(format!("Here it is `{ty}`.")));
-            documentation.note.into_iter().for_each(|note| page.prose(note));
+            if let Some(ty) = described.gives {
+                page.prose(format!("Here it is `{ty}`."));
+            }
+            if let Some(note) = documentation.note {
+                page.prose(note);
+            }
         }
         page
     }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use gen_lsp_types::{RenameFilesParams, Uri};
+use gen_lsp_types::RenameFilesParams;
 use serde_json::{Value, json};
 use strict_ide::navigation::{Edit, Navigation};
 
@@ -19,11 +19,12 @@ pub fn file_operations() -> Value {
 
 /// The file is renamed whatever the answer is, and editors show no error for it, so a refusal is a message.
 pub fn will_rename(server: &mut Server, params: &Value) -> Answer<Value> {
-    let (RenameFilesParams { files }, snapshot) = (parse(params)?, Snapshot::of(server));
+    let RenameFilesParams { files } = parse(params)?;
+    let snapshot = Snapshot::of(server);
     let work = move |_: &_| {
         let (mut changes, mut refusals) = (Changes::default(), Vec::new());
         for file in files {
-            let [old, new] = [file.old_uri, file.new_uri].map(|uri| snapshot.documents.path(&Uri::from(uri)));
+            let [old, new] = [file.old_uri, file.new_uri].map(|uri| snapshot.documents.path(&uri));
             match edits(&snapshot, &old, &new) {
                 Ok(Some((navigation, edits))) => changes.add(&edits, |file| snapshot.show(&navigation, file))?,
                 Ok(None) => {}
@@ -37,12 +38,17 @@ pub fn will_rename(server: &mut Server, params: &Value) -> Answer<Value> {
     };
     Err(server.delegate(work, |server, done: Answer<_>| {
         let (edit, refusals) = done?;
-        refusals.into_iter().for_each(|refusal| server.client.warn(refusal));
+        for refusal in refusals {
+            server.client.warn(refusal);
+        }
         Ok(edit)
     }))
 }
 
-fn edits(snapshot: &Snapshot, old: &Path, new: &Path) -> Result<Option<(Navigation, Vec<Edit>)>, Box<dyn Error>> {
+/// Edits, with the project whose files they name.
+type ProjectEdits = (Navigation, Vec<Edit>);
+
+fn edits(snapshot: &Snapshot, old: &Path, new: &Path) -> Result<Option<ProjectEdits>, Box<dyn Error>> {
     if old.is_dir() {
         let navigation = Navigation::of_folders(&snapshot.workspace).find(|navigation| navigation.holds(old));
         let Some(navigation) = navigation else { return Ok(None) };

@@ -14,7 +14,7 @@ use crate::{FileSystemRef, PathError, Place, boundary, default_file_system};
 const MOST_SEARCHED_ENTRIES: usize = 500;
 
 /// A file or folder with sources that a command did not cover.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct LeftOut {
     pub path: String,
     pub reason: &'static str,
