@@ -1,12 +1,13 @@
 //! Checks a whole file: every declaration, every method's code and every test.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::ast::{MemberKind, Name};
-use strict_syntax::{Rule, limits};
+use strict_syntax::ast::MemberKind;
+use strict_syntax::limits;
 
 use crate::checked::{CheckedFile, Problem};
 use crate::declarations::{BodyKind, File, FileKind, Signature, Wanted};
 use crate::functions::{Key, MethodKey, Request};
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::types::TypeId;
@@ -25,9 +26,8 @@ impl<'a> Program<'a> {
             checked.problems.extend(self.repeated_method(file, index, signature, &mut signatures));
             self.check_method(file, owner, index, &mut checked);
         }
-        let order = |problem: &Problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule);
-        checked.problems.sort_by_key(order);
-        checked.problems.dedup_by_key(|problem| order(problem));
+        checked.problems.sort_by_key(Problem::key);
+        checked.problems.dedup_by_key(|problem| problem.key());
         checked
     }
 
@@ -58,7 +58,11 @@ impl<'a> Program<'a> {
         for (index, member) in (0..).zip(file.members) {
             let name = member.declaration.name;
             if self.declared(file, name.text).member != Some(index) {
-                problems.push(self.already_declared(file, name, "member"));
+                problems.push(self.problem(
+                    file,
+                    name.span,
+                    Error::RepeatedMember { owner: file.source.name, name: name.text },
+                ));
             }
             if member.kind == MemberKind::Constant {
                 // Settling finds the cycles that lead through methods.
@@ -83,14 +87,6 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn already_declared(&self, file: &File, name: Name, what: &str) -> Problem<'a> {
-        let message = format!("`{}` already has a {what} `{}`", file.source.name, name.text);
-        self.hinted(
-            self.problem(file.id, Rule::NameAlreadyDeclared, name.span, &message),
-            Some("rename or remove one of them"),
-        )
-    }
-
     fn repeated_method(
         &mut self,
         file: &'a File<'a>,
@@ -101,7 +97,11 @@ impl<'a> Program<'a> {
         let name = file.method(index).name;
         let declared = self.declared(file, name.text);
         if declared.member.is_some() && signature.parameters.is_empty() && file.kind == FileKind::Record {
-            return Some(self.already_declared(file, name, "member"));
+            return Some(self.problem(
+                file,
+                name.span,
+                Error::RepeatedMember { owner: file.source.name, name: name.text },
+            ));
         }
         let is_alone = declared.method == Some(index) && file.next_overload[index as usize].is_none();
         if is_alone || !signature.problems.is_empty() {
@@ -110,8 +110,8 @@ impl<'a> Program<'a> {
         // Conversions differ by their result alone.
         let result = Some(signature.result).filter(|_| name.text == "to");
         let types = signature.parameters.iter().map(|parameter| parameter.wanted).chain(result).collect();
-        (!seen.insert((name.text, types)))
-            .then(|| self.already_declared(file, name, "method with these parameters called"))
+        let error = Error::RepeatedMethod { owner: file.source.name, name: name.text };
+        (!seen.insert((name.text, types))).then(|| self.problem(file, name.span, error))
     }
 
     fn check_method(&mut self, file: &'a File<'a>, owner: TypeId, index: u32, checked: &mut CheckedFile<'a>) {
@@ -168,10 +168,10 @@ impl<'a> Program<'a> {
     }
 
     fn untested(&mut self, file: &'a File<'a>, index: u32) -> Problem<'a> {
-        let ((call, result), title) = (self.example_test(file.id, index), file.method_title(index));
-        let header = file.method(index).header;
-        let problem = self.problem(file.id, Rule::MethodMustHaveTest, header, &format!("`{title}` has no test"));
-        self.hinted(problem, Some(format!("start it with a line like `{call} is {result}`")))
+        let (call, result) = self.example_test(file.id, index);
+        let error =
+            Error::Untested { method: file.method_title(index), call: self.keep(call), result: self.keep(result) };
+        self.problem(file, file.method(index).header, error)
     }
 
     /// A call of the method at this position, and a value of its result's type. `...` stands for what is not plain.

@@ -2,13 +2,27 @@
 
 use strict_syntax::{Diagnostic, Rule, Span};
 
+use crate::messages::Error;
 use crate::sources::FileId;
-use crate::tree::FunctionId;
+use crate::tree::{FunctionId, Steps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Problem<'a> {
     pub file: FileId,
     pub diagnostic: Diagnostic<'a>,
+    /// The data behind the diagnostic, if analysis itself has raised it.
+    pub(crate) error: Option<&'a Error<'a>>,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(file: FileId, diagnostic: Diagnostic<'a>) -> Self {
+        Problem { file, diagnostic, error: None }
+    }
+
+    /// Problems with the same key are the same mistake. Reports list them in this order.
+    pub(crate) fn key(&self) -> (FileId, Span, Rule) {
+        (self.file, self.diagnostic.span, self.diagnostic.rule)
+    }
 }
 
 #[derive(Debug, Default)]

@@ -1,11 +1,12 @@
 //! The table of functions, and checking each of them on demand.
 
 use rustc_hash::FxHashMap;
-use strict_syntax::{Rule, Span};
+use strict_syntax::Span;
 
 use crate::body;
 use crate::checked::Problem;
 use crate::dependencies::Fact;
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::{Function, FunctionId, FunctionKind, OnError, Selector};
@@ -300,28 +301,19 @@ impl<'a> Program<'a> {
         let declarations = cycle.iter().filter_map(|&id| match self.functions.key(id) {
             Key::MemberValue(file, member) => {
                 let file = self.file(file);
-                Some((Rule::ConstantUsesItself, file, file.members[member as usize].declaration.name))
+                let name = file.member(member).declaration.name;
+                Some((Error::ConstantUsesItself { name: name.text }, file, name.span))
             }
             Key::Method(MethodKey { owner, method, .. }) | Key::ParameterDefault { owner, method, .. } => {
                 let file = self.file_of(owner)?;
-                Some((Rule::ResultTypeMustBeDeclared, file, file.methods[method as usize].name))
+                let name = file.method(method).name;
+                Some((Error::RecursiveOneLiner { name: name.text }, file, name.span))
             }
             _ => None,
         });
-        let blamed = declarations.min_by_key(|(rule, file, name)| (*rule, file.source.path, name.span));
-        let Some((rule, file, name)) = blamed else {
-            return self.problem(FileId(0), Rule::ConstantUsesItself, Span::default(), "a value depends on itself");
-        };
-        let (message, hint) = match rule {
-            Rule::ConstantUsesItself => (
-                format!("the value of `{}` depends on itself", name.text),
-                "compute it from values that do not need it".to_owned(),
-            ),
-            _ => (
-                format!("`{}` calls itself, so its result type cannot be inferred", name.text),
-                format!("write the result type after `{}`, and its tests and code on the lines below", name.text),
-            ),
-        };
-        self.hinted(self.problem(file.id, rule, name.span, &message), Some(hint))
+        let blamed = declarations.min_by_key(|(error, file, span)| (error.rule(), file.source.path, *span));
+        let (error, file, span) =
+            blamed.unwrap_or_else(|| (Error::ValueUsesItself, self.file(FileId(0)), Span::default()));
+        self.problem(file, span, error)
     }
 }

@@ -10,6 +10,7 @@ mod functions;
 pub mod hints;
 pub mod index;
 mod literals;
+mod messages;
 mod mutants;
 mod prepare;
 mod program;

@@ -39,7 +39,7 @@ pub enum Change {
 impl Edit {
     /// Such as `replaced > with >=`.
     pub fn describe(&self, source: &str) -> String {
-        let (old, new) = (|| crate::hints::excerpt(self.span.text(source)), self.replacement.trim());
+        let (old, new) = (|| strict_syntax::excerpt(self.span.text(source)), self.replacement.trim());
         match self.change {
             Change::Replaced => format!("replaced {} with {new}", old()),
             Change::Dropped => format!("dropped {}", old()),

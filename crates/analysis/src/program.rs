@@ -2,15 +2,14 @@
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
+use strict_syntax::Span;
 use strict_syntax::ast::Statement;
-use strict_syntax::{Diagnostic, Rule, Span};
 
-use crate::body::Section;
-use crate::checked::Problem;
 use crate::declarations::{File, FileTable, Found, Members, Named, Signature, Unresolved};
 use crate::dependencies::{Memo, TrackedSources};
 use crate::functions::{Functions, Key};
 use crate::index::Recorder;
+use crate::sections::Section;
 use crate::sources::{FileId, Sources};
 use crate::tree::{Function, FunctionId};
 use crate::types::{Type, TypeId, Types};
@@ -111,15 +110,6 @@ impl<'a> Program<'a> {
         used.dedup();
         used.retain(|&other| other != file);
         used
-    }
-
-    pub(crate) fn problem(&self, file: FileId, rule: Rule, span: Span, message: &str) -> Problem<'a> {
-        Problem { file, diagnostic: Diagnostic { rule, span, message: self.arena.alloc_str(message), hint: None } }
-    }
-
-    pub(crate) fn hinted(&self, mut problem: Problem<'a>, hint: Option<impl AsRef<str>>) -> Problem<'a> {
-        problem.diagnostic.hint = hint.map(|hint| &*self.arena.alloc_str(hint.as_ref()));
-        problem
     }
 
     pub(crate) fn list_of(&mut self, element: TypeId) -> TypeId {

@@ -52,6 +52,19 @@ pub enum Type<'a> {
     Trait(FileId),
 }
 
+impl<'a> Type<'a> {
+    /// The types of a collection's elements, a tuple's parts or a union's alternatives.
+    pub(crate) fn parts(self) -> impl Iterator<Item = TypeId> + use<'a> {
+        let (own, listed): (_, &[TypeId]) = match self {
+            Type::List(element) => ([Some(element), None], &[]),
+            Type::Dictionary(key, mapped) => ([Some(key), Some(mapped)], &[]),
+            Type::Tuple(parts) | Type::Union(parts) => ([None, None], parts),
+            _ => ([None, None], &[]),
+        };
+        own.into_iter().flatten().chain(listed.iter().copied())
+    }
+}
+
 /// What a record, tuple or Character stores.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Layout<'a> {

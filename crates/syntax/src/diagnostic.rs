@@ -42,7 +42,7 @@ macro_rules! messages {
 
         impl $name<'_> {
             /// The message and the hint.
-            fn wording(&self, context: &$context) -> (String, Option<String>) {
+            $vis fn wording(&self, context: &$context) -> (String, Option<String>) {
                 match self {
                     $($name::$variant $({ $($field),* })? => {
                         $($(let $field = std::fmt::from_fn(|out| $show::show($field, context, out));)*)?

@@ -2,15 +2,16 @@
 
 use strict_abi::Primitive;
 use strict_syntax::ast::MemberKind;
-use strict_syntax::{Rule, limits};
+use strict_syntax::limits;
 
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::checked::Problem;
 use crate::declarations::{BodyKind, File, MethodHeader, Wanted};
 use crate::functions::{Checked, Key, MethodKey, Mutation};
-use crate::tree::{FunctionKind, Node};
+use crate::messages::{Error, Hint};
+use crate::tree::{FunctionKind, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
@@ -36,14 +37,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(assumed) =
             self.program.assumed_results.remove(&id).filter(|&assumed| assumed != result && !has_problems)
         {
-            let message =
-                format!("this calls itself as if it gave {}, but it gives {}", self.a(assumed), self.a(result));
-            self.error_with_hint(
-                Rule::ResultTypeMustBeDeclared,
-                method.header,
-                &message,
-                Some("write the result type out"),
-            );
+            self.error(method.header, Error::WrongAssumedResult { assumed, found: result });
         }
         let is_updating = self.program.functions.entry(id).mutation != Mutation::No;
         let kind = if is_updating { FunctionKind::Updating(key.on_error) } else { FunctionKind::Plain };
@@ -95,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
     fn code(&mut self, steps: &mut Steps<'a>) {
         let section = self.section.expect("a block has a section");
         for &span in section.tests_below_code {
-            self.test_below_code(span);
+            self.error(span, Error::TestBelowCode);
         }
         if section.needs_review {
             self.use_function(Key::Review(self.file.id, self.method.expect("only methods have code")));
@@ -123,17 +117,12 @@ impl<'a> Checker<'_, 'a> {
         }
         let has_no_code = || self.file.methods.iter().take(100).all(|other| matches!(other.body, BodyKind::Missing));
         let hint = match method.body {
-            BodyKind::Missing if !self.file.members.is_empty() && has_no_code() => {
-                "write its tests and then its code below it; a trait has headers alone, and no members"
-            }
-            BodyKind::Missing => "write its tests and then its code below it, indented by one tab",
-            _ if method.result.is_none() => {
-                "write the code below the tests; an assertion names its instance, as in `value.IsValid`"
-            }
-            _ => "write the code below the tests: the last line is the result",
+            BodyKind::Missing if !self.file.members.is_empty() && has_no_code() => Hint::TraitHasNoMembers,
+            BodyKind::Missing => Hint::WriteBody,
+            _ if method.result.is_none() => Hint::WriteAssertion,
+            _ => Hint::WriteResult,
         };
-        let message = format!("`{}` has no code yet", self.file.method_title(index));
-        self.error_with_hint(Rule::ImplementationNotFound, method.header, &message, Some(hint))
+        self.error_with_hint(method.header, Error::NoCode { method: self.file.method_title(index) }, Some(hint))
     }
 
     /// A constant's value or a stored member's default.
@@ -146,7 +135,7 @@ impl<'a> Checker<'_, 'a> {
             .declared
             .map(|written| self.program.resolve(scope, written).unwrap_or_else(|problem| self.adopt(&[problem]).ty));
         let mut value = match (member.problem, self.variation.value.or(declaration.default)) {
-            (Some(&diagnostic), _) => self.adopt(&[Problem { file: self.file.id, diagnostic }]),
+            (Some(&diagnostic), _) => self.adopt(&[Problem::new(self.file.id, diagnostic)]),
             (None, Some(value)) => self.declared_value(declaration.name.text, value, declared),
             (None, None) => self.next_number(index),
         };

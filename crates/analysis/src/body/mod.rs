@@ -14,10 +14,18 @@ mod values;
 pub mod walk;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as ArenaVec;
 use smallvec::SmallVec;
 use strict_syntax::ast::Statement;
 use strict_syntax::{Rule, Span, limits};
+
+use crate::checked::Problem;
+use crate::declarations::{File, Members, Wanted};
+use crate::functions::{Checked, Key};
+use crate::messages::{Error, Hint};
+use crate::program::{Program, with_stack};
+use crate::tree::{Function, FunctionId, FunctionKind, Kind, LocalId, Node, OnError, Provision};
+use crate::types::TypeId;
+use bumpalo::collections::Vec as ArenaVec;
 
 pub use entries::hosting::{Callable, Generics, HostedRecord, HostedTrait, Receiver};
 pub use entries::repl::{ReplEntry, ReplLocal};
@@ -26,14 +34,6 @@ pub use tools::code_lines::{CodeLine, LineForm, MethodPlace};
 pub use tools::notation::{WrittenPart, WrittenTypes};
 pub use tools::probes::{Examples, Form, Offer};
 pub use tools::variants::{EditedCode, Probe};
-
-use crate::checked::Problem;
-use crate::declarations::{File, Members, Wanted};
-use crate::functions::{Checked, Key};
-use crate::hints::with_article;
-use crate::program::{Program, with_stack};
-use crate::tree::{Function, FunctionId, FunctionKind, Kind, LocalId, Node, OnError, Provision};
-use crate::types::TypeId;
 
 pub(crate) fn check<'a>(program: &mut Program<'a>, id: FunctionId, key: Key<'a>) -> Checked<'a> {
     let (file, owner) = match key {
@@ -209,8 +209,8 @@ impl<'p, 'a> Checker<'p, 'a> {
         let mut uses = std::mem::replace(&mut self.uses, ArenaVec::new_in(self.arena));
         uses.sort_unstable();
         uses.dedup();
-        self.problems.sort_by_key(|problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule));
-        self.problems.dedup_by_key(|problem| (problem.file, problem.diagnostic.span, problem.diagnostic.rule));
+        self.problems.sort_by_key(Problem::key);
+        self.problems.dedup_by_key(|problem| problem.key());
         let function = self.arena.alloc(Function {
             file: self.file.id,
             trace_name: name.map(|name| (self.file.source.name, name)),
@@ -242,8 +242,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         if self.problems.iter().any(|problem| problem.diagnostic.rule == Rule::LimitExceeded) {
             return Err(self.unknown());
         }
-        let hint = "give the parts names of their own, or test a union with `is` before using it";
-        Err(self.error_with_hint(Rule::LimitExceeded, self.span, "this combines too many cases of types", Some(hint)))
+        Err(self.error(self.span, Error::TooManyCases))
     }
 
     /// Keeps what `attempt` added to the function only if it succeeds.
@@ -280,26 +279,21 @@ impl<'p, 'a> Checker<'p, 'a> {
         self.node(Kind::Nothing, TypeId::UNKNOWN)
     }
 
-    fn error(&mut self, rule: Rule, span: Span, message: &str) -> Node<'a> {
-        self.error_with_hint(rule, span, message, None::<&str>)
+    fn error(&mut self, span: Span, error: Error<'a>) -> Node<'a> {
+        self.error_with_hint(span, error, None)
     }
 
-    fn error_with_hint(&mut self, rule: Rule, span: Span, message: &str, hint: Option<impl AsRef<str>>) -> Node<'a> {
-        let problem = self.program.problem(self.file.id, rule, span, message);
-        let cause = self.cause_of_mismatch(rule, span, message);
-        self.adopt(&[self.program.hinted(problem, cause.as_deref().or(hint.as_ref().map(AsRef::as_ref)))])
+    #[cold]
+    fn error_with_hint(&mut self, span: Span, error: Error<'a>, hint: Option<Hint<'a>>) -> Node<'a> {
+        let hint = self.cause_of_mismatch(span, error).or(hint);
+        self.adopt(&[self.program.problem_with_hint(self.file, span, error, hint)])
     }
 
     fn type_name(&self, ty: TypeId) -> String {
         self.program.types.name(ty)
     }
 
-    /// `a Number`, for the middle of a message.
-    fn a(&self, ty: TypeId) -> String {
-        with_article(&self.type_name(ty))
-    }
-
-    fn quoted(&self, span: Span) -> String {
-        crate::hints::excerpt(self.file.text(span))
+    fn quoted(&self, span: Span) -> &'a str {
+        self.program.keep(strict_syntax::excerpt(self.file.text(span)).to_string())
     }
 }

@@ -2,8 +2,8 @@
 
 use strict_abi::Primitive;
 
-use crate::body::{Checker, Steps};
-use crate::tree::{Callee, FunctionId, Kind, LocalId, Node};
+use crate::body::Checker;
+use crate::tree::{Callee, FunctionId, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 impl Node<'_> {

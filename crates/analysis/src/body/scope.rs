@@ -73,6 +73,10 @@ impl<'a> Scope<'a> {
         &self.bindings
     }
 
+    pub fn binding_of(&self, local: LocalId) -> Option<&Binding<'a>> {
+        self.bindings.iter().find(|binding| binding.local == local)
+    }
+
     pub fn push(&mut self, binding: Binding<'a>) {
         if self.bindings.len() >= FEW {
             self.later.insert(binding.name.text, self.bindings.len());

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use strict_syntax::ast::{self, Block, Body, MemberKind, Outline, TypeKind};
-use strict_syntax::{Rule, Span, parse_outline};
+use strict_syntax::{Diagnostic, Span, parse_outline};
 
 use crate::checked::Problem;
+use crate::messages::{Error, Hint};
 use crate::program::Program;
 use crate::sources::{FileId, Origin, Source};
 use crate::types::{Type, TypeId};
@@ -36,7 +37,7 @@ pub(crate) struct MethodHeader<'a> {
     pub body: BodyKind<'a>,
     pub line: u32,
     pub header: Span,
-    pub problem: Option<&'a strict_syntax::Diagnostic<'a>>,
+    pub problem: Option<&'a Diagnostic<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -210,8 +211,10 @@ impl<'a> Program<'a> {
                 generic_members.push(index as u32);
             }
         }
-        let unreadable = source.unreadable.map(|(rule, message)| self.problem(id, rule, Span::default(), message));
-        let problems = outline.problems.iter().map(|&diagnostic| Problem { file: id, diagnostic });
+        let unreadable =
+            source.unreadable.map(|(rule, message)| Diagnostic { rule, span: Span::default(), message, hint: None });
+        let problems =
+            outline.problems.iter().copied().chain(unreadable).map(|diagnostic| Problem::new(id, diagnostic));
         self.arena.alloc(File {
             id,
             source,
@@ -222,7 +225,7 @@ impl<'a> Program<'a> {
             next_overload,
             generic_members: self.arena.alloc_slice_copy(&generic_members),
             has_mutable_members: outline.members.iter().any(|member| member.kind == MemberKind::Mutable),
-            problems: self.arena.alloc_slice_copy(&problems.chain(unreadable).collect::<Vec<_>>()),
+            problems: self.arena.alloc_slice_copy(&problems.collect::<Vec<_>>()),
         })
     }
 
@@ -279,10 +282,8 @@ impl<'a> Program<'a> {
         {
             return None;
         }
-        let message =
-            format!("`{name}` cannot name a type: a capital letter comes first, then only letters and digits");
-        let hint = crate::hints::type_name_for(name).map(|better| format!("rename the file to `{better}.strict`"));
-        Some(self.hinted(self.problem(file.id, Rule::InvalidTypeName, Span::default(), &message), hint))
+        let hint = crate::hints::type_name_for(name).map(|better| Hint::RenameFile { name: self.keep(better) });
+        Some(self.problem_with_hint(file, Span::default(), Error::InvalidTypeName { name }, hint))
     }
 }
 

@@ -3,9 +3,10 @@
 use strict_syntax::ast::{self, MemberKind, TypeKind};
 use strict_syntax::{Rule, limits};
 
-use super::{File, FileKind, TypeScope};
+use super::{File, FileKind, MethodHeader, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::types::{Field, Layout, Type, TypeId};
@@ -129,8 +130,7 @@ impl<'a> Program<'a> {
             fields.push(Field { name: declaration.name.text, ty, required, step, member: index });
         }
         if let Some(extra) = fields.get(limits::MEMBERS) {
-            let message = format!("a type may store at most {} members", limits::MEMBERS);
-            problems.push(self.problem(file.id, Rule::LimitExceeded, file.member(extra.member).span, &message));
+            problems.push(self.problem(file, file.member(extra.member).span, Error::TooManyMembers));
         }
         let arena = self.arena;
         Members {
@@ -144,7 +144,7 @@ impl<'a> Program<'a> {
         let file = scope.file;
         let member = file.member(index);
         if let Some(&diagnostic) = member.problem {
-            return Err(Problem { file: file.id, diagnostic });
+            return Err(Problem::new(file.id, diagnostic));
         }
         let declaration = member.declaration;
         let ty = match (declaration.declared, declaration.default) {
@@ -160,9 +160,7 @@ impl<'a> Program<'a> {
             return Ok(Role::StoresNothing);
         }
         if matches!(ty, TypeId::NEVER | TypeId::NOTHING) {
-            let message = format!("`{}` needs a type that has values", declaration.name.text);
-            let hint = "an error is declared with `constant`, and an optional member like `has parent Node or None`";
-            return Err(self.hinted(self.problem(file.id, Rule::TypeMismatch, member.span, &message), Some(hint)));
+            return Err(self.problem(file, member.span, Error::MemberWithoutValues { name: declaration.name.text }));
         }
         let is_bare = declaration.declared.is_none() && declaration.default.is_none();
         if is_bare && matches!(self.types.get(ty), Type::Trait(_)) && self.defines_methods_of(file, member, ty)? {
@@ -175,16 +173,14 @@ impl<'a> Program<'a> {
     fn defines_methods_of(&mut self, file: &File<'a>, member: &ast::Member, ty: TypeId) -> Result<bool, Problem<'a>> {
         let required = self.file_of(ty).expect("a trait has a file");
         let methods = required.methods;
-        let missing: Vec<String> = (methods.iter())
-            .filter(|method| self.declared(file, method.name.text).method.is_none())
-            .map(|method| format!("`{}`", required.text(method.header)))
-            .collect();
+        let is_missing = |method: &&MethodHeader<'a>| self.declared(file, method.name.text).method.is_none();
+        let missing: Vec<&str> = methods.iter().filter(is_missing).map(|method| required.text(method.header)).collect();
         if missing.is_empty() || missing.len() == methods.len() {
             return Ok(missing.is_empty());
         }
-        let message = format!("`{}` lacks {} of `{}`", file.source.name, missing.join(" and "), required.source.name);
-        let problem = self.problem(file.id, Rule::TraitNotImplemented, member.declaration.name.span, &message);
-        Err(self.hinted(problem, Some("a type defines all of a trait's methods to implement it, or none to hold one")))
+        let missing = self.joined(missing, "` and `");
+        let error = Error::TraitMethodsMissing { owner: file.source.name, missing, required: required.source.name };
+        Err(self.problem(file, member.declaration.name.span, error))
     }
 
     /// The type of a function's value, where nothing declares it.
@@ -221,10 +217,7 @@ impl<'a> Program<'a> {
         let files = cycle.into_iter().filter_map(|(ty, member)| Some((self.file_of(ty)?, member)));
         let (file, member) = files.min_by_key(|(file, _)| file.source.path).expect("the cycle holds `ty`");
         let name = file.member(member).declaration.name;
-        let message =
-            format!("`{}` contains itself through `{}`, so no value of it could end", file.source.name, name.text);
-        let hint = "make the member optional with `or None`, or keep a list of them";
-        self.hinted(self.problem(file.id, Rule::TypeContainsItself, name.span, &message), Some(hint))
+        self.problem(file, name.span, Error::TypeContainsItself { owner: file.source.name, member: name.text })
     }
 
     /// Whether a member of the type may be omitted without a default.

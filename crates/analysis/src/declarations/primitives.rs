@@ -1,10 +1,10 @@
 //! Ties a method that ends in `primitive Name` to the runtime's table, and checks that the two agree.
 
 use strict_abi::{Pattern, Primitive, ShapeArgument};
-use strict_syntax::Rule;
 
 use super::{File, Parameter, Wanted};
 use crate::checked::Problem;
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::Origin;
 use crate::types::{Type, TypeId};
@@ -48,16 +48,14 @@ impl<'a> Program<'a> {
         let (Some("primitive"), Some(name), None) = (last_line.next(), last_line.next(), last_line.next()) else {
             return Ok(None);
         };
-        let mismatch = |program: &Self, why: &str| {
-            program.problem(file.id, Rule::PrimitiveMismatch, method.header, &format!("the primitive `{name}` {why}"))
-        };
+        let mismatch = |program: &Self, error| program.problem(file, method.header, error);
         let primitive = Primitive::named(name).filter(|&primitive| is_for_libraries(primitive));
-        let primitive = primitive.ok_or_else(|| mismatch(self, "is not one that this runtime offers"))?;
+        let primitive = primitive.ok_or_else(|| mismatch(self, Error::NoSuchPrimitive { name }))?;
         let signature = primitive.signature();
         let mut patterns = signature.parameters.iter().map(|parameter| parameter.pattern);
         let takes_instance = signature.parameters.len() == parameters.len() + 1;
         if !takes_instance && signature.parameters.len() != parameters.len() {
-            return Err(mismatch(self, "takes another number of arguments"));
+            return Err(mismatch(self, Error::PrimitiveArity { name }));
         }
         let first =
             if takes_instance { Some(owner) } else { parameters.first().and_then(|first| first.wanted.exact()) };
@@ -75,7 +73,7 @@ impl<'a> Program<'a> {
             || !self.is_collection_of(primitive, first)
             || !self.fits_pattern(result, signature.result, first)
         {
-            return Err(mismatch(self, "has other types than this header"));
+            return Err(mismatch(self, Error::PrimitiveTypes { name }));
         }
         Ok(Some(primitive))
     }

@@ -2,12 +2,13 @@
 
 use strict_abi::Primitive;
 use strict_syntax::ast::{self, Declaration, TypeKind};
-use strict_syntax::{Rule, limits};
+use strict_syntax::limits;
 
 use super::file::mentions_generic;
 use super::{BodyKind, Builtin, File, FileKind, Named, Template, TypeScope};
 use crate::checked::Problem;
 use crate::functions::Key;
+use crate::messages::Error;
 use crate::program::Program;
 use crate::types::{Type, TypeId};
 
@@ -27,7 +28,7 @@ pub(crate) struct Parameter<'a> {
     pub optional: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Wanted {
     Exact(TypeId),
     /// `Generic`, or the result of `Name = expression`.
@@ -57,9 +58,7 @@ impl<'a> Program<'a> {
         self.memoised_unless_cyclic(|memos| &mut memos.signatures, (owner, index), resolve).unwrap_or_else(|| {
             let file = self.file_of(owner).expect("a method's type has a file");
             let name = file.method(index).name;
-            let message = format!("a default of `{}` calls the method, so its type cannot be inferred", name.text);
-            let problem = self.problem(file.id, Rule::ResultTypeMustBeDeclared, name.span, &message);
-            self.broken_signature(self.hinted(problem, Some("write the parameter's type before its default")))
+            self.broken_signature(self.problem(file, name.span, Error::RecursiveDefault { name: name.text }))
         })
     }
 
@@ -72,11 +71,10 @@ impl<'a> Program<'a> {
         let file = self.file_of(owner).expect("a method's type has a file");
         let method = file.method(index);
         if let Some(&diagnostic) = method.problem {
-            return self.broken_signature(Problem { file: file.id, diagnostic });
+            return self.broken_signature(Problem::new(file.id, diagnostic));
         }
         if let Some(extra) = method.parameters.get(limits::PARAMETERS) {
-            let message = format!("a method may have at most {} parameters", limits::PARAMETERS);
-            return self.broken_signature(self.problem(file.id, Rule::LimitExceeded, extra.name.span, &message));
+            return self.broken_signature(self.problem(file, extra.name.span, Error::TooManyParameters));
         }
         let scope = self.scope_of(file, owner);
         let mut problems = Vec::new();
@@ -112,8 +110,7 @@ impl<'a> Program<'a> {
         let open = parameters.iter().position(|parameter| parameter.wanted.exact().is_none());
         if file.kind == FileKind::Trait && (open.is_some() || result.exact().is_none()) {
             let span = open.map_or(method.header, |position| method.parameters[position].name.span);
-            let message = "a trait's method cannot take or give a Generic, because its calls are chosen at run time";
-            problems.push(self.problem(file.id, Rule::TypeMismatch, span, message));
+            problems.push(self.problem(file, span, Error::GenericInTrait));
         }
         let problems = self.arena.alloc_slice_copy(&problems);
         self.arena.alloc(Signature { parameters, result, gives_changed_value, primitive, problems })
@@ -203,13 +200,13 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(crate) fn wanted_name(&mut self, wanted: Wanted) -> String {
+    pub(crate) fn wanted_name(&self, wanted: Wanted) -> String {
         match wanted {
             Wanted::Exact(ty) => self.types.name(ty),
             Wanted::Anything => "Generic".to_owned(),
             Wanted::AnyOf(Template::List) => "List".to_owned(),
             Wanted::AnyOf(Template::Dictionary) => "Dictionary".to_owned(),
-            Wanted::AnyOf(Template::Record(file)) => self.file(file).source.name.to_owned(),
+            Wanted::AnyOf(Template::Record(file)) => self.sources.source(file).name.to_owned(),
         }
     }
 }

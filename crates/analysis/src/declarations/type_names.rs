@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use strict_syntax::ast::{self, Name, TypeKind};
-use strict_syntax::{Rule, Span, limits};
+use strict_syntax::{Span, limits};
 
 use super::{Builtin, File, FileKind};
 use crate::checked::Problem;
 use crate::functions::Key;
-use crate::hints::{foreign_name, near_name};
+use crate::hints::nearest_name;
+use crate::messages::foreign::foreign_hint;
+use crate::messages::{Counted, Error, Hint};
 use crate::program::Program;
 use crate::sources::{FileId, Lookup, Reach};
 use crate::types::{Type, TypeId};
@@ -24,7 +26,7 @@ pub(crate) enum Named {
     Template(Template),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Template {
     List,
     Dictionary,
@@ -181,7 +183,7 @@ impl<'a> Program<'a> {
         &mut self,
         template: Template,
         arguments: &[TypeId],
-        at: (FileId, Span),
+        (file, span): (&File<'a>, Span),
     ) -> Result<TypeId, Problem<'a>> {
         let depth = arguments.iter().map(|&argument| self.types.depth(argument)).max().unwrap_or(0) as usize;
         let is_runaway = matches!(template, Template::Record(file) if depth > 8 && self.runaway.contains(&file));
@@ -189,7 +191,7 @@ impl<'a> Program<'a> {
             if let Template::Record(file) = template {
                 self.runaway.insert(file);
             }
-            return Err(self.too_deep(at));
+            return Err(self.problem(file, span, Error::GenericsTooDeep));
         }
         Ok(match template {
             Template::List => self.list_of(arguments[0]),
@@ -199,12 +201,6 @@ impl<'a> Program<'a> {
                 self.record(file, arguments)
             }
         })
-    }
-
-    pub(crate) fn too_deep(&self, (file, span): (FileId, Span)) -> Problem<'a> {
-        let message = format!("generic types nest more than {} deep here", limits::GENERIC_DEPTH);
-        let hint = "a generic type or method that wraps its own argument again on each round never ends";
-        self.hinted(self.problem(file, Rule::LimitExceeded, span, &message), Some(hint))
     }
 
     /// The type that a declaration's name implies: `numbers` is `Numbers`.
@@ -261,10 +257,7 @@ impl<'a> Program<'a> {
             _ => match self.head_of(file, package, name).map_err(|why| self.unresolved_type(file, name, why))? {
                 Named::Template(template) => template,
                 named if arguments.is_empty() => return Ok(self.type_without_arguments(named)),
-                _ => {
-                    let message = format!("`{}` takes no type arguments", name.text);
-                    return Err(self.problem(file.id, Rule::TooManyArguments, written.span, &message));
-                }
+                _ => return Err(self.problem(file, written.span, Error::TakesNoTypeArguments { name: name.text })),
             },
         };
         if arguments.is_empty() && self.template_of(scope.owner) == Some(template) {
@@ -272,43 +265,47 @@ impl<'a> Program<'a> {
         }
         let count = self.type_argument_count(template);
         if arguments.len() != count {
-            let rule = if arguments.len() < count { Rule::ArgumentMissing } else { Rule::TooManyArguments };
-            let message = format!("`{}` takes {count} type argument{}", name.text, if count == 1 { "" } else { "s" });
-            let hint = format!("write it like `{}({})`", name.text, vec!["Number"; count].join(", "));
-            return Err(self.hinted(self.problem(file.id, rule, written.span, &message), Some(hint)));
+            let (name, example) = (name.text, self.joined(vec!["Number"; count], ", "));
+            let (is_short, count) = (arguments.len() < count, Counted(count, "type argument"));
+            let error = if is_short {
+                Error::MissingTypeArguments { name, count, example }
+            } else {
+                Error::ExtraTypeArguments { name, count, example }
+            };
+            return Err(self.problem(file, written.span, error));
         }
-        self.instantiate(template, &arguments, (file.id, written.span))
+        self.instantiate(template, &arguments, (file, written.span))
     }
 
     pub(crate) fn unresolved_type(&mut self, file: &'a File<'a>, name: Name<'a>, why: Unresolved) -> Problem<'a> {
         if let Unresolved::Ambiguous(files) = why {
             let mut paths: Vec<&str> = files.iter().map(|&file| self.sources.source(file).path).collect();
             paths.sort_unstable();
-            let message = format!("`{}` could be {}", name.text, paths.join(" or "));
             let folder = paths[0].rsplit(['/', '\\']).nth(1).unwrap_or("Package");
-            let hint = format!("in a declaration, choose one with its folder: `{folder}/{}`", name.text);
-            return self.hinted(self.problem(file.id, Rule::AmbiguousType, name.span, &message), Some(hint));
+            let error = Error::AmbiguousType { name: name.text, paths: self.joined(paths, " or "), folder };
+            return self.problem(file, name.span, error);
         }
         let written = file.text(name.span);
         let names = self.sources.type_names_for_hint(file.id);
         let irregular = [("ies", "y"), ("es", "")].iter().find_map(|(plural, singular)| {
             let element = format!("{}{singular}", name.text.strip_suffix(plural)?);
-            names.contains(&element).then(|| format!("only one `s` makes a plural, so write `List({element})`"))
+            names.contains(&element).then(|| Hint::IrregularPlural { element: self.keep(element) })
         });
         let plurals = names.iter().map(|name| Cow::Owned([name, "s"].concat()));
-        let near = || near_name(name.text, names.iter().map(Cow::from).chain(plurals));
-        let (message, hint) = if written == name.text {
-            let foreign = || foreign_name(name.text).map(str::to_owned);
-            (format!("there is no type `{written}`"), irregular.or_else(foreign).or_else(near))
-        } else if matches!(written, "self" | "this") {
-            (format!("a method takes no `{written}`"), foreign_name(written).map(|hint| format!("remove it; {hint}")))
-        } else {
-            let declare = format!("write its type after it, as in `{written} Number`");
+        let near = || nearest_name(name.text, names.iter().map(Cow::from).chain(plurals)).map(|near| self.keep(near));
+        let (error, hint) = if written == name.text {
             let hint =
-                irregular.unwrap_or_else(|| near().map_or(declare.clone(), |near| format!("{declare}, or {near}")));
-            (format!("`{written}` has no type, and there is no type `{}` for its name to imply", name.text), Some(hint))
+                irregular.or_else(|| foreign_hint(name.text)).or_else(|| Some(Hint::DidYouMean { name: near()? }));
+            (Error::NoSuchType { name: written }, hint)
+        } else if matches!(written, "self" | "this") {
+            (Error::SelfParameter { name: written }, None)
+        } else {
+            let hint = irregular.unwrap_or_else(|| match near() {
+                Some(near) => Hint::WriteTypeOrMeant { name: written, near },
+                None => Hint::WriteType { name: written },
+            });
+            (Error::NoImpliedType { name: written, implied: name.text }, Some(hint))
         };
-        let hint = self.sources.why_left_out(name.text).or(hint);
-        self.hinted(self.problem(file.id, Rule::TypeNotFound, name.span, &message), hint)
+        self.problem_with_hint(file, name.span, error, self.left_out_hint(name.text).or(hint))
     }
 }

@@ -75,8 +75,8 @@ impl<'a> TrackedSources<'a> {
     }
 
     /// No input either.
-    pub fn why_left_out(&self, name: &str) -> Option<String> {
-        self.sources.why_left_out(name).map(String::from)
+    pub fn why_left_out(&self, name: &str) -> Option<&'a str> {
+        self.sources.why_left_out(name)
     }
 }
 

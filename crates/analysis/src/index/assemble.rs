@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
-use strict_syntax::Rule;
-use strict_syntax::Span;
 use strict_syntax::ast::{Body, MemberKind, Name, StatementKind};
+use strict_syntax::{Rule, Span};
 
 use super::{Context, FileIndex, MethodIndex, Note, Reference, Target, TargetKind, Usage};
 use crate::body::walk::end_of;

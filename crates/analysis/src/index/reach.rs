@@ -1,7 +1,7 @@
 //! Questions about all that a function can reach.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_abi::Effect;
+use strict_abi::{Effect, Primitive};
 use strict_syntax::Span;
 
 use crate::functions::{Key, Readiness};

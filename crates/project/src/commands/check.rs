@@ -135,9 +135,7 @@ fn check_file<'a>(
         strict_rules::add_byte_order_mark(&mut issues);
     }
     for Issue { rule, span, message, hint, .. } in &issues {
-        findings
-            .problems
-            .add(&Problem { file, diagnostic: Diagnostic { rule: *rule, span: *span, message, hint: Some(hint) } });
+        findings.problems.add(&Problem::new(file, Diagnostic { rule: *rule, span: *span, message, hint: Some(hint) }));
     }
     issues.retain(|issue| issue.fix.is_some());
     if !issues.is_empty() && strict_format::format(index.source.text, &Bump::new()).is_ok() {

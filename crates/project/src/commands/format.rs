@@ -71,5 +71,5 @@ fn formatted(files: &Files, file: FileId, problems: &mut Problems) -> Option<Str
         Some((rule, message)) => Err(vec![Diagnostic { rule, span: Span::default(), message, hint: None }]),
         None => strict_format::format(source.text, &arena),
     };
-    outcome.map_err(|found| found.into_iter().for_each(|diagnostic| problems.add(&Problem { file, diagnostic }))).ok()
+    outcome.map_err(|found| found.into_iter().for_each(|diagnostic| problems.add(&Problem::new(file, diagnostic)))).ok()
 }

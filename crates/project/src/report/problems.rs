@@ -59,7 +59,7 @@ impl Problems {
         self.by_file.is_empty()
     }
 
-    pub fn add(&mut self, Problem { file, diagnostic }: &Problem) {
+    pub fn add(&mut self, Problem { file, diagnostic, .. }: &Problem) {
         let wording = Wording { message: diagnostic.message.into(), hint: diagnostic.hint.map(String::from) };
         self.insert(*file, (diagnostic.span, diagnostic.rule), wording);
     }
@@ -67,10 +67,10 @@ impl Problems {
     /// One file that cannot be rewritten must not keep the others from it.
     pub fn add_unwritable(&mut self, file: FileId, error: &crate::PathError) {
         let (rule, message) = (strict_syntax::Rule::FileUnreadable, &error.to_string());
-        self.add(&Problem {
+        self.add(&Problem::new(
             file,
-            diagnostic: strict_syntax::Diagnostic { rule, span: Default::default(), message, hint: None },
-        });
+            strict_syntax::Diagnostic { rule, span: Default::default(), message, hint: None },
+        ));
     }
 
     pub fn of_file(&self, file: FileId) -> Problems {

@@ -1,16 +1,16 @@
 //! Matches arguments to parameters, and chooses among overloads.
 
 use smallvec::SmallVec;
+use strict_syntax::Span;
 use strict_syntax::ast::{Argument, Name};
-use strict_syntax::{Rule, Span};
 
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
 use crate::declarations::{Parameter, Template, Wanted};
 use crate::functions::{Key, Mutation};
-use crate::hints::{near_name, with_article};
-use crate::tree::{Kind, Node};
+use crate::messages::{Counted, Error, Hint};
+use crate::tree::{Kind, Node, Steps};
 use crate::types::TypeId;
 
 #[derive(Clone, Copy)]
@@ -260,58 +260,41 @@ impl<'a> Checker<'_, 'a> {
         if given.iter().any(|argument| argument.node.ty == TypeId::UNKNOWN) && overloads.len() > 1 {
             return self.unknown();
         }
-        let headers: Vec<String> = overloads
-            .iter()
-            .map(|chosen| format!("`{}`", chosen.file.text(chosen.file.method(chosen.index).header)))
-            .collect();
+        let headers = overloads.iter().map(|chosen| chosen.file.text(chosen.file.method(chosen.index).header));
+        let declaration = Hint::DeclaredAs { headers: self.program.joined(headers, "` or `") };
         let parameters = overloads.iter().flat_map(|chosen| chosen.signature.parameters).copied().collect::<Vec<_>>();
-        self.report_arguments(name, mismatch, &parameters, &format!("it is declared as {}", headers.join(" or ")))
+        self.report_arguments(name, mismatch, &parameters, declaration)
     }
 
-    /// `declaration` says how the callee is declared.
+    /// `declaration` says how the callee is declared, for when there is no better hint.
     pub fn report_arguments(
         &mut self,
         name: Name<'a>,
         mismatch: Mismatch<'a>,
         parameters: &[Parameter],
-        declaration: &str,
+        declaration: Hint<'a>,
     ) -> Node<'a> {
         let callee = name.text;
-        let (rule, span, message, hint) = match mismatch {
+        let (span, error, hint) = match mismatch {
             Mismatch::Type { argument, parameter, wanted } => {
-                let needed = with_article(&self.program.wanted_name(wanted));
-                let message =
-                    format!("`{callee}` needs {needed} for `{parameter}`, but this is {}", self.a(argument.ty));
-                (
-                    Rule::TypeMismatch,
-                    argument.span,
-                    message,
-                    wanted.exact().and_then(|ty| self.conversion_hint(*argument, ty)),
-                )
+                let hint = wanted.exact().and_then(|ty| self.conversion_hint(*argument, ty));
+                (argument.span, Error::WrongArgument { callee, parameter, wanted, found: argument.ty }, hint)
             }
-            Mismatch::Missing(parameter) => (
-                Rule::ArgumentMissing,
-                name.span.to(self.span),
-                format!("`{callee}` needs a value for `{parameter}`"),
-                (callee == "Count" && matches!(parameter, "searchFor" | "text"))
-                    .then(|| "the number of elements is `Length`; `Count(x)` says how often `x` occurs".to_owned()),
-            ),
+            Mismatch::Missing(parameter) => {
+                let hint =
+                    matches!((callee, parameter), ("Count", "searchFor" | "text")).then_some(Hint::CountIsNotLength);
+                (name.span.to(self.span), Error::MissingArgument { callee, parameter }, hint)
+            }
+            Mismatch::TooMany { first_extra, most: 0 } => (first_extra, Error::TakesNoArguments { callee }, None),
             Mismatch::TooMany { first_extra, most } => {
-                let count = match most {
-                    0 => "no arguments".to_owned(),
-                    1 => "only 1 argument".to_owned(),
-                    _ => format!("only {most} arguments"),
-                };
-                (Rule::TooManyArguments, first_extra, format!("`{callee}` takes {count}"), None)
+                (first_extra, Error::ExtraArgument { callee, most: Counted(most, "argument") }, None)
             }
             Mismatch::UnknownName(unknown) => {
-                let hint = near_name(unknown.text, parameters.iter().map(|parameter| parameter.name));
-                (Rule::NameNotFound, unknown.span, format!("`{callee}` has no parameter `{}`", unknown.text), hint)
+                let hint = self.program.did_you_mean(unknown.text, parameters.iter().map(|parameter| parameter.name));
+                (unknown.span, Error::NoSuchParameter { callee, name: unknown.text }, hint)
             }
-            Mismatch::Repeated(span, parameter) => {
-                (Rule::TooManyArguments, span, format!("`{callee}` is given `{parameter}` twice"), None)
-            }
+            Mismatch::Repeated(span, parameter) => (span, Error::RepeatedArgument { callee, parameter }, None),
         };
-        self.error_with_hint(rule, span, &message, Some(hint.as_deref().unwrap_or(declaration)))
+        self.error_with_hint(span, error, hint.or(Some(declaration)))
     }
 }

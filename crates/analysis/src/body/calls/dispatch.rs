@@ -1,15 +1,14 @@
 //! Calls that are chosen at run time, and the functions that answer them.
 
-use strict_syntax::Rule;
-
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::{Bound, Given};
 use crate::body::statements::places::Access;
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
 use crate::declarations::{FileKind, Wanted};
 use crate::functions::{Checked, Key, Mutation, Request};
-use crate::tree::{Callee, FunctionKind, Kind, LocalId, Node, Provision, Selector};
+use crate::messages::Error;
+use crate::tree::{Callee, FunctionKind, Kind, LocalId, Node, Provision, Selector, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
@@ -92,9 +91,8 @@ impl<'a> Checker<'_, 'a> {
         let body = answer
             .and_then(|(chosen, bound)| self.answer(request, boxed, chosen, bound, result))
             .unwrap_or_else(|| {
-                let message = format!("`{name}` does not fit the method of that name in `{}`", required.source.name);
-                let hint = format!("declare it as `{}`", required.text(required.method(method).header));
-                self.error_with_hint(Rule::TraitNotImplemented, self.span, &message, Some(hint))
+                let header = required.text(required.method(method).header);
+                self.error(self.span, Error::TraitMethodDiffers { name, required: required.source.name, header })
             });
         self.finish(request.function_kind(), None, line, result, body)
     }

@@ -4,16 +4,17 @@ pub mod arguments;
 pub mod dispatch;
 
 use strict_abi::{Pattern, Primitive};
-use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name};
+use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name, Operator};
 use strict_syntax::{Rule, limits};
 
+use crate::body::Checker;
 use crate::body::calls::arguments::{Bound, Given, Mismatch};
-use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, File, FileKind, Found, Item, Named, Signature, Template, Wanted};
 use crate::functions::{Key, MethodKey, Mutation};
 use crate::index::Usage;
+use crate::messages::{Error, Hint};
 use crate::sources::Origin;
-use crate::tree::{Callee, FunctionId, Kind, Node, OnError};
+use crate::tree::{Callee, FunctionId, Node, OnError, Steps};
 use crate::types::{Type, TypeId};
 
 /// A name with the arguments written after it, if any.
@@ -117,7 +118,7 @@ impl<'a> Checker<'_, 'a> {
             return default;
         };
         let Some(ty) = self.type_of(&argument.value) else { return default };
-        self.program.instantiate(template, &[ty], (self.file.id, self.span)).unwrap_or(default)
+        self.program.instantiate(template, &[ty], (self.file, self.span)).unwrap_or(default)
     }
 
     /// The type of an expression that will be checked properly later.
@@ -165,21 +166,8 @@ impl<'a> Checker<'_, 'a> {
         {
             return self.adopt(problems);
         }
-        let name = call.name.text;
-        let mut offered = self.program.offered_names(value.ty);
-        if let Type::Union(alternatives) = self.program.types.get(value.ty) {
-            offered.extend(alternatives.iter().flat_map(|&ty| self.program.offered_names(ty)));
-        }
-        let inner_has_it = matches!(value.kind, Kind::List([only]) if self.program.find(only.ty, name).is_some());
-        let hint = match value.ty {
-            TypeId::ANY => {
-                Some("its type is known only at run time: give it a name and test that with `is` first".to_owned())
-            }
-            _ if inner_has_it => self.bracket_hint(value),
-            _ => self.missing_member_hint(value.ty, name, &offered),
-        };
-        let message = format!("{} has no member or method `{name}`", self.type_name(value.ty));
-        self.error_with_hint(Rule::MethodNotFound, call.name.span, &message, hint)
+        let hint = self.missing_member_hint(value, call.name.text);
+        self.error_with_hint(call.name.span, Error::NoSuchMember { ty: value.ty, name: call.name.text }, hint)
     }
 
     /// The type whose file declares what was found.
@@ -392,7 +380,7 @@ impl<'a> Checker<'_, 'a> {
             let nesting = self.program.functions.template_depth();
             if nesting >= limits::GENERIC_DEPTH || (nesting > 8 && self.program.runaway.contains(&chosen.file.id)) {
                 self.program.runaway.insert(chosen.file.id);
-                self.adopt(&[self.program.too_deep((self.file.id, self.span))]);
+                self.error(self.span, Error::GenericsTooDeep);
                 return false;
             }
         }
@@ -402,13 +390,18 @@ impl<'a> Checker<'_, 'a> {
             self.adopt(&[*inner]);
             return false;
         }
-        let types: Vec<String> = [key.owner].iter().chain(key.specialised).map(|&ty| self.type_name(ty)).collect();
-        let title = chosen.file.method_title(chosen.index);
-        let message = format!("`{title}` does not work with {}: {}", types.join(" and "), inner.diagnostic.message);
-        let rule = if inner.diagnostic.rule == Rule::LimitExceeded { Rule::LimitExceeded } else { Rule::TypeMismatch };
-        let is_unordered = inner.diagnostic.message.starts_with("`<`");
-        let hint = is_unordered.then_some("a type of yours is ordered by its method `<`; `SortedBy(keys)` needs none");
-        self.error_with_hint(rule, self.span, &message, hint);
+        let types =
+            self.program.joined([key.owner].iter().chain(key.specialised).map(|&ty| self.type_name(ty)), " and ");
+        let (method, cause) = (chosen.file.method_title(chosen.index), inner);
+        let error = match inner.diagnostic.rule {
+            Rule::LimitExceeded => Error::TemplateExceedsLimit { method, types, cause },
+            _ => Error::TemplateDoesNotFit { method, types, cause },
+        };
+        let is_unordered = matches!(
+            inner.error,
+            Some(Error::WrongOperands { operator: Operator::Less, .. } | Error::TemplateDoesNotFit { method: "<", .. })
+        );
+        self.error_with_hint(self.span, error, is_unordered.then_some(Hint::DefineOrder));
         false
     }
 

@@ -4,15 +4,15 @@ use strict_abi::Primitive;
 use strict_syntax::Span;
 use strict_syntax::ast::{MemberKind, TypeKind};
 
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
-use crate::body::{Checker, Steps};
 use crate::declarations::{File, FileKind, TypeScope, Wanted};
 use crate::functions::{Checked, Request};
 use crate::hints::near_name;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node};
+use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// Its type argument tells the host's implementation of a trait from the one that properties generate.
@@ -91,7 +91,7 @@ impl<'a> Program<'a> {
             1 if arguments.len() != 1 => Err(format!("`{name}` takes 1 type argument")),
             count if arguments.len() != count => Err(format!("`{name}` takes {count} type arguments")),
             _ => self
-                .instantiate(template, arguments, (file.id, Span::default()))
+                .instantiate(template, arguments, (file, Span::default()))
                 .map_err(|it| it.diagnostic.message.into()),
         }
     }

@@ -2,16 +2,17 @@
 
 use strict_abi::Primitive;
 use strict_syntax::ast::Operator;
-use strict_syntax::{Rule, parse_expression};
+use strict_syntax::parse_expression;
 
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
 use crate::checked::Problem;
 use crate::declarations::Parameter;
 use crate::functions::Checked;
-use crate::tree::{FunctionKind, Node};
+use crate::messages::{Error, with_article};
+use crate::tree::{FunctionKind, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
@@ -24,7 +25,7 @@ impl<'a> Checker<'_, 'a> {
                     false => self.code_of(value),
                 }
             }
-            Err(diagnostic) => self.adopt(&[Problem { file: self.file.id, diagnostic }]),
+            Err(diagnostic) => self.adopt(&[Problem::new(self.file.id, diagnostic)]),
         };
         self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, code)
     }
@@ -114,7 +115,8 @@ impl<'a> Checker<'_, 'a> {
         if ty == TypeId::TEXT || ty == TypeId::TEXTS {
             return parsed;
         }
-        let complaint = format!("The parameter `{}` of `Run` takes {}.", parameter.name, self.a(ty));
+        let complaint =
+            format!("The parameter `{}` of `Run` takes {}.", parameter.name, with_article(&self.type_name(ty)));
         self.attempt(parsed, parsed.ty, |checker, error| {
             let complain = checker.primitive(Primitive::LoggerLogError, &[checker.text(&complaint)], TypeId::NOTHING);
             checker.sequence(&[complain, checker.raise(error)])
@@ -139,14 +141,6 @@ impl<'a> Checker<'_, 'a> {
             let inner = self.deeper(|checker| Some(checker.parsed_argument(text, wrapped.or(present)?)))?;
             self.convert(inner, ty, Fit::Assigned)
         });
-        parsed.unwrap_or_else(|| {
-            let message = format!("a command-line argument cannot become {}", self.a(ty));
-            self.error_with_hint(
-                Rule::TypeMismatch,
-                self.span,
-                &message,
-                Some("take a Text, or give the type a method `from(text)`"),
-            )
-        })
+        parsed.unwrap_or_else(|| self.error(self.span, Error::UnparsableArgument { ty }))
     }
 }

@@ -5,17 +5,18 @@
 use rustc_hash::FxHashSet;
 use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, LocalKind, Name, Statement, StatementKind};
-use strict_syntax::{Rule, Span, parse_statements};
+use strict_syntax::{Span, parse_statements};
 
+use crate::body::Checker;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
 use crate::body::tests::section::declared_names;
 use crate::body::walk::{bare_name, each_part, each_statement};
-use crate::body::{Checker, Steps};
 use crate::checked::Problem;
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{FunctionId, FunctionKind, Kind, LocalId, Node};
+use crate::tree::{FunctionId, FunctionKind, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 #[derive(Clone, Copy)]
@@ -182,8 +183,7 @@ impl<'a> Checker<'_, 'a> {
     fn refuse_leaving(&mut self, statement: &'a Statement<'a>) {
         each_statement(std::slice::from_ref(statement), &mut |inner| {
             if matches!(inner.kind, StatementKind::Return(_)) {
-                let (message, hint) = ("this would end a method, but stands in none", "choose with `a then b else c`");
-                self.error_with_hint(Rule::ReturnTypeMismatch, inner.span, message, Some(hint));
+                self.error(inner.span, Error::ReturnOutsideMethod);
             }
         });
     }

@@ -3,8 +3,8 @@
 use strict_abi::Primitive;
 use strict_syntax::ast::Operator;
 
-use crate::body::{Checker, Steps};
-use crate::tree::Node;
+use crate::body::Checker;
+use crate::tree::{Node, Steps};
 use crate::types::TypeId;
 
 const EXACT_LIMIT: f64 = (1u64 << 53) as f64;

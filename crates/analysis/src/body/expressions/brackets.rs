@@ -3,13 +3,14 @@
 
 use smallvec::SmallVec;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind};
-use strict_syntax::{Rule, Span, parse_expression};
+use strict_syntax::{Span, parse_expression};
 
 use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Given;
 use crate::body::values::conversion::Fit;
 use crate::body::walk::is_literal;
+use crate::messages::{Error, ListOfOne};
 use crate::sources::Origin;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
@@ -114,28 +115,13 @@ impl<'a> Checker<'_, 'a> {
                 && other.index != chosen.index
                 && !other.signature.is_generic()
             {
-                return Some(self.unclear_brackets(argument.value.span, &self.quoted(inner.span), element.ty));
+                return Some(self.unclear_brackets(argument.value.span, self.quoted(inner.span), element.ty));
             }
         }
         None
     }
 
-    fn unclear_brackets(&mut self, span: Span, inner: &str, element: TypeId) -> Node<'a> {
-        let hint = format!(
-            "write `{inner}` for the value itself, or `{}` for a list",
-            self.list_of_one_as_code(inner, element)
-        );
-        self.error_with_hint(
-            Rule::MeaningIsUnclear,
-            span,
-            "these brackets could group, or make a list of one",
-            Some(hint),
-        )
-    }
-
-    pub fn list_of_one_as_code(&self, inner: &str, element: TypeId) -> String {
-        let name = self.type_name(element);
-        let is_plain = name.bytes().all(|letter| letter.is_ascii_alphanumeric()) && !name.ends_with('s');
-        if is_plain { format!("{name}s({inner})") } else { format!("List({inner})") }
+    fn unclear_brackets(&mut self, span: Span, inner: &'a str, ty: TypeId) -> Node<'a> {
+        self.error(span, Error::UnclearBrackets { inner, as_list: ListOfOne { element: inner, ty } })
     }
 }

@@ -1,6 +1,5 @@
 //! Names and lines that have two likely meanings. The language's rules would pick one, but a reader could not tell.
 
-use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Operator};
 
 use crate::body::Checker;
@@ -9,6 +8,7 @@ use crate::body::calls::arguments::Given;
 use crate::body::expressions::names::Meaning;
 use crate::body::statements::places::Access;
 use crate::declarations::{Found, Item};
+use crate::messages::{Error, Hint, Outward};
 use crate::sources::Origin;
 use crate::tree::Node;
 use crate::types::TypeId;
@@ -22,13 +22,10 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         self.program.type_named(self.file, name).ok()?;
-        let (ty, member) = match self.loops.depth() {
-            0 => ("outer.".to_owned(), "value.".to_owned()),
-            depth => ("outer.".repeat(depth + 1), "outer.".repeat(depth)),
-        };
-        let message = format!("`{name}` could be the member or the type");
-        let hint = format!("write `{member}{name}` for the member, or `{ty}{name}` for the type");
-        Some(self.error_with_hint(Rule::MeaningIsUnclear, written.span, &message, Some(hint)))
+        let depth = self.loops.depth();
+        Some(
+            self.error(written.span, Error::MemberOrType { name, instance: Outward(depth), types: Outward(depth + 1) }),
+        )
     }
 
     /// `total.Add(1)` where a line's value counts: elsewhere such a line updates the variable.
@@ -47,12 +44,7 @@ impl<'a> Checker<'_, 'a> {
         if !updates || !matches!(self.access(variable), Access::Mutable | Access::Instance) {
             return None;
         }
-        let message = format!("this could update `{name}`, or give its new value to the result");
-        let hint = format!(
-            "to update it, write `{name} = {}` on a line of its own; for the value, name it with `let` first",
-            self.quoted(line.span)
-        );
-        Some(self.error_with_hint(Rule::MeaningIsUnclear, line.span, &message, Some(hint)))
+        Some(self.error(line.span, Error::UpdateOrValue { name, line: line.span }))
     }
 
     /// `Metres(1) + Feet(3)`, which would act on the bare Numbers. A product or a quotient is a new unit anyway.
@@ -69,10 +61,8 @@ impl<'a> Checker<'_, 'a> {
                 return None;
             }
         }
-        let symbol = operator.symbol();
-        let message = format!("`{symbol}` does not work on {} and {}", self.a(left.ty), self.a(right.ty));
-        let hint = format!("convert one to the other's type, or read the bare Number with `.{}`", members[1]);
-        Some(self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint)))
+        let error = Error::WrongOperands { operator, left: left.ty, right: right.ty };
+        Some(self.error_with_hint(self.span, error, Some(Hint::MixedUnits { member: members[1] })))
     }
 
     /// `logger.Log("Names: " + names)`, where the label would become the list's first element.
@@ -95,9 +85,7 @@ impl<'a> Checker<'_, 'a> {
             first = left;
         }
         let ExpressionKind::Text(_) = first.kind else { return None };
-        let message = "this is a list, since a Text beside a list becomes one of its elements";
-        let hint = "for one text, write `to Text` after the list; for a longer list, name it with `let` first";
-        Some(self.error_with_hint(Rule::MeaningIsUnclear, argument.value.span, message, Some(hint)))
+        Some(self.error(argument.value.span, Error::LabelAsElement))
     }
 
     fn is_project_type(&mut self, ty: TypeId) -> bool {

@@ -1,16 +1,16 @@
 //! `is` and `is in`: with errors, with types, and with values.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
+use crate::body::Checker;
 use crate::body::statements::guards::Fact;
 use crate::body::values::conversion::Fit;
 use crate::body::walk::ungrouped;
-use crate::body::{Checker, Steps};
 use crate::declarations::{Builtin, FileKind, Named};
+use crate::messages::{Error, Hint};
 use crate::sources::Origin;
-use crate::tree::{Kind, Node};
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -150,17 +150,14 @@ impl<'a> Checker<'_, 'a> {
 
     /// The types alone decide this type test. That is no use to a test, and with an enum it misleads anywhere.
     fn refuse_settled_type_test(&mut self, value: Node<'a>, named: Named) -> Option<Node<'a>> {
-        let written = self.quoted(value.span);
-        if let Named::Constants(file) = named {
-            let name = self.program.file(file).source.name;
-            let message = format!("the values of `{name}` are not a type of their own, so this cannot tell them apart");
-            let hint = format!("to ask whether it is one of them, write `{written} is in {name}`");
-            return Some(self.error_with_hint(Rule::MeaningIsUnclear, self.span, &message, Some(hint)));
-        }
-        let message = format!("`{written}` is always {}, so this checks nothing", self.a(value.ty));
-        let hint = "compare it with the value that you expect";
-        (!self.test_lines.is_empty())
-            .then(|| self.error_with_hint(Rule::TestCannotFail, self.span, &message, Some(hint)))
+        let error = match named {
+            Named::Constants(file) => {
+                Error::EnumTypeTest { value: value.span, name: self.program.file(file).source.name }
+            }
+            _ if self.test_lines.is_empty() => return None,
+            _ => Error::SettledTypeTest { value: value.span, ty: value.ty },
+        };
+        Some(self.error(self.span, error))
     }
 
     /// Whether the value is declared `Generic`, so that `is Numbers` asks for its type.
@@ -182,10 +179,8 @@ impl<'a> Checker<'_, 'a> {
         if self.is_template {
             return self.after([value].into_iter().collect(), self.boolean(false));
         }
-        let message = format!("this is {}, so it can never be {}", self.a(value.ty), self.type_name(ty));
-        let hint = (ty == TypeId::NOTHING)
-            .then(|| format!("a value that may be missing has the type `{} or None`", self.type_name(value.ty)));
-        self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint)
+        let hint = (ty == TypeId::NOTHING).then_some(Hint::OptionalType { ty: value.ty });
+        self.error_with_hint(value.span, Error::NeverOfType { found: value.ty, tested: ty }, hint)
     }
 
     fn is_value(
@@ -231,11 +226,8 @@ impl<'a> Checker<'_, 'a> {
             {
                 return self.after([left, right].into_iter().collect(), self.boolean(false));
             }
-            let message = format!("{} can never be equal to {}", self.a(left.ty), self.a(right.ty));
-            let hint = (self.bracket_hint(left).or(self.bracket_hint(right)))
-                .or_else(|| if left.ty == TypeId::CHARACTER { self.conversion_hint(left, right.ty) } else { None })
-                .or_else(|| self.conversion_hint(right, left.ty));
-            self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+            let hint = self.equality_hint(left, right);
+            self.error_with_hint(self.span, Error::NeverEqual { left: left.ty, right: right.ty }, hint)
         })
     }
 
@@ -308,11 +300,8 @@ impl<'a> Checker<'_, 'a> {
         let element = if is_ordered { element } else { self.kept(element, &mut steps) };
         let container = self.observed(container, Observed::Expected, reading, &mut steps);
         let found = self.contains(container, element).unwrap_or_else(|| {
-            let message = format!("{} cannot be in {}", self.a(element.ty), self.a(container.ty));
-            let has_method = self.program.own_methods(container.ty, "in").is_some();
-            let hint = (!has_method)
-                .then_some("only lists, texts, dictionaries, ranges and types with an `in` method can be searched");
-            self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+            let hint = self.program.own_methods(container.ty, "in").is_none().then_some(Hint::Searchable);
+            self.error_with_hint(self.span, Error::NeverIn { element: element.ty, container: container.ty }, hint)
         });
         let found = self.converted(found, TypeId::BOOLEAN);
         self.after(steps, found)

@@ -1,14 +1,14 @@
 //! `value is Error`, and comparisons with named errors.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind};
 
+use crate::body::Checker;
 use crate::body::expressions::comparison::{Observed, Reading};
 use crate::body::expressions::handling::{Handled, error_patterns};
 use crate::body::walk::ungrouped;
-use crate::body::{Checker, Steps};
-use crate::tree::{Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Kind, Node, Steps};
 use crate::types::TypeId;
 
 /// An error as a comparison writes it.
@@ -80,10 +80,7 @@ impl<'a> Checker<'_, 'a> {
             match self.error_name(error) {
                 Some(name) => patterns.push(Pattern { name, value }),
                 None if error.ty == TypeId::UNKNOWN => return Err(error),
-                None => {
-                    let message = "this is compared as an error, but is none";
-                    return Err(self.error(Rule::TypeMismatch, written.span, message));
-                }
+                None => return Err(self.error(written.span, Error::NotAnError)),
             }
         }
         Ok((!is_any).then_some(patterns))

@@ -1,12 +1,12 @@
 //! Errors: making, raising, catching and matching them.
 
 use strict_abi::{BUILT_IN_ERRORS, Primitive};
-use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Operator};
 
 use crate::body::Checker;
 use crate::body::walk::any_part;
 use crate::declarations::{File, Named, Template};
+use crate::messages::Error;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
 
@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
             return self.raise_named(self.text(self.method.map_or("Error", |method| self.file.method_title(method))));
         };
         if let [_, extra, ..] = rest {
-            return self.error(Rule::TooManyArguments, extra.value.span, "`Error` takes a name and at most one value");
+            return self.error(extra.value.span, Error::ExtraErrorValue);
         }
         let name = self.expression_as(&name.value, TypeId::TEXT);
         self.indexed(self.raise_named(name), rest)

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
+use crate::body::Checker;
 use crate::body::walk::{any_part, blocks, choices, each_part, each_statement, end_of, ungrouped};
-use crate::body::{Checker, Steps};
 use crate::declarations::BodyKind;
-use crate::tree::Node;
+use crate::tree::{Node, Steps};
 
 /// One error that a value is compared with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,11 +1,11 @@
 //! `value(index)`: elements of lists, texts, tuples and dictionaries, and a type's own `get`.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Name};
 
 use crate::body::Checker;
 use crate::body::calls::arguments::Given;
+use crate::messages::{Error, Hint};
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -39,20 +39,11 @@ impl<'a> Checker<'_, 'a> {
             _ => return self.index_of_other(container, given),
         };
         if let [_, extra, ..] = given {
-            let message = format!("{} takes one index", self.a(container.ty));
-            let hint = match self.program.types.get(container.ty) {
-                Type::Dictionary(..) if key != TypeId::NUMBER && key != TypeId::TEXT => {
-                    "a key of several parts has brackets of its own: `table((1, 2))`"
-                }
-                _ if matches!(element, TypeId::NUMBER | TypeId::CHARACTER) && key == TypeId::NUMBER => {
-                    "a part of it is `.Slice(start, count)`"
-                }
-                _ => "index a list of lists one step at a time: `rows(1)(2)`",
-            };
-            return self.error_with_hint(Rule::TooManyArguments, extra.node.span, &message, Some(hint));
+            let hint = self.extra_index_hint(key, element);
+            return self.error_with_hint(extra.node.span, Error::ExtraIndex { container: container.ty }, hint);
         }
         let advice = match given[0].name {
-            Some(_) => Some("what stands before these brackets takes no arguments, so they index its result"),
+            Some(_) => Some(Hint::BracketsIndexResult),
             None => self.pair_as_key_hint(container.ty, given[0].node.ty),
         };
         let index = self.converted_advising(given[0].node, key, advice);
@@ -64,8 +55,7 @@ impl<'a> Checker<'_, 'a> {
     fn tuple_element(&mut self, tuple: Node<'a>, length: usize, given: &[Given<'a>]) -> Node<'a> {
         let index = given[0].node;
         let (Kind::Number(number), TypeId::NUMBER, 1) = (index.kind, index.ty, given.len()) else {
-            let message = "a tuple is read by a literal index, because its elements differ in type";
-            return if index.is_void() { index } else { self.error(Rule::TypeMismatch, index.span, message) };
+            return if index.is_void() { index } else { self.error(index.span, Error::ComputedTupleIndex) };
         };
         let position = if number.trunc() < 0.0 { number.trunc() + length as f64 } else { number.trunc() };
         if (0.0..length as f64).contains(&position) {
@@ -94,13 +84,8 @@ impl<'a> Checker<'_, 'a> {
         if !self.members(container.ty).problems.is_empty() {
             return self.unknown();
         }
-        let message =
-            format!("`{}` is {}, which takes no arguments", self.quoted(container.span), self.a(container.ty));
-        let hint = match container.ty {
-            TypeId::NUMBER => "to multiply, write `*`",
-            _ => "only lists, texts, dictionaries and types with a `get` method can be indexed",
-        };
-        self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint))
+        let hint = (container.ty == TypeId::NUMBER).then_some(Hint::Multiply);
+        self.error_with_hint(self.span, Error::NotIndexable { value: container.span, ty: container.ty }, hint)
     }
 
     /// The member or alternative that stands in for a value which lacks `get`, `in` or `for` itself.

@@ -17,12 +17,13 @@ mod type_names;
 
 use strict_abi::{Primitive, loses_digits};
 use strict_syntax::ast::{Expression, ExpressionKind};
-use strict_syntax::{Rule, limits};
+use strict_syntax::limits;
 
 use crate::body::Checker;
 use crate::body::expressions::comparison::Reading;
 use crate::body::values::conversion::Fit;
 use crate::index::Note;
+use crate::messages::Error;
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -95,17 +96,14 @@ impl<'a> Checker<'_, 'a> {
         if node.ty != TypeId::NOTHING || node.is_simple() {
             return node;
         }
-        let message = format!("`{}` gives no value", self.quoted(node.span));
-        self.error_with_hint(Rule::TypeMismatch, node.span, &message, Some("its method declares no result type"))
+        self.error(node.span, Error::NoValue { call: node.span })
     }
 
     fn written_number(&mut self, number: f64) -> Node<'a> {
         if !loses_digits(self.file.text(self.span), number) {
             return self.number(number);
         }
-        let hint = format!("the nearest Number is `{number:e}`; keep an id as a Text");
-        let message = "a Number cannot hold all the digits of this whole number";
-        self.error_with_hint(Rule::LimitExceeded, self.span, message, Some(hint))
+        self.error(self.span, Error::LostDigits { nearest: self.program.keep(format!("{number:e}")) })
     }
 
     fn list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
@@ -145,9 +143,7 @@ impl<'a> Checker<'_, 'a> {
             return self.node(Kind::List(self.slice(elements)), ty);
         }
         if elements.len() > limits::MEMBERS {
-            let message = format!("a tuple may have at most {} elements", limits::MEMBERS);
-            let hint = "this is a tuple because its elements differ in type";
-            return self.error_with_hint(Rule::LimitExceeded, self.span, &message, Some(hint));
+            return self.error(self.span, Error::TupleTooLong);
         }
         let parts: Vec<TypeId> = elements.iter().map(|element| element.ty).collect();
         let ty = self.program.tuple_of(&parts);
@@ -179,13 +175,14 @@ impl<'a> Checker<'_, 'a> {
         match self.common_type(branches, expected) {
             Some((ty, [then, otherwise])) => self.choice(test, then, otherwise, ty),
             None => {
-                let [then, otherwise] = branches.map(|branch| self.a(branch.ty));
-                let message = format!("the `then` part is {then}, but the `else` part is {otherwise}");
-                let hint = self.bracket_hint(branches[0]).or(self.bracket_hint(branches[1]));
-                let hint = hint.or_else(|| self.shared_trait_hint(branches[0].ty, branches[1].ty));
-                let hint = hint
-                    .unwrap_or_else(|| "give both the same type, or declare a union such as `Number or Text`".into());
-                self.error_with_hint(Rule::TypeMismatch, branches[1].span, &message, Some(hint))
+                let [then, otherwise] = branches;
+                let hint = self.bracket_hint(then).or(self.bracket_hint(otherwise));
+                let hint = hint.or_else(|| self.shared_trait_hint(then.ty, otherwise.ty));
+                self.error_with_hint(
+                    otherwise.span,
+                    Error::BranchesDiffer { then: then.ty, otherwise: otherwise.ty },
+                    hint,
+                )
             }
         }
     }
@@ -231,27 +228,5 @@ impl<'a> Checker<'_, 'a> {
             Kind::Primitive(Primitive::BooleanNot, [inner]) => self.settled_by_types(*inner).map(|truth| !truth),
             _ => None,
         }
-    }
-
-    /// Explains a list of one that was probably meant as grouping.
-    pub fn bracket_hint(&self, node: Node<'a>) -> Option<String> {
-        let only = match node.kind {
-            Kind::List([only]) => only,
-            // `(count) / 2` is a list too.
-            Kind::Primitive(_, operands @ [_, _]) | Kind::Call(_, operands @ [_, _])
-                if self.element_type(node.ty).is_some() =>
-            {
-                // An element that is added to a list has become a list of one too, without brackets.
-                let is_bracket = |operand: &&Node| matches!(operand.kind, Kind::List([only]) if only.span.start == operand.span.start + 1);
-                return operands.iter().find(is_bracket).and_then(|&operand| self.bracket_hint(operand));
-            }
-            _ => return None,
-        };
-        (node.span != only.span).then(|| {
-            format!(
-                "brackets around a single value make a list of one: write `{}` without them",
-                self.quoted(only.span)
-            )
-        })
     }
 }

@@ -1,14 +1,13 @@
 //! What an unqualified name means, with and without arguments.
 
 use strict_abi::BUILT_IN_ERRORS;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name, Operator};
 
 use crate::body::calls::Call;
 use crate::body::expressions::type_names::without_mutable;
 use crate::body::{Checker, Role};
-use crate::declarations::{Found, Item, Named, Template, Unresolved, Wanted};
-use crate::hints::{foreign_name, near_name};
+use crate::declarations::{Found, Item, Named, Template, Unresolved, Wanted, is_capitalised};
+use crate::messages::Error;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
 
@@ -211,7 +210,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Meaning::Logger => match self.base_type("Logger") {
                 Some(logger) => self.default_instance(logger),
-                None => self.error(Rule::TypeNotFound, call.name.span, "the base library has no Logger"),
+                None => self.error(call.name.span, Error::NoLogger),
             },
             Meaning::Code => {
                 let value = self.value_outside(0);
@@ -219,7 +218,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Meaning::Mutable => match call.arguments {
                 [only] => return self.expression_toward(&only.value, call.expected),
-                _ => self.error(Rule::ArgumentMissing, self.span, "`Mutable` takes one value"),
+                _ => self.error(self.span, Error::MutableWithoutValue),
             },
             Meaning::Type(named) if call.arguments.is_empty() => self.bare_type(named, call.expected),
             Meaning::Type(named) => return self.construction(named, call),
@@ -335,7 +334,7 @@ impl<'a> Checker<'_, 'a> {
         if reading == Reading::ValueFirst && types.iter().any(|&ty| self.element_type(ty).is_some()) {
             return None;
         }
-        let instance = self.program.instantiate(template, &types, (self.file.id, self.span));
+        let instance = self.program.instantiate(template, &types, (self.file, self.span));
         Some(instance.unwrap_or_else(|problem| self.adopt(&[problem]).ty))
     }
 
@@ -371,7 +370,6 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn unknown_name(&mut self, call: Call<'a>, why: Unresolved<'a>) -> Node<'a> {
-        let Name { text, span } = call.name;
         if matches!(why, Unresolved::Ambiguous(_)) {
             let problem = self.program.unresolved_type(self.file, call.name, why);
             return self.adopt(&[problem]);
@@ -382,34 +380,8 @@ impl<'a> Checker<'_, 'a> {
         if is_element_unknown || !broken.is_empty() || !self.file.problems.is_empty() {
             return self.adopt(if broken.is_empty() { self.file.problems } else { broken });
         }
-        let mut known: Vec<&str> = self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text).collect();
-        for ty in [Some(self.owner), self.current_element().map(|element| element.ty)].into_iter().flatten() {
-            known.extend(self.program.offered_names(ty));
-        }
-        let own_names = known.len();
-        known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS));
-        if text.starts_with(|first: char| first.is_ascii_uppercase()) {
-            known.extend(self.program.sources.type_names_for_hint(self.file.id).iter().map(String::as_str));
-        }
-        let hint = match text {
-            "index" => Some("`index` exists only inside a `for` loop that has one source".to_owned()),
-            _ if self.section.is_some_and(|section| section.declares_before(call.name)) => {
-                Some(format!("a name ends with its block: declare `mutable {text} = ...` above that block"))
-            }
-            _ if text.starts_with(|first: char| first.is_ascii_uppercase())
-                && let Some(reason) = self.program.sources.why_left_out(text) =>
-            {
-                Some(reason)
-            }
-            // A slip in one of the user's own names is likelier than a habit.
-            _ if call.arguments.is_empty()
-                && let Some(near) = near_name(text, &known[..own_names]) =>
-            {
-                Some(near)
-            }
-            _ => foreign_name(text).map(str::to_owned).or_else(|| near_name(text, known)),
-        };
-        self.error_with_hint(Rule::NameNotFound, span, &format!("there is no `{text}` here"), hint)
+        let hint = self.unknown_name_hint(call);
+        self.error_with_hint(call.name.span, Error::NoSuchName { name: call.name.text }, hint)
     }
 
     /// A constant's value. Literals and named errors stand in place.

@@ -2,14 +2,14 @@
 
 use smallvec::SmallVec;
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::expressions::comparison::{Observed, Reading};
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
-use crate::tree::{Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// A chain is cut after this many operators, so that trees stay shallow however long a line is.
@@ -402,22 +402,8 @@ impl<'a> Checker<'_, 'a> {
         if let Some(error) = [left, right].into_iter().find(|side| side.ty == TypeId::ERROR) {
             return self.raise(error);
         }
-        let symbol = operator.symbol();
-        let message = format!("`{symbol}` does not work on {} and {}", self.a(left.ty), self.a(right.ty));
-        let is_record = matches!(self.program.types.get(left.ty), Type::Record(..));
-        let hint = (self.bracket_hint(left).or(self.bracket_hint(right)))
-            .or_else(|| self.operator_habit(operator, left, right))
-            .or_else(|| match (left.ty, right.ty) {
-                (TypeId::TEXT | TypeId::CHARACTER, TypeId::NUMBER) => self.conversion_hint(left, TypeId::NUMBER),
-                _ if is_logical(operator) && right.ty == TypeId::BOOLEAN => self.conversion_hint(left, TypeId::BOOLEAN),
-                _ => self.conversion_hint(right, left.ty),
-            })
-            .or_else(|| {
-                is_record.then(|| {
-                    format!("`{}` needs a method `{symbol}` that takes {}", self.type_name(left.ty), self.a(right.ty))
-                })
-            });
-        self.error_with_hint(Rule::TypeMismatch, self.span, &message, hint)
+        let hint = self.operands_hint(operator, left, right);
+        self.error_with_hint(self.span, Error::WrongOperands { operator, left: left.ty, right: right.ty }, hint)
     }
 
     pub fn negation(&mut self, operand: &'a Expression<'a>) -> Node<'a> {

@@ -1,9 +1,8 @@
 //! Keeps `+` from putting a slash into what reads as the joining of texts, such as `path + ".bak"`.
 
-use strict_syntax::Rule;
-
 use crate::body::Checker;
 use crate::body::values::conversion::Fit;
+use crate::messages::Error;
 use crate::sources::Origin;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
@@ -23,10 +22,9 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         self.convert(right, TypeId::TEXT, Fit::Assigned)?;
-        let path = if path.contains(' ') && !path.ends_with(')') { format!("({path})") } else { path.into() };
-        let message = "`+` on a Path puts in a slash, but this may mean joining texts";
-        let hint = format!("write `{path} to Text + {part}` to join texts, or `{path} / {part}` to go into a folder");
-        Some(self.error_with_hint(Rule::MeaningIsUnclear, self.span, message, Some(hint)))
+        let path =
+            if path.contains(' ') && !path.ends_with(')') { self.program.keep(format!("({path})")) } else { path };
+        Some(self.error(self.span, Error::UnclearPathSum { path, part }))
     }
 
     pub fn is_library_type(&mut self, ty: TypeId, name: &str) -> bool {

@@ -4,14 +4,14 @@
 use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, StatementKind};
 
+use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
 use crate::body::walk::{bare_name, each_part, each_statement, each_value_line};
-use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, File};
 use crate::functions::Key;
 use crate::sources::Origin;
-use crate::tree::{Callee, Kind, LocalId, Node};
+use crate::tree::{Callee, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 const SEARCHES: [&str; 3] = ["Index", "IndexOf", "LastIndexOf"];

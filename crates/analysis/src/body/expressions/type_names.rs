@@ -1,12 +1,12 @@
 //! A type's name is also its default instance. This refuses that reading wherever the type itself is likely meant.
 
-use strict_syntax::Rule;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind};
 
 use crate::body::Checker;
 use crate::body::calls::Call;
 use crate::body::walk::ungrouped;
 use crate::declarations::{Named, Template};
+use crate::messages::{Error, Hint};
 use crate::tree::Node;
 use crate::types::TypeId;
 
@@ -21,17 +21,14 @@ impl<'a> Checker<'_, 'a> {
             _ => return self.valued(node),
         };
         let hint = match self.named_type(written) {
-            Some(Named::Constants(_)) => format!("name one of its constants after `{name}.`"),
-            Some(Named::Type(TypeId::NUMBER)) => "write `0`, or test a value with `is Number`".to_owned(),
-            Some(Named::Type(TypeId::BOOLEAN)) => "write `false`, or test a value with `is Boolean`".to_owned(),
-            Some(Named::Type(TypeId::CHARACTER)) => {
-                "write `Character(0)`, or test a value with `is Character`".to_owned()
-            }
-            Some(Named::Type(TypeId::TEXT)) => "write `\"\"`, or test a value with `is Text`".to_owned(),
+            Some(Named::Constants(_)) => Hint::NameConstant { name },
+            Some(Named::Type(ty @ TypeId::NUMBER)) => Hint::WriteValue { value: "0", ty },
+            Some(Named::Type(ty @ TypeId::BOOLEAN)) => Hint::WriteValue { value: "false", ty },
+            Some(Named::Type(ty @ TypeId::CHARACTER)) => Hint::WriteValue { value: "Character(0)", ty },
+            Some(Named::Type(ty @ TypeId::TEXT)) => Hint::WriteValue { value: "\"\"", ty },
             _ => return self.valued(node),
         };
-        let message = format!("`{name}` is a type, and a value is needed here");
-        self.error_with_hint(Rule::TypeMismatch, written.span, &message, Some(hint))
+        self.error_with_hint(written.span, Error::TypeAsValue { name }, Some(hint))
     }
 
     fn is_basic(&self, named: Named) -> bool {
@@ -49,12 +46,12 @@ impl<'a> Checker<'_, 'a> {
             return Some(refused);
         }
         let hint = match named {
-            Named::Template(Template::Dictionary) => "a dictionary has two types: `Dictionary(Text, Number)`",
+            Named::Template(Template::Dictionary) => Hint::DictionaryTypes,
             Named::Template(Template::Record(_)) => return None,
-            Named::Template(_) => "a list has one type: `List(Text)`, or `List((Text, Number))` for pairs",
+            Named::Template(_) => Hint::ListType,
             _ => {
                 let ty = self.program.type_without_arguments(named);
-                self.element_type(ty).map(|_| "its name alone is the empty list")?
+                self.element_type(ty).map(|_| Hint::EmptyList)?
             }
         };
         let is_type = |checker: &mut Self, argument: &'a Argument<'a>| {
@@ -64,8 +61,7 @@ impl<'a> Checker<'_, 'a> {
         if !call.arguments.iter().all(|argument| is_type(self, argument)) {
             return None;
         }
-        let message = format!("`{}` cannot be made of these types", call.name.text);
-        Some(self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint)))
+        Some(self.error_with_hint(self.span, Error::TypesAsArguments { name: call.name.text }, Some(hint)))
     }
 
     /// `shape is in (Circle, Square)`, which would compare with their default instances.
@@ -73,10 +69,7 @@ impl<'a> Checker<'_, 'a> {
         let ExpressionKind::List(elements) = ungrouped(list).kind else { return None };
         let is_record = |checker: &mut Self, it| checker.named_type(it).is_some_and(|it| checker.has_contents(it));
         let first = elements.iter().find(|&each| is_record(self, each))?;
-        let (written, name) = (self.quoted(element.span), self.quoted(first.span));
-        let message = format!("`is in` looks among values, and `{name}` is a type");
-        let hint = format!("test each type by itself: `{written} is {name} or {written} is ...`");
-        Some(self.error_with_hint(Rule::TypeMismatch, first.span, &message, Some(hint)))
+        Some(self.error(first.span, Error::TypesAsElements { element: element.span, first: first.span }))
     }
 
     /// Otherwise the name is the only way to write the type's only value, or that of an empty collection.

@@ -3,9 +3,9 @@
 use strict_format::spaced_expression;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
+use crate::body::Checker;
 use crate::body::expressions::comparison::{Observed, Reading};
-use crate::body::{Checker, Steps};
-use crate::tree::{Kind, LocalId, Node};
+use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 /// A longer chain of `and` and `or` shows the values of only so many comparisons.

@@ -1,16 +1,16 @@
 //! `if` with blocks, and the selector form `if subject is`.
 
 use smallvec::SmallVec;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Branch, Case, Expression, ExpressionKind, Name, Operator};
 
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::body::walk::choices;
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::declarations::{Found, Item};
-use crate::tree::Node;
+use crate::messages::Error;
+use crate::tree::{Node, Steps};
 use crate::types::TypeId;
 
 /// Conditions with what they lead to, in order.
@@ -45,13 +45,7 @@ impl<'a> Checker<'_, 'a> {
             self.guards.restore(mark);
         }
         if otherwise.is_none() && tail == Tail::Result && self.needs_result() {
-            let message = "this `if` ends the method, so it needs an `else` that gives the result in the other case";
-            return self.error_with_hint(
-                Rule::ElseBranchMissing,
-                self.span,
-                message,
-                Some("add `else`, or a last line with the result"),
-            );
+            return self.error(self.span, Error::ElseMissing);
         }
         self.chained(chain, otherwise.unwrap_or(self.nothing()))
     }

@@ -1,11 +1,11 @@
 //! Finds values without a name that are copies out of a variable, such as `all.First`. Changing one changes nothing.
 
 use rustc_hash::FxHashSet;
-use strict_syntax::Rule;
 
 use super::places::{Access, whole_of};
 use crate::body::Checker;
 use crate::body::calls::Chosen;
+use crate::messages::{Change, Error};
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
 
@@ -21,15 +21,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn refuse_changed_copy(&mut self, chosen: Chosen<'a>, copy: Node<'a>, original: Node<'a>) -> Node<'a> {
-        let (method, written) = (chosen.file.method_title(chosen.index), self.quoted(copy.span));
-        let message = format!("`{written}` is a copy, so what `{method}` changes would be lost");
-        let in_place = match self.program.types.get(original.ty) {
-            Type::List(_) => format!("`{}(position)`", self.quoted(original.span)),
-            Type::Dictionary(..) => format!("`{}(key)`", self.quoted(original.span)),
-            _ => "the variable or member itself".to_owned(),
+        let instead = match self.program.types.get(original.ty) {
+            Type::List(_) => Change::ElementOf(original.span),
+            Type::Dictionary(..) => Change::EntryOf(original.span),
+            _ => Change::Whole,
         };
-        let hint = format!("call it on {in_place}, or name the copy: `mutable copy = {written}`");
-        self.error_with_hint(Rule::MutatingCallNeedsMutableVariable, copy.span, &message, Some(hint))
+        let method = chosen.file.method_title(chosen.index);
+        self.error(copy.span, Error::ChangedCopy { copy: copy.span, method, instead })
     }
 
     /// The variable that the temporary seems to be taken from: one that holds values of its type, and was given to

@@ -1,16 +1,16 @@
 //! The value of a loop that ends a method, which its result type decides.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 
+use crate::body::Checker;
 use crate::body::statements::Tail;
 use crate::body::values::conversion::Fit;
 use crate::body::walk::each_statement;
-use crate::body::{Checker, Steps};
 use crate::declarations::{Template, Wanted};
+use crate::messages::Error;
 use crate::sources::Origin;
-use crate::tree::{Kind, LocalId, Node};
+use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl<'a> Checker<'_, 'a> {
             && self.problems.len() == problems
             && self.file.source.origin == Origin::Project
         {
-            return self.missing_result("no round of this loop gives a value");
+            return self.error(self.span, Error::LoopWithoutValue { result: self.result });
         }
         let start = match how {
             Combination::Product => self.number(1.0),
@@ -64,10 +64,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn cannot_combine(&mut self) -> Node<'a> {
-        let result = crate::hints::with_article(&self.program.wanted_name(self.result));
-        let message = format!("the method gives {result}, but a loop cannot add up to that");
-        let hint = "end the method with a line that is its result, such as a `mutable` local that the loop fills";
-        self.error_with_hint(Rule::ReturnTypeMismatch, self.span, &message, Some(hint))
+        self.error(self.span, Error::LoopCannotCombine { result: self.result })
     }
 
     fn zero(&mut self, ty: TypeId) -> Node<'a> {
@@ -117,12 +114,9 @@ impl<'a> Checker<'_, 'a> {
         let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
         match self.fold.and_then(|fold| fold.total) {
             _ if tail == Tail::Free || self.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
-            _ if tail != Tail::Round => {
-                let message = "a line can start with `*` only at the end of a loop that gives its method's result";
-                self.error(Rule::ResultMustBeUsed, self.span, message)
-            }
-            _ if !is_number => self.missing_result("`*` makes this loop a product of Numbers"),
-            Some((_, Combination::Sum)) => self.mixed_sum_and_product(),
+            _ if tail != Tail::Round => self.error(self.span, Error::StrayFactor),
+            _ if !is_number => self.error(self.span, Error::LoopIsProduct { result: self.result }),
+            Some((_, Combination::Sum)) => self.error(self.span, Error::SumAndProduct),
             total => {
                 let total =
                     total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
@@ -130,16 +124,6 @@ impl<'a> Checker<'_, 'a> {
                 self.assign(total, self.primitive(Primitive::NumberMultiply, &[total, factor], TypeId::NUMBER))
             }
         }
-    }
-
-    fn mixed_sum_and_product(&mut self) -> Node<'a> {
-        let message = "this loop adds in one branch and multiplies in another";
-        self.error_with_hint(
-            Rule::ReturnTypeMismatch,
-            self.span,
-            message,
-            Some("keep the total in a `mutable` local instead"),
-        )
     }
 
     fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
@@ -164,7 +148,7 @@ impl<'a> Checker<'_, 'a> {
             _ => total.ty,
         };
         let grown = match how {
-            Combination::Product => return self.mixed_sum_and_product(),
+            Combination::Product => return self.error(self.span, Error::SumAndProduct),
             Combination::Plus | Combination::Join
                 if self.element_type(value.ty).is_none() || how == Combination::Plus =>
             {
@@ -184,10 +168,8 @@ impl<'a> Checker<'_, 'a> {
             }
             Some(grown) => self.assign(total, grown),
             None => {
-                let message =
-                    format!("each round of this loop must give {}, but this is {}", self.a(piece), self.a(value.ty));
                 let hint = self.round_hint(value, piece).or_else(|| self.conversion_hint(value, piece));
-                self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
+                self.error_with_hint(value.span, Error::WrongRound { wanted: piece, found: value.ty }, hint)
             }
         }
     }

@@ -1,35 +1,28 @@
 //! Declares, reads and assigns parameters and locals, including those that may hold an error.
 
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, Name};
 
+use crate::body::Checker;
 use crate::body::expressions::handling::Handled;
 use crate::body::scope::{Binding, BindingKind};
-use crate::body::{Checker, Steps};
-use crate::hints::near_name;
 use crate::index::Usage;
-use crate::tree::{Kind, LocalId, Node};
+use crate::messages::Error;
+use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
     pub fn declare(&mut self, binding: Binding<'a>) {
         let name = binding.name;
         if let Some(first) = self.scope.find(name.text) {
-            let hint = match self.scope.get(first).kind {
-                BindingKind::Parameter => "a parameter has this name, in the tests too: choose another",
-                _ => "choose another name, or declare the first one `mutable` and assign it",
+            let error = match self.scope.get(first).kind {
+                BindingKind::Parameter => Error::RepeatedParameter { name: name.text },
+                _ => Error::RepeatedLocal { name: name.text },
             };
-            self.error_with_hint(
-                Rule::NameAlreadyDeclared,
-                name.span,
-                &format!("`{}` is already declared", name.text),
-                Some(hint),
-            );
+            self.error(name.span, error);
             return;
         }
         if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| section.has_loop()) {
-            let message = format!("`{}` is the name that this method's loops use", name.text);
-            self.error_with_hint(Rule::NameAlreadyDeclared, name.span, &message, Some("choose another name"));
+            self.error(name.span, Error::NameOfLoops { name: name.text });
         }
         if self.is_indexing {
             self.note_binding(binding, name.span, Usage::Declaration);
@@ -63,10 +56,8 @@ impl<'a> Checker<'_, 'a> {
     fn report_unread(&mut self, name: Name<'a>) {
         let mut known: Vec<&str> = self.scope.bindings().iter().map(|binding| binding.name.text).collect();
         known.extend(self.file.members.iter().map(|member| member.declaration.name.text));
-        let otherwise = "use it, or remove the line; to read it after its block, declare it `mutable` above that block";
-        let hint = near_name(name.text, known).unwrap_or_else(|| otherwise.to_owned());
-        let message = format!("`{}` is a new name that is never read, so it is probably a typo", name.text);
-        self.error_with_hint(Rule::AssignedNameIsNeverRead, name.span, &message, Some(hint));
+        let hint = self.program.did_you_mean(name.text, known);
+        self.error_with_hint(name.span, Error::NeverRead { name: name.text }, hint);
     }
 
     /// `let name = value` and its kin. What must come before it goes to `steps`.
@@ -103,13 +94,7 @@ impl<'a> Checker<'_, 'a> {
             return self.nothing();
         }
         if node.ty == TypeId::NOTHING && is_mutable && (node.is_simple() || !keeps_errors) {
-            let hint = format!("name the type too, as in `mutable {} = Text or None`", name.text);
-            node = self.error_with_hint(
-                Rule::TypeMismatch,
-                value.span,
-                "`None` alone does not say what type this will hold",
-                Some(hint),
-            );
+            node = self.error(value.span, Error::MutableNone { name: name.text });
         }
         if is_mutable {
             node = self.unguarded(node);
@@ -172,7 +157,7 @@ impl<'a> Checker<'_, 'a> {
             self.expression(value);
             self.scope.get(position).is_read = true;
             let place = Node { span: name.span, ..self.node(Kind::Local(binding.local), TypeId::UNKNOWN) };
-            return self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned");
+            return self.cannot_assign(place);
         }
         let place = self.local(binding.local);
         // Reading the local passes on an error that would be overwritten before anything has asked for it.

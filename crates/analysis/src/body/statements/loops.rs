@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, Loop, LoopHeader, Name};
 
+use crate::body::Checker;
 use crate::body::calls::Call;
 use crate::body::calls::arguments::Bound;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
-use crate::body::{Checker, Steps};
-use crate::tree::{Count, Kind, LocalId, Node};
+use crate::messages::{Error, Hint};
+use crate::tree::{Count, Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// A loop that rebinds `value`.
@@ -63,7 +63,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             "outer" => self.value_outside(levels + 2),
             "index" => match self.loops.levels.iter().rev().nth(levels).and_then(|level| level.outer_index) {
                 Some(index) => self.local(index),
-                None => self.error(Rule::NameNotFound, self.span, "there is no loop with an `index` outside this one"),
+                None => self.error(self.span, Error::NoOuterIndex),
             },
             name => {
                 return self
@@ -231,9 +231,8 @@ impl<'p, 'a> Checker<'p, 'a> {
             return (0..count).map(|position| part(self, position)).collect();
         }
         if value.ty != TypeId::UNKNOWN {
-            let message = format!("{} cannot be taken apart into {count} values", self.a(value.ty));
-            let hint = (count == 2).then_some("for the position, give the loop one name and read `index`");
-            self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint);
+            let hint = (count == 2).then_some(Hint::UseIndex);
+            self.error_with_hint(value.span, Error::CannotTakeApart { ty: value.ty, count }, hint);
         }
         Steps::from_elem(self.unknown(), count)
     }
@@ -246,12 +245,8 @@ impl<'p, 'a> Checker<'p, 'a> {
         let failed = if source.is_void() || !self.members(source.ty).problems.is_empty() {
             source
         } else {
-            let message = format!("`for` cannot visit {}", self.a(source.ty));
-            let hint = match source.ty {
-                TypeId::BOOLEAN => "to repeat while it holds, write `for as long as ...`",
-                _ => "loops visit numbers, ranges, lists, texts, dictionaries, enums and types with a `for` method",
-            };
-            self.error_with_hint(Rule::NotIterable, source.span, &message, Some(hint))
+            let hint = (source.ty == TypeId::BOOLEAN).then_some(Hint::LoopWhile);
+            self.error_with_hint(source.span, Error::NotIterable { ty: source.ty }, hint)
         };
         // A source that always fails is sound, and then nothing may depend on the element's type.
         let index = self.new_local(TypeId::NUMBER);

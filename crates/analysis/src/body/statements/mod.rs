@@ -9,16 +9,16 @@ pub mod locals;
 pub mod loops;
 pub mod places;
 
-use strict_syntax::Rule;
 use strict_syntax::ast::{Broken, Expression, ExpressionKind, LocalKind, Statement, StatementKind};
 
 use crate::body::scope::BindingKind;
 use crate::body::values::conversion::Fit;
 use crate::body::walk::{each_statement, end_of};
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::checked::Problem;
 use crate::declarations::{Template, Wanted};
-use crate::tree::{Callee, Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Callee, Kind, Node, Steps};
 use crate::types::TypeId;
 
 /// What becomes of a statement's value.
@@ -89,20 +89,15 @@ impl<'a> Checker<'_, 'a> {
                 let value = self.catching(|checker| checker.expression(value));
                 self.attempt(value, TypeId::NOTHING, |checker, _| checker.nothing())
             }
-            StatementKind::Property(_) | StatementKind::CompileTest(_) => return self.test_below_code(statement.span),
+            StatementKind::Property(_) | StatementKind::CompileTest(_) => {
+                return self.error(statement.span, Error::TestBelowCode);
+            }
             // The header has been blamed already.
             StatementKind::Primitive(_) if !self.problems.is_empty() => return self.unknown(),
-            StatementKind::Primitive(_) => {
-                return self.error_with_hint(
-                    Rule::PrimitiveMismatch,
-                    self.span,
-                    "only a method of the base library can end in `primitive`",
-                    Some("to work on a base library that you trust, pass `--base-library`"),
-                );
-            }
+            StatementKind::Primitive(_) => return self.error(self.span, Error::PrimitiveOutsideLibrary),
         };
         if tail == Tail::Result && self.needs_result() && node.ty != TypeId::UNKNOWN {
-            return self.missing_result("this last line gives no value");
+            return self.error(self.span, Error::LastLineWithoutValue { result: self.result });
         }
         node
     }
@@ -112,32 +107,9 @@ impl<'a> Checker<'_, 'a> {
         self.result != Wanted::Exact(TypeId::NOTHING) && !matches!(self.role, Role::Changing | Role::Building)
     }
 
-    pub fn missing_result(&mut self, why: &str) -> Node<'a> {
-        let message = format!(
-            "the method gives {}, but {why}",
-            crate::hints::with_article(&self.program.wanted_name(self.result))
-        );
-        self.error_with_hint(
-            Rule::ReturnTypeMismatch,
-            self.span,
-            &message,
-            Some("end the method with a line that is its result"),
-        )
-    }
-
-    pub fn test_below_code(&mut self, span: strict_syntax::Span) -> Node<'a> {
-        let hint = "move it above the first line that names a parameter or a member";
-        self.error_with_hint(
-            Rule::TestBelowCode,
-            span,
-            "this is a test, but it stands among the method's code",
-            Some(hint),
-        )
-    }
-
     fn broken(&mut self, broken: &'a Broken<'a>) -> Node<'a> {
         broken.declares.iter().for_each(|&name| self.declare_unknown(name));
-        self.problems.push(Problem { file: self.file.id, diagnostic: broken.problem });
+        self.problems.push(Problem::new(self.file.id, broken.problem));
         self.syntax_problems(broken.body);
         self.unknown()
     }
@@ -146,7 +118,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn syntax_problems(&mut self, statements: &'a [Statement<'a>]) {
         each_statement(statements, &mut |statement| {
             if let StatementKind::Broken(broken) = statement.kind {
-                self.problems.push(Problem { file: self.file.id, diagnostic: broken.problem });
+                self.problems.push(Problem::new(self.file.id, broken.problem));
             }
         });
     }
@@ -196,17 +168,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn unused(&mut self, value: Node<'a>, tail: Tail) -> Node<'a> {
-        let (written, ty) = (self.quoted(value.span), self.type_name(value.ty));
-        let hint = match tail {
-            _ if let Some(hint) = self.unused_value_hint(value) => hint,
-            Tail::Result => format!("to give it as the result, write `{ty}` at the end of the method's header"),
-            Tail::RoundEnd if self.needs_result() => "only a loop that ends its method gives a value".to_owned(),
-            _ => format!(
-                "values never change in place: keep it with `let result = {written}`, or drop it with `ignore({written})`"
-            ),
-        };
-        let message = format!("this gives {} that is never used", self.a(value.ty));
-        self.error_with_hint(Rule::ResultMustBeUsed, value.span, &message, Some(hint))
+        let hint = self.unused_value_hint(value, tail);
+        self.error_with_hint(value.span, Error::UnusedValue { value: value.span, ty: value.ty }, hint)
     }
 
     pub fn returned(&mut self, value: Option<&'a Expression<'a>>) -> Node<'a> {
@@ -215,7 +178,7 @@ impl<'a> Checker<'_, 'a> {
                 let value = self.expression_toward(value, self.result.exact());
                 self.give(value)
             }
-            None if self.needs_result() => self.missing_result("this `return` gives no value"),
+            None if self.needs_result() => self.error(self.span, Error::ReturnWithoutValue { result: self.result }),
             None => self.implicit_return(),
         }
     }
@@ -254,17 +217,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn wrong_result(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
-        let (message, hint) = match ty {
-            TypeId::NOTHING => (
-                format!("the method declares no result, but this is {}", self.a(value.ty)),
-                Some(format!("write `{}` at the end of its header", self.type_name(value.ty))),
-            ),
-            _ => (
-                format!("the method gives {}, but this is {}", self.a(ty), self.a(value.ty)),
-                self.conversion_hint(value, ty),
-            ),
-        };
-        self.error_with_hint(Rule::ReturnTypeMismatch, value.span, &message, hint)
+        if ty == TypeId::NOTHING {
+            return self.error(value.span, Error::UndeclaredResult { found: value.ty });
+        }
+        let hint = self.conversion_hint(value, ty);
+        self.error_with_hint(value.span, Error::WrongResult { wanted: ty, found: value.ty }, hint)
     }
 
     pub fn note_own_call(&mut self, call: Node<'a>) {

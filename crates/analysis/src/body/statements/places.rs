@@ -1,19 +1,19 @@
 //! What can be changed, and changing it: assignments and calls that update a variable.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Name};
 
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::declarations::{Found, Item};
 use crate::functions::Mutation;
 use crate::index::Usage;
-use crate::tree::{Callee, Kind, LocalId, Node, OnError};
-use crate::types::{Type, TypeId};
+use crate::messages::{Error, Hint};
+use crate::tree::{Callee, Kind, LocalId, Node, OnError, Steps};
+use crate::types::TypeId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -27,7 +27,7 @@ pub enum Access {
 }
 
 /// The value that the node is a part or a view of.
-pub(super) fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
+pub fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
     match node.kind {
         Kind::Field(whole, _)
         | Kind::Element(whole, _)
@@ -39,8 +39,13 @@ pub(super) fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
     }
 }
 
-fn root_of(node: Node<'_>) -> Node<'_> {
-    std::iter::successors(Some(node), |&part| whole_of(part)).last().unwrap_or(node)
+/// The node, and then each value that the last is a part or a view of.
+pub fn wholes_of(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), |&part| whole_of(part))
+}
+
+pub fn root_of(node: Node<'_>) -> Node<'_> {
+    wholes_of(node).last().unwrap_or(node)
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -255,11 +260,7 @@ impl<'a> Checker<'_, 'a> {
         let is_own_instance = matches!(place.kind, Kind::Local(_)) && access == Access::Instance;
         if place.is_void() || matches!(access, Access::Fixed | Access::Temporary) || is_own_instance {
             self.expression(value);
-            return if place.ty == TypeId::UNKNOWN {
-                place
-            } else {
-                self.cannot_change(Rule::AssignmentNeedsMutableVariable, place, "assigned")
-            };
+            return if place.ty == TypeId::UNKNOWN { place } else { self.cannot_assign(place) };
         }
         self.note_mutation(place, access, Mutation::Yes);
         if self.is_indexing
@@ -309,8 +310,7 @@ impl<'a> Checker<'_, 'a> {
             return self.invoke(receiver, chosen, bound);
         }
         if access == Access::Fixed || (access == Access::Instance && matches!(receiver.kind, Kind::Local(_))) {
-            let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
-            return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, receiver, &action);
+            return self.cannot_change(receiver, chosen);
         }
         self.note_mutation(receiver, access, Mutation::Yes);
         self.forget_members_of(receiver);
@@ -332,8 +332,7 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         let access = self.access(arguments[0]);
         if access == Access::Fixed && mutation == Mutation::Yes {
-            let action = format!("changed by `{}`", chosen.file.method_title(chosen.index));
-            return self.cannot_change(Rule::MutatingCallNeedsMutableVariable, arguments[0], &action);
+            return self.cannot_change(arguments[0], chosen);
         }
         if mutation == Mutation::Yes
             && let Some(original) = self.changed_copy(arguments[0], result)
@@ -360,45 +359,13 @@ impl<'a> Checker<'_, 'a> {
         self.after(steps, call)
     }
 
-    pub fn cannot_change(&mut self, rule: Rule, place: Node<'a>, action: &str) -> Node<'a> {
-        let root = root_of(place);
-        let binding = self
-            .scope
-            .bindings()
-            .iter()
-            .find(|binding| matches!(root.kind, Kind::Local(local) if local == binding.local));
-        let parts = std::iter::successors(Some(place), |&part| whole_of(part));
-        let own_field = parts.filter_map(|part| match part.kind {
-            Kind::Field(Node { kind: Kind::Local(local), .. }, field) if Some(*local) == self.instance => {
-                Some(field as usize)
-            }
-            _ => None,
-        });
-        let member = own_field.last().map(|field| self.program.types.layout(self.owner).fields[field].name);
-        let hint = match (binding.map(|binding| (binding.name.text, binding.kind)), member) {
-            (Some((name, BindingKind::Parameter)), _) => {
-                format!("parameters never change: start with `mutable changed = {name}`")
-            }
-            (Some((name, BindingKind::OfLoop)), _) => {
-                format!("a loop's names never change: assign `items(index)`, or start with `mutable changed = {name}`")
-            }
-            (Some((name, _)), _) => format!("declare it with `mutable {name} = ...`"),
-            (_, Some(name)) => format!(
-                "declare it as `mutable {name}`, or give a changed copy: `{}(value, {name} = ...)`",
-                self.file.source.name
-            ),
-            _ if matches!(self.program.types.get(place.ty), Type::Record(..))
-                && self.loops.depth() == 0
-                && self.is_place(place) =>
-            {
-                format!("only a method that gives `Mutable({})` assigns to `value`", self.file.source.name)
-            }
-            _ if rule == Rule::AssignmentNeedsMutableVariable && matches!(place.kind, Kind::Call(..)) => {
-                "`=` assigns; to compare, write `is`".to_owned()
-            }
-            _ => "only a `mutable` variable or member can change".to_owned(),
-        };
-        let message = format!("`{}` cannot be {action}, because it is not mutable", self.quoted(place.span));
-        self.error_with_hint(rule, place.span, &message, Some(hint))
+    pub fn cannot_assign(&mut self, place: Node<'a>) -> Node<'a> {
+        let hint = self.mutability_hint(place).or(matches!(place.kind, Kind::Call(..)).then_some(Hint::CompareWithIs));
+        self.error_with_hint(place.span, Error::CannotAssign { place: place.span }, hint)
+    }
+
+    fn cannot_change(&mut self, place: Node<'a>, chosen: Chosen<'a>) -> Node<'a> {
+        let error = Error::CannotChange { place: place.span, method: chosen.file.method_title(chosen.index) };
+        self.error_with_hint(place.span, error, self.mutability_hint(place))
     }
 }

@@ -1,15 +1,15 @@
 //! Tables and properties: tests whose body runs once for each row or case.
 
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{self, Declaration, Loop, LoopHeader, Name, Statement};
 
+use crate::body::Checker;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
-use crate::body::{Checker, Steps};
 use crate::checked::{Cases, TestForm};
 use crate::declarations::Wanted;
-use crate::tree::{FunctionKind, Kind, LocalId, Node};
+use crate::messages::Error;
+use crate::tree::{FunctionKind, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
@@ -50,9 +50,7 @@ impl<'a> Checker<'_, 'a> {
             Ok(_) => {
                 let written = declaration.declared.unwrap_or_else(|| self.program.implied_type(declaration.name));
                 self.program.resolve(scope, written).unwrap_or_else(|_| {
-                    let message = format!("`{}` cannot be generated: its type is left open", declaration.name.text);
-                    let hint = "name the type to try, as in `Number`, `Numbers` or `Slot(Text)`";
-                    self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint)).ty
+                    self.error(self.span, Error::CannotGenerateOpenType { name: declaration.name.text }).ty
                 })
             }
             Err(problem) => self.adopt(&[problem]).ty,

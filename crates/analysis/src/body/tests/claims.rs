@@ -5,12 +5,12 @@ use strict_abi::Primitive;
 use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Operator, Statement, StatementKind};
 
+use crate::body::Checker;
 use crate::body::expressions::comparison::Reading;
 use crate::body::expressions::names::Meaning;
 use crate::body::walk::{any_part, bare_name, each_statement, ungrouped};
-use crate::body::{Checker, Steps};
 use crate::checked::{Claim, Piece};
-use crate::tree::{LocalId, Node};
+use crate::tree::{LocalId, Node, Steps};
 use crate::types::TypeId;
 
 /// Writing out locals can double a line with each of them.

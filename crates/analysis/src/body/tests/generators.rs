@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{self, Declaration, TypeKind};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::body::Checker;
 use crate::body::scope::{Binding, BindingKind};
-use crate::body::{Checker, Steps};
 use crate::declarations::{FileKind, Named, Wanted};
 use crate::functions::{Checked, Key, Request};
+use crate::messages::{Culprit, Error};
 use crate::sources::FileId;
-use crate::tree::{FunctionKind, Kind, Node};
+use crate::tree::{FunctionKind, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// A type as it was written. Only that tells an enum from the Numbers or Texts that its values are.
@@ -71,36 +71,24 @@ impl<'a> Checker<'_, 'a> {
     /// Reports a type that has a part for which there are no values to draw, and says whether all is well.
     pub fn can_generate(&mut self, whole: TypeId) -> bool {
         let problems = self.problems.len();
-        let (mut pending, mut seen) = (vec![(whole, String::new())], FxHashSet::default());
-        while let Some((ty, place)) = pending.pop().filter(|_| self.problems.len() == problems) {
+        let (mut pending, mut seen) = (vec![(whole, Culprit(None))], FxHashSet::default());
+        while let Some((ty, culprit)) = pending.pop().filter(|_| self.problems.len() == problems) {
             if !seen.insert(ty) {
                 continue;
             }
-            let mut parts = |parts: &[TypeId]| pending.extend(parts.iter().map(|&part| (part, place.clone())));
-            let why = match self.program.types.get(ty) {
+            match self.program.types.get(ty) {
                 Type::Unknown => return false,
-                Type::Error | Type::Never => "an error ends a case, so it is no value to draw",
-                Type::Any => "`Any` does not say which type to draw",
-                other => {
-                    match other {
-                        Type::List(element) => parts(&[element]),
-                        Type::Dictionary(key, mapped) => parts(&[key, mapped]),
-                        Type::Tuple(inner) | Type::Union(inner) => parts(inner),
-                        Type::Record(..) | Type::Trait(_) => pending.extend(self.drawn_parts(ty)),
-                        _ => {}
-                    }
-                    continue;
-                }
-            };
-            let message = format!("{} cannot be generated{place}: {why}", self.a(whole));
-            let hint = "declare names of other types, and build the value from them in the property's body";
-            self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint));
+                Type::Error | Type::Never => _ = self.error(self.span, Error::CannotGenerateError { whole, culprit }),
+                Type::Any => _ = self.error(self.span, Error::CannotGenerateAny { whole, culprit }),
+                Type::Record(..) | Type::Trait(_) => pending.extend(self.drawn_parts(ty)),
+                other => pending.extend(other.parts().map(|part| (part, culprit))),
+            }
         }
         self.problems.len() == problems
     }
 
-    /// The members of a record, or the results of a trait's methods, each with words that point at it.
-    fn drawn_parts(&mut self, ty: TypeId) -> Vec<(TypeId, String)> {
+    /// The members of a record, or the results of a trait's methods, each with its name.
+    fn drawn_parts(&mut self, ty: TypeId) -> Vec<(TypeId, Culprit<'a>)> {
         let type_name = self.program.types.declared_name(ty);
         let mut parts: Vec<_> = self.members(ty).fields.iter().map(|field| (field.ty, field.name)).collect();
         let file = self.program.file_of(ty).filter(|file| file.kind == FileKind::Trait);
@@ -109,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
             self.adopt(signature.problems);
             parts.push((signature.result.exact().unwrap_or(TypeId::UNKNOWN), method.name.text));
         }
-        parts.into_iter().map(|(part, name)| (part, format!(", because of `{type_name}.{name}`"))).collect()
+        parts.into_iter().map(|(part, name)| (part, Culprit(Some((type_name, name))))).collect()
     }
 
     pub fn ask(&self, primitive: Primitive, ty: TypeId) -> Node<'a> {

@@ -16,17 +16,19 @@ mod uncalled;
 use strict_syntax::ast::{CompileTest, Statement, StatementKind};
 use strict_syntax::{Rule, parse_block};
 
+use crate::body::Checker;
 use crate::body::expressions::comparison::Reading;
+use crate::body::purpose::Purpose;
 use crate::body::statements::Tail;
-use crate::body::tests::section::{Purpose, declared_names};
+use crate::body::tests::section::declared_names;
 use crate::body::walk::end_of;
-use crate::body::{Checker, Section, Steps};
 use crate::checked::{CheckedFile, Problem, Test, TestForm};
 use crate::declarations::File;
 use crate::functions::{Checked, MethodKey};
-use crate::hints::near_name;
+use crate::messages::Error;
 use crate::program::Program;
-use crate::tree::{FunctionId, FunctionKind, Node};
+use crate::sections::Section;
+use crate::tree::{FunctionId, FunctionKind, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Program<'a> {
@@ -71,7 +73,7 @@ impl<'a> Program<'a> {
         let mut checker = Checker::new(self, file, TypeId::UNKNOWN);
         checker.syntax_problems(section.code);
         for &span in section.tests_below_code {
-            checker.test_below_code(span);
+            checker.error(span, Error::TestBelowCode);
         }
         checker.problems
     }
@@ -126,8 +128,8 @@ impl<'p, 'a> Checker<'p, 'a> {
     fn compile_test(&mut self, test: &CompileTest<'a>) -> Option<TestForm<'a>> {
         let expected = match test.rejects.map(|name| (name, Rule::named(name.text))) {
             Some((name, None)) => {
-                let hint = near_name(name.text, Rule::ALL.iter().map(|rule| rule.name()));
-                self.error_with_hint(Rule::UnknownRule, name.span, &format!("there is no rule `{}`", name.text), hint);
+                let hint = self.program.did_you_mean(name.text, Rule::ALL.iter().map(|rule| rule.name()));
+                self.error_with_hint(name.span, Error::NoSuchRule { name: name.text }, hint);
                 return None;
             }
             named => named.and_then(|(_, rule)| rule),

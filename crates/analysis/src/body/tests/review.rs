@@ -6,14 +6,16 @@
 use rustc_hash::FxHashSet;
 use strict_abi::{Effect, Primitive};
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
-use strict_syntax::{Rule, Span};
 
-use crate::body::tests::section::{Purpose, declared_names, names_any};
+use crate::body::Checker;
+use crate::body::purpose::Purpose;
+use crate::body::tests::section::{declared_names, names_any};
 use crate::body::tests::sorting::{is_marked_as_test, is_read_by, names_only_in_branch};
 use crate::body::tests::trial::Trial;
 use crate::body::walk::{bare_name, each_part, each_value_line, is_evidently_boolean};
-use crate::body::{Checker, Section};
 use crate::functions::{Checked, Key};
+use crate::messages::{AsCondition, Error, Outside};
+use crate::sections::Section;
 use crate::sources::Origin;
 use crate::tree::{FunctionId, FunctionKind, Kind, Node};
 use crate::types::TypeId;
@@ -42,11 +44,11 @@ struct Reach {
 }
 
 impl Reach {
-    fn outside(self) -> Option<&'static str> {
+    fn outside(self) -> Option<Outside> {
         match self {
-            Reach { changes: true, .. } => Some("acts on the outside"),
-            Reach { reads: true, .. } => Some("asks about the outside"),
-            Reach { logs: true, .. } => Some("logs"),
+            Reach { changes: true, .. } => Some(Outside::Changes),
+            Reach { reads: true, .. } => Some(Outside::Reads),
+            Reach { logs: true, .. } => Some(Outside::Logs),
             _ => None,
         }
     }
@@ -109,10 +111,10 @@ impl<'a> Checker<'_, 'a> {
             reach.logs &= !is_claim_line && !is_read_by(statement, section.code);
             reach.reads &= !has_changed;
             reach.changes &= !(has_changed && is_claim_line);
-            if let Some(action) = reach.outside() {
-                let message = format!("this {action} as code would, but needs no input and so stands among the tests");
-                let hint = self.both_spellings(&section.top[position..]);
-                return self.unclear(statement.span, &message, &hint);
+            if let Some(effect) = reach.outside() {
+                let as_code = first_claim_as_code(&section.top[position..]);
+                self.error(statement.span, Error::EffectAmongTests { effect, as_code });
+                return;
             }
         }
     }
@@ -123,16 +125,19 @@ impl<'a> Checker<'_, 'a> {
         for (position, statement) in section.top.iter().enumerate().filter(|(_, line)| !is_marked_as_test(line)) {
             let mut reach = self.reach(&trials[position..=position]);
             reach.logs &= section.code.is_empty() || !is_claim(section.purposes[position]);
-            let (action, as_code) = match reach.outside() {
-                Some(action) => (action, self.spelling_as_code(&section.top[position..])),
+            let error = match reach.outside() {
+                Some(effect) => Error::EffectSkippedByCall {
+                    effect,
+                    method: name,
+                    as_code: first_claim_as_code(&section.top[position..]),
+                },
                 None => match self.call_on_instance(statement, None).filter(|_| section.code.is_empty()) {
-                    Some(call) => ("asks about the instance", format!("write `value.{}`", call.text)),
+                    Some(call) => Error::InstanceSkippedByCall { method: name, callee: call.text },
                     None => continue,
                 },
             };
-            let message = format!("this {action}, but a call of `{name}` would skip it: the method holds tests alone");
-            let hint = format!("for tests, remove the calls of `{name}`; for code, {as_code}");
-            return self.unclear(statement.span, &message, &hint);
+            self.error(statement.span, error);
+            return;
         }
     }
 
@@ -150,7 +155,7 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         if lines.iter().zip(&trials).any(|(line, trial)| self.tries_the_project(line, trial)) {
-            self.test_below_code(claim.span);
+            self.error(claim.span, Error::TestBelowCode);
         }
     }
 
@@ -214,64 +219,34 @@ impl<'a> Checker<'_, 'a> {
 
     fn report_doubt(&mut self, doubt: Doubt<'a>) {
         let (owner, method) = (self.file.source.name, self.sorted_method().name.text);
-        let (span, message, hint) = match doubt {
-            Doubt::InBlockOfCode(claim) => (
-                claim.span,
-                "this needs no input, as a test does, but its block goes on with code".to_owned(),
-                format!("for a test, move it above the block; for code, {}", self.as_condition(Some(claim))),
-            ),
-            Doubt::BelowReturn(claim) => (
-                claim.span,
-                "this needs no input, as a test does, but a `return` can skip it".to_owned(),
-                format!(
-                    "for a test, move it above the line that returns; for code, {}",
-                    self.spelling_as_code(std::slice::from_ref(claim))
-                ),
-            ),
-            Doubt::StepOnInstance(Name { text, span }) => (
-                span,
-                format!("`{text}` needs an instance, so the Boolean line below it could be a test or an assertion"),
-                format!("for a test, call it on an instance, as in `{owner}.{text}`; for code, write `value.{text}`"),
-            ),
-            Doubt::MarkedWithInput(block) => (
-                block.span,
-                "`for 1` marks a test, but these lines name a parameter or a member".to_owned(),
-                format!("for a test, make an instance such as `{owner}` and ask that; for code, remove `for 1`"),
-            ),
-            Doubt::WithoutClaim(step) => (
-                step.span,
-                format!("this calls `{method}` itself, as a test does, but no Boolean line without input follows"),
-                "for a test, end the steps in a Boolean line that names no parameter or member; for code, put the \
-                 call below an `if`"
-                    .to_owned(),
-            ),
+        let (span, error) = match doubt {
+            Doubt::InBlockOfCode(claim) => (claim.span, Error::ClaimInBlockOfCode { as_code: as_condition(claim) }),
+            Doubt::BelowReturn(claim) => {
+                (claim.span, Error::ClaimBelowReturn { as_code: first_claim_as_code(std::slice::from_ref(claim)) })
+            }
+            Doubt::StepOnInstance(Name { text, span }) => (span, Error::StepOnInstance { owner, callee: text }),
+            Doubt::MarkedWithInput(block) => (block.span, Error::MarkedWithInput { owner }),
+            Doubt::WithoutClaim(step) => (step.span, Error::StepWithoutClaim { method }),
         };
-        self.unclear(span, &message, &hint);
+        self.error(span, error);
     }
+}
 
-    fn unclear(&mut self, span: Span, message: &str, hint: &str) {
-        self.error_with_hint(Rule::TestOrCodeIsUnclear, span, message, Some(hint));
+/// How to write the first claim among the lines so that it is code.
+fn first_claim_as_code<'a>(lines: &'a [Statement<'a>]) -> AsCondition {
+    let mut values = Vec::new();
+    for statement in lines {
+        each_value_line(statement, |line| values.push(line));
     }
+    let claim = values.iter().find(|line| is_evidently_boolean(line)).or(values.last());
+    claim.map_or(AsCondition::Unknown, |claim| as_condition(claim))
+}
 
-    fn both_spellings(&self, lines: &'a [Statement<'a>]) -> String {
-        format!("for a test, indent its lines below `for 1`; for code, {}", self.spelling_as_code(lines))
-    }
-
-    /// How to write the first claim among the lines so that it is code.
-    fn spelling_as_code(&self, lines: &'a [Statement<'a>]) -> String {
-        let mut values = Vec::new();
-        lines.iter().for_each(|statement| each_value_line(statement, |line| values.push(line)));
-        self.as_condition(values.iter().find(|line| is_evidently_boolean(line)).or(values.last()).copied())
-    }
-
-    fn as_condition(&self, claim: Option<&Expression>) -> String {
-        let opposite = match claim.map(|claim| (claim.kind, self.quoted(claim.span))) {
-            Some((ExpressionKind::Not(inner), _)) => self.quoted(inner.span),
-            Some((ExpressionKind::Binary(..) | ExpressionKind::Conditional(_), written)) => format!("not ({written})"),
-            Some((_, written)) => format!("not {written}"),
-            None => "not ...".to_owned(),
-        };
-        format!("write `if {opposite}` with `return AssertionFailed` below it")
+fn as_condition(claim: &Expression) -> AsCondition {
+    match claim.kind {
+        ExpressionKind::Not(inner) => AsCondition::If(inner.span),
+        ExpressionKind::Binary(..) | ExpressionKind::Conditional(_) => AsCondition::UnlessBracketed(claim.span),
+        _ => AsCondition::Unless(claim.span),
     }
 }
 

@@ -7,14 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
 use strict_syntax::{Span, parse_block};
 
+use crate::body::Checker;
 use crate::body::expressions::handling::ErrorComparison;
+use crate::body::purpose::Seen;
 use crate::body::statements::Tail;
 use crate::body::tests::review::Doubt;
-use crate::body::tests::trial::Seen;
 use crate::body::walk::{bare_name, each_part, each_statement, end_of};
-use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, File};
 use crate::program::Program;
+use crate::tree::Steps;
 use crate::types::TypeId;
 
 /// What a line of the test section is for.

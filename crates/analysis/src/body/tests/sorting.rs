@@ -7,16 +7,18 @@
 use rustc_hash::FxHashSet;
 use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Operator, Statement, StatementKind};
 
+use crate::body::Checker;
+use crate::body::purpose::Purpose;
 use crate::body::tests::inputs::Needs;
 use crate::body::tests::review::Doubt;
-use crate::body::tests::section::{Purpose, declared_names, names_any};
+use crate::body::tests::section::{declared_names, names_any};
 use crate::body::tests::trial::Trial;
 use crate::body::walk::{
     any_part, bare_name, each_part, each_statement, each_value_line, expressions, is_evidently_boolean, is_literal,
     may_skip_parts,
 };
-use crate::body::{Checker, Section};
 use crate::declarations::MethodHeader;
+use crate::sections::Section;
 use crate::sources::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

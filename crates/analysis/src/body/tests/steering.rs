@@ -3,13 +3,13 @@
 use strict_abi::{Primitive, Relation};
 use strict_syntax::ast::{Constraint, Declaration, Expression, ExpressionKind, Operator};
 
+use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::values::conversion::Fit;
 use crate::body::walk::{any_part, bare_name, ungrouped};
-use crate::body::{Checker, Steps};
 use crate::declarations::{Found, Item};
-use crate::tree::{Kind, Node};
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// What one side of a condition is about.

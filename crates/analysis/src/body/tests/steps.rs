@@ -2,11 +2,14 @@
 
 use strict_syntax::ast::{Statement, StatementKind};
 
+use crate::body::Checker;
+use crate::body::purpose::Purpose;
 use crate::body::statements::Tail;
-use crate::body::tests::section::{Purpose, declared_names};
+use crate::body::tests::section::declared_names;
 use crate::body::walk::end_of;
-use crate::body::{Checker, Section, Steps};
 use crate::checked::TestForm;
+use crate::sections::Section;
+use crate::tree::Steps;
 
 impl<'a> Checker<'_, 'a> {
     /// Nothing if the steps are only locals, which a property computes for itself.

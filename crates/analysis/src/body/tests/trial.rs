@@ -2,11 +2,12 @@
 
 use strict_syntax::ast::Statement;
 
+use crate::body::Checker;
 use crate::body::statements::Tail;
 use crate::body::walk::end_of;
-use crate::body::{Checker, Section, Steps};
 use crate::functions::Key;
-use crate::tree::{FunctionId, Node};
+use crate::sections::Section;
+use crate::tree::{FunctionId, Node, Steps};
 use crate::types::TypeId;
 
 /// What has come up in lines whose Boolean values are neither claimed nor asserted.

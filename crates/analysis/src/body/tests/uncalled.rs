@@ -1,16 +1,17 @@
 //! Refuses checks that would never run. A claim that names a member is code, and so is a helper's call below the last
 //! claim. In a method that nothing calls, such lines read as tests and could be false without anyone noticing.
 
-use strict_syntax::Rule;
 use strict_syntax::ast::{Statement, StatementKind};
 
+use crate::body::Checker;
 use crate::body::tests::sorting::has_name;
 use crate::body::walk::{each_statement, each_value_line, is_evidently_boolean};
-use crate::body::{Checker, Section};
 use crate::checked::Problem;
 use crate::declarations::File;
 use crate::functions::Mutation;
+use crate::messages::Error;
 use crate::program::Program;
+use crate::sections::Section;
 use crate::sources::Origin;
 
 impl<'a> Program<'a> {
@@ -34,12 +35,7 @@ impl<'a> Program<'a> {
         if !self.is_there_to_check(file, index, section.code) || self.is_named_by_others(file, index) {
             return None;
         }
-        let message = format!("nothing calls `{name}`, so the checks from here on never run: they are code, not tests");
-        let hint = format!(
-            "for tests, name no member and end in a Boolean line, such as `helper(1) is not Error`; for code, add a \
-             test that calls `{name}`"
-        );
-        Some(self.hinted(self.problem(file.id, Rule::TestOrCodeIsUnclear, first.span, &message), Some(hint)))
+        Some(self.problem(file, first.span, Error::UncalledChecks { method: name }))
     }
 
     /// Whether the code ends in an assertion, or can do nothing but fail.

@@ -5,16 +5,16 @@
 use rustc_hash::FxHashMap;
 use strict_syntax::ast::StatementKind;
 
+use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
-use crate::body::tests::generators::Written;
 use crate::body::walk::each_statement;
-use crate::body::{Checker, Steps};
 use crate::checked::{Cases, Test};
 use crate::declarations::{File, Named};
 use crate::functions::Key;
+use crate::generated::written::Written;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{FunctionId, Kind, Node};
+use crate::tree::{FunctionId, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// The types of some values. They may be recursive, so each names its parts by their positions in `parts`.

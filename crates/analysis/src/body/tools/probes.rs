@@ -3,16 +3,16 @@
 use strict_syntax::Span;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name, Operator, Statement, StatementKind};
 
+use crate::body::Checker;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
 use crate::body::values::conversion::Fit;
 use crate::body::walk::{each_part, each_statement, ungrouped};
-use crate::body::{Checker, Steps};
 use crate::declarations::Wanted;
 use crate::functions::Key;
 use crate::program::Program;
 use crate::sources::{FileId, Origin};
-use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node};
+use crate::tree::{Callee, FunctionId, FunctionKind, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// How an operation is written, with its operands in order.

@@ -7,9 +7,9 @@
 use rustc_hash::FxHashSet;
 use strict_abi::{Effect, Primitive};
 
-use crate::body::{Checker, Steps};
+use crate::body::Checker;
 use crate::program::Program;
-use crate::tree::{Callee, Count, Function, Kind, LocalId, Node};
+use crate::tree::{Callee, Count, Function, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Program<'a> {

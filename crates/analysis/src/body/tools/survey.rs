@@ -5,15 +5,16 @@ use strict_abi::BUILT_IN_ERRORS;
 use strict_syntax::Span;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name};
 
+use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::body::tests::section::declared_names;
-use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, FORWARDING_LEVELS, File, Found, Item};
 use crate::functions::MethodKey;
 use crate::index::{Candidate, Provider, Target, TargetKind};
 use crate::program::Program;
+use crate::tree::Steps;
 use crate::types::{Type, TypeId};
 
 const ANY_ARGUMENTS: &[Argument] = &[Argument {

@@ -5,17 +5,17 @@
 use strict_syntax::ast::{Block, Expression};
 use strict_syntax::{Span, parse_block, parse_expression_at};
 
+use crate::body::Checker;
 use crate::body::expressions::comparison::Reading;
 use crate::body::scope::{Binding, BindingKind};
-use crate::body::tests::generators::Written;
 use crate::body::walk::end_of;
-use crate::body::{Checker, Steps};
 use crate::declarations::{BodyKind, File};
 use crate::functions::{Checked, Key};
+use crate::generated::written::Written;
 use crate::mutants::{Edit, Subject};
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Callee, Function, FunctionId, FunctionKind, Kind, Node};
+use crate::tree::{Callee, Function, FunctionId, FunctionKind, Kind, Node, Steps};
 use crate::types::TypeId;
 
 /// How a variant differs from its declaration, besides its section.

@@ -2,13 +2,13 @@
 
 use strict_abi::Primitive;
 use strict_format::spaced_expression;
-use strict_syntax::Rule;
 use strict_syntax::ast::{Constraint, Rounding};
 
+use crate::body::Checker;
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
 use crate::functions::{Checked, Key};
-use crate::tree::{Callee, FunctionKind, Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Callee, FunctionKind, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
@@ -121,10 +121,7 @@ impl<'a> Checker<'_, 'a> {
                 self.convert(rounded, value.ty, Fit::Assigned)
             }),
         };
-        Some(rounded.unwrap_or_else(|| {
-            let message = format!("only Numbers can be rounded, but this is {}", self.a(value.ty));
-            self.error(Rule::TypeMismatch, constraint.span, &message)
-        }))
+        Some(rounded.unwrap_or_else(|| self.error(constraint.span, Error::CannotRound { ty: value.ty })))
     }
 
     /// Whether the value meets the constraint's conditions.

@@ -2,15 +2,15 @@
 
 use smallvec::SmallVec;
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 use strict_syntax::ast::{self, TypeKind};
 
 use crate::body::calls::Call;
 use crate::body::calls::arguments::{Bound, Given, Matching, Mismatch};
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::declarations::{File, Named, Parameter, Template, Wanted};
 use crate::functions::Key;
-use crate::tree::{Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Field, Type, TypeId};
 
 type Parameters<'a> = SmallVec<[Parameter<'a>; 4]>;
@@ -30,9 +30,8 @@ impl<'a> Checker<'_, 'a> {
                 self.record(ty, &values)
             }
             Type::Trait(_) | Type::Union(_) if !self.program.has_empty_value(ty) => {
-                let message = format!("`{}` has no value of its own", self.type_name(ty));
                 let hint = self.valueless_type_hint(ty);
-                self.error_with_hint(Rule::TypeMismatch, self.span, &message, Some(hint))
+                self.error_with_hint(self.span, Error::NoDefaultInstance { ty }, hint)
             }
             Type::Error | Type::Never => self.new_error(&[]),
             _ => self.node(Kind::Nothing, ty),
@@ -121,27 +120,9 @@ impl<'a> Checker<'_, 'a> {
             Ok(node) => node,
             Err(_) if !self.members(ty).problems.is_empty() || ty == TypeId::UNKNOWN => self.unknown(),
             Err(mismatch) => {
-                let hint = self.describe_constructor(ty, &parameters, &given);
-                self.report_arguments(call.name, mismatch, &parameters, &hint)
+                let hint = self.constructor_hint(ty, &parameters, &given);
+                self.report_arguments(call.name, mismatch, &parameters, hint)
             }
-        }
-    }
-
-    fn describe_constructor(&mut self, ty: TypeId, parameters: &[Parameter], given: &[Given<'a>]) -> String {
-        let name = self.type_name(ty);
-        if matches!(ty, TypeId::NUMBER | TypeId::TEXT | TypeId::BOOLEAN) {
-            return format!("to convert, write `{} to {name}`", self.quoted(given[0].node.span));
-        }
-        if given.len() == 3 && self.program.is_base_type(ty, "Range") {
-            return "for other steps than 1, write `Range(0, 10).Every(2)`".to_owned();
-        }
-        let described = parameters
-            .iter()
-            .take(20)
-            .map(|parameter| format!("{} {}", parameter.name, self.program.wanted_name(parameter.wanted)));
-        match described.collect::<Vec<_>>().join(", ") {
-            members if members.is_empty() => format!("`{name}` stores nothing, so its bare name is its value"),
-            members => format!("it is built as `{name}({members})`"),
         }
     }
 
@@ -263,7 +244,7 @@ impl<'a> Checker<'_, 'a> {
             arguments.push(ty.unwrap_or(TypeId::NUMBER));
         }
         self.program
-            .instantiate(template, &arguments, (self.file.id, self.span))
+            .instantiate(template, &arguments, (self.file, self.span))
             .unwrap_or_else(|problem| self.adopt(&[problem]).ty)
     }
 
@@ -306,16 +287,7 @@ impl<'a> Checker<'_, 'a> {
         let first = list.and_then(|list| self.element_type(list.ty)).unwrap_or(pairs[0].ty);
         let (key, mapped) = match (expected.map(|ty| self.program.types.get(ty)), self.pair_types(first)) {
             (Some(Type::Dictionary(key, mapped)), _) | (_, Some((key, mapped))) => (key, mapped),
-            _ => {
-                let hint =
-                    "write `Dictionary((\"red\", 3), (\"blue\", 4))`, or `Dictionary(Text, Number)` for an empty one";
-                return self.error_with_hint(
-                    Rule::TypeMismatch,
-                    pairs[0].span,
-                    "a dictionary is built from pairs",
-                    Some(hint),
-                );
-            }
+            _ => return self.error(pairs[0].span, Error::DictionaryWithoutPairs),
         };
         let ty = self.program.compound(Type::Dictionary(key, mapped));
         let mut steps = Steps::new();

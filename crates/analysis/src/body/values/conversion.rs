@@ -2,14 +2,12 @@
 
 use strict_abi::Primitive;
 use strict_syntax::ast::{self, Expression};
-use strict_syntax::{Rule, parse_expression};
 
 use crate::body::calls::arguments::{Bound, Given, Matching};
-use crate::body::walk::ungrouped;
-use crate::body::{Checker, Role, Steps};
+use crate::body::{Checker, Role};
 use crate::declarations::Wanted;
-use crate::hints::excerpt;
-use crate::tree::{Kind, Node};
+use crate::messages::{Error, Hint};
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// How many dead ends one conversion of nested literals may run into.
@@ -31,46 +29,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// If the value does not fit, the advice takes the place of the usual hint.
-    pub fn converted_advising(&mut self, value: Node<'a>, ty: TypeId, advice: Option<&str>) -> Node<'a> {
+    pub fn converted_advising(&mut self, value: Node<'a>, ty: TypeId, advice: Option<Hint<'a>>) -> Node<'a> {
         self.convert(value, ty, Fit::Assigned).unwrap_or_else(|| {
-            let message = format!("{} is needed here, but this is {}", self.a(ty), self.a(value.ty));
-            let hint = advice.map(str::to_owned).or_else(|| self.conversion_hint(value, ty));
-            self.error_with_hint(Rule::TypeMismatch, value.span, &message, hint)
+            let hint = advice.or_else(|| self.conversion_hint(value, ty));
+            self.error_with_hint(value.span, Error::WrongType { wanted: ty, found: value.ty }, hint)
         })
-    }
-
-    pub fn conversion_hint(&mut self, value: Node<'a>, ty: TypeId) -> Option<String> {
-        let written = self.quoted(value.span);
-        let operand =
-            if written.contains(' ') && !value.is_literal() { format!("({written})") } else { written.clone() };
-        match (value.ty, ty) {
-            _ if self.element_type(value.ty) == Some(ty) => self.bracket_hint(value),
-            _ if self.element_type(ty) == Some(value.ty) && value.is_literal() => {
-                Some(format!("a list of one is written `({operand})`"))
-            }
-            _ if self.element_type(ty) == Some(value.ty) => {
-                let inner = parse_expression(self.file.text(value.span), self.arena)
-                    .map_or(written, |written| excerpt(ungrouped(written).span.text(self.file.text(value.span))));
-                Some(format!("a list of one is written `{}`", self.list_of_one_as_code(&inner, value.ty)))
-            }
-            (TypeId::NUMBERS, TypeId::TEXTS) => Some(format!("convert each element with `{operand} to Texts`")),
-            (TypeId::TEXTS, TypeId::NUMBERS) => Some(format!("convert each element with `{operand} to Numbers`")),
-            (_, TypeId::BOOLEAN) if self.alternatives(value.ty).contains(&TypeId::NOTHING) => {
-                Some(format!("compare it: `{operand} is not None`"))
-            }
-            (TypeId::NUMBER | TypeId::BOOLEAN, TypeId::TEXT) | (TypeId::TEXT, TypeId::NUMBER) => {
-                Some(format!("convert it with `{operand} to {}`", self.type_name(ty)))
-            }
-            (TypeId::CHARACTER, TypeId::NUMBER) => {
-                Some(format!("its code is `{operand}.number`, its digit `{operand} to Number`"))
-            }
-            (TypeId::NUMBER, TypeId::BOOLEAN) => Some(format!("compare it: `{operand} is not 0`")),
-            (TypeId::TEXT, TypeId::BOOLEAN) => Some(format!("compare it: `{operand} is not \"\"`")),
-            (_, TypeId::BOOLEAN) if self.element_type(value.ty).is_some() => {
-                Some(format!("compare it: `{operand}.Length > 0`"))
-            }
-            _ => self.unimplemented_trait_hint(value, ty).or_else(|| self.shared_trait_hint(ty, value.ty)),
-        }
     }
 
     pub fn convert(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
@@ -263,14 +226,7 @@ impl<'a> Checker<'_, 'a> {
             Err(problem) => return self.adopt(&[problem]),
         };
         self.cast(value, ty).unwrap_or_else(|| {
-            let (from, to) = (self.type_name(value.ty), self.type_name(ty));
-            let hint = match (self.program.types.get(value.ty), self.program.types.get(ty)) {
-                (Type::Record(..), _) => Some(format!("give `{from}` a method `to {to}`")),
-                (_, Type::Record(..)) => Some(format!("give `{to}` a method `from`")),
-                (Type::Boolean, Type::Number) => Some(format!("write `{} then 1 else 0`", self.quoted(value.span))),
-                _ => self.bracket_hint(value),
-            };
-            self.error_with_hint(Rule::TypeMismatch, self.span, &format!("{from} cannot be converted to {to}"), hint)
+            self.error_with_hint(self.span, Error::CannotConvert { from: value.ty, to: ty }, self.cast_hint(value, ty))
         })
     }
 

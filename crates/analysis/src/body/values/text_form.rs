@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::Primitive;
-use strict_syntax::Rule;
 
 use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::{Bound, Given};
 use crate::functions::{Checked, Key, Request};
+use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::Origin;
 use crate::tree::{Callee, FunctionKind, Kind, Node};
@@ -84,9 +84,7 @@ impl<'a> Checker<'_, 'a> {
             let file = self.program.file_of(ty).filter(|file| file.source.origin == Origin::Project)?;
             let member = self.program.only_field(ty).filter(|only| only.ty == TypeId::TEXT)?.name;
             self.program.own_text_method(file)?;
-            let message = format!("a `{}` has two texts: its own `to Text`, and its member", file.source.name);
-            let hint = format!("write `to Text` after it, or `to Texts` after a list; or write `.{member}`");
-            Some(self.error_with_hint(Rule::MeaningIsUnclear, argument.node.span, &message, Some(hint)))
+            Some(self.error(argument.node.span, Error::TwoTexts { owner: file.source.name, member }))
         })
     }
 

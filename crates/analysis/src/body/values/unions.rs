@@ -2,10 +2,11 @@
 
 use strict_abi::Primitive;
 
+use crate::body::Checker;
 use crate::body::calls::Call;
 use crate::body::values::conversion::Fit;
-use crate::body::{Checker, Steps};
-use crate::tree::{Kind, Node};
+use crate::messages::Error;
+use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
@@ -104,7 +105,8 @@ impl<'a> Checker<'_, 'a> {
         let mut test = self.boolean(true);
         for other in others {
             test = match self.is_trait(other) {
-                true => self.provides_trait(value, alternative),
+                // Boxes do not record their traits, so two of them in one union cannot be told apart.
+                true => self.error(value.span, Error::TwoTraitsInUnion { union: value.ty }),
                 false if self.program.implements(other, alternative) => {
                     self.provide_trait(other, alternative);
                     test
@@ -113,20 +115,6 @@ impl<'a> Checker<'_, 'a> {
             };
         }
         self.after(steps, test)
-    }
-
-    /// Boxes do not record their traits, so two of them in one union cannot be told apart.
-    fn provides_trait(&mut self, value: Node<'a>, _alternative: TypeId) -> Node<'a> {
-        let message = format!(
-            "a value of {} cannot be told apart, because more than one of those is a trait",
-            self.type_name(value.ty)
-        );
-        self.error_with_hint(
-            strict_syntax::Rule::TypeMismatch,
-            value.span,
-            &message,
-            Some("use one trait that covers both"),
-        )
     }
 
     /// The union's value as one of its alternatives, or the error `WrongType`.
