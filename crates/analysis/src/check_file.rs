@@ -39,11 +39,6 @@ impl<'a> Program<'a> {
         checked
     }
 
-    fn problems_of(&mut self, key: Key<'a>) -> &'a [Problem<'a>] {
-        let id = self.functions.id(key);
-        self.check(id).map_or(&[], |checked| checked.problems)
-    }
-
     fn add_problems_of_code(&mut self, key: Key<'a>, problems: &mut Vec<Problem<'a>>) {
         let id = self.functions.id(key);
         if let Some(checked) = self.check(id) {
@@ -158,7 +153,7 @@ impl<'a> Program<'a> {
         // Tests that stand alone are reviewed for their callers, which report what is wrong.
         let is_only_called = section.holds_tests_alone && section.doubt.is_none() && method.name.text != "Run";
         if section.needs_review && (!is_only_called || (method.slow && self.is_called(file, index))) {
-            let problems = self.problems_of_review(file.id, index);
+            let problems = self.problems_of(Key::Review(file.id, index));
             if !problems.is_empty() {
                 // Lines that may be code must not run as tests.
                 checked.tests.truncate(earlier_tests);

@@ -4,7 +4,7 @@ use strict_syntax::{Diagnostic, Rule, Span};
 
 use crate::messages::Error;
 use crate::sources::FileId;
-use crate::tree::{FunctionId, Steps};
+use crate::tree::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Problem<'a> {

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashMap;
 use strict_syntax::Span;
 
-use crate::body;
+use crate::body::Checker;
 use crate::checked::Problem;
 use crate::dependencies::Fact;
 use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Function, FunctionId, FunctionKind, OnError, Selector};
+use crate::tree::{Function, FunctionId, FunctionKind, Kind, OnError, Selector};
 use crate::types::TypeId;
+use crate::{generated, sections};
 
 /// What a function is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +95,13 @@ pub(crate) struct Checked<'a> {
     pub problems: &'a [Problem<'a>],
 }
 
+impl<'a> Checked<'a> {
+    /// The value of a sound function that only gives a literal, which can stand in place of its uses.
+    pub fn literal(self) -> Option<Kind<'a>> {
+        (self.problems.is_empty() && self.function.body.is_literal()).then_some(self.function.body.kind)
+    }
+}
+
 #[derive(Clone, Copy)]
 enum State<'a> {
     Unchecked,
@@ -131,7 +139,7 @@ pub(crate) struct Functions<'a> {
     /// The checked functions in the order they were finished, so that work on a wrong guess can be undone.
     finished: Vec<FunctionId>,
     /// A function could not be checked yet, because its own test section is still being sorted out.
-    pub guessed: bool,
+    guessed: bool,
 }
 
 impl<'a> Functions<'a> {
@@ -192,10 +200,6 @@ impl<'a> Functions<'a> {
             .count()
     }
 
-    pub fn finished_count(&self) -> usize {
-        self.finished.len()
-    }
-
     /// Undoes the work that rested on too low a guess of the function's mutation. Says whether its own check stands.
     fn mend_wrong_guesses(&mut self, id: FunctionId, finished_count: usize) -> bool {
         let mutation = self.entry(id).mutation;
@@ -206,11 +210,13 @@ impl<'a> Functions<'a> {
             self.forget_since(finished_count);
             return false;
         }
-        misled.into_iter().for_each(|(caller, _)| self.entry(caller).state = State::Unchecked);
+        for (caller, _) in misled {
+            self.entry(caller).state = State::Unchecked;
+        }
         true
     }
 
-    pub fn forget_since(&mut self, finished_count: usize) {
+    fn forget_since(&mut self, finished_count: usize) {
         for id in self.finished.split_off(finished_count) {
             self.entry(id).state = State::Unchecked;
         }
@@ -264,8 +270,8 @@ impl<'a> Program<'a> {
         self.functions.entry(id).state = State::Checking;
         self.functions.checking.push(id);
         let checked = loop {
-            let finished = self.functions.finished_count();
-            let checked = self.deeper(|program| body::check(program, id, key));
+            let finished = self.functions.finished.len();
+            let checked = self.deeper(|program| program.build(id, key));
             // A mutation only ever rises, so this repeats at most twice.
             if self.functions.mend_wrong_guesses(id, finished) {
                 break checked;
@@ -276,6 +282,62 @@ impl<'a> Program<'a> {
         self.functions.finished.push(id);
         self.link_uses(id, checked);
         Some(checked)
+    }
+
+    fn build(&mut self, id: FunctionId, key: Key<'a>) -> Checked<'a> {
+        let (file, owner) = match key {
+            Key::Method(MethodKey { owner, .. })
+            | Key::ParameterDefault { owner, .. }
+            | Key::Constraints(owner, _)
+            | Key::Generator(owner)
+            | Key::Dispatch(owner, _) => (self.file_of(owner).expect("only declared types have code"), owner),
+            Key::MemberValue(file, _)
+            | Key::Review(file, _)
+            | Key::Entry(file)
+            | Key::Evaluation(file)
+            | Key::TextOfParts(file, _) => {
+                let file = self.file(file);
+                (file, self.own_type(file))
+            }
+            Key::Test => unreachable!("tests are checked as they are made"),
+        };
+        let checker = &mut Checker::new(self, file, owner);
+        checker.function.id = Some(id);
+        match key {
+            Key::Method(method) => checker.method(method),
+            Key::MemberValue(_, member) => checker.member_value(member),
+            Key::ParameterDefault { method, parameter, .. } => checker.parameter_default(method, parameter),
+            Key::Constraints(_, member) => checker.member_constraints(member),
+            Key::Dispatch(_, selector) => generated::dispatch::dispatch(checker, selector),
+            Key::TextOfParts(_, ty) => generated::dispatch::text_of_parts(checker, ty),
+            Key::Generator(_) => generated::generators::generator(checker),
+            Key::Review(_, method) => sections::review::review(checker, method),
+            Key::Entry(_) => generated::entry::entry(checker),
+            Key::Evaluation(_) => generated::entry::evaluation(checker),
+            Key::Test => unreachable!("handled above"),
+        }
+    }
+
+    /// Runs work that may reach a method whose lines are still being sorted. If it does, the functions that were
+    /// checked meanwhile have had to guess about that method, and are forgotten.
+    pub(crate) fn forgetting_guesses<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, finished) = (std::mem::take(&mut self.functions.guessed), self.functions.finished.len());
+        let result = work(self);
+        if std::mem::replace(&mut self.functions.guessed, outer) {
+            self.functions.forget_since(finished);
+        }
+        result
+    }
+
+    /// A method that has no generic parameter, as a call that catches no errors uses it.
+    pub(crate) fn plain_method(&mut self, owner: TypeId, method: u32) -> FunctionId {
+        self.functions.id(Key::Method(MethodKey::plain(owner, method)))
+    }
+
+    /// Nothing if checking the function is what led here.
+    pub(crate) fn problems_of(&mut self, key: Key<'a>) -> &'a [Problem<'a>] {
+        let id = self.functions.id(key);
+        self.check(id).map_or(&[], |checked| checked.problems)
     }
 
     /// Only a method's body tells whether it changes its instance.

@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Operator, Statement, StatementKind, TypeKind};
 
-use crate::body::walk::{any_part, blocks, end_of, expressions};
 use crate::declarations::{BodyKind, File, Wanted};
 use crate::functions::{Key, MethodKey};
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::FunctionId;
 use crate::types::TypeId;
+use crate::walk::{any_part, blocks, end_of, expressions};
 
 /// A declaration whose code can be edited, by its position in the file's outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,7 +53,8 @@ impl<'a> Program<'a> {
     /// In the order of the source. Some may not compile. No unit test can judge `Run` and slow methods, so they get none.
     pub fn edits(&mut self, file: FileId) -> Vec<Edit> {
         let file = self.file(file);
-        let mut list = List { source: file.source.text, subject: Subject::Method(0), default: None, edits: Vec::new() };
+        let mut list =
+            EditList { source: file.source.text, subject: Subject::Method(0), default: None, edits: Vec::new() };
         for (index, member) in (0..).zip(file.members) {
             let Some(value) = member.declaration.default.filter(|_| member.kind == MemberKind::Constant) else {
                 continue;
@@ -197,14 +198,14 @@ enum Ending {
     Effect,
 }
 
-struct List<'s> {
+struct EditList<'s> {
     source: &'s str,
     subject: Subject,
     default: Option<String>,
     edits: Vec<Edit>,
 }
 
-impl List<'_> {
+impl EditList<'_> {
     fn add(&mut self, change: Change, line: u32, span: Span, replacement: &str) {
         if span.text(self.source) == replacement {
             return;

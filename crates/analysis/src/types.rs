@@ -135,13 +135,8 @@ impl<'a> Types<'a> {
         if let Some(&id) = self.ids.get(&ty) {
             return id;
         }
-        let deepest = |parts: &[TypeId]| parts.iter().map(|&part| self.depth(part) + 1).max().unwrap_or(0);
-        let depth = match ty {
-            Type::List(element) => deepest(&[element]),
-            Type::Dictionary(key, mapped) => deepest(&[key, mapped]),
-            Type::Tuple(parts) | Type::Union(parts) | Type::Record(_, parts) => deepest(parts),
-            _ => 0,
-        };
+        let arguments = if let Type::Record(_, arguments) = ty { arguments } else { &[] };
+        let depth = ty.parts().chain(arguments.iter().copied()).map(|part| self.depth(part) + 1).max().unwrap_or(0);
         let id = TypeId(self.entries.len() as u32);
         self.entries.push(Entry { ty, name, layout: None, wrapped: id, depth });
         self.ids.insert(ty, id);

@@ -5,24 +5,23 @@ use strict_syntax::ast::Operator;
 use strict_syntax::{Rule, Span, excerpt, parse_expression};
 
 use crate::body::Checker;
-use crate::body::calls::Call;
+use crate::body::calls::CallSite;
 use crate::body::calls::arguments::Given;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::body::statements::places::{root_of, wholes_of};
-use crate::body::walk::ungrouped;
-use crate::declarations::Parameter;
+use crate::declarations::{Parameter, is_capitalised};
 use crate::messages::foreign::{foreign_hint, foreign_method};
 use crate::messages::{Context, Error, Hint, ListOfOne, Operand, words};
 use crate::sections::Section;
 use crate::sources::{Lookup, Origin, Reach};
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
+use crate::walk::ungrouped;
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn unknown_name_hint(&mut self, call: Call<'a>) -> Option<Hint<'a>> {
+    pub(super) fn unknown_name_hint(&mut self, call: CallSite<'a>) -> Option<Hint<'a>> {
         let name = call.name.text;
-        let is_capitalised = name.starts_with(|first: char| first.is_ascii_uppercase());
         let mut known: Vec<&str> = self.scope.bindings().iter().rev().take(500).map(|bound| bound.name.text).collect();
         known.extend(self.program.offered_names(self.owner));
         if let Some(element) = self.current_element() {
@@ -34,7 +33,9 @@ impl<'a> Checker<'_, 'a> {
         if self.section.is_some_and(|section| section.declares_before(call.name)) {
             return Some(Hint::EndedWithBlock { name });
         }
-        if is_capitalised && let Some(reason) = self.program.left_out_hint(name) {
+        if is_capitalised(name)
+            && let Some(reason) = self.program.left_out_hint(name)
+        {
             return Some(reason);
         }
         // A slip in one of the user's own names is likelier than a habit.
@@ -44,7 +45,7 @@ impl<'a> Checker<'_, 'a> {
             return Some(near);
         }
         known.extend(["value", "index", "outer", "logger"].iter().chain(BUILT_IN_ERRORS));
-        if is_capitalised {
+        if is_capitalised(name) {
             known.extend(self.program.sources.type_names_for_hint(self.file.id).iter().map(String::as_str));
         }
         foreign_hint(name).or_else(|| self.program.did_you_mean(name, known))
@@ -163,10 +164,8 @@ impl<'a> Checker<'_, 'a> {
     fn unimplemented_trait_hint(&mut self, value: Node<'a>, wanted: TypeId) -> Option<Hint<'a>> {
         let wanted = Some(self.element_type(wanted).unwrap_or(wanted)).filter(|&ty| self.is_trait(ty))?;
         let mut types = self.literal_elements(value).unwrap_or(std::slice::from_ref(&value)).iter().map(|each| each.ty);
-        let ty = types.find(|&ty| {
-            let is_own = self.program.file_of(ty).is_some_and(|file| file.source.origin == Origin::Project);
-            is_own && !self.is_trait(ty) && !self.program.implements(ty, wanted)
-        })?;
+        let ty =
+            types.find(|&ty| self.is_project_type(ty) && !self.is_trait(ty) && !self.program.implements(ty, wanted))?;
         Some(Hint::ImplementTrait { ty, wanted })
     }
 
@@ -306,7 +305,7 @@ impl<'a> Checker<'_, 'a> {
                 return Some(Hint::TupleMeantAsList { name, list: value.ty });
             }
         }
-        let could_be_result = self.result.exact() == Some(value.ty);
+        let could_be_result = self.function.result.exact() == Some(value.ty);
         let is_first = |section: &Section| {
             !section.has_tests() && section.code.first().is_some_and(|line| line.span == value.span)
         };

@@ -15,16 +15,16 @@ use crate::tree::{FunctionKind, Node, Steps};
 use crate::types::TypeId;
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn takes_instance(&mut self, file: &File, owner: TypeId, method: u32) -> bool {
+    pub fn takes_instance(&mut self, file: &File, owner: TypeId, method: u32) -> bool {
         file.method(method).name.text != "from" && self.program.passes_instance(owner)
     }
 
-    pub(super) fn method(&mut self, key: MethodKey<'a>) -> Checked<'a> {
+    pub fn method(&mut self, key: MethodKey<'a>) -> Checked<'a> {
         let method = self.file.method(key.method);
         let mut steps = Steps::new();
         self.enter_method(key, &mut steps);
         match method.body {
-            BodyKind::Expression(value) => steps.push(self.returned(self.variation.value.or(Some(value)))),
+            BodyKind::Expression(value) => steps.push(self.returned(self.function.edited_value.or(Some(value)))),
             BodyKind::Block => self.code(&mut steps),
             BodyKind::Missing => steps.push(self.without_code()),
         }
@@ -32,8 +32,8 @@ impl<'a> Checker<'_, 'a> {
             steps.push(self.implicit_return());
         }
         let has_problems = !self.problems.is_empty();
-        let result = self.result.exact().unwrap_or(if has_problems { TypeId::UNKNOWN } else { TypeId::NEVER });
-        let id = self.id.expect("a method has an id");
+        let result = self.function.result.exact().unwrap_or(if has_problems { TypeId::UNKNOWN } else { TypeId::NEVER });
+        let id = self.function.id.expect("a method has an id");
         if let Some(assumed) =
             self.program.assumed_results.remove(&id).filter(|&assumed| assumed != result && !has_problems)
         {
@@ -42,46 +42,47 @@ impl<'a> Checker<'_, 'a> {
         let is_updating = self.program.functions.entry(id).mutation != Mutation::No;
         let kind = if is_updating { FunctionKind::Updating(key.on_error) } else { FunctionKind::Plain };
         // Every path has left by now, though a branch that types rule out hides that.
-        let body = Node { ty: TypeId::NEVER, ..self.sequence(&steps) };
+        let body = Node { ty: TypeId::NEVER, ..self.tree.sequence(&steps) };
         self.finish(kind, Some(self.file.method_title(key.method)), method.line, result, body)
     }
 
     /// Sets up the instance, the parameters and the result, as the method's code sees them.
-    pub(super) fn enter_method(&mut self, key: MethodKey<'a>, steps: &mut Steps<'a>) {
+    pub fn enter_method(&mut self, key: MethodKey<'a>, steps: &mut Steps<'a>) {
         let method = self.file.method(key.method);
         let signature = self.program.signature(self.owner, key.method);
         self.problems.extend_from_slice(signature.problems);
         self.members(self.owner);
-        self.span = method.header;
-        (self.method, self.on_error, self.result) = (Some(key.method), key.on_error, signature.result);
+        self.tree.span = method.header;
+        (self.method, self.function.on_error, self.function.result) =
+            (Some(key.method), key.on_error, signature.result);
         self.section = self.section.or_else(|| self.program.section(self.file, key.method));
-        self.is_template = signature.is_generic() || self.program.template_of(self.owner).is_some();
-        self.role = match method.name.text {
+        self.function.is_template = signature.is_generic() || self.program.template_of(self.owner).is_some();
+        self.function.role = match method.name.text {
             "from" => Role::Building,
             _ if signature.gives_changed_value => Role::Changing,
             _ => Role::Method,
         };
         if self.takes_instance(self.file, self.owner, key.method) {
-            self.instance = Some(self.new_parameter(self.owner));
+            self.instance = Some(self.tree.new_parameter(self.owner));
         }
         for (position, declaration) in method.parameters.iter().enumerate() {
             let wanted = signature.parameters.get(position).map(|parameter| parameter.wanted);
             let ty =
                 key.specialised.get(position).copied().or(wanted.and_then(Wanted::exact)).unwrap_or(TypeId::UNKNOWN);
-            let local = self.new_parameter(ty);
+            let local = self.tree.new_parameter(ty);
             let step = declaration.constraint.and_then(|constraint| constraint.step).map(|step| step.size);
             let is_generic = wanted == Some(Wanted::Anything);
             self.declare(Binding { step, is_generic, ..Binding::new(declaration.name, BindingKind::Parameter, local) });
         }
-        if self.role == Role::Building {
+        if self.function.role == Role::Building {
             let blank = self.default_instance(self.owner);
-            self.instance = Some(self.stored(blank, steps));
+            self.instance = Some(self.tree.stored(blank, steps));
         }
         for declaration in method.parameters {
             if let (Some(constraint), Some(position)) = (declaration.constraint, self.scope.find(declaration.name.text))
             {
                 let local = self.scope.get(position).local;
-                self.constrain_local(declaration.name.text, self.local(local), constraint, steps);
+                self.constrain_local(declaration.name.text, self.tree.local(local), constraint, steps);
             }
         }
     }
@@ -113,7 +114,7 @@ impl<'a> Checker<'_, 'a> {
         let index = self.method.expect("only methods have code");
         let method = self.file.method(index);
         if method.problem.is_some() {
-            return self.unknown();
+            return self.tree.unknown();
         }
         let has_no_code = || self.file.methods.iter().take(100).all(|other| matches!(other.body, BodyKind::Missing));
         let hint = match method.body {
@@ -126,15 +127,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A constant's value or a stored member's default.
-    pub(super) fn member_value(&mut self, index: u32) -> Checked<'a> {
+    pub fn member_value(&mut self, index: u32) -> Checked<'a> {
         let member = self.file.member(index);
         let declaration = member.declaration;
-        (self.role, self.span) = (Role::Constant, member.span);
+        (self.function.role, self.tree.span) = (Role::Constant, member.span);
         let scope = self.program.scope_of(self.file, self.owner);
         let declared = declaration
             .declared
             .map(|written| self.program.resolve(scope, written).unwrap_or_else(|problem| self.adopt(&[problem]).ty));
-        let mut value = match (member.problem, self.variation.value.or(declaration.default)) {
+        let mut value = match (member.problem, self.function.edited_value.or(declaration.default)) {
             (Some(&diagnostic), _) => self.adopt(&[Problem::new(self.file.id, diagnostic)]),
             (None, Some(value)) => self.declared_value(declaration.name.text, value, declared),
             (None, None) => self.next_number(index),
@@ -145,9 +146,9 @@ impl<'a> Checker<'_, 'a> {
         let is_constant = member.kind == MemberKind::Constant;
         if let Some(constraint) = declaration.constraint.filter(|_| is_constant) {
             let mut steps = Steps::new();
-            let local = self.stored(value, &mut steps);
-            self.constrain_local(declaration.name.text, self.local(local), constraint, &mut steps);
-            value = self.after(steps, self.local(local));
+            let local = self.tree.variable(value, &mut steps);
+            self.constrain_local(declaration.name.text, local, constraint, &mut steps);
+            value = self.tree.after(steps, local);
         }
         let kind = if is_constant { FunctionKind::Constant } else { FunctionKind::Plain };
         self.finish(kind, Some(declaration.name.text), member.line, value.ty, value)
@@ -156,32 +157,31 @@ impl<'a> Checker<'_, 'a> {
     /// A constant without a value counts on from the number before it.
     fn next_number(&mut self, index: u32) -> Node<'a> {
         for earlier in (0..index).rev().filter(|&earlier| self.file.member(earlier).kind == MemberKind::Constant) {
-            let Ok(previous) = self.tentatively(|checker| {
+            let previous = self.tentatively(|checker| {
                 let previous = checker.constant(checker.file, earlier);
-                if matches!(previous.ty, TypeId::NUMBER | TypeId::UNKNOWN) { Ok(previous) } else { Err(()) }
-            }) else {
-                continue;
-            };
+                matches!(previous.ty, TypeId::NUMBER | TypeId::UNKNOWN).then_some(previous)
+            });
+            let Some(previous) = previous else { continue };
             return match previous.kind {
-                crate::tree::Kind::Number(number) => self.number(number + 1.0),
-                _ => self.primitive(Primitive::NumberAdd, &[previous, self.number(1.0)], previous.ty),
+                crate::tree::Kind::Number(number) => self.tree.number(number + 1.0),
+                _ => self.tree.primitive_as(Primitive::NumberAdd, &[previous, self.tree.number(1.0)], previous.ty),
             };
         }
-        self.number(0.0)
+        self.tree.number(0.0)
     }
 
-    pub(super) fn parameter_default(&mut self, index: u32, parameter: u32) -> Checked<'a> {
+    pub fn parameter_default(&mut self, index: u32, parameter: u32) -> Checked<'a> {
         let method = self.file.method(index);
         let declaration = &method.parameters[parameter as usize];
         let default = declaration.default.expect("only asked of a parameter with a default");
         if self.takes_instance(self.file, self.owner, index) {
-            self.instance = Some(self.new_parameter(self.owner));
+            self.instance = Some(self.tree.new_parameter(self.owner));
         }
-        self.role = Role::Constant;
+        self.function.role = Role::Constant;
         for (earlier, ty) in method.parameters.iter().zip(self.program.earlier_parameters(self.owner, index, parameter))
         {
             if let Some(ty) = ty {
-                let local = self.new_parameter(ty);
+                let local = self.tree.new_parameter(ty);
                 self.scope.push(Binding::new(earlier.name, BindingKind::Parameter, local));
             }
         }
@@ -193,12 +193,5 @@ impl<'a> Checker<'_, 'a> {
             Err(problem) => self.adopt(&[problem]),
         };
         self.finish(FunctionKind::Plain, None, method.line, value.ty, value)
-    }
-}
-
-impl<'a> crate::program::Program<'a> {
-    /// A method that has no generic parameter, as a call that catches no errors uses it.
-    pub(crate) fn plain_method(&mut self, owner: TypeId, method: u32) -> crate::tree::FunctionId {
-        self.functions.id(Key::Method(MethodKey::plain(owner, method)))
     }
 }

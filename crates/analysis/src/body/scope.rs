@@ -8,7 +8,7 @@ use crate::body::expressions::handling::Handled;
 use crate::tree::{LocalId, Node};
 
 #[derive(Clone, Copy)]
-pub(super) struct Binding<'a> {
+pub struct Binding<'a> {
     pub name: Name<'a>,
     pub kind: BindingKind<'a>,
     pub local: LocalId,
@@ -23,7 +23,7 @@ pub(super) struct Binding<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum BindingKind<'a> {
+pub enum BindingKind<'a> {
     Parameter,
     Fixed,
     /// Declared by the header of a loop.
@@ -45,7 +45,7 @@ impl<'a> Binding<'a> {
 const FEW: usize = 12;
 
 #[derive(Default)]
-pub(super) struct Scope<'a> {
+pub struct Scope<'a> {
     bindings: Vec<Binding<'a>>,
     /// The positions of the bindings beyond the first few.
     later: FxHashMap<&'a str, usize>,

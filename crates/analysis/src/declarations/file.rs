@@ -5,6 +5,7 @@ use strict_syntax::ast::{self, Block, Body, MemberKind, Outline, TypeKind};
 use strict_syntax::{Diagnostic, Span, parse_outline};
 
 use crate::checked::Problem;
+use crate::declarations::is_capitalised;
 use crate::messages::{Error, Hint};
 use crate::program::Program;
 use crate::sources::{FileId, Origin, Source};
@@ -278,8 +279,7 @@ impl<'a> Program<'a> {
 
     pub(crate) fn invalid_type_name(&self, file: &File<'a>) -> Option<Problem<'a>> {
         let name = file.source.name;
-        if name.starts_with(|first: char| first.is_ascii_uppercase()) && name.bytes().all(|b| b.is_ascii_alphanumeric())
-        {
+        if is_capitalised(name) && name.bytes().all(|b| b.is_ascii_alphanumeric()) {
             return None;
         }
         let hint = crate::hints::type_name_for(name).map(|better| Hint::RenameFile { name: self.keep(better) });

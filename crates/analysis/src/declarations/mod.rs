@@ -12,4 +12,5 @@ pub(crate) use lookup::{FORWARDING_LEVELS, Found, Item};
 pub(crate) use members::Members;
 pub(crate) use signature::{Parameter, Signature, Wanted};
 pub use type_names::capitalised;
+pub(crate) use type_names::is_capitalised;
 pub(crate) use type_names::{Named, Template, TypeScope, Unresolved};

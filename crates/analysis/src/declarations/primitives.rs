@@ -25,10 +25,6 @@ fn is_for_libraries(primitive: Primitive) -> bool {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn primitive_arity(&self, primitive: Primitive) -> usize {
-        primitive.signature().parameters.len()
-    }
-
     /// Fills in the generic types of the header from the primitive's signature.
     pub(super) fn bind_primitive(
         &mut self,

@@ -44,6 +44,10 @@ impl Wanted {
             _ => None,
         }
     }
+
+    pub fn or_unknown(self) -> TypeId {
+        self.exact().unwrap_or(TypeId::UNKNOWN)
+    }
 }
 
 impl Signature<'_> {
@@ -114,6 +118,11 @@ impl<'a> Program<'a> {
         }
         let problems = self.arena.alloc_slice_copy(&problems);
         self.arena.alloc(Signature { parameters, result, gives_changed_value, primitive, problems })
+    }
+
+    /// Whether the method is checked anew for each set of types that it is used with.
+    pub(crate) fn is_template(&mut self, owner: TypeId, index: u32) -> bool {
+        self.signature(owner, index).is_generic() || self.template_of(owner).is_some()
     }
 
     pub(crate) fn scope_of(&self, file: &'a File<'a>, owner: TypeId) -> TypeScope<'a> {

@@ -48,6 +48,10 @@ pub(crate) struct TypeScope<'a> {
     pub generic: Option<TypeId>,
 }
 
+pub(crate) fn is_capitalised(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+}
+
 /// The type that a member or a parameter of this name implies.
 pub fn capitalised(name: &str) -> String {
     let mut name = name.to_owned();

@@ -4,7 +4,7 @@ use super::Part;
 use crate::functions::Request;
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Callee, Count, Function, FunctionId, FunctionKind, Kind, Node, Provision, Selector};
+use crate::tree::{Callee, Function, FunctionId, FunctionKind, Kind, Node, OnError, Provision, Selector};
 use crate::types::{Field, Layout, Type, TypeId};
 
 #[derive(Default)]
@@ -117,7 +117,8 @@ impl Description {
         while let Some(node) = pending.pop() {
             let waiting = pending.len();
             self.ty(node.ty);
-            self.node(node, &mut pending, program);
+            self.node(node, program);
+            node.for_each_child(|child| pending.push(child));
             self.number((pending.len() - waiting) as u32);
         }
     }
@@ -139,76 +140,56 @@ impl Description {
         self.ty(owner);
     }
 
-    fn callee(&mut self, callee: Callee, program: &mut Program) {
+    fn callee(&mut self, tag: u8, callee: Callee, program: &mut Program) {
+        self.bytes.push(tag);
         match callee {
             Callee::Function(function) => self.refer(u8::MAX, function),
             Callee::Dynamic(selector) => self.selector(selector, program),
         }
     }
 
-    /// Describes the node itself, and adds its operands to `pending`.
-    fn node<'n>(&mut self, node: &Node<'n>, pending: &mut Vec<&'n Node<'n>>, program: &mut Program) {
-        let (tag, operands): (u8, &[Node]) = match node.kind {
-            Kind::Nothing => (0, &[]),
-            Kind::Number(_) => (1, &[]),
-            Kind::Boolean(truth) => (2 + u8::from(truth), &[]),
-            Kind::Text(_) => (4, &[]),
-            Kind::Unset => (5, &[]),
-            Kind::Local(_) => (6, &[]),
-            Kind::Constant(_) => (7, &[]),
-            Kind::List(elements) => (8, elements),
-            Kind::EmptyDictionary => (9, &[]),
-            Kind::Record(fields) => (10, fields),
-            Kind::Copy(record, _) => (11, one(record)),
-            Kind::Field(record, _) => (12, one(record)),
-            Kind::Element(container, _) => (13, one(container)),
-            Kind::Widen(value) => (14, one(value)),
-            Kind::Narrow(value) => (15, one(value)),
-            Kind::Holds(value, _) => (16, one(value)),
-            Kind::Primitive(_, arguments) => (17, arguments),
-            Kind::Call(_, arguments) => (18, arguments),
-            Kind::Update(_, _, arguments) => (19, arguments),
-            Kind::TailCall(arguments) => (20, arguments),
-            Kind::Assign(place, _) => (21, one(place)),
-            Kind::Block(nodes) => (22, nodes),
-            Kind::Line(_, code) => (23, one(code)),
-            Kind::If(parts) => (24, parts),
-            Kind::While(parts) => (25, parts),
-            Kind::Count(_) => (26, &[]),
-            Kind::Return(value) => (27, one(value)),
-            Kind::Raise(error) => (28, one(error)),
-            Kind::Try(_, parts) => (29, parts),
-        };
-        self.bytes.push(tag);
-        pending.extend(operands);
+    /// Describes the node itself, without those below it.
+    fn node(&mut self, node: &Node, program: &mut Program) {
         match node.kind {
-            Kind::Number(number) => self.bytes.extend(number.to_le_bytes()),
-            Kind::Text(text) => self.text(text),
-            Kind::Local(local) | Kind::Try(local, _) => self.number(local.0),
-            Kind::Constant(function) => self.refer(0, function),
+            Kind::Nothing => self.bytes.push(0),
+            Kind::Number(number) => {
+                self.bytes.push(1);
+                self.bytes.extend(number.to_le_bytes());
+            }
+            Kind::Boolean(truth) => self.bytes.push(2 + u8::from(truth)),
+            Kind::Text(text) => {
+                self.bytes.push(4);
+                self.text(text);
+            }
+            Kind::Unset => self.bytes.push(5),
+            Kind::Local(local) => self.tagged(6, local.0),
+            Kind::Constant(function) => self.refer(7, function),
+            Kind::List(_) => self.bytes.push(8),
+            Kind::EmptyDictionary => self.bytes.push(9),
+            Kind::Record(_) => self.bytes.push(10),
             Kind::Copy(_, changes) => {
-                self.number(changes.len() as u32);
+                self.tagged(11, changes.len() as u32);
                 changes.iter().for_each(|&(field, _)| self.number(field));
-                pending.extend(changes.iter().map(|(_, value)| value));
             }
-            Kind::Field(_, field) => self.number(field),
-            Kind::Element(_, second) | Kind::Assign(_, second) => pending.push(second),
-            Kind::Holds(_, ty) => self.ty(ty),
-            Kind::Primitive(primitive, _) => self.number(primitive as u32),
-            Kind::Call(callee, _) => self.callee(callee, program),
-            Kind::Update(callee, on_error, _) => {
-                self.callee(callee, program);
-                self.bytes.push(on_error as u8);
-            }
-            Kind::Count(Count { counter, start, end, step, body }) => {
-                self.number(counter.0);
-                pending.extend([start, end, step, body]);
-            }
-            _ => {}
+            Kind::Field(_, field) => self.tagged(12, field),
+            Kind::Element(..) => self.bytes.push(13),
+            Kind::Widen(_) => self.bytes.push(14),
+            Kind::Narrow(_) => self.bytes.push(15),
+            Kind::Holds(_, ty) => self.types(16, &[ty]),
+            Kind::Primitive(primitive, _) => self.tagged(17, primitive as u32),
+            Kind::Call(callee, _) => self.callee(18, callee, program),
+            Kind::Update(callee, OnError::Release, _) => self.callee(19, callee, program),
+            Kind::Update(callee, OnError::HandBack, _) => self.callee(20, callee, program),
+            Kind::TailCall(_) => self.bytes.push(21),
+            Kind::Assign(..) => self.bytes.push(22),
+            Kind::Block(_) => self.bytes.push(23),
+            Kind::Line(..) => self.bytes.push(24),
+            Kind::If(_) => self.bytes.push(25),
+            Kind::While(_) => self.bytes.push(26),
+            Kind::Count(count) => self.tagged(27, count.counter.0),
+            Kind::Return(_) => self.bytes.push(28),
+            Kind::Raise(_) => self.bytes.push(29),
+            Kind::Try(local, _) => self.tagged(30, local.0),
         }
     }
-}
-
-fn one<T>(only: &T) -> &[T] {
-    std::slice::from_ref(only)
 }

@@ -7,7 +7,6 @@ use strict_syntax::ast::{Body, MemberKind, Name, StatementKind};
 use strict_syntax::{Rule, Span};
 
 use super::{Context, FileIndex, MethodIndex, Note, Reference, Target, TargetKind, Usage};
-use crate::body::walk::end_of;
 use crate::checked::CheckedFile;
 use crate::declarations::{File, FileKind, Named, Template};
 use crate::functions::Key;
@@ -15,6 +14,7 @@ use crate::program::Program;
 use crate::sources::{FileId, Source};
 use crate::tree::FunctionId;
 use crate::types::TypeId;
+use crate::walk::end_of;
 
 /// Room for a file of the usual size, which spares growing the list in many steps.
 const USUAL_NOTES: usize = 512;

@@ -67,7 +67,9 @@ impl<'a> Program<'a> {
     pub fn check_wholly(&mut self, file: FileId) -> CheckedFile<'a> {
         let checked = self.check_file(file);
         let file = self.file(file);
-        (0..file.methods.len() as u32).for_each(|method| self.note_unchecked_code(file, method));
+        for method in 0..file.methods.len() as u32 {
+            self.note_unchecked_code(file, method);
+        }
         checked
     }
 
@@ -143,10 +145,7 @@ impl<'a> Program<'a> {
                         pending.extend(self.members(ty).fields.iter().map(|field| field.ty));
                     }
                 }
-                Type::List(element) => pending.push(element),
-                Type::Dictionary(key, mapped) => pending.extend([key, mapped]),
-                Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts),
-                _ => {}
+                other => pending.extend(other.parts()),
             }
         }
         false

@@ -1,13 +1,13 @@
 //! Questions about all that a function can reach.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strict_abi::{Effect, Primitive};
+use strict_abi::Effect;
 use strict_syntax::Span;
 
 use crate::functions::{Key, Readiness};
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{Callee, FunctionId, Kind, Node};
+use crate::tree::{FunctionId, Kind, Node};
 
 const SLOW: &[Effect] = &[Effect::Slow];
 
@@ -111,18 +111,10 @@ impl<'a> Program<'a> {
 
 /// The calls in the body, and its primitives with one of the effects.
 fn actions(body: &Node, effects: &[Effect]) -> Vec<(Action, Span)> {
-    let (mut pending, mut actions) = (vec![body], Vec::new());
-    while let Some(node) = pending.pop() {
-        match node.kind {
-            Kind::Primitive(primitive, _) if effects.contains(&primitive.signature().effect) => {
-                actions.push((Action::Primitive, node.span))
-            }
-            Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) | Kind::Constant(id) => {
-                actions.push((Action::Call(id), node.span))
-            }
-            _ => {}
-        }
-        node.for_each_child(|child| pending.push(child));
-    }
-    actions
+    let action = |node: &Node| match node.kind {
+        Kind::Primitive(primitive, _) => effects.contains(&primitive.signature().effect).then_some(Action::Primitive),
+        Kind::Constant(id) => Some(Action::Call(id)),
+        _ => node.callee().map(Action::Call),
+    };
+    body.descendants().filter_map(|node| Some((action(node)?, node.span))).collect()
 }

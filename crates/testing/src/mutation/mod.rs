@@ -127,8 +127,7 @@ pub fn is_reached(
     tests: &[PassingTest],
     sampling: Sampling,
 ) -> bool {
-    let trapped = functions.iter().map(|&id| Some((id, machine.program().trapped(id, line)?)));
-    let Some(variants) = trapped.collect() else { return !tests.is_empty() };
+    let variants = functions.iter().map(|&id| (id, machine.program().trapped(id, line))).collect();
     let patch = machine.patch(&variants);
     on_mutant(machine, &patch, |machine| {
         tests.iter().any(|it| run_test(machine, &it.test, it.source, sampling, it.real_steps) != TestEnding::Passed)

@@ -1,11 +1,12 @@
 //! Matches arguments to parameters, and chooses among overloads.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use strict_syntax::Span;
 use strict_syntax::ast::{Argument, Name};
 
 use crate::body::Checker;
 use crate::body::calls::Chosen;
+use crate::body::statements::places::Access;
 use crate::body::values::conversion::Fit;
 use crate::declarations::{Parameter, Template, Wanted};
 use crate::functions::{Key, Mutation};
@@ -75,7 +76,7 @@ impl<'a> Checker<'_, 'a> {
             if !chosen.signature.problems.is_empty() && matching == Matching::Converting {
                 return Ok(Some((chosen, Bound::new())));
             }
-            match self.tentatively(|checker| checker.bind(chosen.signature.parameters, given, matching)) {
+            match self.try_bind(chosen.signature.parameters, given, matching) {
                 Ok(bound) => return Ok(Some((chosen, bound))),
                 Err(_) if matches!(nearest, Some(Mismatch::Type { .. })) => {}
                 Err(mismatch @ Mismatch::Type { .. }) => nearest = Some(mismatch),
@@ -83,6 +84,17 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         nearest.map_or(Ok(None), Err)
+    }
+
+    /// As `bind`, but a mismatch leaves nothing behind.
+    pub fn try_bind(
+        &mut self,
+        parameters: &[Parameter<'a>],
+        given: &[Given<'a>],
+        matching: Matching,
+    ) -> Result<Bound<'a>, Mismatch<'a>> {
+        let checkpoint = self.checkpoint();
+        self.bind(parameters, given, matching).inspect_err(|_| self.rollback(checkpoint))
     }
 
     pub fn bind(
@@ -95,7 +107,7 @@ impl<'a> Checker<'_, 'a> {
             && given.iter().all(|argument| argument.name.is_none())
             && let Some(collected) = self.collect(*only, given)
         {
-            return collected.map(|list| [(0, list)].into_iter().collect());
+            return collected.map(|list| smallvec![(0, list)]);
         }
         let mut bound = Bound::new();
         let mut is_given = SmallVec::<[bool; 8]>::from_elem(false, parameters.len());
@@ -138,7 +150,7 @@ impl<'a> Checker<'_, 'a> {
             _ => None,
         };
         fitted.ok_or_else(|| Mismatch::Type {
-            argument: self.boxed(argument),
+            argument: self.tree.boxed(argument),
             parameter: parameter.name,
             wanted: parameter.wanted,
         })
@@ -159,9 +171,9 @@ impl<'a> Checker<'_, 'a> {
         let element = Parameter { wanted: Wanted::Exact(self.element_type(list)?), ..parameter };
         let elements = nodes.iter().map(|&node| self.fitted(node, element, Matching::Converting));
         let elements = elements.collect::<Result<Vec<_>, _>>();
-        Some(elements.and_then(|elements| {
-            self.fitted(self.node(Kind::List(self.slice(&elements)), list), parameter, Matching::Converting)
-        }))
+        Some(
+            elements.and_then(|elements| self.fitted(self.tree.list(&elements, list), parameter, Matching::Converting)),
+        )
     }
 
     /// Puts the arguments in their parameters' order, while they are still evaluated as written.
@@ -197,20 +209,19 @@ impl<'a> Checker<'_, 'a> {
             return [receiver].into_iter().chain(bound.into_iter().map(|(_, argument)| argument)).collect();
         }
         // Such a call is about to be refused, which a local around the receiver would hide.
-        let result = chosen.signature.result.exact().unwrap_or(TypeId::UNKNOWN);
+        let result = chosen.signature.result.or_unknown();
         let changes_copy = chosen.file.has_mutable_members
             && self.changed_copy(receiver, result).is_some()
             && self.mutation_of(chosen) == Mutation::Yes;
         if !self.is_place(receiver) && !changes_copy {
-            let may_change = chosen.file.has_mutable_members
-                && self.access(receiver) == crate::body::statements::places::Access::Temporary;
+            let may_change = chosen.file.has_mutable_members && self.access(receiver) == Access::Temporary;
             receiver = self.kept(receiver, steps);
             // A method may change a temporary, also while a local holds that.
             if may_change && let Kind::Local(local) = receiver.kind {
                 self.scope.make_mutable(local);
             }
         }
-        let mut arguments: Steps = [receiver].into_iter().collect();
+        let mut arguments: Steps = smallvec![receiver];
         for (position, argument) in self.in_order(bound, parameters.len(), steps).into_iter().enumerate() {
             let argument =
                 argument.unwrap_or_else(|| self.default_argument(chosen, position as u32, &mut arguments, steps));
@@ -229,11 +240,10 @@ impl<'a> Checker<'_, 'a> {
     ) -> Node<'a> {
         let id =
             self.program.functions.id(Key::ParameterDefault { owner: chosen.owner, method: chosen.index, parameter });
-        let checked = self.program.check(id);
-        if let Some(checked) =
-            checked.filter(|checked| checked.problems.is_empty() && checked.function.body.is_literal())
+        if let Some(checked) = self.program.check(id)
+            && let Some(literal) = checked.literal()
         {
-            return self.node(checked.function.body.kind, checked.function.result);
+            return self.tree.node(literal, checked.function.result);
         }
         let parameters = chosen.signature.parameters;
         let ty = parameters[parameter as usize].wanted.exact().map_or_else(|| self.program.inferred_result(id), Ok);
@@ -246,8 +256,7 @@ impl<'a> Checker<'_, 'a> {
             *argument = self.kept(*argument, steps);
             arguments.extend(parameter.wanted.exact().map(|_| *argument));
         }
-        self.uses.push(id);
-        self.call(id, &arguments, ty)
+        self.tree.call(id, &arguments, ty)
     }
 
     pub fn report_mismatch(
@@ -258,7 +267,7 @@ impl<'a> Checker<'_, 'a> {
         mismatch: Mismatch<'a>,
     ) -> Node<'a> {
         if given.iter().any(|argument| argument.node.ty == TypeId::UNKNOWN) && overloads.len() > 1 {
-            return self.unknown();
+            return self.tree.unknown();
         }
         let headers = overloads.iter().map(|chosen| chosen.file.text(chosen.file.method(chosen.index).header));
         let declaration = Hint::DeclaredAs { headers: self.program.joined(headers, "` or `") };
@@ -283,7 +292,7 @@ impl<'a> Checker<'_, 'a> {
             Mismatch::Missing(parameter) => {
                 let hint =
                     matches!((callee, parameter), ("Count", "searchFor" | "text")).then_some(Hint::CountIsNotLength);
-                (name.span.to(self.span), Error::MissingArgument { callee, parameter }, hint)
+                (name.span.to(self.tree.span), Error::MissingArgument { callee, parameter }, hint)
             }
             Mismatch::TooMany { first_extra, most: 0 } => (first_extra, Error::TakesNoArguments { callee }, None),
             Mismatch::TooMany { first_extra, most } => {

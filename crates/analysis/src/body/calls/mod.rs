@@ -1,7 +1,7 @@
 //! `receiver.Name` and `receiver.Name(arguments)`: members, constants and calls of methods.
 
 pub mod arguments;
-pub mod dispatch;
+pub mod dynamic;
 
 use strict_abi::{Pattern, Primitive};
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name, Operator};
@@ -19,16 +19,16 @@ use crate::types::{Type, TypeId};
 
 /// A name with the arguments written after it, if any.
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct CallSite<'a> {
     pub name: Name<'a>,
     pub arguments: &'a [Argument<'a>],
     pub expected: Option<TypeId>,
     pub is_unqualified: bool,
 }
 
-impl<'a> Call<'a> {
+impl<'a> CallSite<'a> {
     pub fn new(name: Name<'a>, arguments: &'a [Argument<'a>], expected: Option<TypeId>) -> Self {
-        Call { name, arguments, expected, is_unqualified: false }
+        CallSite { name, arguments, expected, is_unqualified: false }
     }
 }
 
@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
         arguments: &'a [Argument<'a>],
         expected: Option<TypeId>,
     ) -> Node<'a> {
-        let call = Call::new(name, arguments, expected);
+        let call = CallSite::new(name, arguments, expected);
         if let Some(node) = self.outer_name(receiver, call) {
             return node;
         }
@@ -77,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `Type.Constant`; or else the default instance, on which anything else is looked up.
-    fn static_name(&mut self, named: Named, call: Call<'a>) -> Result<Node<'a>, Node<'a>> {
+    fn static_name(&mut self, named: Named, call: CallSite<'a>) -> Result<Node<'a>, Node<'a>> {
         let ty = match named {
             Named::Constants(file) | Named::Template(Template::Record(file)) => {
                 let file = self.program.file(file);
@@ -105,7 +105,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// In `Stack.Pushed("a")` the argument says what the stack holds.
-    fn type_for_first_argument(&mut self, template: Template, default: TypeId, call: Call<'a>) -> TypeId {
+    fn type_for_first_argument(&mut self, template: Template, default: TypeId, call: CallSite<'a>) -> TypeId {
         if let Some(expected) = call.expected.filter(|&ty| self.program.template_of(ty) == Some(template)) {
             return expected;
         }
@@ -118,22 +118,22 @@ impl<'a> Checker<'_, 'a> {
             return default;
         };
         let Some(ty) = self.type_of(&argument.value) else { return default };
-        self.program.instantiate(template, &[ty], (self.file, self.span)).unwrap_or(default)
+        self.program.instantiate(template, &[ty], (self.file, self.tree.span)).unwrap_or(default)
     }
 
     /// The type of an expression that will be checked properly later.
     fn type_of(&mut self, expression: &'a Expression<'a>) -> Option<TypeId> {
         // Nested calls would each check their arguments twice, and so take exponential time.
-        if let Some(&known) = self.program.previewed.get(&(self.id, self.file.id, expression.span)) {
+        if let Some(&known) = self.program.previewed.get(&(self.function.id, self.file.id, expression.span)) {
             return known;
         }
-        let Err::<(), _>(node) = self.tentatively(|checker| Err(checker.expression(expression))) else { return None };
+        let node = self.preview(|checker| checker.expression(expression));
         let ty = Some(node.ty).filter(|_| !node.is_void());
-        self.program.previewed.insert((self.id, self.file.id, expression.span), ty);
+        self.program.previewed.insert((self.function.id, self.file.id, expression.span), ty);
         ty
     }
 
-    pub fn member_of(&mut self, value: Node<'a>, call: Call<'a>) -> Node<'a> {
+    pub fn member_of(&mut self, value: Node<'a>, call: CallSite<'a>) -> Node<'a> {
         if value.is_void() {
             self.given(call.arguments, &[]);
             return value;
@@ -142,7 +142,7 @@ impl<'a> Checker<'_, 'a> {
             return self.use_found(value, Found { path: &[], item: found }, call);
         }
         if call.name.text == "Code" {
-            let code = self.code_of(value);
+            let code = self.tree.code_of(value);
             return self.indexed(code, call.arguments);
         }
         if let Some(found) = self.program.find_forwarded(value.ty, call.name.text) {
@@ -158,7 +158,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn missing_member(&mut self, value: Node<'a>, call: Call<'a>) -> Node<'a> {
+    fn missing_member(&mut self, value: Node<'a>, call: CallSite<'a>) -> Node<'a> {
         self.given(call.arguments, &[]);
         let file_problems = self.program.file_of(value.ty).map_or(&[][..], |file| file.problems);
         if let Some(problems) =
@@ -182,11 +182,7 @@ impl<'a> Checker<'_, 'a> {
         path.iter().fold(value, |record, &field| self.field(record, field))
     }
 
-    pub fn characters_of(&self, text: Node<'a>) -> Node<'a> {
-        Node { span: text.span, ..self.primitive(Primitive::TextCharacters, &[text], TypeId::CHARACTERS) }
-    }
-
-    pub fn use_found(&mut self, value: Node<'a>, found: Found<'a>, call: Call<'a>) -> Node<'a> {
+    pub fn use_found(&mut self, value: Node<'a>, found: Found<'a>, call: CallSite<'a>) -> Node<'a> {
         if value.is_void() {
             return self.member_of(value, call);
         }
@@ -199,20 +195,20 @@ impl<'a> Checker<'_, 'a> {
                 self.named_field(holder, position)
             }
             Item::Elements => holder,
-            Item::Characters => self.characters_of(holder),
+            Item::Characters => self.tree.characters_of(holder),
             Item::Constant(member) => {
                 let file = self.program.file_of(holder.ty).expect("a constant's type has a file");
                 if self.is_indexing {
                     self.note_constant(file, member, call.name.span);
                 }
                 let constant = self.constant(file, member);
-                if holder.is_simple() { constant } else { self.after([holder].into_iter().collect(), constant) }
+                if holder.is_simple() { constant } else { self.tree.after_step(holder, constant) }
             }
             Item::Methods(first) => return self.call_methods(holder, first, call),
             Item::CharacterMethods(first) => {
-                let result = self.call_methods(self.characters_of(holder), first, call);
+                let result = self.call_methods(self.tree.characters_of(holder), first, call);
                 return match result.ty {
-                    TypeId::CHARACTERS => self.primitive(Primitive::TextFromCharacters, &[result], TypeId::TEXT),
+                    TypeId::CHARACTERS => self.tree.primitive(Primitive::TextFromCharacters, &[result]),
                     _ => result,
                 };
             }
@@ -220,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
         self.indexed(Node { span: value.span.to(call.name.span), ..member }, call.arguments)
     }
 
-    fn call_methods(&mut self, receiver: Node<'a>, first: u32, call: Call<'a>) -> Node<'a> {
+    fn call_methods(&mut self, receiver: Node<'a>, first: u32, call: CallSite<'a>) -> Node<'a> {
         let overloads = self.overloads(receiver.ty, first);
         let without_parameters = overloads.iter().find(|chosen| chosen.signature.parameters.is_empty()).copied();
         let hints = match &overloads[..] {
@@ -229,17 +225,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let given = self.given(call.arguments, hints);
         let (chosen, node) = match (self.choose(&overloads, &given), without_parameters) {
-            (Ok((chosen, _)), _)
-                if let Some(refused) = self.refuse_grouped_argument(&overloads, chosen, call.arguments, &given) =>
-            {
-                (chosen, refused)
-            }
-            (Ok((chosen, _)), _) if let Some(refused) = self.refuse_hidden_own_text(chosen, &given) => {
-                (chosen, refused)
-            }
-            (Ok((chosen, _)), _)
-                if let Some(refused) = self.refuse_label_as_element(chosen, call.arguments, &given) =>
-            {
+            (Ok((chosen, _)), _) if let Some(refused) = self.refuse_unclear_call(&overloads, chosen, call, &given) => {
                 (chosen, refused)
             }
             (Ok((chosen, mut bound)), _) => {
@@ -262,6 +248,18 @@ impl<'a> Checker<'_, 'a> {
             self.note_call(chosen, call, node.ty);
         }
         node
+    }
+
+    fn refuse_unclear_call(
+        &mut self,
+        overloads: &[Chosen<'a>],
+        chosen: Chosen<'a>,
+        call: CallSite<'a>,
+        given: &[Given<'a>],
+    ) -> Option<Node<'a>> {
+        self.refuse_grouped_argument(overloads, chosen, call.arguments, given)
+            .or_else(|| self.refuse_hidden_own_text(chosen, given))
+            .or_else(|| self.refuse_label_as_element(chosen, call.arguments, given))
     }
 
     fn gives_indexable(&mut self, chosen: Chosen<'a>) -> bool {
@@ -298,37 +296,37 @@ impl<'a> Checker<'_, 'a> {
         }
         if bound.iter().any(|(_, argument)| argument.is_void()) {
             let operands: Steps = [receiver].into_iter().chain(bound.iter().map(|&(_, argument)| argument)).collect();
-            return self.abandoned(&operands);
+            return self.tree.abandoned(&operands);
         }
-        if signature.gives_changed_value && self.statement == Some(self.span) {
+        if signature.gives_changed_value && self.statement == Some(self.tree.span) {
             return self.update_by_statement(receiver, chosen, bound);
         }
         let mut steps = Steps::new();
         let mut arguments = self.complete_arguments(receiver, chosen, bound, &mut steps);
         let node = if let Some(primitive) = signature.primitive {
-            if arguments.len() > self.program.primitive_arity(primitive) {
+            if arguments.len() > primitive.signature().parameters.len() {
                 steps.extend(Some(arguments.remove(0)).filter(|receiver| !receiver.is_simple()));
             }
-            self.call_primitive(primitive, &arguments, signature.result.exact().unwrap_or(TypeId::UNKNOWN))
+            self.call_primitive(primitive, &arguments, signature.result.or_unknown())
         } else if chosen.file.kind == FileKind::Trait {
             self.call_through_trait(chosen, &mut arguments)
         } else {
             self.call_function(chosen, arguments, &mut steps)
         };
-        self.after(steps, node)
+        self.tree.after(steps, node)
     }
 
     fn call_primitive(&mut self, primitive: Primitive, arguments: &[Node<'a>], result: TypeId) -> Node<'a> {
         match primitive {
             Primitive::ListIsNaturallyOrdered => {
                 let ordered = self.program.is_naturally_ordered(arguments[0].ty);
-                self.boolean(ordered)
+                self.tree.boolean(ordered)
             }
             Primitive::ValueToText => self.text_of_structure(arguments[0]),
             _ => {
                 let parameters = arguments.iter().zip(primitive.signature().parameters);
                 let arguments: Steps = parameters.map(|(&given, wanted)| self.content(given, wanted.pattern)).collect();
-                self.primitive(primitive, &arguments, result)
+                self.tree.primitive_as(primitive, &arguments, result)
             }
         }
     }
@@ -354,7 +352,7 @@ impl<'a> Checker<'_, 'a> {
         let id = self.program.functions.id(Key::Method(key));
         let is_template = !specialised.is_empty() || self.program.template_of(chosen.owner).is_some();
         if is_template && !self.check_instance(id, key, chosen) {
-            return self.unknown();
+            return self.tree.unknown();
         }
         let result = chosen.signature.result.exact().unwrap_or_else(|| self.inferred_result(id, key, chosen));
         let is_builder = chosen.file.method(chosen.index).name.text == "from";
@@ -370,8 +368,7 @@ impl<'a> Checker<'_, 'a> {
         if is_builder || !self.program.passes_instance(chosen.owner) {
             steps.extend(Some(arguments.remove(0)).filter(|receiver| !receiver.is_simple()));
         }
-        self.uses.push(id);
-        self.call(id, &arguments, result)
+        self.tree.call(id, &arguments, result)
     }
 
     /// Checks a template for one set of types. What does not fit a library's template is the caller's mistake.
@@ -380,13 +377,13 @@ impl<'a> Checker<'_, 'a> {
             let nesting = self.program.functions.template_depth();
             if nesting >= limits::GENERIC_DEPTH || (nesting > 8 && self.program.runaway.contains(&chosen.file.id)) {
                 self.program.runaway.insert(chosen.file.id);
-                self.error(self.span, Error::GenericsTooDeep);
+                self.error(self.tree.span, Error::GenericsTooDeep);
                 return false;
             }
         }
         let Some([inner, ..]) = self.program.check(id).map(|checked| checked.problems) else { return true };
         let origin = self.program.sources.source(inner.file).origin;
-        if origin == Origin::Project || (self.file.source.origin != Origin::Project && self.is_template) {
+        if origin == Origin::Project || (self.file.source.origin != Origin::Project && self.function.is_template) {
             self.adopt(&[*inner]);
             return false;
         }
@@ -401,7 +398,7 @@ impl<'a> Checker<'_, 'a> {
             inner.error,
             Some(Error::WrongOperands { operator: Operator::Less, .. } | Error::TemplateDoesNotFit { method: "<", .. })
         );
-        self.error_with_hint(self.span, error, is_unordered.then_some(Hint::DefineOrder));
+        self.error_with_hint(self.tree.span, error, is_unordered.then_some(Hint::DefineOrder));
         false
     }
 
@@ -428,8 +425,8 @@ impl<'a> Checker<'_, 'a> {
         let wanted = chosen.signature.result;
         let fitting =
             [key.owner].iter().chain(key.specialised).copied().find(|&ty| self.program.accepts_as_is(wanted, ty));
-        let assumed = match (self.result, wanted) {
-            (Wanted::Exact(known), _) if self.id == Some(id) => known,
+        let assumed = match (self.function.result, wanted) {
+            (Wanted::Exact(known), _) if self.function.id == Some(id) => known,
             (_, Wanted::AnyOf(_)) => fitting.unwrap_or_else(|| self.program.list_of(generic)),
             _ => generic,
         };

@@ -14,21 +14,21 @@ impl<'a> Checker<'_, 'a> {
     pub fn combined_bits(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         let mut steps = Steps::new();
         // The right side may change a variable that the left side has read.
-        let left = self.stored(left, &mut steps);
-        let (left, right) = (self.local(left), self.kept(right, &mut steps));
-        let sizes = [left, right].map(|side| self.primitive(Primitive::NumberAbsolute, &[side], TypeId::NUMBER));
-        let size = self.primitive(Primitive::NumberAdd, &sizes, TypeId::NUMBER);
-        let is_small = self.primitive(Primitive::NumberLess, &[size, self.number(EXACT_LIMIT)], TypeId::BOOLEAN);
-        let name = self.text(operator.symbol());
-        let check = self.primitive(Primitive::NumberCheckBits, &[left, name, right], TypeId::BOOLEAN);
+        let left = self.tree.stored(left, &mut steps);
+        let (left, right) = (self.tree.local(left), self.kept(right, &mut steps));
+        let sizes = [left, right].map(|side| self.tree.primitive(Primitive::NumberAbsolute, &[side]));
+        let size = self.tree.primitive(Primitive::NumberAdd, &sizes);
+        let is_small = self.tree.primitive(Primitive::NumberLess, &[size, self.tree.number(EXACT_LIMIT)]);
+        let name = self.tree.text(operator.symbol());
+        let check = self.tree.primitive(Primitive::NumberCheckBits, &[left, name, right]);
         let mut checking = Steps::new();
-        self.stored(check, &mut checking);
-        steps.push(self.when(self.not(is_small), self.after(checking, self.nothing())));
+        self.tree.stored(check, &mut checking);
+        steps.push(self.tree.when(self.tree.not(is_small), self.tree.after(checking, self.tree.nothing())));
         let primitive = match operator {
             Operator::And => Primitive::NumberAnd,
             Operator::Or => Primitive::NumberOr,
             _ => Primitive::NumberXor,
         };
-        self.after(steps, self.primitive(primitive, &[left, right], TypeId::NUMBER))
+        self.tree.after(steps, self.tree.primitive_as(primitive, &[left, right], TypeId::NUMBER))
     }
 }

@@ -9,11 +9,11 @@ use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Given;
 use crate::body::values::conversion::Fit;
-use crate::body::walk::is_literal;
 use crate::messages::{Error, ListOfOne};
 use crate::sources::Origin;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
+use crate::walk::is_literal;
 
 #[derive(Default)]
 pub struct Brackets {
@@ -62,10 +62,8 @@ impl<'a> Checker<'_, 'a> {
         const MOST_TRIED_ALONE: usize = 4;
         let suspects = std::mem::take(&mut self.brackets.suspects);
         // Another error has the better hint.
-        let fits = |checker: &mut Self| {
-            Err::<(), _>(expected.is_none_or(|ty| checker.convert(value, ty, Fit::Assigned).is_some()))
-        };
-        if value.ty == TypeId::UNKNOWN || self.tentatively(fits) == Err(false) {
+        let fits = |checker: &mut Self| expected.is_none_or(|ty| checker.convert(value, ty, Fit::Assigned).is_some());
+        if value.ty == TypeId::UNKNOWN || !self.preview(fits) {
             return None;
         }
         let alone = suspects.iter().take(MOST_TRIED_ALONE).map(|&suspect| [suspect].into());
@@ -84,15 +82,14 @@ impl<'a> Checker<'_, 'a> {
         expected: Option<TypeId>,
     ) -> bool {
         self.brackets.grouping = grouping;
-        let (problems, is_indexing) = (self.problems.len(), std::mem::take(&mut self.is_indexing));
-        let compiles = self.tentatively(|checker| {
-            let value = checker.expression_toward(expression, expected);
-            let fits = expected.is_none_or(|ty| checker.convert(value, ty, Fit::Assigned).is_some());
-            Err::<(), _>(fits && checker.problems.len() == problems)
-        });
+        let (checkpoint, is_indexing) = (self.checkpoint(), std::mem::take(&mut self.is_indexing));
+        let value = self.expression_toward(expression, expected);
+        let fits = expected.is_none_or(|ty| self.convert(value, ty, Fit::Assigned).is_some());
+        let compiles = fits && self.is_sound_since(checkpoint);
+        self.rollback(checkpoint);
         self.brackets.grouping.clear();
         self.is_indexing = is_indexing;
-        compiles == Err(true)
+        compiles
     }
 
     /// `Append((a + b))`, where another overload takes a list.
@@ -110,8 +107,7 @@ impl<'a> Checker<'_, 'a> {
             let (ExpressionKind::Group(inner), element) = (argument.value.kind, given[position].node) else { continue };
             let mut as_list = given.to_vec();
             as_list[position].node = self.literal(&[element]);
-            let other = self.tentatively(|checker| Err::<(), _>(checker.choose(overloads, &as_list).ok()));
-            if let Err(Some((other, _))) = other
+            if let Ok((other, _)) = self.preview(|checker| checker.choose(overloads, &as_list))
                 && other.index != chosen.index
                 && !other.signature.is_generic()
             {

@@ -7,7 +7,7 @@ use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Given;
 use crate::body::expressions::names::Meaning;
 use crate::body::statements::places::Access;
-use crate::declarations::{Found, Item};
+use crate::declarations::{Found, Item, is_capitalised};
 use crate::messages::{Error, Hint, Outward};
 use crate::sources::Origin;
 use crate::tree::Node;
@@ -17,8 +17,9 @@ impl<'a> Checker<'_, 'a> {
     /// `Customer` where a type could stand, below `has Customer`.
     pub fn refuse_member_named_as_type(&mut self, written: &'a Expression<'a>) -> Option<Node<'a>> {
         let ExpressionKind::Name(name) = written.kind else { return None };
-        let is_capitalised = name.starts_with(|first: char| first.is_ascii_uppercase());
-        if !is_capitalised || !matches!(self.meaning(name), Meaning::Own(Found { path: [], item: Item::Field(_) })) {
+        if !is_capitalised(name)
+            || !matches!(self.meaning(name), Meaning::Own(Found { path: [], item: Item::Field(_) }))
+        {
             return None;
         }
         self.program.type_named(self.file, name).ok()?;
@@ -38,7 +39,7 @@ impl<'a> Checker<'_, 'a> {
         if !matches!(self.meaning(name), Meaning::Binding(_) | Meaning::Own(Found { item: Item::Field(_), .. })) {
             return None;
         }
-        let variable = self.tentatively(|checker| Err::<(), _>(checker.expression(receiver))).err()?;
+        let variable = self.preview(|checker| checker.expression(receiver));
         let first = self.program.own_methods(variable.ty, method.text)?;
         let updates = self.program.signature(variable.ty, first).gives_changed_value;
         if !updates || !matches!(self.access(variable), Access::Mutable | Access::Instance) {
@@ -62,7 +63,7 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         let error = Error::WrongOperands { operator, left: left.ty, right: right.ty };
-        Some(self.error_with_hint(self.span, error, Some(Hint::MixedUnits { member: members[1] })))
+        Some(self.error_with_hint(self.tree.span, error, Some(Hint::MixedUnits { member: members[1] })))
     }
 
     /// `logger.Log("Names: " + names)`, where the label would become the list's first element.
@@ -88,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
         Some(self.error(argument.value.span, Error::LabelAsElement))
     }
 
-    fn is_project_type(&mut self, ty: TypeId) -> bool {
+    pub fn is_project_type(&mut self, ty: TypeId) -> bool {
         self.program.file_of(ty).is_some_and(|file| file.source.origin == Origin::Project)
     }
 }

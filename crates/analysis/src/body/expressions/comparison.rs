@@ -4,14 +4,14 @@ use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator};
 
 use crate::body::Checker;
-use crate::body::statements::guards::Fact;
+use crate::body::statements::guards::Narrowing;
 use crate::body::values::conversion::Fit;
-use crate::body::walk::ungrouped;
 use crate::declarations::{Builtin, FileKind, Named};
 use crate::messages::{Error, Hint};
 use crate::sources::Origin;
 use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
+use crate::walk::ungrouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -41,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
         let primitive = if role == Observed::Got { Primitive::ObserveGot } else { Primitive::ObserveExpected };
         // A literal stays one, because it converts in ways that other values do not.
         let value = if self.is_written_out(value) { value } else { self.kept(value, steps) };
-        steps.push(self.primitive(primitive, &[value], TypeId::NOTHING));
+        steps.push(self.tree.primitive_as(primitive, &[value], TypeId::NOTHING));
         value
     }
 
@@ -61,9 +61,9 @@ impl<'a> Checker<'_, 'a> {
     ) -> Node<'a> {
         let [left, right] = self.with_error_last(operator, left, right);
         let subject = self.subject(ungrouped(left));
-        let mut fact = Fact { subject, when_true: None, when_false: None };
+        let mut narrowing = Narrowing { subject, when_true: None, when_false: None };
         let holds = if self.names_error(right) {
-            fact.when_true = Some(TypeId::ERROR);
+            narrowing.when_true = Some(TypeId::ERROR);
             self.is_error(left, right, reading)
         } else if matches!(operator, Operator::IsIn | Operator::IsNotIn) {
             self.is_in(left, right, reading)
@@ -71,7 +71,7 @@ impl<'a> Checker<'_, 'a> {
             let (mut steps, value) = (Steps::new(), self.expression(left));
             let value = self.valued(value);
             let holds = match self.named_type(right) {
-                Some(named) => self.is_type(value, named, reading, &mut fact, &mut steps),
+                Some(named) => self.is_type(value, named, reading, &mut narrowing, &mut steps),
                 None if self.program.types.is_dynamic(value.ty)
                     && let Some(refused) = self.refuse_member_named_as_type(right) =>
                 {
@@ -79,14 +79,14 @@ impl<'a> Checker<'_, 'a> {
                 }
                 None => self.is_value(value, right, reading, &mut steps),
             };
-            self.after(steps, holds)
+            self.tree.after(steps, holds)
         };
         let is_negated = matches!(operator, Operator::IsNot | Operator::IsNotIn);
-        if fact.subject.is_some() && fact.when_true.is_some() {
-            let opposite = Fact { when_true: fact.when_false, when_false: fact.when_true, ..fact };
-            self.guards.learn(self.span, if is_negated { opposite } else { fact });
+        if narrowing.subject.is_some() && narrowing.when_true.is_some() {
+            let opposite = Narrowing { when_true: narrowing.when_false, when_false: narrowing.when_true, ..narrowing };
+            self.guards.learn(self.tree.span, if is_negated { opposite } else { narrowing });
         }
-        if is_negated { self.not(holds) } else { holds }
+        if is_negated { self.tree.not(holds) } else { holds }
     }
 
     fn is_type(
@@ -94,14 +94,14 @@ impl<'a> Checker<'_, 'a> {
         value: Node<'a>,
         named: Named,
         reading: Reading,
-        fact: &mut Fact<'a>,
+        narrowing: &mut Narrowing<'a>,
         steps: &mut Steps<'a>,
     ) -> Node<'a> {
         if value.is_void() {
             return value;
         }
         let is_generic = self.is_generic_value(value);
-        let declared = if fact.subject.is_none() { value } else { self.unguarded(value) };
+        let declared = if narrowing.subject.is_none() { value } else { self.unguarded(value) };
         let value = self.observed(declared, Observed::Got, reading, steps);
         let alternatives = self.alternatives(value.ty);
         let ty = match named {
@@ -111,21 +111,23 @@ impl<'a> Checker<'_, 'a> {
             _ => self.program.type_without_arguments(named),
         };
         if self.program.types.is_dynamic(value.ty) && value.ty != ty {
-            fact.when_true = Some(ty);
-            fact.when_false = match *alternatives {
+            narrowing.when_true = Some(ty);
+            narrowing.when_false = match *alternatives {
                 [other, tested] | [tested, other] if tested == ty => Some(other),
                 _ => None,
             };
             return match self.is_trait(ty) {
-                false if ty == TypeId::NOTHING || self.can_hold(value.ty, ty) => self.holds(value, ty),
+                false if ty == TypeId::NOTHING || self.can_hold(value.ty, ty) => self.tree.holds(value, ty),
                 true if alternatives.contains(&ty) => self.holds_alternative(value, ty),
                 true if !alternatives.is_empty() => {
                     let test = |checker: &mut Self, held: Node| {
-                        Some(checker.program.implements(held.ty, ty)).map(|is| checker.boolean(is))
+                        let implements = checker.program.implements(held.ty, ty);
+                        Some(checker.tree.boolean(implements))
                     };
-                    let tested =
-                        self.for_each_alternative(value, Some(TypeId::BOOLEAN), test).unwrap_or(self.boolean(false));
-                    self.attempt(tested, TypeId::BOOLEAN, |checker, _| checker.boolean(false))
+                    let tested = self
+                        .for_each_alternative(value, Some(TypeId::BOOLEAN), test)
+                        .unwrap_or(self.tree.boolean(false));
+                    self.tree.attempt(tested, TypeId::BOOLEAN, |tree, _| tree.boolean(false))
                 }
                 _ => self.never_equal(value, ty),
             };
@@ -134,7 +136,7 @@ impl<'a> Checker<'_, 'a> {
             let empty = self.default_instance(ty);
             return self.equal_or_mismatch(value, empty, reading);
         }
-        if ty == TypeId::NOTHING && value.ty != ty && !self.is_template {
+        if ty == TypeId::NOTHING && value.ty != ty && !self.function.is_template {
             return self.never_equal(value, ty);
         }
         if let Some(refused) = self.refuse_settled_type_test(value, named) {
@@ -145,7 +147,7 @@ impl<'a> Checker<'_, 'a> {
             steps.push(value);
         }
         let is = value.ty == ty || self.program.implements(value.ty, ty);
-        self.boolean(is)
+        self.tree.boolean(is)
     }
 
     /// The types alone decide this type test. That is no use to a test, and with an enum it misleads anywhere.
@@ -154,16 +156,16 @@ impl<'a> Checker<'_, 'a> {
             Named::Constants(file) => {
                 Error::EnumTypeTest { value: value.span, name: self.program.file(file).source.name }
             }
-            _ if self.test_lines.is_empty() => return None,
+            _ if self.test.lines.is_empty() => return None,
             _ => Error::SettledTypeTest { value: value.span, ty: value.ty },
         };
-        Some(self.error(self.span, error))
+        Some(self.error(self.tree.span, error))
     }
 
     /// Whether the value is declared `Generic`, so that `is Numbers` asks for its type.
     fn is_generic_value(&mut self, value: Node<'a>) -> bool {
         match value.kind {
-            _ if !self.is_template => false,
+            _ if !self.function.is_template => false,
             Kind::Local(local) if Some(local) == self.instance => self.file.kind == FileKind::Builtin(Builtin::List),
             Kind::Local(local) => {
                 self.scope.bindings().iter().any(|binding| binding.local == local && binding.is_generic)
@@ -176,8 +178,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn never_equal(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
-        if self.is_template {
-            return self.after([value].into_iter().collect(), self.boolean(false));
+        if self.function.is_template {
+            return self.tree.after_step(value, self.tree.boolean(false));
         }
         let hint = (ty == TypeId::NOTHING).then_some(Hint::OptionalType { ty: value.ty });
         self.error_with_hint(value.span, Error::NeverOfType { found: value.ty, tested: ty }, hint)
@@ -196,7 +198,7 @@ impl<'a> Checker<'_, 'a> {
         let right = self.expression_toward(right, Some(left.ty).filter(|_| is_applied));
         let right = self.valued(right);
         if left.is_void() || right.is_void() {
-            return self.abandoned(&[left, right]);
+            return self.tree.abandoned(&[left, right]);
         }
         let step = self.common_step(left, right);
         let left = self.observed(left, Observed::Got, reading, steps);
@@ -206,7 +208,7 @@ impl<'a> Checker<'_, 'a> {
         let right = if is_compound { self.convert(right, left.ty, Fit::Compared).unwrap_or(right) } else { right };
         let right = if is_compound && right.ty == left.ty {
             let right = self.kept(right, steps);
-            steps.push(self.primitive(Primitive::ObserveExpected, &[right], TypeId::NOTHING));
+            steps.push(self.tree.primitive(Primitive::ObserveExpected, &[right]));
             right
         } else {
             self.observed(right, Observed::Expected, reading, steps)
@@ -214,27 +216,27 @@ impl<'a> Checker<'_, 'a> {
         let (Some(step), TypeId::NUMBER, TypeId::NUMBER) = (step, left.ty, right.ty) else {
             return self.equal_or_mismatch(left, right, reading);
         };
-        let same_step = self.same_number(self.on_step(left, step), self.on_step(right, step));
+        let same_step = self.tree.same_number(self.on_step(left, step), self.on_step(right, step));
         if reading == Reading::Test { self.with_written_digits(same_step, left, written) } else { same_step }
     }
 
     fn equal_or_mismatch(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Node<'a> {
         self.equal(left, right, reading).unwrap_or_else(|| {
-            if self.is_template
+            if self.function.is_template
                 && self.file.source.origin == Origin::Project
                 && (self.is_generic_value(left) || self.is_generic_value(right))
             {
-                return self.after([left, right].into_iter().collect(), self.boolean(false));
+                return self.tree.after([left, right].into_iter().collect(), self.tree.boolean(false));
             }
             let hint = self.equality_hint(left, right);
-            self.error_with_hint(self.span, Error::NeverEqual { left: left.ty, right: right.ty }, hint)
+            self.error_with_hint(self.tree.span, Error::NeverEqual { left: left.ty, right: right.ty }, hint)
         })
     }
 
     pub fn equal(&mut self, left: Node<'a>, right: Node<'a>, reading: Reading) -> Option<Node<'a>> {
         let [mut left, mut right] = self.unified(left, right)?;
         if left.is_void() || right.is_void() {
-            return Some(self.abandoned(&[left, right]));
+            return Some(self.tree.abandoned(&[left, right]));
         }
         // A wrapper compares as what it wraps, which the back ends do without a shape.
         while let [only] = self.members(left.ty).fields
@@ -262,9 +264,9 @@ impl<'a> Checker<'_, 'a> {
                 if self.is_written_out(left) && !self.is_written_out(right) { [right, left] } else { [left, right] }
             && let Some(decimals) = self.written_decimals(expected)
         {
-            return Some(self.primitive(Primitive::ValueMatchesDecimals, &[got, expected, decimals], TypeId::BOOLEAN));
+            return Some(self.tree.primitive(Primitive::ValueMatchesDecimals, &[got, expected, decimals]));
         }
-        Some(self.primitive(primitive, &operands, TypeId::BOOLEAN))
+        Some(self.tree.primitive_as(primitive, &operands, TypeId::BOOLEAN))
     }
 
     /// Both sides as one type.
@@ -292,7 +294,7 @@ impl<'a> Checker<'_, 'a> {
         let element = self.valued(element);
         let container = self.refuse_types_as_elements(element, right).unwrap_or_else(|| self.collection(right));
         if element.is_void() || container.is_void() {
-            return self.abandoned(&[element, container]);
+            return self.tree.abandoned(&[element, container]);
         }
         let element = self.observed(element, Observed::Got, reading, &mut steps);
         // The container is the receiver, but the element is written first.
@@ -301,10 +303,10 @@ impl<'a> Checker<'_, 'a> {
         let container = self.observed(container, Observed::Expected, reading, &mut steps);
         let found = self.contains(container, element).unwrap_or_else(|| {
             let hint = self.program.own_methods(container.ty, "in").is_none().then_some(Hint::Searchable);
-            self.error_with_hint(self.span, Error::NeverIn { element: element.ty, container: container.ty }, hint)
+            self.error_with_hint(self.tree.span, Error::NeverIn { element: element.ty, container: container.ty }, hint)
         });
         let found = self.converted(found, TypeId::BOOLEAN);
-        self.after(steps, found)
+        self.tree.after(steps, found)
     }
 
     fn contains(&mut self, container: Node<'a>, element: Node<'a>) -> Option<Node<'a>> {
@@ -315,7 +317,7 @@ impl<'a> Checker<'_, 'a> {
                 if is_converted && let Some(all) = self.convert_all(literals, |_| element.ty, Fit::Compared) =>
             {
                 let list = self.program.list_of(element.ty);
-                self.node(Kind::List(all), list)
+                self.tree.node(Kind::List(all), list)
             }
             (Type::Tuple(_), _) => self.tuple_as_list(container),
             _ => container,
@@ -338,9 +340,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn collection(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
         let Some(Named::Constants(file)) = self.named_type(expression) else { return self.expression(expression) };
         self.within(expression, |checker| {
-            let file = checker.program.file(file);
-            let values: Vec<Node> =
-                (0..file.members.len() as u32).map(|member| checker.constant(file, member)).collect();
+            let values = checker.constants_of(file);
             checker.literal(&values)
         })
     }

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::Primitive;
-use strict_syntax::ast::{Expression, ExpressionKind, MemberKind};
+use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Statement};
 
 use crate::body::Checker;
-use crate::body::walk::{any_part, bare_name, each_part};
 use crate::declarations::File;
 use crate::tree::{FunctionId, FunctionKind, Kind, Node};
 use crate::types::TypeId;
+use crate::walk::{any_part, bare_name, each_part};
 
 /// Later digits are left to the other tolerances, since they depend on the order of arithmetic.
 const MOST_DIGITS: usize = 9;
@@ -18,6 +18,14 @@ const WIDEST_GAP: f64 = 0.00001;
 /// A number, and by how much it may be missed.
 type Decimal = (f64, f64);
 
+/// The test that is being checked, if any.
+#[derive(Default)]
+pub struct TestLines<'a> {
+    pub lines: &'a [Statement<'a>],
+    /// The table of its decimals, once that has been asked for.
+    decimals: Option<Option<FunctionId>>,
+}
+
 impl<'a> Checker<'_, 'a> {
     /// The test's finely written decimals in ascending order, each followed by its allowance. Nothing if it has none.
     pub fn written_decimals(&mut self, expected: Node<'a>) -> Option<Node<'a>> {
@@ -25,10 +33,9 @@ impl<'a> Checker<'_, 'a> {
         if matches!(expected.kind, Kind::Number(_)) && is_literal_with(|gap| gap >= WIDEST_GAP) {
             return None;
         }
-        let table = self.decimals.unwrap_or_else(|| self.table_of_decimals());
-        self.decimals = Some(table);
-        self.uses.push(table?);
-        Some(self.node(Kind::Constant(table?), TypeId::NUMBERS))
+        let table = self.test.decimals.unwrap_or_else(|| self.table_of_decimals());
+        self.test.decimals = Some(table);
+        Some(self.tree.read_constant(table?, TypeId::NUMBERS))
     }
 
     /// A comparison on a step rounds the expected value too, which must not excuse its digits.
@@ -37,10 +44,10 @@ impl<'a> Checker<'_, 'a> {
         else {
             return matches;
         };
-        let gap = self.primitive(Primitive::NumberSubtract, &[got, self.number(number)], TypeId::NUMBER);
-        let gap = self.primitive(Primitive::NumberAbsolute, &[gap], TypeId::NUMBER);
-        let is_near = self.primitive(Primitive::NumberLessOrEqual, &[gap, self.number(allowed)], TypeId::BOOLEAN);
-        self.choice(matches, is_near, self.boolean(false), TypeId::BOOLEAN)
+        let gap = self.tree.primitive(Primitive::NumberSubtract, &[got, self.tree.number(number)]);
+        let gap = self.tree.primitive(Primitive::NumberAbsolute, &[gap]);
+        let is_near = self.tree.primitive(Primitive::NumberLessOrEqual, &[gap, self.tree.number(allowed)]);
+        self.tree.and(matches, is_near)
     }
 
     fn table_of_decimals(&mut self) -> Option<FunctionId> {
@@ -54,16 +61,17 @@ impl<'a> Checker<'_, 'a> {
         decimals.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(right.1.total_cmp(&left.1)));
         decimals.dedup_by_key(|&mut (number, _)| number);
         decimals.retain(|&(_, allowed)| allowed < WIDEST_GAP);
-        let line = self.test_lines.first()?.line;
+        let line = self.test.lines.first()?.line;
         let mut table = Checker::new(self.program, self.file, self.owner);
-        let numbers: Vec<Node> = decimals.into_iter().flat_map(<[f64; 2]>::from).map(|it| table.number(it)).collect();
-        let list = table.node(Kind::List(table.slice(&numbers)), TypeId::NUMBERS);
-        Some(table.test_function(FunctionKind::Constant, line, TypeId::NUMBERS, list))
+        let numbers: Vec<Node> =
+            decimals.into_iter().flat_map(<[f64; 2]>::from).map(|it| table.tree.number(it)).collect();
+        let list = table.tree.list(&numbers, TypeId::NUMBERS);
+        Some(table.finish_test(FunctionKind::Constant, line, TypeId::NUMBERS, list))
     }
 
     /// Those in its lines, and in the locals and constants that they name. The sign may be an operator, and is left out.
     fn decimals_of_test(&mut self) -> Vec<Decimal> {
-        let (mut parts, lines) = (Vec::new(), self.test_lines);
+        let (mut parts, lines) = (Vec::new(), self.test.lines);
         each_part(lines, |part| parts.push((self.file, part)));
         if let Some(section) = self.section {
             for position in section.needed_by(vec![lines]) {

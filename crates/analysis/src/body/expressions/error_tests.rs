@@ -6,14 +6,14 @@ use strict_syntax::ast::{Expression, ExpressionKind};
 use crate::body::Checker;
 use crate::body::expressions::comparison::{Observed, Reading};
 use crate::body::expressions::handling::{Handled, error_patterns};
-use crate::body::walk::ungrouped;
 use crate::messages::Error;
 use crate::tree::{Kind, Node, Steps};
 use crate::types::TypeId;
+use crate::walk::ungrouped;
 
 /// An error as a comparison writes it.
 #[derive(Clone, Copy)]
-struct Pattern<'a> {
+struct ErrorPattern<'a> {
     name: Node<'a>,
     /// Already in its box.
     value: Option<Node<'a>>,
@@ -37,14 +37,19 @@ impl<'a> Checker<'_, 'a> {
             let error = checker.kept(error, &mut steps);
             let found = match &patterns {
                 Some(patterns) => checker.matches_any(error, patterns, others, reading),
-                None => checker.boolean(true),
+                None => checker.tree.boolean(true),
             };
-            checker.after(steps, found)
+            checker.tree.after(steps, found)
         };
         // The local has taken in only what some comparison looks for.
         if let (Some(error), Reading::Code) = (self.error_slot(value), reading) {
-            let found = matches(self, self.narrow(error, TypeId::ERROR), Handled::All);
-            return self.choice(self.holds(error, TypeId::NOTHING), self.boolean(false), found, TypeId::BOOLEAN);
+            let found = matches(self, self.tree.narrow(error, TypeId::ERROR), Handled::All);
+            return self.tree.choice(
+                self.tree.holds(error, TypeId::NOTHING),
+                self.tree.boolean(false),
+                found,
+                TypeId::BOOLEAN,
+            );
         }
         let without_failure = match value.ty {
             TypeId::ERROR => matches(self, value, Handled::All),
@@ -52,7 +57,7 @@ impl<'a> Checker<'_, 'a> {
                 let mut steps = Steps::new();
                 let value = self.observed(value, Observed::Got, reading, &mut steps);
                 steps.push(value);
-                self.after(steps, self.boolean(false))
+                self.tree.after(steps, self.tree.boolean(false))
             }
         };
         let others = match reading {
@@ -61,11 +66,14 @@ impl<'a> Checker<'_, 'a> {
             _ => self.handled_in_expression(left, Some(ungrouped(left).span.start)),
         };
         let others = others.unwrap_or(Handled::Named(&[]));
-        self.attempt(without_failure, TypeId::BOOLEAN, |checker, error| matches(checker, error, others))
+        let error = self.tree.new_local(TypeId::ERROR);
+        let caught = self.tree.local(error);
+        let handler = matches(self, caught, others);
+        self.tree.catch(without_failure, error, handler, TypeId::BOOLEAN)
     }
 
     /// Nothing if any error matches.
-    fn patterns(&mut self, right: &'a Expression<'a>) -> Result<Option<Vec<Pattern<'a>>>, Node<'a>> {
+    fn patterns(&mut self, right: &'a Expression<'a>) -> Result<Option<Vec<ErrorPattern<'a>>>, Node<'a>> {
         let (mut patterns, mut is_any) = (Vec::new(), false);
         for written in error_patterns(right) {
             if matches!(written.kind, ExpressionKind::Name("Error")) {
@@ -78,7 +86,7 @@ impl<'a> Checker<'_, 'a> {
                 _ => None,
             };
             match self.error_name(error) {
-                Some(name) => patterns.push(Pattern { name, value }),
+                Some(name) => patterns.push(ErrorPattern { name, value }),
                 None if error.ty == TypeId::UNKNOWN => return Err(error),
                 None => return Err(self.error(written.span, Error::NotAnError)),
             }
@@ -89,33 +97,38 @@ impl<'a> Checker<'_, 'a> {
     fn matches_any(
         &mut self,
         error: Node<'a>,
-        patterns: &[Pattern<'a>],
+        patterns: &[ErrorPattern<'a>],
         others: Handled<'a>,
         reading: Reading,
     ) -> Node<'a> {
         let (mut matches, mut with_other_value) = (Steps::new(), Steps::new());
         for pattern in patterns {
-            let is_named = self.has_name(error, pattern.name);
+            let is_named = self.tree.is_named(error, pattern.name);
             let Some(expected) = pattern.value else {
                 matches.push(is_named);
                 continue;
             };
             let same_value = self.has_value(error, expected, reading);
-            matches.push(self.choice(is_named, same_value, self.boolean(false), TypeId::BOOLEAN));
+            matches.push(self.tree.and(is_named, same_value));
             with_other_value.push(is_named);
         }
-        let mut otherwise = self.if_handled(error, others, self.boolean(false));
+        let mut otherwise = others.guard(&self.tree, error, self.tree.boolean(false));
         if !with_other_value.is_empty() {
-            otherwise = self.choice(self.any_of(&with_other_value), self.boolean(false), otherwise, TypeId::BOOLEAN);
+            otherwise = self.tree.choice(
+                self.tree.any_of(&with_other_value),
+                self.tree.boolean(false),
+                otherwise,
+                TypeId::BOOLEAN,
+            );
         }
         match otherwise.kind {
-            Kind::Boolean(false) => self.any_of(&matches),
-            _ => self.choice(self.any_of(&matches), self.boolean(true), otherwise, TypeId::BOOLEAN),
+            Kind::Boolean(false) => self.tree.any_of(&matches),
+            _ => self.tree.or(self.tree.any_of(&matches), otherwise),
         }
     }
 
     fn has_value(&mut self, error: Node<'a>, expected: Node<'a>, reading: Reading) -> Node<'a> {
-        let value = self.primitive(Primitive::ErrorValue, &[error], TypeId::ANY);
-        self.equal(value, expected, reading).unwrap_or_else(|| self.unknown())
+        let value = self.tree.primitive_as(Primitive::ErrorValue, &[error], TypeId::ANY);
+        self.equal(value, expected, reading).unwrap_or_else(|| self.tree.unknown())
     }
 }

@@ -4,11 +4,11 @@ use strict_abi::{BUILT_IN_ERRORS, Primitive};
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Operator};
 
 use crate::body::Checker;
-use crate::body::walk::any_part;
-use crate::declarations::{File, Named, Template};
+use crate::declarations::{File, Named, Template, is_capitalised};
 use crate::messages::Error;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
+use crate::walk::any_part;
 
 impl<'a> Node<'a> {
     /// The error value, if the node is an error as it is written: `TooCold`, `Error("x")`.
@@ -30,29 +30,21 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub fn raise(&self, error: Node<'a>) -> Node<'a> {
-        self.node(Kind::Raise(self.boxed(error)), TypeId::NEVER)
-    }
-
-    pub fn raise_named(&self, name: Node<'a>) -> Node<'a> {
-        self.raise(self.primitive(Primitive::ErrorNew, &[name], TypeId::ERROR))
-    }
-
     pub fn raise_with_value(&mut self, error: Node<'a>, attached: Node<'a>) -> Node<'a> {
         let attached = self.converted(attached, TypeId::ANY);
-        self.raise(self.primitive(Primitive::ErrorWithValue, &[error, attached], TypeId::ERROR))
+        self.tree.raise(self.tree.primitive(Primitive::ErrorWithValue, &[error, attached]))
     }
 
     /// `Error`, `Error(name)` or `Error(name, value)`.
     pub fn new_error(&mut self, arguments: &'a [Argument<'a>]) -> Node<'a> {
         let Some((name, rest)) = arguments.split_first() else {
-            return self.raise_named(self.text(self.method.map_or("Error", |method| self.file.method_title(method))));
+            return self.tree.fail(self.method.map_or("Error", |method| self.file.method_title(method)));
         };
         if let [_, extra, ..] = rest {
             return self.error(extra.value.span, Error::ExtraErrorValue);
         }
         let name = self.expression_as(&name.value, TypeId::TEXT);
-        self.indexed(self.raise_named(name), rest)
+        self.indexed(self.tree.raise_named(name), rest)
     }
 
     /// The value of a declaration. A bare `Error` there takes the declared name.
@@ -64,7 +56,7 @@ impl<'a> Checker<'_, 'a> {
     /// The same where a call that gives nothing will do.
     pub fn declared_outcome(&mut self, name: &str, value: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
         match value.kind {
-            ExpressionKind::Name("Error") => self.within(value, |checker| checker.raise_named(checker.text(name))),
+            ExpressionKind::Name("Error") => self.within(value, |checker| checker.tree.fail(name)),
             _ => self.expression_toward(value, expected),
         }
     }
@@ -77,18 +69,6 @@ impl<'a> Checker<'_, 'a> {
         checked
     }
 
-    /// The value of `body`, or of `handler` for the error that arises in it.
-    pub fn attempt(
-        &mut self,
-        body: Node<'a>,
-        ty: TypeId,
-        handler: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>,
-    ) -> Node<'a> {
-        let error = self.new_local(TypeId::ERROR);
-        let handler = handler(self, self.local(error));
-        self.node(Kind::Try(error, self.arena.alloc([body, handler])), ty)
-    }
-
     /// The name that an error must have to match this one.
     pub fn error_name(&self, pattern: Node<'a>) -> Option<Node<'a>> {
         let mut error = pattern.written_error().unwrap_or(pattern);
@@ -98,13 +78,8 @@ impl<'a> Checker<'_, 'a> {
         match error.kind {
             Kind::Primitive(Primitive::ErrorNew, [name]) => Some(*name),
             _ if pattern.ty == TypeId::NEVER => Some(pattern),
-            _ => (error.ty == TypeId::ERROR).then(|| self.primitive(Primitive::ErrorName, &[error], TypeId::TEXT)),
+            _ => (error.ty == TypeId::ERROR).then(|| self.tree.primitive(Primitive::ErrorName, &[error])),
         }
-    }
-
-    /// With or without a detail after the name.
-    pub fn has_name(&self, error: Node<'a>, name: Node<'a>) -> Node<'a> {
-        self.primitive(Primitive::ErrorMatches, &[error, name], TypeId::BOOLEAN)
     }
 
     /// Whether any part of the expression compares something with an error.
@@ -178,25 +153,17 @@ impl<'a> Checker<'_, 'a> {
                 _ => return None,
             };
             let member = holder.and_then(|holder| Some(holder.member(self.program.declared(holder, name).member?)));
-            match (
-                holder,
-                member
-                    .filter(|member| member.kind == MemberKind::Constant)
-                    .and_then(|member| member.declaration.default),
-            ) {
-                (Some(holder), Some(value)) => (file, expression, constant) = (holder, value, Some(name)),
-                _ => {
-                    let is_built_in = member.is_none() && BUILT_IN_ERRORS.contains(&name);
-                    return (is_built_in && self.scope.find(name).is_none()).then_some(Some(name));
-                }
-            }
+            let (Some(holder), Some(member)) = (holder, member) else {
+                return (BUILT_IN_ERRORS.contains(&name) && self.scope.find(name).is_none()).then_some(Some(name));
+            };
+            let value = member.declaration.default.filter(|_| member.kind == MemberKind::Constant)?;
+            (file, expression, constant) = (holder, value, Some(name));
         }
         None
     }
 
     pub fn file_named(&mut self, from: &'a File<'a>, name: &'a str) -> Option<&'a File<'a>> {
-        let named =
-            name.starts_with(|first: char| first.is_ascii_uppercase()).then(|| self.program.type_named(from, name))?;
+        let named = is_capitalised(name).then(|| self.program.type_named(from, name))?;
         match named.ok()? {
             Named::Constants(file) | Named::Template(Template::Record(file)) => Some(self.program.file(file)),
             named => {

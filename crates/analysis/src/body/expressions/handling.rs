@@ -5,9 +5,9 @@ use std::ops::Range;
 use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
 use crate::body::Checker;
-use crate::body::walk::{any_part, blocks, choices, each_part, each_statement, end_of, ungrouped};
 use crate::declarations::BodyKind;
-use crate::tree::{Node, Steps};
+use crate::tree::{Builder, Node, Steps};
+use crate::walk::{any_part, blocks, choices, each_part, each_statement, end_of, ungrouped};
 
 /// One error that a value is compared with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +24,18 @@ pub struct ErrorComparison<'a> {
 pub enum Handled<'a> {
     All,
     Named(&'a [&'a str]),
+}
+
+impl<'a> Handled<'a> {
+    /// `handle`, if the error is one of these. Any other is raised again.
+    pub fn guard(self, tree: &Builder<'a>, error: Node<'a>, handle: Node<'a>) -> Node<'a> {
+        let Handled::Named(names) = self else { return handle };
+        if names.is_empty() {
+            return tree.raise(error);
+        }
+        let matches: Steps = names.iter().map(|name| tree.is_named(error, tree.text(name))).collect();
+        tree.choice(tree.any_of(&matches), handle, tree.raise(error), handle.ty)
+    }
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -77,19 +89,11 @@ impl<'a> Checker<'_, 'a> {
         Some(Handled::Named(self.arena.alloc_slice_copy(&names)))
     }
 
-    /// `handle`, if the error is one of those. Any other is raised again.
-    pub fn if_handled(&mut self, error: Node<'a>, handled: Handled<'a>, handle: Node<'a>) -> Node<'a> {
-        let Handled::Named(names) = handled else { return handle };
-        if names.is_empty() {
-            return self.raise(error);
-        }
-        let matches: Steps = names.iter().map(|name| self.has_name(error, self.text(name))).collect();
-        self.choice(self.any_of(&matches), handle, self.raise(error), handle.ty)
-    }
-
     /// Those of the method, sorted.
     fn error_comparisons(&mut self) -> &'a [ErrorComparison<'a>] {
-        if let Some(known) = self.section.map_or(self.error_comparisons, |section| section.error_comparisons.get()) {
+        if let Some(known) =
+            self.section.map_or(self.function.error_comparisons, |section| section.error_comparisons.get())
+        {
             return known;
         }
         let mut found = Vec::new();
@@ -100,7 +104,7 @@ impl<'a> Checker<'_, 'a> {
                     BodyKind::Expression(value) => Some(value),
                     BodyKind::Block | BodyKind::Missing => None,
                 });
-                if let Some(value) = self.variation.value.or(body) {
+                if let Some(value) = self.function.edited_value.or(body) {
                     any_part(value, |part| {
                         self.note_error_comparison(part, &mut found);
                         false
@@ -112,7 +116,7 @@ impl<'a> Checker<'_, 'a> {
         let found = &*self.arena.alloc_slice_copy(&found);
         match self.section {
             Some(section) => section.error_comparisons.set(Some(found)),
-            None => self.error_comparisons = Some(found),
+            None => self.function.error_comparisons = Some(found),
         }
         found
     }

@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
         let index = self.converted_advising(given[0].node, key, advice);
         let is_by_key = matches!(self.program.types.get(container.ty), Type::Dictionary(..));
         let index = if is_by_key { index } else { self.found_position(index) };
-        self.element(container, index, element)
+        self.tree.element(container, index, element)
     }
 
     fn tuple_element(&mut self, tuple: Node<'a>, length: usize, given: &[Given<'a>]) -> Node<'a> {
@@ -61,8 +61,8 @@ impl<'a> Checker<'_, 'a> {
         if (0.0..length as f64).contains(&position) {
             return self.field(tuple, position as u32);
         }
-        let error = self.raise_named(self.text(&format!("IndexOutOfRange: index {number} of {length} elements")));
-        self.sequence(&[tuple, error])
+        let error = self.tree.fail(&format!("IndexOutOfRange: index {number} of {length} elements"));
+        self.tree.sequence(&[tuple, error])
     }
 
     fn index_of_other(&mut self, container: Node<'a>, given: &[Given<'a>]) -> Node<'a> {
@@ -74,7 +74,7 @@ impl<'a> Checker<'_, 'a> {
                     self.invoke(container, chosen, bound)
                 }
                 Err(mismatch) => {
-                    self.report_mismatch(Name { text: "get", span: self.span }, &overloads, given, mismatch)
+                    self.report_mismatch(Name { text: "get", span: self.tree.span }, &overloads, given, mismatch)
                 }
             };
         }
@@ -82,10 +82,10 @@ impl<'a> Checker<'_, 'a> {
             return self.index_with(inner, given);
         }
         if !self.members(container.ty).problems.is_empty() {
-            return self.unknown();
+            return self.tree.unknown();
         }
         let hint = (container.ty == TypeId::NUMBER).then_some(Hint::Multiply);
-        self.error_with_hint(self.span, Error::NotIndexable { value: container.span, ty: container.ty }, hint)
+        self.error_with_hint(self.tree.span, Error::NotIndexable { value: container.span, ty: container.ty }, hint)
     }
 
     /// The member or alternative that stands in for a value which lacks `get`, `in` or `for` itself.

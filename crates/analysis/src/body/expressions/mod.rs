@@ -4,7 +4,7 @@ pub mod bits;
 pub mod brackets;
 mod clashes;
 pub mod comparison;
-mod decimals;
+pub mod decimals;
 mod error_tests;
 pub mod errors;
 pub mod handling;
@@ -36,15 +36,15 @@ impl<'a> Checker<'_, 'a> {
     pub fn expression_toward(&mut self, expression: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
         self.within_toward(expression, expected, |checker| match expression.kind {
             ExpressionKind::Number(number) => checker.written_number(number),
-            ExpressionKind::Boolean(truth) => checker.boolean(truth),
-            ExpressionKind::Text(text) => checker.node(Kind::Text(text), TypeId::TEXT),
+            ExpressionKind::Boolean(truth) => checker.tree.boolean(truth),
+            ExpressionKind::Text(text) => checker.tree.node(Kind::Text(text), TypeId::TEXT),
             ExpressionKind::Name(name) => checker.name(name, expected),
             ExpressionKind::Dot(receiver, name) => checker.dot(receiver, *name, &[], expected),
             ExpressionKind::Apply(callee, arguments) => checker.apply(callee, arguments, expected),
             ExpressionKind::List([only]) if checker.brackets.groups(expression.span) => {
                 checker.expression_toward(only, expected)
             }
-            ExpressionKind::List(elements) => checker.list(elements, expected),
+            ExpressionKind::List(elements) => checker.written_list(elements, expected),
             ExpressionKind::Group(inner) => checker.expression_toward(inner, expected),
             ExpressionKind::Negate(operand) => checker.negation(operand),
             ExpressionKind::Not(operand) => checker.opposite(operand),
@@ -68,14 +68,14 @@ impl<'a> Checker<'_, 'a> {
         expected: Option<TypeId>,
         build: impl FnOnce(&mut Self) -> Node<'a>,
     ) -> Node<'a> {
-        let outer = std::mem::replace(&mut self.span, expression.span);
+        let outer = std::mem::replace(&mut self.tree.span, expression.span);
         self.brackets.depth += 1;
         let mut node = self.deeper(build);
         self.brackets.depth -= 1;
         if self.brackets.depth == 0 && self.brackets.has_suspects() {
             node = self.refuse_unclear_brackets(expression, node, expected).unwrap_or(node);
         }
-        self.span = outer;
+        self.tree.span = outer;
         if self.is_indexing {
             self.note(Note::Expression(expression.span, node.ty));
         }
@@ -100,13 +100,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn written_number(&mut self, number: f64) -> Node<'a> {
-        if !loses_digits(self.file.text(self.span), number) {
-            return self.number(number);
+        if !loses_digits(self.file.text(self.tree.span), number) {
+            return self.tree.number(number);
         }
-        self.error(self.span, Error::LostDigits { nearest: self.program.keep(format!("{number:e}")) })
+        self.error(self.tree.span, Error::LostDigits { nearest: self.program.keep(format!("{number:e}")) })
     }
 
-    fn list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
+    fn written_list(&mut self, elements: &'a [Expression<'a>], expected: Option<TypeId>) -> Node<'a> {
         let element_type = expected.and_then(|expected| self.element_type(expected));
         let parts = match expected.map(|ty| self.program.types.get(ty)) {
             Some(Type::Tuple(parts)) if parts.len() == elements.len() => parts,
@@ -121,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
             && nodes.len() > limits::MEMBERS
             && let Some(nodes) = self.convert_all(&nodes, |_| element, Fit::Assigned)
         {
-            return self.node(Kind::List(nodes), expected);
+            return self.tree.node(Kind::List(nodes), expected);
         }
         self.literal(&nodes)
     }
@@ -136,18 +136,18 @@ impl<'a> Checker<'_, 'a> {
     /// A list of the elements, or a tuple if their types differ.
     pub fn literal(&mut self, elements: &[Node<'a>]) -> Node<'a> {
         if elements.iter().any(Node::is_void) {
-            return self.abandoned(elements);
+            return self.tree.abandoned(elements);
         }
         if elements.iter().all(|element| element.ty == elements[0].ty) {
             let ty = self.program.list_of(elements[0].ty);
-            return self.node(Kind::List(self.slice(elements)), ty);
+            return self.tree.list(elements, ty);
         }
         if elements.len() > limits::MEMBERS {
-            return self.error(self.span, Error::TupleTooLong);
+            return self.error(self.tree.span, Error::TupleTooLong);
         }
         let parts: Vec<TypeId> = elements.iter().map(|element| element.ty).collect();
         let ty = self.program.tuple_of(&parts);
-        self.node(Kind::Record(self.slice(elements)), ty)
+        self.tree.node(Kind::Record(self.tree.slice(elements)), ty)
     }
 
     /// The elements of a list or tuple literal.
@@ -169,11 +169,11 @@ impl<'a> Checker<'_, 'a> {
         };
         if let Some(truth) = self.settled_by_types(test) {
             let taken = branch(self, if truth { then } else { otherwise }, truth);
-            return self.after([test].into_iter().collect(), taken);
+            return self.tree.after_step(test, taken);
         }
         let branches = [branch(self, then, true), branch(self, otherwise, false)];
         match self.common_type(branches, expected) {
-            Some((ty, [then, otherwise])) => self.choice(test, then, otherwise, ty),
+            Some((ty, [then, otherwise])) => self.tree.choice(test, then, otherwise, ty),
             None => {
                 let [then, otherwise] = branches;
                 let hint = self.bracket_hint(then).or(self.bracket_hint(otherwise));
@@ -222,7 +222,7 @@ impl<'a> Checker<'_, 'a> {
     /// The answer to a condition that a template's types alone decide.
     pub fn settled_by_types(&self, condition: Node<'a>) -> Option<bool> {
         match condition.kind {
-            _ if !self.is_template => None,
+            _ if !self.function.is_template => None,
             Kind::Boolean(truth) => Some(truth),
             Kind::Block([.., last]) => self.settled_by_types(*last),
             Kind::Primitive(Primitive::BooleanNot, [inner]) => self.settled_by_types(*inner).map(|truth| !truth),

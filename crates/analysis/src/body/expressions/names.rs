@@ -3,12 +3,14 @@
 use strict_abi::BUILT_IN_ERRORS;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name, Operator};
 
-use crate::body::calls::Call;
+use crate::body::calls::CallSite;
 use crate::body::expressions::type_names::without_mutable;
 use crate::body::{Checker, Role};
-use crate::declarations::{Found, Item, Named, Template, Unresolved, Wanted, is_capitalised};
+use crate::declarations::{File, Found, Item, Named, Template, Unresolved, Wanted, is_capitalised};
+use crate::functions::Key;
 use crate::messages::Error;
-use crate::tree::{Kind, Node};
+use crate::sources::{FileId, Lookup, Reach};
+use crate::tree::{Node, Steps};
 use crate::types::TypeId;
 
 #[derive(Clone, Copy)]
@@ -34,7 +36,7 @@ pub enum Meaning<'a> {
 
 /// What `Stack(Numbers)` means.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum TemplateReading {
     /// An empty stack of Numbers, as its `Code` reads.
     ValueFirst,
     /// The type that it is in a declaration. This holds within `List(...)` and `Dictionary(...)`.
@@ -46,7 +48,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(meaning) = self.constrained.and_then(|value| self.offered_by(value, name, &[])) {
             return meaning;
         }
-        if let Some(meaning) = self.variable(name) {
+        if let Some(meaning) = self.variable_named(name) {
             return meaning;
         }
         let own = self.own_item(name);
@@ -64,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(first) = self.program.own_methods(self.owner, name) {
             return own(Item::Methods(first));
         }
-        if let Some(meaning) = self.variable(name) {
+        if let Some(meaning) = self.variable_named(name) {
             return meaning;
         }
         let declared = self.program.declared(self.file, name).member;
@@ -85,7 +87,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn variable(&mut self, name: &'a str) -> Option<Meaning<'a>> {
+    fn variable_named(&mut self, name: &'a str) -> Option<Meaning<'a>> {
         match name {
             "value" if self.constrained.is_some() => Some(Meaning::Value(0)),
             _ if let Some(position) = self.scope.find(name) => Some(Meaning::Binding(position)),
@@ -103,7 +105,8 @@ impl<'a> Checker<'_, 'a> {
 
     fn forwarded(&mut self, name: &'a str) -> Option<Meaning<'a>> {
         // A default may be what decides the members' types.
-        let found = if self.role == Role::Constant { None } else { self.program.find_forwarded(self.owner, name) };
+        let found =
+            if self.function.role == Role::Constant { None } else { self.program.find_forwarded(self.owner, name) };
         found.map(Meaning::Own)
     }
 
@@ -128,28 +131,28 @@ impl<'a> Checker<'_, 'a> {
             "Generic" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(ty)),
             "Generics" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(self.program.list_of(ty))),
             _ if BUILT_IN_ERRORS.contains(&name) && !self.has_near_type(name) => Meaning::Error,
-            _ if !name.starts_with(|first: char| first.is_ascii_uppercase()) => match self.is_logger_member(name) {
-                true => Meaning::Logger,
-                false => Meaning::Unresolved(Unresolved::Missing),
-            },
-            _ => self.program.type_named(self.file, name).map_or_else(Meaning::Unresolved, Meaning::Type),
+            _ if is_capitalised(name) => {
+                self.program.type_named(self.file, name).map_or_else(Meaning::Unresolved, Meaning::Type)
+            }
+            _ if self.is_logger_member(name) => Meaning::Logger,
+            _ => Meaning::Unresolved(Unresolved::Missing),
         }
     }
 
     /// What `Generic` stands for in code: the type's argument, or else that of the method's first open parameter.
     fn generic_type(&mut self) -> Option<TypeId> {
         self.program.scope_of(self.file, self.owner).generic.or_else(|| {
-            let parameters = self.program.signature(self.owner, self.method.filter(|_| self.is_template)?).parameters;
+            let parameters =
+                self.program.signature(self.owner, self.method.filter(|_| self.function.is_template)?).parameters;
             let is_open = |wanted| matches!(wanted, Wanted::Anything | Wanted::AnyOf(Template::List));
             let open = parameters.iter().find(|parameter| is_open(parameter.wanted))?;
-            let ty = self.local(self.scope.bindings()[self.scope.find(open.name)?].local).ty;
+            let ty = self.tree.local(self.scope.bindings()[self.scope.find(open.name)?].local).ty;
             if open.wanted == Wanted::Anything { Some(ty) } else { self.element_type(ty) }
         })
     }
 
     fn has_near_type(&self, name: &str) -> bool {
-        self.program.sources.find_type(self.file.id, name, crate::sources::Reach::Near)
-            != crate::sources::Lookup::Missing
+        self.program.sources.find_type(self.file.id, name, Reach::Near) != Lookup::Missing
     }
 
     fn is_logger_member(&self, name: &'a str) -> bool {
@@ -161,7 +164,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn name(&mut self, text: &'a str, expected: Option<TypeId>) -> Node<'a> {
         let meaning = self.meaning(text);
-        let node = self.read(meaning, Call::new(Name { text, span: self.span }, &[], expected));
+        let node = self.read(meaning, CallSite::new(Name { text, span: self.tree.span }, &[], expected));
         self.guarded(text, node)
     }
 
@@ -179,7 +182,7 @@ impl<'a> Checker<'_, 'a> {
                     let container = self.expression(callee);
                     return self.indexed(container, arguments);
                 }
-                self.read(meaning, Call::new(Name { text, span: callee.span }, arguments, expected))
+                self.read(meaning, CallSite::new(Name { text, span: callee.span }, arguments, expected))
             }
             ExpressionKind::Dot(receiver, name) => self.dot(receiver, *name, arguments, expected),
             _ => {
@@ -189,21 +192,21 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub fn read(&mut self, meaning: Meaning<'a>, call: Call<'a>) -> Node<'a> {
+    pub fn read(&mut self, meaning: Meaning<'a>, call: CallSite<'a>) -> Node<'a> {
         if self.is_indexing {
             self.note_meaning(meaning, call);
         }
         let node = match meaning {
             Meaning::Binding(position) => self.read_binding(position),
             Meaning::Value(levels) => self.value_outside(levels),
-            Meaning::Index => self.local(self.loops.index.expect("`index` has this meaning only in a loop")),
+            Meaning::Index => self.tree.local(self.loops.index.expect("`index` has this meaning only in a loop")),
             Meaning::Own(Found { item: Item::Constant(member), path: [] }) => self.constant(self.file, member),
             Meaning::Own(found) => {
                 if !found.path.is_empty() {
                     self.note_instance_read();
                 }
                 let instance = Node { span: call.name.span, ..self.instance() };
-                return self.use_found(instance, found, Call { is_unqualified: found.path.is_empty(), ..call });
+                return self.use_found(instance, found, CallSite { is_unqualified: found.path.is_empty(), ..call });
             }
             Meaning::OfElement(element, found) => {
                 return self.use_found(Node { span: call.name.span, ..element }, found, call);
@@ -214,16 +217,16 @@ impl<'a> Checker<'_, 'a> {
             },
             Meaning::Code => {
                 let value = self.value_outside(0);
-                self.code_of(value)
+                self.tree.code_of(value)
             }
             Meaning::Mutable => match call.arguments {
                 [only] => return self.expression_toward(&only.value, call.expected),
-                _ => self.error(self.span, Error::MutableWithoutValue),
+                _ => self.error(self.tree.span, Error::MutableWithoutValue),
             },
             Meaning::Type(named) if call.arguments.is_empty() => self.bare_type(named, call.expected),
             Meaning::Type(named) => return self.construction(named, call),
             Meaning::Error if call.name.text == "Error" => return self.new_error(call.arguments),
-            Meaning::Error => self.raise_named(self.text(call.name.text)),
+            Meaning::Error => self.tree.fail(call.name.text),
             Meaning::Unresolved(why) => self.unknown_name(call, why),
         };
         self.indexed(node, call.arguments)
@@ -236,7 +239,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn instance(&mut self) -> Node<'a> {
         match self.instance {
-            Some(local) => self.local(local),
+            Some(local) => self.tree.local(local),
             None => self.default_instance(self.owner),
         }
     }
@@ -278,7 +281,6 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn type_named_by(&mut self, expression: &'a Expression<'a>) -> Option<Named> {
-        let is_capitalised = |name: &str| name.starts_with(|first: char| first.is_ascii_uppercase());
         match expression.kind {
             ExpressionKind::Name(name) if is_capitalised(name) => match self.meaning(name) {
                 Meaning::Type(named) => Some(named),
@@ -311,7 +313,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// `List(Number)` and the like, if all arguments are types.
     pub fn applied_template(&mut self, template: Template, arguments: &'a [Argument<'a>]) -> Option<TypeId> {
-        let reading = if matches!(template, Template::Record(_)) { Reading::ValueFirst } else { Reading::Type };
+        let reading =
+            if matches!(template, Template::Record(_)) { TemplateReading::ValueFirst } else { TemplateReading::Type };
         self.template_instance(template, arguments, reading)
     }
 
@@ -319,32 +322,33 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         template: Template,
         arguments: &'a [Argument<'a>],
-        reading: Reading,
+        reading: TemplateReading,
     ) -> Option<TypeId> {
         if arguments.len() != self.program.type_argument_count(template) {
             return None;
         }
         // No value is written with `Mutable` around a type.
         let is_marked = |argument: &'a Argument<'a>| !std::ptr::eq(without_mutable(&argument.value), &argument.value);
-        let reading = if arguments.iter().any(is_marked) { Reading::Type } else { reading };
+        let reading = if arguments.iter().any(is_marked) { TemplateReading::Type } else { reading };
         let types = arguments
             .iter()
             .map(|argument| self.type_argument(&argument.value, reading).filter(|_| argument.name.is_none()));
         let types = types.collect::<Option<Vec<TypeId>>>()?;
-        if reading == Reading::ValueFirst && types.iter().any(|&ty| self.element_type(ty).is_some()) {
+        if reading == TemplateReading::ValueFirst && types.iter().any(|&ty| self.element_type(ty).is_some()) {
             return None;
         }
-        let instance = self.program.instantiate(template, &types, (self.file, self.span));
+        let instance = self.program.instantiate(template, &types, (self.file, self.tree.span));
         Some(instance.unwrap_or_else(|problem| self.adopt(&[problem]).ty))
     }
 
     /// The union, if the expression is written like `Text or None`.
     pub fn optional_type(&mut self, expression: &'a Expression<'a>) -> Option<TypeId> {
         let ExpressionKind::Binary(Operator::Or, _, [_, last]) = expression.kind else { return None };
-        matches!(last.kind, ExpressionKind::Name("None")).then(|| self.type_argument(expression, Reading::Type))?
+        matches!(last.kind, ExpressionKind::Name("None"))
+            .then(|| self.type_argument(expression, TemplateReading::Type))?
     }
 
-    fn type_argument(&mut self, expression: &'a Expression<'a>, reading: Reading) -> Option<TypeId> {
+    fn type_argument(&mut self, expression: &'a Expression<'a>, reading: TemplateReading) -> Option<TypeId> {
         let mut parts = |parts: &'a [Expression<'a>]| {
             parts
                 .iter()
@@ -353,14 +357,14 @@ impl<'a> Checker<'_, 'a> {
         };
         match expression.kind {
             ExpressionKind::Apply(Expression { kind: ExpressionKind::Name("Mutable"), .. }, [_]) => {
-                self.type_argument(without_mutable(expression), Reading::Type)
+                self.type_argument(without_mutable(expression), TemplateReading::Type)
             }
             ExpressionKind::Group(inner) => self.type_argument(inner, reading),
             ExpressionKind::Name("Error") => Some(TypeId::ERROR),
             ExpressionKind::List(elements @ [_, _, ..]) => parts(elements).map(|parts| self.program.tuple_of(&parts)),
             ExpressionKind::Binary(Operator::Or, _, sides) => parts(sides).map(|parts| self.program.union_of(&parts)),
             ExpressionKind::Apply(&Expression { kind: ExpressionKind::Name(name), .. }, arguments)
-                if reading == Reading::Type
+                if reading == TemplateReading::Type
                     && let Meaning::Type(Named::Template(template)) = self.applied_meaning(name, arguments) =>
             {
                 self.deeper(|checker| checker.template_instance(template, arguments, reading))
@@ -369,14 +373,14 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn unknown_name(&mut self, call: Call<'a>, why: Unresolved<'a>) -> Node<'a> {
+    fn unknown_name(&mut self, call: CallSite<'a>, why: Unresolved<'a>) -> Node<'a> {
         if matches!(why, Unresolved::Ambiguous(_)) {
             let problem = self.program.unresolved_type(self.file, call.name, why);
             return self.adopt(&[problem]);
         }
         // The name may be one that a broken declaration or a broken loop would have offered.
         let is_element_unknown = self.current_element().is_some_and(|element| element.ty == TypeId::UNKNOWN);
-        let broken = if self.role == Role::Constant { &[] } else { self.program.members(self.owner).problems };
+        let broken = if self.function.role == Role::Constant { &[] } else { self.program.members(self.owner).problems };
         if is_element_unknown || !broken.is_empty() || !self.file.problems.is_empty() {
             return self.adopt(if broken.is_empty() { self.file.problems } else { broken });
         }
@@ -385,20 +389,19 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A constant's value. Literals and named errors stand in place.
-    pub fn constant(&mut self, file: &'a crate::declarations::File<'a>, member: u32) -> Node<'a> {
-        let id = self.program.functions.id(crate::functions::Key::MemberValue(file.id, member));
+    pub fn constant(&mut self, file: &'a File<'a>, member: u32) -> Node<'a> {
+        let id = self.program.functions.id(Key::MemberValue(file.id, member));
         let ty = self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
         match self.program.checked(id) {
-            Some(checked) if checked.problems.is_empty() && checked.function.body.is_literal() => {
-                self.node(checked.function.body.kind, ty)
-            }
-            Some(checked) if let Some(name) = checked.function.body.literal_error_name() => {
-                self.raise_named(self.text(name))
-            }
-            _ => {
-                self.uses.push(id);
-                self.node(Kind::Constant(id), ty)
-            }
+            Some(checked) if let Some(literal) = checked.literal() => self.tree.node(literal, ty),
+            Some(checked) if let Some(name) = checked.function.body.literal_error_name() => self.tree.fail(name),
+            _ => self.tree.read_constant(id, ty),
         }
+    }
+
+    /// The values of an enum.
+    pub fn constants_of(&mut self, file: FileId) -> Steps<'a> {
+        let file = self.program.file(file);
+        (0..file.members.len() as u32).map(|member| self.constant(file, member)).collect()
     }
 }

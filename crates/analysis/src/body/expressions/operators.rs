@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
             let right = self.observed(right, Observed::Expected, reading, &mut steps);
             let [left, right] = [left, right].map(|side| step.map_or(side, |step| self.on_step(side, step)));
             let order = self.operation(operator, left, right);
-            return self.after(steps, order);
+            return self.tree.after(steps, order);
         }
         let mut links = SmallVec::<[(Operator, &Expression, &Expression); 8]>::new();
         let mut first = expression;
@@ -75,13 +75,13 @@ impl<'a> Checker<'_, 'a> {
         for (count, &(operator, left, right)) in links.iter().enumerate() {
             let is_element = operator == Operator::Add && self.element_type(total.ty).is_some();
             let operand = if is_element { self.value_among_others(right, None) } else { self.expression(right) };
-            self.span = left.span.to(right.span);
+            self.tree.span = left.span.to(right.span);
             total = self.operation(operator, total, operand);
             if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
                 total = self.kept(total, &mut steps);
             }
         }
-        self.after(steps, total)
+        self.tree.after(steps, total)
     }
 
     /// A chain of `and` and `or`, each link with the expressions on its two sides.
@@ -110,10 +110,10 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             let operand = self.operand(right, reading);
-            self.span = left.span.to(right.span);
+            self.tree.span = left.span.to(right.span);
             total = match (self.plain_boolean(total), self.plain_boolean(operand)) {
                 (Some(left), Some(right)) if settles_errors[count] => {
-                    let left = self.after(std::mem::take(&mut steps), left);
+                    let left = self.tree.after(std::mem::take(&mut steps), left);
                     self.settling(operator, left, right)
                 }
                 (Some(left), Some(right)) => self.short_circuit(operator, left, right),
@@ -125,7 +125,7 @@ impl<'a> Checker<'_, 'a> {
         }
         self.guards.conclude(mark);
         self.catching -= catches;
-        self.after(steps, total)
+        self.tree.after(steps, total)
     }
 
     /// In a test or an assertion, the operands of `and` and `or` are read in the same way.
@@ -146,7 +146,7 @@ impl<'a> Checker<'_, 'a> {
             _ => {
                 let (mut steps, value) = (Steps::new(), self.expression(expression));
                 let value = self.observed(value, Observed::Got, reading, &mut steps);
-                Node { span: expression.span, ..self.after(steps, value) }
+                Node { span: expression.span, ..self.tree.after(steps, value) }
             }
         }
     }
@@ -159,9 +159,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn short_circuit(&self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         match operator {
-            _ if left.ty == TypeId::UNKNOWN || right.ty == TypeId::UNKNOWN => self.unknown(),
-            Operator::And => self.choice(left, right, self.boolean(false), TypeId::BOOLEAN),
-            _ => self.choice(left, self.boolean(true), right, TypeId::BOOLEAN),
+            _ if left.ty == TypeId::UNKNOWN || right.ty == TypeId::UNKNOWN => self.tree.unknown(),
+            Operator::And => self.tree.and(left, right),
+            _ => self.tree.or(left, right),
         }
     }
 
@@ -169,22 +169,25 @@ impl<'a> Checker<'_, 'a> {
     fn settling(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         let decisive = operator == Operator::Or;
         let mut steps = Steps::new();
-        let failure = self.stored(self.node(Kind::Nothing, TypeId::MAYBE_ERROR), &mut steps);
-        let failure = self.local(failure);
-        let left = self.attempt(left, TypeId::BOOLEAN, |checker, error| {
-            let remember = checker.assign(failure, checker.widen(error, TypeId::MAYBE_ERROR));
-            checker.after([remember].into_iter().collect(), checker.boolean(!decisive))
+        let failure = self.tree.variable(self.tree.node(Kind::Nothing, TypeId::MAYBE_ERROR), &mut steps);
+        let left = self.tree.attempt(left, TypeId::BOOLEAN, |tree, error| {
+            let remember = tree.assign(failure, tree.widen(error, TypeId::MAYBE_ERROR));
+            tree.after_step(remember, tree.boolean(!decisive))
         });
-        let rethrow = self.raise(self.narrow(failure, TypeId::ERROR));
-        let undecided =
-            self.choice(self.holds(failure, TypeId::NOTHING), self.boolean(!decisive), rethrow, TypeId::BOOLEAN);
+        let rethrow = self.tree.raise(self.tree.narrow(failure, TypeId::ERROR));
+        let undecided = self.tree.choice(
+            self.tree.holds(failure, TypeId::NOTHING),
+            self.tree.boolean(!decisive),
+            rethrow,
+            TypeId::BOOLEAN,
+        );
         let right = self.short_circuit(operator, right, undecided);
-        self.after(steps, self.short_circuit(operator, left, right))
+        self.tree.after(steps, self.short_circuit(operator, left, right))
     }
 
     pub fn operation(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         if left.is_void() || right.is_void() {
-            return self.abandoned(&[left, right]);
+            return self.tree.abandoned(&[left, right]);
         }
         // Beside a list, an element and a list of it come to the same.
         if [left, right].iter().any(|side| self.element_type(side.ty).is_none()) {
@@ -207,10 +210,10 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::NUMBER, TypeId::NUMBER) => {
                 let operands =
                     if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
-                return Some(self.primitive(number_primitive(operator), &operands, result));
+                return Some(self.tree.primitive_as(number_primitive(operator), &operands, result));
             }
             (TypeId::BOOLEAN, TypeId::BOOLEAN) if operator == Operator::Xor => {
-                return Some(self.primitive(Primitive::BooleanXor, &[left, right], TypeId::BOOLEAN));
+                return Some(self.tree.primitive(Primitive::BooleanXor, &[left, right]));
             }
             (TypeId::NUMBERS, _)
                 if !is_order
@@ -282,8 +285,7 @@ impl<'a> Checker<'_, 'a> {
             let Some(wanted) = chosen.signature.parameters.first().and_then(|only| only.wanted.exact()) else {
                 return true;
             };
-            self.tentatively(|checker| Err::<(), _>(checker.convert(right, wanted, Fit::Assigned).is_some()))
-                == Err(true)
+            self.preview(|checker| checker.convert(right, wanted, Fit::Assigned)).is_some()
         };
         !overloads.into_iter().any(&mut fits)
     }
@@ -292,7 +294,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn code_points(&mut self, left: Node<'a>, right: Node<'a>) -> Option<[Node<'a>; 2]> {
         let characters = self.convert_all(&[left, right], |_| TypeId::CHARACTER, Fit::Compared)?;
         Some([0, 1].map(|side| match characters[side].kind {
-            Kind::Number(code) => self.number(code),
+            Kind::Number(code) => self.tree.number(code),
             _ => self.field(characters[side], 0),
         }))
     }
@@ -320,7 +322,7 @@ impl<'a> Checker<'_, 'a> {
                 self.try_operation(Operator::Add, left, texts)
             }
             _ if self.element_type(left.ty) == Some(right.ty) => {
-                Some(self.primitive(Primitive::ListAppend, &[left, right], left.ty))
+                Some(self.tree.primitive_as(Primitive::ListAppend, &[left, right], left.ty))
             }
             _ => None,
         }
@@ -341,8 +343,8 @@ impl<'a> Checker<'_, 'a> {
             } else {
                 self.convert(left, element, Fit::Assigned)?
             };
-            let start = self.node(Kind::List(self.slice(&[first])), right.ty);
-            return Some(self.primitive(Primitive::ListJoin, &[start, right], right.ty));
+            let start = self.tree.list(&[first], right.ty);
+            return Some(self.tree.primitive_as(Primitive::ListJoin, &[start, right], right.ty));
         }
         let is_record = matches!(
             self.program.types.get(left.ty),
@@ -361,10 +363,10 @@ impl<'a> Checker<'_, 'a> {
         let is_open = |ty| matches!(self.program.types.get(ty), Type::Union(_) | Type::Any);
         match (is_open(left.ty), is_open(right.ty)) {
             (true, false) if self.can_hold(left.ty, right.ty) => {
-                self.try_operation(operator, self.narrow(left, right.ty), right)
+                self.try_operation(operator, self.tree.narrow(left, right.ty), right)
             }
             (true, _) if left.ty == TypeId::ANY => {
-                self.try_operation(operator, self.narrow(left, TypeId::NUMBER), right)
+                self.try_operation(operator, self.tree.narrow(left, TypeId::NUMBER), right)
             }
             (true, _) => {
                 self.for_each_alternative(left, None, |checker, held| checker.try_operation(operator, held, right))
@@ -383,27 +385,26 @@ impl<'a> Checker<'_, 'a> {
         let (left, right) = (self.kept(left, &mut steps), self.kept(right, &mut steps));
         let (low, high) =
             if matches!(operator, Operator::Less | Operator::LessOrEqual) { (left, right) } else { (right, left) };
-        let mut order = self.boolean(matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual));
+        let mut order = self.tree.boolean(matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual));
         for position in (0..self.members(left.ty).fields.len() as u32).rev() {
             let (low, high) = (self.field(low, position), self.field(high, position));
             let (below, above) =
                 (self.try_operation(Operator::Less, low, high)?, self.try_operation(Operator::Less, high, low)?);
             let (below, above) = (self.converted(below, TypeId::BOOLEAN), self.converted(above, TypeId::BOOLEAN));
-            let not_below = self.choice(above, self.boolean(false), order, TypeId::BOOLEAN);
-            order = self.choice(below, self.boolean(true), not_below, TypeId::BOOLEAN);
+            order = self.tree.or(below, self.tree.choice(above, self.tree.boolean(false), order, TypeId::BOOLEAN));
         }
-        Some(self.after(steps, order))
+        Some(self.tree.after(steps, order))
     }
 
     fn operand_mismatch(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Node<'a> {
         if [left, right].iter().any(|side| !self.members(side.ty).problems.is_empty()) {
-            return self.unknown();
+            return self.tree.unknown();
         }
         if let Some(error) = [left, right].into_iter().find(|side| side.ty == TypeId::ERROR) {
-            return self.raise(error);
+            return self.tree.raise(error);
         }
         let hint = self.operands_hint(operator, left, right);
-        self.error_with_hint(self.span, Error::WrongOperands { operator, left: left.ty, right: right.ty }, hint)
+        self.error_with_hint(self.tree.span, Error::WrongOperands { operator, left: left.ty, right: right.ty }, hint)
     }
 
     pub fn negation(&mut self, operand: &'a Expression<'a>) -> Node<'a> {
@@ -413,11 +414,11 @@ impl<'a> Checker<'_, 'a> {
             return value;
         }
         let has_product = value.ty != TypeId::NUMBER && self.program.own_methods(value.ty, "*").is_some();
-        let negated = match has_product {
-            true => self.try_operation(Operator::Multiply, value, self.number(-1.0)),
-            false => self
-                .convert(value, TypeId::NUMBER, Fit::Assigned)
-                .map(|number| self.primitive(Primitive::NumberNegate, &[number], TypeId::NUMBER)),
+        let negated = if has_product {
+            self.try_operation(Operator::Multiply, value, self.tree.number(-1.0))
+        } else {
+            let number = self.convert(value, TypeId::NUMBER, Fit::Assigned);
+            number.map(|number| self.tree.primitive(Primitive::NumberNegate, &[number]))
         };
         negated.unwrap_or_else(|| self.converted(value, TypeId::NUMBER))
     }
@@ -431,7 +432,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let advice = if value.ty == TypeId::BOOLEAN { None } else { self.negated_comparison_hint(value) };
         let condition = self.converted_advising(value, TypeId::BOOLEAN, advice);
-        self.not(condition)
+        self.tree.not(condition)
     }
 
     /// Whether `(-4)` is a number in arithmetic with this value, and not a list of one.

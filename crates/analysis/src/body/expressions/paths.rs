@@ -24,7 +24,7 @@ impl<'a> Checker<'_, 'a> {
         self.convert(right, TypeId::TEXT, Fit::Assigned)?;
         let path =
             if path.contains(' ') && !path.ends_with(')') { self.program.keep(format!("({path})")) } else { path };
-        Some(self.error(self.span, Error::UnclearPathSum { path, part }))
+        Some(self.error(self.tree.span, Error::UnclearPathSum { path, part }))
     }
 
     pub fn is_library_type(&mut self, ty: TypeId, name: &str) -> bool {

@@ -7,12 +7,12 @@ use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, StatementKind};
 use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
-use crate::body::walk::{bare_name, each_part, each_statement, each_value_line};
 use crate::declarations::{BodyKind, File};
 use crate::functions::Key;
 use crate::sources::Origin;
 use crate::tree::{Callee, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
+use crate::walk::{bare_name, each_part, each_statement, each_value_line};
 
 const SEARCHES: [&str; 3] = ["Index", "IndexOf", "LastIndexOf"];
 /// The methods of lists and texts whose parameter of this name is a position.
@@ -58,8 +58,8 @@ impl<'a> Checker<'_, 'a> {
         let mut steps = Steps::new();
         let name = format!("IndexOutOfRange: {} is -1, as its search found nothing", self.quoted(position.span));
         let position = self.kept(position, &mut steps);
-        steps.push(self.when(self.same_number(position, self.number(-1.0)), self.raise_named(self.text(&name))));
-        Node { span: position.span, ..self.after(steps, position) }
+        steps.push(self.tree.when(self.tree.same_number(position, self.tree.number(-1.0)), self.tree.fail(&name)));
+        Node { span: position.span, ..self.tree.after(steps, position) }
     }
 
     pub fn check_positions(&mut self, chosen: Chosen<'a>, bound: &mut Bound<'a>) {
@@ -81,7 +81,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let is_parameter = |part: &Expression| matches!(part.kind, ExpressionKind::Name(written) if written == name);
         let (mut is_index, mut is_compared) = (false, false);
-        let lines = self.lines_of_any_body(file, chosen.index);
+        let lines = self.program.lines_with_defaults(file, chosen.index);
         each_statement(lines, &mut |line| {
             is_compared |= matches!(line.kind, StatementKind::Select(on, _) if is_parameter(on))
         });

@@ -3,12 +3,12 @@
 use strict_syntax::ast::{Argument, Expression, ExpressionKind};
 
 use crate::body::Checker;
-use crate::body::calls::Call;
-use crate::body::walk::ungrouped;
+use crate::body::calls::CallSite;
 use crate::declarations::{Named, Template};
 use crate::messages::{Error, Hint};
 use crate::tree::Node;
 use crate::types::TypeId;
+use crate::walk::ungrouped;
 
 impl<'a> Checker<'_, 'a> {
     /// An element of a list or an argument, where a basic type's name does not read as `0` or `""`.
@@ -39,7 +39,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `List(Point, Text)` and `Points(Point)`, which would be collections of default instances.
-    pub fn refuse_types_as_arguments(&mut self, named: Named, call: Call<'a>) -> Option<Node<'a>> {
+    pub fn refuse_types_as_arguments(&mut self, named: Named, call: CallSite<'a>) -> Option<Node<'a>> {
         if let (Named::Template(Template::List | Template::Dictionary), [only] | [_, only]) = (named, call.arguments)
             && let Some(refused) = self.refuse_member_named_as_type(without_mutable(&only.value))
         {
@@ -61,7 +61,7 @@ impl<'a> Checker<'_, 'a> {
         if !call.arguments.iter().all(|argument| is_type(self, argument)) {
             return None;
         }
-        Some(self.error_with_hint(self.span, Error::TypesAsArguments { name: call.name.text }, Some(hint)))
+        Some(self.error_with_hint(self.tree.span, Error::TypesAsArguments { name: call.name.text }, Some(hint)))
     }
 
     /// `shape is in (Circle, Square)`, which would compare with their default instances.

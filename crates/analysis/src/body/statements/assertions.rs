@@ -17,11 +17,11 @@ pub struct Asserted<'a> {
     setup: Vec<Node<'a>>,
     /// Holds the position of the operand that was computed last.
     latest: Option<LocalId>,
-    operands: Vec<Operand<'a>>,
+    operands: Vec<Comparison<'a>>,
 }
 
 /// A comparison, or another operand of `and` and `or`.
-struct Operand<'a> {
+struct Comparison<'a> {
     operator: Option<Operator>,
     got: Option<Node<'a>>,
     expected: Option<Node<'a>>,
@@ -32,38 +32,38 @@ impl<'a> Checker<'_, 'a> {
     pub fn assertion_or_value(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
         let mut setup = Steps::new();
         let is_comparison = matches!(expression.kind, ExpressionKind::Binary(operator, ..) if operator.is_comparison());
-        let latest = (!is_comparison).then(|| self.stored(self.number(0.0), &mut setup));
+        let latest = (!is_comparison).then(|| self.tree.stored(self.tree.number(0.0), &mut setup));
         self.asserted = Asserted { setup: setup.into_vec(), latest, operands: Vec::new() };
         let condition = self.operand(expression, Reading::Assertion);
         let Asserted { setup, operands, .. } = std::mem::take(&mut self.asserted);
         let mut steps = Steps::from_vec(setup);
         if condition.ty != TypeId::BOOLEAN {
-            return Node { span: condition.span, ..self.after(steps, condition) };
+            return Node { span: condition.span, ..self.tree.after(steps, condition) };
         }
-        let mut values = self.text("");
+        let mut values = self.tree.text("");
         for (position, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.got.is_some()) {
             let shown = self.shown_operand(operand);
             values = match latest {
                 Some(latest) => {
-                    let is_latest = self.same_number(self.local(latest), self.number(position as f64));
-                    self.choice(is_latest, shown, values, TypeId::TEXT)
+                    let is_latest = self.tree.same_number(self.tree.local(latest), self.tree.number(position as f64));
+                    self.tree.choice(is_latest, shown, values, TypeId::TEXT)
                 }
                 None => shown,
             };
         }
         let has_values = operands.iter().any(|operand| operand.got.is_some());
-        steps.push(self.assertion(condition, if has_values { values } else { self.nothing() }));
-        self.sequence(&steps)
+        steps.push(self.assertion(condition, if has_values { values } else { self.tree.nothing() }));
+        self.tree.sequence(&steps)
     }
 
     /// `values` is a Text for the report, or nothing.
     pub fn assertion(&mut self, condition: Node<'a>, values: Node<'a>) -> Node<'a> {
         let name = format!("AssertionFailed: {}", spaced_expression(self.file.text(condition.span)));
-        let mut failure = self.raise_named(self.text(&name));
+        let mut failure = self.tree.fail(&name);
         if let (Some(error), TypeId::TEXT) = (failure.written_error(), values.ty) {
             failure = self.raise_with_value(error, values);
         }
-        self.choice(condition, self.nothing(), failure, TypeId::NOTHING)
+        self.tree.choice(condition, self.tree.nothing(), failure, TypeId::NOTHING)
     }
 
     /// Checks an operand that is no `and` or `or` itself.
@@ -73,10 +73,13 @@ impl<'a> Checker<'_, 'a> {
         check: impl FnOnce(&mut Self, Reading) -> Node<'a>,
     ) -> Node<'a> {
         let position = self.asserted.operands.len();
-        let note = self.asserted.latest.map(|latest| self.assign(self.local(latest), self.number(position as f64)));
-        self.asserted.operands.push(Operand { operator, got: None, expected: None });
+        let note = self
+            .asserted
+            .latest
+            .map(|latest| self.tree.assign(self.tree.local(latest), self.tree.number(position as f64)));
+        self.asserted.operands.push(Comparison { operator, got: None, expected: None });
         let value = check(self, if position < MOST_SHOWN { Reading::Assertion } else { Reading::Code });
-        Node { span: value.span, ..self.after(note.into_iter().collect(), value) }
+        Node { span: value.span, ..self.tree.after(note.into_iter().collect(), value) }
     }
 
     /// Keeps a side of the latest comparison for the error, and gives it again.
@@ -85,13 +88,17 @@ impl<'a> Checker<'_, 'a> {
         let kept = if is_unchanging || self.is_written_out(value) {
             value
         } else {
-            let local = self.new_local(value.ty);
-            self.asserted.setup.push(self.define(local, self.node(Kind::Unset, value.ty)));
-            steps.push(Node { changes_locals: value.changes_locals, ..self.assign(self.local(local), value) });
-            Node { span: value.span, ..self.local(local) }
+            let local = self.tree.new_local(value.ty);
+            self.asserted.setup.push(self.tree.define(local, self.tree.node(Kind::Unset, value.ty)));
+            steps
+                .push(Node { changes_locals: value.changes_locals, ..self.tree.assign(self.tree.local(local), value) });
+            Node { span: value.span, ..self.tree.local(local) }
         };
         let operand = self.asserted.operands.last_mut().expect("a side belongs to an operand");
-        *if role == Observed::Got { &mut operand.got } else { &mut operand.expected } = Some(kept);
+        match role {
+            Observed::Got => operand.got = Some(kept),
+            Observed::Expected => operand.expected = Some(kept),
+        }
         kept
     }
 
@@ -99,17 +106,15 @@ impl<'a> Checker<'_, 'a> {
         !self.can_change(local) && self.scope.bindings().iter().rev().take(16).any(|binding| binding.local == local)
     }
 
-    fn shown_operand(&mut self, operand: &Operand<'a>) -> Node<'a> {
-        let mut text = self.text("got: ");
+    fn shown_operand(&mut self, operand: &Comparison<'a>) -> Node<'a> {
+        let mut text = self.tree.text("got: ");
         if let Some(got) = operand.got {
-            let code = self.code_of(got);
-            text = self.joined(text, code);
+            text = self.joined(text, self.tree.code_of(got));
         }
         let (Some(expected), Some(operator)) = (operand.expected, operand.operator) else { return text };
         let relation = operator.symbol().trim_start_matches("is").trim_start();
         let label = if relation.is_empty() { "\nexpected: ".to_owned() } else { format!("\nexpected: {relation} ") };
-        text = self.joined(text, self.text(&label));
-        let code = self.code_of(expected);
-        self.joined(text, code)
+        text = self.joined(text, self.tree.text(&label));
+        self.joined(text, self.tree.code_of(expected))
     }
 }

@@ -4,14 +4,15 @@ use smallvec::SmallVec;
 use strict_syntax::ast::{Branch, Case, Expression, ExpressionKind, Name, Operator};
 
 use crate::body::expressions::names::Meaning;
+use crate::body::purpose::Purpose;
 use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
-use crate::body::walk::choices;
 use crate::body::{Checker, Role};
 use crate::declarations::{Found, Item};
 use crate::messages::Error;
 use crate::tree::{Node, Steps};
 use crate::types::TypeId;
+use crate::walk::choices;
 
 /// Conditions with what they lead to, in order.
 type Chain<'a> = SmallVec<[(Node<'a>, Node<'a>); 2]>;
@@ -28,13 +29,13 @@ impl<'a> Checker<'_, 'a> {
             };
             let test = self.condition(condition);
             let settled = self.settled_by_types(test);
-            let test = if position == 0 { test } else { self.on_line(branch.line, test) };
+            let test = if position == 0 { test } else { self.tree.on_line(branch.line, test) };
             let body = match settled {
-                Some(false) => self.nothing(),
+                Some(false) => self.tree.nothing(),
                 _ => self.assuming(condition, true, |checker| checker.block(branch.body, inner_tail)),
             };
             if settled == Some(true) {
-                otherwise = Some(self.sequence(&[test, body]));
+                otherwise = Some(self.tree.sequence(&[test, body]));
                 break;
             }
             chain.push((test, body));
@@ -45,13 +46,16 @@ impl<'a> Checker<'_, 'a> {
             self.guards.restore(mark);
         }
         if otherwise.is_none() && tail == Tail::Result && self.needs_result() {
-            return self.error(self.span, Error::ElseMissing);
+            return self.error(self.tree.span, Error::ElseMissing);
         }
-        self.chained(chain, otherwise.unwrap_or(self.nothing()))
+        self.chained(chain, otherwise.unwrap_or(self.tree.nothing()))
     }
 
     fn chained(&self, chain: Chain<'a>, otherwise: Node<'a>) -> Node<'a> {
-        chain.into_iter().rev().fold(otherwise, |rest, (test, body)| self.choice(test, body, rest, TypeId::NOTHING))
+        chain
+            .into_iter()
+            .rev()
+            .fold(otherwise, |rest, (test, body)| self.tree.choice(test, body, rest, TypeId::NOTHING))
     }
 
     /// Each case is checked as `subject is pattern`, so it compares and guards exactly as that does.
@@ -87,7 +91,7 @@ impl<'a> Checker<'_, 'a> {
                     }
                     None => {
                         let result = checker.assuming(condition, true, |checker| checker.case_result(case, tail));
-                        chain.push((checker.on_line(case.line, test), result));
+                        chain.push((checker.tree.on_line(case.line, test), result));
                         checker.guards.assume(condition, false);
                     }
                 }
@@ -95,7 +99,7 @@ impl<'a> Checker<'_, 'a> {
             let otherwise = otherwise.unwrap_or_else(|| checker.unmatched(checker.arena.alloc(subject), tail));
             steps.push(checker.chained(chain, otherwise));
         });
-        self.sequence(&steps)
+        self.tree.sequence(&steps)
     }
 
     /// The condition of a case with these choices, which are all errors or all not. `else` has none.
@@ -130,10 +134,9 @@ impl<'a> Checker<'_, 'a> {
         ));
         if is_name {
             // Cases may read only a part of it, and line values show it whole.
-            let read_whole =
-                |checker: &mut Self| Some(checker.expression(subject)).filter(|it| !it.is_void()).ok_or(());
-            if !keeps_errors && let Ok(value) = self.tentatively(read_whole) {
-                self.stored(value, steps);
+            let read_whole = |checker: &mut Self| Some(checker.expression(subject)).filter(|value| !value.is_void());
+            if !keeps_errors && let Some(value) = self.tentatively(read_whole) {
+                self.tree.stored(value, steps);
             }
             return *subject;
         }
@@ -152,17 +155,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn case_result(&mut self, case: &'a Case<'a>, tail: Tail) -> Node<'a> {
-        let result = match tail {
-            _ if self.prints_values => self.printed_line(case.result),
-            Tail::Unused if self.claims.is_none() && self.unclaimed.is_none() => self.early_case(case.result),
+        let result = match (&self.purpose, tail) {
+            (Purpose::Code, Tail::Unused) => self.early_case(case.result),
             _ => self.value_line(case.result, tail),
         };
-        self.on_line(case.line, result)
+        self.tree.on_line(case.line, result)
     }
 
     /// A case above the last line. With a value it leaves the method, and without one the next line runs.
     fn early_case(&mut self, result: &'a Expression<'a>) -> Node<'a> {
-        if !self.needs_result() && self.role == Role::Method {
+        if !self.needs_result() && self.function.role == Role::Method {
             return self.value_line(result, Tail::Unused);
         }
         if self.needs_result()
@@ -171,12 +173,13 @@ impl<'a> Checker<'_, 'a> {
             return refused;
         }
         self.statement = (!self.needs_result()).then_some(result.span);
-        let value = self.expression_toward(result, self.result.exact());
+        let value = self.expression_toward(result, self.function.result.exact());
         self.statement = None;
-        let is_valueless = value.ty == TypeId::NOTHING && !value.is_literal();
         match value.ty {
-            _ if is_valueless => value,
-            TypeId::BOOLEAN if !self.needs_result() && !self.gives_boolean() => self.assertion(value, self.nothing()),
+            _ if value.is_call_without_result() => value,
+            TypeId::BOOLEAN if !self.needs_result() && !self.gives_boolean() => {
+                self.assertion(value, self.tree.nothing())
+            }
             _ => self.give(value),
         }
     }
@@ -185,10 +188,9 @@ impl<'a> Checker<'_, 'a> {
         // Reading the subject passes on an error that no case asked for.
         let value = self.expression(subject);
         if tail == Tail::Unused {
-            return self.sequence(&[value]);
+            return self.tree.sequence(&[value]);
         }
-        let code = self.code_of(value);
-        let name = self.joined(self.text("NoCaseMatched: "), code);
-        self.raise_named(name)
+        let name = self.joined(self.tree.text("NoCaseMatched: "), self.tree.code_of(value));
+        self.tree.raise_named(name)
     }
 }

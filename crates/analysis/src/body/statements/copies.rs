@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::places::{Access, whole_of};
 use crate::body::Checker;
 use crate::body::calls::Chosen;
+use crate::body::statements::places::root_of;
 use crate::messages::{Change, Error};
 use crate::tree::{Kind, Node};
 use crate::types::{Type, TypeId};
@@ -33,7 +34,7 @@ impl<'a> Checker<'_, 'a> {
     /// The variable that the temporary seems to be taken from: one that holds values of its type, and was given to
     /// the call that made it.
     fn original_of(&mut self, temporary: Node<'a>) -> Option<Node<'a>> {
-        let made = std::iter::successors(Some(temporary), |&part| whole_of(part)).last()?;
+        let made = root_of(temporary);
         // With each value, whether it is the temporary itself.
         let mut pending = vec![(made, true)];
         while let Some((value, is_same)) = pending.pop() {
@@ -55,11 +56,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn is_named(&self, place: Node<'a>) -> bool {
-        let root = std::iter::successors(Some(place), |&part| whole_of(part)).last().map(|root| root.kind);
-        let Some(Kind::Local(local)) = root else { return false };
+        let Kind::Local(local) = root_of(place).kind else { return false };
         Some(local) == self.instance
             || (0..self.loops.depth()).any(|level| self.loops.value(level) == Some(local))
-            || self.scope.bindings().iter().any(|binding| binding.local == local)
+            || self.scope.binding_of(local).is_some()
     }
 
     fn is_construction(&self, value: Node<'a>) -> bool {

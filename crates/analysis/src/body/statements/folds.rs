@@ -6,12 +6,12 @@ use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, Statem
 use crate::body::Checker;
 use crate::body::statements::Tail;
 use crate::body::values::conversion::Fit;
-use crate::body::walk::each_statement;
 use crate::declarations::{Template, Wanted};
 use crate::messages::Error;
 use crate::sources::Origin;
 use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
+use crate::walk::each_statement;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Combination {
@@ -34,37 +34,38 @@ pub struct Fold {
 impl<'a> Checker<'_, 'a> {
     /// Checks a loop and gives its value as the method's result.
     pub fn folded(&mut self, body: &'a [Statement<'a>], rounds: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
-        self.fold = Some(Fold::default());
-        let problems = self.problems.len();
+        self.loops.fold = Some(Fold::default());
+        let checkpoint = self.checkpoint();
         let rounds = rounds(self);
-        let total = self.fold.take().and_then(|fold| fold.total);
+        let total = self.loops.fold.take().and_then(|fold| fold.total);
         if total.is_none() && (rounds.ty == TypeId::NEVER || !self.needs_result()) {
             return rounds;
         }
-        let planned = total.map(|(local, how)| (self.local(local).ty, how)).or_else(|| self.plan(None));
+        let planned = total.map(|(local, how)| (self.tree.local(local).ty, how)).or_else(|| self.plan(None));
         let Some((ty, how)) = planned else {
-            let is_explained = self.problems.len() > problems || self.result == Wanted::Exact(TypeId::UNKNOWN);
-            return if is_explained { self.unknown() } else { self.cannot_combine() };
+            let is_explained =
+                !self.is_sound_since(checkpoint) || self.function.result == Wanted::Exact(TypeId::UNKNOWN);
+            return if is_explained { self.tree.unknown() } else { self.cannot_combine() };
         };
         let is_search = how == Combination::AnyTrue && may_return_true(body);
         if total.is_none()
             && !is_search
-            && self.problems.len() == problems
+            && self.is_sound_since(checkpoint)
             && self.file.source.origin == Origin::Project
         {
-            return self.error(self.span, Error::LoopWithoutValue { result: self.result });
+            return self.error(self.tree.span, Error::LoopWithoutValue { result: self.function.result });
         }
         let start = match how {
-            Combination::Product => self.number(1.0),
+            Combination::Product => self.tree.number(1.0),
             _ => self.zero(ty),
         };
-        let total = total.map_or_else(|| self.new_local(ty), |(local, _)| local);
-        let result = self.give(self.local(total));
-        self.sequence(&[self.define(total, start), rounds, result])
+        let total = total.map_or_else(|| self.tree.new_local(ty), |(local, _)| local);
+        let result = self.give(self.tree.local(total));
+        self.tree.sequence(&[self.tree.define(total, start), rounds, result])
     }
 
     fn cannot_combine(&mut self) -> Node<'a> {
-        self.error(self.span, Error::LoopCannotCombine { result: self.result })
+        self.error(self.tree.span, Error::LoopCannotCombine { result: self.function.result })
     }
 
     fn zero(&mut self, ty: TypeId) -> Node<'a> {
@@ -73,16 +74,18 @@ impl<'a> Checker<'_, 'a> {
             Type::Record(..) | Type::Tuple(_) => {
                 let fields = self.members(ty).fields.iter();
                 let zeros: Steps = fields.map(|field| self.deeper(|checker| checker.zero(field.ty))).collect();
-                self.record(ty, &zeros)
+                self.tree.record(ty, &zeros)
             }
-            _ if self.program.types.is_dynamic(ty) && !self.program.has_empty_value(ty) => self.node(Kind::Unset, ty),
+            _ if self.program.types.is_dynamic(ty) && !self.program.has_empty_value(ty) => {
+                self.tree.node(Kind::Unset, ty)
+            }
             _ => self.default_instance(ty),
         }
     }
 
     /// The type of the running total and how it grows, given the type of the first contribution.
     fn plan(&mut self, contributed: Option<TypeId>) -> Option<(TypeId, Combination)> {
-        let ty = match self.result {
+        let ty = match self.function.result {
             Wanted::Exact(ty) => self.alternatives(ty).iter().copied().find(|&ty| ty != TypeId::NOTHING).unwrap_or(ty),
             Wanted::Anything => contributed?,
             Wanted::AnyOf(Template::List) => self.program.list_of(contributed?),
@@ -106,49 +109,49 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn expected_contribution(&mut self) -> Option<TypeId> {
-        self.result.exact().and_then(|ty| self.element_type(ty))
+        self.function.result.exact().and_then(|ty| self.element_type(ty))
     }
 
     pub fn factor(&mut self, factor: &'a Expression<'a>, tail: Tail) -> Node<'a> {
         let factor = self.expression_as(factor, TypeId::NUMBER);
         let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
-        match self.fold.and_then(|fold| fold.total) {
-            _ if tail == Tail::Free || self.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
-            _ if tail != Tail::Round => self.error(self.span, Error::StrayFactor),
-            _ if !is_number => self.error(self.span, Error::LoopIsProduct { result: self.result }),
-            Some((_, Combination::Sum)) => self.error(self.span, Error::SumAndProduct),
+        match self.loops.fold.and_then(|fold| fold.total) {
+            _ if tail == Tail::Free || self.function.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
+            _ if tail != Tail::Round => self.error(self.tree.span, Error::StrayFactor),
+            _ if !is_number => self.error(self.tree.span, Error::LoopIsProduct { result: self.function.result }),
+            Some((_, Combination::Sum)) => self.error(self.tree.span, Error::SumAndProduct),
             total => {
                 let total =
                     total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
-                let total = self.local(total);
-                self.assign(total, self.primitive(Primitive::NumberMultiply, &[total, factor], TypeId::NUMBER))
+                let total = self.tree.local(total);
+                self.tree.assign(total, self.tree.primitive(Primitive::NumberMultiply, &[total, factor]))
             }
         }
     }
 
     fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
-        let total = self.new_local(ty);
-        self.fold = Some(Fold { total: Some((total, how)) });
+        let total = self.tree.new_local(ty);
+        self.loops.fold = Some(Fold { total: Some((total, how)) });
         total
     }
 
     /// Adds one round's value to the total.
     pub fn contribution(&mut self, value: Node<'a>) -> Node<'a> {
-        let (total, how) = match self.fold.and_then(|fold| fold.total) {
+        let (total, how) = match self.loops.fold.and_then(|fold| fold.total) {
             Some(known) => known,
             None => match self.plan(Some(value.ty)) {
                 Some((ty, how)) => (self.start_total(ty, how), how),
-                None if self.result == Wanted::Exact(TypeId::UNKNOWN) => return self.unknown(),
+                None if self.function.result == Wanted::Exact(TypeId::UNKNOWN) => return self.tree.unknown(),
                 None => return self.cannot_combine(),
             },
         };
-        let total = self.local(total);
+        let total = self.tree.local(total);
         let piece = match how {
             Combination::Append => self.element_type(total.ty).expect("only lists are appended to"),
             _ => total.ty,
         };
         let grown = match how {
-            Combination::Product => return self.error(self.span, Error::SumAndProduct),
+            Combination::Product => return self.error(self.tree.span, Error::SumAndProduct),
             Combination::Plus | Combination::Join
                 if self.element_type(value.ty).is_none() || how == Combination::Plus =>
             {
@@ -156,17 +159,17 @@ impl<'a> Checker<'_, 'a> {
                     .and_then(|sum| self.convert(sum, total.ty, Fit::Assigned))
             }
             _ => self.convert(value, piece, Fit::Assigned).map(|value| match how {
-                Combination::Append => self.primitive(Primitive::ListAppend, &[total, value], total.ty),
-                Combination::Sum => self.primitive(Primitive::NumberAdd, &[total, value], total.ty),
+                Combination::Append => self.tree.primitive_as(Primitive::ListAppend, &[total, value], total.ty),
+                Combination::Sum => self.tree.primitive_as(Primitive::NumberAdd, &[total, value], total.ty),
                 _ => value,
             }),
         };
         match grown {
             Some(found) if how == Combination::AnyTrue => {
-                let leave = self.give(self.boolean(true));
-                self.when(found, leave)
+                let leave = self.give(self.tree.boolean(true));
+                self.tree.when(found, leave)
             }
-            Some(grown) => self.assign(total, grown),
+            Some(grown) => self.tree.assign(total, grown),
             None => {
                 let hint = self.round_hint(value, piece).or_else(|| self.conversion_hint(value, piece));
                 self.error_with_hint(value.span, Error::WrongRound { wanted: piece, found: value.ty }, hint)

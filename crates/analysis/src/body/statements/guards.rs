@@ -4,17 +4,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use strict_syntax::Span;
 use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, StatementKind};
 
-use super::places::whole_of;
 use crate::body::Checker;
-use crate::body::walk::{each_part, each_statement};
+use crate::body::statements::places::wholes_of;
 use crate::declarations::Item;
 use crate::functions::Mutation;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
+use crate::walk::{each_part, each_statement};
 
 /// What a guard is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subject<'a> {
+pub enum Guarded<'a> {
     Name(&'a str),
     /// A loop's element, which is `value` in that loop and `outer` in the next.
     Element(LocalId),
@@ -22,8 +22,8 @@ pub enum Subject<'a> {
 
 /// The type that a subject has when a comparison is true, and when it is false. `ERROR` is the error in its place.
 #[derive(Clone, Copy)]
-pub struct Fact<'a> {
-    pub subject: Option<Subject<'a>>,
+pub struct Narrowing<'a> {
+    pub subject: Option<Guarded<'a>>,
     pub when_true: Option<TypeId>,
     pub when_false: Option<TypeId>,
 }
@@ -31,21 +31,21 @@ pub struct Fact<'a> {
 #[derive(Default)]
 pub struct Guards<'a> {
     /// By the span of each comparison that tells something.
-    facts: FxHashMap<Span, Fact<'a>>,
+    narrowings: FxHashMap<Span, Narrowing<'a>>,
     /// Innermost last.
     assumed: Vec<Assumption<'a>>,
 }
 
 struct Assumption<'a> {
-    subject: Subject<'a>,
+    subject: Guarded<'a>,
     /// A change of the subject withdraws it.
     ty: Option<TypeId>,
     comparison: Option<Span>,
 }
 
 impl<'a> Guards<'a> {
-    pub fn learn(&mut self, comparison: Span, fact: Fact<'a>) {
-        self.facts.insert(comparison, fact);
+    pub fn learn(&mut self, comparison: Span, narrowing: Narrowing<'a>) {
+        self.narrowings.insert(comparison, narrowing);
     }
 
     pub fn mark(&self) -> usize {
@@ -59,33 +59,36 @@ impl<'a> Guards<'a> {
     /// As `restore`, within a condition: where a later part has changed a subject, an earlier one tells nothing.
     pub fn conclude(&mut self, mark: usize) {
         for withdrawn in self.assumed.drain(mark..).filter(|assumed| assumed.ty.is_none()) {
-            withdrawn.comparison.and_then(|comparison| self.facts.remove(&comparison));
+            if let Some(comparison) = withdrawn.comparison {
+                self.narrowings.remove(&comparison);
+            }
         }
     }
 
     pub fn withdraw(&mut self, name: &str) {
-        let named = self.assumed.iter_mut().filter(|assumed| assumed.subject == Subject::Name(name));
-        named.for_each(|assumed| assumed.ty = None);
+        for assumed in self.assumed.iter_mut().filter(|assumed| assumed.subject == Guarded::Name(name)) {
+            assumed.ty = None;
+        }
     }
 
-    fn subjects(&self) -> Vec<Subject<'a>> {
+    fn subjects(&self) -> Vec<Guarded<'a>> {
         self.assumed.iter().filter_map(|assumed| assumed.ty.and(Some(assumed.subject))).collect()
     }
 
     /// For a name that now means something else.
     pub fn hide(&mut self, name: &'a str) {
-        if self.type_of(Subject::Name(name)).is_some() {
-            self.assumed.push(Assumption { subject: Subject::Name(name), ty: None, comparison: None });
+        if self.type_of(Guarded::Name(name)).is_some() {
+            self.assumed.push(Assumption { subject: Guarded::Name(name), ty: None, comparison: None });
         }
     }
 
-    fn type_of(&self, subject: Subject) -> Option<TypeId> {
+    fn type_of(&self, subject: Guarded) -> Option<TypeId> {
         self.assumed.iter().rev().find(|assumed| assumed.subject == subject)?.ty
     }
 
     /// Adds what follows from the condition having this truth.
     pub fn assume(&mut self, condition: &Expression<'a>, truth: bool) {
-        if self.facts.is_empty() {
+        if self.narrowings.is_empty() {
             return;
         }
         let mut pending = vec![(condition, truth)];
@@ -98,10 +101,10 @@ impl<'a> Guards<'a> {
                     pending.extend([(right, truth), (left, truth)])
                 }
                 _ => {
-                    let Some(fact) = self.facts.get(&condition.span) else { continue };
-                    let ty = if truth { fact.when_true } else { fact.when_false };
+                    let Some(narrowing) = self.narrowings.get(&condition.span) else { continue };
+                    let ty = if truth { narrowing.when_true } else { narrowing.when_false };
                     let assumed = |subject| Assumption { subject, ty, comparison: Some(condition.span) };
-                    self.assumed.extend(ty.and(fact.subject).map(assumed));
+                    self.assumed.extend(ty.and(narrowing.subject).map(assumed));
                 }
             }
         }
@@ -118,24 +121,24 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// What a comparison with this left side can tell something about.
-    pub fn subject(&self, expression: &Expression<'a>) -> Option<Subject<'a>> {
+    pub fn subject(&self, expression: &Expression<'a>) -> Option<Guarded<'a>> {
         match expression.kind {
             ExpressionKind::Name(name) => Some(self.subject_named(name)),
             ExpressionKind::Dot(receiver, name) if matches!(name.text, "value" | "outer") => {
                 let levels = self.outer_levels(receiver)? + usize::from(name.text == "outer");
-                self.loops.value(levels + 1).map(Subject::Element)
+                self.loops.value(levels + 1).map(Guarded::Element)
             }
             _ => None,
         }
     }
 
-    fn subject_named<'n>(&self, name: &'n str) -> Subject<'n> {
+    fn subject_named<'n>(&self, name: &'n str) -> Guarded<'n> {
         let element = match name {
             "value" if self.constrained.is_none() => self.loops.value(0),
             "outer" => self.loops.value(1),
             _ => None,
         };
-        element.filter(|_| self.scope.find(name).is_none()).map_or(Subject::Name(name), Subject::Element)
+        element.filter(|_| self.scope.find(name).is_none()).map_or(Guarded::Name(name), Guarded::Element)
     }
 
     pub fn is_guarded(&self, name: &str) -> bool {
@@ -143,7 +146,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn guarded_element(&mut self, element: LocalId) -> Node<'a> {
-        self.under_guard(self.local(element), self.guards.type_of(Subject::Element(element)))
+        self.under_guard(self.tree.local(element), self.guards.type_of(Guarded::Element(element)))
     }
 
     /// After an assignment to an own member, however it is spelt, nothing is known about its name.
@@ -163,8 +166,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn is_instance_place(&self, place: Node<'a>) -> bool {
-        let mut views = std::iter::successors(Some(place), |&part| whole_of(part));
-        let whole = views.find(|part| !matches!(part.kind, Kind::Narrow(_) | Kind::Block(_)));
+        let whole = wholes_of(place).find(|part| !matches!(part.kind, Kind::Narrow(_) | Kind::Block(_)));
         matches!(whole.map(|whole| whole.kind), Some(Kind::Local(local)) if Some(local) == self.instance)
     }
 
@@ -194,7 +196,7 @@ impl<'a> Checker<'_, 'a> {
     /// A union can be used as any of its types without a guard. A trait's value cannot, so that keeps its guard.
     fn forget_unions(&mut self, may_have_changed: impl Fn(&mut Self, &str) -> bool) {
         for subject in self.guards.subjects() {
-            if let Subject::Name(name) = subject
+            if let Guarded::Name(name) = subject
                 && self.guards.type_of(subject) != Some(TypeId::ERROR)
                 && self.type_of_mutable(name).is_some_and(|ty| !self.alternatives(ty).is_empty())
                 && may_have_changed(self, name)
@@ -208,7 +210,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn type_of_mutable(&mut self, name: &'a str) -> Option<TypeId> {
         if let Some(position) = self.scope.find(name) {
             let local = self.scope.get(position).local;
-            return self.scope.is_mutable(local).then(|| self.local(local).ty);
+            return self.scope.is_mutable(local).then(|| self.tree.local(local).ty);
         }
         let Item::Field(field) = self.program.own_item(self.owner, name)? else { return None };
         self.is_mutable_field(field).then(|| self.program.members(self.owner).fields[field as usize].ty)
@@ -217,10 +219,10 @@ impl<'a> Checker<'_, 'a> {
     /// The name's value with the type that its guard gives it. Narrowing is checked all the same,
     /// because a loop or a call may have changed a trait's value since.
     pub fn guarded(&mut self, name: &str, value: Node<'a>) -> Node<'a> {
-        match self.guards.type_of(Subject::Name(name)) {
+        match self.guards.type_of(Guarded::Name(name)) {
             Some(TypeId::ERROR) => {
                 let error = self.scope.find(name).and_then(|position| self.scope.get(position).error);
-                error.map_or(value, |error| self.narrow(self.local(error), TypeId::ERROR))
+                error.map_or(value, |error| self.tree.narrow(self.tree.local(error), TypeId::ERROR))
             }
             guard => self.under_guard(value, guard),
         }
@@ -230,7 +232,7 @@ impl<'a> Checker<'_, 'a> {
         match guard {
             Some(TypeId::ERROR) => value,
             Some(ty) if ty != TypeId::NOTHING && !self.program.types.is_dynamic(ty) && self.can_hold(value.ty, ty) => {
-                self.narrow(value, ty)
+                self.tree.narrow(value, ty)
             }
             _ => value,
         }

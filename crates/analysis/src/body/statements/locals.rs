@@ -33,17 +33,17 @@ impl<'a> Checker<'_, 'a> {
     /// Declares a name whose value could not be checked.
     pub fn declare_unknown(&mut self, name: Name<'a>) {
         if self.scope.find(name.text).is_none() {
-            let local = self.new_local(TypeId::UNKNOWN);
+            let local = self.tree.new_local(TypeId::UNKNOWN);
             self.scope.push(Binding::new(name, BindingKind::Mutable, local));
         }
     }
 
     /// Checks code whose declarations end with it.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let (bindings, guards, problems) = (self.scope.bindings().len(), self.guards.mark(), self.problems.len());
+        let (bindings, guards, checkpoint) = (self.scope.bindings().len(), self.guards.mark(), self.checkpoint());
         let checked = check(self);
         // A line that is broken may have been the one that reads a name.
-        let is_sound = self.problems.len() == problems;
+        let is_sound = self.is_sound_since(checkpoint);
         while let Some(binding) = self.scope.pop_beyond(bindings) {
             if matches!(binding.kind, BindingKind::Implicit) && !binding.is_read && is_sound {
                 self.report_unread(binding.name);
@@ -83,15 +83,16 @@ impl<'a> Checker<'_, 'a> {
         let keeps_errors = handled.is_some();
         self.catching += u32::from(keeps_errors);
         // The error is all there is to keep of a method without a result.
-        let mut node = match keeps_errors {
-            true => self.declared_outcome(name.text, value, None),
-            false => self.declared_value(name.text, value, None),
+        let mut node = if keeps_errors {
+            self.declared_outcome(name.text, value, None)
+        } else {
+            self.declared_value(name.text, value, None)
         };
         self.catching -= u32::from(keeps_errors);
         let is_mutable = matches!(kind, BindingKind::Mutable);
         if node.literal_error_name().is_some() && !is_mutable && !keeps_errors {
-            self.declare(Binding::new(name, BindingKind::Error(self.boxed(node)), LocalId(u32::MAX)));
-            return self.nothing();
+            self.declare(Binding::new(name, BindingKind::Error(self.tree.boxed(node)), LocalId(u32::MAX)));
+            return self.tree.nothing();
         }
         if node.ty == TypeId::NOTHING && is_mutable && (node.is_simple() || !keeps_errors) {
             node = self.error(value.span, Error::MutableNone { name: name.text });
@@ -99,22 +100,22 @@ impl<'a> Checker<'_, 'a> {
         if is_mutable {
             node = self.unguarded(node);
         }
-        let error = keeps_errors.then(|| self.stored(self.node(Kind::Nothing, TypeId::MAYBE_ERROR), steps));
-        let local = self.new_local(node.ty);
+        let error = keeps_errors.then(|| self.tree.stored(self.tree.node(Kind::Nothing, TypeId::MAYBE_ERROR), steps));
+        let local = self.tree.new_local(node.ty);
         self.note_search_result(local, node);
         let handled = handled.unwrap_or(Handled::All);
         let node = error.map_or(node, |error| self.value_or_error(node, error, handled));
         self.declare(Binding { error, handled, ..Binding::new(name, kind, local) });
-        self.define(local, node)
+        self.tree.define(local, node)
     }
 
     /// The value; or, if it fails with an error that is handled, a placeholder, with the error in its own local.
     fn value_or_error(&mut self, value: Node<'a>, slot: LocalId, handled: Handled<'a>) -> Node<'a> {
         let ty = if value.ty == TypeId::NEVER { TypeId::NOTHING } else { value.ty };
-        self.attempt(value, ty, |checker, error| {
-            let remember = checker.assign(checker.local(slot), checker.widen(error, TypeId::MAYBE_ERROR));
-            let placeholder = checker.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty);
-            checker.if_handled(error, handled, checker.after([remember].into_iter().collect(), placeholder))
+        self.tree.attempt(value, ty, |tree, error| {
+            let remember = tree.assign(tree.local(slot), tree.widen(error, TypeId::MAYBE_ERROR));
+            let placeholder = tree.node(if ty == TypeId::NOTHING { Kind::Nothing } else { Kind::Unset }, ty);
+            handled.guard(tree, error, tree.after_step(remember, placeholder))
         })
     }
 
@@ -125,14 +126,15 @@ impl<'a> Checker<'_, 'a> {
         if let BindingKind::Error(error) = binding.kind {
             return *error;
         }
-        let value = self.local(binding.local);
-        let Some(slot) = binding.error.map(|slot| self.local(slot)) else { return value };
-        let raise = self.raise(self.narrow(slot, TypeId::ERROR));
+        let value = self.tree.local(binding.local);
+        let Some(slot) = binding.error.map(|slot| self.tree.local(slot)) else { return value };
+        let raise = self.tree.raise(self.tree.narrow(slot, TypeId::ERROR));
         if value.ty == TypeId::NEVER {
             return raise;
         }
-        let check = self.choice(self.holds(slot, TypeId::NOTHING), self.nothing(), raise, TypeId::NOTHING);
-        self.after([check].into_iter().collect(), value)
+        let check =
+            self.tree.choice(self.tree.holds(slot, TypeId::NOTHING), self.tree.nothing(), raise, TypeId::NOTHING);
+        self.tree.after_step(check, value)
     }
 
     /// The local for the error, if the node reads a local that may hold one.
@@ -156,10 +158,10 @@ impl<'a> Checker<'_, 'a> {
         if !matches!(binding.kind, BindingKind::Mutable) {
             self.expression(value);
             self.scope.get(position).is_read = true;
-            let place = Node { span: name.span, ..self.node(Kind::Local(binding.local), TypeId::UNKNOWN) };
+            let place = Node { span: name.span, ..self.tree.node(Kind::Local(binding.local), TypeId::UNKNOWN) };
             return self.cannot_assign(place);
         }
-        let place = self.local(binding.local);
+        let place = self.tree.local(binding.local);
         // Reading the local passes on an error that would be overwritten before anything has asked for it.
         let is_unasked = binding.error.is_some() && !self.may_be_compared_before(binding.name, value.span.end);
         let earlier = is_unasked.then(|| self.read_binding(position));
@@ -171,12 +173,12 @@ impl<'a> Checker<'_, 'a> {
         if let Some(slot) = binding.error {
             let mut steps = Steps::new();
             let kept = self.kept(value, &mut steps);
-            steps.push(self.assign(self.local(slot), self.node(Kind::Nothing, TypeId::MAYBE_ERROR)));
-            value = self.value_or_error(Node { ty: place.ty, ..self.after(steps, kept) }, slot, binding.handled);
+            steps.push(self.tree.assign(self.tree.local(slot), self.tree.node(Kind::Nothing, TypeId::MAYBE_ERROR)));
+            value = self.value_or_error(Node { ty: place.ty, ..self.tree.after(steps, kept) }, slot, binding.handled);
         }
-        let assignment = self.assign(place, value);
+        let assignment = self.tree.assign(place, value);
         match earlier {
-            Some(earlier) if earlier.ty != TypeId::NEVER => self.sequence(&[earlier, assignment]),
+            Some(earlier) if earlier.ty != TypeId::NEVER => self.tree.sequence(&[earlier, assignment]),
             _ => assignment,
         }
     }

@@ -1,14 +1,16 @@
 //! Every form of `for`.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind, Loop, LoopHeader, Name};
 
 use crate::body::Checker;
-use crate::body::calls::Call;
+use crate::body::calls::CallSite;
 use crate::body::calls::arguments::Bound;
+use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
+use crate::declarations::Wanted;
 use crate::messages::{Error, Hint};
 use crate::tree::{Count, Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
@@ -25,6 +27,8 @@ struct Level {
 pub struct Loops {
     levels: SmallVec<[Level; 4]>,
     pub index: Option<LocalId>,
+    /// Set within the loop that gives its method's result.
+    pub(super) fold: Option<super::folds::Fold>,
 }
 
 impl Loops {
@@ -42,7 +46,7 @@ type Round<'r, 'p, 'a> = &'r mut dyn FnMut(&mut Checker<'p, 'a>, Node<'a>, Local
 
 impl<'p, 'a> Checker<'p, 'a> {
     pub fn current_element(&self) -> Option<Node<'a>> {
-        self.loops.value(0).map(|local| self.local(local))
+        self.loops.value(0).map(|local| self.tree.local(local))
     }
 
     /// How many times `.outer` follows `outer`, if the expression is no more than that.
@@ -56,19 +60,17 @@ impl<'p, 'a> Checker<'p, 'a> {
     }
 
     /// `outer.index`, `outer.value` and `outer.outer`, if the receiver is `outer` or a chain of them.
-    pub fn outer_name(&mut self, receiver: &'a Expression<'a>, call: Call<'a>) -> Option<Node<'a>> {
+    pub fn outer_name(&mut self, receiver: &'a Expression<'a>, call: CallSite<'a>) -> Option<Node<'a>> {
         let levels = self.outer_levels(receiver)?;
         let node = match call.name.text {
             "value" => self.value_outside(levels + 1),
             "outer" => self.value_outside(levels + 2),
             "index" => match self.loops.levels.iter().rev().nth(levels).and_then(|level| level.outer_index) {
-                Some(index) => self.local(index),
-                None => self.error(self.span, Error::NoOuterIndex),
+                Some(index) => self.tree.local(index),
+                None => self.error(self.tree.span, Error::NoOuterIndex),
             },
             name => {
-                return self
-                    .hidden_type(levels, name)
-                    .map(|named| self.read(crate::body::expressions::names::Meaning::Type(named), call));
+                return self.hidden_type(levels, name).map(|named| self.read(Meaning::Type(named), call));
             }
         };
         Some(self.indexed(node, call.arguments))
@@ -89,7 +91,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             })
         };
         match tail {
-            Tail::Result if self.result != crate::declarations::Wanted::Exact(TypeId::NOTHING) => {
+            Tail::Result if self.function.result != Wanted::Exact(TypeId::NOTHING) => {
                 self.folded(header.body, |checker| rounds(checker, Tail::Round))
             }
             Tail::Round | Tail::Free => rounds(self, tail),
@@ -104,10 +106,10 @@ impl<'p, 'a> Checker<'p, 'a> {
                 let test = self.condition(condition);
                 let body = self.assuming(condition, true, body);
                 let is_endless = matches!(test.kind, Kind::Boolean(true));
-                self.node(
-                    Kind::While(self.arena.alloc([test, body])),
-                    if is_endless { TypeId::NEVER } else { TypeId::NOTHING },
-                )
+                Node {
+                    ty: if is_endless { TypeId::NEVER } else { TypeId::NOTHING },
+                    ..self.tree.while_loop(test, body)
+                }
             }
             LoopHeader::Over(source) => {
                 let source = match source {
@@ -119,7 +121,7 @@ impl<'p, 'a> Checker<'p, 'a> {
                     let value = checker.as_local(element, &mut steps);
                     let round = checker.with_value(value, index, body);
                     steps.push(round);
-                    checker.sequence(&steps)
+                    checker.tree.sequence(&steps)
                 })
             }
             LoopHeader::Named(names, [source]) => {
@@ -176,7 +178,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         let mut steps = Steps::new();
         self.scoped(|checker| {
             let parts = if names.len() == 1 {
-                [element].into_iter().collect()
+                smallvec![element]
             } else {
                 let whole = checker.with_length_of(element, names.len(), &mut steps);
                 checker.taken_apart(whole, names.len(), &mut steps)
@@ -188,7 +190,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             let round = body(checker);
             steps.push(round);
         });
-        self.sequence(&steps)
+        self.tree.sequence(&steps)
     }
 
     /// The value, which fails if it is a list with elements that no name would get.
@@ -197,18 +199,19 @@ impl<'p, 'a> Checker<'p, 'a> {
             return value;
         }
         let list = self.kept(value, steps);
-        let length = self.primitive(Primitive::ListLength, &[list], TypeId::NUMBER);
-        let is_longer = self.primitive(Primitive::NumberGreater, &[length, self.number(names as f64)], TypeId::BOOLEAN);
-        let start = self.text(&format!("IndexOutOfRange: the loop has {names} names, but this list has the length "));
+        let length = self.tree.primitive(Primitive::ListLength, &[list]);
+        let is_longer = self.tree.primitive(Primitive::NumberGreater, &[length, self.tree.number(names as f64)]);
+        let start =
+            self.tree.text(&format!("IndexOutOfRange: the loop has {names} names, but this list has the length "));
         let name = self.joined(start, length);
-        steps.push(self.when(is_longer, self.raise_named(name)));
+        steps.push(self.tree.when(is_longer, self.tree.raise_named(name)));
         list
     }
 
     fn as_local(&mut self, value: Node<'a>, steps: &mut Steps<'a>) -> LocalId {
         match value.kind {
             Kind::Local(local) => local,
-            _ => self.stored(value, steps),
+            _ => self.tree.stored(value, steps),
         }
     }
 
@@ -223,7 +226,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         let whole = self.kept(value, steps);
         let fields = self.members(value.ty).fields.len();
         let part = |checker: &mut Self, position: usize| match checker.element_type(value.ty) {
-            Some(element) => checker.element(whole, checker.number(position as f64), element),
+            Some(element) => checker.tree.element(whole, checker.tree.number(position as f64), element),
             None => checker.field(whole, position as u32),
         };
         let has_other_length = self.literal_elements(value).is_some();
@@ -234,7 +237,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             let hint = (count == 2).then_some(Hint::UseIndex);
             self.error_with_hint(value.span, Error::CannotTakeApart { ty: value.ty, count }, hint);
         }
-        Steps::from_elem(self.unknown(), count)
+        Steps::from_elem(self.tree.unknown(), count)
     }
 
     /// A loop over the source. If there can be none, the round is checked all the same.
@@ -249,10 +252,10 @@ impl<'p, 'a> Checker<'p, 'a> {
             self.error_with_hint(source.span, Error::NotIterable { ty: source.ty }, hint)
         };
         // A source that always fails is sound, and then nothing may depend on the element's type.
-        let index = self.new_local(TypeId::NUMBER);
-        let problems = self.problems.len();
-        round(self, self.unknown(), index);
-        if failed.ty == TypeId::NEVER && self.problems.len() == problems { failed } else { self.unknown() }
+        let index = self.tree.new_local(TypeId::NUMBER);
+        let checkpoint = self.checkpoint();
+        round(self, self.tree.unknown(), index);
+        if failed.ty == TypeId::NEVER && self.is_sound_since(checkpoint) { failed } else { self.tree.unknown() }
     }
 
     fn try_over(&mut self, source: Node<'a>, round: Round<'_, 'p, 'a>) -> Option<Node<'a>> {
@@ -263,10 +266,9 @@ impl<'p, 'a> Checker<'p, 'a> {
         let inner = match self.program.types.get(source.ty) {
             Type::Number => {
                 let is_whole = matches!(source.kind, Kind::Number(number) if number.fract() == 0.0);
-                let end =
-                    if is_whole { source } else { self.primitive(Primitive::NumberFloor, &[source], TypeId::NUMBER) };
-                return Some(self.counted([self.number(0.0), end, self.number(1.0)], |checker, counter| {
-                    round(checker, checker.local(counter), counter)
+                let end = if is_whole { source } else { self.tree.primitive(Primitive::NumberFloor, &[source]) };
+                return Some(self.counted([self.tree.number(0.0), end, self.tree.number(1.0)], |checker, counter| {
+                    round(checker, checker.tree.local(counter), counter)
                 }));
             }
             Type::List(element) => return Some(self.over_elements(source, Primitive::ListLength, element, round)),
@@ -274,7 +276,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             Type::Dictionary(key, mapped) => {
                 let pair = self.program.tuple_of(&[key, mapped]);
                 let pairs = self.program.list_of(pair);
-                self.primitive(Primitive::DictionaryPairs, &[source], pairs)
+                self.tree.primitive_as(Primitive::DictionaryPairs, &[source], pairs)
             }
             Type::Tuple(_) => self.tuple_as_list(source),
             Type::Record(..) if self.program.is_base_type(source.ty, "Range") => return self.over_range(source, round),
@@ -304,9 +306,9 @@ impl<'p, 'a> Checker<'p, 'a> {
         [start, end, step]: [Node<'a>; 3],
         body: impl FnOnce(&mut Self, LocalId) -> Node<'a>,
     ) -> Node<'a> {
-        let counter = self.new_local(TypeId::NUMBER);
+        let counter = self.tree.new_local(TypeId::NUMBER);
         let body = body(self, counter);
-        self.node(Kind::Count(self.arena.alloc(Count { counter, start, end, step, body })), TypeId::NOTHING)
+        self.tree.node(Kind::Count(self.arena.alloc(Count { counter, start, end, step, body })), TypeId::NOTHING)
     }
 
     fn over_elements(
@@ -318,15 +320,15 @@ impl<'p, 'a> Checker<'p, 'a> {
     ) -> Node<'a> {
         let mut steps = Steps::new();
         let snapshot = self.kept(source, &mut steps);
-        let end = self.primitive(length, &[snapshot], TypeId::NUMBER);
-        let count = self.counted([self.number(0.0), end, self.number(1.0)], |checker, counter| {
+        let end = self.tree.primitive_as(length, &[snapshot], TypeId::NUMBER);
+        let count = self.counted([self.tree.number(0.0), end, self.tree.number(1.0)], |checker, counter| {
             round(
                 checker,
-                Node { span: source.span, ..checker.element(snapshot, checker.local(counter), element) },
+                Node { span: source.span, ..checker.tree.element(snapshot, checker.tree.local(counter), element) },
                 counter,
             )
         });
-        self.after(steps, count)
+        self.tree.after(steps, count)
     }
 
     fn over_range(&mut self, range: Node<'a>, round: Round<'_, 'p, 'a>) -> Option<Node<'a>> {
@@ -341,15 +343,15 @@ impl<'p, 'a> Checker<'p, 'a> {
         });
         steps.extend(self.check_countable(start, end));
         let step = match (start.kind, end.kind) {
-            (Kind::Number(start), Kind::Number(end)) => self.number(if start <= end { 1.0 } else { -1.0 }),
+            (Kind::Number(start), Kind::Number(end)) => self.tree.number(if start <= end { 1.0 } else { -1.0 }),
             _ => {
-                let rises = self.primitive(Primitive::NumberLessOrEqual, &[start, end], TypeId::BOOLEAN);
-                self.choice(rises, self.number(1.0), self.number(-1.0), TypeId::NUMBER)
+                let rises = self.tree.primitive(Primitive::NumberLessOrEqual, &[start, end]);
+                self.tree.choice(rises, self.tree.number(1.0), self.tree.number(-1.0), TypeId::NUMBER)
             }
         };
         let count =
-            self.counted([start, end, step], |checker, counter| round(checker, checker.local(counter), counter));
-        Some(self.after(steps, count))
+            self.counted([start, end, step], |checker, counter| round(checker, checker.tree.local(counter), counter));
+        Some(self.tree.after(steps, count))
     }
 
     /// Past 2^53 adding 1 changes nothing, so the loop would never end. From a start below 2^52 it never gets there.
@@ -359,12 +361,12 @@ impl<'p, 'a> Checker<'p, 'a> {
             return None;
         }
         let exceeds = |bound, limit| {
-            let size = self.primitive(Primitive::NumberAbsolute, &[bound], TypeId::NUMBER);
-            self.primitive(Primitive::NumberGreater, &[size, self.number(limit)], TypeId::BOOLEAN)
+            let size = self.tree.primitive(Primitive::NumberAbsolute, &[bound]);
+            self.tree.primitive(Primitive::NumberGreater, &[size, self.tree.number(limit)])
         };
-        let failure = self.raise_named(self.text("InexactNumber: a range cannot be counted past 2 ^ 53"));
-        let is_past = self.any_of(&[exceeds(start, EXACT), exceeds(end, EXACT)]);
-        Some(self.when(exceeds(start, EXACT / 2.0), self.when(is_past, failure)))
+        let failure = self.tree.fail("InexactNumber: a range cannot be counted past 2 ^ 53");
+        let is_past = self.tree.any_of(&[exceeds(start, EXACT), exceeds(end, EXACT)]);
+        Some(self.tree.when(exceeds(start, EXACT / 2.0), self.tree.when(is_past, failure)))
     }
 
     pub fn for_each_element(
@@ -383,23 +385,22 @@ impl<'p, 'a> Checker<'p, 'a> {
         mut map: impl FnMut(&mut Self, Node<'a>) -> Option<Node<'a>>,
     ) -> Option<Node<'a>> {
         // A wrapper of a list of itself would be mapped for ever.
-        if self.mapping.contains(&(source.ty, ty)) {
+        if self.conversions.lists.contains(&(source.ty, ty)) {
             return None;
         }
-        self.mapping.push((source.ty, ty));
+        self.conversions.lists.push((source.ty, ty));
         let mut steps = Steps::new();
-        let list = self.stored(self.node(Kind::List(&[]), ty), &mut steps);
-        let list = self.local(list);
+        let list = self.tree.variable(self.tree.list(&[], ty), &mut steps);
         let mut is_mapped = true;
         let rounds = self.for_each_element(source, |checker, element| match map(checker, element) {
-            Some(mapped) => checker.assign(list, checker.primitive(Primitive::ListAppend, &[list, mapped], ty)),
+            Some(mapped) => checker.tree.append(list, mapped),
             None => {
                 is_mapped = false;
-                checker.nothing()
+                checker.tree.nothing()
             }
         });
-        self.mapping.pop();
+        self.conversions.lists.pop();
         steps.push(rounds);
-        is_mapped.then(|| Node { changes_locals: source.changes_locals, ..self.after(steps, list) })
+        is_mapped.then(|| Node { changes_locals: source.changes_locals, ..self.tree.after(steps, list) })
     }
 }

@@ -11,15 +11,16 @@ pub mod places;
 
 use strict_syntax::ast::{Broken, Expression, ExpressionKind, LocalKind, Statement, StatementKind};
 
+use crate::body::purpose::Purpose;
 use crate::body::scope::BindingKind;
 use crate::body::values::conversion::Fit;
-use crate::body::walk::{each_statement, end_of};
 use crate::body::{Checker, Role};
 use crate::checked::Problem;
 use crate::declarations::{Template, Wanted};
 use crate::messages::Error;
 use crate::tree::{Callee, Kind, Node, Steps};
 use crate::types::TypeId;
+use crate::walk::{each_statement, end_of};
 
 /// What becomes of a statement's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn block(&mut self, statements: &'a [Statement<'a>], tail: Tail) -> Node<'a> {
         let mut steps = Steps::new();
         self.scoped(|checker| checker.statements(statements, tail, &mut steps));
-        self.sequence(&steps)
+        self.tree.sequence(&steps)
     }
 
     /// Leaves what the statements declare in scope.
@@ -50,7 +51,7 @@ impl<'a> Checker<'_, 'a> {
             let tail = if position + 1 == statements.len() { tail } else { Tail::Unused };
             self.add_statement(statement, tail, steps);
             // In a template, what follows a `return` that its types always take may be meant for other types.
-            if self.is_template && steps.last().is_some_and(|step| step.ty == TypeId::NEVER) {
+            if self.function.is_template && steps.last().is_some_and(|step| step.ty == TypeId::NEVER) {
                 break;
             }
         }
@@ -58,10 +59,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn add_statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) {
-        let outer = std::mem::replace(&mut self.span, statement.span);
+        let outer = std::mem::replace(&mut self.tree.span, statement.span);
         let node = self.deeper(|checker| checker.statement(statement, tail, steps));
-        steps.push(self.on_line(statement.line, Node { span: statement.span, ..node }));
-        self.span = outer;
+        steps.push(self.tree.on_line(statement.line, Node { span: statement.span, ..node }));
+        self.tree.span = outer;
     }
 
     fn statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) -> Node<'a> {
@@ -78,40 +79,41 @@ impl<'a> Checker<'_, 'a> {
                 self.declaration(kind, *name, value, steps)
             }
             StatementKind::Assign(target, value) => {
-                self.scope.assigning = crate::body::walk::bare_name(target)
-                    .filter(|_| matches!(target.kind, ExpressionKind::Name(_)))
-                    .map(|name| (name, value));
+                if let ExpressionKind::Name(name) = target.kind {
+                    self.scope.assigning = Some((name, value));
+                }
                 let assignment = self.assignment(target, value, steps);
                 self.scope.assigning = None;
                 assignment
             }
             StatementKind::Ignore(value) => {
                 let value = self.catching(|checker| checker.expression(value));
-                self.attempt(value, TypeId::NOTHING, |checker, _| checker.nothing())
+                self.tree.attempt(value, TypeId::NOTHING, |tree, _| tree.nothing())
             }
             StatementKind::Property(_) | StatementKind::CompileTest(_) => {
                 return self.error(statement.span, Error::TestBelowCode);
             }
             // The header has been blamed already.
-            StatementKind::Primitive(_) if !self.problems.is_empty() => return self.unknown(),
-            StatementKind::Primitive(_) => return self.error(self.span, Error::PrimitiveOutsideLibrary),
+            StatementKind::Primitive(_) if !self.problems.is_empty() => return self.tree.unknown(),
+            StatementKind::Primitive(_) => return self.error(self.tree.span, Error::PrimitiveOutsideLibrary),
         };
         if tail == Tail::Result && self.needs_result() && node.ty != TypeId::UNKNOWN {
-            return self.error(self.span, Error::LastLineWithoutValue { result: self.result });
+            return self.error(self.tree.span, Error::LastLineWithoutValue { result: self.function.result });
         }
         node
     }
 
     /// Whether the method's last line has to give a value.
     pub fn needs_result(&self) -> bool {
-        self.result != Wanted::Exact(TypeId::NOTHING) && !matches!(self.role, Role::Changing | Role::Building)
+        self.function.result != Wanted::Exact(TypeId::NOTHING)
+            && !matches!(self.function.role, Role::Changing | Role::Building)
     }
 
     fn broken(&mut self, broken: &'a Broken<'a>) -> Node<'a> {
         broken.declares.iter().for_each(|&name| self.declare_unknown(name));
         self.problems.push(Problem::new(self.file.id, broken.problem));
         self.syntax_problems(broken.body);
-        self.unknown()
+        self.tree.unknown()
     }
 
     /// Reports the lines that do not parse, in code that is not otherwise checked.
@@ -125,7 +127,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// A line that is only an expression.
     pub fn value_line(&mut self, expression: &'a Expression<'a>, tail: Tail) -> Node<'a> {
-        if self.prints_values {
+        if matches!(self.purpose, Purpose::Repl) {
             return self.printed_line(expression);
         }
         let is_value = matches!(tail, Tail::Result | Tail::Round) && self.needs_result();
@@ -139,25 +141,28 @@ impl<'a> Checker<'_, 'a> {
         self.statement = (!is_value && tail != Tail::Free).then_some(expression.span);
         let expected = if is_value { self.expected_contribution() } else { None };
         let is_assertion =
-            matches!(tail, Tail::Unused | Tail::RoundEnd) || (tail, self.role) == (Tail::Result, Role::Method);
-        let value = match expression.kind {
-            _ if self.unclaimed.is_some() => self.unclaimed_line(|checker| checker.expression(expression)),
-            _ if self.claims.is_some() => self.claim_or_value(expression),
-            ExpressionKind::Binary(..) if is_assertion => self.assertion_or_value(expression),
+            matches!(tail, Tail::Unused | Tail::RoundEnd) || (tail, self.function.role) == (Tail::Result, Role::Method);
+        let value = match (&self.purpose, expression.kind) {
+            (Purpose::Setup, _) => self.setup_line(expression),
+            (Purpose::Trial(_), _) => self.trial_line(expression),
+            (Purpose::Claims(_), _) => self.claim_or_value(expression),
+            (_, ExpressionKind::Binary(..)) if is_assertion => self.assertion_or_value(expression),
             _ => self.expression_toward(expression, expected),
         };
         self.statement = None;
         match (value.ty, tail) {
             (TypeId::UNKNOWN | TypeId::NEVER, _) | (_, Tail::Free) => value,
-            (TypeId::ERROR, _) => self.raise(value),
+            (TypeId::ERROR, _) => self.tree.raise(value),
             (TypeId::NOTHING, Tail::Round) if value.is_literal() => self.contribution(value),
-            (TypeId::NOTHING, Tail::Result) if self.role == Role::Method => self.with_tail_calls(value),
+            (TypeId::NOTHING, Tail::Result) if self.function.role == Role::Method => self.with_tail_calls(value),
             (TypeId::NOTHING, _) => value,
             (_, Tail::Round) => self.contribution(value),
-            (ty, Tail::Result) if self.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) => {
+            (ty, Tail::Result)
+                if self.function.role != Role::Method && (ty != TypeId::BOOLEAN || self.gives_boolean()) =>
+            {
                 self.give(value)
             }
-            (TypeId::BOOLEAN, _) => self.assertion(value, self.nothing()),
+            (TypeId::BOOLEAN, _) => self.assertion(value, self.tree.nothing()),
             _ => self.unused(value, tail),
         }
     }
@@ -175,30 +180,33 @@ impl<'a> Checker<'_, 'a> {
     pub fn returned(&mut self, value: Option<&'a Expression<'a>>) -> Node<'a> {
         match value {
             Some(value) => {
-                let value = self.expression_toward(value, self.result.exact());
+                let value = self.expression_toward(value, self.function.result.exact());
                 self.give(value)
             }
-            None if self.needs_result() => self.error(self.span, Error::ReturnWithoutValue { result: self.result }),
+            None if self.needs_result() => {
+                self.error(self.tree.span, Error::ReturnWithoutValue { result: self.function.result })
+            }
             None => self.implicit_return(),
         }
     }
 
     /// Leaves a method that ends without a value of its own.
     pub fn implicit_return(&mut self) -> Node<'a> {
-        let instance = match (self.role, self.instance) {
+        let instance = match (self.function.role, self.instance) {
             (Role::Changing | Role::Building, _) => self.instance(),
-            _ => return self.leave(self.nothing()),
+            _ => return self.tree.leave(self.tree.nothing()),
         };
-        let result = if self.role == Role::Building { self.constrained_record(instance, None) } else { instance };
-        self.leave(result)
+        let result =
+            if self.function.role == Role::Building { self.constrained_record(instance, None) } else { instance };
+        self.tree.leave(result)
     }
 
     /// Leaves the method with the value as its result.
     pub fn give(&mut self, value: Node<'a>) -> Node<'a> {
-        let ty = match self.result {
+        let ty = match self.function.result {
             Wanted::Exact(ty) => ty,
             _ if value.is_void() => return value,
-            _ if value.ty == TypeId::ERROR => return self.raise(value),
+            _ if value.ty == TypeId::ERROR => return self.tree.raise(value),
             wanted if self.program.accepts_as_is(wanted, value.ty) => value.ty,
             Wanted::AnyOf(Template::List) => {
                 let list = self.as_any_list(value);
@@ -206,14 +214,14 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.owner,
         };
-        self.result = Wanted::Exact(ty);
+        self.function.result = Wanted::Exact(ty);
         let Some(value) = self.convert(value, ty, Fit::Assigned) else { return self.wrong_result(value, ty) };
         if value.ty == TypeId::UNKNOWN {
             return value;
         }
         let value = self.with_tail_calls(value);
         let value = self.constrained_result(value);
-        self.leave(value)
+        self.tree.leave(value)
     }
 
     fn wrong_result(&mut self, value: Node<'a>, ty: TypeId) -> Node<'a> {
@@ -224,47 +232,44 @@ impl<'a> Checker<'_, 'a> {
         self.error_with_hint(value.span, Error::WrongResult { wanted: ty, found: value.ty }, hint)
     }
 
-    pub fn note_own_call(&mut self, call: Node<'a>) {
-        let mut call = call;
+    pub fn note_own_call(&mut self, mut call: Node<'a>) {
         while let Kind::Block([.., last]) = call.kind {
             call = *last;
         }
-        if matches!(call.kind, Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) if Some(id) == self.id)
-        {
-            self.own_calls.push(self.span);
+        if call.callee().is_some_and(|id| Some(id) == self.function.id) {
+            self.function.own_calls.push(self.tree.span);
         }
     }
 
     /// Turns the unqualified calls of the method itself that end the value into jumps.
     fn with_tail_calls(&mut self, value: Node<'a>) -> Node<'a> {
-        let kind = match value.kind {
-            _ if self.own_calls.is_empty() => return value,
+        match value.kind {
+            _ if self.function.own_calls.is_empty() => value,
             Kind::Call(Callee::Function(id), arguments) | Kind::Update(Callee::Function(id), _, arguments)
-                if Some(id) == self.id
-                    && self.own_calls.binary_search_by_key(&value.span.end, |call| call.end).is_ok() =>
+                if Some(id) == self.function.id
+                    && self.function.own_calls.binary_search_by_key(&value.span.end, |call| call.end).is_ok() =>
             {
                 // An update reads its instance after the other arguments, which may change it.
                 let mut steps = Steps::new();
                 let mut arguments: Steps = arguments.iter().copied().collect();
                 if value.changes_locals {
-                    arguments.iter_mut().skip(1).for_each(|argument| *argument = self.kept(*argument, &mut steps));
+                    for argument in arguments.iter_mut().skip(1) {
+                        *argument = self.kept(*argument, &mut steps);
+                    }
                 }
-                return self.after(
-                    steps,
-                    Node { span: value.span, ..self.node(Kind::TailCall(self.slice(&arguments)), TypeId::NEVER) },
-                );
+                let jump = self.tree.node(Kind::TailCall(self.tree.slice(&arguments)), TypeId::NEVER);
+                self.tree.after(steps, Node { span: value.span, ..jump })
             }
             Kind::If(&[condition, then, otherwise]) => {
                 let [then, otherwise] =
                     [then, otherwise].map(|branch| self.deeper(|checker| checker.with_tail_calls(branch)));
-                return Node { span: value.span, ..self.choice(condition, then, otherwise, value.ty) };
+                Node { span: value.span, ..self.tree.choice(condition, then, otherwise, value.ty) }
             }
             Kind::Block([steps @ .., last]) => {
                 let last = self.with_tail_calls(*last);
-                return Node { span: value.span, ..self.after(steps.iter().copied().collect(), last) };
+                Node { span: value.span, ..self.tree.after(Steps::from_slice(steps), last) }
             }
-            kind => kind,
-        };
-        Node { kind, ..value }
+            _ => value,
+        }
     }
 }

@@ -3,8 +3,8 @@
 use strict_abi::Primitive;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Name};
 
-use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
+use crate::body::calls::{CallSite, Chosen};
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
 use crate::body::{Checker, Role};
@@ -14,6 +14,7 @@ use crate::index::Usage;
 use crate::messages::{Error, Hint};
 use crate::tree::{Callee, Kind, LocalId, Node, OnError, Steps};
 use crate::types::TypeId;
+use crate::walk::{any_part, bare_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -54,7 +55,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn can_change(&self, local: LocalId) -> bool {
-        let is_own = Some(local) == self.instance && (self.role != Role::Method || self.file.has_mutable_members);
+        let is_own =
+            Some(local) == self.instance && (self.function.role != Role::Method || self.file.has_mutable_members);
         is_own || self.scope.is_mutable(local)
     }
 
@@ -69,12 +71,14 @@ impl<'a> Checker<'_, 'a> {
         }
         match root.kind {
             Kind::Local(local) if self.scope.is_mutable(local) => Access::Mutable,
-            Kind::Local(local) if Some(local) == self.instance => match (self.role, outermost.map(|part| part.kind)) {
-                (Role::Changing | Role::Building, _) => Access::Mutable,
-                (Role::Method, None) if self.file.has_mutable_members => Access::Instance,
-                (Role::Method, Some(Kind::Field(_, field))) if self.is_mutable_field(field) => Access::Instance,
-                _ => Access::Fixed,
-            },
+            Kind::Local(local) if Some(local) == self.instance => {
+                match (self.function.role, outermost.map(|part| part.kind)) {
+                    (Role::Changing | Role::Building, _) => Access::Mutable,
+                    (Role::Method, None) if self.file.has_mutable_members => Access::Instance,
+                    (Role::Method, Some(Kind::Field(_, field))) if self.is_mutable_field(field) => Access::Instance,
+                    _ => Access::Fixed,
+                }
+            }
             Kind::Local(_) | Kind::Constant(_) => Access::Fixed,
             _ if root.is_literal() && self.file.text(root.span).starts_with(char::is_alphabetic) => Access::Fixed,
             _ => Access::Temporary,
@@ -84,7 +88,7 @@ impl<'a> Checker<'_, 'a> {
     /// Whether the place lies in the variable that this statement replaces, and nothing else there reads that.
     pub fn is_being_replaced(&mut self, place: Node<'a>) -> bool {
         let Some((name, value)) =
-            self.scope.assigning.filter(|_| self.catching == 0 && self.on_error == OnError::Release)
+            self.scope.assigning.filter(|_| self.catching == 0 && self.function.on_error == OnError::Release)
         else {
             return false;
         };
@@ -96,19 +100,17 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => None,
         };
-        let reads_it_too = crate::body::walk::any_part(value, |part| {
+        let reads_it_too = any_part(value, |part| {
             let is_own =
                 |other| !is_local && (other == "value" || self.program.declared(self.file, other).method.is_some());
             part.span.start != root.start
-                && !source.is_some_and(|source| {
-                    std::ptr::eq(source, part) && crate::body::walk::bare_name(part) == Some(name)
-                })
-                && crate::body::walk::bare_name(part).is_some_and(|other| other == name || is_own(other))
+                && !source.is_some_and(|source| std::ptr::eq(source, part) && bare_name(part) == Some(name))
+                && bare_name(part).is_some_and(|other| other == name || is_own(other))
         });
         self.file.text(root) == name && !reads_it_too
     }
 
-    pub(super) fn is_mutable_field(&mut self, field: u32) -> bool {
+    pub fn is_mutable_field(&mut self, field: u32) -> bool {
         let member = self.program.members(self.owner).fields[field as usize].member;
         self.file.has_mutable_members && self.file.member(member).kind == MemberKind::Mutable
     }
@@ -117,7 +119,7 @@ impl<'a> Checker<'_, 'a> {
         if self.is_indexing && access == Access::Mutable {
             self.note_change(root_of(place));
         }
-        if let (Access::Instance, Some(id)) = (access, self.id) {
+        if let (Access::Instance, Some(id)) = (access, self.function.id) {
             let entry = self.program.functions.entry(id);
             entry.mutation = entry.mutation.max(mutation);
         }
@@ -132,7 +134,7 @@ impl<'a> Checker<'_, 'a> {
             result = self.kept(result, &mut before);
             before.extend(after.into_iter().rev());
         }
-        self.after(before, result)
+        self.tree.after(before, result)
     }
 
     fn opened(&mut self, target: Node<'a>, before: &mut Steps<'a>, after: &mut Steps<'a>) -> Node<'a> {
@@ -142,33 +144,28 @@ impl<'a> Checker<'_, 'a> {
             Kind::Field(_, field) => {
                 if self.is_checked_on_assignment(place, field) {
                     let checked = self.checked_after_change(place, field, before);
-                    after.push(self.assign(place, checked));
+                    after.push(self.tree.assign(place, checked));
                 }
                 self.field(place, field)
             }
             Kind::Element(_, index) => {
                 let index = if index.is_simple() { *index } else { self.kept(*index, before) };
-                self.element(place, index, target.ty)
+                self.tree.element(place, index, target.ty)
             }
             Kind::Block([check, _]) => {
                 before.push(*check);
                 place
             }
             Kind::Narrow(_) => {
-                let held = self.stored(place, before);
-                let view = self.stored(self.narrow(self.local(held), target.ty), before);
-                after.push(self.assign(place, self.widen(self.local(view), place.ty)));
-                self.local(view)
+                let held = self.tree.variable(place, before);
+                let view = self.tree.variable(self.tree.narrow(held, target.ty), before);
+                after.push(self.tree.assign(place, self.tree.widen(view, place.ty)));
+                view
             }
             _ => {
-                let view = self.stored(self.characters_of(place), before);
-                after.push(
-                    self.assign(
-                        place,
-                        self.primitive(Primitive::TextFromCharacters, &[self.local(view)], TypeId::TEXT),
-                    ),
-                );
-                self.local(view)
+                let view = self.tree.variable(self.tree.characters_of(place), before);
+                after.push(self.tree.assign(place, self.tree.primitive(Primitive::TextFromCharacters, &[view])));
+                view
             }
         }
     }
@@ -181,16 +178,15 @@ impl<'a> Checker<'_, 'a> {
         if !self.is_seen_after_error(access) {
             return checked;
         }
-        let old = self.stored(member, before);
-        self.attempt(checked, record.ty, |checker, error| {
-            let restore = checker.assign(member, checker.local(old));
-            checker.after([restore].into_iter().collect(), checker.raise(error))
+        let old = self.tree.stored(member, before);
+        self.tree.attempt(checked, record.ty, |tree, error| {
+            tree.after_step(tree.assign(member, tree.local(old)), tree.raise(error))
         })
     }
 
     fn is_seen_after_error(&self, access: Access) -> bool {
         match access {
-            Access::Instance => self.catching > 0 || self.on_error == OnError::HandBack,
+            Access::Instance => self.catching > 0 || self.function.on_error == OnError::HandBack,
             Access::Mutable => self.catching > 0,
             Access::Fixed | Access::Temporary => false,
         }
@@ -198,8 +194,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// `from` checks all constraints when it ends instead.
     fn is_checked_on_assignment(&mut self, record: Node<'a>, field: u32) -> bool {
-        let is_being_built =
-            self.role == Role::Building && matches!(record.kind, Kind::Local(local) if Some(local) == self.instance);
+        let is_being_built = self.function.role == Role::Building
+            && matches!(record.kind, Kind::Local(local) if Some(local) == self.instance);
         !is_being_built && self.has_constraints(record.ty, Some(field))
     }
 
@@ -229,15 +225,11 @@ impl<'a> Checker<'_, 'a> {
                 match (self.meaning(text), member) {
                     // In `from` a parameter may share its name with the member that it fills.
                     (Meaning::Binding(position), Some(item))
-                        if self.role == Role::Building
+                        if self.function.role == Role::Building
                             && matches!(self.scope.get(position).kind, BindingKind::Parameter) =>
                     {
-                        self.within(target, |checker| {
-                            checker.read(
-                                Meaning::Own(Found { path: &[], item }),
-                                crate::body::calls::Call::new(name, &[], None),
-                            )
-                        })
+                        let member = Meaning::Own(Found { path: &[], item });
+                        self.within(target, |checker| checker.read(member, CallSite::new(name, &[], None)))
                     }
                     (Meaning::Binding(position), _) => return self.assign_binding(position, name, value),
                     (Meaning::Value(_) | Meaning::Index, _)
@@ -283,22 +275,23 @@ impl<'a> Checker<'_, 'a> {
             Kind::Element(text, index) if text.ty == TypeId::TEXT => self.changing(*text, |checker, place| {
                 let mut steps = Steps::new();
                 let arguments = [place, checker.kept(*index, &mut steps), checker.kept(value, &mut steps)];
-                let changed = checker.primitive(Primitive::TextWithCharacter, &arguments, TypeId::TEXT);
-                checker.after(steps, checker.assign(place, changed))
+                let changed = checker.tree.primitive(Primitive::TextWithCharacter, &arguments);
+                checker.tree.after(steps, checker.tree.assign(place, changed))
             }),
-            _ if self.is_plain_place(target) => self.assign(target, value),
+            _ if self.is_plain_place(target) => self.tree.assign(target, value),
             // The old record stays if the new one breaks its constraint.
             Kind::Field(record, field) if self.is_checked_on_assignment(*record, field) => {
                 self.changing(*record, |checker, place| {
                     let mut steps = Steps::new();
                     let value = if value.changes_locals { checker.kept(value, &mut steps) } else { value };
-                    let copy =
-                        checker.node(Kind::Copy(checker.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
+                    let copy = checker
+                        .tree
+                        .node(Kind::Copy(checker.tree.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
                     let checked = checker.constrained_record(copy, Some(field));
-                    checker.after(steps, checker.assign(place, checked))
+                    checker.tree.after(steps, checker.tree.assign(place, checked))
                 })
             }
-            _ => self.changing(target, |checker, place| checker.assign(place, value)),
+            _ => self.changing(target, |checker, place| checker.tree.assign(place, value)),
         }
     }
 
@@ -316,7 +309,11 @@ impl<'a> Checker<'_, 'a> {
         self.forget_members_of(receiver);
         self.changing(receiver, |checker, place| {
             let changed = checker.invoke(place, chosen, bound);
-            if place.ty == TypeId::CHARACTER { checker.store(place, changed) } else { checker.assign(place, changed) }
+            if place.ty == TypeId::CHARACTER {
+                checker.store(place, changed)
+            } else {
+                checker.tree.assign(place, changed)
+            }
         })
     }
 
@@ -340,8 +337,7 @@ impl<'a> Checker<'_, 'a> {
             return self.refuse_changed_copy(chosen, arguments[0], original);
         }
         if matches!(access, Access::Fixed | Access::Temporary) {
-            let copy = self.stored(arguments[0], &mut steps);
-            arguments[0] = self.local(copy);
+            arguments[0] = self.tree.variable(arguments[0], &mut steps);
         }
         self.note_mutation(arguments[0], access, mutation);
         self.forget_members_of(arguments[0]);
@@ -354,9 +350,9 @@ impl<'a> Checker<'_, 'a> {
         let callee = callee(self, on_error);
         let call = self.changing(arguments[0], |checker, place| {
             arguments[0] = place;
-            checker.node(Kind::Update(callee, on_error, checker.slice(arguments)), result)
+            checker.tree.node(Kind::Update(callee, on_error, checker.tree.slice(arguments)), result)
         });
-        self.after(steps, call)
+        self.tree.after(steps, call)
     }
 
     pub fn cannot_assign(&mut self, place: Node<'a>) -> Node<'a> {

@@ -8,7 +8,7 @@ use crate::body::Checker;
 use crate::body::values::conversion::Fit;
 use crate::functions::{Checked, Key};
 use crate::messages::Error;
-use crate::tree::{Callee, FunctionKind, Kind, Node, Steps};
+use crate::tree::{Callee, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
@@ -32,31 +32,30 @@ impl<'a> Checker<'_, 'a> {
         if !self.has_constraints(record.ty, field) {
             return record;
         }
-        let function = self.use_function(Key::Constraints(record.ty, field));
-        self.call(function, &[record], record.ty)
+        self.call_helper(Key::Constraints(record.ty, field), &[record], record.ty)
     }
 
     pub fn member_constraints(&mut self, only: Option<u32>) -> Checked<'a> {
-        let instance = self.new_parameter(self.owner);
+        let instance = self.tree.new_parameter(self.owner);
         self.instance = Some(instance);
         let fields = self.members(self.owner).fields;
         let (mut roundings, mut checks) = (Steps::new(), Steps::new());
         for position in only.map_or(0..fields.len() as u32, |field| field..field + 1) {
             let Some(constraint) = self.constraint_of(self.owner, position) else { continue };
             let field = fields[position as usize];
-            self.span = constraint.span;
+            self.tree.span = constraint.span;
             let line = self.file.member(field.member).line;
-            let place = self.named_field(self.local(instance), position);
+            let place = self.named_field(self.tree.local(instance), position);
             if let Some(rounded) = self.rounded(place, constraint) {
-                roundings.push(self.on_line(line, self.assign(place, rounded)));
+                roundings.push(self.tree.on_line(line, self.tree.assign(place, rounded)));
             }
             let check = self.checked(field.name, place, constraint);
-            checks.push(self.on_line(line, check));
+            checks.push(self.tree.on_line(line, check));
         }
         roundings.extend(checks);
-        let body = self.after(roundings, self.local(instance));
+        let body = self.tree.after(roundings, self.tree.local(instance));
         // The error is the doing of whoever built or changed the value, and the trace starts there.
-        self.finish(FunctionKind::Plain, None, 1, self.owner, body)
+        self.finish_helper(self.owner, body)
     }
 
     /// Rounds and checks a local, such as a parameter.
@@ -67,20 +66,20 @@ impl<'a> Checker<'_, 'a> {
         constraint: &'a Constraint<'a>,
         steps: &mut Steps<'a>,
     ) {
-        let outer = std::mem::replace(&mut self.span, constraint.span);
-        steps.extend(self.rounded(local, constraint).map(|rounded| self.assign(local, rounded)));
+        let outer = std::mem::replace(&mut self.tree.span, constraint.span);
+        steps.extend(self.rounded(local, constraint).map(|rounded| self.tree.assign(local, rounded)));
         steps.push(self.checked(name, local, constraint));
-        self.span = outer;
+        self.tree.span = outer;
     }
 
     pub fn constrained_result(&mut self, value: Node<'a>) -> Node<'a> {
         let constraint = self.method.and_then(|method| self.file.method(method).result_constraint);
         let Some(constraint) = constraint.filter(|_| !value.is_void()) else { return value };
         let mut steps = Steps::new();
-        let result = self.stored(value, &mut steps);
+        let result = self.tree.variable(value, &mut steps);
         let name = self.method.map_or("", |method| self.file.method_title(method));
-        self.constrain_local(name, self.local(result), constraint, &mut steps);
-        self.after(steps, self.local(result))
+        self.constrain_local(name, result, constraint, &mut steps);
+        self.tree.after(steps, result)
     }
 
     /// The value after the constraint's roundings, if it has any.
@@ -95,26 +94,30 @@ impl<'a> Checker<'_, 'a> {
                     Rounding::Floor => 1.0,
                     Rounding::Ceiling => 2.0,
                 };
-                number = checker.primitive(
+                number = checker.tree.primitive(
                     Primitive::NumberRoundToStep,
-                    &[number, checker.number(step.size), checker.number(mode)],
-                    TypeId::NUMBER,
+                    &[number, checker.tree.number(step.size), checker.tree.number(mode)],
                 );
             }
             if constraint.single_precision {
-                checker.primitive(Primitive::NumberToSingle, &[number], TypeId::NUMBER)
+                checker.tree.primitive(Primitive::NumberToSingle, &[number])
             } else {
                 number
             }
         };
         let rounded = match value.ty {
             TypeId::NUMBERS if constraint.step.is_none() => {
-                Some(self.primitive(Primitive::ListToSingle, &[value], value.ty))
+                Some(self.tree.primitive_as(Primitive::ListToSingle, &[value], value.ty))
             }
             TypeId::NUMBERS => self.map_elements(value, value.ty, |checker, each| Some(round(checker, each))),
             _ if self.alternatives(value.ty).contains(&TypeId::NUMBER) => {
-                let rounded = round(self, self.narrow(value, TypeId::NUMBER));
-                Some(self.choice(self.holds(value, TypeId::NUMBER), self.widen(rounded, value.ty), value, value.ty))
+                let rounded = round(self, self.tree.narrow(value, TypeId::NUMBER));
+                Some(self.tree.choice(
+                    self.tree.holds(value, TypeId::NUMBER),
+                    self.tree.widen(rounded, value.ty),
+                    value,
+                    value.ty,
+                ))
             }
             _ => self.convert(value, TypeId::NUMBER, Fit::Compared).and_then(|number| {
                 let rounded = round(self, number);
@@ -134,35 +137,30 @@ impl<'a> Checker<'_, 'a> {
         let outer = self.constrained.replace(present.unwrap_or(value));
         let conditions: Steps = constraint.conditions.iter().map(|condition| self.condition(condition)).collect();
         self.constrained = outer;
-        let all = conditions
-            .into_iter()
-            .rev()
-            .reduce(|rest, first| self.choice(self.not(first), self.boolean(false), rest, TypeId::BOOLEAN));
-        let all = all.unwrap_or(self.boolean(true));
-        present
-            .map_or(all, |_| self.choice(self.holds(value, TypeId::NOTHING), self.boolean(true), all, TypeId::BOOLEAN))
+        let all = conditions.into_iter().rev().reduce(|rest, first| {
+            self.tree.choice(self.tree.not(first), self.tree.boolean(false), rest, TypeId::BOOLEAN)
+        });
+        let all = all.unwrap_or(self.tree.boolean(true));
+        if present.is_some() { self.tree.or(self.tree.holds(value, TypeId::NOTHING), all) } else { all }
     }
 
     fn checked(&mut self, name: &str, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
         if constraint.conditions.is_empty() || value.is_void() {
-            return self.nothing();
+            return self.tree.nothing();
         }
         let meets = self.meets(value, constraint);
         let written: Vec<String> =
             constraint.conditions.iter().map(|condition| spaced_expression(self.file.text(condition.span))).collect();
-        let start = self.text(&format!("ConstraintNotMet: {name} with {} is false for ", written.join(" and ")));
-        let code = self.code_of(value);
-        let name = self.joined(start, code);
-        self.choice(meets, self.nothing(), self.raise_named(name), TypeId::NOTHING)
+        let start = self.tree.text(&format!("ConstraintNotMet: {name} with {} is false for ", written.join(" and ")));
+        let name = self.joined(start, self.tree.code_of(value));
+        self.tree.choice(meets, self.tree.nothing(), self.tree.raise_named(name), TypeId::NOTHING)
     }
 
     /// The step of the member, parameter or result that the node reads directly.
     fn step_of(&mut self, value: Node<'a>) -> Option<f64> {
         match value.kind {
             Kind::Field(record, field) => self.program.members(record.ty).fields[field as usize].step,
-            Kind::Local(local) if local.0 < self.parameters => {
-                self.scope.bindings().iter().find(|binding| binding.local == local)?.step
-            }
+            Kind::Local(local) if local.0 < self.tree.parameters => self.scope.binding_of(local)?.step,
             Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) => {
                 let Key::Method(key) = self.program.functions.key(id) else { return None };
                 Some(self.program.file_of(key.owner)?.method(key.method).result_constraint?.step?.size)
@@ -178,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn on_step(&self, number: Node<'a>, step: f64) -> Node<'a> {
-        self.primitive(Primitive::NumberRoundToStep, &[number, self.number(step), self.number(0.0)], TypeId::NUMBER)
+        self.tree.primitive(Primitive::NumberRoundToStep, &[number, self.tree.number(step), self.tree.number(0.0)])
     }
 
     pub fn on_common_step(&mut self, left: Node<'a>, right: Node<'a>) -> Option<[Node<'a>; 2]> {

@@ -1,10 +1,10 @@
 //! Builds values from a type's name: default instances, constructors, copies and collections.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use strict_abi::Primitive;
 use strict_syntax::ast::{self, TypeKind};
 
-use crate::body::calls::Call;
+use crate::body::calls::CallSite;
 use crate::body::calls::arguments::{Bound, Given, Matching, Mismatch};
 use crate::body::{Checker, Role};
 use crate::declarations::{File, Named, Parameter, Template, Wanted};
@@ -19,32 +19,28 @@ impl<'a> Checker<'_, 'a> {
     /// What a bare type name means: empty, with defaults, and not checked against constraints.
     pub fn default_instance(&mut self, ty: TypeId) -> Node<'a> {
         match self.program.types.get(ty) {
-            Type::Number | Type::Character => self.node(Kind::Number(0.0), ty),
-            Type::Boolean => self.boolean(false),
-            Type::Text => self.text(""),
-            Type::List(_) => self.node(Kind::List(&[]), ty),
-            Type::Dictionary(..) => self.node(Kind::EmptyDictionary, ty),
+            Type::Number | Type::Character => self.tree.node(Kind::Number(0.0), ty),
+            Type::Boolean => self.tree.boolean(false),
+            Type::Text => self.tree.text(""),
+            Type::List(_) => self.tree.list(&[], ty),
+            Type::Dictionary(..) => self.tree.node(Kind::EmptyDictionary, ty),
             Type::Record(..) | Type::Tuple(_) => {
                 let fields = self.members(ty).fields;
                 let values: Steps = fields.iter().map(|field| self.omitted(ty, field)).collect();
-                self.record(ty, &values)
+                self.tree.record(ty, &values)
             }
             Type::Trait(_) | Type::Union(_) if !self.program.has_empty_value(ty) => {
                 let hint = self.valueless_type_hint(ty);
-                self.error_with_hint(self.span, Error::NoDefaultInstance { ty }, hint)
+                self.error_with_hint(self.tree.span, Error::NoDefaultInstance { ty }, hint)
             }
             Type::Error | Type::Never => self.new_error(&[]),
-            _ => self.node(Kind::Nothing, ty),
+            _ => self.tree.node(Kind::Nothing, ty),
         }
-    }
-
-    pub fn record(&self, ty: TypeId, fields: &[Node<'a>]) -> Node<'a> {
-        self.node(if fields.is_empty() { Kind::Nothing } else { Kind::Record(self.slice(fields)) }, ty)
     }
 
     pub fn omitted(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
         if field.required {
-            return self.node(Kind::Unset, field.ty);
+            return self.tree.node(Kind::Unset, field.ty);
         }
         let file = self.program.file_of(owner);
         let Some(file) = file.filter(|file| file.member(field.member).declaration.default.is_some()) else {
@@ -52,20 +48,17 @@ impl<'a> Checker<'_, 'a> {
         };
         let id = self.program.functions.id(Key::MemberValue(file.id, field.member));
         let value = match self.program.check(id) {
-            Some(checked) if checked.problems.is_empty() && checked.function.body.is_literal() => {
-                self.node(checked.function.body.kind, checked.function.result)
-            }
+            Some(checked) if let Some(literal) = checked.literal() => self.tree.node(literal, checked.function.result),
             _ => {
                 let ty = self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
-                self.uses.push(id);
-                self.call(id, &[], ty)
+                self.tree.call(id, &[], ty)
             }
         };
         // In a generic type the default was checked for other type arguments.
         self.converted(value, field.ty)
     }
 
-    pub fn construction(&mut self, named: Named, call: Call<'a>) -> Node<'a> {
+    pub fn construction(&mut self, named: Named, call: CallSite<'a>) -> Node<'a> {
         if let Named::Template(template) = named
             && let Some(ty) = self.applied_template(template, call.arguments)
         {
@@ -96,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
         let given = self.given(call.arguments, if has_builders { &[] } else { &parameters });
         let nodes = || given.iter().map(|argument| argument.node).collect::<Steps>();
         if given.iter().any(|argument| argument.node.ty == TypeId::UNKNOWN) && (known.is_none() || has_builders) {
-            return self.unknown();
+            return self.tree.unknown();
         }
         let ty = match (named, known) {
             (Named::Template(Template::Dictionary), _) => return self.dictionary(&nodes(), known),
@@ -118,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
         }
         match self.construct(ty, &given) {
             Ok(node) => node,
-            Err(_) if !self.members(ty).problems.is_empty() || ty == TypeId::UNKNOWN => self.unknown(),
+            Err(_) if !self.members(ty).problems.is_empty() || ty == TypeId::UNKNOWN => self.tree.unknown(),
             Err(mismatch) => {
                 let hint = self.constructor_hint(ty, &parameters, &given);
                 self.report_arguments(call.name, mismatch, &parameters, hint)
@@ -155,8 +148,8 @@ impl<'a> Checker<'_, 'a> {
         if let (TypeId::CHARACTER, [Given { name: None, node: text @ Node { ty: TypeId::TEXT, .. } }]) = (ty, given) {
             return Ok(self.converted(*text, ty));
         }
-        let is_inside_builder =
-            self.role == Role::Building && self.program.file_of(ty).is_some_and(|file| file.id == self.file.id);
+        let is_inside_builder = self.function.role == Role::Building
+            && self.program.file_of(ty).is_some_and(|file| file.id == self.file.id);
         let builders = self.program.own_methods(ty, "from").filter(|_| !is_inside_builder);
         let builders = builders.map(|first| self.overloads(ty, first)).unwrap_or_default();
         let stored: SmallVec<[Given; 4]> =
@@ -175,11 +168,11 @@ impl<'a> Checker<'_, 'a> {
                     if self.is_indexing {
                         self.note_labels(chosen, given.iter().filter_map(|argument| argument.name));
                     }
-                    return Ok(self.invoke(self.nothing(), chosen, bound));
+                    return Ok(self.invoke(self.tree.nothing(), chosen, bound));
                 }
                 other => other.err(),
             };
-            mismatch = match self.tentatively(|checker| checker.bind(&parameters, &stored, matching)) {
+            mismatch = match self.try_bind(&parameters, &stored, matching) {
                 Ok(bound) => return Ok(self.built_of(ty, bound)),
                 Err(mismatch @ Mismatch::Type { .. }) => Some(mismatch),
                 Err(mismatch) => builder_mismatch.or(Some(mismatch)),
@@ -200,8 +193,8 @@ impl<'a> Checker<'_, 'a> {
             .zip(fields)
             .map(|(value, field)| value.unwrap_or_else(|| self.omitted(ty, field)))
             .collect();
-        let record = self.constrained_record(self.record(ty, &values), None);
-        self.after(steps, record)
+        let record = self.constrained_record(self.tree.record(ty, &values), None);
+        self.tree.after(steps, record)
     }
 
     fn copy(
@@ -212,7 +205,8 @@ impl<'a> Checker<'_, 'a> {
     ) -> Result<Node<'a>, Mismatch<'a>> {
         parameters.iter_mut().for_each(|parameter| parameter.optional = true);
         let bound = self.bind(&parameters, changes, Matching::Converting)?;
-        let copy = self.node(Kind::Copy(self.boxed(original), self.arena.alloc_slice_copy(&bound)), original.ty);
+        let copy =
+            self.tree.node(Kind::Copy(self.tree.boxed(original), self.arena.alloc_slice_copy(&bound)), original.ty);
         Ok(self.constrained_record(copy, None))
     }
 
@@ -244,7 +238,7 @@ impl<'a> Checker<'_, 'a> {
             arguments.push(ty.unwrap_or(TypeId::NUMBER));
         }
         self.program
-            .instantiate(template, &arguments, (self.file, self.span))
+            .instantiate(template, &arguments, (self.file, self.tree.span))
             .unwrap_or_else(|problem| self.adopt(&[problem]).ty)
     }
 
@@ -256,9 +250,7 @@ impl<'a> Checker<'_, 'a> {
                 (TypeKind::Named { name: ast::Name { text: "Generics", .. }, .. }, _) => {
                     return self.element_type(actual);
                 }
-                (TypeKind::Named { arguments, .. }, Type::List(element)) => {
-                    (arguments, [element].into_iter().collect())
-                }
+                (TypeKind::Named { arguments, .. }, Type::List(element)) => (arguments, smallvec![element]),
                 (TypeKind::Named { arguments, .. }, Type::Dictionary(key, mapped)) => (arguments, [key, mapped].into()),
                 (TypeKind::Named { arguments: written, .. }, Type::Record(_, parts))
                 | (TypeKind::Tuple(written), Type::Tuple(parts)) => (written, parts.into()),
@@ -274,7 +266,7 @@ impl<'a> Checker<'_, 'a> {
     /// `Dictionary(("red", 3), ("blue", 4))`, or a dictionary of a list of pairs.
     fn dictionary(&mut self, pairs: &[Node<'a>], expected: Option<TypeId>) -> Node<'a> {
         if pairs.iter().any(Node::is_void) {
-            return self.abandoned(pairs);
+            return self.tree.abandoned(pairs);
         }
         let is_list_of_pairs = |checker: &mut Self, list: Node| {
             checker.element_type(list.ty).is_some_and(|pair| checker.pair_types(pair).is_some())
@@ -291,22 +283,26 @@ impl<'a> Checker<'_, 'a> {
         };
         let ty = self.program.compound(Type::Dictionary(key, mapped));
         let mut steps = Steps::new();
-        let table = self.stored(self.node(Kind::EmptyDictionary, ty), &mut steps);
+        let table = self.tree.stored(self.tree.node(Kind::EmptyDictionary, ty), &mut steps);
         let insert = |checker: &mut Self, pair: Node<'a>| {
             let mut steps = Steps::new();
             let [key_part, mapped_part] = checker.taken_apart(pair, 2, &mut steps)[..] else {
                 unreachable!("two parts were asked for")
             };
             let arguments =
-                [checker.local(table), checker.converted(key_part, key), checker.converted(mapped_part, mapped)];
-            let insertion = checker.assign(arguments[0], checker.primitive(Primitive::DictionarySet, &arguments, ty));
-            checker.after(steps, insertion)
+                [checker.tree.local(table), checker.converted(key_part, key), checker.converted(mapped_part, mapped)];
+            let insertion =
+                checker.tree.assign(arguments[0], checker.tree.primitive_as(Primitive::DictionarySet, &arguments, ty));
+            checker.tree.after(steps, insertion)
         };
         match list {
             Some(list) => steps.push(self.for_each_element(list, insert)),
             None => steps.extend(pairs.iter().map(|&pair| insert(self, pair))),
         }
-        Node { changes_locals: pairs.iter().any(|pair| pair.changes_locals), ..self.after(steps, self.local(table)) }
+        Node {
+            changes_locals: pairs.iter().any(|pair| pair.changes_locals),
+            ..self.tree.after(steps, self.tree.local(table))
+        }
     }
 
     fn pair_types(&self, pair: TypeId) -> Option<(TypeId, TypeId)> {

@@ -1,5 +1,6 @@
 //! Implicit conversions, and the explicit `to`.
 
+use smallvec::smallvec;
 use strict_abi::Primitive;
 use strict_syntax::ast::{self, Expression};
 
@@ -11,7 +12,17 @@ use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 /// How many dead ends one conversion of nested literals may run into.
-pub const FUEL: u32 = 20_000;
+const MOST_DEAD_ENDS: u32 = 20_000;
+
+/// The conversions that are being tried within one another.
+#[derive(Default)]
+pub struct Conversions {
+    depth: u32,
+    /// Conversions of nested literals can backtrack.
+    dead_ends: u32,
+    /// Those of one list to another, by source and target type.
+    pub lists: Vec<(TypeId, TypeId)>,
+}
 
 /// Where a value is converted, which decides what it may become.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,19 +51,19 @@ impl<'a> Checker<'_, 'a> {
         if value.ty == ty {
             return Some(value);
         }
-        if self.conversion_fuel == 0 {
+        if self.conversions.dead_ends >= MOST_DEAD_ENDS {
             return None;
         }
-        let outer = std::mem::replace(&mut self.span, value.span);
-        let is_outermost = !std::mem::replace(&mut self.is_converting, true);
+        let outer = std::mem::replace(&mut self.tree.span, value.span);
         let statement = self.statement.take();
-        let converted =
-            self.deeper(|checker| checker.tentatively(|checker| checker.conversion(value, ty, fit).ok_or(()))).ok();
-        (self.span, self.statement) = (outer, statement);
-        if is_outermost {
-            (self.is_converting, self.conversion_fuel) = (false, FUEL);
+        self.conversions.depth += 1;
+        let converted = self.deeper(|checker| checker.tentatively(|checker| checker.conversion(value, ty, fit)));
+        self.conversions.depth -= 1;
+        (self.tree.span, self.statement) = (outer, statement);
+        if self.conversions.depth == 0 {
+            self.conversions.dead_ends = 0;
         } else if converted.is_none() && self.literal_elements(value).is_some() {
-            self.conversion_fuel = self.conversion_fuel.saturating_sub(1);
+            self.conversions.dead_ends += 1;
         }
         converted
     }
@@ -63,12 +74,10 @@ impl<'a> Checker<'_, 'a> {
         ty: impl Fn(usize) -> TypeId,
         fit: Fit,
     ) -> Option<&'a [Node<'a>]> {
-        let convert = |checker: &mut Self| {
-            let converted =
-                values.iter().enumerate().map(|(position, &value)| checker.convert(value, ty(position), fit).ok_or(()));
-            converted.collect::<Result<Steps, ()>>()
-        };
-        self.tentatively(convert).ok().map(|converted| self.slice(&converted))
+        let converted: Steps = self.tentatively(|checker| {
+            values.iter().enumerate().map(|(position, &value)| checker.convert(value, ty(position), fit)).collect()
+        })?;
+        Some(self.tree.slice(&converted))
     }
 
     fn conversion(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
@@ -76,8 +85,8 @@ impl<'a> Checker<'_, 'a> {
         match (self.program.types.get(value.ty), self.program.types.get(ty)) {
             (_, Type::Error) if let Some(error) = value.written_error() => Some(error),
             (Type::Unknown | Type::Never, _) => Some(value),
-            (_, Type::Unknown) => Some(self.unknown()),
-            (Type::Error, _) => Some(self.raise(value)),
+            (_, Type::Unknown) => Some(self.tree.unknown()),
+            (Type::Error, _) => Some(self.tree.raise(value)),
             (_, Type::Union(_) | Type::Trait(_) | Type::Any) => self.widened(value, ty, fit),
             // A wrapper of a trait may implement that trait too, but wrapping always works and narrowing does not.
             (Type::Trait(_), _) if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) => {
@@ -85,9 +94,9 @@ impl<'a> Checker<'_, 'a> {
             }
             (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
             (Type::Character, Type::Text) => Some(self.text_of(value)),
-            (Type::Text, Type::List(TypeId::CHARACTER)) => Some(self.characters_of(value)),
+            (Type::Text, Type::List(TypeId::CHARACTER)) => Some(self.tree.characters_of(value)),
             (Type::List(TypeId::CHARACTER), Type::Text) => {
-                Some(self.primitive(Primitive::TextFromCharacters, &[value], ty))
+                Some(self.tree.primitive_as(Primitive::TextFromCharacters, &[value], ty))
             }
             (Type::Text, Type::Character) => self.character_of(value, fit),
             (from, to) => (self.literal_elements(value))
@@ -101,7 +110,7 @@ impl<'a> Checker<'_, 'a> {
                         let mut steps = Steps::new();
                         let count = self.members(value.ty).fields.len();
                         let parts = self.taken_apart(value, count, &mut steps);
-                        self.convert_literal(&parts, ty, inner_fit).map(|converted| self.after(steps, converted))
+                        self.convert_literal(&parts, ty, inner_fit).map(|converted| self.tree.after(steps, converted))
                     }
                     _ => None,
                 })
@@ -113,10 +122,10 @@ impl<'a> Checker<'_, 'a> {
         if let Kind::Text(literal) = text.kind
             && let Ok(character) = literal.parse::<char>()
         {
-            return Some(self.node(Kind::Number(f64::from(character as u32)), TypeId::CHARACTER));
+            return Some(self.tree.node(Kind::Number(f64::from(character as u32)), TypeId::CHARACTER));
         }
         // A comparison turns the Character into a Text instead, which cannot fail.
-        (fit != Fit::Compared).then(|| self.primitive(Primitive::TextToCharacter, &[text], TypeId::CHARACTER))
+        (fit != Fit::Compared).then(|| self.tree.primitive_as(Primitive::TextToCharacter, &[text], TypeId::CHARACTER))
     }
 
     fn convert_literal(&mut self, elements: &[Node<'a>], ty: TypeId, fit: Fit) -> Option<Node<'a>> {
@@ -124,14 +133,14 @@ impl<'a> Checker<'_, 'a> {
             Type::List(element) => {
                 // Even in `is`, the elements of a literal may be wrapped: `lengths is (1, 2)` for a list of Meters.
                 let fit = if self.program.only_field(element).is_some() { Fit::Assigned } else { fit };
-                self.convert_all(elements, |_| element, fit).map(|all| self.node(Kind::List(all), ty))
+                self.convert_all(elements, |_| element, fit).map(|all| self.tree.node(Kind::List(all), ty))
             }
-            Type::Tuple(parts) if parts.len() == elements.len() => {
-                self.convert_all(elements, |position| parts[position], fit).map(|all| self.node(Kind::Record(all), ty))
-            }
+            Type::Tuple(parts) if parts.len() == elements.len() => self
+                .convert_all(elements, |position| parts[position], fit)
+                .map(|all| self.tree.node(Kind::Record(all), ty)),
             Type::Record(..) => {
                 let given: Vec<Given> = elements.iter().map(|&node| Given { name: None, node }).collect();
-                self.tentatively(|checker| checker.construct(ty, &given)).ok()
+                self.tentatively(|checker| checker.construct(ty, &given).ok())
             }
             _ => None,
         }
@@ -141,7 +150,7 @@ impl<'a> Checker<'_, 'a> {
     fn convert_declared(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
         let is_record = matches!(self.program.types.get(value.ty), Type::Record(..));
         if is_record && !self.members(value.ty).problems.is_empty() || !self.members(ty).problems.is_empty() {
-            return Some(self.unknown());
+            return Some(self.tree.unknown());
         }
         if is_record && ty == TypeId::NUMBERS && self.program.is_base_type(value.ty, "Range") {
             return self.map_elements(value, ty, |_, number| Some(number));
@@ -167,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
             return Some(built);
         }
         if is_wrapped {
-            return Some(self.built_of(ty, [(0, value)].into_iter().collect()));
+            return Some(self.built_of(ty, smallvec![(0, value)]));
         }
         if let Some(only) = self.program.only_field(ty)
             && let Type::Union(alternatives) = self.program.types.get(only.ty)
@@ -193,17 +202,20 @@ impl<'a> Checker<'_, 'a> {
 
     /// A call of the type's `from` for exactly this value.
     fn built_from(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
-        let first = self.program.own_methods(ty, "from").filter(|_| self.role != Role::Building || self.owner != ty)?;
+        let first = self
+            .program
+            .own_methods(ty, "from")
+            .filter(|_| self.function.role != Role::Building || self.owner != ty)?;
         let builders = self.overloads(ty, first);
         let (chosen, bound) =
             self.first_fitting(&builders, &[Given { name: None, node: value }], Matching::Exact).ok()??;
-        Some(self.invoke(self.nothing(), chosen, bound))
+        Some(self.invoke(self.tree.nothing(), chosen, bound))
     }
 
     fn list_of_one(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
         let list = self.program.only_field(ty).map_or(ty, |only| only.ty);
         let element = self.convert(value, self.element_type(list)?, Fit::Assigned)?;
-        self.convert(self.node(Kind::List(self.slice(&[element])), list), ty, Fit::Assigned)
+        self.convert(self.tree.list(&[element], list), ty, Fit::Assigned)
     }
 
     /// The value as an argument for `Generics`.
@@ -226,7 +238,11 @@ impl<'a> Checker<'_, 'a> {
             Err(problem) => return self.adopt(&[problem]),
         };
         self.cast(value, ty).unwrap_or_else(|| {
-            self.error_with_hint(self.span, Error::CannotConvert { from: value.ty, to: ty }, self.cast_hint(value, ty))
+            self.error_with_hint(
+                self.tree.span,
+                Error::CannotConvert { from: value.ty, to: ty },
+                self.cast_hint(value, ty),
+            )
         })
     }
 
@@ -242,7 +258,7 @@ impl<'a> Checker<'_, 'a> {
             return self.map_elements(value, ty, |checker, each| checker.deeper(|checker| checker.cast(each, element)));
         }
         if let (TypeId::TEXT, TypeId::NUMBERS | TypeId::TEXTS) = (value.ty, ty) {
-            return self.cast(self.characters_of(value), ty);
+            return self.cast(self.tree.characters_of(value), ty);
         }
         if let Some(converted) = self.own_conversion(value, ty) {
             return Some(converted);
@@ -250,7 +266,7 @@ impl<'a> Checker<'_, 'a> {
         if self.program.is_base_type(ty, "HashCode") {
             // A Character equals the one-letter Text, so they hash alike.
             let value = if value.ty == TypeId::CHARACTER { self.text_of(value) } else { value };
-            let hash = self.primitive(Primitive::ValueHash, &[value], TypeId::NUMBER);
+            let hash = self.tree.primitive(Primitive::ValueHash, &[value]);
             return self.convert(hash, ty, Fit::Assigned);
         }
         if let Type::Union(_) = self.program.types.get(value.ty) {

@@ -1,4 +1,4 @@
-//! `to Text` and `Code`, which every value has.
+//! `to Text`, which every value has.
 
 use rustc_hash::FxHashSet;
 use strict_abi::Primitive;
@@ -6,23 +6,19 @@ use strict_abi::Primitive;
 use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::{Bound, Given};
-use crate::functions::{Checked, Key, Request};
+use crate::functions::{Key, Request};
 use crate::messages::Error;
 use crate::program::Program;
 use crate::sources::Origin;
-use crate::tree::{Callee, FunctionKind, Kind, Node};
+use crate::tree::Node;
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
-    pub fn code_of(&mut self, value: Node<'a>) -> Node<'a> {
-        if value.is_void() { value } else { self.primitive(Primitive::ValueCode, &[value], TypeId::TEXT) }
-    }
-
     pub fn text_of(&mut self, value: Node<'a>) -> Node<'a> {
         match value.ty {
             TypeId::TEXT | TypeId::UNKNOWN | TypeId::NEVER => return value,
-            TypeId::NUMBER => return self.primitive(Primitive::NumberToText, &[value], TypeId::TEXT),
-            TypeId::CHARACTER => return self.primitive(Primitive::CharacterToText, &[value], TypeId::TEXT),
+            TypeId::NUMBER => return self.tree.primitive(Primitive::NumberToText, &[value]),
+            TypeId::CHARACTER => return self.tree.primitive(Primitive::CharacterToText, &[value]),
             _ => {}
         }
         let file = self.program.file_of(value.ty);
@@ -41,25 +37,9 @@ impl<'a> Checker<'_, 'a> {
             self.program.recorder.printed.insert(value.ty);
         }
         if self.program.own_texts_within(value.ty).is_none() {
-            return self.primitive(Primitive::ValueToText, &[value], TypeId::TEXT);
+            return self.tree.primitive(Primitive::ValueToText, &[value]);
         }
-        let function = self.use_function(Key::TextOfParts(self.file.id, value.ty));
-        self.call(function, &[value], TypeId::TEXT)
-    }
-
-    /// The runtime finds the parts, this code asks each for its text, and the runtime puts those in.
-    /// So the runtime never calls back, and prints values of any depth.
-    pub fn text_of_parts(&mut self, ty: TypeId) -> Checked<'a> {
-        let value = self.new_parameter(ty);
-        self.provide_own_texts(ty);
-        let boxes = self.program.list_of(TypeId::ANY);
-        let parts = self.primitive(Primitive::ValueOwnTextParts, &[self.local(value)], boxes);
-        let own_text = Callee::Dynamic(self.program.functions.selector(Request::OwnText));
-        let ask =
-            |checker: &mut Self, part| Some(checker.node(Kind::Call(own_text, checker.slice(&[part])), TypeId::TEXT));
-        let texts = self.map_elements(parts, TypeId::TEXTS, ask).expect("every part gives a text");
-        let text = self.primitive(Primitive::ValueToTextWith, &[self.local(value), texts], TypeId::TEXT);
-        self.finish(FunctionKind::Plain, None, 1, TypeId::TEXT, text)
+        self.call_helper(Key::TextOfParts(self.file.id, value.ty), &[value], TypeId::TEXT)
     }
 
     pub fn provide_own_texts(&mut self, ty: TypeId) {
@@ -95,7 +75,7 @@ impl<'a> Checker<'_, 'a> {
             TypeId::NUMBER => (Primitive::TextAppendNumber, piece),
             _ => (Primitive::TextJoin, self.text_of(piece)),
         };
-        self.primitive(primitive, &[text, piece], TypeId::TEXT)
+        self.tree.primitive_as(primitive, &[text, piece], TypeId::TEXT)
     }
 }
 
@@ -115,9 +95,6 @@ impl<'a> Program<'a> {
             }
             match self.types.get(part) {
                 Type::Trait(_) | Type::Any => has_boxes = true,
-                Type::List(element) => pending.push(element),
-                Type::Dictionary(key, mapped) => pending.extend([key, mapped]),
-                Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts),
                 Type::Record(file, _) => {
                     let file = self.file(file);
                     match self.own_text_method(file) {
@@ -125,7 +102,7 @@ impl<'a> Program<'a> {
                         None => pending.extend(self.members(part).fields.iter().map(|field| field.ty)),
                     }
                 }
-                _ => {}
+                other => pending.extend(other.parts()),
             }
         }
         (has_boxes || !owners.is_empty()).then(|| &*self.arena.alloc_slice_copy(&owners))

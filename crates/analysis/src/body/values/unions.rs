@@ -1,9 +1,9 @@
 //! Values whose type is known only at run time: unions, trait values and what errors carry.
 
-use strict_abi::Primitive;
+use smallvec::smallvec;
 
 use crate::body::Checker;
-use crate::body::calls::Call;
+use crate::body::calls::CallSite;
 use crate::body::values::conversion::Fit;
 use crate::messages::Error;
 use crate::tree::{Kind, Node, Steps};
@@ -21,15 +21,6 @@ impl<'a> Checker<'_, 'a> {
         matches!(self.program.types.get(ty), Type::Trait(_))
     }
 
-    pub fn widen(&self, value: Node<'a>, ty: TypeId) -> Node<'a> {
-        let kind = if value.ty == TypeId::NOTHING && value.is_literal() {
-            Kind::Nothing
-        } else {
-            Kind::Widen(self.boxed(value))
-        };
-        Node { span: value.span, ..self.node(kind, ty) }
-    }
-
     pub fn widened(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
         if let Kind::Narrow(original) = value.kind
             && original.ty == ty
@@ -38,12 +29,12 @@ impl<'a> Checker<'_, 'a> {
         }
         if ty == TypeId::ANY {
             self.provide_own_texts(value.ty);
-            return Some(self.widen(value, ty));
+            return Some(self.tree.widen(value, ty));
         }
         let wanted = self.alternatives(ty);
         let held = self.alternatives(value.ty);
         if wanted.contains(&value.ty) || (!held.is_empty() && held.iter().all(|held| wanted.contains(held))) {
-            return Some(self.widen(value, ty));
+            return Some(self.tree.widen(value, ty));
         }
         if !wanted.is_empty() && self.program.only_field(value.ty).is_some_and(|only| only.ty == ty) {
             return Some(self.field(value, 0));
@@ -59,18 +50,18 @@ impl<'a> Checker<'_, 'a> {
         let mut converted = wanted.iter().filter_map(|&alternative| self.convert(value, alternative, fit));
         converted
             .next()
-            .map(|alternative| if alternative.is_void() { alternative } else { self.widen(alternative, ty) })
+            .map(|alternative| if alternative.is_void() { alternative } else { self.tree.widen(alternative, ty) })
     }
 
     fn as_trait(&mut self, value: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
         if !self.members(value.ty).problems.is_empty() {
-            return Some(self.unknown());
+            return Some(self.tree.unknown());
         }
         if !self.program.implements(value.ty, ty) {
             return self.program.only_field(value.ty).filter(|only| only.ty == ty).map(|_| self.field(value, 0));
         }
         self.provide_trait(value.ty, ty);
-        Some(self.widen(value, ty))
+        Some(self.tree.widen(value, ty))
     }
 
     pub fn narrowed(&mut self, value: Node<'a>, ty: TypeId, fit: Fit) -> Option<Node<'a>> {
@@ -78,10 +69,10 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         if self.can_hold(value.ty, ty) {
-            return Some(self.narrow(value, ty));
+            return Some(self.tree.narrow(value, ty));
         }
         if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) {
-            return Some(self.built_of(ty, [(0, value)].into_iter().collect()));
+            return Some(self.built_of(ty, smallvec![(0, value)]));
         }
         self.for_each_alternative(value, Some(ty), |checker, held| checker.convert(held, ty, fit))
     }
@@ -96,47 +87,39 @@ impl<'a> Checker<'_, 'a> {
     /// Whether the union holds the alternative. A trait is what remains when it holds none of the others.
     pub fn holds_alternative(&mut self, value: Node<'a>, alternative: TypeId) -> Node<'a> {
         if !self.is_trait(alternative) {
-            return self.holds(value, alternative);
+            return self.tree.holds(value, alternative);
         }
         let mut steps = Steps::new();
         let value = self.kept(value, &mut steps);
-        let others = self.alternatives(value.ty).iter().filter(|&&other| other != alternative);
-        let others: Vec<TypeId> = others.copied().collect();
-        let mut test = self.boolean(true);
-        for other in others {
-            test = match self.is_trait(other) {
+        let mut test = self.tree.boolean(true);
+        for &other in self.alternatives(value.ty).iter().filter(|&&other| other != alternative) {
+            if self.is_trait(other) {
                 // Boxes do not record their traits, so two of them in one union cannot be told apart.
-                true => self.error(value.span, Error::TwoTraitsInUnion { union: value.ty }),
-                false if self.program.implements(other, alternative) => {
-                    self.provide_trait(other, alternative);
-                    test
-                }
-                false => self.choice(self.holds(value, other), self.boolean(false), test, TypeId::BOOLEAN),
-            };
+                test = self.error(value.span, Error::TwoTraitsInUnion { union: value.ty });
+            } else if self.program.implements(other, alternative) {
+                self.provide_trait(other, alternative);
+            } else {
+                test = self.tree.choice(self.tree.holds(value, other), self.tree.boolean(false), test, TypeId::BOOLEAN);
+            }
         }
-        self.after(steps, test)
+        self.tree.after(steps, test)
     }
 
     /// The union's value as one of its alternatives, or the error `WrongType`.
     pub fn alternative(&mut self, value: Node<'a>, alternative: TypeId) -> Node<'a> {
         if !self.is_trait(alternative) {
-            return self.narrow(value, alternative);
+            return self.tree.narrow(value, alternative);
         }
         let mut steps = Steps::new();
         let value = self.kept(value, &mut steps);
         let holds = self.holds_alternative(value, alternative);
         let wrong = self.wrong_type(value, &self.type_name(alternative));
-        self.after(steps, self.choice(holds, self.widen(value, alternative), wrong, alternative))
+        self.tree.after(steps, self.tree.choice(holds, self.tree.widen(value, alternative), wrong, alternative))
     }
 
-    fn wrong_type(&mut self, value: Node<'a>, wanted: &str) -> Node<'a> {
-        let code = self.code_of(value);
-        let start = self.primitive(Primitive::TextJoin, &[self.text("WrongType: "), code], TypeId::TEXT);
-        self.raise_named(self.primitive(
-            Primitive::TextJoin,
-            &[start, self.text(&format!(" is no {wanted}"))],
-            TypeId::TEXT,
-        ))
+    fn wrong_type(&self, value: Node<'a>, wanted: &str) -> Node<'a> {
+        let start = self.tree.join(self.tree.text("WrongType: "), self.tree.code_of(value));
+        self.tree.raise_named(self.tree.join(start, self.tree.text(&format!(" is no {wanted}"))))
     }
 
     /// Does with a union's value what `build` does with each alternative that it works for. The others are `WrongType`.
@@ -154,9 +137,9 @@ impl<'a> Checker<'_, 'a> {
         let mut cases = Vec::new();
         for &alternative in self.alternatives(value.ty) {
             let held = match alternative {
-                TypeId::NOTHING => self.nothing(),
-                _ if self.is_trait(alternative) => self.widen(value, alternative),
-                _ => self.narrow(value, alternative),
+                TypeId::NOTHING => self.tree.nothing(),
+                _ if self.is_trait(alternative) => self.tree.widen(value, alternative),
+                _ => self.tree.narrow(value, alternative),
             };
             let is_usable =
                 alternative != TypeId::NOTHING || result.is_some_and(|ty| self.alternatives(ty).contains(&alternative));
@@ -168,12 +151,12 @@ impl<'a> Checker<'_, 'a> {
         let mut node = self.wrong_type(value, &names.join(" or "));
         for &(alternative, case) in cases.iter().rev() {
             let (holds, case) = (self.holds_alternative(value, alternative), self.converted(case, ty));
-            node = self.choice(holds, case, node, ty);
+            node = self.tree.choice(holds, case, node, ty);
         }
-        (!cases.is_empty()).then(|| self.after(steps, node))
+        (!cases.is_empty()).then(|| self.tree.after(steps, node))
     }
 
-    pub fn member_of_union(&mut self, value: Node<'a>, call: Call<'a>) -> Option<Node<'a>> {
+    pub fn member_of_union(&mut self, value: Node<'a>, call: CallSite<'a>) -> Option<Node<'a>> {
         let mut offering =
             self.alternatives(value.ty).iter().filter(|&&ty| self.program.find(ty, call.name.text).is_some());
         match (offering.next(), offering.next()) {
