@@ -7,7 +7,7 @@ use crate::instruction::{Callee, Operand, Operation, Register, Step};
 #[derive(Clone, Copy)]
 pub struct Forwarding {
     pub method: FunctionId,
-    /// Whether the box's content is.
+    /// Whether the box's content is counted.
     pub is_counted: bool,
 }
 
@@ -16,9 +16,11 @@ impl Function {
         if self.parameters == 0 || self.trace_name.is_some() || self.kind != FunctionKind::Plain {
             return None;
         }
-        let [_entry, open, release, call, leave, ..] = &self.instructions[..] else { return None };
-        let (Operation::Load(path), Operation::Release, Operation::Call(Callee::Function(method)), Operation::Return) =
-            (open.operation, release.operation, call.operation, leave.operation)
+        // The answer must be the same before and after counting.
+        let mut code = self.instructions.iter().filter(|instruction| !instruction.operation.is_count());
+        let (_entry, open, call, leave) = (code.next()?, code.next()?, code.next()?, code.next()?);
+        let (Operation::Load(path), Operation::Call(Callee::Function(method)), Operation::Return) =
+            (open.operation, call.operation, leave.operation)
         else {
             return None;
         };
@@ -30,7 +32,6 @@ impl Function {
         };
         let forwards = matches!(self.path(path), [Step::Unbox(_)])
             && self.operands(open) == [boxed]
-            && self.operands(release) == [boxed]
             && self.operands(call).iter().copied().eq(arguments)
             && gives_result;
         forwards.then(|| Forwarding { method, is_counted: self.is_counted(content) })

@@ -24,6 +24,30 @@ pub enum FunctionKind {
     Updating(OnError),
 }
 
+/// How far the passes have taken a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// With every `Forget` hint that lowering proposes. It must not be run, since some hints may be wrong.
+    Lowered,
+    /// With only the hints that are safe. The optimiser takes this, and counts references after its own passes.
+    HintsChosen,
+    /// With `Retain` and `Release`. The VM takes this.
+    Counted,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 3] = [Stage::Lowered, Stage::HintsChosen, Stage::Counted];
+
+    /// Of the pass that leads to the stage.
+    pub fn pass_name(self) -> &'static str {
+        match self {
+            Stage::Lowered => "lowering",
+            Stage::HintsChosen => "ir-hints",
+            Stage::Counted => "ir-counts",
+        }
+    }
+}
+
 /// What becomes of the instance when an error leaves an updating function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnError {
@@ -77,6 +101,10 @@ pub struct Function {
     pub trace_name: Option<TraceName>,
     /// The first registers are the parameters, which the function owns.
     pub parameters: u32,
+    /// How many registers are parameters or locals. The rest are temporaries.
+    pub locals: u32,
+    /// The temporary that counting has added, to hold a result while the old value of its register is released.
+    pub spare: Option<Register>,
     pub result: ResultKind,
     /// A bit for each slot of the first parameter that the function may look at. All are set if it passes that on.
     pub fields_read: u64,
@@ -117,7 +145,9 @@ impl Function {
         if self.trace_name.is_none() {
             return 0;
         }
-        u8::try_from(1 + self.registers.len() / limits::REGISTERS_A_LEVEL).unwrap_or(u8::MAX)
+        // The optimiser's function has no spare, and must overflow at the same depth as the VM's.
+        let registers = self.registers.len() - usize::from(self.spare.is_some());
+        u8::try_from(1 + registers / limits::REGISTERS_A_LEVEL).unwrap_or(u8::MAX)
     }
 
     pub(crate) fn add_text(&mut self, text: &str) -> Run {

@@ -1,6 +1,6 @@
 //! The instructions. Registers are not in SSA form, and each keeps one representation.
 
-use strict_abi::{Passing, Primitive, Representation, ShapeId};
+use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeId};
 
 use crate::function::{FunctionId, OnError, Run, Selector};
 
@@ -217,10 +217,40 @@ impl Operation {
         matches!(self, Operation::Primitive(Primitive::RecordEntry | Primitive::RecordValue, _))
     }
 
+    /// Whether its target is where it jumps to, and not where it goes when it fails.
+    #[inline]
+    pub fn is_jump(self) -> bool {
+        matches!(self, Operation::Jump | Operation::Repeat | Operation::Branch { .. } | Operation::Next)
+    }
+
+    /// Whether it is one of those that counting adds.
+    pub fn is_count(self) -> bool {
+        matches!(self, Operation::Retain | Operation::Release | Operation::ReleaseSet { .. })
+    }
+
+    /// The registers of a `ReleaseSet`.
+    pub(crate) fn released_set(self) -> impl Iterator<Item = Register> {
+        let (first, members, bits) = match self {
+            Operation::ReleaseSet { first, members } => (first.0, members, u64::BITS),
+            _ => (0, 0, 0),
+        };
+        (0..bits).filter(move |bit| members >> bit & 1 != 0).map(move |bit| Register(first + bit))
+    }
+
     /// Whether the next instruction can follow this one.
     #[inline]
     pub fn continues(self) -> bool {
         use Operation::*;
         !matches!(self, Jump | Repeat | Return | Raise | Fail | Unreachable)
+    }
+}
+
+/// That of a primitive's parameter or result, unless it depends on the types of the arguments.
+pub fn representation_of(pattern: Pattern) -> Option<Representation> {
+    match pattern {
+        Pattern::Number | Pattern::Character => Some(Representation::Number),
+        Pattern::Nothing | Pattern::Boolean => Some(Representation::Plain),
+        Pattern::Element | Pattern::Key | Pattern::Any => None,
+        _ => Some(Representation::Counted),
     }
 }

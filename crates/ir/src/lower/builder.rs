@@ -28,7 +28,6 @@ pub struct Builder {
     pub stack: Vec<Operand>,
     /// The steps of the paths being lowered, innermost last.
     pub steps: Vec<Step>,
-    locals: u32,
     usages: Vec<Usage>,
     /// The free temporaries of each representation.
     free: [Vec<Register>; 3],
@@ -47,7 +46,8 @@ impl Builder {
         function.steps.clear();
         function.texts.clear();
         function.provides.clear();
-        self.locals = function.registers.len() as u32;
+        function.locals = function.registers.len() as u32;
+        function.spare = None;
         self.usages.clear();
         self.usages.resize(function.registers.len(), Usage::default());
         self.free.iter_mut().for_each(Vec::clear);
@@ -62,7 +62,7 @@ impl Builder {
     }
 
     pub fn is_local(&self, register: Register) -> bool {
-        register.0 < self.locals
+        register.0 < self.function.locals
     }
 
     pub fn label(&mut self) -> Label {

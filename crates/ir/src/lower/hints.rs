@@ -1,6 +1,7 @@
-//! Proposes to take a value out of the place that it was loaded from, just before something may change it.
+//! Proposes `Forget` hints: to take a value out of the place that it was loaded from, just before something may
+//! change it. Without one, `rows(0) = rows(0) + 1` would copy the row, since `rows` still owns it.
 //!
-//! A hint can never be wrong, only useless: the ownership pass proves for each that nothing sees the gap.
+//! Lowering may propose freely, because `ownership::hints` keeps only those of which nothing sees the gap.
 
 use super::Lowerer;
 use super::builder::Place;
@@ -64,17 +65,17 @@ impl Lowerer<'_, '_, '_> {
         let mut alike = true;
         let first = builder.steps.len();
         for &step in builder.function.path(path).iter().filter(|step| !step.stays()) {
-            let twin = assigned.next().filter(|&&twin| match (step, twin) {
+            let counterpart = assigned.next().filter(|&&counterpart| match (step, counterpart) {
                 (Step::Element(_), Step::Element(_)) | (Step::Key(..), Step::Key(..)) => alike,
-                _ => alike && step == twin,
+                _ => alike && step == counterpart,
             });
-            alike = twin.is_some();
+            alike = counterpart.is_some();
             let is_stale = !alike && step.index_register().is_some_and(|index| !builder.is_local(index));
             if is_stale || matches!(step, Step::Unbox(_)) {
                 builder.steps.truncate(first);
                 return;
             }
-            builder.steps.push(*twin.unwrap_or(&step));
+            builder.steps.push(*counterpart.unwrap_or(&step));
         }
         let path = builder.finish_path(first);
         if !path.is_empty() {

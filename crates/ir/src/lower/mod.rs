@@ -1,4 +1,4 @@
-//! Turns a typed tree into instructions. The ownership pass then adds the reference counts.
+//! Turns a typed tree into instructions. The passes of `ownership` then finish them.
 
 mod builder;
 mod calls;
@@ -15,10 +15,11 @@ use strict_abi::{Representation, ResultKind, Shape, ShapeId};
 use strict_analysis::tree::{self, Kind, LocalId, Node};
 use strict_analysis::types::{TypeId, Types};
 
-use crate::function::{Function, FunctionId, FunctionKind, OnError, Provision, Selector, TraceName};
+use crate::function::{Function, FunctionId, FunctionKind, OnError, Provision, Selector, Stage, TraceName};
 use crate::instruction::{Label, Operand, Operation, Register};
 use crate::ownership::Ownership;
 use crate::shapes::Shapes;
+use crate::verify;
 use builder::{Builder, Place};
 pub use probes::{Arrival, Probe, Probes};
 
@@ -41,8 +42,19 @@ impl Lowering {
         self.probes = probes;
     }
 
-    /// `path` is that of the function's file, as traces show it.
+    /// Gives the function as the VM runs it. `path` is that of its file, as traces show it.
     pub fn lower(&mut self, source: &tree::Function, id: tree::FunctionId, path: &str, types: &Types) -> &Function {
+        self.lower_to(Stage::Counted, source, id, path, types)
+    }
+
+    pub fn lower_to(
+        &mut self,
+        stage: Stage,
+        source: &tree::Function,
+        id: tree::FunctionId,
+        path: &str,
+        types: &Types,
+    ) -> &Function {
         let builder = &mut self.builder;
         builder.start(source.line, source.locals.iter().map(|&ty| self.shapes.representation(ty, types)));
         let function = &mut builder.function;
@@ -89,7 +101,8 @@ impl Lowering {
         }
         .body();
         self.probes = None;
-        self.ownership.add_counts(&mut self.builder.function);
+        verify::after_pass(&self.builder.function, Stage::Lowered);
+        self.ownership.advance(&mut self.builder.function, stage);
         &self.builder.function
     }
 

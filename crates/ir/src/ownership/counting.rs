@@ -12,7 +12,7 @@ use crate::instruction::{Instruction, Label, Operand, Operation, Register};
 
 #[derive(Default)]
 pub struct Counting {
-    /// The instructions as lowering left them.
+    /// The instructions without counts.
     input: Vec<Instruction>,
     owned: Vec<u64>,
     /// For each label that only one edge leads to, what to release there, in `arrivals`.
@@ -21,8 +21,6 @@ pub struct Counting {
     /// The dying registers that the current instruction may take without a retain.
     movable: Vec<u64>,
     retained: Vec<Register>,
-    /// Holds a result while the old value of its register is released.
-    spare: Option<Register>,
     cleanup: Cleanup,
 }
 
@@ -33,7 +31,6 @@ impl Counting {
         self.on_arrival.clear();
         self.on_arrival.resize(function.labels as usize, Run::default());
         self.arrivals.clear();
-        self.spare = None;
         sets::reset(&mut self.movable, liveness.words);
         self.cleanup.start(match input[..] {
             [.., Instruction { operation: Operation::Label(exit), .. }, _] => Some(exit),
@@ -43,11 +40,6 @@ impl Counting {
         for (position, instruction) in input.iter().enumerate() {
             match instruction.operation {
                 Operation::Label(label) => self.arrive(function, liveness, label, instruction),
-                Operation::Forget(path, _) => {
-                    let facts = liveness.instructions[position];
-                    let operation = Operation::Forget(path, facts.callee);
-                    function.instructions.extend(facts.keep.then_some(Instruction { operation, ..*instruction }));
-                }
                 _ => self.count(function, liveness, position, *instruction),
             }
         }
@@ -95,7 +87,7 @@ impl Counting {
         let result = instruction.result.filter(|&register| function.is_counted(register));
         let replaces_owned = result.is_some_and(|result| sets::contains(&self.owned, result));
         if replaces_owned {
-            instruction.result = Some(self.spare(function));
+            instruction.result = Some(spare_register(function));
         }
         function.instructions.push(instruction);
         if !instruction.operation.continues() {
@@ -108,7 +100,7 @@ impl Counting {
             release(function, Group { word, members: members & self.owned[word] }, line);
             self.owned[word] &= !members;
         }
-        if let (true, Some(result), Some(spare)) = (replaces_owned, result, self.spare) {
+        if let (true, Some(result), Some(spare)) = (replaces_owned, result, function.spare) {
             push_move(function, result, spare.into(), line);
         }
         for (register, is_live) in [(result, facts.result_is_live), (updated, facts.instance_is_live)] {
@@ -153,7 +145,9 @@ impl Counting {
                 self.retained.push(register);
             }
         });
-        dying.iter().for_each(|group| self.movable[group.word] = 0);
+        for group in dying {
+            self.movable[group.word] = 0;
+        }
         for register in self.retained.drain(..) {
             push(function, Operation::Retain, register, instruction.line);
         }
@@ -170,13 +164,13 @@ impl Counting {
         self.on_arrival[target.index()] = Run::new(start, self.arrivals.len());
         target
     }
+}
 
-    fn spare(&mut self, function: &mut Function) -> Register {
-        *self.spare.get_or_insert_with(|| {
-            function.registers.push(Representation::Counted);
-            Register(function.registers.len() as u32 - 1)
-        })
-    }
+fn spare_register(function: &mut Function) -> Register {
+    *function.spare.get_or_insert_with(|| {
+        function.registers.push(Representation::Counted);
+        Register(function.registers.len() as u32 - 1)
+    })
 }
 
 #[inline]

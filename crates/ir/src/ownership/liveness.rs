@@ -2,7 +2,7 @@
 
 use super::probes;
 use super::sets::{self, Group};
-use crate::function::{Function, FunctionId, Run};
+use crate::function::{Function, Run};
 use crate::instruction::{Instruction, Label, Operation, Register, Step};
 
 #[derive(Clone, Copy, Default)]
@@ -22,10 +22,8 @@ pub struct InstructionFacts {
     pub result_is_live: bool,
     /// For an `Update`, whether the changed instance is live.
     pub instance_is_live: bool,
-    /// For a `Forget`, whether it is to stay.
-    pub keep: bool,
-    /// For a `Forget`, the function that gets to see the gap.
-    pub callee: Option<FunctionId>,
+    /// For a `Forget`, whether it has been found useless or unsafe.
+    pub is_dropped: bool,
 }
 
 #[derive(Default)]
@@ -36,6 +34,7 @@ pub struct Liveness {
     /// After the analysis, what is live at the function's entry.
     pub live: Vec<u64>,
     pub has_probes: bool,
+    has_hints: bool,
     /// The probes of values that are no longer live.
     pub dead_probes: Vec<usize>,
     at_labels: Vec<u64>,
@@ -62,6 +61,15 @@ impl Liveness {
         while self.pass(function) {}
     }
 
+    /// The facts of the other instructions stay true, since a hint keeps nothing alive. Positions of labels do not.
+    pub fn remove_dropped_hints(&mut self, function: &mut Function) {
+        if self.has_hints {
+            let mut facts = self.instructions.iter();
+            function.instructions.retain(|_| facts.next().is_some_and(|facts| !facts.is_dropped));
+            self.instructions.retain(|facts| !facts.is_dropped);
+        }
+    }
+
     fn find_edges(&mut self, function: &Function) {
         let mut falls_through = true;
         for (position, instruction) in function.instructions.iter().enumerate() {
@@ -84,6 +92,7 @@ impl Liveness {
         self.dying.clear();
         self.dead_probes.clear();
         self.has_probes = false;
+        self.has_hints = false;
         sets::reset(&mut self.live, self.words);
         for (position, instruction) in function.instructions.iter().enumerate().rev() {
             match instruction.operation {
@@ -99,7 +108,8 @@ impl Liveness {
                     let root = function.operands(instruction)[0].register();
                     let keys = function.path(path).iter().filter_map(Step::index_register);
                     let mut needed = root.into_iter().chain(keys.filter(|&key| function.is_counted(key)));
-                    self.instructions[position].keep = needed.all(|register| sets::contains(&self.live, register));
+                    self.has_hints = true;
+                    self.instructions[position].is_dropped = !needed.all(|register| sets::contains(&self.live, register));
                 }
                 // Nor does a probe.
                 probe if probe.is_probe() => {
@@ -118,7 +128,7 @@ impl Liveness {
     #[inline]
     fn step_back(&mut self, function: &Function, instruction: &Instruction) -> InstructionFacts {
         if !instruction.operation.continues() {
-            self.live.iter_mut().for_each(|word| *word = 0);
+            self.live.fill(0);
         }
         let updated = function.updated_register(instruction);
         let mut define = |register: Option<Register>| {
@@ -140,7 +150,9 @@ impl Liveness {
             if instruction.operation.continues() {
                 self.dying.extend(sets::outside(there, &self.live));
             }
-            self.live.iter_mut().zip(there).for_each(|(live, there)| *live |= there);
+            for (live, there) in self.live.iter_mut().zip(there) {
+                *live |= there;
+            }
         }
         let dying = Run::new(first_dying, self.dying.len());
         InstructionFacts { dying, result_is_live, instance_is_live, ..InstructionFacts::default() }

@@ -1,39 +1,47 @@
-//! Makes reference counting explicit.
+//! The two passes after lowering, which let a value that has one owner be changed in place.
 //!
-//! A counted register owns its value exactly while it is live. So a value is released right after its last use or
-//! on the edge where it stops being live, and an operand that is consumed for the last time is moved, not retained.
-//! That is what leaves a dead value unique, to be changed in place.
+//! `hints` chooses where a part is taken out of its container before it is changed, so that the container is no
+//! second owner. `counting` then makes reference counts explicit: a counted register owns its value exactly while it
+//! is live. So a value is released right after its last use or on the edge where it stops being live, and an operand
+//! that is consumed for the last time is moved, not retained.
 
 mod cleanup;
 mod counting;
-mod forgetting;
+mod hints;
 mod liveness;
 mod probes;
 mod sets;
 
 use strict_abi::Representation;
 
-use crate::function::Function;
+use crate::function::{Function, Stage};
+use crate::verify;
 
 /// The buffers of the passes, kept from one function to the next.
 #[derive(Default)]
 pub(crate) struct Ownership {
     liveness: liveness::Liveness,
-    search: forgetting::Search,
+    hints: hints::HintChooser,
     counting: counting::Counting,
 }
 
 impl Ownership {
-    pub fn add_counts(&mut self, function: &mut Function) {
-        function.fields_read = forgetting::fields_read(function);
-        if !function.registers.contains(&Representation::Counted) {
+    /// Takes a function that has just been lowered to a stage.
+    pub fn advance(&mut self, function: &mut Function, stage: Stage) {
+        function.fields_read = hints::fields_read(function);
+        if stage == Stage::Lowered || !function.registers.contains(&Representation::Counted) {
             return;
         }
         self.liveness.analyse(function);
-        self.search.judge_hints(function, &mut self.liveness);
+        self.hints.choose(function, &mut self.liveness);
         if self.liveness.has_probes {
-            probes::blind(function, &mut self.search.blind_probes, &self.liveness.dead_probes);
+            probes::blind(function, &mut self.hints.blind_probes, &self.liveness.dead_probes);
         }
-        self.counting.rewrite(function, &self.liveness);
+        self.liveness.remove_dropped_hints(function);
+        verify::after_pass(function, Stage::HintsChosen);
+        if stage == Stage::Counted {
+            self.counting.rewrite(function, &self.liveness);
+            verify::after_pass(function, Stage::Counted);
+        }
     }
 }

@@ -1,4 +1,8 @@
-//! Decides which `Forget` hints stay: those whose gap is filled again, or dies, before anything can read it.
+//! Decides which `Forget` hints stay.
+//!
+//! A hint takes a part out of its container and leaves a *gap*. That is safe only if, on every path from the hint, the
+//! gap is filled again or the container dies before anything can read it. So this pass follows the container forwards
+//! from each hint, also into the registers that it is moved or loaded to.
 
 use super::liveness::Liveness;
 use super::sets;
@@ -16,7 +20,7 @@ struct Holder {
 }
 
 /// How a path that an instruction takes relates to the path to the gap.
-enum Meeting {
+enum Overlap {
     Apart,
     /// It may end above the gap, after this many of the steps there.
     Above {
@@ -31,7 +35,7 @@ enum Meeting {
     Through,
 }
 
-enum Verdict {
+enum Access {
     Unread,
     /// The holder no longer has the gap.
     Filled,
@@ -39,7 +43,7 @@ enum Verdict {
 }
 
 #[derive(Default)]
-pub struct Search {
+pub struct HintChooser {
     /// The path of the hint, without the steps that only check.
     gap: Vec<Step>,
     pending: Vec<(usize, Holder)>,
@@ -53,11 +57,13 @@ pub struct Search {
     pub blind_probes: Vec<usize>,
 }
 
-impl Search {
-    pub fn judge_hints(&mut self, function: &Function, liveness: &mut Liveness) {
-        for (position, instruction) in function.instructions.iter().enumerate() {
+impl HintChooser {
+    /// Marks the hints that must go, and names in the others the function that gets to see the gap.
+    pub fn choose(&mut self, function: &mut Function, liveness: &mut Liveness) {
+        for position in 0..function.instructions.len() {
+            let instruction = &function.instructions[position];
             let Operation::Forget(path, _) = instruction.operation else { continue };
-            if !liveness.instructions[position].keep {
+            if liveness.instructions[position].is_dropped {
                 continue;
             }
             self.gap.clear();
@@ -68,10 +74,12 @@ impl Search {
             if self.stays_unread(function, liveness, position + 1, root)
                 && (self.callee.is_none() || self.is_stored_again)
             {
-                liveness.instructions[position].callee = self.callee;
-                self.repeats.iter().for_each(|&repeat| liveness.instructions[repeat].keep = false);
+                function.instructions[position].operation = Operation::Forget(path, self.callee);
+                for &repeat in &self.repeats {
+                    liveness.instructions[repeat].is_dropped = true;
+                }
             } else {
-                liveness.instructions[position].keep = false;
+                liveness.instructions[position].is_dropped = true;
                 self.blind_probes.truncate(blind_before);
             }
         }
@@ -100,7 +108,7 @@ impl Search {
                         continue;
                     }
                     Operation::Forget(path, _) => {
-                        let same_path = matches!(meeting(&self.gap, function.path(path)), Meeting::At { surely: true });
+                        let same_path = matches!(overlap(&self.gap, function.path(path)), Overlap::At { surely: true });
                         if same_path && function.operands(instruction)[0] == root.into() {
                             self.repeats.push(position);
                         }
@@ -109,12 +117,12 @@ impl Search {
                     _ => {}
                 }
                 match self.inspect(function, position, instruction, holder) {
-                    Verdict::Read => return false,
-                    Verdict::Filled => {
+                    Access::Read => return false,
+                    Access::Filled => {
                         self.is_stored_again = true;
                         break;
                     }
-                    Verdict::Unread => {}
+                    Access::Unread => {}
                 }
                 if let Some(target) = instruction.target
                     && sets::contains(liveness.at_label(target), holder.register)
@@ -131,40 +139,40 @@ impl Search {
         true
     }
 
-    fn inspect(&mut self, function: &Function, position: usize, instruction: &Instruction, holder: Holder) -> Verdict {
+    fn inspect(&mut self, function: &Function, position: usize, instruction: &Instruction, holder: Holder) -> Access {
         let gap = &self.gap[holder.depth..];
         // With another value in an index, the path no longer says where the gap is.
         let written = [instruction.result, function.updated_register(instruction)];
         if gap.iter().filter_map(Step::index_register).any(|index| written.contains(&Some(index))) {
-            return Verdict::Read;
+            return Access::Read;
         }
         let mut uses = 0;
         function.for_each_use(instruction, |register, _| uses += u32::from(register == holder.register));
         if uses == 0 {
-            return Verdict::Unread;
+            return Access::Unread;
         }
         if instruction.operation.is_probe() {
             self.blind_probes.push(position);
-            return Verdict::Unread;
+            return Access::Unread;
         }
         if uses > 1 || function.operands(instruction)[0] != Operand::Register(holder.register) {
-            return Verdict::Read;
+            return Access::Read;
         }
         let path = instruction.operation.path().map_or(&[][..], |path| function.path(path));
-        match (instruction.operation, meeting(gap, path)) {
-            (Operation::Load(_) | Operation::Store(..), Meeting::Apart) => Verdict::Unread,
-            (Operation::Load(_) | Operation::Move, Meeting::Above { steps, .. }) => {
+        match (instruction.operation, overlap(gap, path)) {
+            (Operation::Load(_) | Operation::Store(..), Overlap::Apart) => Access::Unread,
+            (Operation::Load(_) | Operation::Move, Overlap::Above { steps, .. }) => {
                 if let Some(register) = instruction.result {
                     self.pending.push((position + 1, Holder { register, depth: holder.depth + steps }));
                 }
-                Verdict::Unread
+                Access::Unread
             }
             // If such a store fails, the path does not exist, and so the hint made no gap.
-            (Operation::Store(..), Meeting::Above { surely, .. } | Meeting::At { surely }) => {
+            (Operation::Store(..), Overlap::Above { surely, .. } | Overlap::At { surely }) => {
                 if surely {
-                    Verdict::Filled
+                    Access::Filled
                 } else {
-                    Verdict::Unread
+                    Access::Unread
                 }
             }
             (Operation::Call(Callee::Function(callee)), _)
@@ -173,9 +181,9 @@ impl Search {
                     && self.callee.is_none_or(|other| other == callee) =>
             {
                 self.callee = Some(callee);
-                Verdict::Unread
+                Access::Unread
             }
-            _ => Verdict::Read,
+            _ => Access::Read,
         }
     }
 }
@@ -207,17 +215,17 @@ pub fn fields_read(function: &Function) -> u64 {
     read
 }
 
-fn meeting(gap: &[Step], path: &[Step]) -> Meeting {
+fn overlap(gap: &[Step], path: &[Step]) -> Overlap {
     let mut surely = true;
     let mut steps = 0;
     for step in path.iter().filter(|step| !step.stays()) {
         match (gap.get(steps), step) {
-            (None, _) => return Meeting::Through,
+            (None, _) => return Overlap::Through,
             (Some(to_gap), step) if to_gap == step => {}
             (Some(Step::Element(_)), Step::Element(_)) | (Some(Step::Key(..)), Step::Key(..)) => surely = false,
-            _ => return Meeting::Apart,
+            _ => return Overlap::Apart,
         }
         steps += 1;
     }
-    if steps == gap.len() { Meeting::At { surely } } else { Meeting::Above { steps, surely } }
+    if steps == gap.len() { Overlap::At { surely } } else { Overlap::Above { steps, surely } }
 }
