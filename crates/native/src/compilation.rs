@@ -30,10 +30,7 @@ impl Compilation {
     ) -> Result<Compilation, Unsupported> {
         let target = Target::new(processor)?;
         let module = strict_optimise::prepare(source, entries, mode);
-        let isolation = match mode {
-            Mode::Optimised | Mode::Threaded(_) => Isolation::None,
-            Mode::CountingSteps | Mode::TellingLines => Isolation::EachRun,
-        };
+        let isolation = if mode.optimises() { Isolation::None } else { Isolation::EachRun };
         let (missing, count) = (entries.len()..module.entries.len(), module.graphs.len());
         let mut compilation =
             Compilation { module, isolation, target, linker: Linker::default(), missing: missing.clone() };
@@ -105,7 +102,8 @@ impl Compilation {
             if program.has_ended() {
                 return None;
             }
-            self.linker.add(Symbol::Graph(id), translate::compile(&self.module, id, &self.target, &mut context).ok()?);
+            let code = translate::compile(&self.module, id, &self.target, &mut context, None).ok()?;
+            self.linker.add(Symbol::Graph(id), code);
         }
         self.add_stubs().ok()?;
         LoadedCode::new(&self.linker.linked().ok()?, self.entries()).ok()

@@ -10,6 +10,19 @@ pub enum Processor {
     Any,
 }
 
+/// What a listing shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emit<'a> {
+    /// With reference counts, as the VM runs it.
+    Ir,
+    /// After all passes.
+    Graph,
+    /// For `Processor::Any`.
+    Assembly,
+    /// What one of the `pass_names` changes, before and after.
+    Pass(&'a str),
+}
+
 /// Why there is no native code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unsupported {

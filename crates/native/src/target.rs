@@ -36,7 +36,9 @@ impl Target {
     pub fn new(processor: Processor) -> Result<Target, Unsupported> {
         let features = features(processor).filter(|_| IS_SUPPORTED).ok_or(Unsupported::Computer)?;
         let mut isa = isa::lookup_by_name(std::env::consts::ARCH).map_err(|_| Unsupported::Computer)?;
-        features.into_iter().for_each(|feature| isa.enable(feature).expect("Cranelift knows the feature"));
+        for feature in features {
+            isa.enable(feature).expect("Cranelift knows the feature");
+        }
         let finish = |own: &[(&str, &str)]| {
             let mut flags = settings::builder();
             for (name, value) in SETTINGS.iter().chain(own) {

@@ -1,15 +1,19 @@
-//! A function in SSA form: blocks with parameters, and nodes that each give one value.
+//! A function in static single assignment (SSA) form: each value is made by one node, and never changes.
 //!
-//! Only a `Jump` passes arguments. A block that a branch or a call leads to has no other predecessor.
+//! A variable of the source becomes many values. Where paths with different ones join, the block has a parameter, and
+//! each `Jump` to it passes an argument. A block that a branch or a call leads to has no other predecessor, so each
+//! edge has a place for code of its own.
 
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+use strict_ir::FunctionId;
 use strict_runtime::native::Routine;
 use strict_runtime::{Passing, Representation, Word};
 
 use crate::operation::{Integer, Operation};
+use crate::passes::call_facts::CallFacts;
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
@@ -52,14 +56,14 @@ pub enum Exit {
     Jump(BlockId, Values),
     /// Takes the first block unless the word is 0.
     Branch(Value, [BlockId; 2]),
-    Call(Call),
+    Call(CallSite),
     Return(Values),
     /// With the error, and the instance if one is handed back.
     Fail(Values),
 }
 
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct CallSite {
     pub callee: Callee,
     pub arguments: Values,
     /// Its parameters are the results.
@@ -91,7 +95,17 @@ pub struct Graph {
     pub(crate) borrowed: Vec<usize>,
     /// It only passes its arguments on to a graph with a better signature, and is always inlined.
     pub(crate) is_wrapper: bool,
+    pub(crate) facts: CallFacts,
     literals: FxHashMap<(Operation, Representation), Value>,
+    /// For listings. The newest nodes may have no entry.
+    locations: Vec<Option<Location>>,
+}
+
+/// The source line that a node comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Location {
+    pub function: FunctionId,
+    pub line: u32,
 }
 
 impl Index<Value> for Graph {
@@ -128,6 +142,13 @@ impl IndexMut<BlockId> for Graph {
 
 impl BlockId {
     pub const ENTRY: BlockId = BlockId(0);
+}
+
+impl Block {
+    /// All that it defines: its parameters, and then its nodes.
+    pub(crate) fn values(&self) -> impl Iterator<Item = Value> {
+        self.parameters.iter().chain(&self.nodes).copied()
+    }
 }
 
 impl Exit {
@@ -169,19 +190,52 @@ impl Exit {
 
     pub fn called_graph(&self) -> Option<GraphId> {
         match self {
-            Exit::Call(Call { callee: Callee::Graph(callee), .. }) => Some(*callee),
+            Exit::Call(CallSite { callee: Callee::Graph(callee), .. }) => Some(*callee),
             _ => None,
         }
     }
 }
 
 impl Graph {
+    /// A graph with nothing but its first block.
+    pub(crate) fn new(
+        name: String,
+        parameters: &[Representation],
+        results: &[Representation],
+        failure: &[Representation],
+    ) -> Graph {
+        let mut graph = Graph { name, results: results.to_vec(), failure: failure.to_vec(), ..Graph::default() };
+        graph.add_block(parameters);
+        graph
+    }
+
     pub fn parameters(&self) -> &[Value] {
         &self[BlockId::ENTRY].parameters
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The nodes of all blocks.
+    pub fn all_nodes(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| &block.nodes).copied()
+    }
+
+    /// The first result of the call that an exit makes.
+    pub fn call_result(&self, exit: &Exit) -> Option<Value> {
+        let Exit::Call(call) = exit else { return None };
+        self[call.success].parameters.first().copied()
+    }
+
+    pub(crate) fn location(&self, value: Value) -> Option<Location> {
+        *self.locations.get(value.index())?
+    }
+
+    /// Gives a location to the newest nodes.
+    pub(crate) fn locate_nodes_from(&mut self, first: usize, location: Option<Location>) {
+        self.locations.resize(first, None);
+        self.locations.resize(self.nodes.len(), location);
     }
 
     pub fn is_counted(&self, value: Value) -> bool {
@@ -244,6 +298,28 @@ impl Graph {
         value
     }
 
+    /// Appends a copy of another graph's node, with other inputs.
+    pub(crate) fn append_copy(&mut self, block: BlockId, source: &Graph, original: Value, inputs: &[Value]) -> Value {
+        let copy = self.append(block, source[original].operation.clone(), inputs, source[original].representation);
+        self.locate_nodes_from(copy.index(), source.location(original));
+        copy
+    }
+
+    /// Puts new nodes right after the values that they are listed for. For a parameter that is the block's start.
+    pub(crate) fn insert_after(&mut self, followers: &FxHashMap<Value, Vec<Value>>) {
+        for block in &mut self.blocks {
+            let mut nodes = Vec::with_capacity(block.nodes.len());
+            for parameter in &block.parameters {
+                nodes.extend(followers.get(parameter).into_iter().flatten());
+            }
+            for &node in &block.nodes {
+                nodes.push(node);
+                nodes.extend(followers.get(&node).into_iter().flatten());
+            }
+            block.nodes = nodes;
+        }
+    }
+
     pub(crate) fn literal(&mut self, operation: Operation, representation: Representation) -> Value {
         if let Some(&value) = self.literals.get(&(operation.clone(), representation)) {
             return value;
@@ -255,6 +331,7 @@ impl Graph {
 
     /// Takes back the newest nodes, which no block may hold.
     pub(crate) fn forget_nodes_from(&mut self, first: usize) {
+        self.locations.truncate(first);
         for node in self.nodes.drain(first..).filter(|node| node.operation.is_literal()) {
             self.literals.remove(&(node.operation, node.representation));
         }
@@ -309,10 +386,27 @@ impl Graph {
         block
     }
 
+    /// Ends a block with a call whose error leaves the graph, and gives the blocks for success and failure.
+    pub(crate) fn call(
+        &mut self,
+        block: BlockId,
+        callee: Callee,
+        arguments: Values,
+        results: &[Representation],
+    ) -> [BlockId; 2] {
+        let success = self.add_block(results);
+        let failure = self.add_unlikely_block(&self.failure.clone());
+        self[failure].exit = Exit::Fail(self[failure].parameters.clone());
+        let can_fail = !self.failure.is_empty();
+        self[block].exit = Exit::Call(CallSite { callee, arguments, success, failure: can_fail.then_some(failure) });
+        [success, failure]
+    }
+
     pub(crate) fn representations(&self, values: &[Value]) -> Vec<Representation> {
         values.iter().map(|&value| self[value].representation).collect()
     }
 
+    /// Lets `by` stand for a value. Its users learn of that when the graph is next tidied.
     pub(crate) fn replace(&mut self, value: Value, by: Value) {
         let by = self.resolve(by);
         debug_assert!(value != by && self[value].representation == self[by].representation);
@@ -331,9 +425,13 @@ impl Graph {
     pub(crate) fn for_each_use(&self, mut visit: impl FnMut(BlockId, Option<Value>, Value)) {
         for id in self.block_ids() {
             for &user in &self[id].nodes {
-                self[user].inputs.iter().for_each(|&input| visit(id, Some(user), input));
+                for &input in self[user].inputs.iter() {
+                    visit(id, Some(user), input);
+                }
             }
-            self[id].exit.inputs().iter().for_each(|&input| visit(id, None, input));
+            for &input in self[id].exit.inputs().iter() {
+                visit(id, None, input);
+            }
         }
     }
 
@@ -347,7 +445,7 @@ impl Graph {
     pub(crate) fn homes(&self) -> Vec<(BlockId, usize)> {
         let mut homes = vec![(BlockId::ENTRY, 0); self.nodes.len()];
         for id in self.block_ids() {
-            for (position, value) in self[id].parameters.iter().chain(&self[id].nodes).enumerate() {
+            for (position, value) in self[id].values().enumerate() {
                 homes[value.index()] = (id, position);
             }
         }

@@ -1,53 +1,31 @@
 //! Takes the IR of a whole program to graphs that a native back end can translate node by node.
 //!
 //! `build` makes a graph of each function, in SSA form and without reference counts, so that every value is
-//! immutable and `passes` can move and drop code freely. `counts` then decides again who owns what, and
-//! `versions` takes the checks out of small loops.
+//! immutable and code can be moved and dropped freely. `pipeline` lists the `passes` that follow, which ask
+//! `analysis` for facts. In debug builds `verify` checks the graphs after each pass.
 
+mod analysis;
 mod build;
-mod calls;
-mod changes;
-mod counts;
-mod display;
-mod flow;
 mod graph;
+mod listing;
 mod module;
 mod operation;
+mod pass_manager;
 mod passes;
-mod presence;
-mod rejoin;
-mod threads;
+mod pipeline;
+mod ssa_repair;
 mod tidy;
-mod versions;
+mod verify;
 
-pub use flow::Flow;
-pub use graph::{Block, BlockId, Call, Callee, Exit, Graph, GraphId, Node, Value};
+pub use analysis::flow::Flow;
+pub use graph::{Block, BlockId, CallSite, Callee, Exit, Graph, GraphId, Node, Value};
+pub use listing::{list_graphs, list_ir, list_pass, pass_names, routine_name};
 pub use module::{Loops, Mode, Module, Source};
 pub use operation::{Integer, Lane, Operation, Part, Presence, Sharing};
 
 /// The graphs of all that the entries can reach.
 pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {
-    let (mode, shared_loops) = match mode {
-        Mode::Threaded(loops) => (Mode::Optimised, Some(loops)),
-        other => (other, None),
-    };
     let mut module = build::module(source, entries, mode);
-    if mode == Mode::Optimised {
-        passes::optimise(&mut module);
-        changes::choose_borrowed_parameters(&mut module);
-        passes::read_fields_before_calls(&mut module);
-    }
-    calls::drop_impossible_failures(&mut module);
-    if let Some(loops) = shared_loops {
-        threads::share_loops(&mut module, loops);
-    }
-    counts::add(&mut module);
-    if mode == Mode::Optimised {
-        module.graphs.iter_mut().for_each(versions::add_fast_loops);
-    }
-    threads::add_polls(&mut module, entries.len());
-    if shared_loops != Some(Loops::Eligible) {
-        calls::mark_seldom_called(&mut module);
-    }
+    pass_manager::run(&mut module, None);
     module
 }

@@ -29,8 +29,9 @@ pub enum Operation {
     ToNumber,
     /// The whole part of an index. Where that could fit no list, any integer that fits none.
     Truncate,
-    /// A Number as `and`, `or` and `xor` see it.
-    WholeBits,
+    /// `NumberAnd`, `NumberOr` or `NumberXor` as an integer, or `INEXACT_BITS`. One of the inputs may be an integer
+    /// that cannot make the result inexact by itself.
+    Bitwise(Primitive),
     /// The least integer that is not below a Number, as far as integers go. For NaN, the least of all.
     Ceiling,
     /// `index, length`: counts a negative index from the end.
@@ -167,6 +168,17 @@ pub enum Presence {
     Unknown,
 }
 
+impl Integer {
+    /// For `NumberAnd`, `NumberOr` and `NumberXor`.
+    pub fn of_bitwise(primitive: Primitive) -> Integer {
+        match primitive {
+            Primitive::NumberAnd => Integer::And,
+            Primitive::NumberOr => Integer::Or,
+            _ => Integer::Xor,
+        }
+    }
+}
+
 impl From<Primitive> for Operation {
     fn from(primitive: Primitive) -> Operation {
         Operation::Routine(Routine::Primitive(primitive))
@@ -226,7 +238,7 @@ impl Operation {
     pub(crate) fn is_arithmetic(&self) -> bool {
         use Operation::*;
         match self {
-            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | WholeBits | Ceiling
+            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | Bitwise(_) | Ceiling
             | Position | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
@@ -238,7 +250,8 @@ impl Operation {
             Operation::Routine(routine) => return routine_passing(routine, position),
             Operation::Record(_) | Operation::List { .. } | Operation::Sharing(Sharing::Note) => true,
             Operation::Update(_) => position < 2,
-            Operation::Forget(_) | Operation::Map(_) => position == 0,
+            Operation::Store(_) => position == 1,
+            Operation::Forget(_) | Operation::Map(_) | Operation::Release(_) => position == 0,
             _ => false,
         };
         if is_consumed { Passing::Consumed } else { Passing::Borrowed }

@@ -1,4 +1,7 @@
-//! Brings a graph into its normal form: no replaced or unused values, and no needless blocks or parameters.
+//! Brings a graph into its normal form, so that a pass need not clean up after itself.
+//!
+//! In that form the blocks are in reverse postorder, which puts each after its dominators. There is no unreachable or
+//! needless block, no parameter that always has one value, and no replaced or unused node.
 
 use std::mem::take;
 
@@ -105,7 +108,9 @@ impl Graph {
                     let arguments =
                         jumps[id.index()].iter().map(|&from| self.resolve(self[from].exit.inputs()[position]));
                     let mut others = arguments.filter(|&argument| argument != parameter);
-                    if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
+                    if let Some(only) = others.next()
+                        && others.all(|other| other == only)
+                    {
                         self.replace(parameter, only);
                         has_changed = true;
                     }
@@ -118,8 +123,12 @@ impl Graph {
         for id in self.block_ids() {
             let mut block = take(&mut self[id]);
             block.nodes.retain(|&value| !matches!(self[value].operation, Operation::Replaced));
-            block.nodes.iter().for_each(|&value| self.resolve_inputs_of(value));
-            block.exit.inputs_mut().iter_mut().for_each(|input| *input = self.resolve(*input));
+            for &value in block.nodes.iter() {
+                self.resolve_inputs_of(value);
+            }
+            for input in block.exit.inputs_mut().iter_mut() {
+                *input = self.resolve(*input);
+            }
             self[id] = block;
         }
     }

@@ -21,6 +21,8 @@ pub use access::grants::{FileAccess, Grants};
 pub use cache::{Caching, Miss, Reuse, cache_with_body};
 #[cfg(not(target_family = "wasm"))]
 pub use commands::build::{Build, Product, build};
+#[cfg(not(target_family = "wasm"))]
+pub use strict_native::{Emit, pass_names};
 pub use commands::check::{CheckReport, Fixing, check, check_target, check_unsaved};
 pub use commands::dependents::Dependents;
 pub use commands::execute::{Execution, evaluate, run};

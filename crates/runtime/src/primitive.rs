@@ -114,7 +114,7 @@ macro_rules! implement {
 
 strict_abi::primitive_table!(implement);
 
-/// The result of an arithmetic primitive, unless it is `%` by 0. The optimiser folds constants with it.
+/// The result of an arithmetic primitive, unless it fails. The optimiser folds constants with it.
 #[cfg(not(target_family = "wasm"))]
 pub fn compute(primitive: Primitive, arguments: &[Word]) -> Option<Word> {
     assert!(primitive.is_arithmetic(), "{} is not arithmetic", primitive.name());

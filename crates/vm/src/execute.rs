@@ -4,7 +4,7 @@ use std::hint::{cold_path, unreachable_unchecked};
 
 use strict_ir::{Forwarding, Selector};
 use strict_runtime::{
-    Failed, NONE, ShapeId, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position, retain,
+    Failed, NONE, Primitive, ShapeId, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position, retain,
 };
 
 use crate::code::{Code, Event};
@@ -207,6 +207,18 @@ impl Vm {
                     Code::Divide { to, left, right } => frame.set_number(to, frame.number(left) / frame.number(right)),
                     Code::Modulo { to, left, right } => {
                         frame.set_number(to, attempt!(runtime.modulo(frame.number(left), frame.number(right))));
+                    }
+                    Code::And { to, left, right } => {
+                        let (left, right) = (frame.number(left), frame.number(right));
+                        frame.set_number(to, attempt!(runtime.combine_bits(Primitive::NumberAnd, left, right)));
+                    }
+                    Code::Or { to, left, right } => {
+                        let (left, right) = (frame.number(left), frame.number(right));
+                        frame.set_number(to, attempt!(runtime.combine_bits(Primitive::NumberOr, left, right)));
+                    }
+                    Code::Xor { to, left, right } => {
+                        let (left, right) = (frame.number(left), frame.number(right));
+                        frame.set_number(to, attempt!(runtime.combine_bits(Primitive::NumberXor, left, right)));
                     }
                     Code::AddNumber { to, left, right } => frame.set_number(to, frame.number(left) + right),
                     Code::SubtractFromNumber { to, right, left } => frame.set_number(to, left - frame.number(right)),

@@ -71,12 +71,13 @@ pub enum Effect {
 }
 
 impl Primitive {
-    /// Whether it only takes Numbers, Characters and Booleans to another, and cannot fail unless it is `%` by 0.
+    /// Whether it only takes Numbers, Characters and Booleans to another, and fails only where a simple check of those
+    /// says so: `%` by 0, or bits without an exact result.
     pub fn is_arithmetic(self) -> bool {
         let is_plain = |pattern| matches!(pattern, Pattern::Number | Pattern::Character | Pattern::Boolean);
         let Signature { parameters, result, can_fail, effect, .. } = *self.signature();
         is_plain(result) && !can_fail && effect == Effect::Pure && parameters.iter().all(|each| is_plain(each.pattern))
-            || self == Primitive::NumberModulo
+            || matches!(self, Primitive::NumberModulo | Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor)
     }
 
     /// Whether it changes files or runs a tool.

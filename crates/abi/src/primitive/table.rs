@@ -26,12 +26,9 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     NumberGreaterOrEqual(left: Number, right: Number) -> Boolean = left >= right;
     NumberEqual(left: Number, right: Number) -> Boolean = left == right;
     NumberMatches(left: Number, right: Number) -> Boolean = number::matches(left, right);
-    NumberAnd(left: Number, right: Number) -> Number = (number::bits(left) & number::bits(right)) as f64;
-    NumberOr(left: Number, right: Number) -> Number = (number::bits(left) | number::bits(right)) as f64;
-    NumberXor(left: Number, right: Number) -> Number = (number::bits(left) ^ number::bits(right)) as f64;
-    /// Fails unless the operator, one of the three above, has an exact result.
-    NumberCheckBits(left: Number, operator: Text, right: Number) -> Boolean Fails
-        = runtime.check_bits(left, operator, right).map(|()| true)?;
+    NumberAnd(left: Number, right: Number) -> Number Fails = runtime.combine_bits(Primitive::NumberAnd, left, right)?;
+    NumberOr(left: Number, right: Number) -> Number Fails = runtime.combine_bits(Primitive::NumberOr, left, right)?;
+    NumberXor(left: Number, right: Number) -> Number Fails = runtime.combine_bits(Primitive::NumberXor, left, right)?;
     NumberFloor(number: Number) -> Number = number::floor(number);
     NumberCeiling(number: Number) -> Number = -number::floor(-number);
     NumberAbsolute(number: Number) -> Number = number.abs();

@@ -2,10 +2,12 @@
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{Args, Parser};
-use strict_project::{Options, OutputPath, Product, Selection};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, ValueEnum};
+use strict_project::{Emit, Options, OutputPath, Product, Selection};
 
 use crate::arguments::{Format, Testing, seed};
 use crate::commands::{Outcome, misnamed_entry, options, print, print_report};
@@ -19,8 +21,25 @@ pub struct Build {
     /// Where to write the executable [default: beside the file, as Name or Name.test]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Print the compiled code in this form, and write no executable
+    #[arg(long, value_enum, value_name = "FORM", conflicts_with = "output")]
+    emit: Option<CodeForm>,
+    /// Print what one pass of the compiler changes, for those who work on it
+    #[arg(long, hide = true, conflicts_with_all = ["output", "emit"])]
+    #[arg(value_parser = PossibleValuesParser::new(strict_project::pass_names()))]
+    emit_pass: Option<String>,
     #[command(flatten)]
     testing: Testing,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CodeForm {
+    /// The instructions that the VM runs
+    Ir,
+    /// The optimised graphs
+    Graph,
+    /// The machine code
+    Asm,
 }
 
 /// Runs the tests of one Strict type, as native code.
@@ -41,17 +60,29 @@ struct BuiltTests {
     seed: Option<u64>,
 }
 
-pub fn build(Build { file, output, testing }: &Build) -> Outcome {
+pub fn build(Build { file, output, emit, emit_pass, testing }: &Build) -> Outcome {
     let started = Instant::now();
-    strict_executable::check_support()?;
+    let emit = match emit {
+        Some(CodeForm::Ir) => Some(Emit::Ir),
+        Some(CodeForm::Graph) => Some(Emit::Graph),
+        Some(CodeForm::Asm) => Some(Emit::Assembly),
+        None => emit_pass.as_deref().map(Emit::Pass),
+    };
+    if emit.is_none() {
+        strict_executable::check_support()?;
+    }
     let line = ProgressLine::start();
-    let built = strict_project::build(file, &options(testing, line.progress()));
+    let built = strict_project::build(file, &options(testing, line.progress()), emit);
     line.finish();
     let strict_project::Build { report, product } = built?;
     misnamed_entry::point_out(file);
     let (executable, extension) = match product {
         Some(Product::Program(image)) => (strict_executable::program(&image)?, ""),
         Some(Product::Tests(tests)) => (strict_executable::copy_of_self(&tests)?, "test"),
+        Some(Product::Listing(listing)) => {
+            print(&listing.lines().map(|line| format!("{}\n", Printable(line))).collect::<String>())?;
+            return Ok(ExitCode::SUCCESS);
+        }
         None => return print_report(&report, testing, started),
     };
     let path = output.clone().unwrap_or_else(|| file.with_extension(extension));

@@ -1,7 +1,7 @@
 //! A runner as the source of a native back end: it has the functions, and its VM computes constants.
 
 use strict_analysis::tree;
-use strict_ir::{Function, FunctionId, Probes};
+use strict_ir::{Function, FunctionId, Probes, Stage};
 use strict_optimise::Source;
 use strict_runtime::{Budget, Shape, ShapeId, Statics, Word};
 
@@ -12,7 +12,7 @@ const CONSTANT_BUDGET: Budget = Budget { steps: 20_000, bytes: Some(1 << 20) };
 
 /// The entries must be loaded, and the runner must still be one for tests, so that a constant can do no harm.
 impl Source for Runner<'_> {
-    fn function(&mut self, id: FunctionId) -> Function {
+    fn function(&mut self, id: FunctionId, stage: Stage) -> Function {
         let id = tree::FunctionId(id.0);
         if let (Some(recording), Some(recorder)) = (&mut self.recording, self.vm.runtime_mut().recorder()) {
             // Native code is recorded to be timed, and writing down values would take most of that time.
@@ -21,7 +21,12 @@ impl Source for Runner<'_> {
         }
         let types = self.program.types();
         let function = self.program.function(id);
-        self.lowering.lower(function, id, self.sources.source(function.file).path, types).clone()
+        self.lowering.lower_to(stage, function, id, self.sources.source(function.file).path, types).clone()
+    }
+
+    fn file(&self, id: FunctionId) -> (&str, &str) {
+        let source = self.sources.source(self.program.function(tree::FunctionId(id.0)).file);
+        (source.path, source.text)
     }
 
     fn shape(&self, id: ShapeId) -> Shape {

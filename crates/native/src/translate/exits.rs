@@ -5,7 +5,7 @@
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Signature, TrapCode};
 use cranelift_codegen::isa::CallConv;
-use strict_optimise::{BlockId, Call, Callee, Exit, Graph, Value};
+use strict_optimise::{BlockId, CallSite, Callee, Exit, Graph, Value};
 use strict_runtime::Representation;
 use strict_runtime::native::{Service, offset as machine};
 
@@ -108,7 +108,7 @@ impl<'a> Translator<'a> {
         self.ins().return_(&[]);
     }
 
-    fn call_and_continue(&mut self, call: &Call) {
+    fn call_and_continue(&mut self, call: &CallSite) {
         let graph = self.graph;
         let has_failed = match call.callee {
             Callee::Routine(routine) => {
@@ -123,10 +123,10 @@ impl<'a> Translator<'a> {
                 let (callee, arguments) = (&self.module.graphs[id.index()], self.all_values(&call.arguments));
                 let function = self.imports.get(self.cursor.func, Symbol::Graph(id), || signature(callee));
                 let instruction = self.ins().call(function, &arguments);
+                self.comment_on_call(|| callee.name.clone());
                 let (failure, results) = self.cursor.func.dfg.inst_results(instruction).split_at(callee.failure.len());
-                for (block, values) in
-                    call.failure.map(|block| (block, failure)).into_iter().chain([(call.success, results)])
-                {
+                for (block, values) in [(call.failure, failure), (Some(call.success), results)] {
+                    let Some(block) = block else { continue };
                     for (parameter, &value) in graph[block].parameters.iter().zip(values) {
                         self.values[parameter.index()] = Some(value);
                     }

@@ -1,5 +1,6 @@
 //! Translates a graph to Cranelift's instructions, node by node.
 
+mod comments;
 mod exits;
 mod maps;
 mod numbers;
@@ -24,7 +25,7 @@ use crate::link::{Code, Imports};
 use crate::target::{Effort, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Frame {
+enum FrameSize {
     Small,
     /// So large that a recursion could fill the stack before it reaches the limit of its depth.
     Large,
@@ -35,9 +36,10 @@ struct Translator<'a> {
     id: GraphId,
     graph: &'a Graph,
     flow: &'a Flow,
-    frame: Frame,
+    frame: FrameSize,
     cursor: FuncCursor<'a>,
     imports: Imports,
+    comments: Option<&'a mut Vec<String>>,
     values: Vec<Option<ir::Value>>,
     blocks: Vec<ir::Block>,
     /// The graph's block that is being translated.
@@ -48,11 +50,13 @@ struct Translator<'a> {
     is_seldom: bool,
 }
 
+/// With `comments`, the context also gets the code as text, which names each comment by its position.
 pub(crate) fn compile(
     module: &Module,
     id: GraphId,
     target: &Target,
     context: &mut Context,
+    mut comments: Option<&mut Vec<String>>,
 ) -> Result<Code, Unsupported> {
     let graph = &module.graphs[id.index()];
     let flow = Flow::of(graph);
@@ -60,37 +64,31 @@ pub(crate) fn compile(
     let effort = if graph.is_seldom_called && !has_loop { Effort::Quick } else { Effort::Thorough };
     let mut compile_with = |frame| {
         context.clear();
-        let (cursor, values) = (FuncCursor::new(&mut context.func), vec![None; graph.nodes.len()]);
-        let (imports, blocks, block) = (Imports::default(), Vec::new(), BlockId::ENTRY);
+        context.set_disasm(comments.is_some());
         let translator = Translator {
             module,
             id,
             graph,
             flow: &flow,
             frame,
-            cursor,
-            imports,
-            values,
-            blocks,
-            block,
+            cursor: FuncCursor::new(&mut context.func),
+            imports: Imports::default(),
+            comments: comments.as_deref_mut(),
+            values: vec![None; graph.nodes.len()],
+            blocks: Vec::new(),
+            block: BlockId::ENTRY,
             is_cold: false,
             is_seldom: false,
         };
         let imports = translator.translate();
         Code::of(context, &imports, target, effort)
     };
-    let code = compile_with(Frame::Small)?;
-    let checks_depth = || {
-        graph
-            .blocks
-            .iter()
-            .flat_map(|block| &block.nodes)
-            .any(|&value| matches!(graph[value].operation, Operation::TooDeep(_)))
-    };
+    let code = compile_with(FrameSize::Small)?;
+    let checks_depth = || graph.all_nodes().any(|value| matches!(graph[value].operation, Operation::TooDeep(_)));
     if code.frame_size <= LARGEST_UNCHECKED_FRAME || !checks_depth() {
         return Ok(code);
     }
-    let mut code = compile_with(Frame::Large)?;
+    let mut code = compile_with(FrameSize::Large)?;
     code.checks_stack = true;
     Ok(code)
 }
@@ -105,11 +103,8 @@ impl Translator<'_> {
         self.blocks = graph.block_ids().map(|_| self.cursor.func.dfg.make_block()).collect();
         for id in graph.block_ids().filter(|&id| self.flow.is_join(graph, id)) {
             for parameter in &graph[id].parameters {
-                let value = self
-                    .cursor
-                    .func
-                    .dfg
-                    .append_block_param(self.blocks[id.index()], type_of(graph[*parameter].representation));
+                let kind = type_of(graph[*parameter].representation);
+                let value = self.cursor.func.dfg.append_block_param(self.blocks[id.index()], kind);
                 self.values[parameter.index()] = Some(value);
             }
         }
@@ -120,6 +115,7 @@ impl Translator<'_> {
             (self.block, self.is_cold) = (id, self.flow.is_cold(id));
             self.is_seldom = graph.is_seldom_called && self.flow.depth(id) == 0;
             self.start(self.blocks[id.index()]);
+            self.comment_on_block();
             self.receive(id);
             self.nodes(&graph[id].nodes);
             self.exit(&graph[id].exit);
@@ -184,8 +180,12 @@ impl Translator<'_> {
                 let word = self.word(inputs[0]);
                 self.is_object(word)
             }
-            Operation::Integer(operation) => self.integer_operation(operation, inputs),
-            Operation::ToNumber | Operation::Truncate | Operation::WholeBits | Operation::Ceiling => {
+            Operation::Integer(operation) => {
+                let (left, right) = (self.value(inputs[0]), self.value(inputs[1]));
+                self.integer_operation(operation, left, right)
+            }
+            Operation::Bitwise(primitive) => self.bitwise(primitive, inputs),
+            Operation::ToNumber | Operation::Truncate | Operation::Ceiling => {
                 self.conversion(&node.operation, inputs[0])
             }
             Operation::Position => {
@@ -274,7 +274,7 @@ impl Translator<'_> {
     fn is_too_deep(&mut self, depth: Value, levels: u32) -> ir::Value {
         let depth = self.value(depth);
         let is_too_deep = self.ins().icmp_imm_s(IntCC::SignedLessThan, depth, i64::from(levels));
-        if self.frame == Frame::Small {
+        if self.frame == FrameSize::Small {
             return is_too_deep;
         }
         let is_full = self.stack_is_full();

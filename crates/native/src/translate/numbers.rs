@@ -5,6 +5,7 @@ use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use strict_optimise::{Integer, Operation, Value};
 use strict_runtime::Primitive;
+use strict_runtime::Representation::Number;
 use strict_runtime::native::Service;
 
 use super::Translator;
@@ -13,8 +14,7 @@ use super::Translator;
 const TWO_TO_THE_52: f64 = (1u64 << 52) as f64;
 
 impl Translator<'_> {
-    pub fn integer_operation(&mut self, operation: Integer, inputs: &[Value]) -> ir::Value {
-        let (left, right) = (self.value(inputs[0]), self.value(inputs[1]));
+    pub fn integer_operation(&mut self, operation: Integer, left: ir::Value, right: ir::Value) -> ir::Value {
         let ins = self.ins();
         match operation {
             Integer::Add => ins.iadd(left, right),
@@ -35,6 +35,21 @@ impl Translator<'_> {
         }
     }
 
+    /// Two small integers always give an exact result, so only the runtime's slow way needs to check that.
+    pub fn bitwise(&mut self, primitive: Primitive, inputs: &[Value]) -> ir::Value {
+        let unusual = self.new_block();
+        let sides = [inputs[0], inputs[1]].map(|input| (self.value(input), self.graph[input].representation == Number));
+        let [left, right] = sides.map(|(side, is_number)| if is_number { self.natural(side, unusual) } else { side });
+        let usual = self.integer_operation(Integer::of_bitwise(primitive), left, right);
+        let [result] = self.or_else([usual], unusual, |this| {
+            let [left, right] =
+                sides.map(|(side, is_number)| if is_number { side } else { this.ins().fcvt_from_sint(F64, side) });
+            let operator = this.integer(primitive as i64);
+            [this.call(Service::CombineBits.into(), &[left, right, operator])]
+        });
+        result
+    }
+
     pub fn conversion(&mut self, operation: &Operation, input: Value) -> ir::Value {
         let value = self.value(input);
         match operation {
@@ -42,11 +57,6 @@ impl Translator<'_> {
             Operation::Truncate => {
                 let whole = self.ins().trunc(value);
                 self.lower_bits(whole, 1.5 * TWO_TO_THE_52)
-            }
-            Operation::WholeBits => {
-                let unusual = self.new_block();
-                let natural = self.natural(value, unusual);
-                self.or_call(natural, unusual, Service::WholeBits.into(), &[value])
             }
             _ => {
                 let (whole, least) = (self.ins().ceil(value), self.integer(i64::MIN));

@@ -33,7 +33,9 @@ impl Translator<'_> {
         self.require_unique(object, shared);
         let [unique] = self.or_else([object], shared, |this| {
             let copy = this.call(Service::MakeUnique.into(), &[object]);
-            origin.into_iter().for_each(|place| this.write(copy, place.base, place.offset));
+            if let Some(place) = origin {
+                this.write(copy, place.base, place.offset);
+            }
             [copy]
         });
         unique

@@ -43,7 +43,9 @@ impl Translator<'_> {
         }
         self.jump(done, &[]);
         self.start(usual);
-        nodes.iter().for_each(|&value| _ = self.node(value));
+        for &value in nodes {
+            self.node(value);
+        }
         self.meet(done);
     }
 

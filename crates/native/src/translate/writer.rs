@@ -3,6 +3,7 @@
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, Block, BlockArg, InsertBuilder, InstBuilder, MemFlagsData, Value};
+use strict_optimise::routine_name;
 use strict_runtime::native::Routine;
 
 use super::Translator;
@@ -67,11 +68,14 @@ impl<'a> Translator<'a> {
             return stubs::result(&mut self.cursor, I64);
         }
         let words: Vec<_> = arguments.iter().map(|&argument| self.cast(argument, I64)).collect();
-        stubs::call_directly(&mut self.cursor, routine, &words)
+        let result = stubs::call_directly(&mut self.cursor, routine, &words);
+        self.comment_on_call(|| routine_name(routine));
+        result
     }
 
     pub fn call_keeping_registers(&mut self, routine: Routine, arguments: &[Value]) {
         stubs::call_keeping_registers(&mut self.cursor, &mut self.imports, routine, arguments);
+        self.comment_on_call(|| routine_name(routine));
     }
 
     pub fn new_block(&mut self) -> Block {

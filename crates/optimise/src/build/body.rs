@@ -7,9 +7,9 @@ use strict_runtime::Representation::{self, Counted, Number, Plain};
 use strict_runtime::native::{LineEvent, Service};
 use strict_runtime::{Header, Kind, NONE, Primitive, ShapeId};
 
-use super::liveness::Liveness;
+use super::liveness::LiveRegisters;
 use super::{Builder, Signature, error_registers};
-use crate::graph::{BlockId, Exit, Graph, Value, Values};
+use crate::graph::{BlockId, Exit, Graph, Location, Value, Values};
 use crate::module::Mode;
 use crate::operation::Operation;
 
@@ -17,7 +17,7 @@ pub(super) struct Body<'a, 's> {
     pub builder: &'a mut Builder<'s>,
     pub function: &'a Function,
     pub graph: Graph,
-    liveness: Liveness,
+    liveness: LiveRegisters,
     labels: Vec<Option<BlockId>>,
     /// What each register holds here.
     pub registers: Vec<Value>,
@@ -31,8 +31,7 @@ pub(super) struct Body<'a, 's> {
 }
 
 pub(super) fn build(builder: &mut Builder, function: &Function) -> Graph {
-    let name = function.trace_name.map(|name| [name.type_name, name.method].map(|run| function.text(run)).join("."));
-    let mut graph = Signature::of(function).graph(name.unwrap_or_else(|| format!("function {}", function.id.0)));
+    let mut graph = Signature::of(function).graph(builder.module.symbols.function(function.id));
     let mut registers = graph.parameters()[1..].to_vec();
     let locals = function.registers[registers.len()..].iter().chain(&[Counted, Plain]);
     registers.extend(locals.map(|&representation| graph.word(NONE, representation)));
@@ -40,7 +39,7 @@ pub(super) fn build(builder: &mut Builder, function: &Function) -> Graph {
         builder,
         function,
         graph,
-        liveness: Liveness::of(function),
+        liveness: LiveRegisters::of(function),
         labels: vec![None; function.labels as usize],
         registers,
         block: BlockId::ENTRY,
@@ -51,7 +50,9 @@ pub(super) fn build(builder: &mut Builder, function: &Function) -> Graph {
     body.tell(LineEvent::Enter);
     for &instruction in &function.instructions {
         body.instruction = instruction;
+        let first_new = body.graph.nodes.len();
         body.translate();
+        body.graph.locate_nodes_from(first_new, Some(Location { function: function.id, line: instruction.line }));
     }
     body.graph
 }
@@ -120,7 +121,7 @@ impl Body<'_, '_> {
             ir::Operation::Catch => self.give(self.registers[error_registers(self.function)[0].index()]),
             ir::Operation::Fail => self.leave_with_error(operands),
             ir::Operation::Unreachable => self.finish(Exit::Unreachable),
-            ir::Operation::Retain | ir::Operation::Release | ir::Operation::ReleaseSet { .. } => {}
+            ir::Operation::Retain | ir::Operation::Release | ir::Operation::ReleaseSet { .. } => unreachable!("the IR has no counts yet"),
         }
     }
 
@@ -225,12 +226,13 @@ impl Body<'_, '_> {
         otherwise: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let other = self.fork(condition, false);
-        let first = (then(self), std::mem::replace(&mut self.block, other));
-        let second = (otherwise(self), self.block);
-        self.block = self.graph.add_block(&[self.graph[first.0].representation]);
-        for (value, block) in [first, second] {
-            self.graph[block].exit = Exit::Jump(self.block, Values::from_slice(&[value]));
-        }
+        let first = then(self);
+        let first_end = std::mem::replace(&mut self.block, other);
+        let second = otherwise(self);
+        let join = self.graph.add_block(&[self.graph[first].representation]);
+        self.graph[first_end].exit = Exit::Jump(join, smallvec![first]);
+        self.graph[self.block].exit = Exit::Jump(join, smallvec![second]);
+        self.block = join;
         self.graph[self.block].parameters[0]
     }
 
@@ -311,7 +313,7 @@ impl Body<'_, '_> {
     }
 
     pub fn take_step(&mut self) {
-        if self.builder.mode != Mode::Optimised {
+        if !self.builder.module.mode.optimises() {
             self.node(Operation::Step, &[], Plain);
         }
     }
@@ -319,7 +321,7 @@ impl Body<'_, '_> {
     fn tell_line(&mut self) {
         use ir::Operation::*;
         let Instruction { operation, line, .. } = self.instruction;
-        if !matches!(operation, Label(_) | Jump | Retain | Release | ReleaseSet { .. } | Fail)
+        if !matches!(operation, Label(_) | Jump | Fail)
             && self.told_line.replace(line) != Some(line)
         {
             self.tell(LineEvent::Reach);
@@ -327,7 +329,7 @@ impl Body<'_, '_> {
     }
 
     fn tell(&mut self, event: LineEvent) {
-        if self.builder.mode == Mode::TellingLines && self.function.trace_name.is_some() {
+        if self.builder.module.mode == Mode::TellingLines && self.function.trace_name.is_some() {
             let words =
                 [event as u32, self.function.id.0, self.instruction.line].map(|word| self.graph.integer(word.into()));
             self.node(Service::Line, &words, Plain);

@@ -1,13 +1,14 @@
 //! Calls of functions and primitives, and the reading of constants.
 
-use strict_ir::{self as ir, FunctionId, OnError, Operand};
+use strict_ir::{self as ir, FunctionId, OnError, Operand, representation_of};
 use strict_runtime::Representation::{self, Counted, Number, Plain};
 use strict_runtime::native::{Routine, Service};
-use strict_runtime::{Pattern, Primitive, ShapeId};
+use strict_runtime::number::INEXACT_BITS;
+use strict_runtime::{Pattern, Primitive, ShapeId, Word};
 
 use super::body::Body;
 use super::{Constant, Signature};
-use crate::graph::{BlockId, Call, Callee, Exit, Value, Values};
+use crate::graph::{BlockId, CallSite, Callee, Exit, Value, Values};
 use crate::operation::{Integer, Operation};
 
 impl Body<'_, '_> {
@@ -33,7 +34,9 @@ impl Body<'_, '_> {
         for block in [failure, success] {
             self.block = block;
             let received = self.graph[block].parameters.clone();
-            instance.iter().zip(received.get(1)).for_each(|(&register, &value)| self.assign(register, value));
+            if let (Some(register), Some(&handed_back)) = (instance, received.get(1)) {
+                self.assign(register, handed_back);
+            }
             if block == failure { self.fail_in(failure, received[0]) } else { self.give(received[0]) }
         }
     }
@@ -69,7 +72,7 @@ impl Body<'_, '_> {
         failure: &[Representation],
     ) -> (BlockId, BlockId) {
         let (failure, success) = (self.graph.add_unlikely_block(failure), self.graph.add_block(results));
-        self.graph[self.block].exit = Exit::Call(Call { callee, arguments, success, failure: Some(failure) });
+        self.graph[self.block].exit = Exit::Call(CallSite { callee, arguments, success, failure: Some(failure) });
         (failure, success)
     }
 
@@ -83,9 +86,8 @@ impl Body<'_, '_> {
                 self.graph[self.block].is_unlikely = true;
                 let (failure, success) = self.add_call(Callee::Graph(getter), Values::new(), &[], &[Counted]);
                 self.fail_in(failure, self.graph[failure].parameters[0]);
-                [readable, success]
-                    .into_iter()
-                    .for_each(|block| self.graph[block].exit = Exit::Jump(join, Values::new()));
+                self.graph[readable].exit = Exit::Jump(join, Values::new());
+                self.graph[success].exit = Exit::Jump(join, Values::new());
                 self.block = join;
                 self.node(Operation::Constant(slot), &[], representation)
             }
@@ -102,12 +104,7 @@ impl Body<'_, '_> {
         };
         let mut inputs: Values = operands.iter().zip(signature.parameters).map(argument).collect();
         inputs.extend(shape.map(|shape| self.shape(shape)));
-        let representation = match signature.result {
-            Pattern::Nothing | Pattern::Boolean => Plain,
-            Pattern::Number | Pattern::Character => Number,
-            Pattern::Element => self.result_representation(),
-            _ => Counted,
-        };
+        let representation = representation_of(signature.result).unwrap_or(self.result_representation());
         let value = match primitive {
             Primitive::ListLength | Primitive::TextLength => self.length(inputs[0]),
             Primitive::DictionaryLength => {
@@ -123,6 +120,14 @@ impl Body<'_, '_> {
                 let zero = self.graph.word(0, Number);
                 let is_zero = self.node(Primitive::NumberEqual, &[inputs[1], zero], Plain);
                 self.refuse(is_zero, true, Service::ModuloByZero, &[]);
+                self.node(primitive, &inputs, Number)
+            }
+            Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor if self.builder.module.mode.optimises() => {
+                // The pass `integers` lets the check and the result share their work, or finds the check needless.
+                let bits = self.node(Operation::Bitwise(primitive), &inputs, Plain);
+                let is_inexact = self.is_word(bits, INEXACT_BITS as Word);
+                let details = [inputs[0], inputs[1], self.graph.integer(primitive as i64)];
+                self.refuse(is_inexact, true, Service::InexactBits, &details);
                 self.node(primitive, &inputs, Number)
             }
             _ if signature.can_fail => {

@@ -6,7 +6,6 @@ use strict_runtime::{Primitive, ShapeId};
 
 use super::body::Body;
 use crate::graph::Value;
-use crate::module::Mode;
 use crate::operation::{Integer, Operation, Part};
 
 impl Body<'_, '_> {
@@ -26,8 +25,10 @@ impl Body<'_, '_> {
         shape: ShapeId,
         result: Representation,
     ) -> Option<Value> {
+        if !self.builder.module.mode.optimises() {
+            return None;
+        }
         Some(match primitive {
-            _ if self.builder.mode != Mode::Optimised => return None,
             Primitive::DictionaryContains => {
                 let (_, is_missing) = self.find_entry(inputs[0], inputs[1], shape);
                 self.node(Primitive::BooleanNot, &[is_missing], Plain)

@@ -5,7 +5,7 @@ use strict_runtime::native::{ConstantSlot, Routine, Service};
 use strict_runtime::{ShapeId, limits};
 
 use super::Signature;
-use crate::graph::{BlockId, Call, Callee, Exit, Graph, GraphId, Value, Values};
+use crate::graph::{BlockId, Callee, Exit, Graph, GraphId, Value, Values};
 use crate::module::Mode;
 use crate::operation::{Integer, Operation};
 
@@ -38,7 +38,7 @@ pub(super) fn chooser(signature: &Signature, choices: &[Choice], mode: Mode) -> 
         let (lower, upper) = match choices {
             [] => continue,
             [only] => {
-                if mode != Mode::Optimised && !only.only_forwards {
+                if !mode.optimises() && !only.only_forwards {
                     graph.append(block, Operation::Step, &[], Plain);
                 }
                 graph.pass_on(block, only.graph, &only.signature, &arguments);
@@ -70,26 +70,12 @@ pub(super) fn getter(slot: ConstantSlot, computer: GraphId, representation: Repr
     let value: Value = graph[computed].parameters[0];
     graph.append(computed, Service::KeepConstant, &[value, slot], Plain);
     graph.append(failed, Service::GiveUpConstant, &[], Plain);
-    [known, computed].into_iter().for_each(|block| graph[block].exit = Exit::Return(Values::new()));
+    graph[known].exit = Exit::Return(Values::new());
+    graph[computed].exit = Exit::Return(Values::new());
     graph
 }
 
 impl Graph {
-    /// Ends a block with a call whose error leaves the graph, and gives the blocks for success and failure.
-    pub(crate) fn call(
-        &mut self,
-        block: BlockId,
-        callee: Callee,
-        arguments: Values,
-        results: &[Representation],
-    ) -> [BlockId; 2] {
-        let (success, failure) = (self.add_block(results), self.add_unlikely_block(&self.failure.clone()));
-        self[failure].exit = Exit::Fail(self[failure].parameters.clone());
-        let can_fail = !self.failure.is_empty();
-        self[block].exit = Exit::Call(Call { callee, arguments, success, failure: can_fail.then_some(failure) });
-        [success, failure]
-    }
-
     /// Ends a block with a call whose results are the graph's.
     fn pass_on(&mut self, block: BlockId, callee: GraphId, signature: &Signature, arguments: &[Value]) {
         let arguments = self.reinterpret_all(block, arguments, &signature.parameters);

@@ -6,7 +6,6 @@ use strict_runtime::{ELEMENTS_PER_STEP, Header, Kind};
 
 use super::body::Body;
 use crate::graph::Value;
-use crate::module::Mode;
 use crate::operation::Operation;
 
 impl Body<'_, '_> {
@@ -26,7 +25,7 @@ impl Body<'_, '_> {
                 Operation::List { capacity, .. } => Some(capacity as usize),
                 _ => None,
             });
-        self.builder.mode == Mode::Optimised && open_lists.any(|capacity| capacity >= ELEMENTS_PER_STEP)
+        self.builder.module.mode.optimises() && open_lists.any(|capacity| capacity >= ELEMENTS_PER_STEP)
     }
 
     /// A record or a box. One of literals in a long list is data too, so that the list can be.
@@ -52,6 +51,6 @@ impl Body<'_, '_> {
         let frozen = self.graph.static_word(frozen.into(), Counted);
         self.graph[self.block].nodes.pop();
         // A copy takes the steps and the memory that making the list would.
-        if self.builder.mode == Mode::Optimised { frozen } else { self.node(Service::MakeUnique, &[frozen], Counted) }
+        if self.builder.module.mode.optimises() { frozen } else { self.node(Service::MakeUnique, &[frozen], Counted) }
     }
 }

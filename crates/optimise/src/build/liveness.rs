@@ -1,82 +1,59 @@
-//! The registers that are live at each label, leaving out the IR's own counting.
+//! The registers that are live at each label. They become the parameters of its block.
 
-use strict_ir::{Function, Label, Operation, Register};
+use fixedbitset::FixedBitSet;
+use strict_ir::{Function, Instruction, Label, Operation, Register};
 
 use super::error_registers;
 
-pub struct Liveness {
-    words: usize,
-    at_labels: Vec<u64>,
+pub(super) struct LiveRegisters {
+    at_labels: Vec<FixedBitSet>,
 }
 
-impl Liveness {
-    pub fn of(function: &Function) -> Liveness {
-        let words = (function.registers.len() + 2).div_ceil(64);
-        let mut liveness = Liveness { words, at_labels: vec![0; words * function.labels as usize] };
-        while liveness.pass(function) {}
-        liveness
+impl LiveRegisters {
+    pub fn of(function: &Function) -> LiveRegisters {
+        let mut live = FixedBitSet::with_capacity(function.registers.len() + error_registers(function).len());
+        let mut found = LiveRegisters { at_labels: vec![live.clone(); function.labels as usize] };
+        // What is live at the head of a loop is live at its end too, so this repeats until nothing changes.
+        let mut has_changed = true;
+        while has_changed {
+            has_changed = false;
+            for instruction in function.instructions.iter().rev() {
+                if let Operation::Label(label) = instruction.operation {
+                    has_changed |= found.at_labels[label.index()] != live;
+                    found.at_labels[label.index()].clone_from(&live);
+                } else {
+                    found.step_back(function, instruction, &mut live);
+                }
+            }
+        }
+        found
     }
 
     pub fn at(&self, label: Label) -> impl Iterator<Item = Register> {
-        self.set(label).iter().zip(0..).flat_map(|(&word, position)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| Register(position * 64 + rest.trailing_zeros()))
-        })
+        self.at_labels[label.index()].ones().map(|index| Register(index as u32))
     }
 
-    fn set(&self, label: Label) -> &[u64] {
-        &self.at_labels[label.index() * self.words..][..self.words]
-    }
-
-    /// The IR's stubs lie at the end and jump backwards in long chains, so they are visited first and in their order.
-    fn pass(&mut self, function: &Function) -> bool {
-        let stubs = function.instructions.windows(3).filter_map(|stub| {
-            match (stub[0].operation, stub[1].operation, stub[2].operation) {
-                (Operation::Label(label), Operation::Release | Operation::ReleaseSet { .. }, Operation::Jump) => {
-                    Some((label, stub[2].target?))
-                }
-                _ => None,
-            }
-        });
-        let before = self.at_labels.clone();
-        for (label, target) in stubs {
-            self.at_labels.copy_within(
-                target.index() * self.words..(target.index() + 1) * self.words,
-                label.index() * self.words,
-            );
+    /// Turns what is live after an instruction into what is live before it.
+    fn step_back(&self, function: &Function, instruction: &Instruction, live: &mut FixedBitSet) {
+        let [error, line] = error_registers(function).map(Register::index);
+        if !instruction.operation.continues() {
+            live.clear();
         }
-        let mut live = vec![0; self.words];
-        let mark = |live: &mut [u64], register: Register, is_live: bool| {
-            let word = &mut live[register.index() / 64];
-            *word = *word & !(1 << (register.0 % 64)) | u64::from(is_live) << (register.0 % 64);
-        };
-        let [error, line] = error_registers(function);
-        for instruction in function.instructions.iter().rev() {
-            match instruction.operation {
-                Operation::Retain | Operation::Release | Operation::ReleaseSet { .. } => continue,
-                Operation::Label(label) => {
-                    self.at_labels[label.index() * self.words..][..self.words].copy_from_slice(&live)
-                }
-                operation if !operation.continues() => live.fill(0),
-                _ => {}
-            }
-            instruction.result.into_iter().for_each(|result| mark(&mut live, result, false));
-            if let Some(target) = instruction.target {
-                live.iter_mut().zip(self.set(target)).for_each(|(live, there)| *live |= there);
-                if !matches!(
-                    instruction.operation,
-                    Operation::Jump | Operation::Repeat | Operation::Branch { .. } | Operation::Next
-                ) {
-                    [error, line].into_iter().for_each(|register| mark(&mut live, register, false));
-                }
-            }
-            function.for_each_use(instruction, |register, _| mark(&mut live, register, true));
-            match instruction.operation {
-                Operation::Catch => mark(&mut live, error, true),
-                Operation::Fail => [error, line].into_iter().for_each(|register| mark(&mut live, register, true)),
-                _ => {}
+        if let Some(result) = instruction.result {
+            live.remove(result.index());
+        }
+        if let Some(target) = instruction.target {
+            live.union_with(&self.at_labels[target.index()]);
+            if !instruction.operation.is_jump() {
+                live.remove(error);
+                live.remove(line);
             }
         }
-        self.at_labels != before
+        function.for_each_use(instruction, |register, _| live.insert(register.index()));
+        match instruction.operation {
+            Operation::Catch => live.insert(error),
+            Operation::Fail => live.extend([error, line]),
+            _ => {}
+        }
     }
 }

@@ -1,4 +1,7 @@
 //! Finds all that the entries can reach, and makes a graph of each function.
+//!
+//! What the IR does in one instruction is spelt out here: each check becomes a branch, and an error, its line and the
+//! depth of calls become ordinary values. So the passes keep all of them right without knowing of them.
 
 mod body;
 mod calls;
@@ -12,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use strict_ir::{Function, FunctionId, FunctionKind, OnError, Register, Selector};
+use strict_ir::{Function, FunctionId, FunctionKind, OnError, Register, Selector, Stage};
 use strict_runtime::native::ConstantSlot;
 use strict_runtime::{FunctionName, Header, Kind, Representation, Shape, ShapeId, Word};
 
@@ -38,7 +41,6 @@ enum Constant {
 
 struct Builder<'a> {
     source: &'a mut dyn Source,
-    mode: Mode,
     module: Module,
     functions: FxHashMap<FunctionId, (GraphId, Rc<Function>)>,
     unbuilt: VecDeque<FunctionId>,
@@ -53,19 +55,17 @@ struct Builder<'a> {
 }
 
 pub(crate) fn module(source: &mut dyn Source, entries: &[FunctionId], mode: Mode) -> Module {
-    let (module, functions, unbuilt, constants, choosers, provisions, texts, empty_lists, shapes) = Default::default();
     let mut builder = Builder {
         source,
-        mode,
-        module,
-        functions,
-        unbuilt,
-        constants,
-        choosers,
-        provisions,
-        texts,
-        empty_lists,
-        shapes,
+        module: Module { mode, ..Module::default() },
+        functions: FxHashMap::default(),
+        unbuilt: VecDeque::new(),
+        constants: FxHashMap::default(),
+        choosers: FxHashMap::default(),
+        provisions: BTreeMap::new(),
+        texts: FxHashMap::default(),
+        empty_lists: FxHashMap::default(),
+        shapes: BTreeSet::new(),
     };
     builder.module.graphs.resize_with(entries.len(), Graph::default);
     for (id, &entry) in (0..).map(GraphId).zip(entries) {
@@ -100,10 +100,7 @@ impl Signature {
 
     /// A graph with nothing but its first block.
     fn graph(&self, name: String) -> Graph {
-        let mut graph = Graph::default();
-        (graph.name, graph.results, graph.failure) = (name, self.results.clone(), self.failure.clone());
-        graph.add_block(&self.parameters);
-        graph
+        Graph::new(name, &self.parameters, &self.results, &self.failure)
     }
 }
 
@@ -115,14 +112,17 @@ impl Builder<'_> {
                 let body = body::build(self, &function);
                 self.define(graph, body);
             }
-            self.all_choosers().into_iter().for_each(|((selector, _), _)| _ = self.choices(selector));
+            // A choice is a function, which may in turn provide more.
+            for ((selector, _), _) in self.all_choosers() {
+                self.choices(selector);
+            }
             if self.unbuilt.is_empty() {
                 break;
             }
         }
         for ((selector, signature), id) in self.all_choosers() {
             let choices = self.choices(selector);
-            self.define(id, generated::chooser(&signature, &choices, self.mode));
+            self.define(id, generated::chooser(&signature, &choices, self.module.mode));
         }
     }
 
@@ -138,8 +138,8 @@ impl Builder<'_> {
     }
 
     fn define(&mut self, id: GraphId, mut graph: Graph) {
-        graph.tidy(if self.mode == Mode::Optimised { Unused::Dropped } else { Unused::Kept });
-        self.module.graphs[id.index()] = graph;
+        graph.tidy(if self.module.mode.optimises() { Unused::Dropped } else { Unused::Kept });
+        self.module[id] = graph;
     }
 
     /// The graph that a function has or will get.
@@ -147,7 +147,9 @@ impl Builder<'_> {
         if let Some(known) = self.functions.get(&id) {
             return known.clone();
         }
-        let function = Rc::new(self.source.function(id));
+        let function = Rc::new(self.source.function(id, Stage::HintsChosen));
+        self.module.functions.push(id);
+        self.module.symbols.add_function(&function);
         for provision in &function.provides {
             self.provisions.entry((provision.selector.0, provision.shape)).or_insert(provision.function);
         }
@@ -169,7 +171,7 @@ impl Builder<'_> {
         }
         let (computer, function) = self.function(id);
         let value =
-            if self.mode == Mode::Optimised { self.source.constant(id, &mut self.module.statics) } else { None };
+            if self.module.mode.optimises() { self.source.constant(id, &mut self.module.statics) } else { None };
         let constant = value.map(Constant::Known).unwrap_or_else(|| {
             let (slot, getter) = (ConstantSlot(self.module.constants.len() as u32), self.reserve());
             self.module.constants.push(function.result.representation());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bumpalo::Bump;
-use strict_native::{Loops, Mode, Processor};
+use strict_native::{Emit, Loops, Mode, Processor};
 use strict_runtime::native::Image;
 use strict_workspace::{Files, default_file_system};
 
@@ -28,9 +28,11 @@ pub enum Product {
     Program(Image),
     /// The file has no `Run`. These are its tests, for `test_built`.
     Tests(Vec<u8>),
+    /// Either of those as text.
+    Listing(String),
 }
 
-pub fn build(path: &Path, options: &Options) -> Result<Build, UsageError> {
+pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build, UsageError> {
     let (files, file) = Files::open(default_file_system(), path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
@@ -52,9 +54,12 @@ pub fn build(path: &Path, options: &Options) -> Result<Build, UsageError> {
     if report.counts.faults() > 0 {
         return Ok(Build { report, product: None });
     }
-    let product = match entry {
-        Some(entry) => Product::Program(session.compile(&[entry], Mode::Threaded(Loops::Heavy), Processor::Any)?),
-        None => Product::Tests(NativeTests::compile(&mut session, Mode::CountingSteps, Processor::Any)?.to_bytes(path)),
+    let (program_mode, tests_mode) = (Mode::Threaded(Loops::Heavy), Mode::CountingSteps);
+    let product = match (entry, emit) {
+        (Some(entry), None) => Product::Program(session.compile(&[entry], program_mode, Processor::Any)?),
+        (Some(entry), Some(emit)) => Product::Listing(session.list(&[entry], program_mode, emit)?),
+        (None, None) => Product::Tests(NativeTests::compile(&mut session, tests_mode, Processor::Any)?.to_bytes(path)),
+        (None, Some(emit)) => Product::Listing(NativeTests::list(&mut session, tests_mode, emit)?),
     };
     Ok(Build { report, product: Some(product) })
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strict_analysis::Test;
 use strict_analysis::sources::{FileId, Sources};
 use strict_driver::NativeRunner;
-use strict_native::{Mode, Processor};
+use strict_native::{Emit, Mode, Processor};
 use strict_runtime::native::{Image, Program, on_large_stack};
 use strict_testing::{CompiledTest, Recorded};
 use strict_workspace::{Part, Place, default_file_system, file_system::StandardInput};
@@ -50,6 +50,15 @@ impl NativeTests {
         };
         let files = session.gathered.chunk_by(|first, second| first.0 == second.0).map(compile_file).collect();
         Ok(NativeTests { image: session.compile(&entries, mode, processor)?, files })
+    }
+
+    /// What `compile` would make, as text.
+    pub fn list(session: &mut Session, mode: Mode, emit: Emit) -> Result<String, UsageError> {
+        let mut entries = Vec::new();
+        for (_, test) in &session.gathered {
+            CompiledTest::new(test, &mut session.runner, &mut entries);
+        }
+        session.list(&entries, mode, emit)
     }
 
     /// `path` is that of the tested file.

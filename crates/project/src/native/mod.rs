@@ -4,7 +4,7 @@ pub(crate) mod compiled_tests;
 
 use strict_analysis::tree::FunctionId;
 use strict_driver::{Ending, Runner, result_of_entry};
-use strict_native::{Compilation, Loops, Mode, Processor};
+use strict_native::{Compilation, Emit, Loops, Mode, Processor};
 use strict_runtime::native::{Image, LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
 use strict_runtime::{Argument, Budget, SystemHost};
 use strict_testing::Memory;
@@ -43,6 +43,12 @@ impl Session<'_> {
     ) -> Result<Image, UsageError> {
         let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
         strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
+    }
+
+    /// What `compile` would make, as text.
+    pub(crate) fn list(&mut self, entries: &[FunctionId], mode: Mode, emit: Emit) -> Result<String, UsageError> {
+        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
+        strict_native::list(&mut self.runner, &entries, mode, emit).map_err(UsageError::NoNativeCode)
     }
 }
 

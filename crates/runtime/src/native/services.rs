@@ -134,10 +134,14 @@ services! {
     };
     /// `%` of two Numbers, of which the right one is not 0.
     Modulo(left, right) = number::modulo(f64::from_bits(left), f64::from_bits(right)).to_bits();
-    /// A Number as `and`, `or` and `xor` see it.
-    WholeBits(number) = number::bits(f64::from_bits(number)) as Word;
+    /// `and`, `or` or `xor` of two Numbers as an integer, or `INEXACT_BITS`. The operator is a `Primitive`.
+    CombineBits(left, right, operator) = {
+        let operator = Primitive::ALL[operator as usize];
+        let result = number::combine_bits(operator, f64::from_bits(left), f64::from_bits(right));
+        result.unwrap_or(number::INEXACT_BITS) as Word
+    };
 
-    /// Gives a new error, as do the next five.
+    /// Gives a new error, as do the next six.
     IndexOutOfRange(index, length) = {
         machine.runtime.raise_index_out_of_range(f64::from_bits(index), length as usize);
         machine.caught()?
@@ -153,6 +157,11 @@ services! {
         machine.caught()?
     };
     ModuloByZero() = { machine.runtime.raise_modulo_by_zero(); machine.caught()? };
+    InexactBits(left, right, operator) = {
+        let operator = Primitive::ALL[operator as usize];
+        machine.runtime.raise_inexact_bits(operator, f64::from_bits(left), f64::from_bits(right));
+        machine.caught()?
+    };
     StackOverflow() = { machine.runtime.raise_stack_overflow(); machine.caught()? };
     /// The error that a primitive or service has just raised.
     TakeError() = machine.runtime.take_error();

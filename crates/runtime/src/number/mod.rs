@@ -3,15 +3,16 @@
 //! Powers, logarithms and angles come from `pxfm`, which rounds correctly. So their digits are the same on every
 //! system, as those of the C library's functions are not.
 
+mod bits;
 pub(crate) mod text;
 
 use std::num::{NonZeroU32, NonZeroU64};
 
+pub use bits::{INEXACT_BITS, combine_bits};
 pub use strict_abi::number::truncate;
 
 use crate::number::text::NumberText;
 use crate::runtime::{Outcome, Runtime};
-use crate::text::Text;
 
 const TWO_TO_THE_51: f64 = (1u64 << 51) as f64;
 
@@ -74,20 +75,6 @@ pub fn minimum(left: f64, right: f64) -> f64 {
 #[inline]
 pub fn maximum(left: f64, right: f64) -> f64 {
     if right > left || right.is_nan() { right } else { left }
-}
-
-/// The whole part in 64-bit two's complement, for `and`, `or` and `xor`. What is not finite is 0.
-#[inline]
-pub fn bits(number: f64) -> i64 {
-    const WRAP: f64 = (1u128 << 64) as f64;
-    if number.abs() < WRAP / 2.0 { number as i64 } else { (number % WRAP) as i128 as i64 }
-}
-
-/// Whether an operation on `bits` gives the Number that it would on integers of any size.
-fn keeps_every_bit(left: f64, right: f64, operation: fn(i128, i128) -> i128) -> bool {
-    const WIDEST: f64 = (1u128 << 127) as f64;
-    let result = operation(bits(left).into(), bits(right).into()) as f64;
-    left.abs() < WIDEST && right.abs() < WIDEST && result as i128 == operation(left as i128, right as i128)
 }
 
 /// Whether a test line takes two numbers for the same.
@@ -232,20 +219,6 @@ impl Runtime {
     #[inline]
     pub fn modulo(&mut self, left: f64, right: f64) -> Outcome<f64> {
         if right == 0.0 { Err(self.raise_modulo_by_zero()) } else { Ok(modulo(left, right)) }
-    }
-
-    /// Fails unless `and`, `or` or `xor`, as `operator` says, has an exact result.
-    pub(crate) fn check_bits(&mut self, left: f64, operator: Text, right: f64) -> Outcome<()> {
-        let operation: fn(i128, i128) -> i128 = match operator.as_ascii() {
-            Some("and") => |left, right| left & right,
-            Some("or") => |left, right| left | right,
-            _ => |left, right| left ^ right,
-        };
-        if keeps_every_bit(left, right, operation) {
-            return Ok(());
-        }
-        let detail = format!("{} {operator} {} has no exact result", NumberText::new(left), NumberText::new(right));
-        Err(self.raise_named("InexactNumber", &detail))
     }
 
     pub(crate) fn round_to_step(&mut self, number: f64, step: f64, rounding: Rounding) -> Outcome<f64> {

@@ -1,6 +1,5 @@
 //! Sends each kind of expression to its rules, and checks the small ones: literals and conditionals.
 
-pub mod bits;
 pub mod brackets;
 mod clashes;
 pub mod comparison;

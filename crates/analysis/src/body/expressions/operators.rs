@@ -35,7 +35,10 @@ fn number_primitive(operator: Operator) -> Primitive {
         Operator::Divide => Primitive::NumberDivide,
         Operator::Modulo => Primitive::NumberModulo,
         Operator::Power => Primitive::NumberPower,
-        _ => unreachable!("equality and logic are not arithmetic"),
+        Operator::And => Primitive::NumberAnd,
+        Operator::Or => Primitive::NumberOr,
+        Operator::Xor => Primitive::NumberXor,
+        _ => unreachable!("equality is not arithmetic"),
     }
 }
 
@@ -204,9 +207,6 @@ impl<'a> Checker<'_, 'a> {
         let is_order = operator.is_comparison();
         let result = if is_order { TypeId::BOOLEAN } else { TypeId::NUMBER };
         match (left.ty, right.ty) {
-            (TypeId::NUMBER, TypeId::NUMBER) if matches!(operator, Operator::And | Operator::Or | Operator::Xor) => {
-                return Some(self.combined_bits(operator, left, right));
-            }
             (TypeId::NUMBER, TypeId::NUMBER) => {
                 let operands =
                     if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };

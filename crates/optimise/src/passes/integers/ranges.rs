@@ -1,0 +1,300 @@
+//! Range analysis: finds the Numbers that are always whole, and bounds for them, across the whole program.
+//!
+//! Every range starts empty, and grows by what flows into it until nothing changes. Around a loop or a recursion that
+//! could take as long as running it, so a bound that keeps growing is *widened*: it jumps to the next of a few limits.
+
+use strict_runtime::{Primitive, Representation};
+
+use super::constraints::Constraints;
+use crate::analysis::flow::Flow;
+use crate::graph::{BlockId, Callee, Exit, Graph, Value};
+use crate::module::Module;
+use crate::operation::Operation;
+
+/// Up to here every whole number is a double, so that integers give the same results.
+pub(super) const EXACT: i128 = 1 << 53;
+/// Stands for a counter: a value that starts below `LARGE` and then only moves in steps up to `SMALL_STEP`. It would
+/// need more than 10^15 of them to leave what is exact. Any other bound above `LARGE` is rounded up to `EXACT`.
+const COUNTER: i128 = 1 << 52;
+pub(super) const LARGE: i128 = 1 << 51;
+const SMALL_STEP: i128 = 4;
+pub(super) const LONGEST_LIST: i128 = 1 << 32;
+/// A bound that has grown this often jumps to the next of the limits above.
+const PATIENCE: u8 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Whole {
+    pub low: i128,
+    pub high: i128,
+    /// An integer cannot be -0, so it then stands for the Number only where that makes no difference.
+    pub may_be_minus_zero: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Range {
+    /// No value has been seen to get here.
+    Empty,
+    Whole(Whole),
+    Any,
+}
+
+impl Range {
+    pub fn whole(self) -> Option<Whole> {
+        if let Range::Whole(whole) = self { Some(whole) } else { None }
+    }
+
+    fn between(low: i128, high: i128, may_be_minus_zero: bool) -> Range {
+        if low < -EXACT || high > EXACT {
+            return Range::Any;
+        }
+        let outward = |bound: i128| if bound > LARGE { EXACT } else { bound.max(-LARGE) };
+        Range::Whole(Whole { low: -outward(-low), high: outward(high), may_be_minus_zero })
+    }
+
+    pub fn of_number(number: f64) -> Range {
+        let is_minus_zero = number == 0.0 && number.is_sign_negative();
+        if number.fract() == 0.0 { Range::between(number as i128, number as i128, is_minus_zero) } else { Range::Any }
+    }
+
+    fn join(self, other: Range) -> Range {
+        match (self, other) {
+            (Range::Empty, only) | (only, Range::Empty) => only,
+            (Range::Whole(one), Range::Whole(other)) => Range::Whole(Whole {
+                low: one.low.min(other.low),
+                high: one.high.max(other.high),
+                may_be_minus_zero: one.may_be_minus_zero || other.may_be_minus_zero,
+            }),
+            _ => Range::Any,
+        }
+    }
+
+    /// Between functions a Number is passed either as an integer or as a double.
+    fn for_call(self) -> Range {
+        if self.whole().is_some_and(|whole| whole.may_be_minus_zero) { Range::Any } else { self }
+    }
+}
+
+/// A range that values flow into.
+#[derive(Clone, Copy)]
+pub(super) struct Growing {
+    pub range: Range,
+    growths: u8,
+}
+
+impl Growing {
+    const NEW: Growing = Growing { range: Range::Empty, growths: 0 };
+
+    /// Says whether the range has grown.
+    fn include(&mut self, other: Range) -> bool {
+        let mut joined = self.range.join(other);
+        if joined == self.range {
+            return false;
+        }
+        self.growths = self.growths.saturating_add(1);
+        if self.growths > PATIENCE
+            && let (Range::Whole(old), Range::Whole(new)) = (self.range, &mut joined)
+        {
+            let limits = [0, LONGEST_LIST, COUNTER, EXACT];
+            let widen =
+                |old, new| if new > old { limits.into_iter().find(|&limit| limit >= new).unwrap_or(new) } else { new };
+            (new.low, new.high) = (-widen(-old.low, -new.low), widen(old.high, new.high));
+        }
+        self.range = joined;
+        true
+    }
+}
+
+/// What is known of one graph. Only its Numbers have ranges.
+pub(super) struct Ranges {
+    pub values: Vec<Growing>,
+    pub results: Vec<Growing>,
+    pub constraints: Constraints,
+}
+
+impl Ranges {
+    pub fn within(&self, flow: &Flow, block: BlockId, value: Value) -> Range {
+        self.constraints.range(flow, block, &self.values, value)
+    }
+}
+
+pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
+    let mut all: Vec<Ranges> = Vec::new();
+    let mut callers = vec![Vec::new(); module.graphs.len()];
+    for (id, graph) in module.graphs.iter().enumerate() {
+        let start = |value| match graph.number_of(value) {
+            Some(number) => Growing { range: Range::of_number(number), growths: 0 },
+            None if id < module.entries.len() && graph.parameters().contains(&value) => {
+                Growing { range: Range::Any, growths: 0 }
+            }
+            None => Growing::NEW,
+        };
+        let result = if id < module.entries.len() { Growing { range: Range::Any, growths: 0 } } else { Growing::NEW };
+        let values = (0..graph.nodes.len() as u32).map(Value).map(start).collect();
+        all.push(Ranges { values, results: vec![result; graph.results.len()], constraints: Constraints::of(graph, &flows[id]) });
+        for callee in graph.callees() {
+            callers[callee.index()].push(id);
+        }
+    }
+    let mut pending: std::collections::BTreeSet<usize> = (0..all.len()).collect();
+    while let Some(id) = pending.pop_first() {
+        let graph = &module.graphs[id];
+        let mut has_grown = true;
+        while has_grown {
+            has_grown = false;
+            for block in graph.block_ids() {
+                has_grown |= visit(graph, &flows[id], block, &mut all, id);
+            }
+        }
+        for (block_id, block) in graph.block_ids().zip(&graph.blocks) {
+            for (position, &input) in block.exit.inputs().iter().enumerate() {
+                if graph[input].representation != Representation::Number {
+                    continue;
+                }
+                let range = all[id].within(&flows[id], block_id, input).for_call();
+                if let Some(callee) = block.exit.called_graph() {
+                    let parameter = module[callee].parameters()[position];
+                    if all[callee.index()].values[parameter.index()].include(range) {
+                        pending.insert(callee.index());
+                    }
+                } else if matches!(block.exit, Exit::Return(_)) && all[id].results[position].include(range) {
+                    pending.extend(&callers[id]);
+                }
+            }
+        }
+    }
+    all
+}
+
+/// Says whether a range has grown that an earlier block depends on.
+fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize) -> bool {
+    let numbers = |value: &&Value| graph[**value].representation == Representation::Number;
+    for &value in graph[id].nodes.iter().filter(numbers) {
+        let range = of_node(graph, value, |input| all[own].within(flow, id, input));
+        let known = &mut all[own].values[value.index()].range;
+        *known = known.join(range);
+    }
+    let mut has_grown = false;
+    for successor in graph[id].exit.successors() {
+        for (position, parameter) in graph[successor].parameters.iter().enumerate().filter(|(_, each)| numbers(each)) {
+            let range = match &graph[id].exit {
+                Exit::Jump(_, arguments) => all[own].within(flow, id, arguments[position]),
+                Exit::Call(call) => match call.callee {
+                    Callee::Graph(callee) if successor == call.success => all[callee.index()].results[position].range,
+                    _ => Range::Any,
+                },
+                _ => unreachable!("a branch passes nothing"),
+            };
+            let known = &mut all[own].values[parameter.index()];
+            if flow.is_head(successor) {
+                has_grown |= known.include(range) && successor <= id;
+            } else {
+                known.range = known.range.join(range);
+            }
+        }
+    }
+    has_grown
+}
+
+fn of_node(graph: &Graph, value: Value, range_of: impl Fn(Value) -> Range) -> Range {
+    use Primitive::*;
+    let node = &graph[value];
+    let Some(primitive) = node.operation.primitive() else {
+        return match node.operation {
+            Operation::ToNumber if graph[node.inputs[0]].operation == Operation::Character => {
+                Range::between(0, u32::from(char::MAX).into(), false)
+            }
+            // Before integers are used for Numbers, the only others are lengths.
+            Operation::ToNumber => Range::between(0, LONGEST_LIST - 1, false),
+            _ => Range::Any,
+        };
+    };
+    if matches!(primitive, TextIndexOf | TextLastIndexOf | TextCount | ListIndex | ListCount) {
+        return Range::between(-i128::from(!matches!(primitive, TextCount | ListCount)), LONGEST_LIST, false);
+    }
+    if !primitive.is_arithmetic() || primitive == NumberDivide {
+        return Range::Any;
+    }
+    let first = &graph[node.inputs[0]];
+    let is_quotient = primitive == NumberFloor && first.operation.primitive() == Some(NumberDivide);
+    let (primitive, inputs) = if is_quotient { (NumberDivide, &first.inputs) } else { (primitive, &node.inputs) };
+    match (range_of(inputs[0]), range_of(inputs[inputs.len() - 1])) {
+        (Range::Empty, _) | (_, Range::Empty) => Range::Empty,
+        (Range::Whole(left), Range::Whole(right)) => of_wholes(primitive, left, right),
+        (Range::Whole(mask), _) | (_, Range::Whole(mask)) if primitive == NumberAnd && mask.low >= 0 => {
+            Range::between(0, mask.high, false)
+        }
+        _ => Range::Any,
+    }
+}
+
+/// `NumberDivide` stands for the floor of the quotient.
+pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Range {
+    use Primitive::*;
+    let either = left.may_be_minus_zero || right.may_be_minus_zero;
+    let has_zero = |whole: Whole| whole.low <= 0 && whole.high >= 0;
+    let negated = Whole { low: -right.high, high: -right.low, may_be_minus_zero: has_zero(right) };
+    match primitive {
+        NumberAdd => sum(left, right),
+        NumberSubtract => sum(left, negated),
+        NumberNegate => Range::Whole(negated),
+        NumberMultiply => {
+            let corners = [left.low * right.low, left.low * right.high, left.high * right.low, left.high * right.high];
+            let may_be_minus_zero = either || has_zero(left) && right.low < 0 || has_zero(right) && left.low < 0;
+            let (low, high) =
+                (corners.into_iter().fold(i128::MAX, i128::min), corners.into_iter().fold(i128::MIN, i128::max));
+            // A counter that runs either way is multiplied by its step, to be compared with its end.
+            if right.low >= -1 && right.high <= 1 && high.max(-low) == COUNTER {
+                return Range::Whole(Whole { low, high, may_be_minus_zero });
+            }
+            Range::between(low, high, may_be_minus_zero)
+        }
+        // Within these bounds a quotient is never rounded up to a whole number.
+        NumberDivide if right.low >= 1 && right.high <= LARGE && left.high <= COUNTER && left.low >= -COUNTER => {
+            if left.low < 0 && !(right.low == right.high && (right.low as u64).is_power_of_two()) {
+                return Range::Any;
+            }
+            Range::between(left.low.min(0).div_euclid(right.low), left.high.max(0) / right.low, left.may_be_minus_zero)
+        }
+        NumberModulo if right.low >= 0 => {
+            let largest = (right.high - 1).max(0);
+            Range::between(if left.low < 0 { -largest } else { 0 }, largest, left.may_be_minus_zero || left.low < 0)
+        }
+        NumberFloor | NumberCeiling | NumberTruncated => Range::Whole(left),
+        NumberAbsolute => {
+            Range::Whole(Whole { low: left.low.max(0), high: left.high.max(-left.low), may_be_minus_zero: false })
+        }
+        NumberMinimum => Range::Whole(Whole {
+            low: left.low.min(right.low),
+            high: left.high.min(right.high),
+            may_be_minus_zero: either,
+        }),
+        NumberMaximum => Range::Whole(Whole {
+            low: left.low.max(right.low),
+            high: left.high.max(right.high),
+            may_be_minus_zero: either,
+        }),
+        NumberAnd if left.low >= 0 || right.low >= 0 => {
+            let masks = [left, right].into_iter().filter(|mask| mask.low >= 0);
+            Range::between(0, masks.map(|mask| mask.high).fold(EXACT, i128::min), false)
+        }
+        NumberOr | NumberXor if left.low >= 0 && right.low >= 0 => {
+            Range::between(0, (left.high.max(right.high) as u128 + 1).next_power_of_two() as i128 - 1, false)
+        }
+        _ => Range::Any,
+    }
+}
+
+fn sum(left: Whole, right: Whole) -> Range {
+    let stays = |one: i128, other: i128| one.max(other) == COUNTER && one.min(other) <= SMALL_STEP;
+    let (rises, falls) = (stays(left.high, right.high), stays(-left.low, -right.low));
+    let low = if falls { 0 } else { left.low + right.low };
+    let high = if rises { 0 } else { left.high + right.high };
+    match Range::between(low, high, left.may_be_minus_zero && right.may_be_minus_zero) {
+        Range::Whole(whole) => Range::Whole(Whole {
+            low: if falls { -COUNTER } else { whole.low },
+            high: if rises { COUNTER } else { whole.high },
+            ..whole
+        }),
+        other => other,
+    }
+}
