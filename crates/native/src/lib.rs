@@ -36,12 +36,7 @@ pub fn compile(
 }
 
 /// One of the forms that `compile` takes a program through, as text.
-pub fn list(
-    source: &mut dyn Source,
-    entries: &[FunctionId],
-    mode: Mode,
-    emit: Emit,
-) -> Result<String, Unsupported> {
+pub fn list(source: &mut dyn Source, entries: &[FunctionId], mode: Mode, emit: Emit) -> Result<String, Unsupported> {
     match emit {
         Emit::Ir => Ok(strict_optimise::list_ir(source, entries, mode)),
         Emit::Graph => Ok(strict_optimise::list_graphs(source, entries, mode)),

@@ -24,7 +24,8 @@ pub(crate) fn compile(module: &Module, ids: &[GraphId], target: &Target) -> Vec<
     let work = || {
         let mut context = Context::new();
         let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)));
-        let compile = |&(_, position)| (position, translate::compile(module, ids[position], target, &mut context, None));
+        let compile =
+            |&(_, position)| (position, translate::compile(module, ids[position], target, &mut context, None));
         taken.map(compile).collect::<Vec<(usize, _)>>()
     };
     // The heaviest graph keeps one thread busy in any case.

@@ -425,11 +425,11 @@ impl Graph {
     pub(crate) fn for_each_use(&self, mut visit: impl FnMut(BlockId, Option<Value>, Value)) {
         for id in self.block_ids() {
             for &user in &self[id].nodes {
-                for &input in self[user].inputs.iter() {
+                for &input in &self[user].inputs {
                     visit(id, Some(user), input);
                 }
             }
-            for &input in self[id].exit.inputs().iter() {
+            for &input in self[id].exit.inputs() {
                 visit(id, None, input);
             }
         }

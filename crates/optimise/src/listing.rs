@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use strict_ir::{FunctionId, Stage, prefix_of};
 use strict_runtime::native::{Routine, Service};
-use strict_runtime::{Kind, Representation, ShapeArgument, ShapeId};
+use strict_runtime::{Kind, Primitive, Representation, ShapeArgument, ShapeId};
 
 use crate::graph::{BlockId, CallSite, Callee, Exit, Graph, GraphId, Value};
 use crate::module::{Mode, Module, Source};
@@ -147,7 +147,7 @@ impl GraphListing<'_> {
         format!("{} = {computation}", self.value(value))
     }
 
-    /// Shows a function or a shape by its name.
+    /// Shows a function, an operator or a shape by its name.
     fn routine(&self, routine: Routine, inputs: &[Value]) -> String {
         let mut texts: Vec<String> = inputs.iter().map(|&input| self.value(input)).collect();
         let id_at = |position: usize| u32::try_from(self.graph.word_of(*inputs.get(position)?)?).ok();
@@ -164,6 +164,11 @@ impl GraphListing<'_> {
             && let Some(function) = id_at(1)
         {
             texts[1] = self.module.symbols.function(FunctionId(function));
+        }
+        if routine == Service::InexactBits.into()
+            && let Some(operator) = id_at(2).and_then(|position| Primitive::ALL.get(position as usize))
+        {
+            texts[2] = operator.name().to_owned();
         }
         format!("{} {}", routine_name(routine), texts.join(", "))
     }

@@ -45,7 +45,7 @@ pub(crate) fn open_exits(graph: &mut Graph, flow: &Flow, inside: &[BlockId]) -> 
         }
         let rename = |input: &mut Value| *input = *current.get(input).unwrap_or(input);
         let mut content = take(&mut graph[block]);
-        for &node in content.nodes.iter() {
+        for &node in &content.nodes {
             graph[node].inputs.iter_mut().for_each(rename);
         }
         if let Exit::Jump(target, arguments) = &mut content.exit {

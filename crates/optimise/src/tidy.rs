@@ -56,7 +56,9 @@ impl Graph {
 
     fn edge_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.blocks.len()];
-        self.blocks.iter().flat_map(|block| block.exit.successors()).for_each(|target| counts[target.index()] += 1);
+        for target in self.blocks.iter().flat_map(|block| block.exit.successors()) {
+            counts[target.index()] += 1;
+        }
         counts
     }
 
@@ -69,10 +71,9 @@ impl Graph {
             {
                 let (target, arguments) = (*target, take(arguments));
                 let mut next = take(&mut self[target]);
-                next.parameters
-                    .iter()
-                    .zip(arguments)
-                    .for_each(|(&parameter, argument)| self.replace(parameter, argument));
+                for (&parameter, argument) in next.parameters.iter().zip(arguments) {
+                    self.replace(parameter, argument);
+                }
                 let block = &mut self[id];
                 block.nodes.append(&mut next.nodes);
                 block.exit = next.exit;
@@ -123,10 +124,10 @@ impl Graph {
         for id in self.block_ids() {
             let mut block = take(&mut self[id]);
             block.nodes.retain(|&value| !matches!(self[value].operation, Operation::Replaced));
-            for &value in block.nodes.iter() {
+            for &value in &block.nodes {
                 self.resolve_inputs_of(value);
             }
-            for input in block.exit.inputs_mut().iter_mut() {
+            for input in block.exit.inputs_mut() {
                 *input = self.resolve(*input);
             }
             self[id] = block;

@@ -21,8 +21,6 @@ pub use access::grants::{FileAccess, Grants};
 pub use cache::{Caching, Miss, Reuse, cache_with_body};
 #[cfg(not(target_family = "wasm"))]
 pub use commands::build::{Build, Product, build};
-#[cfg(not(target_family = "wasm"))]
-pub use strict_native::{Emit, pass_names};
 pub use commands::check::{CheckReport, Fixing, check, check_target, check_unsaved};
 pub use commands::dependents::Dependents;
 pub use commands::execute::{Execution, evaluate, run};
@@ -44,6 +42,8 @@ pub use report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Status, TestRep
 pub use shard::Shard;
 pub use strict_driver::Ending;
 pub use strict_format::differs_only_in_line_ends;
+#[cfg(not(target_family = "wasm"))]
+pub use strict_native::{Emit, pass_names};
 pub use strict_rules::{RUN_TIME_ERRORS, explain};
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;

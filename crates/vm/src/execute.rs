@@ -4,7 +4,8 @@ use std::hint::{cold_path, unreachable_unchecked};
 
 use strict_ir::{Forwarding, Selector};
 use strict_runtime::{
-    Failed, NONE, Primitive, ShapeId, Word, box_payload, box_shape, elements, fields, is_unique, length, number, position, retain,
+    Failed, NONE, Primitive, ShapeId, Word, box_payload, box_shape, elements, fields, is_unique, length, number,
+    position, retain,
 };
 
 use crate::code::{Code, Event};

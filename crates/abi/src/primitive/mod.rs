@@ -77,7 +77,10 @@ impl Primitive {
         let is_plain = |pattern| matches!(pattern, Pattern::Number | Pattern::Character | Pattern::Boolean);
         let Signature { parameters, result, can_fail, effect, .. } = *self.signature();
         is_plain(result) && !can_fail && effect == Effect::Pure && parameters.iter().all(|each| is_plain(each.pattern))
-            || matches!(self, Primitive::NumberModulo | Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor)
+            || matches!(
+                self,
+                Primitive::NumberModulo | Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor
+            )
     }
 
     /// Whether it changes files or runs a tool.

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::builder::PossibleValuesParser;
@@ -81,7 +80,7 @@ pub fn build(Build { file, output, emit, emit_pass, testing }: &Build) -> Outcom
         Some(Product::Tests(tests)) => (strict_executable::copy_of_self(&tests)?, "test"),
         Some(Product::Listing(listing)) => {
             print(&listing.lines().map(|line| format!("{}\n", Printable(line))).collect::<String>())?;
-            return Ok(ExitCode::SUCCESS);
+            return Ok(0);
         }
         None => return print_report(&report, testing, started),
     };

@@ -224,6 +224,8 @@ impl<'a> Lowerer<'_, 'a, '_> {
         if !self.builder.is_reachable() {
             return NOTHING;
         }
+        // What never finishes has no value, and its placeholder need not fit the destination.
+        let destination = if node.ty == TypeId::NEVER { Destination::Drop } else { destination };
         let value = self.nested(|this| match this.probes {
             None => this.lower_kind(node, destination),
             Some(probes) => this.lower_probed(node, destination, probes),

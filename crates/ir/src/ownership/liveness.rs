@@ -109,7 +109,8 @@ impl Liveness {
                     let keys = function.path(path).iter().filter_map(Step::index_register);
                     let mut needed = root.into_iter().chain(keys.filter(|&key| function.is_counted(key)));
                     self.has_hints = true;
-                    self.instructions[position].is_dropped = !needed.all(|register| sets::contains(&self.live, register));
+                    self.instructions[position].is_dropped =
+                        !needed.all(|register| sets::contains(&self.live, register));
                 }
                 // Nor does a probe.
                 probe if probe.is_probe() => {

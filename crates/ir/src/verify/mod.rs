@@ -68,7 +68,9 @@ fn check_target(function: &Function, instruction: &Instruction, labels: &[Option
     };
     match instruction.target {
         None if needs_target => Err("a target is missing".to_owned()),
-        Some(label) if !matches!(labels.get(label.index()), Some(Some(_))) => Err(format!("L{} is not placed", label.0)),
+        Some(label) if !matches!(labels.get(label.index()), Some(Some(_))) => {
+            Err(format!("L{} is not placed", label.0))
+        }
         _ => Ok(()),
     }
 }
@@ -113,7 +115,9 @@ fn signature(
         Next => (vec![Some(Number); 3], Some(Number)),
         Move => (vec![result], None),
         List { .. } | Dictionary | Catch => (vec![], Some(Counted)),
-        Record { counted } => ((0..count as u32).map(|slot| (slot < counted).then_some(Counted)).collect(), Some(Counted)),
+        Record { counted } => {
+            ((0..count as u32).map(|slot| (slot < counted).then_some(Counted)).collect(), Some(Counted))
+        }
         Box(_, content) => (vec![Some(content)], Some(Counted)),
         // A record with one member is that member, so a path that only checks may start at any value.
         Load(path) if function.path(path).iter().all(|step| step.stays() || *step == Step::Bits) => (vec![None], None),

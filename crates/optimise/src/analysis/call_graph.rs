@@ -38,7 +38,7 @@ pub(crate) fn components(module: &Module) -> Vec<Component> {
                     }
                     if lowest[id.index()] == arrivals[id.index()] {
                         let members = finished.split_off(first_member);
-                        for member in members.iter() {
+                        for member in &members {
                             arrivals[member.index()] = PLACED;
                         }
                         let is_recursive = members.len() > 1 || graphs[id.index()].callees().any(|callee| callee == id);

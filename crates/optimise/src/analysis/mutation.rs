@@ -39,7 +39,8 @@ pub(crate) fn summary(graph: &Graph, effects: &[Effects]) -> Vec<Effects> {
 /// For each value of each graph. A recursion is gone through until its summaries settle.
 pub(crate) fn effects_of_all(module: &Module, hints: Hints) -> Vec<Vec<Effects>> {
     let mut effects = vec![Vec::new(); module.graphs.len()];
-    let mut summaries: Vec<Vec<Effects>> = module.graphs.iter().map(|graph| vec![0; graph.parameters().len()]).collect();
+    let mut summaries: Vec<Vec<Effects>> =
+        module.graphs.iter().map(|graph| vec![0; graph.parameters().len()]).collect();
     for component in call_graph::components(module) {
         loop {
             let mut has_changed = false;
@@ -68,7 +69,7 @@ impl Backtrace<'_> {
     fn run(graph: &Graph, summaries: &[Vec<Effects>], hints: Hints) -> Vec<Effects> {
         let mut trace = Backtrace { graph, effects: vec![0; graph.nodes.len()], pending: Vec::new() };
         for block in &graph.blocks {
-            for &value in block.nodes.iter() {
+            for &value in &block.nodes {
                 trace.start_at_node(value, hints);
             }
             trace.start_at_exit(&block.exit, summaries);
@@ -163,7 +164,7 @@ impl Backtrace<'_> {
     }
 
     fn note_all(&mut self, values: &[Value], effect: Effects) {
-        for &value in values.iter() {
+        for &value in values {
             self.note(value, effect);
         }
     }

@@ -121,7 +121,9 @@ impl Body<'_, '_> {
             ir::Operation::Catch => self.give(self.registers[error_registers(self.function)[0].index()]),
             ir::Operation::Fail => self.leave_with_error(operands),
             ir::Operation::Unreachable => self.finish(Exit::Unreachable),
-            ir::Operation::Retain | ir::Operation::Release | ir::Operation::ReleaseSet { .. } => unreachable!("the IR has no counts yet"),
+            ir::Operation::Retain | ir::Operation::Release | ir::Operation::ReleaseSet { .. } => {
+                unreachable!("the IR has no counts yet")
+            }
         }
     }
 
@@ -321,9 +323,7 @@ impl Body<'_, '_> {
     fn tell_line(&mut self) {
         use ir::Operation::*;
         let Instruction { operation, line, .. } = self.instruction;
-        if !matches!(operation, Label(_) | Jump | Fail)
-            && self.told_line.replace(line) != Some(line)
-        {
+        if !matches!(operation, Label(_) | Jump | Fail) && self.told_line.replace(line) != Some(line) {
             self.tell(LineEvent::Reach);
         }
     }

@@ -122,7 +122,9 @@ impl Body<'_, '_> {
                 self.refuse(is_zero, true, Service::ModuloByZero, &[]);
                 self.node(primitive, &inputs, Number)
             }
-            Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor if self.builder.module.mode.optimises() => {
+            Primitive::NumberAnd | Primitive::NumberOr | Primitive::NumberXor
+                if self.builder.module.mode.optimises() =>
+            {
                 // The pass `integers` lets the check and the result share their work, or finds the check needless.
                 let bits = self.node(Operation::Bitwise(primitive), &inputs, Plain);
                 let is_inexact = self.is_word(bits, INEXACT_BITS as Word);

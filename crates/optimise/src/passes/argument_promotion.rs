@@ -8,10 +8,10 @@ use std::mem::take;
 use strict_runtime::Representation::{self, Counted};
 use strict_runtime::{Header, Kind};
 
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, Callee, Exit, Graph, GraphId, Value, Values};
 use crate::module::Module;
 use crate::operation::Operation;
-use crate::analysis::presence::Presences;
 use crate::tidy::Unused;
 
 const MOST_FIELDS: usize = 4;

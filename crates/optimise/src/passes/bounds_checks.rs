@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 
 use crate::analysis::flow::Flow;
-use crate::module::Module;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value, Values};
+use crate::module::Module;
 use crate::operation::{Integer, Operation};
 
 /// How many blocks are looked at for one check.
@@ -36,7 +36,11 @@ impl Inequality {
             _ => return None,
         };
         let (left, right) = (graph[condition].inputs[0], graph[condition].inputs[1]);
-        Some(if holds { Inequality::new(graph, left, right, gap) } else { Inequality::new(graph, right, left, 1 - gap) })
+        Some(if holds {
+            Inequality::new(graph, left, right, gap)
+        } else {
+            Inequality::new(graph, right, left, 1 - gap)
+        })
     }
 
     fn implies(self, other: Inequality) -> bool {
@@ -57,7 +61,7 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
         proof.holds(goal, id).then_some((id, passed))
     };
     let found: Vec<_> = graph.block_ids().filter_map(needless).collect();
-    for &(id, passed) in found.iter() {
+    for &(id, passed) in &found {
         graph[id].exit = Exit::Jump(passed, Values::new());
     }
     !found.is_empty()

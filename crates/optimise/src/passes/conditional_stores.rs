@@ -49,8 +49,10 @@ fn lone_store(graph: &Graph, [one, other]: [BlockId; 2]) -> Option<(BlockId, Val
 /// The element that a store replaces, if the test has just read it and it needs no count.
 fn replaced_element(graph: &Graph, block: BlockId, test: Value, store: Value) -> Option<Value> {
     let place = [graph[store].inputs[0], graph[store].inputs[2]];
-    let mut since_last_effect = graph[block].nodes.iter().rev().take_while(|&&each| !graph[each].operation.has_effect());
-    let &old = since_last_effect.find(|&&each| graph[each].operation == Operation::Element && graph[each].inputs[..] == place)?;
+    let mut since_last_effect =
+        graph[block].nodes.iter().rev().take_while(|&&each| !graph[each].operation.has_effect());
+    let &old = since_last_effect
+        .find(|&&each| graph[each].operation == Operation::Element && graph[each].inputs[..] == place)?;
     let is_tested = test == old || graph[test].inputs.contains(&old);
     (is_tested && !graph.is_counted(old)).then_some(old)
 }

@@ -4,8 +4,8 @@
 
 use std::mem::take;
 
-use crate::module::Module;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value, Values};
+use crate::module::Module;
 use crate::operation::{Integer, Operation};
 
 const MOST_NODES_A_SIDE: usize = 2;

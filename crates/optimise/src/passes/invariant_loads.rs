@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::flow::Flow;
-use crate::module::Module;
-use crate::graph::{BlockId, Graph, GraphId, Node, Value};
-use crate::operation::{Operation, Part};
 use crate::analysis::presence::Presences;
+use crate::graph::{BlockId, Graph, GraphId, Node, Value};
+use crate::module::Module;
+use crate::operation::{Operation, Part};
 
 /// The search for an origin is given up after this many versions of a value.
 const MOST_VERSIONS: usize = 48;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use strict_runtime::Statics;
 
 use super::simplify::fold::Folder;
-use crate::module::Module;
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value, Values};
+use crate::module::Module;
 use crate::operation::Operation;
 use crate::ssa_repair;
 use crate::tidy::Unused;
@@ -51,7 +51,13 @@ fn shortcuts(graph: &mut Graph, statics: &mut Statics, flow: &Flow, id: BlockId)
 }
 
 /// Copies the join's nodes to the end of `from`, and takes them back unless the condition folds there.
-fn shortcut(graph: &mut Graph, statics: &mut Statics, from: BlockId, join: BlockId, condition: Value) -> Option<Shortcut> {
+fn shortcut(
+    graph: &mut Graph,
+    statics: &mut Statics,
+    from: BlockId,
+    join: BlockId,
+    condition: Value,
+) -> Option<Shortcut> {
     let arguments = graph[from].exit.inputs();
     let is_telling =
         |&each: &Value| graph[each].operation.is_literal() || matches!(graph[each].operation, Operation::Record(_));

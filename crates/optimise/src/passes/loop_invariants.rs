@@ -5,10 +5,10 @@
 use std::mem::take;
 
 use crate::analysis::flow::Flow;
-use crate::module::Module;
-use crate::graph::{Graph, GraphId, Value};
-use crate::operation::{Integer, Operation};
 use crate::analysis::presence::Presences;
+use crate::graph::{Graph, GraphId, Value};
+use crate::module::Module;
+use crate::operation::{Integer, Operation};
 
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let (graph, statics) = module.graph_and_statics(id);

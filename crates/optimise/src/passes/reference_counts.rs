@@ -10,10 +10,10 @@ use strict_runtime::{Passing, Representation};
 
 use crate::analysis::flow::Flow;
 use crate::analysis::ownership::{self, Keeper};
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, Exit, Graph, Value, Values};
 use crate::module::Module;
 use crate::operation::{Operation, Presence};
-use crate::analysis::presence::Presences;
 
 pub(crate) fn run(module: &mut Module) {
     for id in module.graph_ids() {
@@ -117,7 +117,7 @@ impl CountInserter<'_> {
     /// The parameters that are never used, and what is live for the last time at each node and at the exit.
     fn deaths(&mut self, id: BlockId, nodes: &[Value], exit: &Exit) -> (Values, Vec<Values>) {
         for successor in exit.successors() {
-            for value in self.live_in[successor.index()].iter() {
+            for value in &self.live_in[successor.index()] {
                 self.is_live[value.index()] = true;
             }
         }
@@ -154,7 +154,7 @@ impl CountInserter<'_> {
         dying.extend(arrival.iter().map(|&(value, _)| value).filter(|value| needed.binary_search(value).is_err()));
         if arrival.is_empty() {
             // After a jump, who has a count follows from what is live.
-            for value in needed.iter() {
+            for value in needed {
                 self.is_live[value.index()] = true;
             }
             self.live = needed.iter().map(|&value| (value, !self.is_held(value))).collect();
@@ -204,7 +204,7 @@ impl CountInserter<'_> {
         if ending.is_empty() && consumed.is_empty() {
             return;
         }
-        for value in ending.iter() {
+        for value in ending {
             self.is_live[value.index()] = false;
         }
         let mut spare = Values::new();

@@ -9,12 +9,12 @@ use strict_runtime::Representation::{self, Counted, Number, Plain};
 use strict_runtime::native::{NO_FUNCTION, Service};
 use strict_runtime::{Header, Kind, Primitive};
 
-use crate::module::Module;
 use super::simplify::fold_objects::MOST_LOOSE_FIELDS;
 use crate::analysis::flow::Flow;
-use crate::graph::{BlockId, Exit, Graph, GraphId, Node, Value, Values};
-use crate::operation::{Operation, Part};
 use crate::analysis::presence::Presences;
+use crate::graph::{BlockId, Exit, Graph, GraphId, Node, Value, Values};
+use crate::module::Module;
+use crate::operation::{Operation, Part};
 
 #[derive(Clone, Copy, Default)]
 struct RecordUse {

@@ -6,8 +6,8 @@ use strict_runtime::native::Service;
 
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Graph, GraphId, Value};
-use crate::operation::Operation;
 use crate::module::Module;
+use crate::operation::Operation;
 
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let graph = &mut module[id];

@@ -7,10 +7,10 @@ use strict_runtime::Representation::{Counted, Number, Plain};
 use strict_runtime::{Primitive, Statics};
 
 use crate::analysis::flow::Flow;
-use crate::module::Module;
-use crate::graph::{BlockId, Exit, Graph, GraphId, Value};
-use crate::operation::{Integer, Operation, Part};
 use crate::analysis::presence::Presences;
+use crate::graph::{BlockId, Exit, Graph, GraphId, Value};
+use crate::module::Module;
+use crate::operation::{Integer, Operation, Part};
 
 /// A read of what the round before has stored.
 struct CarriedLoad {
@@ -30,19 +30,26 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let (graph, statics) = module.graph_and_statics(id);
     let (flow, homes) = (Flow::of(graph), graph.homes());
     let in_loops = graph.block_ids().filter(|&id| flow.depth(id) > 0).flat_map(|id| &graph[id].nodes);
-    let mut carries: Vec<_> = in_loops.filter_map(|&read| CarriedLoad::of(graph, statics, &flow, &homes, read)).collect();
+    let mut carries: Vec<_> =
+        in_loops.filter_map(|&read| CarriedLoad::of(graph, statics, &flow, &homes, read)).collect();
     if !carries.is_empty() {
         let presences = Presences::of(graph);
         carries.retain(|carry| !presences.is_doubted(carry.list));
     }
-    for carry in carries.iter() {
+    for carry in &carries {
         carry.apply(graph, statics);
     }
     !carries.is_empty()
 }
 
 impl CarriedLoad {
-    fn of(graph: &Graph, statics: &Statics, flow: &Flow, homes: &[(BlockId, usize)], read: Value) -> Option<CarriedLoad> {
+    fn of(
+        graph: &Graph,
+        statics: &Statics,
+        flow: &Flow,
+        homes: &[(BlockId, usize)],
+        read: Value,
+    ) -> Option<CarriedLoad> {
         let (Operation::Element, &[list, position]) = (&graph[read].operation, &graph[read].inputs[..]) else {
             return None;
         };

@@ -67,7 +67,10 @@ impl Bookkeeper<'_> {
         for successor in exit.successors() {
             let known = self.at_starts[successor.index()].get_or_insert_with(|| self.counts.clone());
             if *known != self.counts {
-                return Err(format!("the edge to b{} has the counts {:?}, and another {known:?}", successor.0, self.counts));
+                return Err(format!(
+                    "the edge to b{} has the counts {:?}, and another {known:?}",
+                    successor.0, self.counts
+                ));
             }
         }
         Ok(())

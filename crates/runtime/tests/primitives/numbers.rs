@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use strict_runtime::Primitive::*;
-use strict_runtime::number::{Rounding, bits, floor, matches, modulo, round, round_to_step};
+use strict_runtime::number::{Rounding, combine_bits, floor, matches, modulo, round, round_to_step};
 use strict_runtime::{NumberText, parse_number, position};
 
 use crate::harness::{Harness, number};
@@ -98,9 +98,15 @@ fn fast_paths_agree_with_ieee() {
 }
 
 #[test]
-fn bitwise_operands_wrap() {
-    let numbers = [-1.5, 2f64.powi(63), 2f64.powi(64) + 4096.0, 1e300, f64::INFINITY, f64::NAN];
-    assert_eq!(numbers.map(bits), [-1, i64::MIN, 4096, 0, 0, 0]);
+fn bits_combine_as_wide_integers_or_not_at_all() {
+    let power = |exponent| 2f64.powi(exponent);
+    let masked = [-1.5, power(63), power(64) + 4096.0].map(|number| combine_bits(NumberAnd, number, 8191.0));
+    assert_eq!(masked, [8191, 0, 4096].map(Some));
+    assert_eq!([1e300, f64::INFINITY, f64::NAN].map(|number| combine_bits(NumberAnd, number, 1.0)), [None; 3]);
+    let odd = [power(53) - 2.0, -power(53), power(53), power(63)].map(|number| combine_bits(NumberOr, number, 1.0));
+    assert_eq!(odd, [Some((1 << 53) - 1), Some(1 - (1 << 53)), None, None]);
+    assert_eq!(combine_bits(NumberXor, -power(63), 0.0), Some(i64::MIN));
+    assert_eq!(Harness::new().failure(NumberXor, &[number(power(60)), number(1)]).split(':').next(), Some("InexactNumber"));
 }
 
 #[test]

@@ -6,8 +6,8 @@
 
 use super::{Cost, call_sites, inline};
 use crate::analysis::flow::Flow;
-use crate::module::Module;
 use crate::graph::{BlockId, Callee, Exit, Graph, GraphId, Value, Values};
+use crate::module::Module;
 use crate::operation::Operation;
 use crate::tidy::Unused;
 

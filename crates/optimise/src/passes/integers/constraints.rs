@@ -67,7 +67,9 @@ impl Constraints {
         let (Range::Whole(mut whole), Some(constraints)) = (range, self.0.get(&value)) else { return range };
         for &(_, constraint) in constraints.iter().filter(|&&(from, _)| flow.dominates(from, block)) {
             let other = match constraint {
-                Constraint::Under(other, _) | Constraint::Over(other, _) | Constraint::Unequal(other) => ranges[other.index()].range,
+                Constraint::Under(other, _) | Constraint::Over(other, _) | Constraint::Unequal(other) => {
+                    ranges[other.index()].range
+                }
                 Constraint::Index => Range::Any,
             };
             // A bound beyond `LARGE` stands for a counter, and is no number to compute with.

@@ -13,12 +13,12 @@ use smallvec::smallvec;
 use strict_runtime::Primitive;
 use strict_runtime::Representation::{Number, Plain};
 
-use crate::tidy::Unused;
 use self::ranges::{Growing, Ranges, Whole};
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, Node, Value, Values};
 use crate::module::Module;
 use crate::operation::{Integer, Operation};
+use crate::tidy::Unused;
 
 pub(crate) fn run(module: &mut Module) {
     let flows: Vec<Flow> = module.graphs.iter().map(Flow::of).collect();
@@ -235,7 +235,9 @@ impl Rewriter<'_> {
         let (is_left_whole, is_right_whole) = (self.whole(left).is_some(), self.whole(right).is_some());
         // `Bits` of a plain value is that value, and `simplify` drops it.
         let (operation, inputs): (Operation, Values) = match (&operation, operation.primitive()) {
-            (_, Some(primitive @ (NumberLess | NumberLessOrEqual | NumberEqual))) if is_left_whole && is_right_whole => {
+            (_, Some(primitive @ (NumberLess | NumberLessOrEqual | NumberEqual)))
+                if is_left_whole && is_right_whole =>
+            {
                 let comparison = match primitive {
                     NumberLess => Integer::Less.into(),
                     NumberLessOrEqual => Integer::LessOrEqual.into(),
@@ -256,10 +258,10 @@ impl Rewriter<'_> {
                 }
                 (Operation::Bits, smallvec![bits])
             }
-            (Operation::Same, _) if self.exact_bits.contains(&left) => (Operation::Bits, smallvec![self.graph.integer(0)]),
-            (Operation::Truncate, _) if is_left_whole => {
-                (Operation::Bits, smallvec![self.integer(left)])
+            (Operation::Same, _) if self.exact_bits.contains(&left) => {
+                (Operation::Bits, smallvec![self.graph.integer(0)])
             }
+            (Operation::Truncate, _) if is_left_whole => (Operation::Bits, smallvec![self.integer(left)]),
             (Operation::Truncate, _) if self.is_natural_quotient(left) => {
                 self.naturals.insert(value);
                 (Operation::Bits, smallvec![self.quotient(self.graph[left].inputs[0], self.graph[left].inputs[1])])

@@ -130,7 +130,11 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
         };
         let result = if id < module.entries.len() { Growing { range: Range::Any, growths: 0 } } else { Growing::NEW };
         let values = (0..graph.nodes.len() as u32).map(Value).map(start).collect();
-        all.push(Ranges { values, results: vec![result; graph.results.len()], constraints: Constraints::of(graph, &flows[id]) });
+        all.push(Ranges {
+            values,
+            results: vec![result; graph.results.len()],
+            constraints: Constraints::of(graph, &flows[id]),
+        });
         for callee in graph.callees() {
             callers[callee.index()].push(id);
         }

@@ -8,10 +8,10 @@ use super::guards::Guards;
 use super::owners::Variable;
 use super::window::Window;
 use crate::analysis::flow::Flow;
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, Exit, Graph, Node, Value, Values};
 use crate::operation::{Integer, Operation, Part};
 use crate::passes::loop_invariants::is_safe_anywhere;
-use crate::analysis::presence::Presences;
 
 /// New blocks, to which nothing leads yet.
 pub(super) struct FastLoop {
@@ -75,7 +75,7 @@ impl FastLoop {
         let counter = copier.counter();
         let parameters = &copier.graph[copier.blocks[&original.head]].parameters;
         copier.window = counter.map(|position| Window { counter: parameters[position], start: None, end: None });
-        for &id in original.blocks.iter() {
+        for &id in &original.blocks {
             copier.copy_block(id);
         }
         if let Some(position) = counter {
@@ -135,7 +135,7 @@ impl Copier<'_> {
             self.graph.locate_nodes_from(first_new, self.graph.location(value));
         }
         let mut exit = self.graph[id].exit.clone();
-        for input in exit.inputs_mut().iter_mut() {
+        for input in exit.inputs_mut() {
             *input = self.copied(*input);
         }
         if let Exit::Branch(condition, sides) = exit

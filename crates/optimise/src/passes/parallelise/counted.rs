@@ -48,8 +48,7 @@ impl CountedLoop {
         if taken != latch || blocks.binary_search(&end).is_ok() || !graph[latch].nodes.iter().all(is_harmless) {
             return None;
         }
-        let defined: FxHashSet<Value> =
-            blocks.iter().flat_map(|&id| graph[id].values()).collect();
+        let defined: FxHashSet<Value> = blocks.iter().flat_map(|&id| graph[id].values()).collect();
         let carried = graph[head].parameters.iter().zip(graph[latch].exit.inputs());
         let mut counters: Vec<_> =
             carried.filter_map(|(&parameter, &next)| Counter::of(graph, &defined, parameter, next)).collect();

@@ -111,7 +111,7 @@ impl Division {
         if onward.len() < exit.successors().len() && !is_checked_by_map {
             return None;
         }
-        for &next in onward.iter() {
+        for &next in &onward {
             self.in_fold.extend(&graph[next].parameters);
         }
         if onward.len() == 2 && self.is_in_map(block) {

@@ -11,9 +11,9 @@ use strict_runtime::{Header, Kind, MOST_FIELDS, NONE, Primitive, Statics, Word};
 use super::counted::CountedLoop;
 use super::division::Division;
 use crate::analysis::flow::Flow;
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, Exit, Graph, Value, Values};
 use crate::operation::{Operation, Sharing};
-use crate::analysis::presence::Presences;
 
 pub(super) struct Handover {
     pub counted: CountedLoop,

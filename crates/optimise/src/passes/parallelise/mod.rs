@@ -15,9 +15,9 @@ use rustc_hash::FxHashSet;
 use strict_runtime::ResultKind;
 
 use crate::analysis::flow::Flow;
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value};
 use crate::module::{Loops, Mode, Module};
-use crate::analysis::presence::Presences;
 use counted::CountedLoop;
 use division::Division;
 use handover::Handover;

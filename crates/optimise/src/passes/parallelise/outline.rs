@@ -7,9 +7,9 @@ use strict_runtime::Representation::{self, Counted, Number, Plain};
 use super::counted::{CountedLoop, Counter};
 use super::division::{Division, Half, appended_character};
 use super::handover::{Handover, keep_doubts};
+use crate::analysis::presence::Presences;
 use crate::graph::{BlockId, CallSite, Callee, Exit, Graph, Value, Values};
 use crate::operation::{Integer, Operation, Sharing};
-use crate::analysis::presence::Presences;
 use crate::tidy::Unused;
 
 /// `captured, skipped, rounds`: after skipping some rounds, writes the notes of the next. Says whether all of them
@@ -242,7 +242,7 @@ impl<'a> Outline<'a> {
 
     fn with_own_inputs(&mut self, exit: &Exit) -> Exit {
         let mut exit = exit.clone();
-        for input in exit.inputs_mut().iter_mut() {
+        for input in exit.inputs_mut() {
             *input = self.value(*input);
         }
         exit

@@ -70,8 +70,7 @@ fn steps_through_sequence(graph: &Graph, flow: &Flow, body: &[BlockId]) -> bool 
     if body.iter().any(|&id| graph[id].exit.called_graph().is_some() || graph[id].nodes.iter().any(is_vector_loop)) {
         return false;
     }
-    let defined: FxHashSet<Value> =
-        body.iter().flat_map(|&id| graph[id].values()).collect();
+    let defined: FxHashSet<Value> = body.iter().flat_map(|&id| graph[id].values()).collect();
     let carried = graph[head].parameters.iter().zip(arguments);
     let counters: Vec<Value> = carried
         .filter_map(|(&parameter, &next)| Counter::of(graph, &defined, parameter, next))

@@ -48,7 +48,7 @@ impl Summaries {
             }
             summary.weight =
                 if component.is_recursive { LOOP_OR_RECURSION } else { summary.weight.min(LOOP_OR_RECURSION) };
-            for id in component.members.iter() {
+            for id in &component.members {
                 all.0[id.index()] = summary.clone();
             }
         }
@@ -87,7 +87,7 @@ impl Summaries {
 
     pub fn constants_read(&self, graph: &Graph, counted: &CountedLoop) -> BTreeSet<u32> {
         let mut constants = BTreeSet::new();
-        for &id in counted.blocks.iter() {
+        for &id in &counted.blocks {
             self.add_constants(graph, id, &mut constants);
         }
         constants

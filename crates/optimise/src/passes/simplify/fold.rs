@@ -4,9 +4,9 @@ use smallvec::smallvec;
 use strict_runtime::Representation::{Number, Plain};
 use strict_runtime::{Primitive, Statics, UNSET_OBJECT, number};
 
+use crate::analysis::presence::makes_object;
 use crate::graph::{BlockId, Graph, Value};
 use crate::operation::{Integer, Operation};
-use crate::analysis::presence::makes_object;
 
 pub(crate) struct Folder<'a> {
     pub graph: &'a mut Graph,

@@ -13,9 +13,9 @@ use strict_runtime::native::{Routine, Service};
 use strict_runtime::{Primitive, Representation, Statics};
 
 use self::fold::Folder;
-use crate::module::Module;
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Callee, Exit, Graph, GraphId, Node, Value, Values};
+use crate::module::Module;
 use crate::operation::Operation;
 use crate::tidy::Unused;
 
