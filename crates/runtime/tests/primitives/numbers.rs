@@ -106,7 +106,10 @@ fn bits_combine_as_wide_integers_or_not_at_all() {
     let odd = [power(53) - 2.0, -power(53), power(53), power(63)].map(|number| combine_bits(NumberOr, number, 1.0));
     assert_eq!(odd, [Some((1 << 53) - 1), Some(1 - (1 << 53)), None, None]);
     assert_eq!(combine_bits(NumberXor, -power(63), 0.0), Some(i64::MIN));
-    assert_eq!(Harness::new().failure(NumberXor, &[number(power(60)), number(1)]).split(':').next(), Some("InexactNumber"));
+    assert_eq!(
+        Harness::new().failure(NumberXor, &[number(power(60)), number(1)]).split(':').next(),
+        Some("InexactNumber")
+    );
 }
 
 #[test]
