@@ -151,6 +151,17 @@ impl Error {
         }
         lines
     }
+
+    /// The trace as the running code sees it.
+    pub fn trace_for_code(self, functions: &[Option<FunctionName>], host: &dyn crate::Host) -> Vec<TraceLine> {
+        let mut lines = self.trace(functions);
+        for line in &mut lines {
+            if let TraceLine::Frame { function, .. } = line {
+                function.path = host.path_in_trace(&function.path);
+            }
+        }
+        lines
+    }
 }
 
 impl Runtime {
@@ -259,12 +270,13 @@ impl Runtime {
     /// The method, path and line of each frame of the trace, as texts in one list.
     pub(crate) fn trace_texts(&mut self, error: Error) -> Outcome<List> {
         self.mark_unrepeatable();
-        let frames = error.trace(&self.functions).into_iter().filter_map(|line| match line {
-            TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
-                Some([format!("{type_name}.{method}"), path, line.to_string()])
-            }
-            TraceLine::Omitted(_) | TraceLine::Value(_) => None,
-        });
+        let frames =
+            error.trace_for_code(&self.functions, &*self.outside.host).into_iter().filter_map(|line| match line {
+                TraceLine::Frame { function: FunctionName { type_name, method, path }, line } => {
+                    Some([format!("{type_name}.{method}"), path, line.to_string()])
+                }
+                TraceLine::Omitted(_) | TraceLine::Value(_) => None,
+            });
         self.texts_of(&frames.flatten().collect::<Vec<_>>())
     }
 

@@ -33,6 +33,7 @@ rules! {
         InvalidEncoding
         InvalidTypeName
         FileUnreadable
+        FileUnwritable
         MembersMustComeBeforeMethods
         CannotUseKeywordsAsName
         NameAlreadyDeclared

@@ -52,6 +52,8 @@ struct Member {
     part: usize,
     /// The `Code` of what it is when it is left out.
     fallback: Option<String>,
+    /// It is left out whatever its value, which makes another record of it.
+    is_reset: bool,
 }
 
 /// Which members of records are left out, where that gives the same value.
@@ -92,8 +94,12 @@ impl Notation {
             }
             WrittenPart::Record { name, members, defaults, has_from } => {
                 let mut fallbacks = defaults.map(|id| codes_of_parts(machine, id)).unwrap_or_default().into_iter();
-                let member =
-                    |(name, part): (&str, usize)| Member { name: name.into(), part, fallback: fallbacks.next() };
+                let member = |(name, part): (&str, usize)| Member {
+                    name: name.into(),
+                    part,
+                    fallback: fallbacks.next(),
+                    is_reset: false,
+                };
                 Part::Record { name: name.into(), members: members.into_iter().map(member).collect(), has_from }
             }
         };
@@ -140,6 +146,29 @@ impl Notation {
         let (Some(&part), arena) = (self.roots.get(root), Bump::new()) else { return code.into() };
         let writer = Writer { parts: &self.parts, code, omit };
         parse_expression(code, &arena).map_or(code.into(), |value| writer.value(value, part))
+    }
+
+    /// The members whose declared default is not the simplest value, each as the positions of its record and of itself.
+    pub(crate) fn declared_defaults(&self) -> Vec<(usize, usize)> {
+        let mut found = Vec::new();
+        for (record, part) in self.parts.iter().enumerate() {
+            let Part::Record { members, .. } = part else { continue };
+            for (position, member) in members.iter().enumerate().skip(1) {
+                if !matches!(member.fallback.as_deref(), None | Some("0" | "\"\"" | "false" | "None")) {
+                    found.push((record, position));
+                }
+            }
+        }
+        found
+    }
+
+    /// A notation that writes each value as if this member had its default.
+    pub(crate) fn resetting(&self, (record, position): (usize, usize)) -> Notation {
+        let mut notation = self.clone();
+        if let Part::Record { members, .. } = &mut notation.parts[record] {
+            members[position].is_reset = true;
+        }
+        notation
     }
 
     /// With fewer arguments, a type's name may call its `from`.
@@ -292,7 +321,8 @@ impl<'w> Writer<'w> {
             arguments[0].value.span.text(self.code).strip_prefix(type_name).is_some_and(|rest| rest.starts_with('('));
         let (mut written, mut is_after_gap) = (Vec::new(), false);
         for (member, argument) in members.iter().zip(arguments) {
-            let is_fallback = member.fallback.as_deref() == Some(argument.value.span.text(self.code));
+            let is_fallback =
+                member.is_reset || member.fallback.as_deref() == Some(argument.value.span.text(self.code));
             if self.omit == Some(Omit::Defaults) && is_fallback && !would_copy && !written.is_empty() {
                 is_after_gap = true;
                 continue;

@@ -2,9 +2,17 @@
 //!
 //! All paths here are absolute, and without links.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::FileSystemRef;
+
+/// The folders of version control. They may hold credentials, and copies of sources.
+const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+
+pub(crate) fn is_history(name: &OsStr) -> bool {
+    HISTORIES.iter().any(|history| name.eq_ignore_ascii_case(history))
+}
 
 /// Whether the folder holds much besides a project: it is the user's home, or the top of the file system.
 /// Each folder in it is a project by itself, and the sources directly in it see only each other.
@@ -31,8 +39,16 @@ pub(crate) fn root_of<'a>(fs: &FileSystemRef, folder: &'a Path, named: &Path) ->
     repository_of(fs, folder).or_else(outermost_named).unwrap_or(folder)
 }
 
-/// Whether the path is part of the project with this root. A home within a project is not.
-pub fn belongs_to(fs: &FileSystemRef, root: &Path, path: &Path) -> bool {
+/// Whether the path is part of the project with this root. A history or a home within a project is not.
+pub(crate) fn belongs_to(fs: &FileSystemRef, root: &Path, path: &Path) -> bool {
+    let Ok(below) = path.strip_prefix(root) else { return false };
     let mut way_up = path.ancestors().take_while(|around| around.starts_with(root));
-    path.starts_with(root) && !way_up.any(|around| is_shared(fs, around))
+    !below.iter().any(is_history) && !way_up.any(|around| is_shared(fs, around))
+}
+
+/// Whether the unit tests of the project may read the path. A repository that was cloned into the project is another
+/// project. A submodule, whose `.git` is a file, is part of it.
+pub fn is_open_to_tests(fs: &FileSystemRef, root: &Path, path: &Path) -> bool {
+    let mut below_root = path.ancestors().take_while(|around| *around != root);
+    belongs_to(fs, root, path) && !fs.is_key(path) && !below_root.any(|around| fs.is_folder(&around.join(".git")))
 }

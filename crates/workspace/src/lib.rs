@@ -15,6 +15,7 @@ mod walk;
 pub use digest::Digest;
 pub use error::{EmptyFolder, PathError};
 pub use file_system::{FileSystem, FileSystemRef, InMemory, default_file_system};
+pub use files::identity::PathsFromRoot;
 pub use files::left_out::{LeftOut, left_out_of_project};
 pub use files::read::{declares, source_text, text_of};
 pub use files::target::{Part, Place, Scope, Target, allow_base_libraries, treat_current_folder_as_workspace};

@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use crate::{PathError, Place, default_file_system};
+use crate::{PathError, Place, boundary, default_file_system};
 
 /// Enough to tell what kind of file it is.
 const START_BYTES: usize = 1024;
@@ -24,8 +24,8 @@ impl<'a> OutputPath<'a> {
             let next = reached.join(step);
             let real = fs.real_path(&next);
             let is_left = |place: &Place| {
-                let is_inside = |path: &Path| path.starts_with(place.root());
-                is_inside(&reached) && !place.is_shared() && !real.as_deref().is_ok_and(is_inside)
+                let is_inside = |path: &Path| boundary::belongs_to(fs, place.root(), path);
+                is_inside(&reached) && !real.as_deref().is_ok_and(is_inside)
             };
             if fs.is_link(&next) && places.iter().flatten().any(is_left) {
                 return Err(PathError::LinkLeadsOut(path.into()));

@@ -9,14 +9,8 @@ use ignore::Match;
 use ignore::gitignore::Gitignore;
 
 use crate::file_system::{FileKind, FolderEntry};
-use crate::files::EXTENSION;
-use crate::git::{self, Repository};
-use crate::{FileSystemRef, boundary};
-
-/// The folders of version control, which may hold copies of sources.
-const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
-/// How the names of Emacs's locks and of macOS's resource forks start.
-const LITTER: [&str; 2] = [".#", "._"];
+use crate::git::{self, Repository, Tracked};
+use crate::{FileSystemRef, boundary, is_source_name};
 
 #[derive(Clone, Default)]
 pub(super) struct Walk {
@@ -24,6 +18,8 @@ pub(super) struct Walk {
     pub folders: Vec<PathBuf>,
     /// All else that is a source or could hold some, sorted.
     pub skipped: Vec<(PathBuf, Skip)>,
+    /// The files of git that it rests on.
+    pub git_files: Vec<PathBuf>,
 }
 
 /// Why the walk passed something over.
@@ -35,6 +31,10 @@ pub(super) enum Skip {
     HiddenFile,
     DanglingLink,
     NoFile,
+    OtherCase,
+    History,
+    EmptySubmodule,
+    NotCheckedOut,
 }
 
 /// What the folders around one say about its entries.
@@ -55,22 +55,32 @@ struct Ignores {
 impl Walk {
     /// `top` is absolute, and without links. It is entered even if it is hidden or ignored.
     pub fn of(fs: &FileSystemRef, top: &Path) -> Walk {
-        let (mut walk, mut pending) = (Walk::default(), vec![(top.to_owned(), Surroundings::of(fs, top))]);
+        let mut walk = Walk::default();
+        let mut pending = vec![(top.to_owned(), Surroundings::of(fs, top))];
         while let Some((folder, around)) = pending.pop() {
             let entries: Vec<FolderEntry> = fs.list(&folder).into_iter().flatten().flatten().collect();
             let around = around.inside(fs, &folder, |name| entries.iter().any(|entry| entry.name == name));
+            if let Some(repository) = &around.repository
+                && (folder == top || folder == repository.root)
+            {
+                walk.add_repository(repository, top);
+            }
             for entry in &entries {
-                if HISTORIES.iter().any(|history| entry.name == *history) {
-                    continue;
-                }
-                if entry.kind != FileKind::Folder {
-                    walk.skipped.extend(skip_of_entry(fs, &folder, entry).map(|skip| (folder.join(&entry.name), skip)));
+                if entry.kind == FileKind::File && (is_source_name(&entry.name) || !git::looks_like_source(&entry.name))
+                {
                     continue;
                 }
                 let path = folder.join(&entry.name);
-                match around.skip_of_folder(&path, &entry.name) {
-                    Some(skip) if !around.tracks_sources_in(&path) => walk.skipped.push((path, skip)),
-                    skip => pending.push((path, Surroundings { skip, ..around.clone() })),
+                if boundary::is_history(&entry.name) {
+                    let has_sources = entry.name != ".git" && around.tracks_sources_in(&path);
+                    walk.skipped.extend(has_sources.then_some((path, Skip::History)));
+                } else if entry.kind == FileKind::Folder {
+                    match around.skip_of_folder(&path, &entry.name) {
+                        Some(skip) if !around.tracks_sources_in(&path) => walk.skipped.push((path, skip)),
+                        skip => pending.push((path, Surroundings { skip, ..around.clone() })),
+                    }
+                } else if let Some(skip) = around.skip_of_file(fs, &path, &entry.name) {
+                    walk.skipped.push((path, skip));
                 }
             }
             walk.folders.push(folder);
@@ -79,22 +89,13 @@ impl Walk {
         walk.skipped.sort_unstable();
         walk
     }
-}
 
-/// For an entry that is no folder. Nothing if it is a usable source, or has nothing to do with sources.
-fn skip_of_entry(fs: &FileSystemRef, folder: &Path, FolderEntry { name, kind }: &FolderEntry) -> Option<Skip> {
-    let extension = Path::new(name).extension();
-    let is_source = extension.is_some_and(|extension| extension == EXTENSION);
-    let starts_with = |start: &str| name.as_encoded_bytes().starts_with(start.as_bytes());
-    if is_source && starts_with(".") {
-        return (!LITTER.into_iter().any(starts_with)).then_some(Skip::HiddenFile);
-    }
-    let kind = if *kind == FileKind::Link { fs.info(&folder.join(name)).map(|target| target.kind) } else { Ok(*kind) };
-    match kind {
-        Ok(FileKind::Folder) => Some(Skip::LinkedFolder),
-        Ok(kind) => (is_source && kind != FileKind::File).then_some(Skip::NoFile),
-        // Without an extension it may have stood for a folder.
-        Err(_) => (is_source || extension.is_none()).then_some(Skip::DanglingLink),
+    fn add_repository(&mut self, repository: &Repository, top: &Path) {
+        self.git_files.extend(repository.inputs());
+        for (path, kind) in repository.absent().into_iter().filter(|(path, _)| path.starts_with(top)) {
+            let skip = if kind == Tracked::Submodule { Skip::EmptySubmodule } else { Skip::NotCheckedOut };
+            self.skipped.push((path, skip));
+        }
     }
 }
 
@@ -131,6 +132,24 @@ impl Surroundings {
             Some(_) => None,
             None => name.as_encoded_bytes().starts_with(b".").then_some(Skip::HiddenFolder),
         })
+    }
+
+    /// For an entry that is no folder. Nothing if it is a usable source, or has nothing to do with sources.
+    fn skip_of_file(&self, fs: &FileSystemRef, path: &Path, name: &OsStr) -> Option<Skip> {
+        let starts_with = |start: &str| name.as_encoded_bytes().starts_with(start.as_bytes());
+        // The locks of Emacs and the resource forks of macOS.
+        if (starts_with(".#") || starts_with("._")) && !self.tracks_sources_in(path) {
+            return None;
+        }
+        match fs.info(path).map(|target| target.kind) {
+            Ok(FileKind::Folder) => Some(Skip::LinkedFolder),
+            // Whatever its name, it may have stood for a folder.
+            Err(_) => Some(Skip::DanglingLink),
+            Ok(_) if !git::looks_like_source(name) => None,
+            Ok(_) if starts_with(".") => Some(Skip::HiddenFile),
+            Ok(_) if !is_source_name(name) => Some(Skip::OtherCase),
+            Ok(kind) => (kind != FileKind::File).then_some(Skip::NoFile),
+        }
     }
 
     fn tracks_sources_in(&self, folder: &Path) -> bool {

@@ -48,10 +48,13 @@ fn a_wrong_example_raises_its_rule_and_no_other() {
         if rule == Rule::FileUnreadable && fs::read(folder.path().join("Account.strict")).is_ok() {
             return None;
         }
-        let (_, printed) = strict(folder.path(), &["check"]);
+        // Neither `check` nor `test` writes a source.
+        let writers = (rule == Rule::FileUnwritable).then_some(["format"; 2]);
+        let [check, test] = writers.unwrap_or(["check", "test"]);
+        let (_, printed) = strict(folder.path(), &[check]);
         let raised: BTreeSet<_> =
             printed.lines().filter_map(|line| line.strip_prefix("error[")?.split(']').next()).collect();
-        let stops_tests = !strict(folder.path(), &["test"]).0;
+        let stops_tests = !strict(folder.path(), &[test]).0;
         (raised != [rule.name()].into() || stops_tests == rule.is_style()).then(|| format!("{rule:?}\n{printed}"))
     }));
 }

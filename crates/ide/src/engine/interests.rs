@@ -18,6 +18,8 @@ pub struct Interests {
     read: BTreeSet<PathBuf>,
     /// The folders and links on the way to those.
     passed: BTreeSet<PathBuf>,
+    /// Hidden and ignored folders. Only a source in one matters, since it has to be named as left out.
+    skipped: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,13 +35,17 @@ impl Interests {
         let fs = files.file_system();
         let mut interests =
             Interests { folders: files.project_folders().into_iter().collect(), ..Interests::default() };
+        // This path also tells when the folder becomes a repository.
         let mut paths = vec![files.root().join(".git/info/exclude")];
+        paths.extend_from_slice(files.git_files());
         for folder in &interests.folders {
             let entries = fs.list(folder).into_iter().flatten().flatten();
             let links = entries.filter(|entry| entry.kind == FileKind::Link && is_source_name(&entry.name));
             paths.extend(links.map(|link| folder.join(link.name)));
         }
         interests.add_reads(fs, files.root(), paths.into_iter().chain(reads));
+        interests.skipped = files.skipped_folders().cloned().collect();
+        interests.folders.extend(interests.skipped.iter().cloned());
         interests
     }
 
@@ -65,6 +71,7 @@ impl Interests {
         self.folders.extend(other.folders);
         self.read.extend(other.read);
         self.passed.extend(other.passed);
+        self.skipped.extend(other.skipped);
     }
 
     /// Whether the file matters on disk even while unsaved text stands in for it as a source.
@@ -107,6 +114,8 @@ impl Interests {
             return false;
         }
         let is_listed = path.parent().is_some_and(|folder| self.read.contains(folder));
-        is_listed || self.passed.contains(path) || self.folders.contains(path) || default_file_system().is_folder(path)
+        let is_in_skipped = path.parent().is_some_and(|folder| self.skipped.contains(folder));
+        let is_new_folder = || !is_in_skipped && default_file_system().is_folder(path);
+        is_listed || self.passed.contains(path) || self.folders.contains(path) || is_new_folder()
     }
 }

@@ -16,7 +16,7 @@ use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{LineIndex, Span};
 use strict_workspace::Files;
 
-use super::{FileResult, Workspace, examples};
+use super::{FileResult, MethodBody, Workspace, examples};
 
 /// What analysis writes in an example for a value that is no plain literal.
 const NOT_PLAIN: &str = "...";
@@ -93,11 +93,13 @@ impl Workspace {
             return Ok(fix);
         }
         let call = plain.or(generated).ok_or(if is_plain { Unwritten::NoOtherCall } else { Unwritten::NoValues })?;
+        let has_no_code =
+            matches!(result.methods[method].body, MethodBody::Block { code, .. } if code.start == code.end);
         let expected = match writer.complete(&call) {
             Ok(fix) => return Ok(fix),
-            Err(Unwritten::NoLiteral) => "not Error",
-            Err(_) if example.contains(NOT_PLAIN) => "not Error",
-            Err(_) => &example,
+            // Where the code is still to be written, the user fills in the value. No other value may be made up.
+            Err(_) if has_no_code && !example.contains(NOT_PLAIN) => &example,
+            Err(_) => "not Error",
         };
         fix(&format!("{call} is {expected}")).ok_or(Unwritten::NoPlace)
     }

@@ -4,11 +4,13 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use strict_analysis::sources::FileId;
 use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
-use strict_workspace::{FileSystemRef, Files, boundary, file_system::StandardInput};
+use strict_workspace::file_system::{FileKind, StandardInput};
+use strict_workspace::{FileSystemRef, Files, boundary};
 
-use crate::access::beside::beside;
+use crate::access::test_host::TestHost;
 use crate::cache::{self, ReadLog};
 
 /// No system opens a longer path, and the limit bounds the work of following one.
@@ -19,12 +21,12 @@ const TEMPORARY_FOLDER: &str = if cfg!(windows) { "C:/Windows/Temp" } else { "/t
 
 /// The host for the unit tests of a file.
 pub fn for_file(files: &Files, file: FileId) -> Box<dyn Host> {
-    beside(files.folder_from_root(file), Box::new(Sandbox::of(files)))
+    TestHost::in_project(files, files.folder_from_root(file), Box::new(Sandbox::of(files)))
 }
 
 /// The same for code that stands in the folder that the command names.
 pub(crate) fn for_named_folder(files: &Files) -> Box<dyn Host> {
-    beside(files.start_from_root(), Box::new(Sandbox::of(files)))
+    TestHost::in_project(files, files.start_from_root(), Box::new(Sandbox::of(files)))
 }
 
 pub(crate) struct Sandbox {
@@ -60,10 +62,31 @@ impl Sandbox {
                 "read {path} here: {root} is no project, so give the source a folder of its own"
             ));
         }
-        if self.follow(path, |real| boundary::belongs_to(&self.fs, &self.root, real) && !self.fs.is_key(real)) {
+        if self.follow(path, |real| self.is_open(real)) {
             return Ok(());
         }
         refuse(format_args!("read {path}, which is not a file or folder of the project"))
+    }
+
+    fn is_open(&self, real: &Path) -> bool {
+        boundary::is_open_to_tests(&self.fs, &self.root, real)
+            && !is_in_cache(real.strip_prefix(&self.root).unwrap_or(real))
+    }
+
+    /// Without caches, and without the links and folders that the test could not enter.
+    fn visible_entries(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>> {
+        self.allow_reading(path)?;
+        let mut entries = self.system.list_directory(path)?;
+        let folder = self.root.join(path);
+        let mut hidden = FxHashSet::default();
+        for entry in self.fs.list(&folder).into_iter().flatten().flatten() {
+            let is_open = || self.fs.real_path(&folder.join(&entry.name)).is_ok_and(|real| self.is_open(&real));
+            if matches!(entry.kind, FileKind::Link | FileKind::Folder) && !is_open() {
+                hidden.insert(entry.name);
+            }
+        }
+        entries.retain(|entry| !hidden.contains(&entry.name) && !is_in_cache(entry.name.as_ref()));
+        Ok(entries)
     }
 
     /// Whether the path stays inside. It is followed step by step, so that not even the existence of anything outside
@@ -93,6 +116,11 @@ impl Sandbox {
     }
 }
 
+/// Whether caches were written must not change a verdict, so to a test they do not exist.
+fn is_in_cache(path: &Path) -> bool {
+    path.ancestors().any(|part| part.extension() == Some(cache::EXTENSION.as_ref()))
+}
+
 /// This stops the test. An error could be handled or expected, and would then pass for what the code really does.
 fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
     Err(Failure::new(Failure::REFUSED, format!("only the tests of a slow method may {action}")))
@@ -100,7 +128,11 @@ fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
 
 impl Host for Sandbox {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
-        let answer = self.allow_reading(path).and_then(|()| self.system.read_file(path, most));
+        let answer = if is_in_cache(path.as_ref()) {
+            Err(Failure::new("FileNotFound", path))
+        } else {
+            self.allow_reading(path).and_then(|()| self.system.read_file(path, most))
+        };
         if let Some(log) = &self.log {
             log.content(path, &answer);
         }
@@ -108,7 +140,11 @@ impl Host for Sandbox {
     }
 
     fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
-        let answer = self.allow_reading(path).and_then(|()| self.system.metadata(path));
+        let answer = if is_in_cache(path.as_ref()) {
+            Ok(None)
+        } else {
+            self.allow_reading(path).and_then(|()| self.system.metadata(path))
+        };
         if let Some(log) = &self.log {
             log.metadata(path, &answer);
         }
@@ -116,12 +152,7 @@ impl Host for Sandbox {
     }
 
     fn list_directory(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>> {
-        let mut answer = self.allow_reading(path).and_then(|()| self.system.list_directory(path));
-        // Whether caches were written must not change a verdict.
-        let is_cache = |entry: &DirectoryEntry| Path::new(&entry.name).extension() == Some(cache::EXTENSION.as_ref());
-        if let Ok(entries) = &mut answer {
-            entries.retain(|entry| !is_cache(entry));
-        }
+        let answer = self.visible_entries(path);
         if let Some(log) = &self.log {
             log.listing(path, &answer);
         }

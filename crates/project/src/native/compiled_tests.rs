@@ -14,8 +14,8 @@ use strict_testing::{CompiledTest, Recorded};
 use strict_workspace::{Part, Place, default_file_system, file_system::StandardInput};
 
 use crate::UsageError;
-use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
+use crate::access::test_host::TestHost;
 use crate::commands::suite::Results;
 use crate::options::{BackEnd, Keep, Options, Record};
 use crate::report::listing::Listing;
@@ -80,7 +80,7 @@ impl NativeTests {
 pub unsafe fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
     let (path, tests) = NativeTests::from_bytes(bytes).ok_or(UsageError::DamagedExecutable)?;
     let executable = env::current_exe().map_err(UsageError::CannotStart)?;
-    let root = Place::root_for_executable(default_file_system(), &executable)?;
+    let root = Place::new(default_file_system(), executable.parent().unwrap_or(&executable))?.root().to_owned();
     let (reports, _) = run(vec![(root, tests, None)], &Options { keep: Keep::All, ..*options })?;
     Ok(TestReport::new(path, Scope::File, reports))
 }
@@ -131,14 +131,14 @@ fn run(projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>, options: &Option
             // SAFETY: it gets only the tests of the files that were compiled with its program.
             let mut runner = unsafe { NativeRunner::new(program, sandbox(root), stack, lines) };
             for file in files {
-                runner.replace_host(beside(&file.folder, sandbox(root)));
+                runner.replace_host(TestHost::without_sources(&file.folder, sandbox(root)));
                 reports.push(run_file(&mut runner, file, Pass::Unit, options));
             }
             runners.push(runner);
         }
         for ((root, _, files), runner) in loaded.iter().zip(&mut runners) {
             for file in files {
-                runner.replace_host(beside(
+                runner.replace_host(TestHost::without_sources(
                     &file.folder,
                     default_file_system().host(Some(root), StandardInput::Inherited),
                 ));

@@ -66,7 +66,7 @@ impl Problems {
 
     /// One file that cannot be rewritten must not keep the others from it.
     pub fn add_unwritable(&mut self, file: FileId, error: &crate::PathError) {
-        let (rule, message) = (strict_syntax::Rule::FileUnreadable, &error.to_string());
+        let (rule, message) = (strict_syntax::Rule::FileUnwritable, &error.to_string());
         self.add(&Problem::new(
             file,
             strict_syntax::Diagnostic { rule, span: Default::default(), message, hint: None },

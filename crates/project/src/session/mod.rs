@@ -13,8 +13,8 @@ use strict_syntax::{Rule, Span, parse_outline};
 use strict_testing::Recorded;
 use strict_workspace::{EMBEDDED, Files, file_system::StandardInput};
 
-use crate::access::beside::beside;
 use crate::access::sandbox::Sandbox;
+use crate::access::test_host::TestHost;
 use crate::cache::Ledger;
 use crate::options::{Keep, Options, Record, Untested};
 use crate::report::listing::{Listing, count};
@@ -72,7 +72,7 @@ pub struct Session<'a> {
     pass: Pass,
     world: World,
     /// The folder that the runner's host was made for, from the root.
-    host_folder: &'a str,
+    host_folder: Option<&'a str>,
     pub runner: Runner<'a>,
     pub findings: Findings,
     pub ledger: Option<Ledger<'a>>,
@@ -124,7 +124,7 @@ impl<'a> Session<'a> {
         let mut runner = Runner::for_tests(files, arena, host);
         runner.stop_when(options.cancelled);
         let (findings, ledger, gathered, on_checked) = Default::default();
-        let (world, host_folder) = (World::Given, "");
+        let (world, host_folder) = (World::Given, None);
         Session { files, arena, options, pass, world, host_folder, runner, findings, ledger, gathered, on_checked }
     }
 
@@ -198,7 +198,7 @@ impl<'a> Session<'a> {
     /// Lets the tests that follow find paths beside this file.
     fn enter_folder_of(&mut self, file: FileId) {
         let folder = self.files.folder_from_root(file);
-        if std::mem::replace(&mut self.host_folder, folder) != folder {
+        if self.host_folder.replace(folder) != Some(folder) {
             self.renew_host();
         }
     }
@@ -211,7 +211,7 @@ impl<'a> Session<'a> {
             (World::System(input), _) => files.file_system().host(Some(files.root()), input),
             (World::Given, _) => return,
         };
-        self.runner.replace_host(beside(self.host_folder, host));
+        self.runner.replace_host(TestHost::in_project(files, self.host_folder.unwrap_or_default(), host));
     }
 
     fn finish_file(&self) {

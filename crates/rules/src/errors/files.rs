@@ -48,6 +48,14 @@ pub(super) const RULES: &[(Rule, Explanation)] = &[
         },
     ),
     (
+        Rule::FileUnwritable,
+        Explanation {
+            text: "`strict format` or a fix cannot write the file, which stays as it was. The message says why.",
+            wrong: Example::Command("echo 'has  Balance Number' > Account.strict && chmod a-w Account.strict"),
+            right: Example::Files(&[("Account", "has Balance Number")]),
+        },
+    ),
+    (
         Rule::MembersMustComeBeforeMethods,
         Explanation {
             text: "A file lists all its members and constants first, and its methods after them.",

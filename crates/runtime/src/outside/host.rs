@@ -107,6 +107,11 @@ pub trait Host {
         self.write_output(bytes)
     }
 
+    /// How code that reads an error's trace sees the path of a source.
+    fn path_in_trace(&self, shown: &str) -> String {
+        shown.into()
+    }
+
     fn input_is_terminal(&mut self) -> bool {
         false
     }

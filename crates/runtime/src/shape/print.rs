@@ -82,6 +82,7 @@ struct Frame {
 struct Printer<'a> {
     shapes: &'a Shapes,
     functions: &'a [Option<FunctionName>],
+    host: &'a dyn crate::Host,
     meter: Meter<'a>,
     /// Without a heap to ask for room, the result is cut off at `longest` bytes.
     heap: Option<&'a mut Heap>,
@@ -171,7 +172,10 @@ impl Printer<'_> {
             View::Error(error) => {
                 self.shows_trace = true;
                 write!(self, "Error: {}", error.name())?;
-                error.trace(self.functions).iter().try_for_each(|line| write!(self, "\n\t{line}"))?;
+                error
+                    .trace_for_code(self.functions, self.host)
+                    .iter()
+                    .try_for_each(|line| write!(self, "\n\t{line}"))?;
             }
             View::List { list, element, name } => {
                 // In bare brackets, a division would be grouped instead of becoming a list of one.
@@ -277,6 +281,7 @@ impl Runtime {
         let mut printer = Printer {
             shapes: &self.shapes,
             functions: &self.functions,
+            host: &*self.outside.host,
             meter: Meter::new(&mut self.steps),
             heap: Some(&mut self.heap),
             longest: usize::MAX,
@@ -321,6 +326,7 @@ impl Runtime {
         let mut printer = Printer {
             shapes: &self.shapes,
             functions: &self.functions,
+            host: &*self.outside.host,
             meter: Meter::new(&mut steps),
             heap: None,
             longest,

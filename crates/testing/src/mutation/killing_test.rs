@@ -62,7 +62,7 @@ pub(super) struct Evidence<'e> {
     pub probe: &'e Probe<'e>,
     /// Of the values, and then of the result.
     pub notation: &'e Notation,
-    pub values: Vec<&'e str>,
+    pub values: &'e [&'e str],
     pub real: &'e Answer,
     pub mutant: Option<&'e Answer>,
 }

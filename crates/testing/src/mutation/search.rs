@@ -24,6 +24,8 @@ const CASE_STEPS: i64 = 50_000;
 const MOST_EFFORT: u64 = 40;
 /// How many differences may turn out to have no test line, before the search gives up.
 const MOST_ATTEMPTS: usize = 4;
+/// Each takes a compilation or more.
+const MOST_RESET_MEMBERS: usize = 64;
 /// Makes the shrinker give up sooner than it does for a property.
 const SHRINKING_WEIGHT: u64 = 200;
 
@@ -130,10 +132,22 @@ impl<'a> KillingTestSearch<'a> {
             let types = machine.program().types_of_call(self.function);
             Notation::new(machine, types)
         });
+        let mut notation = notation.clone();
         let values = self.sampler.case().values().map(|(code, calls)| calls.is_none().then_some(code));
-        let values = values.collect::<Option<_>>()?;
-        let lines = Evidence { probe: &self.probe, notation, values, real: &real, mutant: mutant.as_ref() }.lines();
-        lines.into_iter().find(|line| self.kills(machine, patch, line))
+        let values: Vec<_> = values.collect::<Option<_>>()?;
+        let lines = |notation: &Notation| {
+            Evidence { probe: &self.probe, notation, values: &values, real: &real, mutant: mutant.as_ref() }.lines()
+        };
+        let mut best = lines(&notation).into_iter().find(|line| self.kills(machine, patch, line))?;
+        // Shrinking leads to 0, "" and false, but a test is shorter where members keep their declared defaults.
+        for member in notation.declared_defaults().into_iter().take(MOST_RESET_MEMBERS) {
+            let reset = notation.resetting(member);
+            let mut shorter = lines(&reset).into_iter().filter(|line| line.len() < best.len());
+            if let Some(line) = shorter.find(|line| self.kills(machine, patch, line)) {
+                (best, notation) = (line, reset);
+            }
+        }
+        Some(best)
     }
 
     /// Compiles the line as it would be pasted, and runs it on both sides.

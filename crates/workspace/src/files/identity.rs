@@ -1,14 +1,36 @@
 //! Names files and their contents in a way that holds from one run to the next.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use strict_analysis::sources::FileId;
+use strict_library::{BASE, BUNDLED};
 
 use super::target::way;
 use super::{Files, Home, ProjectSize};
-use crate::{Digest, declares};
+use crate::{Digest, FileSystemRef, declares};
+
+/// Turns the paths that reports show, which depend on the command, into those from the project's root.
+pub struct PathsFromRoot {
+    fs: FileSystemRef,
+    root: PathBuf,
+}
+
+impl PathsFromRoot {
+    /// Nothing for a file of the embedded library.
+    pub fn of_shown(&self, shown: &str) -> Option<String> {
+        if BASE.iter().chain(BUNDLED).any(|file| file.path == shown) {
+            return None;
+        }
+        let real = self.fs.with_real_folder(&self.fs.current_folder().ok()?.join(shown));
+        Some(real.strip_prefix(&self.root).ok()?.to_string_lossy().into())
+    }
+}
 
 impl Files {
+    pub fn paths_from_root(&self) -> PathsFromRoot {
+        PathsFromRoot { fs: self.file_system().clone(), root: self.root.clone() }
+    }
+
     /// Of all that analysis can learn from the file, except its path.
     pub fn digest(&self, file: FileId) -> Digest {
         let digest = || {

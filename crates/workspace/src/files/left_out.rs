@@ -35,6 +35,10 @@ impl Skip {
             Skip::HiddenFile => "this file is hidden",
             Skip::DanglingLink => "this link leads nowhere",
             Skip::NoFile => "this is no ordinary file",
+            Skip::OtherCase => "a source's name ends in `.strict`, in lower case",
+            Skip::History => "this folder belongs to version control",
+            Skip::EmptySubmodule => "this submodule is not checked out; `git submodule update --init` does that",
+            Skip::NotCheckedOut => "the sparse checkout does not include this",
         }
     }
 
@@ -112,10 +116,12 @@ impl SourcesNearTop {
                 if seen > MOST_SEARCHED_ENTRIES {
                     return SourcesNearTop { is_complete: false, ..search };
                 }
-                if entry.kind == FileKind::Folder {
-                    pending.push_back(folder.join(entry.name));
+                let path = folder.join(&entry.name);
+                // Links may form a circle, which the limit on entries ends.
+                if entry.kind == FileKind::Folder || (entry.kind == FileKind::Link && fs.is_folder(&path)) {
+                    pending.push_back(path);
                 } else if is_source_name(&entry.name) {
-                    search.sources.push(folder.join(entry.name));
+                    search.sources.push(path);
                 }
             }
         }

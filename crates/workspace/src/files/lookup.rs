@@ -9,7 +9,7 @@ use strict_library::{BASE, BUNDLED};
 use super::nearest::Namesakes;
 use super::{EMBEDDED, Files, FolderId, Home, target};
 use crate::boundary;
-use crate::walk::Walk;
+use crate::walk::{Skip, Walk};
 
 impl Sources for Files {
     fn source(&self, file: FileId) -> Source<'_> {
@@ -105,8 +105,10 @@ impl Files {
         let named = self.everywhere().get(name).map_or(&[][..], Vec::as_slice);
         let folder_of = |file| self.folder_path(file).expect("a project's types lie in folders");
         // Without their primitives, the sources of a bundled package would only hide the one that works.
-        let is_usable =
-            |folder| target::allows_base_libraries() || !target::is_bundled_package(self.file_system(), folder);
+        let is_usable = |folder: &Path| {
+            let is_bundled = BUNDLED.iter().any(|file| file.name == name && folder.ends_with(file.package));
+            !is_bundled || target::allows_base_libraries() || !target::is_bundled_package(self.file_system(), folder)
+        };
         let usable = named.iter().map(|&file| (folder_of(file), file)).filter(|&(folder, _)| is_usable(folder));
         if named.len() < 2 {
             return usable.filter(|(folder, _)| folder.ends_with(package)).map(|(_, file)| file).collect();
@@ -117,9 +119,20 @@ impl Files {
 
     pub(super) fn walk(&self) -> &Walk {
         self.walk.get_or_init(|| match boundary::is_shared(self.file_system(), &self.root) {
-            true => Walk { folders: vec![self.root.clone()], skipped: Vec::new() },
+            true => Walk { folders: vec![self.root.clone()], ..Walk::default() },
             false => Walk::of(self.file_system(), &self.root),
         })
+    }
+
+    /// The files of git that decide which sources belong to the project.
+    pub fn git_files(&self) -> &[PathBuf] {
+        &self.walk().git_files
+    }
+
+    /// The hidden and ignored folders that are not entered.
+    pub fn skipped_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        let skipped = self.walk().skipped.iter();
+        skipped.filter(|(_, skip)| matches!(skip, Skip::IgnoredFolder | Skip::HiddenFolder)).map(|(path, _)| path)
     }
 
     /// Those of the project, and those that the command covers.

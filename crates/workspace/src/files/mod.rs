@@ -1,6 +1,6 @@
 //! A project's source files. A folder is listed, a file read and the tree walked only when something needs it.
 
-mod identity;
+pub(crate) mod identity;
 pub(crate) mod left_out;
 mod lookup;
 mod nearest;

@@ -76,21 +76,12 @@ impl Place {
         way(&self.current, folder)
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         boundary::root_of(&self.fs, &self.path, &self.named)
     }
 
     pub(crate) fn is_shared(&self) -> bool {
         boundary::is_shared(&self.fs, self.root())
-    }
-
-    /// The project of a test executable: the repository that it lies in, else that of the current folder,
-    /// else its own folder.
-    pub fn root_for_executable(fs: &FileSystemRef, executable: &Path) -> Result<PathBuf, PathError> {
-        let place = Place::new(fs, executable.parent().unwrap_or(executable))?;
-        let repository =
-            boundary::repository_of(fs, &place.path).or_else(|| boundary::repository_of(fs, &place.current));
-        Ok(repository.unwrap_or(place.root()).into())
     }
 
     /// The project that this folder's own files belong to.

@@ -168,6 +168,9 @@ fn a_new_test_has_values_of_the_projects_types() {
         let (line, statuses, _) = added_to(text);
         assert!(statuses == "skipped" && line.starts_with("Probed(Money(") && line.ends_with("not Error"), "{line}");
     }
+    for text in ["Probed(number) Number slow\n\tnumber * 10\n", "Probed(number) Number\n\tmissing\n"] {
+        assert_eq!(added_to(text).0, "Probed(1) is not Error");
+    }
 }
 
 #[test]
