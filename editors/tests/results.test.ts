@@ -49,3 +49,18 @@ describe("the marks of lines, after an edit of another file,", () => {
     assert.equal(isPaleAfter(file("passed"), file("failed"), lines()), false);
   });
 });
+
+describe("the rows that the server has only counted", () => {
+  it("are known for as long as their file has them", () => {
+    const results = new Results();
+    const large = file("passed", "failed");
+    for (const test of large.methods.flatMap((method) => method.tests)) test.moreRows = 100;
+    results.takeTests({ files: [large], removed: [] });
+    assert.equal(results.unlistedRows, 200);
+    results.takeTests({ files: [file("passed")], removed: [] });
+    assert.equal(results.unlistedRows, 0);
+    results.takeTests({ files: [large], removed: [] });
+    results.clear();
+    assert.equal(results.unlistedRows, 0);
+  });
+});

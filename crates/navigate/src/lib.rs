@@ -23,7 +23,7 @@ pub use completion::{Completion, Completions};
 pub use describe::Description;
 pub use highlight::Highlight;
 pub use references::{Access, Mention};
-pub use rename::{Edit, Refusal, Renaming};
+pub use rename::{Edit, NewLayout, Refusal, Renaming};
 pub use signature::{Signature, SignatureHelp};
 pub use symbols::{Symbol, abbreviates};
 

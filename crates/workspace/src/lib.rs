@@ -17,6 +17,7 @@ pub use error::{EmptyFolder, PathError};
 pub use file_system::{FileSystem, FileSystemRef, InMemory, default_file_system};
 pub use files::identity::PathsFromRoot;
 pub use files::left_out::{LeftOut, left_out_of_project};
+pub use files::moves::{AfterMoves, Move};
 pub use files::read::{declares, source_text, text_of};
 pub use files::target::{Part, Place, Scope, Target, allow_base_libraries, treat_current_folder_as_workspace};
 pub use files::unsaved::SourcePath;

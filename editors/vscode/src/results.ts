@@ -19,6 +19,7 @@ export class Results {
   readonly overtaken = new WeakSet<FileLines>();
   status: Status | undefined;
   private outdated = new Set<string>();
+  private readonly unlisted = new Map<string, number>();
 
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -29,12 +30,15 @@ export class Results {
   takeTests({ files, removed }: TestsParams): void {
     for (const key of removed.map(keyOf)) {
       this.tests.delete(key);
+      this.unlisted.delete(key);
       this.lines.delete(key);
     }
     for (const file of files) {
       const lines = this.lines.get(keyOf(file.uri));
       if (lines && failures(file) > failures(this.tests.get(keyOf(file.uri)))) this.overtaken.add(lines);
       this.tests.set(keyOf(file.uri), file);
+      const rows = file.methods.flatMap((method) => method.tests).reduce((sum, test) => sum + (test.moreRows ?? 0), 0);
+      this.unlisted.set(keyOf(file.uri), rows);
       this.outdated.delete(keyOf(file.uri));
     }
     this.testsChanged.fire([...removed, ...files.map((file) => file.uri)].map(keyOf));
@@ -64,6 +68,13 @@ export class Results {
     this.outdated.clear();
     this.lines.clear();
     this.takeTests({ files: [], removed: [...this.tests.keys()] });
+  }
+
+  /** The rows of large tables that the totals count, but that the server does not send. */
+  get unlistedRows(): number {
+    let rows = 0;
+    for (const count of this.unlisted.values()) rows += count;
+    return rows;
   }
 
   get outdatedFiles(): ReadonlySet<string> {

@@ -15,16 +15,19 @@ export function showTotals(results: Results, server: Server): Disposable {
     const isBroken = status !== undefined && status.failed + status.errors > 0;
     const hasRun = status !== undefined && status.passed + status.failed > 0;
     const icon = !status || status.running ? "sync~spin" : isBroken ? "close" : hasRun ? "check" : "dash";
+    const rows = results.unlistedRows;
     const counts = status && [
       status.errors > 0 && counted(status.errors, "error"),
       status.failed > 0 && `${status.failed} failed`,
       hasRun ? `${status.passed} passed` : "no tests ran",
       status.skipped > 0 && `${status.skipped} skipped`,
+      rows > 0 && `${rows} of these not listed`,
       status.leftOut && `${status.leftOut.length} left out`,
     ].filter(Boolean).join(", ");
     item.text = isOff ? "$(circle-slash) SCrunch is off" : `$(${icon}) ${counts ?? "SCrunch"}`;
     const leftOut = status?.leftOut?.map(({ uri, reason }) => `${workspace.asRelativePath(Uri.parse(uri))} is not tested: ${reason}`) ?? [];
-    item.tooltip = isOff ? "Start the Strict language server" : ["SCrunch: show all tests", ...leftOut].join("\n");
+    const unlisted = rows > 0 ? [`The Testing view neither lists nor counts ${counted(rows, "row")} of large tables`] : [];
+    item.tooltip = isOff ? "Start the Strict language server" : ["SCrunch: show all tests", ...unlisted, ...leftOut].join("\n");
     item.command = isOff ? "scrunch.restartServer" : "workbench.view.testing.focus";
     item.backgroundColor = isBroken ? new ThemeColor("statusBarItem.errorBackground") : undefined;
     item.show();

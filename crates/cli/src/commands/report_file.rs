@@ -7,6 +7,7 @@ use strict_project::{OutputPath, PathError};
 /// Every page that Strict has written starts so, and soon has this policy.
 const PAGE_START: &str = "<!doctype html>\n<html lang=en><meta charset=utf-8>\n";
 const PAGE_POLICY: &str = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';";
+const LCOV_KEYS: &str = "TN SF VER FN FNL FNA FNDA FNF FNH BRDA BRF BRH DA LF LH end_of_record";
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -37,10 +38,19 @@ impl<'a> ReportFile<'a> {
 impl Kind {
     fn recogniser(self) -> fn(&[u8]) -> bool {
         match self {
-            Kind::Lcov => |start| start.starts_with(b"TN:") || start.starts_with(b"SF:"),
+            Kind::Lcov => is_tracefile,
             Kind::Html => is_our_page,
         }
     }
+}
+
+/// Whether it names a source file, and has only the lines of LCOV. The last line may be cut off.
+fn is_tracefile(start: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(start);
+    let whole_lines = start.rsplit_once('\n').map_or("", |(whole, _)| whole);
+    let keys: Vec<_> = whole_lines.lines().map(|line| line.split_once(':').map_or(line, |(key, _)| key)).collect();
+    let has_records = keys.contains(&"DA") || keys.contains(&"FN") || keys.contains(&"end_of_record");
+    keys.contains(&"SF") && has_records && keys.iter().all(|key| LCOV_KEYS.split(' ').any(|known| known == *key))
 }
 
 fn is_our_page(start: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use strict_project::{Entry, FileReport, LeftOut, Mutant, Status, TestReport};
+use strict_project::{Entry, Fate, FileReport, LeftOut, Mutant, Status, TestReport};
 
 use super::{mutants, text};
 
@@ -40,7 +40,7 @@ struct Fault {
 
 pub fn report(report: &TestReport, duration: Duration) -> String {
     let mut suites: Vec<_> = report.files.iter().map(type_suite).collect();
-    suites.push(Suite::new("Mutants", mutants::survivors(report).map(survivor_case)));
+    suites.push(Suite::new("Mutants", report.mutants.iter().flatten().filter_map(mutant_case)));
     suites.push(Suite::new("LeftOut", report.left_out.iter().map(left_out_case)));
     suites.retain(|suite| !suite.cases.is_empty());
     // Jenkins fails a build whose report has no case.
@@ -92,11 +92,18 @@ fn entry_case<'r>(path: &'r str, entry: &Entry) -> Case<'r> {
     Case { name, place: Some((path, entry.line())), duration, outcome }
 }
 
-fn survivor_case(mutant: &Mutant) -> Case<'_> {
+/// Only for a survivor, or one that was skipped.
+fn mutant_case(mutant: &Mutant) -> Option<Case<'_>> {
+    let outcome = if mutant.fate.is_survivor() {
+        let (message, text) = (mutant.advice().unwrap_or_default(), mutants::explanation(mutant));
+        Outcome::Failure(Fault { kind: "MutationSurvived", message, text })
+    } else if mutant.fate == Fate::Skipped {
+        Outcome::Skipped("a test that reaches it fails or does not compile")
+    } else {
+        return None;
+    };
     let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
-    let (message, text) = (mutant.advice().unwrap_or_default(), mutants::explanation(mutant));
-    let outcome = Outcome::Failure(Fault { kind: "MutationSurvived", message, text });
-    Case { name, place: Some((&mutant.path, mutant.line)), duration: Duration::ZERO, outcome }
+    Some(Case { name, place: Some((&mutant.path, mutant.line)), duration: Duration::ZERO, outcome })
 }
 
 fn left_out_case(LeftOut { path, reason }: &LeftOut) -> Case<'_> {

@@ -9,17 +9,18 @@ use rustc_hash::FxHashSet;
 use strict_analysis::Program;
 pub use strict_analysis::sources::FileId;
 use strict_analysis::sources::Sources;
-use strict_navigate::Workspace;
 pub use strict_navigate::{
     Access, Completion, Completions, Description, Edit, Highlight, Kind, Mention, Navigator, Place, Refusal, Renaming,
     Signature, SignatureHelp, Symbol, abbreviates,
 };
+use strict_navigate::{NewLayout, Workspace};
 use strict_project::UsageError;
 use strict_project::doc::TypeDoc;
 use strict_project::session::workers;
 use strict_syntax::LineIndex;
 pub use strict_syntax::Span;
-use strict_workspace::{EMBEDDED, Files, PathError};
+pub use strict_workspace::Move;
+use strict_workspace::{AfterMoves, EMBEDDED, Files, PathError};
 
 use crate::live;
 pub use library_copy::is_library_copy;
@@ -51,6 +52,18 @@ impl Workspace for Navigation {
     }
 }
 
+struct Moved<'f>(AfterMoves<'f>);
+
+impl NewLayout for Moved<'_> {
+    fn finds(&self, from: FileId, package: &str, target: FileId, is_plural: bool) -> bool {
+        self.0.finds(from, package, target, is_plural)
+    }
+
+    fn folders_of(&self, file: FileId) -> Vec<&str> {
+        self.0.folders_of(file)
+    }
+}
+
 impl Navigation {
     /// The project of a document or a file. From a copy of the library, that of the editor's first folder.
     pub fn of_file(workspace: &live::Workspace, path: &Path) -> Result<(Navigation, FileId), UsageError> {
@@ -72,16 +85,14 @@ impl Navigation {
         Navigator::new(self, file)
     }
 
-    pub fn holds(&self, path: &Path) -> bool {
-        path.starts_with(self.files.root())
+    pub fn root(&self) -> &Path {
+        self.files.root()
     }
 
-    /// The edits for a new name of a folder, which declarations such as `has origin Maps/Point` spell out.
-    pub fn follow_folder(&self, folder: &Path, new_name: &str) -> Result<Vec<Edit>, Refusal> {
-        let mut moved = self.files.project_files();
-        moved.retain(|&file| Path::new(self.files.shown(file)).parent() == Some(folder));
-        let Some(&any) = moved.first() else { return Ok(Vec::new()) };
-        self.navigator(any).follow_package(&moved, &folder.file_name().unwrap_or_default().to_string_lossy(), new_name)
+    /// The edits for files and folders that move, and a warning if some names cannot keep their meaning.
+    pub fn follow_moves(&self, moves: &[Move]) -> (Vec<Edit>, Option<String>) {
+        let Some(&any) = self.files.project_files().first() else { return Default::default() };
+        self.navigator(any).follow_moves(&Moved(AfterMoves::new(&self.files, moves)))
     }
 
     pub fn search(&self, query: &str) -> Vec<Symbol> {

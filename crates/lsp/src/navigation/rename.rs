@@ -49,6 +49,7 @@ impl Changes {
             let ranges = shown.positions.ranges(in_file.iter().map(|edit| edit.place.span));
             let (_, known) = self.texts.entry(shown.uri.to_string()).or_insert((shown.version, Vec::new()));
             known.extend(ranges.zip(in_file).map(|(range, edit)| json!({ "range": range, "newText": edit.text })));
+            known.sort_by_key(|edit| ["line", "character"].map(|part| edit["range"]["start"][part].as_u64()));
         }
         Ok(())
     }

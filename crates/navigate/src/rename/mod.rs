@@ -15,6 +15,7 @@ use strict_syntax::{LineIndex, Span};
 use crate::names::Inquiry;
 use crate::tokens::{is_name, is_public, word_at};
 use crate::{Navigator, Place};
+pub use moves::NewLayout;
 use plan::{Implying, Plan};
 
 /// The language calls these methods by their names.

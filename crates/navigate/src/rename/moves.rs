@@ -1,12 +1,11 @@
 //! The edits that follow when a file or a folder gets another name from outside.
 
-use rustc_hash::FxHashSet;
 use strict_analysis::index::{Target, TargetKind};
-use strict_analysis::sources::FileId;
+use strict_analysis::sources::{FileId, Lookup};
 use strict_syntax::Span;
 
-use super::{Edit, Refusal, refuse};
-use crate::names::Inquiry;
+use super::{Edit, Refusal};
+use crate::names::{Inquiry, Occurrence};
 use crate::tokens::is_name;
 use crate::{Navigator, Place};
 
@@ -28,39 +27,89 @@ impl Navigator<'_> {
         })
     }
 
-    /// Replaces the folder in each `Old/Type` that means one of the moved files.
-    pub fn follow_package(&self, moved: &[FileId], old: &str, new: &str) -> Result<Vec<Edit>, Refusal> {
-        if old == new {
-            return Ok(Vec::new());
-        }
-        let moved: FxHashSet<_> = moved.iter().copied().collect();
-        let edits = self.inquire(|inquiry| {
-            let files = inquiry.files_with(old);
-            let places = inquiry.in_groups(&files, |group, files| {
-                files.iter().flat_map(|&file| group.packages(file, &moved, old)).collect::<Vec<_>>()
+    /// Keeps each name of a type meaning what it does, by writing its folders anew as in `has origin Maps/Point`.
+    /// Also gives a warning if some names cannot be kept.
+    pub fn follow_moves(&self, layout: &dyn NewLayout) -> (Vec<Edit>, Option<String>) {
+        self.inquire(|inquiry| {
+            let files = inquiry.all_files();
+            let outcomes = inquiry.in_groups(&files, |group, files| {
+                files.iter().flat_map(|&file| group.follow_moves(file, layout)).collect::<Vec<_>>()
             });
-            places.concat().into_iter().map(|place| Edit { place, text: new.into() }).collect::<Vec<_>>()
-        });
-        if !edits.is_empty() && !is_name(new) {
-            return refuse(format!("declarations name the folder `{old}`, and `{new}` cannot be written there"));
-        }
-        Ok(edits)
+            let (mut edits, mut lost) = (Vec::new(), Vec::new());
+            for outcome in outcomes.into_iter().flatten() {
+                match outcome {
+                    Ok(edit) => edits.push(edit),
+                    Err(name) => lost.push(name),
+                }
+            }
+            let warning = lost.first().map(|first| {
+                let others = if lost.len() > 1 { format!(", and {} more,", lost.len() - 1) } else { String::new() };
+                format!("After this move, {first}{others} will no longer find the same type")
+            });
+            (edits, warning)
+        })
     }
 }
 
+/// A project as it will be when some of its files have moved.
+pub trait NewLayout: Sync {
+    /// Whether the target's name will mean it in the file `from`. The package may be empty.
+    fn finds(&self, from: FileId, package: &str, target: FileId, is_plural: bool) -> bool;
+
+    /// From the project's root down to the file.
+    fn folders_of(&self, file: FileId) -> Vec<&str>;
+}
+
 impl Inquiry<'_> {
-    /// Where the package stands before one of these types.
-    fn packages(&mut self, file: FileId, types: &FxHashSet<FileId>, package: &str) -> Vec<Place> {
+    /// For each name in the file that would lose its meaning: the edit that keeps it, or else the name and its place.
+    fn follow_moves(&mut self, file: FileId, layout: &dyn NewLayout) -> Vec<Result<Edit, String>> {
         let names = self.analysis.names(file);
-        let text = names.index.source.text;
-        let uses = names.occurrences.iter();
-        let uses = uses.filter(|each| each.target.kind == TargetKind::Type && types.contains(&each.target.file));
-        let before = uses.filter_map(|each| {
-            let up_to_slash = text[..each.span.start as usize].trim_end_matches(' ').strip_suffix('/')?;
-            let rest = up_to_slash.trim_end_matches(' ').strip_suffix(package)?;
-            let is_whole_word = !rest.ends_with(|letter: char| letter.is_ascii_alphanumeric());
-            is_whole_word.then(|| Span::of(rest.len()..rest.len() + package.len()))
-        });
-        before.filter_map(|span| self.sources.place(file, span)).collect()
+        let mut outcomes = Vec::new();
+        for &Occurrence { span, target, .. } in &names.occurrences {
+            if target.kind != TargetKind::Type {
+                continue;
+            }
+            let Some(Place { span: word, .. }) = self.sources.place(file, span) else { continue };
+            let (written, start) = self.package_before(file, word, target.file);
+            let is_plural = word.range().len() > self.analysis.name_of(target).len();
+            let finds = |package: &[&str]| layout.finds(file, &package.join("/"), target.file, is_plural);
+            if finds(&written) {
+                continue;
+            }
+            let folders = layout.folders_of(target.file);
+            let lengths = written.len().min(folders.len())..=folders.len();
+            let mut ends = lengths.map(|length| &folders[folders.len() - length..]);
+            outcomes.push(match ends.find(|end| end.iter().all(|name| is_name(name)) && finds(end)) {
+                // Where no folder stands, the name may be in an expression, which cannot have one.
+                Some(package) if !written.is_empty() => Ok(Edit {
+                    place: Place { file, span: Span { start, end: word.start } },
+                    text: package.iter().map(|name| format!("{name}/")).collect(),
+                }),
+                _ => {
+                    let name = word.text(self.sources.written.source(file).text);
+                    Err(format!("`{name}` at {}", self.shown(file, span.start)))
+                }
+            });
+        }
+        outcomes
+    }
+
+    /// The folders that are written before a type's name, and where they start.
+    fn package_before(&self, file: FileId, word: Span, target: FileId) -> (Vec<&str>, u32) {
+        let sources = self.sources.written;
+        let (text, name) = (sources.source(file).text, sources.source(target).name);
+        let (mut folders, mut start) = (Vec::new(), word.start as usize);
+        while let Some(rest) = text[..start].trim_end_matches(' ').strip_suffix('/') {
+            let rest = rest.trim_end_matches(' ');
+            let folder_start = rest.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric()).len();
+            let longer = [&[&rest[folder_start..]], &folders[..]].concat();
+            // The slash may as well divide.
+            if !is_name(longer[0]) || matches!(sources.find_in_package(file, &longer.join("/"), name), Lookup::Missing)
+            {
+                break;
+            }
+            (folders, start) = (longer, folder_start);
+        }
+        (folders, start as u32)
     }
 }

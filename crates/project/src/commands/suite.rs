@@ -13,7 +13,7 @@ use crate::report::{FileReport, Scope, TestReport};
 use crate::session::batches::in_batches;
 use crate::session::workers;
 use crate::session::{Findings, Pass, Session};
-use crate::{UsageError, mutants, native};
+use crate::{Counts, Fate, Mutant, Selection, UsageError, mutants, native};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
 pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
@@ -40,18 +40,45 @@ pub fn test_target(target: Target, options: &Options) -> Result<TestReport, Usag
     if let Some(progress) = options.progress {
         progress.expect_files(parts.iter().map(|part| part.covered.len()).sum());
     }
-    let (reports, coverage) = test_parts(&parts, options)?;
+    let (mut reports, coverage) = test_parts(&parts, options)?;
     if let (Some(name), true) = (options.selection.method(), reports.is_empty()) {
         return Err(UsageError::NoSuchMethod(path, name.into()));
     }
-    let mut report =
-        TestReport { coverage, left_out, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
-    if options.mutation == Mutation::On {
-        let mutants: Vec<_> = parts.iter().flat_map(|part| mutants::judge(part, options)).collect();
-        report.counts.failed += mutants.iter().filter(|mutant| mutant.fate.is_survivor()).count();
-        report.mutants = Some(mutants);
+    let mut mutants = (options.mutation == Mutation::On).then(Vec::new);
+    if let Some(mutants) = &mut mutants {
+        for part in &parts {
+            let judged = mutants::judge(part, options);
+            reports.extend(faults_that_block(&judged, part, options));
+            mutants.extend(judged);
+        }
     }
-    Ok(report)
+    let mut report = TestReport::new(path.to_string_lossy().into(), scope, reports);
+    let fates = || mutants.iter().flatten().map(|mutant| &mutant.fate);
+    report.counts.failed += fates().filter(|fate| fate.is_survivor()).count();
+    // The test in the way may belong to another shard, or fail only now and then. That must not pass either.
+    if report.counts.faults() == 0 {
+        report.counts.failed = fates().filter(|&fate| *fate == Fate::Skipped).count();
+    }
+    Ok(TestReport { coverage, left_out, mutants, ..report })
+}
+
+/// The failures and errors in the files that the command does not cover, but whose tests had mutants skipped.
+fn faults_that_block(mutants: &[Mutant], part: &Part, options: &Options) -> Vec<FileReport> {
+    let mut blockers: Vec<_> = mutants.iter().filter_map(|mutant| mutant.blocker).collect();
+    blockers.sort_unstable();
+    blockers.dedup();
+    blockers.retain(|file| !part.covered.contains(file));
+    if blockers.is_empty() {
+        return Vec::new();
+    }
+    let (selection, keep, caching, record) = (Selection::Unit, Keep::Notable, Caching::Off, Record::Nothing);
+    let options = Options { selection, keep, caching, record, shard: None, progress: None, ..*options };
+    let only_faults = |report: FileReport| {
+        let Counts { failed, errors, .. } = report.counts;
+        FileReport { counts: Counts { failed, errors, ..Counts::default() }, ..report }
+    };
+    let reports = unit_tests(&part.files, &blockers, &options).into_reports(&part.files);
+    reports.into_iter().filter(|report| report.counts.faults() > 0).map(only_faults).collect()
 }
 
 /// The coverage is there if the options ask for a record.
@@ -63,7 +90,7 @@ pub fn test_parts(parts: &[Part], options: &Options) -> Result<Results, UsageErr
 }
 
 pub fn test_on_vm(parts: &[Part], options: &Options) -> Results {
-    let findings: Vec<_> = parts.iter().map(|part| unit_tests(part, options)).collect();
+    let findings: Vec<_> = parts.iter().map(|part| unit_tests(&part.files, &part.covered, options)).collect();
     let (mut reports, mut recorded) = (Vec::new(), Vec::new());
     for (part, mut findings) in parts.iter().zip(findings) {
         if !findings.with_slow_tests.is_empty() {
@@ -77,7 +104,7 @@ pub fn test_on_vm(parts: &[Part], options: &Options) -> Results {
     (reports, (options.record == Record::Lines).then(|| Coverage::merge(recorded)))
 }
 
-fn unit_tests(Part { files, covered }: &Part, options: &Options) -> Findings {
+fn unit_tests(files: &Files, covered: &[FileId], options: &Options) -> Findings {
     let shares = workers::in_parallel(covered, options.jobs, |queue| {
         let (mut findings, mut logs) = (Findings::default(), LogLimit::default());
         in_batches(files, queue.share(), |arena, batch| {

@@ -38,6 +38,8 @@ pub struct Mutant {
     pub replacement: String,
     pub fate: Fate,
     pub cached: bool,
+    /// For a skipped one, the file with the test that fails or does not compile.
+    pub blocker: Option<FileId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +75,8 @@ type TestPlace = (FileId, usize);
 struct Plan {
     batches: FxHashMap<FileId, Vec<Vec<Edit>>>,
     tests: FxHashMap<(FileId, Subject), Vec<TestPlace>>,
-    /// What a test that does not compile could reach.
-    blocked: FxHashSet<(FileId, Subject)>,
+    /// What a test that does not compile could reach, with the file of that test.
+    blocked: FxHashMap<(FileId, Subject), FileId>,
     /// Filled by the first worker that needs the test.
     tried: FxHashMap<TestPlace, OnceLock<Tried>>,
     earlier: FxHashMap<FileId, Verdicts>,
@@ -151,14 +153,18 @@ impl Plan {
             plan
         });
         let mut whole = Plan::default();
+        let mut all_blocked = Vec::new();
         for Plan { batches, tests, blocked, tried, earlier } in shares {
             whole.batches.extend(batches);
-            whole.blocked.extend(blocked);
+            all_blocked.extend(blocked);
             whole.tried.extend(tried);
             whole.earlier.extend(earlier);
             tests.into_iter().for_each(|(subject, tests)| whole.tests.entry(subject).or_default().extend(tests));
         }
         let ranks: FxHashMap<_, _> = all.into_iter().zip(0..).collect();
+        // Which thread came first must not decide the file that is named.
+        all_blocked.sort_unstable_by_key(|(_, file)| ranks[file]);
+        whole.blocked.extend(all_blocked);
         for (&(own, _), tests) in &mut whole.tests {
             tests.sort_unstable_by_key(|&(file, position)| (file != own, ranks[&file], position));
         }
@@ -184,20 +190,23 @@ impl Plan {
             self.tried.insert((file, position), OnceLock::new());
         }
         // A test with an error of its own is not among the tests.
+        let mut meant = FxHashSet::default();
         for problem in checked.problems.iter().filter(|problem| problem.file == file) {
             let Diagnostic { rule, span, .. } = problem.diagnostic;
             if rule.is_style() || rule == Rule::MethodMustHaveTest {
                 continue;
             }
             for (home, method) in program.methods_meant_at(file, span) {
-                if self.blocked.insert((home, method)) {
+                if meant.insert((home, method)) {
+                    self.blocked.insert((home, method), file);
                     let function = program.plain_function(home, method);
                     program.prepare(function);
                     broken.push(function);
                 }
             }
         }
-        self.blocked.extend(program.subjects_reached(broken.into_iter()).into_iter().map(|(home, at, _)| (home, at)));
+        self.blocked
+            .extend(program.subjects_reached(broken.into_iter()).into_iter().map(|(home, at, _)| ((home, at), file)));
     }
 
     fn add_edits(&mut self, program: &mut Program, files: &Files, file: FileId, options: &Options) {

@@ -55,8 +55,8 @@ struct Suite<'a> {
     fingerprints: Vec<Digest>,
     /// Something besides the sources may decide which tests these are, or what they find.
     asked_outside: bool,
-    /// A test that can reach the code fails or does not compile, so no verdict would be right.
-    is_incomplete: bool,
+    /// The file of a test that can reach the code and fails or does not compile, so that no verdict would be right.
+    blocker: Option<FileId>,
 }
 
 impl<'a> Worker<'a> {
@@ -93,6 +93,7 @@ impl<'a> Worker<'a> {
                     replacement: edit.replacement.clone(),
                     fate,
                     cached,
+                    blocker: mutated.suite.blocker,
                 });
             }
         }
@@ -107,7 +108,7 @@ impl<'a> Worker<'a> {
         line: u32,
         verdicts: &mut Verdicts,
     ) -> (Fate, bool) {
-        if mutated.suite.is_incomplete {
+        if mutated.suite.blocker.is_some() {
             return (Fate::Skipped, false);
         }
         let key = self.key(variants);
@@ -148,8 +149,8 @@ impl<'a> Worker<'a> {
             let plain = self.runner.program().plain_function(file, subject);
             match self.runner.load(plain) {
                 Ok(()) => functions.push(plain),
-                Err(_) if self.runner.program().is_of_template(plain) && !suite.is_incomplete => return None,
-                Err(_) => suite.is_incomplete = true,
+                Err(_) if self.runner.program().is_of_template(plain) && suite.blocker.is_none() => return None,
+                Err(_) => suite.blocker = suite.blocker.or(Some(file)),
             }
         }
         functions.sort_unstable();
@@ -227,7 +228,7 @@ impl<'a> Worker<'a> {
         places: &[TestPlace],
         verdicts: &mut Verdicts,
     ) -> Suite<'a> {
-        let mut suite = Suite { is_incomplete: self.plan.blocked.contains(&(file, subject)), ..Suite::default() };
+        let mut suite = Suite { blocker: self.plan.blocked.get(&(file, subject)).copied(), ..Suite::default() };
         let mut places = places.to_vec();
         // A method's own lines are the likeliest to notice, and the cheapest.
         places.sort_by_cached_key(|place| {
@@ -249,7 +250,7 @@ impl<'a> Worker<'a> {
                     Tried { real_steps, asked_outside: self.runner.take_outside_influence() }
                 }),
             };
-            let Some(real_steps) = real_steps else { return Suite { is_incomplete: true, ..suite } };
+            let Some(real_steps) = real_steps else { return Suite { blocker: Some(place.0), ..suite } };
             if self.fingerprints.is_some() && !asked_outside {
                 verdicts.0.insert(fingerprint, Remembered::Passes { real_steps });
             }

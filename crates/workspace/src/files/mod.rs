@@ -3,6 +3,7 @@
 pub(crate) mod identity;
 pub(crate) mod left_out;
 mod lookup;
+pub(crate) mod moves;
 mod nearest;
 pub(crate) mod read;
 mod rewrite;

@@ -12,6 +12,8 @@ const FILES: &[(&str, &str)] = &[
     ("Games/Point", "has score Number\n"),
     ("Trip", "has start Maps/Point\r\nhas prize Games/Point\r\nSum = start.east + prize.score\r\n"),
     ("Unused", "One = 1\n"),
+    ("Deep/Sea/Buoy", "has Depth Number\n"),
+    ("Harbour", "has buoy Deep/Sea/Buoy\nShare(sea Number) = sea / Buoy(2).Depth\n"),
 ];
 
 /// The lines that changed, or else the message for the user. The tests must give the same counts afterwards.
@@ -43,6 +45,28 @@ fn uses_follow_a_file_or_a_folder() {
         ("Maps/Route.strict", "Maps/Text.strict", "The uses of `Route` stay as they are: the name `Text` is taken"),
         ("Maps/Route.strict", "Maps/Route.txt", ""),
         ("Unused.strict", "not a name.strict", ""),
+    ];
+    assert_all(cases.map(|(old, new, expected)| (new, outcome(old, new), expected)));
+}
+
+#[test]
+fn the_whole_path_of_folders_follows_or_the_user_is_warned() {
+    let warning = |names: &str| format!("After this move, {names} will no longer find the same type");
+    let [left_behind, gone, unwritable] = [
+        "`points` at Route.strict:1, and 2 more,",
+        "`Buoy` at Harbour.strict:1, and 1 more,",
+        "`Point` at Trip.strict:1",
+    ]
+    .map(warning);
+    let cases = [
+        ("Deep", "Far", "has buoy Far/Sea/Buoy"),
+        ("Deep/Sea", "Other/Sea", "has buoy Other/Sea/Buoy"),
+        ("Deep/Sea/Buoy.strict", "Geo/Buoy.strict", "has buoy Geo/Buoy"),
+        ("Deep/Sea/Buoy.strict", "Buoy.strict", "has buoy Buoy"),
+        ("Maps", "Deep/Maps", ""),
+        ("Maps/Route.strict", "Games/Route.strict", &left_behind),
+        ("Deep", "../Deep", &gone),
+        ("Maps", "my maps", &unwritable),
     ];
     assert_all(cases.map(|(old, new, expected)| (new, outcome(old, new), expected)));
 }
