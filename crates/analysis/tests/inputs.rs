@@ -59,8 +59,8 @@ fn remembered_facts_bring_their_inputs_along() {
     let folder = Folder::new(&[
         ("Rate", "constant Vat = 2"),
         ("Bill", "has net = 1\nShow\n\tlet tax = net * Rate.Vat\nHide\n\tlet rest = net"),
-        ("Guest", "has bill\nPay\n\tbill.Show"),
-        ("Other", "has bill\nPay\n\tbill.Show\n\tbill.Hide"),
+        ("Guest", "has bill\nRun\n\tbill.Show"),
+        ("Other", "has bill\nRun\n\tbill.Show\n\tbill.Hide"),
     ]);
     let arena = Bump::new();
     let fresh = inputs_of_last(&folder, &arena, &[2]);

@@ -23,8 +23,8 @@ impl<'a> Program<'a> {
     ) -> Option<Problem<'a>> {
         let method = file.method(index);
         let name = method.name.text;
-        let could_hold_tests =
-            method.result.is_none() && method.parameters.is_empty() && !matches!(name, "Run" | "from");
+        let needs_arguments = method.parameters.iter().any(|parameter| parameter.default.is_none());
+        let could_hold_tests = method.result.is_none() && !needs_arguments && !matches!(name, "Run" | "from");
         if !could_hold_tests
             || file.source.origin != Origin::Project
             || section.top.iter().any(|test| has_name(test, name))

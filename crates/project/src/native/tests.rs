@@ -32,12 +32,13 @@ fn repository() -> &'static Path {
 
 /// The image of a file's test lines, and the outcome and steps of each on the VM.
 fn compiled(path: &Path, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
+    strict_workspace::allow_base_libraries();
     let ((files, file), arena) = (Files::open(default_file_system(), path).unwrap(), Bump::new());
     let mut runner = Runner::for_tests(&files, &arena, Box::new(Sandbox::new(default_file_system(), repository())));
     let (mut entries, mut expected) = (Vec::new(), Vec::new());
     for test in runner.program().check_file(file).tests.iter().filter(|test| !test.slow) {
         if let TestForm::Line(function) = test.form {
-            assert!(runner.load(function).is_ok());
+            assert_eq!(runner.load(function), Ok(()));
             entries.push(FunctionId(function.0));
             expected.push((runner.call(function, &[], BUDGET), runner.steps_taken()));
         }

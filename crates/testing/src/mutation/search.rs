@@ -11,7 +11,7 @@ use super::killing_test::{Answer, Evidence};
 use super::{PassingTest, Patch, TestEnding, budget, on_mutant, run_line};
 use crate::failure::take_log;
 use crate::machine::Loader;
-use crate::notation::Notation;
+use crate::notation::{Notation, fits_a_line};
 use crate::sampling::{Origin, Progress, Sampler};
 use crate::test::TEST_STEPS;
 use crate::verdict::Sampling;
@@ -139,11 +139,13 @@ impl<'a> KillingTestSearch<'a> {
             Evidence { probe: &self.probe, notation, values: &values, real: &real, mutant: mutant.as_ref() }.lines()
         };
         let mut best = lines(&notation).into_iter().find(|line| self.kills(machine, patch, line))?;
-        // Shrinking leads to 0, "" and false, but a test is shorter where members keep their declared defaults.
-        for member in notation.declared_defaults().into_iter().take(MOST_RESET_MEMBERS) {
+        // Shrinking leads to 0, "" and false, but a test says less where members keep their declared defaults.
+        // The last member goes first, since those after a gap must be named, which lengthens the line.
+        for member in notation.declared_defaults().into_iter().rev().take(MOST_RESET_MEMBERS) {
             let reset = notation.resetting(member);
-            let mut shorter = lines(&reset).into_iter().filter(|line| line.len() < best.len());
-            if let Some(line) = shorter.find(|line| self.kills(machine, patch, line)) {
+            let earlier = lines(&notation);
+            let mut simpler = lines(&reset).into_iter().filter(|line| !earlier.contains(line) && fits_a_line(line));
+            if let Some(line) = simpler.find(|line| self.kills(machine, patch, line)) {
                 (best, notation) = (line, reset);
             }
         }

@@ -40,7 +40,7 @@ const CASES: &[(&str, &str, &str)] = &[
         "|IsShort(text) Boolean\n\tIsShort(\"a\")\n\ttext.Length < 2\n",
         "IsShort(text) Boolean\n\tIsShort(\"a\")\n\tIsShort(\"b\")\n\ttext.Length < 2\n",
     ),
-    ("Add a test", "Broken| Number\n\tmissing\n", "Broken Number\n\tBroken is 1\n\tmissing\n"),
+    ("Add a test", "Broken| Number\n\tmissing\n", "Broken Number\n\tBroken is not Error\n\tmissing\n"),
     (
         "Add the counterexample",
         "Same(number) Number\n\tfor any given Number\n\t\t|Same(given) is given\n\tnumber + 1\n",
