@@ -69,8 +69,10 @@ fn generate(arguments: &[String]) -> Result<()> {
 
 fn print_table(options: Options) -> Result<()> {
     ensure!(options.rounds != Some(0), "--rounds must be 1 or more");
-    let groups = rows::select(&options.words)?;
+    let mut groups = rows::select(&options.words)?;
     let programs = select_programs(&options.programs)?;
+    groups.retain(|group| group.suite.is_none_or(|suite| programs.iter().any(|program| program.suite == suite)));
+    ensure!(!groups.is_empty(), "none of these groups measures {}", options.programs.join(" or "));
     let strict = match options.strict {
         Some(path) => path.canonicalize().with_context(|| format!("--strict {}", path.display()))?,
         None => workbench::build_release()?,

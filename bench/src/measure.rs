@@ -9,6 +9,8 @@ use crate::peers;
 
 pub struct Timing {
     pub median: Duration,
+    /// The median of user and system time, where the system tells it. Other work on the machine disturbs it less.
+    processor: Option<Duration>,
     /// What the last run printed.
     pub printed: String,
 }
@@ -16,6 +18,10 @@ pub struct Timing {
 impl Timing {
     pub fn ratio_to(&self, peer: &Timing) -> f64 {
         self.median.div_duration_f64(peer.median)
+    }
+
+    pub fn processor_ratio_to(&self, peer: &Timing) -> Option<f64> {
+        Some(self.processor?.div_duration_f64(peer.processor?))
     }
 
     pub fn shown(&self) -> String {
@@ -54,16 +60,36 @@ pub fn interleaved_after<const N: usize>(
     mut commands: [Command; N],
     rounds: usize,
 ) -> Result<[Timing; N]> {
-    let mut runs = [const { (Vec::new(), Vec::new()) }; N];
+    let mut runs = [const { (Vec::new(), Vec::new(), Vec::new()) }; N];
     for _ in 0..rounds {
         prepare()?;
-        for (command, (times, printed)) in commands.iter_mut().zip(&mut runs) {
+        for (command, (times, processor_times, printed)) in commands.iter_mut().zip(&mut runs) {
+            let used_before = processor_time_of_children();
             let start = Instant::now();
             *printed = run(command)?.stdout;
             times.push(start.elapsed());
+            processor_times.push(processor_time_of_children().zip(used_before).map(|(after, before)| after - before));
         }
     }
-    Ok(runs.map(|(times, printed)| Timing { median: median(times), printed: String::from_utf8_lossy(&printed).into() }))
+    Ok(runs.map(|(times, processor_times, printed)| Timing {
+        median: median(times),
+        processor: median(processor_times),
+        printed: String::from_utf8_lossy(&printed).into(),
+    }))
+}
+
+#[cfg(unix)]
+fn processor_time_of_children() -> Option<Duration> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).ok()?;
+    (usage.user_time() + usage.system_time()).num_microseconds().try_into().ok().map(Duration::from_micros)
+}
+
+#[cfg(not(unix))]
+fn processor_time_of_children() -> Option<Duration> {
+    None
 }
 
 /// The median peak of resident memory. A child's peak starts from that of the process that started it, so the

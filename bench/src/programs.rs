@@ -1,14 +1,45 @@
-//! The programs under `bench/programs`, each a folder with Strict sources, twins, `sizes` and `tiny.output`.
+//! The programs of the three suites, each a folder with Strict sources, twins, `sizes` and `tiny.output`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Suite {
+    /// Work on small data, with twins in Lua, JavaScript and C.
+    General,
+    /// Work on tens of megabytes, with a twin in C.
+    Data,
+    /// Data programs that nobody profiles, which show whether a gain is general.
+    Unseen,
+}
+
+impl Suite {
+    const ALL: [Suite; 3] = [Suite::General, Suite::Data, Suite::Unseen];
+
+    fn folder(self) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(match self {
+            Suite::General => "programs",
+            Suite::Data => "data",
+            Suite::Unseen => "unseen",
+        })
+    }
+
+    /// How gcc optimises the suite's twins.
+    pub fn gcc_options(self) -> &'static [&'static str] {
+        match self {
+            Suite::General => &["-O2"],
+            Suite::Data | Suite::Unseen => &["-O3", "-march=native", "-ffp-contract=off"],
+        }
+    }
+}
+
 pub struct Program {
+    pub suite: Suite,
     pub name: String,
     pub folder: PathBuf,
-    /// The argument with which Lua 5.4 needs about a second or a little less.
+    /// The argument with which it is measured.
     pub benchmark_size: String,
 }
 
@@ -16,20 +47,24 @@ impl Program {
     /// Every program, by name.
     pub fn all() -> Result<Vec<Program>> {
         let mut programs = Vec::new();
-        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("programs"))? {
-            let folder = entry?.path();
-            if folder.is_dir() {
-                programs.push(Program::read(&folder).with_context(|| format!("reading {}", folder.display()))?);
+        for suite in Suite::ALL {
+            for entry in fs::read_dir(suite.folder())? {
+                let folder = entry?.path();
+                if folder.is_dir() {
+                    let program = Program::read(suite, &folder);
+                    programs.push(program.with_context(|| format!("reading {}", folder.display()))?);
+                }
             }
         }
         programs.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(programs)
     }
 
-    fn read(folder: &Path) -> Result<Program> {
+    fn read(suite: Suite, folder: &Path) -> Result<Program> {
         let sizes = fs::read_to_string(folder.join("sizes")).context("sizes")?;
         let size = sizes.lines().find_map(|line| line.strip_prefix("benchmark"));
         Ok(Program {
+            suite,
             name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             folder: folder.to_owned(),
             benchmark_size: size.context("sizes has no line `benchmark <size>`")?.trim().to_owned(),

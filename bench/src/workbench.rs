@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use strict_bench::programs::Program;
+use strict_bench::programs::{Program, Suite};
 use strict_bench::test_project::TestProject;
 use tempfile::TempDir;
 
@@ -13,7 +13,7 @@ use crate::{measure, peers};
 
 pub struct Workbench {
     strict: PathBuf,
-    pub programs: Vec<Program>,
+    programs: Vec<Program>,
     rounds: Option<usize>,
     scratch: TempDir,
 }
@@ -21,6 +21,11 @@ pub struct Workbench {
 impl Workbench {
     pub fn new(strict: PathBuf, programs: Vec<Program>, rounds: Option<usize>) -> Result<Workbench> {
         Ok(Workbench { strict, programs, rounds, scratch: TempDir::new().context("creating a scratch folder")? })
+    }
+
+    /// The chosen programs of a suite.
+    pub fn programs(&self, suite: Suite) -> impl Iterator<Item = &Program> {
+        self.programs.iter().filter(move |program| program.suite == suite)
     }
 
     pub fn scratch(&self) -> &Path {
@@ -78,7 +83,7 @@ impl Workbench {
     /// Compiles the program's C twin, and gives the command that runs it.
     pub fn c_twin(&self, program: &Program) -> Result<Command> {
         let executable = self.scratch().join(&program.name);
-        built(compile_c(&program.twin("c"), &executable)?, &executable, program)
+        built(compile_c_with(program.suite.gcc_options(), &program.twin("c"), &executable)?, &executable, program)
     }
 
     pub fn build(&self, source: &Path, executable: &Path) -> Command {
@@ -95,8 +100,12 @@ impl Workbench {
 }
 
 pub fn compile_c(source: &Path, executable: &Path) -> Result<Command> {
+    compile_c_with(Suite::General.gcc_options(), source, executable)
+}
+
+fn compile_c_with(options: &[&str], source: &Path, executable: &Path) -> Result<Command> {
     let mut gcc = peers::GCC.command()?;
-    gcc.args(["-O2", "-std=c11", "-o"]).arg(executable).arg(source).arg("-lm");
+    gcc.args(options).args(["-std=c11", "-o"]).arg(executable).arg(source).arg("-lm");
     Ok(gcc)
 }
 

@@ -1,6 +1,6 @@
 //! The generated project and the programs are what the benchmarks take them for.
 
-use strict_bench::programs::Program;
+use strict_bench::programs::{Program, Suite};
 use strict_bench::test_project::TestProject;
 
 #[test]
@@ -19,11 +19,14 @@ fn the_project_and_its_twin_hold_the_same_number_of_tests() {
 }
 
 #[test]
-fn every_program_has_an_entry_and_three_twins() {
+fn every_program_has_an_entry_and_its_twins() {
     let programs = Program::all().unwrap();
-    assert!(programs.len() >= 10);
+    for (suite, least) in [(Suite::General, 10), (Suite::Data, 8), (Suite::Unseen, 4)] {
+        assert!(programs.iter().filter(|program| program.suite == suite).count() >= least);
+    }
     for program in programs {
-        for file in [program.entry(), program.twin("lua"), program.twin("js"), program.twin("c")] {
+        let extensions: &[&str] = if program.suite == Suite::General { &["lua", "js", "c"] } else { &["c"] };
+        for file in extensions.iter().map(|extension| program.twin(extension)).chain([program.entry()]) {
             assert!(file.is_file(), "{} is missing", file.display());
         }
     }

@@ -1,24 +1,23 @@
 //! The programs as built executables, on one thread, against their twins from `gcc -O2`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use strict_bench::programs::Suite;
 
+use super::{ensure_same_as_c, on_threads};
 use crate::measure::{geometric_mean, interleaved};
 use crate::table::{Row, Verdict};
 use crate::workbench::Workbench;
 
 pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
-    for program in &workbench.programs {
+    for program in workbench.programs(Suite::General) {
         eprintln!("  {}", program.name);
-        let mut executable = workbench.executable(program)?;
-        executable.env("STRICT_THREADS", "1");
-        let commands = [executable, workbench.c_twin(program)?];
+        let commands = [on_threads(&workbench.executable(program)?, 1), workbench.c_twin(program)?];
         let [strict, twin] = interleaved(commands, workbench.rounds_or(5))?;
-        let (name, printed, expected) = (&program.name, &strict.printed, &twin.printed);
-        ensure!(printed == expected, "{name}: Strict printed\n{printed}\nbut C printed\n{expected}");
+        ensure_same_as_c(program, &strict, &twin)?;
         ratios.push(strict.ratio_to(&twin));
         rows.push(Row {
-            what: format!("  {name}"),
+            what: format!("  {}", program.name),
             strict: format!("{:.2}x, {}", strict.ratio_to(&twin), strict.shown()),
             peers: format!("gcc -O2 {}", twin.shown()),
             must: None,

@@ -2,6 +2,7 @@
 
 mod build_time;
 mod check;
+mod data;
 mod editor;
 mod embedding;
 mod executables;
@@ -16,7 +17,10 @@ mod suggest;
 mod threads;
 mod vm;
 
+use std::process::Command;
+
 use anyhow::{Result, bail, ensure};
+use strict_bench::programs::{Program, Suite};
 
 use crate::measure::Timing;
 use crate::table::Row;
@@ -24,25 +28,29 @@ use crate::workbench::Workbench;
 
 pub struct Group {
     pub name: &'static str,
+    /// The programs without which it has nothing to measure.
+    pub suite: Option<Suite>,
     pub measure: fn(&Workbench) -> Result<Vec<Row>>,
 }
 
 const GROUPS: &[Group] = &[
-    Group { name: "tests", measure: fresh_tests::measure },
-    Group { name: "edit", measure: one_edit::measure },
-    Group { name: "small-file", measure: small_file::measure },
-    Group { name: "check", measure: check::measure },
-    Group { name: "editor", measure: editor::measure },
-    Group { name: "vm", measure: vm::measure },
-    Group { name: "run", measure: run::measure },
-    Group { name: "executables", measure: executables::measure },
-    Group { name: "threads", measure: threads::measure },
-    Group { name: "build", measure: build_time::measure },
-    Group { name: "properties", measure: properties::measure },
-    Group { name: "mutants", measure: mutants::measure },
-    Group { name: "suggest", measure: suggest::measure },
-    Group { name: "embedding", measure: embedding::measure },
-    Group { name: "memory", measure: memory::measure },
+    Group { name: "tests", suite: None, measure: fresh_tests::measure },
+    Group { name: "edit", suite: None, measure: one_edit::measure },
+    Group { name: "small-file", suite: None, measure: small_file::measure },
+    Group { name: "check", suite: None, measure: check::measure },
+    Group { name: "editor", suite: None, measure: editor::measure },
+    Group { name: "vm", suite: Some(Suite::General), measure: vm::measure },
+    Group { name: "run", suite: Some(Suite::General), measure: run::measure },
+    Group { name: "executables", suite: Some(Suite::General), measure: executables::measure },
+    Group { name: "data", suite: Some(Suite::Data), measure: data::measure },
+    Group { name: "unseen", suite: Some(Suite::Unseen), measure: data::measure_unseen },
+    Group { name: "threads", suite: None, measure: threads::measure },
+    Group { name: "build", suite: None, measure: build_time::measure },
+    Group { name: "properties", suite: None, measure: properties::measure },
+    Group { name: "mutants", suite: None, measure: mutants::measure },
+    Group { name: "suggest", suite: None, measure: suggest::measure },
+    Group { name: "embedding", suite: None, measure: embedding::measure },
+    Group { name: "memory", suite: None, measure: memory::measure },
 ];
 
 pub fn group_names() -> String {
@@ -63,4 +71,17 @@ fn ensure_fresh_passes(run: &Timing, tests: usize) -> Result<()> {
     let expected = format!("{tests} passed, 0 failed (0 cached");
     ensure!(summary.starts_with(&expected), "strict test ended with `{summary}`, not with `{expected}, ...)`");
     Ok(())
+}
+
+fn ensure_same_as_c(program: &Program, strict: &Timing, twin: &Timing) -> Result<()> {
+    let (name, printed, expected) = (&program.name, &strict.printed, &twin.printed);
+    ensure!(printed == expected, "{name}: Strict printed\n{printed}\nbut C printed\n{expected}");
+    Ok(())
+}
+
+/// The same executable and arguments, held to that many threads.
+fn on_threads(executable: &Command, threads: usize) -> Command {
+    let mut command = Command::new(executable.get_program());
+    command.args(executable.get_args()).env("STRICT_THREADS", threads.to_string());
+    command
 }

@@ -1,6 +1,7 @@
 //! `strict run` on the programs, with its tests and its compiling, against the faster of LuaJIT and Node.
 
 use anyhow::{Result, ensure};
+use strict_bench::programs::Suite;
 
 use crate::measure::{geometric_mean, interleaved};
 use crate::peers::{LUAJIT, NODE};
@@ -11,7 +12,7 @@ const UNIT: &str = "x the faster one's speed";
 
 pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     let (mut rows, mut speeds) = (Vec::new(), Vec::new());
-    for program in &workbench.programs {
+    for program in workbench.programs(Suite::General) {
         eprintln!("  {}", program.name);
         let commands = [workbench.natively(program), LUAJIT.twin(program, "lua")?, NODE.twin(program, "js")?];
         let [strict, luajit, node] = interleaved(commands, workbench.rounds_or(5))?;

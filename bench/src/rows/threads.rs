@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use super::on_threads;
 use crate::measure::{self, interleaved};
 use crate::table::{Row, Verdict};
 use crate::workbench::Workbench;
@@ -15,11 +16,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("threads/Fractal.strict");
     let executable = workbench.scratch().join("fractal");
     measure::run(&mut workbench.build(&source, &executable))?;
-    let commands = ["1", "2"].map(|threads| {
-        let mut command = Command::new(&executable);
-        command.arg(SIDE).env("STRICT_THREADS", threads);
-        command
-    });
+    let commands = [1, 2].map(|threads| on_threads(Command::new(&executable).arg(SIDE), threads));
     let [one, two] = interleaved(commands, workbench.rounds_or(5))?;
     ensure!(one.printed == two.printed, "one thread printed\n{}\nbut two printed\n{}", one.printed, two.printed);
     let gain = one.ratio_to(&two);

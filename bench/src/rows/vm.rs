@@ -1,7 +1,7 @@
 //! The programs on the VM against Lua 5.4, with LuaJIT, Node and C beside them.
 
 use anyhow::{Result, ensure};
-use strict_bench::programs::Program;
+use strict_bench::programs::{Program, Suite};
 
 use crate::measure::{Timing, geometric_mean, interleaved};
 use crate::peers::{LUA, LUAJIT, NODE};
@@ -15,7 +15,8 @@ const BASELINE: usize = 1;
 type Timings = [Timing; RUNNERS.len()];
 
 pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
-    let all = workbench.programs.iter().map(|program| timings(workbench, program)).collect::<Result<Vec<_>>>()?;
+    let all =
+        workbench.programs(Suite::General).map(|program| timings(workbench, program)).collect::<Result<Vec<_>>>()?;
     let speed = |timings: &Timings, runner: usize| timings[BASELINE].ratio_to(&timings[runner]);
     let mean = |runner| geometric_mean(&all.iter().map(|timings| speed(timings, runner)).collect::<Vec<_>>());
     let mut rows = vec![Row {
@@ -25,7 +26,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         must: Verdict::at_least(2.2, mean(STRICT), "x Lua 5.4's speed"),
         goal: Verdict::at_least(4.0, mean(STRICT), "x Lua 5.4's speed"),
     }];
-    rows.extend(workbench.programs.iter().zip(&all).map(|(program, timings)| Row {
+    rows.extend(workbench.programs(Suite::General).zip(&all).map(|(program, timings)| Row {
         what: format!("  {}", program.name),
         strict: format!("{:.2}x, {}", speed(timings, STRICT), timings[STRICT].shown()),
         peers: peers(|runner| timings[runner].shown()),

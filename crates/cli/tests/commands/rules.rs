@@ -90,7 +90,7 @@ fn the_rule_reference_is_up_to_date() {
 
 #[test]
 fn our_own_sources_pass_check() {
-    let folders = ["library", "examples", "bench/programs"];
+    let folders = ["library", "examples", "bench/programs", "bench/data", "bench/unseen"];
     let outcomes = folders.map(|folder| strict(Path::new(REPOSITORY), &["check", "--base-library", folder]));
     assert_none(outcomes.into_iter().filter(|(passed, _)| !passed).map(|(_, printed)| printed));
 }
