@@ -42,6 +42,24 @@ pub enum Lookup {
     Missing,
 }
 
+impl Lookup {
+    pub fn among(candidates: Vec<FileId>) -> Lookup {
+        match candidates[..] {
+            [] => Lookup::Missing,
+            [only] => Lookup::Found(only),
+            _ => Lookup::Ambiguous(candidates),
+        }
+    }
+
+    pub fn candidates(&self) -> &[FileId] {
+        match self {
+            Lookup::Found(file) => std::slice::from_ref(file),
+            Lookup::Ambiguous(files) => files,
+            Lookup::Missing => &[],
+        }
+    }
+}
+
 pub trait Sources: Sync {
     /// The file, read on first use.
     fn source(&self, file: FileId) -> Source<'_>;

@@ -127,7 +127,7 @@ impl Server {
     }
 
     fn study_lines(&mut self, path: &Path) {
-        let users = self.results.all().filter(|(other, result)| *other == path || result.rests_on(path));
+        let users = self.results.all().filter(|(other, result)| *other == path || result.depends_on(path));
         let mut basis: Vec<_> = users.map(|(path, result)| (path.clone(), Arc::clone(result))).collect();
         basis.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
         let study = self.studies.by_path.entry(path.into()).or_default();

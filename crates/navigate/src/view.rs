@@ -102,17 +102,9 @@ impl Changed<'_> {
     fn look_up(&self, name: &str, find: impl Fn(&str) -> Lookup) -> Lookup {
         let Some((file, new_name)) = self.renamed else { return find(name) };
         let is_new = name == new_name;
-        let mut found = match find(if is_new { self.before.source(file).name } else { name }) {
-            Lookup::Found(found) => vec![found],
-            Lookup::Ambiguous(found) => found,
-            Lookup::Missing => Vec::new(),
-        };
+        let mut found = find(if is_new { self.before.source(file).name } else { name }).candidates().to_vec();
         found.retain(|&found| (found == file) == is_new);
-        match found[..] {
-            [] => Lookup::Missing,
-            [only] => Lookup::Found(only),
-            _ => Lookup::Ambiguous(found),
-        }
+        Lookup::among(found)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use strict_syntax::Span;
 
 use crate::failure::Failure;
@@ -44,7 +45,7 @@ impl Judgement {
 }
 
 /// What a table or a property adds to its verdict.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Detail {
     /// Rows are numbered from 1.
     Row { number: u32, values: Vec<NamedValue> },
@@ -53,14 +54,14 @@ pub enum Detail {
 }
 
 /// The smallest case that was found to falsify a property.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counterexample {
     pub values: Vec<NamedValue>,
     /// The line that failed with the values put in, if they can be written down.
     pub as_test: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NamedValue {
     pub name: String,
     pub code: String,

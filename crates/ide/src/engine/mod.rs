@@ -1,6 +1,5 @@
 //! Keeps a folder's sources and results in memory, and after a change tests only what the change can reach.
 
-mod bodies;
 pub(crate) mod interests;
 mod review;
 mod steps;
@@ -18,14 +17,15 @@ use std::sync::atomic::AtomicBool;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Origin, Sources};
-use strict_project::cache::Record;
+use strict_project::cache::FileRecord;
+use strict_project::cache::inputs::{Dependencies, changed_bodies};
 use strict_project::report::problems::Problems;
 use strict_project::{Counts, FileReport, LeftOut, Options, Scope, Selection, TestReport, UsageError};
 use strict_workspace::{FileSystemRef, Files, Part, Place, SourcePath, Target, default_file_system};
 
 use crate::engine::interests::Interests;
 use crate::live::{FileResult, Remark};
-use bodies::Bodies;
+
 use review::Reviewed;
 
 /// It never runs slow tests. It learns of changes to sources only from its caller, but `update` looks again at the
@@ -42,23 +42,22 @@ pub struct Engine {
     /// The folders that were listed before that became due.
     last_listed: BTreeSet<PathBuf>,
     /// By the paths that reports show.
-    results: FxHashMap<String, Kept>,
+    results: FxHashMap<String, FileState>,
 }
 
-struct Kept {
+#[derive(Default)]
+struct FileState {
     /// Without diagnostics. An editor's engine has the entries in `review` instead.
     tests: FileReport,
     /// All that it met, in other files too.
     problems: Problems,
     /// Absent if the toolchain failed on the file.
-    record: Option<Record>,
-    /// The files that it rests on, if they could be listed and their ids still hold.
-    sources: Option<Vec<FileId>>,
-    /// The bodies of other files that it rests on, if they are known.
-    bodies: Option<Bodies>,
+    record: Option<FileRecord>,
+    /// Absent if they could not be listed, or their ids no longer hold.
+    dependencies: Option<Dependencies>,
     /// What its tests asked about.
     reads: Vec<PathBuf>,
-    standing: Standing,
+    freshness: Freshness,
     review: Option<Reviewed>,
 }
 
@@ -68,15 +67,16 @@ struct Change {
     /// Absent if the file is new.
     file: Option<FileId>,
     /// Absent unless only bodies have changed.
-    bodies: Option<Bodies>,
+    bodies: Option<Vec<u32>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
-    Current,
-    /// It holds if its records are confirmed.
-    Doubtful,
-    Void,
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Freshness {
+    #[default]
+    Fresh,
+    /// It holds if its inputs prove unchanged.
+    Unchecked,
+    Stale,
 }
 
 /// How one update is steered and followed.
@@ -142,12 +142,12 @@ impl Engine {
             // Any file's name may mean a new file, and nothing tells what a file reads that is not tested.
             let is_tested = changed.is_some_and(|changed| self.results.contains_key(files.shown(changed)));
             for &file in covered {
-                let Some(kept) = self.results.get_mut(files.shown(file)) else { continue };
-                if changed.is_none_or(|changed| changed == file || kept.rests_on(changed, bodies.as_ref())) {
-                    kept.doubt();
+                let Some(state) = self.results.get_mut(files.shown(file)) else { continue };
+                if changed.is_none_or(|changed| changed == file || state.depends_on(changed, bodies.as_deref())) {
+                    state.invalidate();
                 }
-                if !is_tested && kept.asks_project() {
-                    kept.standing = Standing::Void;
+                if !is_tested && state.asks_project() {
+                    state.freshness = Freshness::Stale;
                 }
             }
         }
@@ -169,9 +169,8 @@ impl Engine {
         for (position, (Part { files, .. }, (before, old))) in target.parts.iter().zip(before).enumerate() {
             if state(files) != before {
                 let file = before.map(|(file, ..)| file);
-                let compare =
-                    |(file, old): (_, String)| Bodies::changed(files.shown(file), &old, files.source(file).text);
-                changes.push(Change { position, file, bodies: file.zip(old).and_then(compare) });
+                let bodies = file.zip(old).and_then(|(file, old)| changed_bodies(&old, files.source(file).text));
+                changes.push(Change { position, file, bodies });
             }
         }
         changes
@@ -180,11 +179,11 @@ impl Engine {
     /// Files were changed, added or removed on disk. The next update reads the sources again, and compares contents.
     pub fn rescan(&mut self) {
         (self.last_listed, self.target) = (self.listed_folders(), None);
-        for kept in self.results.values_mut() {
-            kept.sources = None;
-            kept.doubt();
-            if kept.asks_project() {
-                kept.standing = Standing::Void;
+        for state in self.results.values_mut() {
+            state.dependencies = None;
+            state.invalidate();
+            if state.asks_project() {
+                state.freshness = Freshness::Stale;
             }
         }
     }
@@ -209,12 +208,12 @@ impl Engine {
 
     /// The files whose results are missing or may no longer hold.
     pub(crate) fn outdated(&self) -> impl Iterator<Item = &str> {
-        self.paths().filter(|&path| self.results.get(path).is_none_or(|kept| kept.standing != Standing::Current))
+        self.paths().filter(|&path| self.results.get(path).is_none_or(|state| state.freshness != Freshness::Fresh))
     }
 
     /// The files and folders that tests asked about.
     pub(crate) fn reads(&self) -> impl Iterator<Item = &PathBuf> {
-        self.results.values().flat_map(|kept| &kept.reads)
+        self.results.values().flat_map(|state| &state.reads)
     }
 
     /// The folders in which it has looked for types. A new file in any of them can change what a name means.
@@ -237,18 +236,16 @@ impl Engine {
     /// Brings every result up to date. Gives nothing if it was cancelled; what was finished by then is kept.
     pub fn update(&mut self, update: Update) -> Result<Option<TestReport>, UsageError> {
         self.open()?;
-        let asks_outside =
-            |kept: &&mut Kept| kept.record.as_ref().is_none_or(|record| !record.rests_on_sources_alone());
-        self.results.values_mut().filter(asks_outside).for_each(Kept::doubt);
+        self.results.values_mut().filter(|state| !state.depends_only_on_sources()).for_each(FileState::invalidate);
         let Some(tested) = self.refresh(update, &|_, _| {}, &|_| {}) else { return Ok(None) };
         let mut reports = Vec::new();
         for (Part { files, covered }, tested) in self.parts().iter().zip(tested) {
             let mut problems = Problems::default();
             for file in covered {
-                let kept = &self.results[files.shown(*file)];
-                let report = kept.tests.keeping(self.options.keep);
+                let state = &self.results[files.shown(*file)];
+                let report = state.tests.keeping(self.options.keep);
                 reports.push(if tested.contains(file) { report } else { report.reused() });
-                problems.absorb(kept.problems.clone());
+                problems.absorb(state.problems.clone());
             }
             reports.extend(problems.into_reports(files));
         }
@@ -300,17 +297,17 @@ impl Engine {
     }
 }
 
-impl Kept {
+impl FileState {
     /// For another file, which has changed only in those bodies if they are given.
-    fn rests_on(&self, file: FileId, changed: Option<&Bodies>) -> bool {
-        let Some(sources) = &self.sources else { return true };
+    fn depends_on(&self, file: FileId, changed_bodies: Option<&[u32]>) -> bool {
         // An error, a failure or a trace that a test has read may tell of a line that has moved.
         let Counts { failed, skipped, .. } = self.tests.counts;
-        let is_plain = failed + skipped == 0
-            && self.problems.is_empty()
-            && self.record.as_ref().is_some_and(Record::rests_on_sources_alone);
-        let bodies = self.bodies.as_ref().zip(changed).filter(|_| is_plain);
-        sources.contains(&file) && bodies.is_none_or(|(read, changed)| read.holds_any(changed))
+        let is_plain = failed + skipped == 0 && self.problems.is_empty() && self.depends_only_on_sources();
+        self.dependencies.as_ref().is_none_or(|used| used.are_changed_by(file, changed_bodies.filter(|_| is_plain)))
+    }
+
+    fn depends_only_on_sources(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| record.inputs().are_only_sources())
     }
 
     /// Whether a style rule had to ask what other files do with this one.
@@ -319,9 +316,9 @@ impl Kept {
     }
 
     /// The hints of errors name types that are in no record, so a file with problems is always tested again.
-    fn doubt(&mut self) {
-        let standing = if self.problems.is_empty() { Standing::Doubtful } else { Standing::Void };
-        self.standing = self.standing.max(standing);
+    fn invalidate(&mut self) {
+        let freshness = if self.problems.is_empty() { Freshness::Unchecked } else { Freshness::Stale };
+        self.freshness = self.freshness.max(freshness);
     }
 
     fn report(&self, files: &Files, file: FileId) -> FileReport {

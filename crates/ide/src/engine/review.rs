@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Program, Test, TestForm};
-use strict_project::cache::{Basis, Body};
+use strict_project::cache::inputs::{Dependencies, SourceInputs};
 use strict_project::session::workers;
 use strict_project::{Entry, Status, TestResult};
 use strict_rules::Project;
@@ -16,8 +16,8 @@ use strict_syntax::ast;
 use strict_syntax::{LineIndex, Span};
 use strict_workspace::{Files, Part};
 
-use super::Kept;
-use super::steps::joined;
+use super::FileState;
+
 use crate::live::{FileResult, MethodBody, MethodResult, Remark};
 
 /// Up to this many files, searching the project's texts for their names costs less than indexing its words.
@@ -26,7 +26,7 @@ const FEW_FILES: usize = 16;
 pub(super) struct Reviewed {
     pub result: Arc<FileResult>,
     /// The rules look at code that no test reaches. Absent if the toolchain failed.
-    basis: Option<Basis>,
+    inputs: Option<SourceInputs>,
     pub asks_project: bool,
     /// How many of the result's remarks the file met by itself. Those that other files met follow them.
     own_remarks: usize,
@@ -35,13 +35,13 @@ pub(super) struct Reviewed {
 impl Reviewed {
     pub fn of_fault(files: &Files, file: FileId) -> Reviewed {
         let result = FileResult { has_crashed: true, ..FileResult::empty(files, file) };
-        Reviewed { result: result.into(), basis: None, asks_project: false, own_remarks: 0 }
+        Reviewed { result: result.into(), inputs: None, asks_project: false, own_remarks: 0 }
     }
 
-    /// If it still holds, the files that it lists.
-    pub fn confirm(&self, files: &Files, file: FileId) -> Option<Option<Vec<FileId>>> {
-        let sources = self.basis.as_ref()?.confirm(files, file).ok()?;
-        (self.result.has_byte_order_mark == files.has_byte_order_mark(file)).then_some(sources)
+    /// Nothing if an input has changed.
+    pub fn check(&self, files: &Files, file: FileId) -> Option<Option<Dependencies>> {
+        let dependencies = self.inputs.as_ref()?.check(files, file).ok()?;
+        (self.result.has_byte_order_mark == files.has_byte_order_mark(file)).then_some(dependencies)
     }
 
     pub fn has_passed_on(&self) -> bool {
@@ -74,9 +74,8 @@ pub(super) fn project_for<'p>(files: &'p Files, reviewed: &'p [FileId]) -> Proje
 /// What the rules have found, which needs no result of a test.
 pub(super) struct Examined {
     result: FileResult,
-    basis: Basis,
-    sources: Option<Vec<FileId>>,
-    bodies: Vec<Body>,
+    inputs: SourceInputs,
+    dependencies: Option<Dependencies>,
     asks_project: bool,
 }
 
@@ -113,24 +112,30 @@ impl<'a> Reviewer<'a> {
             checked.problems.iter().filter(|problem| problem.file == file && problem.diagnostic.rule.is_style());
         let of_style = of_style.map(|problem| Remark::of_diagnostic(problem.diagnostic));
         result.remarks = of_style.chain(issues.into_iter().map(Remark::from)).collect();
-        let mut bodies = Vec::new();
-        let (basis, sources) = Basis::new(files, file, self.program.inputs_of_work(), self.most_listed, &mut bodies);
-        Examined { result, basis, sources, bodies, asks_project: self.project.was_asked_about(file) }
+        let (inputs, dependencies) = SourceInputs::new(files, file, self.program.inputs_of_work(), self.most_listed);
+        Examined { result, inputs, dependencies, asks_project: self.project.was_asked_about(file) }
     }
 
-    /// Moves the tests from `kept` to the result, and adds to its sources those that the review rests on.
-    pub fn review(&self, file: FileId, examined: Examined, kept: &mut Kept, earlier: Option<&Reviewed>) -> Reviewed {
-        let (files, Examined { mut result, basis, sources, bodies, asks_project }) = (&self.part.files, examined);
-        result.remarks.splice(..0, kept.problems.remarks(file));
-        result.add_tests(take(&mut kept.tests.entries).into_iter().filter_map(Entry::into_test));
-        result.remarks.extend(self.errors_elsewhere(file, kept, &result));
-        earlier.into_iter().for_each(|earlier| keep_durations(&earlier.result, &mut result));
-        kept.bodies.take_if(|_| sources.is_none());
-        kept.bodies.iter_mut().for_each(|known| known.add(files, &bodies));
-        kept.sources = joined(kept.sources.take(), sources);
-        result.sources = kept.sources.as_ref().map(|all| all.iter().map(|&file| files.shown(file).into()).collect());
+    /// Moves the tests from `state` to the result, and adds to its dependencies those of the review.
+    pub fn review(
+        &self,
+        file: FileId,
+        examined: Examined,
+        state: &mut FileState,
+        earlier: Option<&Reviewed>,
+    ) -> Reviewed {
+        let (files, Examined { mut result, inputs, dependencies, asks_project }) = (&self.part.files, examined);
+        result.remarks.splice(..0, state.problems.remarks(file));
+        result.add_tests(take(&mut state.tests.entries).into_iter().filter_map(Entry::into_test));
+        result.remarks.extend(self.errors_elsewhere(file, state, &result));
+        if let Some(earlier) = earlier {
+            keep_durations(&earlier.result, &mut result);
+        }
+        state.dependencies = Dependencies::union(state.dependencies.take(), dependencies);
+        result.sources =
+            state.dependencies.as_ref().map(|used| used.files.iter().map(|&file| files.shown(file).into()).collect());
         let own_remarks = result.remarks.len();
-        Reviewed { result: result.into(), basis: Some(basis), asks_project, own_remarks }
+        Reviewed { result: result.into(), inputs: Some(inputs), asks_project, own_remarks }
     }
 
     /// Examines the file on another thread while this one does `work`.
@@ -172,13 +177,13 @@ impl<'a> Reviewer<'a> {
     }
 
     /// An error in a file that is not tested would show nowhere, so it stands at the first test that it holds up.
-    fn errors_elsewhere(&self, file: FileId, kept: &Kept, result: &FileResult) -> Vec<Remark> {
+    fn errors_elsewhere(&self, file: FileId, state: &FileState, result: &FileResult) -> Vec<Remark> {
         let (Part { files, covered }, mut remarks) = (self.part, Vec::new());
-        for other in kept.problems.files().filter(|other| *other != file && !covered.contains(other)) {
+        for other in state.problems.files().filter(|other| *other != file && !covered.contains(other)) {
             let held_up = result.tests().find(|test| test.status == Status::Skipped);
             let span = held_up.map(|test| result.code_of_line(test.line)).unwrap_or_default();
             let source = files.source(other);
-            remarks.extend(kept.problems.remarks(other).take(1).map(|remark| {
+            remarks.extend(state.problems.remarks(other).take(1).map(|remark| {
                 let line = LineIndex::new(source.text).position(remark.span.start).line;
                 Remark { span, message: format!("in {}, line {line}: {}", source.path, remark.message), ..remark }
             }));

@@ -82,7 +82,7 @@ impl FileResult {
     }
 
     /// Whether its tests may reach code of the other file.
-    pub fn rests_on(&self, other: &Path) -> bool {
+    pub fn depends_on(&self, other: &Path) -> bool {
         self.sources.as_ref().is_none_or(|sources| sources.iter().any(|path| path.as_os_str() == other.as_os_str()))
     }
 

@@ -6,7 +6,7 @@ use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_syntax::limits::SOURCE_BYTES;
 use strict_workspace::{EMBEDDED, FileSystemRef, Files, PathError};
 
-use super::basis::{Basis, Listed, ListedFile, Search};
+use super::inputs::sources::{Listed, ListedFile, Query, SourceInputs};
 use super::record::Program;
 use super::{Miss, store};
 use crate::UsageError;
@@ -27,8 +27,8 @@ impl Bundle {
         let unusable = |miss| UsageError::UnusableCache(path.into(), miss);
         // To run someone else's program is the user's choice, as it is with a source.
         let head = store::load_untrusted(fs, path).map_err(unusable)?.head;
-        let (listed, texts) = match (head.basis, head.program) {
-            (Basis::Listed(listed), Program::Texts(texts)) => (listed, texts),
+        let (listed, texts) = match (head.inputs.sources, head.program) {
+            (SourceInputs::Listed(listed), Program::Texts(texts)) => (listed, texts),
             (_, Program::LeftOut) => return Err(UsageError::ProgramLeftOutOfCache(path.into())),
             _ => return Err(UsageError::NoProgramInCache(path.into())),
         };
@@ -44,15 +44,12 @@ impl Bundle {
         Ok(Bundle { library: Files::library_alone(), listed, paths, texts })
     }
 
-    fn recorded(&self, from: FileId, search: &Search, name: &str) -> Lookup {
+    fn recorded(&self, from: FileId, query: &Query, name: &str) -> Lookup {
         let names = &self.listed.names;
         let position =
-            names.binary_search_by(|known| (known.from, &known.search, &*known.name).cmp(&(from.0, search, name)));
-        match position.map_or(&[][..], |position| &names[position].found) {
-            [] => Lookup::Missing,
-            &[only] => Lookup::Found(FileId(only)),
-            several => Lookup::Ambiguous(several.iter().copied().map(FileId).collect()),
-        }
+            names.binary_search_by(|known| (known.from, &known.query, &*known.name).cmp(&(from.0, query, name)));
+        let found = position.map_or(&[][..], |position| &names[position].found);
+        Lookup::among(found.iter().copied().map(FileId).collect())
     }
 }
 
@@ -80,7 +77,7 @@ impl Sources for Bundle {
         if from < Bundle::ENTRY {
             return self.library.find_in_package(from, package, name);
         }
-        self.recorded(from, &Search::InPackage(package.into()), name)
+        self.recorded(from, &Query::InPackage(package.into()), name)
     }
 
     fn type_names(&self, _: FileId) -> &[String] {

@@ -1,29 +1,23 @@
-//! Reuses test results, from `.strictbinary` files or from memory, at two levels.
+//! Reuses results, from `.strictbinary` files or from memory. `inputs` says when that is right.
 //!
-//! A file whose recorded inputs all give the same answers keeps its whole result, without being analysed.
-//! Any other file is analysed, and each of its tests runs unless its fingerprint is among the recorded passes.
+//! A file whose inputs are unchanged keeps its whole result, without being analysed. Any other file is analysed, and
+//! each of its tests runs unless its fingerprint is among the recorded passes.
 
-mod basis;
 mod bundle;
-mod ledger;
-mod reads;
+pub mod inputs;
+mod passes;
 mod record;
-mod store;
+pub(crate) mod store;
 mod tester;
-mod verdicts;
 
 use std::fmt;
 
-pub use basis::{Basis, Body};
 pub(crate) use bundle::Bundle;
-pub use ledger::Ledger;
-pub use reads::ReadLog;
-pub use record::Record;
-pub use store::EXTENSION;
-pub use store::cache_with_body;
-pub(crate) use store::path_for;
+pub(crate) use inputs::ReadLog;
+pub(crate) use passes::PassCache;
+pub use record::FileRecord;
+pub use store::{EXTENSION, cache_with_body};
 pub use tester::{Tested, Tester};
-pub(crate) use verdicts::{Remembered, Verdicts};
 
 /// Whether a run may use `.strictbinary` files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

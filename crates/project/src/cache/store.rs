@@ -6,12 +6,15 @@ use std::hash::Hasher;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use siphasher::sip128::{Hasher128, SipHasher24};
 use strict_analysis::sources::FileId;
 use strict_workspace::file_system::FileKind;
 use strict_workspace::{Digest, FileSystemRef, Files, default_file_system};
 
-use super::{Miss, Record};
+use super::inputs::ResultTable;
+use super::{FileRecord, Miss, record};
 
 pub const EXTENSION: &str = "strictbinary";
 const MARK: &[u8; 8] = b"\0Strict\n";
@@ -27,20 +30,29 @@ pub(crate) fn path_for(files: &Files, file: FileId) -> PathBuf {
     files.path(file).with_extension(EXTENSION)
 }
 
-pub(super) fn load(fs: &FileSystemRef, path: &Path) -> Result<Record, Miss> {
-    Record::decode(&load_body(fs, path)?)
+pub(super) fn load(fs: &FileSystemRef, path: &Path) -> Result<FileRecord, Miss> {
+    FileRecord::decode(&load_body(fs, path)?)
+}
+
+/// A cache that cannot be used is empty.
+pub(crate) fn load_table<T: DeserializeOwned>(fs: &FileSystemRef, path: &Path) -> ResultTable<T> {
+    load_body(fs, path).ok().and_then(|body| postcard::from_bytes(&body).ok()).unwrap_or_default()
+}
+
+pub(crate) fn save_table(fs: &FileSystemRef, path: &Path, table: &ResultTable<impl Serialize>) {
+    save(fs, path, &record::encode(table));
 }
 
 /// Only what this user has written.
-pub(super) fn load_body(fs: &FileSystemRef, path: &Path) -> Result<Vec<u8>, Miss> {
+fn load_body(fs: &FileSystemRef, path: &Path) -> Result<Vec<u8>, Miss> {
     let (signature, body) = load_signed(fs, path)?;
     let key = fs.key().ok_or(Miss::NoKey)?;
     if signature == sign(&key, &body) { Ok(body) } else { Err(Miss::OtherKey) }
 }
 
 /// Whoever wrote it. Its claims about tests are not to be believed.
-pub(super) fn load_untrusted(fs: &FileSystemRef, path: &Path) -> Result<Record, Miss> {
-    Record::decode(&load_signed(fs, path)?.1)
+pub(super) fn load_untrusted(fs: &FileSystemRef, path: &Path) -> Result<FileRecord, Miss> {
+    FileRecord::decode(&load_signed(fs, path)?.1)
 }
 
 fn load_signed(fs: &FileSystemRef, path: &Path) -> Result<(Signature, Vec<u8>), Miss> {

@@ -4,11 +4,11 @@ use std::mem::take;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin, Sources};
-use strict_workspace::{Digest, Files};
+use strict_workspace::Files;
 
-use super::basis::{Basis, Body};
-use super::ledger::{Ledger, Page};
-use super::record::{self, Head, Program, Record};
+use super::inputs::{Dependencies, FileInputs, ResultTable, SourceInputs};
+use super::passes::{FileRun, PassCache};
+use super::record::{FileRecord, Head, Program};
 use super::{Caching, Miss, Reuse, store};
 use crate::options::{Keep, Options};
 use crate::report::{Counts, Entry, FileReport};
@@ -34,19 +34,18 @@ pub struct Tester<'a> {
 }
 
 /// The result of one file.
+#[derive(Default)]
 pub struct Tested {
     pub findings: Findings,
-    pub record: Option<Record>,
-    /// The files on disk that it rests on, unless they are too many to list.
-    pub sources: Option<Vec<FileId>>,
-    /// The bodies of other files that it rests on, if it was analysed and has `sources`.
-    pub bodies: Option<Vec<Body>>,
+    pub record: Option<FileRecord>,
+    /// Absent if they are too many to list.
+    pub dependencies: Option<Dependencies>,
 }
 
 impl<'a> Tester<'a> {
     /// For a run of about `file_count` files, which is `usize::MAX` for those that a program uses.
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
-        let session = Session::with_ledger(files, arena, options, Ledger::new(files, options.sampling));
+        let session = Session::with_cache(files, arena, options, PassCache::new(files, options));
         let most_listed = (LISTED_IN_ALL / file_count.max(1)).max(LISTED_BY_EACH);
         Tester { files, options, most_listed, is_for_one_file: matches!(file_count, 1 | usize::MAX), session }
     }
@@ -62,15 +61,15 @@ impl<'a> Tester<'a> {
         }
     }
 
-    fn ledger(&mut self) -> &mut Ledger<'a> {
-        self.session.ledger.as_mut().expect("a tester's session has a ledger")
+    fn cache(&mut self) -> &mut PassCache<'a> {
+        self.session.cache.as_mut().expect("a tester that keeps records has a cache")
     }
 
     /// Tests the file with the help of its cache on disk, if the options allow that.
     pub fn test_file(&mut self, file: FileId) -> Tested {
-        if self.session.ledger.is_none() {
+        if self.session.cache.is_none() {
             self.session.test_file(file);
-            return Tested { findings: take(&mut self.session.findings), record: None, sources: None, bodies: None };
+            return Tested { findings: take(&mut self.session.findings), ..Tested::default() };
         }
         if self.options.caching == Caching::Off {
             return self.test(file, None, Reuse::NotTried);
@@ -78,33 +77,18 @@ impl<'a> Tester<'a> {
         let record = store::load(self.files.file_system(), &store::path_for(self.files, file));
         let whole = record.as_ref().map_err(Miss::clone).and_then(|record| self.reuse_whole(file, record));
         match whole {
-            Ok((report, sources)) => {
-                Tested { findings: Findings::of_report(report), record: record.ok(), sources, bodies: None }
-            }
+            Ok(tested) => Tested { record: record.ok(), ..tested },
             Err(miss) => self.test(file, record.as_ref().ok(), Reuse::Missed(miss)),
         }
     }
 
-    /// Checks that every input of the record is unchanged, and gives the files that it lists.
-    pub fn confirm(&mut self, file: FileId, Record { head, .. }: &Record) -> Result<Option<Vec<FileId>>, Miss> {
-        if head.options != self.options_digest() {
-            return Err(Miss::OtherOptions);
-        }
-        let sources = head.basis.confirm(self.files, file)?;
-        if self.has_moved(file, head) {
-            return Err(Miss::Moved);
-        }
-        self.ledger().rereader.confirm(&head.reads)?;
-        if head.is_repeatable { Ok(sources) } else { Err(Miss::NotRepeatable) }
+    /// Checks that every input of the record is unchanged.
+    pub fn check(&mut self, file: FileId, record: &FileRecord) -> Result<Option<Dependencies>, Miss> {
+        record.inputs().check(file, &mut self.cache().tracker)
     }
 
-    /// Whether its tests would now try other paths beside the file than the record has.
-    fn has_moved(&self, file: FileId, head: &Head) -> bool {
-        !head.reads.is_empty() && head.folder != self.files.folder_from_root(file)
-    }
-
-    fn reuse_whole(&mut self, file: FileId, record: &Record) -> Result<(FileReport, Option<Vec<FileId>>), Miss> {
-        let sources = self.confirm(file, record)?;
+    fn reuse_whole(&mut self, file: FileId, record: &FileRecord) -> Result<Tested, Miss> {
+        let dependencies = self.check(file, record)?;
         if !self.wants_all_unit_tests() {
             return Err(Miss::SomeTestsOnly);
         }
@@ -121,27 +105,27 @@ impl<'a> Tester<'a> {
         }
         let report = FileReport {
             path: self.files.source(file).path.into(),
-            entries: passes.into_iter().flat_map(record::Pass::into_results).map(Entry::Test).collect(),
+            entries: passes.into_iter().flat_map(|(_, pass)| pass.result.into_results()).map(Entry::Test).collect(),
             counts: Counts { passed, cached: passed, ..Counts::default() },
             reuse: Reuse::Whole,
             ..FileReport::default()
         };
-        Ok((report, sources))
+        Ok(Tested { findings: Findings::of_report(report), record: None, dependencies })
     }
 
     /// Analyses the file, runs the tests that `earlier` does not vouch for, and saves the cache if nothing failed.
-    pub fn test(&mut self, file: FileId, earlier: Option<&Record>, reuse: Reuse) -> Tested {
+    pub fn test(&mut self, file: FileId, earlier: Option<&FileRecord>, reuse: Reuse) -> Tested {
         let mut passes = earlier.and_then(|record| record.passes().ok()).unwrap_or_default();
-        if earlier.is_some_and(|record| self.has_moved(file, &record.head)) {
-            passes.retain(|pass| pass.reads.is_empty());
+        if earlier.is_some_and(|record| record.inputs().has_moved(self.files, file)) {
+            passes.retain(|(_, pass)| pass.reads.is_empty());
         }
-        self.ledger().page = Page::after(passes);
+        self.cache().earlier = ResultTable(passes.into_iter().collect());
         self.session.runner.program().start_work();
         self.session.test_file(file);
         let mut findings = take(&mut self.session.findings);
         let is_partial = !self.wants_all_unit_tests() || self.options.is_cancelled();
-        let mut bodies = Vec::new();
-        let (record, sources) = if is_partial { (None, None) } else { self.record(file, &findings, &mut bodies) };
+        let run = self.cache().finish_file();
+        let (record, dependencies) = (!is_partial).then(|| self.record(file, &findings, run)).unzip();
         let has_passed = findings.compiles() && findings.reports.iter().all(|report| report.counts.failed == 0);
         if let Some(record) = &record
             && has_passed
@@ -156,38 +140,24 @@ impl<'a> Tester<'a> {
                 *report = report.keeping(self.options.keep);
             }
         }
-        Tested { findings, record, bodies: sources.is_some().then_some(bodies), sources }
+        Tested { findings, record, dependencies: dependencies.flatten() }
     }
 
-    fn record(
-        &mut self,
-        file: FileId,
-        findings: &Findings,
-        bodies: &mut Vec<Body>,
-    ) -> (Option<Record>, Option<Vec<FileId>>) {
+    fn record(&mut self, file: FileId, findings: &Findings, run: FileRun) -> (FileRecord, Option<Dependencies>) {
         let (files, program) = (self.files, self.session.runner.program());
         let entry = program.entry(file).filter(|&entry| program.is_sound(entry));
         let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
-        let (mut basis, mut sources) = Basis::new(files, file, program.inputs_of_work(), most_listed, bodies);
-        let program = entry.and(sources.as_deref()).map_or(Program::None, |sources| self.program(sources));
-        if program == Program::LeftOut && sources.take_if(|sources| sources.len() > self.most_listed).is_some() {
-            basis = Basis::of_project(files, file);
+        let (mut sources, mut dependencies) = SourceInputs::new(files, file, program.inputs_of_work(), most_listed);
+        let program = entry.and(dependencies.as_ref()).map_or(Program::None, |used| self.program(&used.files));
+        if program == Program::LeftOut && dependencies.take_if(|used| used.files.len() > self.most_listed).is_some() {
+            sources = SourceInputs::of_project(files, file);
         }
-        let Page { passes, mut reads, any_unrepeatable, .. } = take(&mut self.ledger().page);
-        reads.sort_unstable();
-        reads.dedup();
+        let (options, folder) = (self.cache().tracker.options, files.folder_from_root(file).into());
+        let inputs = FileInputs { options, sources, reads: run.reads, folder, is_repeatable: !run.any_unrepeatable };
         let counts = findings.reports.first().map_or(Counts::default(), |report| report.counts);
-        let head = Head {
-            options: self.options_digest(),
-            basis,
-            reads,
-            folder: files.folder_from_root(file).into(),
-            passed: counts.passed as u32,
-            is_repeatable: !any_unrepeatable,
-            has_slow_tests: counts.skipped > 0 || !findings.with_slow_tests.is_empty(),
-            program,
-        };
-        (Some(Record::new(head, &passes)), sources)
+        let has_slow_tests = counts.skipped > 0 || !findings.with_slow_tests.is_empty();
+        let head = Head { inputs, passed: counts.passed as u32, has_slow_tests, program };
+        (FileRecord::new(head, &run.passes), dependencies)
     }
 
     /// Many programs that share large types would each hold a copy, so in a folder run they divide the room.
@@ -211,9 +181,5 @@ impl<'a> Tester<'a> {
 
     fn wants_all_unit_tests(&self) -> bool {
         self.options.shard.is_none() && self.options.selection.method().is_none()
-    }
-
-    fn options_digest(&self) -> Digest {
-        Digest::of((self.options.untested as u8, self.options.sampling))
     }
 }

@@ -50,7 +50,9 @@ pub fn run(
     let findings = test_used_files(&mut tester, &files, file, options);
     let mut session = tester.session;
     session.findings.absorb(findings);
-    loaded.as_ref().err().into_iter().flatten().for_each(|problem| session.add_problem(problem));
+    if let Err(problems) = &loaded {
+        problems.iter().for_each(|problem| session.add_problem(problem));
+    }
     let Session { runner, findings, .. } = session;
     let report = used_report(path, findings.into_reports(&files));
     if loaded.is_err() || report.counts.faults() > 0 {
@@ -101,12 +103,12 @@ pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId,
         if let Some(progress) = options.progress {
             progress.expect_files(1);
         }
-        let Tested { findings: found, sources, .. } = tester.test_file(file);
+        let Tested { findings: found, dependencies, .. } = tester.test_file(file);
         let program = tester.session.runner.program();
         // A file that was reused whole has not been analysed, so its record must tell what it uses.
-        match sources {
+        match dependencies {
             _ if found.reports.iter().all(|report| report.reuse != Reuse::Whole) => {}
-            Some(sources) => add(sources, &mut used),
+            Some(dependencies) => add(dependencies.files, &mut used),
             None => drop(program.check_file(file)),
         }
         findings.absorb(found);

@@ -31,7 +31,7 @@ pub fn test_target(target: Target, options: &Options) -> Result<TestReport, Usag
     let Target { path, scope, parts, left_out } = target;
     let keep = if scope == Scope::File { Keep::All } else { options.keep };
     let has_cache = |Part { files, covered }: &Part| {
-        covered.iter().any(|&file| files.file_system().info(&cache::path_for(files, file)).is_ok())
+        covered.iter().any(|&file| files.file_system().info(&cache::store::path_for(files, file)).is_ok())
     };
     // Keeping track of inputs would cost more than the tests.
     let has_nothing_to_read = options.caching == Caching::Read && !parts.iter().any(has_cache);

@@ -61,11 +61,7 @@ impl Reference {
                 found => found,
             },
         };
-        match lookup {
-            Lookup::Found(file) => vec![file],
-            Lookup::Ambiguous(files) => files,
-            Lookup::Missing => Vec::new(),
-        }
+        lookup.candidates().to_vec()
     }
 }
 

@@ -3,16 +3,19 @@
 mod worker;
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Edit, Program, Subject, TestForm};
 use strict_syntax::{Diagnostic, Rule};
-use strict_workspace::{Files, Part};
+use strict_workspace::{Digest, Files, Part};
 
-use crate::cache::{Caching, Verdicts};
+use crate::cache::inputs::ResultTable;
+use crate::cache::{Caching, EXTENSION, store};
 use crate::options::Options;
 use crate::session::batches::in_batches;
 use crate::session::workers;
@@ -65,6 +68,23 @@ impl Fate {
     pub fn is_survivor(&self) -> bool {
         matches!(self, Fate::Survived(_) | Fate::Unreached)
     }
+}
+
+/// By the fingerprint of the mutated code. A verdict for which a test read a file is not kept, so none lists reads.
+type Verdicts = ResultTable<Verdict>;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+enum Verdict {
+    /// It holds as long as there is a test with this fingerprint.
+    KilledBy { test: Digest, is_over_budget: bool },
+    /// No verdict on a mutant: the test with this fingerprint passes on the real code within these steps.
+    Passes { real_steps: i64 },
+    /// It holds while the tests that reach the code, and the values drawn for it, have this fingerprint.
+    Alive { tests: Digest, killing_test: Option<String> },
+}
+
+fn cache_path(files: &Files, file: FileId) -> PathBuf {
+    files.path(file).with_extension(format!("mutants.{EXTENSION}"))
 }
 
 /// A test by its file, and its position among that file's tests.
@@ -127,7 +147,9 @@ pub fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant
     let mutants = all_judged.into_iter().flat_map(|(_, mutants)| mutants).collect();
     if options.caching == Caching::ReadAndWrite && options.shard.is_none() && options.mutated_name.is_none() {
         verdicts.retain(|file, verdicts| plan.earlier.get(file) != Some(verdicts));
-        verdicts.iter().for_each(|(&file, verdicts)| verdicts.save(files, file));
+        for (&file, verdicts) in &verdicts {
+            store::save_table(files.file_system(), &cache_path(files, file), verdicts);
+        }
     }
     mutants
 }
@@ -219,7 +241,7 @@ impl Plan {
         }
         self.batches.insert(file, split_edits(edits, program, file, files.source(file).text.len()));
         if options.caching != Caching::Off {
-            self.earlier.insert(file, Verdicts::load(files, file));
+            self.earlier.insert(file, store::load_table(files.file_system(), &cache_path(files, file)));
         }
     }
 }

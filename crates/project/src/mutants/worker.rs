@@ -4,15 +4,16 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::tree::FunctionId;
-use strict_analysis::{Edit, Fingerprints, Subject, Test, TestForm};
+use strict_analysis::{Edit, Subject, Test, TestForm};
 use strict_driver::Runner;
 use strict_testing::Loader;
 use strict_testing::mutation::{self, KillingTestSearch, PassingTest, Patch, TestEnding, Variants};
 use strict_workspace::{Digest, Files};
 
-use super::{Fate, Mutant, Plan, TestPlace, Tried};
+use super::{Fate, Mutant, Plan, TestPlace, Tried, Verdict, Verdicts};
 use crate::access::sandbox;
-use crate::cache::{Caching, Remembered, Verdicts};
+use crate::cache::Caching;
+use crate::cache::inputs::{Cached, InputTracker};
 use crate::options::Options;
 
 /// How many of a generic method's functions are searched for a killing test.
@@ -24,7 +25,7 @@ pub(super) struct Worker<'a> {
     plan: &'a Plan,
     runner: Runner<'a>,
     /// Absent without caches.
-    fingerprints: Option<Fingerprints<'a>>,
+    tracker: Option<InputTracker<'a>>,
     tests: FxHashMap<FileId, Vec<Test<'a>>>,
     loaded: FxHashMap<TestPlace, LoadedTest<'a>>,
 }
@@ -64,9 +65,8 @@ impl<'a> Worker<'a> {
         let mut runner = Runner::for_tests(files, arena, sandbox::for_named_folder(files));
         runner.choose_hosts_with(move |file| sandbox::for_file(files, file));
         runner.stop_when(options.cancelled);
-        let fingerprints = (options.caching != Caching::Off)
-            .then(|| Fingerprints::new(|file| u128::from_le_bytes(files.identity(file).0)));
-        Worker { files, options, plan, runner, fingerprints, tests: FxHashMap::default(), loaded: FxHashMap::default() }
+        let tracker = (options.caching != Caching::Off).then(|| InputTracker::new(files, options));
+        Worker { files, options, plan, runner, tracker, tests: FxHashMap::default(), loaded: FxHashMap::default() }
     }
 
     /// Adds what a later run may reuse to the file's `verdicts`.
@@ -119,18 +119,20 @@ impl<'a> Worker<'a> {
             None => self.try_mutant(mutated, variants),
         };
         let fate = match &verdict {
-            Remembered::KilledBy { is_over_budget: false, .. } => Fate::Killed,
-            Remembered::KilledBy { is_over_budget: true, .. } => Fate::OverBudget,
-            Remembered::Alive { killing_test: Some(line), .. } => Fate::Survived(line.clone()),
+            Verdict::KilledBy { is_over_budget: false, .. } => Fate::Killed,
+            Verdict::KilledBy { is_over_budget: true, .. } => Fate::OverBudget,
+            Verdict::Alive { killing_test: Some(line), .. } => Fate::Survived(line.clone()),
             _ if self.is_reached(mutated, line) => Fate::Undecided,
             _ => Fate::Unreached,
         };
-        verdicts.0.extend(key.filter(|_| is_repeatable).map(|key| (key, verdict)));
+        if let Some(key) = key.filter(|_| is_repeatable) {
+            verdicts.0.insert(key, Cached { result: verdict, reads: Vec::new() });
+        }
         (fate, recalled.is_some())
     }
 
-    fn earlier(&self, file: FileId, key: Digest) -> Option<&'a Remembered> {
-        self.plan.earlier.get(&file)?.0.get(&key)
+    fn earlier(&mut self, file: FileId, key: Digest) -> Option<&'a Verdict> {
+        Some(&self.plan.earlier.get(&file)?.get(key, self.tracker.as_mut()?)?.result)
     }
 
     /// Nothing for a template that no test uses and that does not work with Numbers.
@@ -173,40 +175,34 @@ impl<'a> Worker<'a> {
             let test = self.tests.entry(file).or_insert_with(|| self.runner.program().check_file(file).tests)[position];
             self.runner.load_test(&test).expect("the plan lists only tests that can run");
             let program = self.runner.program();
-            let fingerprint = self.fingerprints.as_mut().map_or(Digest::default(), |fingerprints| {
-                let sampling = matches!(test.form, TestForm::Property(_)).then_some(self.options.sampling);
-                Digest::of((fingerprints.of_test(program, &test), sampling))
-            });
+            let fingerprint =
+                self.tracker.as_mut().map_or(Digest::default(), |tracker| tracker.fingerprint(program, &test, ""));
             LoadedTest { test, reached: program.subjects_reached(test.form.functions()), fingerprint }
         })
     }
 
     fn key(&mut self, variants: &Variants<'a>) -> Option<Digest> {
-        let (fingerprints, program) = (self.fingerprints.as_mut()?, self.runner.program());
+        let (fingerprints, program) = (&mut self.tracker.as_mut()?.fingerprints, self.runner.program());
         let each = variants.iter().map(|&(id, variant)| fingerprints.of_variant(program, id, variant));
         Some(Digest::of(each.collect::<Vec<_>>()))
     }
 
-    fn still_holds(&mut self, mutated: &mut Mutated<'a>, variants: &Variants<'a>, earlier: &Remembered) -> bool {
+    fn still_holds(&mut self, mutated: &mut Mutated<'a>, variants: &Variants<'a>, earlier: &Verdict) -> bool {
         match earlier {
-            Remembered::KilledBy { test, .. } => mutated.fingerprints.binary_search(test).is_ok(),
-            Remembered::Passes { .. } => false,
-            Remembered::Alive { trial, .. } if *trial != self.trial(mutated) => false,
+            Verdict::KilledBy { test, .. } => mutated.fingerprints.binary_search(test).is_ok(),
+            Verdict::Passes { .. } => false,
+            Verdict::Alive { tests, .. } if *tests != self.fingerprint_of_tests(mutated) => false,
             // What the line's names mean is in no fingerprint.
-            Remembered::Alive { killing_test, .. } => killing_test.as_ref().is_none_or(|line| {
+            Verdict::Alive { killing_test, .. } => killing_test.as_ref().is_none_or(|line| {
                 let patch = self.runner.patch(variants);
-                mutated
-                    .searches
-                    .iter()
-                    .flatten()
-                    .next()
-                    .is_some_and(|search| search.kills(&mut self.runner, &patch, line))
+                let search = mutated.searches.iter().flatten().next();
+                search.is_some_and(|search| search.kills(&mut self.runner, &patch, line))
             }),
         }
     }
 
     /// Gives the verdict, and whether the sources alone decided it.
-    fn try_mutant(&mut self, mutated: &mut Mutated<'a>, variants: &Variants<'a>) -> (Remembered, bool) {
+    fn try_mutant(&mut self, mutated: &mut Mutated<'a>, variants: &Variants<'a>) -> (Verdict, bool) {
         let patch = self.runner.patch(variants);
         self.runner.take_outside_influence();
         if let Some((killer, ending)) =
@@ -214,11 +210,11 @@ impl<'a> Worker<'a> {
         {
             let asked_outside = self.runner.take_outside_influence() || mutated.suite.asked_outside;
             let (test, is_over_budget) = (mutated.suite.fingerprints[killer], ending != TestEnding::Failed);
-            return (Remembered::KilledBy { test, is_over_budget }, !asked_outside);
+            return (Verdict::KilledBy { test, is_over_budget }, !asked_outside);
         }
-        let (trial, killing_test) = (self.trial(mutated), self.killing_test(mutated, &patch));
+        let (tests, killing_test) = (self.fingerprint_of_tests(mutated), self.killing_test(mutated, &patch));
         mutated.suite.asked_outside |= self.runner.take_outside_influence();
-        (Remembered::Alive { trial, killing_test }, !mutated.suite.asked_outside)
+        (Verdict::Alive { tests, killing_test }, !mutated.suite.asked_outside)
     }
 
     /// The tests at these places must be loaded.
@@ -237,13 +233,10 @@ impl<'a> Worker<'a> {
             (matches!(test.form, TestForm::Property(_)), !is_own)
         });
         for place in places {
-            let (LoadedTest { test, fingerprint, .. }, source) =
-                (&self.loaded[&place], self.files.source(place.0).text);
-            let (test, fingerprint) = (*test, *fingerprint);
+            let LoadedTest { test, fingerprint, .. } = self.loaded[&place];
+            let source = self.files.source(place.0).text;
             let Tried { real_steps, asked_outside } = match self.earlier(file, fingerprint) {
-                Some(&Remembered::Passes { real_steps }) => {
-                    Tried { real_steps: Some(real_steps), asked_outside: false }
-                }
+                Some(&Verdict::Passes { real_steps }) => Tried { real_steps: Some(real_steps), asked_outside: false },
                 _ => *self.plan.tried[&place].get_or_init(|| {
                     self.runner.take_outside_influence();
                     let real_steps = mutation::steps_to_pass(&mut self.runner, &test, source, self.options.sampling);
@@ -251,8 +244,8 @@ impl<'a> Worker<'a> {
                 }),
             };
             let Some(real_steps) = real_steps else { return Suite { blocker: Some(place.0), ..suite } };
-            if self.fingerprints.is_some() && !asked_outside {
-                verdicts.0.insert(fingerprint, Remembered::Passes { real_steps });
+            if self.tracker.is_some() && !asked_outside {
+                verdicts.0.insert(fingerprint, Cached { result: Verdict::Passes { real_steps }, reads: Vec::new() });
             }
             suite.asked_outside |= asked_outside;
             suite.fingerprints.push(fingerprint);
@@ -271,9 +264,9 @@ impl<'a> Worker<'a> {
     }
 
     /// Of all that decides whether a mutant lives, and which test is found for it.
-    fn trial(&mut self, mutated: &mut Mutated<'a>) -> Digest {
+    fn fingerprint_of_tests(&mut self, mutated: &mut Mutated<'a>) -> Digest {
         let searches = self.searches(mutated);
-        let Some(fingerprints) = &mut self.fingerprints else { return Digest::default() };
+        let Some(InputTracker { fingerprints, .. }) = &mut self.tracker else { return Digest::default() };
         let probes = searches.iter().map(|search| fingerprints.of_function(self.runner.program(), search.function()));
         let probes: Vec<_> = probes.collect();
         Digest::of((&mutated.fingerprints, probes, self.options.sampling.seed))

@@ -15,7 +15,7 @@ use strict_workspace::{EMBEDDED, Files, file_system::StandardInput};
 
 use crate::access::sandbox::Sandbox;
 use crate::access::test_host::TestHost;
-use crate::cache::Ledger;
+use crate::cache::PassCache;
 use crate::options::{Keep, Options, Record, Untested};
 use crate::report::listing::{Listing, count};
 use crate::report::problems::Problems;
@@ -75,7 +75,7 @@ pub struct Session<'a> {
     host_folder: Option<&'a str>,
     pub runner: Runner<'a>,
     pub findings: Findings,
-    pub ledger: Option<Ledger<'a>>,
+    pub(crate) cache: Option<PassCache<'a>>,
     pub gathered: Vec<(FileId, Test<'a>)>,
     pub on_checked: Option<OnChecked<'a>>,
 }
@@ -112,20 +112,21 @@ impl<'a> Session<'a> {
     }
 
     /// A session that tracks its inputs and reuses passes. Its reports list every test.
-    pub fn with_ledger(files: &'a Files, arena: &'a Bump, options: &Options<'a>, ledger: Ledger<'a>) -> Self {
+    pub(crate) fn with_cache(files: &'a Files, arena: &'a Bump, options: &Options<'a>, cache: PassCache<'a>) -> Self {
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
-        let mut session = Session::with_host(files, arena, options, Pass::Unit, Box::new(ledger.sandbox(files)));
+        let sandbox = Sandbox::of(files).noting_reads_in(cache.log.clone());
+        let mut session = Session::with_host(files, arena, options, Pass::Unit, Box::new(sandbox));
         session.runner.program().track_inputs();
-        (session.world, session.ledger) = (World::Sandbox, Some(ledger));
+        (session.world, session.cache) = (World::Sandbox, Some(cache));
         session
     }
 
     pub fn with_host(files: &'a Files, arena: &'a Bump, options: &'a Options, pass: Pass, host: Box<dyn Host>) -> Self {
         let mut runner = Runner::for_tests(files, arena, host);
         runner.stop_when(options.cancelled);
-        let (findings, ledger, gathered, on_checked) = Default::default();
+        let (findings, cache, gathered, on_checked) = Default::default();
         let (world, host_folder) = (World::Given, None);
-        Session { files, arena, options, pass, world, host_folder, runner, findings, ledger, gathered, on_checked }
+        Session { files, arena, options, pass, world, host_folder, runner, findings, cache, gathered, on_checked }
     }
 
     pub fn finish(mut self) -> Findings {
@@ -205,8 +206,8 @@ impl<'a> Session<'a> {
 
     fn renew_host(&mut self) {
         let files = self.files;
-        let host: Box<dyn Host> = match (self.world, &self.ledger) {
-            (World::Sandbox, Some(ledger)) => Box::new(ledger.sandbox(files)),
+        let host: Box<dyn Host> = match (self.world, &self.cache) {
+            (World::Sandbox, Some(cache)) => Box::new(Sandbox::of(files).noting_reads_in(cache.log.clone())),
             (World::Sandbox, None) => Box::new(Sandbox::of(files)),
             (World::System(input), _) => files.file_system().host(Some(files.root()), input),
             (World::Given, _) => return,
@@ -253,7 +254,8 @@ impl<'a> Session<'a> {
             }
         }
         let (options, listed) = (self.options, report.entries.len());
-        if let Some(results) = self.ledger.as_mut().and_then(|ledger| ledger.recall(&mut self.runner, test, source)) {
+        let cached = self.cache.as_mut().map(|cache| cache.get(&mut self.runner, test, source));
+        if let Some(Ok(results)) = cached {
             for result in results {
                 count(options, &result.status, report);
                 report.counts.cached += 1;
@@ -264,8 +266,8 @@ impl<'a> Session<'a> {
         let mut listing = Listing::new(test, source, options, report);
         self.runner.test(test, source, options.sampling, &mut |judgement| listing.add(judgement));
         self.runner.record_test(|| listing.covering_test());
-        if let Some(ledger) = &mut self.ledger {
-            ledger.note(&mut self.runner, test, &report.entries[listed..]);
+        if let (Some(cache), Some(Err(fingerprint))) = (&mut self.cache, cached) {
+            cache.insert(fingerprint, &mut self.runner, test, &report.entries[listed..]);
         }
     }
 }

@@ -87,11 +87,7 @@ impl Files {
         if found.is_empty() {
             found.extend(bundled(name, package));
         }
-        match found[..] {
-            [] => Lookup::Missing,
-            [only] => Lookup::Found(only),
-            _ => Lookup::Ambiguous(found),
-        }
+        Lookup::among(found)
     }
 
     pub(super) fn folder_path(&self, file: FileId) -> Option<&Path> {

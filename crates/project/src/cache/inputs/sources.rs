@@ -1,4 +1,4 @@
-//! The sources that a file's result rests on, and what each name in them meant.
+//! The sources that the analysis of a file read, and what each name in them meant.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -6,10 +6,10 @@ use strict_analysis::Input;
 use strict_analysis::sources::{FileId, Lookup, Reach, Sources};
 use strict_workspace::{Digest, EMBEDDED, Files};
 
-use super::Miss;
+use crate::Miss;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub enum Basis {
+pub enum SourceInputs {
     Listed(Listed),
     /// All sources of the project. It keeps the caches of a long chain of files from growing with its square.
     Project(Digest),
@@ -18,12 +18,39 @@ pub enum Basis {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Listed {
     /// The tested file comes first.
-    pub(super) files: Vec<ListedFile>,
-    pub(super) names: Vec<Name>,
+    pub(crate) files: Vec<ListedFile>,
+    pub(crate) names: Vec<Resolution>,
+    /// The bodies that were read in other files, each by its method's position. Sorted.
+    bodies: Vec<(FileIndex, u32)>,
+}
+
+/// Listed sources by their ids, which hold until the project is opened again. Where there are none, any file counts.
+#[derive(Clone)]
+pub struct Dependencies {
+    /// The files on disk.
+    pub files: Vec<FileId>,
+    bodies: Vec<(FileId, u32)>,
+}
+
+impl Dependencies {
+    /// `changed_bodies` is given if the edit of that other file is confined to them.
+    pub fn are_changed_by(&self, edited: FileId, changed_bodies: Option<&[u32]>) -> bool {
+        let was_read = |&method: &u32| self.bodies.contains(&(edited, method));
+        self.files.contains(&edited) && changed_bodies.is_none_or(|changed| changed.iter().any(was_read))
+    }
+
+    pub fn union(first: Option<Dependencies>, second: Option<Dependencies>) -> Option<Dependencies> {
+        let (mut all, second) = (first?, second?);
+        all.files.extend(second.files);
+        all.files.sort_unstable();
+        all.files.dedup();
+        all.bodies.extend(second.bodies);
+        Some(all)
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct ListedFile {
+pub(crate) struct ListedFile {
     /// From the tested file's folder.
     pub folder: String,
     pub name: String,
@@ -31,22 +58,19 @@ pub(super) struct ListedFile {
     pub content: Option<Digest>,
 }
 
-/// The block of a method, by its position in the file.
-pub type Body = (FileId, u32);
-
 /// An embedded file by its id, or `EMBEDDED` plus a position in the list.
-pub(super) type Reference = u32;
+pub(crate) type FileIndex = u32;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Name {
-    pub from: Reference,
-    pub search: Search,
+pub(crate) struct Resolution {
+    pub from: FileIndex,
+    pub query: Query,
     pub name: String,
-    pub found: Vec<Reference>,
+    pub found: Vec<FileIndex>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Search {
+pub(crate) enum Query {
     Near,
     Far,
     InPackage(String),
@@ -54,19 +78,19 @@ pub(super) enum Search {
     AllTypes,
 }
 
-impl From<Reach> for Search {
-    fn from(reach: Reach) -> Search {
-        if reach == Reach::Near { Search::Near } else { Search::Far }
+impl From<Reach> for Query {
+    fn from(reach: Reach) -> Query {
+        if reach == Reach::Near { Query::Near } else { Query::Far }
     }
 }
 
-impl Search {
+impl Query {
     fn run(&self, files: &Files, from: FileId, name: &str) -> Lookup {
         match self {
-            Search::Near => files.find_type(from, name, Reach::Near),
-            Search::Far => files.find_type(from, name, Reach::Far),
-            Search::InPackage(package) => files.find_in_package(from, package, name),
-            Search::AllTypes => {
+            Query::Near => files.find_type(from, name, Reach::Near),
+            Query::Far => files.find_type(from, name, Reach::Far),
+            Query::InPackage(package) => files.find_in_package(from, package, name),
+            Query::AllTypes => {
                 let mut all = files.project_files();
                 all.sort_unstable_by_key(|&file| files.shown(file));
                 Lookup::Ambiguous(all)
@@ -75,44 +99,34 @@ impl Search {
     }
 }
 
-fn candidates(lookup: &Lookup) -> &[FileId] {
-    match lookup {
-        Lookup::Found(file) => std::slice::from_ref(file),
-        Lookup::Ambiguous(files) => files,
-        Lookup::Missing => &[],
-    }
-}
-
 fn is_embedded(file: FileId) -> bool {
     (file.0 as usize) < EMBEDDED
 }
 
-impl Basis {
-    /// Also gives the listed files, as `confirm` does. If it lists any, `bodies` gets those read in other files.
+impl SourceInputs {
     pub fn new<'a>(
         files: &Files,
         tested: FileId,
         inputs: impl Iterator<Item = Input<'a>>,
         most_files: usize,
-        bodies: &mut Vec<Body>,
-    ) -> (Basis, Option<Vec<FileId>>) {
-        match Listed::new(files, tested, inputs, most_files, bodies) {
-            Some((listed, ids)) => (Basis::Listed(listed), Some(ids)),
-            None => (Basis::of_project(files, tested), None),
+    ) -> (SourceInputs, Option<Dependencies>) {
+        match Listed::new(files, tested, inputs, most_files) {
+            Some((listed, dependencies)) => (SourceInputs::Listed(listed), Some(dependencies)),
+            None => (SourceInputs::of_project(files, tested), None),
         }
     }
 
-    pub fn of_project(files: &Files, tested: FileId) -> Basis {
-        Basis::Project(project_digest(files, tested))
+    pub(crate) fn of_project(files: &Files, tested: FileId) -> SourceInputs {
+        SourceInputs::Project(project_digest(files, tested))
     }
 
-    /// Checks that nothing has changed, and gives the listed files.
-    pub fn confirm(&self, files: &Files, tested: FileId) -> Result<Option<Vec<FileId>>, Miss> {
+    /// Checks that nothing has changed.
+    pub fn check(&self, files: &Files, tested: FileId) -> Result<Option<Dependencies>, Miss> {
         match self {
-            Basis::Listed(_) if files.has_own_base() => Err(Miss::ProjectChanged),
-            Basis::Listed(listed) => listed.confirm(files, tested).map(Some),
-            Basis::Project(digest) if *digest == project_digest(files, tested) => Ok(None),
-            Basis::Project(_) => Err(Miss::ProjectChanged),
+            SourceInputs::Listed(_) if files.has_own_base() => Err(Miss::ProjectChanged),
+            SourceInputs::Listed(listed) => listed.check(files, tested).map(Some),
+            SourceInputs::Project(digest) if *digest == project_digest(files, tested) => Ok(None),
+            SourceInputs::Project(_) => Err(Miss::ProjectChanged),
         }
     }
 }
@@ -127,16 +141,15 @@ impl Listed {
         tested: FileId,
         inputs: impl Iterator<Item = Input<'a>>,
         most_files: usize,
-        bodies: &mut Vec<Body>,
-    ) -> Option<(Listed, Vec<FileId>)> {
+    ) -> Option<(Listed, Dependencies)> {
         // Analysis does not track what it asks about base types.
         if files.has_own_base() {
             return None;
         }
         let mut is_read = FxHashMap::from_iter([(tested, true)]);
-        let mut lookups = Vec::new();
+        let (mut lookups, mut bodies) = (Vec::new(), Vec::new());
         for input in inputs {
-            let (from, search, name) = match input {
+            let (from, query, name) = match input {
                 Input::Source(file) if is_embedded(file) => continue,
                 Input::Body(file, method) => {
                     bodies.extend((file != tested && !is_embedded(file)).then_some((file, method)));
@@ -150,16 +163,16 @@ impl Listed {
                     continue;
                 }
                 Input::Type { from, name, reach } => (from, reach.into(), name),
-                Input::TypeInPackage { from, package, name } => (from, Search::InPackage(package.into()), name),
-                Input::AllTypes { from } => (from, Search::AllTypes, ""),
+                Input::TypeInPackage { from, package, name } => (from, Query::InPackage(package.into()), name),
+                Input::AllTypes { from } => (from, Query::AllTypes, ""),
             };
             // The library sees only itself.
             if !is_embedded(from) {
-                lookups.push((from, search.run(files, from, name), search, name));
+                lookups.push((from, query.run(files, from, name), query, name));
             }
         }
         for (from, lookup, ..) in &lookups {
-            for &file in candidates(lookup).iter().chain([from]).filter(|&&file| !is_embedded(file)) {
+            for &file in lookup.candidates().iter().chain([from]).filter(|&&file| !is_embedded(file)) {
                 is_read.entry(file).or_insert(false);
             }
         }
@@ -170,19 +183,21 @@ impl Listed {
         }
         // In an order that does not depend on threads, so that an unchanged result is not written again.
         listed.sort_by_cached_key(|(file, listed)| (*file != tested, listed.folder.clone(), listed.name.clone()));
-        let references: FxHashMap<_, _> = listed.iter().map(|&(file, _)| file).zip(EMBEDDED as Reference..).collect();
+        let references: FxHashMap<_, _> = listed.iter().map(|&(file, _)| file).zip(EMBEDDED as FileIndex..).collect();
         let refer = |file: &FileId| references.get(file).copied().unwrap_or(file.0);
-        let names = lookups.into_iter().map(|(from, lookup, search, name)| {
-            let found = candidates(&lookup).iter().map(refer).collect();
-            Name { from: refer(&from), search, name: name.into(), found }
+        let names = lookups.into_iter().map(|(from, lookup, query, name)| {
+            let found = lookup.candidates().iter().map(refer).collect();
+            Resolution { from: refer(&from), query, name: name.into(), found }
         });
         let mut names: Vec<_> = names.collect();
         names.sort_unstable();
+        let mut listed_bodies: Vec<_> = bodies.iter().map(|(file, method)| (refer(file), *method)).collect();
+        listed_bodies.sort_unstable();
         let (ids, files) = listed.into_iter().unzip();
-        Some((Listed { files, names }, ids))
+        Some((Listed { files, names, bodies: listed_bodies }, Dependencies { files: ids, bodies }))
     }
 
-    fn confirm(&self, files: &Files, tested: FileId) -> Result<Vec<FileId>, Miss> {
+    fn check(&self, files: &Files, tested: FileId) -> Result<Dependencies, Miss> {
         let mut ids = Vec::with_capacity(self.files.len());
         for listed in &self.files {
             let file =
@@ -196,21 +211,22 @@ impl Listed {
         if ids.is_empty() {
             return Err(Miss::Damaged);
         }
-        let resolve = |reference: Reference| match (reference as usize).checked_sub(EMBEDDED) {
+        let resolve = |reference: FileIndex| match (reference as usize).checked_sub(EMBEDDED) {
             Some(position) => ids.get(position).copied(),
             None => Some(FileId(reference)),
         };
-        for Name { from, search, name, found } in &self.names {
-            let lookup = search.run(files, resolve(*from).ok_or(Miss::Damaged)?, name);
-            if !candidates(&lookup).iter().copied().map(Some).eq(found.iter().copied().map(resolve)) {
-                return Err(if *search == Search::AllTypes {
+        for Resolution { from, query, name, found } in &self.names {
+            let lookup = query.run(files, resolve(*from).ok_or(Miss::Damaged)?, name);
+            if !lookup.candidates().iter().copied().map(Some).eq(found.iter().copied().map(resolve)) {
+                return Err(if *query == Query::AllTypes {
                     Miss::ProjectChanged
                 } else {
                     Miss::OtherMeaning(name.clone())
                 });
             }
         }
-        Ok(ids)
+        let bodies = self.bodies.iter().map(|&(file, method)| Some((resolve(file)?, method)));
+        Ok(Dependencies { bodies: bodies.collect::<Option<_>>().ok_or(Miss::Damaged)?, files: ids })
     }
 }
 
