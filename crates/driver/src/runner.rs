@@ -57,12 +57,12 @@ pub struct Runner<'a> {
     pub(crate) locals: Locals<'a>,
     copied_before: u64,
     cancelled: Option<&'a AtomicBool>,
-    hosts: Option<Hosts<'a>>,
+    pub(crate) hosts: Option<Hosts<'a>>,
 }
 
-struct Hosts<'a> {
-    for_file: Box<dyn Fn(FileId) -> Box<dyn Host> + 'a>,
-    current: Option<FileId>,
+pub(crate) struct Hosts<'a> {
+    pub for_file: Box<dyn Fn(FileId) -> Box<dyn Host> + 'a>,
+    pub current: Option<FileId>,
 }
 
 impl<'a> Runner<'a> {
@@ -111,15 +111,6 @@ impl<'a> Runner<'a> {
     /// For mutants, which the tests of several files judge in turn.
     pub fn choose_hosts_with(&mut self, for_file: impl Fn(FileId) -> Box<dyn Host> + 'a) {
         self.hosts = Some(Hosts { for_file: Box::new(for_file), current: None });
-    }
-
-    /// The next runs are those of a test in the same file as this function.
-    pub(crate) fn use_host_of(&mut self, function: FunctionId) {
-        let file = self.program.function(function).file;
-        if let Some(hosts) = self.hosts.as_mut().filter(|hosts| hosts.current != Some(file)) {
-            hosts.current = Some(file);
-            self.vm.runtime_mut().replace_host((hosts.for_file)(file));
-        }
     }
 
     /// From now on, code reaches this host, and what it logs does too.

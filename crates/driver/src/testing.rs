@@ -118,6 +118,10 @@ impl<'a> Loader<'a> for Runner<'a> {
     }
 
     fn use_host_of(&mut self, function: FunctionId) {
-        Runner::use_host_of(self, function);
+        let file = self.program.function(function).file;
+        if let Some(hosts) = self.hosts.as_mut().filter(|hosts| hosts.current != Some(file)) {
+            hosts.current = Some(file);
+            self.vm.runtime_mut().replace_host((hosts.for_file)(file));
+        }
     }
 }

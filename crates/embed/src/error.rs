@@ -9,24 +9,32 @@ use strict_runtime::TraceLine;
 use crate::Value;
 
 /// After any of these, an instance is as usable as before.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A folder cannot be read or has no sources, or a path is not that of a `.strict` file.
-    Path(UsageError),
+    #[error(transparent)]
+    Path(#[from] UsageError),
     /// The code does not compile.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Compile(Vec<Diagnostic>),
     /// The name leads to no type, method or constant that can be called.
+    #[error("{0}")]
     UnknownName(String),
     /// A value does not fit the type that it should have, on either side, or cannot cross at all.
+    #[error("{0}")]
     WrongValue(String),
     /// The Strict code ended in an error.
+    #[error("{0}")]
     Raised(ErrorReport),
     /// The call needed more than [`Limits::steps`](crate::Limits::steps).
+    #[error("the call took more steps than its limit")]
     TooManySteps,
     /// The call needed more than [`Limits::bytes`](crate::Limits::bytes), or than the machine has.
+    #[error("the call needed more memory than its limit")]
     TooMuchMemory,
     /// A method of an [`Implementation`](crate::Implementation), or a conversion of the host's, panicked with this message.
+    #[error("the host's code panicked: {0}")]
     Panicked(String),
 }
 
@@ -93,26 +101,6 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
     })
 }
 
-impl From<UsageError> for Error {
-    fn from(error: UsageError) -> Error {
-        Error::Path(error)
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Error::Path(error) => error.fmt(out),
-            Error::Compile(all) => out.write_str(&all.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")),
-            Error::UnknownName(message) | Error::WrongValue(message) => out.write_str(message),
-            Error::Raised(error) => error.fmt(out),
-            Error::TooManySteps => out.write_str("the call took more steps than its limit"),
-            Error::TooMuchMemory => out.write_str("the call needed more memory than its limit"),
-            Error::Panicked(message) => write!(out, "the host's code panicked: {message}"),
-        }
-    }
-}
-
 /// The error's `to Text`.
 impl fmt::Display for ErrorReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -128,5 +116,3 @@ impl fmt::Display for Diagnostic {
         hint.iter().try_for_each(|hint| write!(out, "; {hint}"))
     }
 }
-
-impl std::error::Error for Error {}

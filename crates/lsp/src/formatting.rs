@@ -20,7 +20,7 @@ pub fn edits(document: &Document, encoding: Encoding) -> Option<Vec<TextEdit>> {
 }
 
 pub fn formatted(source: &str) -> Option<String> {
-    strict_project::format_unsaved(source.as_bytes()).ok()?.ok()
+    strict_project::format_unsaved(source.as_bytes()).ok()
 }
 
 /// Only what differs is replaced, so that the cursor and marks elsewhere stay.

@@ -84,14 +84,11 @@ impl ToolCall<'_> {
     }
 
     fn check(&self) -> Outcome {
-        let report = match self.unsaved()? {
-            Some(text) => {
-                let mut report = strict_project::check_unsaved(self.path()?, text)?;
-                Dependents::of(self.path()?, text)?.add_errors_to(&mut report.issues);
-                report
-            }
-            None => strict_project::check(self.path()?, Fixing::Off, None)?,
-        };
+        let (unsaved, path) = (self.unsaved()?, self.path()?);
+        let mut report = strict_project::check(strict_project::target(path, unsaved)?, Fixing::Off, None);
+        if let Some(text) = unsaved {
+            Dependents::of(path, text)?.add_errors_to(&mut report.issues);
+        }
         let mut errors_first = diagnostics(&report.issues, |found| !found.rule.is_style());
         errors_first.extend(diagnostics(&report.issues, |found| found.rule.is_style()));
         Ok(Answer::new(errors_first.is_empty(), self.limit())
@@ -107,11 +104,7 @@ impl ToolCall<'_> {
         let keep = if method.is_some() { Keep::All } else { Keep::Notable };
         let options = Options { caching: Caching::Read, keep, ..options };
         let unknown = |method| format!("`{}` has no method `{method}` with tests", path.display()).into();
-        let report = match self.unsaved()? {
-            Some(text) => strict_project::test_unsaved(path, text, &options),
-            None => strict_project::test(path, &options),
-        };
-        let mut report = match report {
+        let mut report = match strict_project::test_with(path, self.unsaved()?, &options) {
             Err(UsageError::NoSuchMethod(..)) => return Err(unknown(method.unwrap_or_default())),
             report => report?,
         };

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 use strict_analysis::index::{Candidate, Provider, TargetKind, is_operation};
-use strict_analysis::sources::Origin;
+use strict_analysis::sources::{Origin, Sources};
 use strict_analysis::types::TypeId;
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
 use strict_syntax::{Rule, Span};
@@ -179,7 +179,7 @@ impl Navigator<'_> {
     }
 
     fn types(&self) -> Vec<Completion> {
-        let names = self.workspace.sources().type_names(self.file);
+        let names = self.files.type_names(self.file);
         let (everyday, others): (Vec<_>, Vec<_>) = names.iter().partition(|name| EVERYDAY_PLURALS.contains(&&***name));
         let plurals = |names: &[&String]| plain(Kind::Type, names.iter().map(|name| format!("{name}s")));
         let written = others.iter().filter(|name| is_name(name));
@@ -198,7 +198,7 @@ impl Navigator<'_> {
     fn values(&self, lead: &Lead) -> Option<Vec<Completion>> {
         let rest = Patch { span: Span { start: lead.word.start, end: lead.line.end }, text: HOLE.into() };
         let texts = [(self.file, Patched::new(lead.text, &[rest]))].into_iter().collect();
-        let cut = Changed { before: self.workspace.sources(), texts, renamed: None };
+        let cut = Changed { before: self.files, texts, renamed: None };
         let (sources, arena) = (Mended::new(&cut), Bump::new());
         let mut analysis = Analysis::new(&sources, &arena);
         let mut candidates = analysis.program.candidates_at(self.file, sources.start_of(self.file, lead.word)?)?;

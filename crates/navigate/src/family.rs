@@ -9,7 +9,7 @@ use crate::tokens::uncapitalised;
 
 impl Inquiry<'_> {
     pub fn all_files(&self) -> Vec<FileId> {
-        let mut files = self.navigator.workspace.all_files();
+        let mut files = self.navigator.files.project_files();
         files.push(self.navigator.file);
         files.sort_by_key(|&file| (self.sources.written.source(file).path, file));
         files.dedup();

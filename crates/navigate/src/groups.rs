@@ -1,10 +1,10 @@
 //! Asks about many files in groups, each analysed by itself. That needs little memory, and threads can share it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Origin};
+use strict_workspace::workers;
 
 use crate::names::Inquiry;
 
@@ -34,21 +34,22 @@ impl Inquiry<'_> {
         files: &[FileId],
         ask: &(impl Fn(&mut Inquiry, &[FileId]) -> T + Sync),
     ) -> Option<Vec<T>> {
-        let groups: Vec<_> = files.chunks(FILES_IN_A_GROUP).map(|group| (group, OnceLock::new())).collect();
+        let groups: Vec<_> = files.chunks(FILES_IN_A_GROUP).collect();
         let (navigator, sources, is_in_vain) = (self.navigator, self.sources, AtomicBool::new(false));
-        navigator.workspace.share_out(groups.len(), &|position| {
+        let answers = workers::map(&groups, None, |group, arena: &mut Bump| {
             if is_in_vain.load(Relaxed) {
-                return;
+                return None;
             }
-            let ((group, answer), arena) = (&groups[position], Bump::new());
-            let mut inquiry = Inquiry::new(navigator, sources, &arena);
+            arena.reset();
+            let mut inquiry = Inquiry::new(navigator, sources, arena);
             inquiry.analysis.check_all(group);
             if group.iter().any(|&file| inquiry.has_template(file)) {
-                return is_in_vain.store(true, Relaxed);
+                is_in_vain.store(true, Relaxed);
+                return None;
             }
-            _ = answer.set(ask(&mut inquiry, group));
+            Some(ask(&mut inquiry, group))
         });
-        groups.into_iter().map(|(_, answer)| answer.into_inner()).collect()
+        answers.into_iter().collect()
     }
 
     fn has_template(&mut self, file: FileId) -> bool {

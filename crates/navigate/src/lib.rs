@@ -18,40 +18,30 @@ mod view;
 
 use strict_analysis::sources::{FileId, Sources};
 use strict_syntax::Span;
+use strict_workspace::Files;
 
 pub use completion::{Completion, Completions};
 pub use describe::Description;
 pub use highlight::Highlight;
 pub use references::{Access, Mention};
-pub use rename::{Edit, NewLayout, Refusal, Renaming};
+pub use rename::{Edit, Refusal, Renaming};
 pub use signature::{Signature, SignatureHelp};
 pub use symbols::{Symbol, abbreviates};
-
-/// The sources of one project at one moment.
-pub trait Workspace: Sync {
-    fn sources(&self) -> &dyn Sources;
-
-    /// Every source file of the project. It is asked only when a question reaches beyond the files that one file uses.
-    fn all_files(&self) -> Vec<FileId>;
-
-    /// Does each of so many jobs once, on any threads.
-    fn share_out(&self, jobs: usize, work: &(dyn Fn(usize) + Sync));
-}
 
 /// Asks about one file. It keeps nothing: each question analyses only the files that can matter to it.
 #[derive(Clone, Copy)]
 pub struct Navigator<'w> {
-    workspace: &'w dyn Workspace,
+    files: &'w Files,
     file: FileId,
 }
 
 impl<'w> Navigator<'w> {
-    pub fn new(workspace: &'w dyn Workspace, file: FileId) -> Self {
-        Navigator { workspace, file }
+    pub fn new(files: &'w Files, file: FileId) -> Self {
+        Navigator { files, file }
     }
 
     fn text(&self) -> &'w str {
-        self.workspace.sources().source(self.file).text
+        self.files.source(self.file).text
     }
 }
 

@@ -176,7 +176,7 @@ pub(crate) struct Inquiry<'a> {
 
 impl Navigator<'_> {
     pub(crate) fn inquire<T>(&self, ask: impl FnOnce(&mut Inquiry) -> T) -> T {
-        let (sources, arena) = (Mended::new(self.workspace.sources()), Bump::new());
+        let (sources, arena) = (Mended::new(self.files), Bump::new());
         ask(&mut Inquiry::new(*self, &sources, &arena))
     }
 }

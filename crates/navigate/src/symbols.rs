@@ -3,11 +3,12 @@
 use bumpalo::Bump;
 use strict_analysis::Program;
 use strict_analysis::index::Nature;
-use strict_analysis::sources::FileId;
+use strict_analysis::sources::{FileId, Sources};
 use strict_syntax::Span;
 use strict_syntax::ast::MemberKind;
+use strict_workspace::Files;
 
-use crate::{Kind, Navigator, Place, Workspace};
+use crate::{Kind, Navigator, Place};
 
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -25,21 +26,21 @@ pub struct Symbol {
 impl Navigator<'_> {
     /// The file's type, then its members and methods.
     pub fn symbols(&self) -> Vec<Symbol> {
-        symbols_of(self.workspace, self.file, &Bump::new(), |_| true)
+        symbols_of(self.files, self.file, &Bump::new(), |_| true)
     }
 }
 
 impl Symbol {
     /// The project's symbols whose names the query abbreviates. The best come first.
-    pub fn search(workspace: &dyn Workspace, query: &str) -> Vec<Symbol> {
+    pub fn search(files: &Files, query: &str) -> Vec<Symbol> {
         let (query, mut arena, mut found) = (query.to_ascii_lowercase(), Bump::new(), Vec::new());
-        for file in workspace.all_files() {
-            found.extend(symbols_of(workspace, file, &arena, |name| abbreviates(&query, name)));
+        for file in files.project_files() {
+            found.extend(symbols_of(files, file, &arena, |name| abbreviates(&query, name)));
             arena.reset();
         }
         found.sort_by_cached_key(|symbol| {
             let start = symbol.name.to_ascii_lowercase().find(&query).unwrap_or(usize::MAX);
-            (start, symbol.name.len(), workspace.sources().source(symbol.place.file).path, symbol.place.span)
+            (start, symbol.name.len(), files.source(symbol.place.file).path, symbol.place.span)
         });
         found
     }
@@ -51,8 +52,8 @@ pub fn abbreviates(typed: &str, name: &str) -> bool {
     typed.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
-fn symbols_of(workspace: &dyn Workspace, file: FileId, arena: &Bump, is_wanted: impl Fn(&str) -> bool) -> Vec<Symbol> {
-    let mut program = Program::new(workspace.sources(), arena);
+fn symbols_of(files: &Files, file: FileId, arena: &Bump, is_wanted: impl Fn(&str) -> bool) -> Vec<Symbol> {
+    let mut program = Program::new(files, arena);
     let (source, outline) = (program.source(file), program.outline(file));
     let mut symbols = Vec::new();
     let mut add = |name: &str, kind, owner: &str, [span, line, whole]: [Span; 3]| {

@@ -21,7 +21,7 @@ pub use access::grants::{FileAccess, Grants};
 pub use cache::{Caching, Miss, Reuse, cache_with_body};
 #[cfg(not(target_family = "wasm"))]
 pub use commands::build::{Build, Product, build};
-pub use commands::check::{CheckReport, Fixing, check, check_target, check_unsaved};
+pub use commands::check::{CheckReport, Fixing, check};
 pub use commands::dependents::Dependents;
 pub use commands::execute::{Execution, evaluate, run};
 pub use commands::format::{FormatReport, Formatting, format, format_unsaved};
@@ -29,7 +29,8 @@ pub use commands::misnamed_entry::misnamed_entry;
 pub use commands::repl::Repl;
 pub use commands::scaffold::{NewProject, new_project};
 pub use commands::suggestions::{MethodAt, suggest, try_candidates};
-pub use commands::suite::{test, test_target, test_unsaved};
+pub use commands::suite::{test, test_target, test_with};
+pub use commands::target;
 pub use error::UsageError;
 pub use hosted::Hosted;
 pub use mutants::{Fate, Mutant};

@@ -1,5 +1,6 @@
 //! What a front door can choose about a run of tests, and how it follows one.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -75,7 +76,7 @@ pub enum Untested {
     Allowed,
 }
 
-/// What `test` and `test_unsaved` find out besides the verdicts.
+/// What `test` finds out besides the verdicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Record {
     #[default]
@@ -98,7 +99,7 @@ pub enum BackEnd {
     Vm,
 }
 
-/// Whether `test` and `test_unsaved` go on to judge mutants once all tests have passed.
+/// Whether `test` goes on to judge mutants once all tests have passed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mutation {
     #[default]
@@ -124,20 +125,16 @@ pub struct Progress {
     failed: AtomicUsize,
 }
 
+/// Such as `3/10 files, 25 passed, 0 failed`, of all files that are known so far.
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let counts = [&self.files_done, &self.files, &self.passed, &self.failed];
+        let [done, files, passed, failed] = counts.map(|count| count.load(Relaxed));
+        write!(out, "{done}/{files} files, {passed} passed, {failed} failed")
+    }
+}
+
 impl Progress {
-    /// The files that are done, and all that are known so far.
-    pub fn files(&self) -> (usize, usize) {
-        (self.files_done.load(Relaxed), self.files.load(Relaxed))
-    }
-
-    pub fn passed(&self) -> usize {
-        self.passed.load(Relaxed)
-    }
-
-    pub fn failed(&self) -> usize {
-        self.failed.load(Relaxed)
-    }
-
     pub fn expect_files(&self, count: usize) {
         self.files.fetch_add(count, Relaxed);
     }

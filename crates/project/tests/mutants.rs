@@ -96,7 +96,9 @@ fn an_edit_of_the_source_gets_the_verdict_of_its_mutant() {
 fn killing_tests_pass_check() {
     let project = weakened_examples();
     let issues = || {
-        let files = strict_project::check(project.path(), Fixing::Off, None).unwrap().issues.files;
+        let files = strict_project::check(strict_project::target(project.path(), None).unwrap(), Fixing::Off, None)
+            .issues
+            .files;
         let entries = files.into_iter().flat_map(|file| file.entries);
         let issues = entries.filter_map(|entry| if let Entry::Diagnostic(issue) = entry { Some(issue) } else { None });
         issues.map(|issue| (issue.rule, issue.excerpt.map(|excerpt| excerpt.text))).collect::<Vec<_>>()

@@ -1,25 +1,24 @@
 //! Why a path cannot be used.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
 use crate::LeftOut;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum PathError {
+    #[error("{}", why_unreadable(.0, .1))]
     Unreadable(PathBuf, io::Error),
+    #[error("cannot write `{}`: {}", .0.display(), .1)]
     Unwritable(PathBuf, io::Error),
+    #[error("`{}` is not a .strict file", .0.display())]
     NotASourceFile(PathBuf),
-    NoSourceFiles(EmptyFolder),
+    #[error("the folder `{}` holds no .strict files{}", .0.display(), listed(.1))]
+    NoSourceFiles(PathBuf, Vec<LeftOut>),
+    #[error("`{}` is no earlier report, and is left as it is; choose another name", .0.display())]
     NotAReport(PathBuf),
+    #[error("cannot write `{}`: a link on that path leads out of the project, or nowhere", .0.display())]
     LinkLeadsOut(PathBuf),
-}
-
-/// A folder in which a command found no source to cover.
-#[derive(Debug)]
-pub struct EmptyFolder {
-    pub path: PathBuf,
-    pub left_out: Vec<LeftOut>,
 }
 
 impl PathError {
@@ -32,28 +31,13 @@ impl PathError {
     }
 }
 
-impl fmt::Display for PathError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            PathError::Unreadable(path, error) if error.kind() == io::ErrorKind::NotFound => {
-                write!(out, "there is no file or folder `{}`", path.display())
-            }
-            PathError::Unreadable(path, error) => write!(out, "cannot read `{}`: {error}", path.display()),
-            PathError::Unwritable(path, error) => write!(out, "cannot write `{}`: {error}", path.display()),
-            PathError::NotASourceFile(path) => write!(out, "`{}` is not a .strict file", path.display()),
-            PathError::NoSourceFiles(EmptyFolder { path, left_out }) => {
-                write!(out, "the folder `{}` holds no .strict files", path.display())?;
-                left_out.iter().try_for_each(|LeftOut { path, reason }| write!(out, "; `{path}` is left out: {reason}"))
-            }
-            PathError::NotAReport(path) => {
-                write!(out, "`{}` is no earlier report, and is left as it is; choose another name", path.display())
-            }
-            PathError::LinkLeadsOut(path) => {
-                let path = path.display();
-                write!(out, "cannot write `{path}`: a link on that path leads out of the project, or nowhere")
-            }
-        }
+fn why_unreadable(path: &Path, error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => format!("there is no file or folder `{}`", path.display()),
+        _ => format!("cannot read `{}`: {error}", path.display()),
     }
 }
 
-impl std::error::Error for PathError {}
+fn listed(left_out: &[LeftOut]) -> String {
+    left_out.iter().map(|LeftOut { path, reason }| format!("; `{path}` is left out: {reason}")).collect()
+}

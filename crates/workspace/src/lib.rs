@@ -11,9 +11,10 @@ mod files;
 mod git;
 mod output;
 mod walk;
+pub mod workers;
 
 pub use digest::Digest;
-pub use error::{EmptyFolder, PathError};
+pub use error::PathError;
 pub use file_system::{FileSystem, FileSystemRef, InMemory, default_file_system};
 pub use files::identity::PathsFromRoot;
 pub use files::left_out::{LeftOut, left_out_of_project};

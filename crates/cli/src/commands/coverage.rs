@@ -7,7 +7,7 @@ use std::time::Duration;
 use strict_project::{Keep, PathError, TestReport};
 
 use crate::arguments::Test;
-use crate::commands::report_file::{Kind, ReportFile};
+use crate::commands::report_file::{IsReport, ReportFile, is_our_page, is_tracefile};
 use crate::output::{html, lcov};
 
 pub struct CoverageFiles<'a> {
@@ -29,8 +29,10 @@ impl<'a> CoverageFiles<'a> {
         if lcov.is_some() && lcov == html {
             return Err("--lcov and --html need different files".into());
         }
-        let open = |path: Option<&'a Path>, kind| path.map(|path| ReportFile::new(path, tested, kind)).transpose();
-        Ok(CoverageFiles { lcov: open(lcov, Kind::Lcov)?, html: open(html, Kind::Html)? })
+        let open = |path: Option<&'a Path>, is_report: IsReport| {
+            path.map(|path| ReportFile::new(path, tested, is_report)).transpose()
+        };
+        Ok(CoverageFiles { lcov: open(lcov, is_tracefile)?, html: open(html, is_our_page)? })
     }
 
     pub fn are_wanted(&self) -> bool {

@@ -6,7 +6,7 @@ use clap::Args;
 use strict_project::LeftOut;
 use strict_project::doc::Reference;
 
-use crate::commands::report_file::{Kind, ReportFile};
+use crate::commands::report_file::{ReportFile, is_our_page};
 use crate::commands::{Outcome, print};
 use crate::output::{self, Palette, Printable, Stream, reference};
 
@@ -42,7 +42,7 @@ pub fn doc(arguments: &Doc) -> Outcome {
         (None, Some(path)) => {
             let is_page = path.extension().is_some_and(|extension| extension == "html");
             let page = if is_page { path.clone() } else { path.join("index.html") };
-            ReportFile::new(&page, Path::new("."), Kind::Html)?.write(&reference::site::page(&known.types()))?;
+            ReportFile::new(&page, Path::new("."), is_our_page)?.write(&reference::site::page(&known.types()))?;
             print(&format!("Wrote {}\n", Printable(&page.to_string_lossy())))
         }
     }

@@ -72,9 +72,8 @@ pub fn print_report(report: &TestReport, testing: &Testing, started: Instant) ->
 }
 
 pub fn render(report: &TestReport, testing: &Testing, started: Instant) -> String {
-    let files = if testing.verbose { output::text::Files::All } else { output::text::Files::Failed };
     match testing.format {
-        Format::Text => output::text::report(report, started.elapsed(), files, Palette::of(Stream::Output)),
+        Format::Text => output::text::report(report, started.elapsed(), testing.verbose, Palette::of(Stream::Output)),
         Format::Json => output::json::report(report, started.elapsed()),
         Format::Junit => output::junit::report(report, started.elapsed()),
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use strict_project::{CheckReport, Fixing, Formatting, RUN_TIME_ERRORS, Rule, differs_only_in_line_ends};
+use strict_project::{CheckReport, Fixing, Formatting, RUN_TIME_ERRORS, Rule, differs_only_in_line_ends, target};
 
 use crate::arguments::{BaseLibrary, only_dash};
 use crate::commands::{FAILURE, MOST_FAULTS, Outcome, UNSAVED, print, standard_input};
@@ -56,10 +56,8 @@ pub fn check(arguments: &Check) -> Outcome {
     let started = Instant::now();
     arguments.base_library.apply();
     let fixing = if arguments.fix { Fixing::UntilNoneIsLeft } else { Fixing::Off };
-    let report = match arguments.unsaved {
-        Some(_) => strict_project::check_unsaved(&arguments.path, &standard_input()?),
-        None => strict_project::check(&arguments.path, fixing, arguments.jobs),
-    }?;
+    let unsaved = arguments.unsaved.as_ref().map(|_| standard_input()).transpose()?;
+    let report = strict_project::check(target(&arguments.path, unsaved.as_deref())?, fixing, arguments.jobs);
     print(&match arguments.format {
         CheckFormat::Text => check_page(&report),
         CheckFormat::Json => output::json::report(&report.issues, started.elapsed()),
@@ -96,7 +94,7 @@ pub fn format(arguments: &Format) -> Outcome {
 /// An editor puts standard output in the place of the user's text, so nothing else goes there.
 fn format_standard_input(formatting: Formatting) -> Outcome {
     let bytes = standard_input()?;
-    match (strict_project::format_unsaved(&bytes)?, formatting) {
+    match (strict_project::format_unsaved(&bytes), formatting) {
         (Ok(text), Formatting::Rewrite) => print(&text),
         (Ok(text), Formatting::OnlyCompare) => {
             let is_in_layout = str::from_utf8(&bytes).is_ok_and(|written| differs_only_in_line_ends(written, &text));

@@ -72,10 +72,7 @@ pub fn test(arguments: &Test) -> Outcome {
     let caching = if mode == Mode::Full { Caching::Off } else { shown.caching };
     let keep = files.keep(shown.keep);
     let options = Options { selection, shard: arguments.shard, record, mutation, caching, keep, ..shown };
-    let report = match text {
-        Some(text) => strict_project::test_unsaved(path, &text, &options),
-        None => strict_project::test(path, &options),
-    };
+    let report = strict_project::test_with(path, text.as_deref(), &options);
     line.finish();
     let mut report = report?;
     let written = files.write(&report, started.elapsed());

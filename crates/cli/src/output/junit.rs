@@ -5,8 +5,9 @@ use std::fmt::{self, Display, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use strict_project::{Entry, Fate, FileReport, LeftOut, Mutant, Status, TestReport};
+use strict_project::{Entry, Fate, FileReport, Mutant, Status, TestReport};
 
+use super::html::markup::entity;
 use super::{mutants, text};
 
 struct Suite<'r> {
@@ -41,15 +42,14 @@ struct Fault {
 pub fn report(report: &TestReport, duration: Duration) -> String {
     let mut suites: Vec<_> = report.files.iter().map(type_suite).collect();
     suites.push(Suite::new("Mutants", report.mutants.iter().flatten().filter_map(mutant_case)));
-    suites.push(Suite::new("LeftOut", report.left_out.iter().map(left_out_case)));
+    suites
+        .push(Suite::new("LeftOut", report.left_out.iter().map(|left| Case::skipped(left.path.clone(), left.reason))));
     suites.retain(|suite| !suite.cases.is_empty());
     // Jenkins fails a build whose report has no case.
     if suites.is_empty() {
         suites.push(Suite::new("NoTests", [Case::skipped("No tests ran".into(), "there are no tests to run")]));
     }
-    let mut out = String::new();
-    write_report(&mut out, &report.path, &suites, duration).expect("a string takes any text");
-    out
+    super::written(|out| write_report(out, &report.path, &suites, duration))
 }
 
 impl<'r> Suite<'r> {
@@ -104,10 +104,6 @@ fn mutant_case(mutant: &Mutant) -> Option<Case<'_>> {
     };
     let name = format!("{}:line {}: {}: {}", mutant.path, mutant.line, mutant.method, mutant.change);
     Some(Case { name, place: Some((&mutant.path, mutant.line)), duration: Duration::ZERO, outcome })
-}
-
-fn left_out_case(LeftOut { path, reason }: &LeftOut) -> Case<'_> {
-    Case::skipped(path.clone(), reason)
 }
 
 fn write_report(out: &mut String, path: &str, suites: &[Suite], duration: Duration) -> fmt::Result {
@@ -185,10 +181,7 @@ struct Escaped<'a>(&'a str);
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.0.chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
+            _ if let Some(entity) = entity(character) => out.write_str(entity),
             '\t' | '\n' | '\r' => write!(out, "&#{};", u32::from(character)),
             '\0'..' ' | '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => write!(out, "{}", character.escape_unicode()),
             _ => out.write_char(character),

@@ -58,6 +58,12 @@ impl Palette {
     }
 }
 
+fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+    let mut out = String::new();
+    write(&mut out).expect("a string takes any text");
+    out
+}
+
 /// A reader that has gone away, as `head` does, is no error.
 pub fn print(text: &str) -> io::Result<()> {
     let mut output = io::stdout().lock();

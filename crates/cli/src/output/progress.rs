@@ -34,11 +34,7 @@ impl ProgressLine {
             let started = Instant::now();
             let mut delay = FIRST_DELAY;
             while receiver.recv_timeout(delay) == Err(RecvTimeoutError::Timeout) {
-                let ((done, files), passed, failed) = (shared.files(), shared.passed(), shared.failed());
-                let seconds = started.elapsed().as_secs_f64();
-                print_error(&format!(
-                    "{CLEAR_LINE}{done}/{files} files, {passed} passed, {failed} failed, {seconds:.1} s"
-                ));
+                print_error(&format!("{CLEAR_LINE}{shared}, {:.1} s", started.elapsed().as_secs_f64()));
                 delay = REFRESH;
             }
             if delay != FIRST_DELAY {

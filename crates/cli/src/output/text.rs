@@ -4,41 +4,32 @@ use std::fmt::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use strict_project::{Counts, Entry, Explained, FileReport, LeftOut, Reuse, Scope, Status, TestReport, TestResult};
+use strict_project::{Counts, Entry, Explained, LeftOut, Reuse, Scope, Status, TestReport, TestResult};
 
-use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants};
+use super::{Palette, Printable, diagnostic, lines, milliseconds, mutants, written};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const NOTABLE: Style = AnsiColor::Yellow.on_default();
 const CACHED: &str = " (cached)";
 
-/// Which files of a folder get a line with their verdict.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Files {
-    Failed,
-    All,
-}
-
-pub fn report(report: &TestReport, duration: Duration, files: Files, palette: Palette) -> String {
-    let mut page = TextPage { out: String::new(), palette };
-    page.report(report, duration, files).expect("a string takes any text");
-    page.out
+/// A verbose report gives every file of a folder a line with its verdict, and not only those that failed.
+pub fn report(report: &TestReport, duration: Duration, is_verbose: bool, palette: Palette) -> String {
+    written(|out| TextReport { out, palette }.report(report, duration, is_verbose))
 }
 
 /// Only the entries, without verdicts and counts.
 pub fn diagnostics(report: &TestReport, palette: Palette) -> String {
-    let mut page = TextPage { out: String::new(), palette };
-    let entries = report.files.iter().try_for_each(|file| page.entries(file));
-    entries.and_then(|()| page.left_out(report)).expect("a string takes any text");
-    page.out
+    written(|out| {
+        let mut text = TextReport { out, palette };
+        report.entries().try_for_each(|(path, entry)| text.entry(path, entry))?;
+        text.left_out(report)
+    })
 }
 
 /// One test or diagnostic, without colours.
 pub(super) fn entry(path: &str, entry: &Entry) -> String {
-    let mut page = TextPage { out: String::new(), palette: Palette::Plain };
-    page.entry(path, entry).expect("a string takes any text");
-    page.out
+    written(|out| TextReport { out, palette: Palette::Plain }.entry(path, entry))
 }
 
 /// What the report says of a failed test below its first line, or of a diagnostic.
@@ -53,22 +44,22 @@ pub(super) fn explanation(path: &str, entry: &Entry) -> String {
     }
 }
 
-struct TextPage {
-    out: String,
+struct TextReport<'o> {
+    out: &'o mut String,
     palette: Palette,
 }
 
-impl TextPage {
-    fn report(&mut self, report: &TestReport, duration: Duration, files: Files) -> fmt::Result {
+impl TextReport<'_> {
+    fn report(&mut self, report: &TestReport, duration: Duration, is_verbose: bool) -> fmt::Result {
         for file in &report.files {
-            if let (Files::All, Reuse::Missed(miss)) = (files, &file.reuse) {
+            if is_verbose && let Reuse::Missed(miss) = &file.reuse {
                 writeln!(self.out, "Cache not used for {}: {}", Printable(&file.path), Printable(&miss.to_string()))?;
             }
-            self.entries(file)?;
+            file.entries.iter().try_for_each(|entry| self.entry(&file.path, entry))?;
             if file.counts.failed > 0 {
                 let verdict = self.palette.paint(BAD, format!("{} tests failed", file.counts.failed));
                 writeln!(self.out, "{verdict} in {}", Printable(&file.path))?;
-            } else if files == Files::All && report.scope != Scope::File && file.counts.faults() == 0 {
+            } else if is_verbose && report.scope != Scope::File && file.counts.faults() == 0 {
                 self.without_faults(&file.path, file.counts, file.is_cached())?;
             }
         }
@@ -123,14 +114,10 @@ impl TextPage {
         writeln!(self.out, "{} in {}{remark}", self.palette.paint(GOOD, "All tests passed"), Printable(path))
     }
 
-    fn entries(&mut self, file: &FileReport) -> fmt::Result {
-        file.entries.iter().try_for_each(|entry| self.entry(&file.path, entry))
-    }
-
     fn entry(&mut self, path: &str, entry: &Entry) -> fmt::Result {
         match entry {
             Entry::Test(test) => self.test(path, test),
-            Entry::Diagnostic(found) => diagnostic::write(&mut self.out, path, found, self.palette),
+            Entry::Diagnostic(found) => diagnostic::write(self.out, path, found, self.palette),
         }
     }
 

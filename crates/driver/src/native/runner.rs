@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use strict_analysis::Test;
 use strict_analysis::tree::FunctionId;
 use strict_runtime::native::{self, LargeStack, Program};
 use strict_runtime::{Argument, Budget, Host, RunOutcome, Runtime};
-use strict_testing::{CoveringTest, Inspiration, Judgement, Machine, Memory, Recorded, Sampling, judge};
+use strict_testing::{CoveringTest, Machine, Memory, Recorded};
 
 use super::stopwatch::Stopwatch;
 
@@ -46,17 +45,6 @@ impl<'a> NativeRunner<'a> {
 
     pub fn replace_host(&mut self, host: Box<dyn Host>) {
         self.runtime().replace_host(host);
-    }
-
-    /// As `Runner::test`, for a test that comes from a `CompiledTest` of this program.
-    pub fn test(
-        &mut self,
-        (test, inspiration): (&Test, Inspiration),
-        source: &str,
-        sampling: Sampling,
-        report: &mut dyn FnMut(Judgement),
-    ) {
-        judge(self, (test, inspiration), source, sampling, report);
     }
 
     /// As `Runner::record_test`.

@@ -267,7 +267,7 @@ impl Engine {
         let mut earlier = std::mem::take(&mut self.results);
         let mut target = match &self.editor_folder {
             Some(current) => Target::open_from(&self.fs, &self.path, current)?,
-            None => Target::open(&self.fs, &self.path)?,
+            None => Target::open(&self.fs, &self.path, None)?,
         };
         self.unsaved.iter().for_each(|(path, text)| target.put_unsaved(path, text));
         self.target = Some(target);

@@ -9,12 +9,11 @@ use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Program, Test, TestForm};
 use strict_project::cache::inputs::{Dependencies, SourceInputs};
-use strict_project::session::workers;
 use strict_project::{Entry, Status, TestResult};
 use strict_rules::Project;
 use strict_syntax::ast;
 use strict_syntax::{LineIndex, Span};
-use strict_workspace::{Files, Part};
+use strict_workspace::{Files, Part, workers};
 
 use super::FileState;
 

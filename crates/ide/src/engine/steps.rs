@@ -8,9 +8,8 @@ use strict_project::cache::inputs::Dependencies;
 use strict_project::cache::{Reuse, Tested, Tester};
 use strict_project::report::problems::Problems;
 use strict_project::session::batches::in_batches;
-use strict_project::session::workers;
 use strict_project::{FileReport, Keep, Options};
-use strict_workspace::Part;
+use strict_workspace::{Part, workers};
 
 use super::review::{Reviewed, Reviewer, project_for};
 use super::{FileState, Freshness, OnChecked, OnResult};

@@ -123,7 +123,7 @@ impl LiveTests {
                 Err(cause) => PathError::Unreadable(folder.clone(), cause).into(),
             });
             match error {
-                Some(UsageError::Path(PathError::NoSourceFiles(empty))) => left_out.extend(empty.left_out),
+                Some(UsageError::Path(PathError::NoSourceFiles(_, in_folder))) => left_out.extend(in_folder),
                 Some(error) => plan.errors.push(error),
                 None if is_listing_due => left_out.extend_from_slice(engine.left_out()),
                 None => {}

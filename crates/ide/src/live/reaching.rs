@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::index::{FileIndex, MethodIndex};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{CheckedFile, Program, Subject, Test, TestForm};
-use strict_navigate::Access;
+use strict_navigate::{Access, Navigator};
 use strict_project::commands::suite;
 use strict_project::{Options, Record, UsageError};
 use strict_syntax::ast::StatementKind;
@@ -20,7 +20,6 @@ use strict_workspace::{Files, Part};
 
 use super::Workspace;
 use super::studies::with_users;
-use crate::navigation::Navigation;
 
 /// A method or a constant that a slow test can reach. Whether the test runs each of its lines is not known.
 pub(super) struct SlowReach {
@@ -64,16 +63,13 @@ impl Workspace {
         let parts = [Part { covered: with_users(&files, file, users), files }];
         let options = Options { record: Record::Lines, cancelled: Some(cancelled), ..self.options(None) };
         let coverage = suite::test_on_vm(&parts, &options).1.unwrap_or_default();
-        let [Part { files, covered }] = parts;
-        let navigation = Navigation { files };
-        let (files, arena) = (&navigation.files, Bump::new());
+        let ([Part { files, covered }], arena) = (&parts, Bump::new());
         let mut program = Program::new(files, &arena);
         program.record_index();
         let mut finder = TestFinder {
-            navigation: &navigation,
             files,
             coverage: &coverage,
-            slow: slow_reach(files, &covered),
+            slow: slow_reach(files, covered),
             pending: vec![(file, line)],
             tests: BTreeSet::new(),
         };
@@ -92,7 +88,6 @@ impl Workspace {
 
 /// Goes from a line to those that stand for it, until each is code with recorded tests, or a test.
 struct TestFinder<'s> {
-    navigation: &'s Navigation,
     files: &'s Files,
     coverage: &'s Coverage,
     slow: Vec<SlowReach>,
@@ -149,7 +144,7 @@ impl<'s> TestFinder<'s> {
     }
 
     fn follow_uses(&mut self, file: FileId, name: Span) {
-        let mut uses = self.navigation.navigator(file).references(name.start);
+        let mut uses = Navigator::new(self.files, file).references(name.start);
         uses.retain(|mention| mention.access != Access::Declaration);
         for in_file in uses.chunk_by(|one, other| one.place.file == other.place.file) {
             let (file, text) = (in_file[0].place.file, self.files.source(in_file[0].place.file).text);

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicBool;
 
 use strict_analysis::sources::FileId;
 use strict_project::session::batches::in_batches;
-use strict_project::session::{Pass, Session, workers};
+use strict_project::session::{Pass, Session};
 use strict_project::{Entry, Options, TestResult, UsageError};
-use strict_workspace::{Files, SourcePath};
+use strict_workspace::{Files, SourcePath, workers};
 
 use super::Workspace;
 

@@ -1,6 +1,5 @@
 //! Writes code for the user by running theirs: expected values, a first test, and bodies that pass the tests.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
@@ -22,40 +21,24 @@ use super::{FileResult, MethodBody, Workspace, examples};
 const NOT_PLAIN: &str = "...";
 
 /// Why there is no edit.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Unwritten {
-    Unusable(UsageError),
+    #[error(transparent)]
+    Unusable(#[from] UsageError),
+    #[error("the test cannot run: it is slow, or needs code that does not compile")]
     DoesNotRun,
+    #[error("the test gave no value: {0}")]
     Stopped(&'static str),
+    #[error("the value is too long to write down, or not the same in each run")]
     NoLiteral,
+    #[error("the method has no body to put a test in")]
     NoPlace,
+    #[error("the tests have this call already, and it has no values to vary")]
     NoOtherCall,
+    #[error(
+        "no values for a new call were found: its types must compile, and each trait needs a type that implements it"
+    )]
     NoValues,
-}
-
-impl From<UsageError> for Unwritten {
-    fn from(error: UsageError) -> Unwritten {
-        Unwritten::Unusable(error)
-    }
-}
-
-impl fmt::Display for Unwritten {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Unwritten::Unusable(error) => error.fmt(out),
-            Unwritten::DoesNotRun => {
-                write!(out, "the test cannot run: it is slow, or needs code that does not compile")
-            }
-            Unwritten::Stopped(budget) => write!(out, "the test gave no value: {budget}"),
-            Unwritten::NoLiteral => write!(out, "the value is too long to write down, or not the same in each run"),
-            Unwritten::NoPlace => write!(out, "the method has no body to put a test in"),
-            Unwritten::NoOtherCall => write!(out, "the tests have this call already, and it has no values to vary"),
-            Unwritten::NoValues => write!(
-                out,
-                "no values for a new call were found: its types must compile, and each trait needs a type that implements it"
-            ),
-        }
-    }
 }
 
 impl Workspace {

@@ -13,20 +13,20 @@ pub use strict_navigate::{
     Access, Completion, Completions, Description, Edit, Highlight, Kind, Mention, Navigator, Place, Refusal, Renaming,
     Signature, SignatureHelp, Symbol, abbreviates,
 };
-use strict_navigate::{NewLayout, Workspace};
+
 use strict_project::UsageError;
 use strict_project::doc::TypeDoc;
-use strict_project::session::workers;
+
 use strict_syntax::LineIndex;
 pub use strict_syntax::Span;
 pub use strict_workspace::Move;
-use strict_workspace::{AfterMoves, EMBEDDED, Files, PathError};
+use strict_workspace::{EMBEDDED, Files, PathError};
 
 use crate::live;
 pub use library_copy::is_library_copy;
 
 pub struct Navigation {
-    pub(crate) files: Files,
+    files: Files,
 }
 
 /// What the manual says about a type or a method.
@@ -35,33 +35,6 @@ pub struct Documentation {
     pub note: Option<&'static str>,
     /// A type's members, or a method's tests. The lines of inner blocks start with tabs.
     pub lines: Vec<String>,
-}
-
-impl Workspace for Navigation {
-    fn sources(&self) -> &dyn Sources {
-        &self.files
-    }
-
-    fn all_files(&self) -> Vec<FileId> {
-        // The library by itself has no folder.
-        if self.files.root().as_os_str().is_empty() { Vec::new() } else { self.files.project_files() }
-    }
-
-    fn share_out(&self, jobs: usize, work: &(dyn Fn(usize) + Sync)) {
-        workers::in_parallel(&Vec::from_iter(0..jobs), None, |queue| queue.share().for_each(|&job| work(job)));
-    }
-}
-
-struct Moved<'f>(AfterMoves<'f>);
-
-impl NewLayout for Moved<'_> {
-    fn finds(&self, from: FileId, package: &str, target: FileId, is_plural: bool) -> bool {
-        self.0.finds(from, package, target, is_plural)
-    }
-
-    fn folders_of(&self, file: FileId) -> Vec<&str> {
-        self.0.folders_of(file)
-    }
 }
 
 impl Navigation {
@@ -82,7 +55,7 @@ impl Navigation {
     }
 
     pub fn navigator(&self, file: FileId) -> Navigator<'_> {
-        Navigator::new(self, file)
+        Navigator::new(&self.files, file)
     }
 
     pub fn root(&self) -> &Path {
@@ -92,11 +65,11 @@ impl Navigation {
     /// The edits for files and folders that move, and a warning if some names cannot keep their meaning.
     pub fn follow_moves(&self, moves: &[Move]) -> (Vec<Edit>, Option<String>) {
         let Some(&any) = self.files.project_files().first() else { return Default::default() };
-        self.navigator(any).follow_moves(&Moved(AfterMoves::new(&self.files, moves)))
+        self.navigator(any).follow_moves(moves)
     }
 
     pub fn search(&self, query: &str) -> Vec<Symbol> {
-        Symbol::search(self, query)
+        Symbol::search(&self.files, query)
     }
 
     /// The text that all offsets count in. It has no byte order mark.

@@ -5,8 +5,6 @@ mod plan;
 mod reflection;
 mod verify;
 
-use std::fmt;
-
 use strict_abi::BUILT_IN_ERRORS;
 use strict_analysis::index::{Target, TargetKind, is_operation};
 use strict_analysis::sources::{FileId, Origin, Sources};
@@ -15,7 +13,7 @@ use strict_syntax::{LineIndex, Span};
 use crate::names::Inquiry;
 use crate::tokens::{is_name, is_public, word_at};
 use crate::{Navigator, Place};
-pub use moves::NewLayout;
+
 use plan::{Implying, Plan};
 
 /// The language calls these methods by their names.
@@ -37,16 +35,9 @@ pub struct Edit {
 }
 
 /// A sentence for the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct Refusal(pub String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 fn refuse<T>(reason: String) -> Result<T, Refusal> {
     Err(Refusal(reason))

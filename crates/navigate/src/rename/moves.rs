@@ -3,6 +3,7 @@
 use strict_analysis::index::{Target, TargetKind};
 use strict_analysis::sources::{FileId, Lookup};
 use strict_syntax::Span;
+use strict_workspace::{AfterMoves, Move};
 
 use super::{Edit, Refusal};
 use crate::names::{Inquiry, Occurrence};
@@ -29,7 +30,8 @@ impl Navigator<'_> {
 
     /// Keeps each name of a type meaning what it does, by writing its folders anew as in `has origin Maps/Point`.
     /// Also gives a warning if some names cannot be kept.
-    pub fn follow_moves(&self, layout: &dyn NewLayout) -> (Vec<Edit>, Option<String>) {
+    pub fn follow_moves(&self, moves: &[Move]) -> (Vec<Edit>, Option<String>) {
+        let layout = &AfterMoves::new(self.files, moves);
         self.inquire(|inquiry| {
             let files = inquiry.all_files();
             let outcomes = inquiry.in_groups(&files, |group, files| {
@@ -51,18 +53,9 @@ impl Navigator<'_> {
     }
 }
 
-/// A project as it will be when some of its files have moved.
-pub trait NewLayout: Sync {
-    /// Whether the target's name will mean it in the file `from`. The package may be empty.
-    fn finds(&self, from: FileId, package: &str, target: FileId, is_plural: bool) -> bool;
-
-    /// From the project's root down to the file.
-    fn folders_of(&self, file: FileId) -> Vec<&str>;
-}
-
 impl Inquiry<'_> {
     /// For each name in the file that would lose its meaning: the edit that keeps it, or else the name and its place.
-    fn follow_moves(&mut self, file: FileId, layout: &dyn NewLayout) -> Vec<Result<Edit, String>> {
+    fn follow_moves(&mut self, file: FileId, layout: &AfterMoves) -> Vec<Result<Edit, String>> {
         let names = self.analysis.names(file);
         let mut outcomes = Vec::new();
         for &Occurrence { span, target, .. } in &names.occurrences {

@@ -10,8 +10,6 @@ mod record;
 pub(crate) mod store;
 mod tester;
 
-use std::fmt;
-
 pub(crate) use bundle::Bundle;
 pub(crate) use inputs::ReadLog;
 pub(crate) use passes::PassCache;
@@ -44,49 +42,42 @@ pub enum Reuse {
     Missed(Miss),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Miss {
+    #[error("there is none")]
     NoCache,
+    #[error("it cannot be read: {0}")]
     Unreadable(String),
+    #[error("it is not a cache of Strict")]
     NotACache,
+    #[error("it is damaged or cut short")]
     Damaged,
+    #[error("another version of Strict wrote it")]
     OtherVersion,
     /// It is not signed with the key of this user.
+    #[error("it is not signed with your key")]
     OtherKey,
+    #[error("you have no key to check it with")]
     NoKey,
+    #[error("it was written with other options")]
     OtherOptions,
     /// Its tests read files, and the way to those starts elsewhere now.
+    #[error("the file has another place in the project")]
     Moved,
+    #[error("it does not hold the program")]
     ProgramLeftOut,
     /// A source, or a file or folder that a test read.
+    #[error("{0} has changed")]
     Changed(String),
+    #[error("the name {0} leads to another file")]
     OtherMeaning(String),
     /// The file reaches too many others to list them, and some file of the project changed.
+    #[error("a file of the project has changed")]
     ProjectChanged,
+    #[error("a test read the clock, the current folder, Random or a trace")]
     NotRepeatable,
+    #[error("the file has slow tests")]
     SlowTests,
+    #[error("only some of its tests were asked for")]
     SomeTestsOnly,
-}
-
-impl fmt::Display for Miss {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Miss::NoCache => write!(out, "there is none"),
-            Miss::Unreadable(reason) => write!(out, "it cannot be read: {reason}"),
-            Miss::NotACache => write!(out, "it is not a cache of Strict"),
-            Miss::Damaged => write!(out, "it is damaged or cut short"),
-            Miss::OtherVersion => write!(out, "another version of Strict wrote it"),
-            Miss::OtherKey => write!(out, "it is not signed with your key"),
-            Miss::NoKey => write!(out, "you have no key to check it with"),
-            Miss::Moved => write!(out, "the file has another place in the project"),
-            Miss::ProgramLeftOut => write!(out, "it does not hold the program"),
-            Miss::OtherOptions => write!(out, "it was written with other options"),
-            Miss::Changed(path) => write!(out, "{path} has changed"),
-            Miss::OtherMeaning(name) => write!(out, "the name {name} leads to another file"),
-            Miss::ProjectChanged => write!(out, "a file of the project has changed"),
-            Miss::NotRepeatable => write!(out, "a test read the clock, the current folder, Random or a trace"),
-            Miss::SlowTests => write!(out, "the file has slow tests"),
-            Miss::SomeTestsOnly => write!(out, "only some of its tests were asked for"),
-        }
-    }
 }

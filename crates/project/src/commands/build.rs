@@ -10,7 +10,7 @@ use strict_workspace::{Files, default_file_system};
 use crate::UsageError;
 use crate::cache::Tester;
 use crate::commands::execute::{test_used_files, used_report};
-use crate::native::compiled_tests::NativeTests;
+use crate::native::{compiled_tests::GatheredTests, native_ids};
 use crate::options::{Options, Selection};
 use crate::report::TestReport;
 use crate::session::{Pass, Session};
@@ -54,12 +54,19 @@ pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build
     if report.counts.faults() > 0 {
         return Ok(Build { report, product: None });
     }
-    let (program_mode, tests_mode) = (Mode::Threaded(Loops::Heavy), Mode::CountingSteps);
-    let product = match (entry, emit) {
-        (Some(entry), None) => Product::Program(session.compile(&[entry], program_mode, Processor::Any)?),
-        (Some(entry), Some(emit)) => Product::Listing(session.list(&[entry], program_mode, emit)?),
-        (None, None) => Product::Tests(NativeTests::compile(&mut session, tests_mode, Processor::Any)?.to_bytes(path)),
-        (None, Some(emit)) => Product::Listing(NativeTests::list(&mut session, tests_mode, emit)?),
+    let tests = GatheredTests::of(&mut session);
+    let (entries, mode) = match entry {
+        Some(entry) => (&native_ids(&[entry]), Mode::Threaded(Loops::Heavy)),
+        None => (&tests.entries, Mode::CountingSteps),
+    };
+    let mut compile = || strict_native::compile(&mut session.runner, entries, mode, Processor::Any);
+    let product = match emit {
+        Some(emit) => Product::Listing(strict_native::list(&mut session.runner, entries, mode, emit)?),
+        None if entry.is_some() => Product::Program(compile()?),
+        None => {
+            let image = compile()?;
+            Product::Tests(tests.with_code(image).to_bytes(path))
+        }
     };
     Ok(Build { report, product: Some(product) })
 }

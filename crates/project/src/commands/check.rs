@@ -1,7 +1,6 @@
 //! Checks a file or a folder against every rule, and makes the fixes.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use bumpalo::Bump;
 use strict_analysis::Problem;
@@ -10,14 +9,12 @@ use strict_driver::Runner;
 use strict_rules::{Issue, Project, Replacement, apply_fixes};
 use strict_suggest::Replacements;
 use strict_syntax::Diagnostic;
-use strict_workspace::{Files, Part, Target, default_file_system};
+use strict_workspace::{Files, Part, Target, workers};
 
-use crate::UsageError;
 use crate::access::sandbox;
 use crate::report::TestReport;
 use crate::report::problems::Problems;
 use crate::session::batches::in_batches;
-use crate::session::workers;
 
 /// Each round makes the fixes that do not touch each other, so a few are enough.
 const MOST_ROUNDS: usize = 64;
@@ -37,17 +34,7 @@ pub struct CheckReport {
     pub fixed: Vec<String>,
 }
 
-pub fn check(path: &Path, fixing: Fixing, jobs: Option<NonZeroUsize>) -> Result<CheckReport, UsageError> {
-    Ok(check_target(Target::open(default_file_system(), path)?, fixing, jobs))
-}
-
-/// Checks the text as if it were the file's.
-pub fn check_unsaved(path: &Path, text: &[u8]) -> Result<CheckReport, UsageError> {
-    Ok(check_target(Target::open_unsaved(default_file_system(), path, text)?, Fixing::Off, None))
-}
-
-/// As `check`, on any file system.
-pub fn check_target(target: Target, fixing: Fixing, jobs: Option<NonZeroUsize>) -> CheckReport {
+pub fn check(target: Target, fixing: Fixing, jobs: Option<NonZeroUsize>) -> CheckReport {
     let (mut reports, mut fixable, mut fixed) = (Vec::new(), 0, Vec::new());
     for mut part in target.parts {
         let mut findings = check_part(&part, jobs);

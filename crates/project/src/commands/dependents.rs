@@ -5,15 +5,15 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_analysis::{Input, Program};
-use strict_workspace::{Files, Part, PathError, Target, default_file_system};
+use strict_workspace::{Files, Part, PathError, default_file_system};
 
+use crate::UsageError;
 use crate::cache::Caching;
 use crate::commands::suite;
 use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
 use crate::report::{FileReport, TestReport};
 use crate::session::batches::in_batches;
-use crate::{Rule, UsageError};
 
 /// The other files in and below the current folder that use a file, directly or through others.
 pub struct Dependents {
@@ -25,7 +25,7 @@ impl Dependents {
     /// As if the file held `text`.
     pub fn of(path: &Path, text: &[u8]) -> Result<Dependents, UsageError> {
         let current = default_file_system().current_folder().map_err(PathError::unreadable(Path::new(".")))?;
-        let (files, changed) = Target::open_unsaved(default_file_system(), path, text)?.into_file();
+        let (files, changed) = Files::open_with(default_file_system(), path, Some(text))?;
         // Analysis does not track what it asks about base types, and every file may use them.
         let is_base_type = files.origin(changed) == Origin::Base;
         let mut candidates = if is_base_type { files.project_files() } else { files_leading_to(&files, changed) };
@@ -43,12 +43,9 @@ impl Dependents {
                 }
                 if is_base_type || program.inputs_of_work().any(|input| input == Input::Source(changed)) {
                     covered.push(file);
-                    let is_error = |rule: Rule| !rule.is_style();
-                    checked
-                        .problems
-                        .iter()
-                        .filter(|each| is_error(each.diagnostic.rule))
-                        .for_each(|each| errors.add(each));
+                    for problem in checked.problems.iter().filter(|problem| !problem.diagnostic.rule.is_style()) {
+                        errors.add(problem);
+                    }
                 }
             }
         });

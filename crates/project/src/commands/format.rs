@@ -28,7 +28,7 @@ pub struct FormatReport {
 }
 
 pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, UsageError> {
-    let Target { scope, parts, left_out, .. } = Target::open(default_file_system(), path)?;
+    let Target { scope, parts, left_out, .. } = Target::open(default_file_system(), path, None)?;
     let (mut changed, mut reports) = (Vec::new(), Vec::new());
     for Part { files, covered } in &parts {
         let mut problems = Problems::default();
@@ -57,12 +57,12 @@ pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, Usage
 }
 
 /// The bytes of a source file in the one layout, or the diagnostics of why they do not parse.
-pub fn format_unsaved(bytes: &[u8]) -> Result<Result<String, TestReport>, UsageError> {
+pub fn format_unsaved(bytes: &[u8]) -> Result<String, Box<TestReport>> {
     let mut files = Files::library_alone();
     let (file, mut problems) = (files.add_unsaved("", UNSAVED, ""), Problems::default());
     files.replace_text(file, bytes);
     let text = formatted(&files, file, &mut problems);
-    Ok(text.ok_or_else(|| TestReport::new(UNSAVED.into(), Scope::File, problems.into_reports(&files).collect())))
+    text.ok_or_else(|| TestReport::new(UNSAVED.into(), Scope::File, problems.into_reports(&files).collect()).into())
 }
 
 fn formatted(files: &Files, file: FileId, problems: &mut Problems) -> Option<String> {

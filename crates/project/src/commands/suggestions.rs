@@ -7,11 +7,10 @@ use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
 use strict_suggest::Draft;
 use strict_syntax::parse_outline;
-use strict_workspace::{Files, Target, default_file_system};
+use strict_workspace::{Files, default_file_system, workers};
 
 use crate::UsageError;
 use crate::access::sandbox;
-use crate::session::workers;
 
 /// A method in a file, whose text may be one that is not saved.
 #[derive(Clone, Copy)]
@@ -33,23 +32,11 @@ pub fn try_candidates(
     bodies: &[&str],
     jobs: Option<NonZeroUsize>,
 ) -> Result<Vec<Result<(), String>>, UsageError> {
-    let numbered: Vec<(usize, &str)> = bodies.iter().copied().enumerate().collect();
-    with_draft(method, |draft| {
-        let judge_share = |queue: &workers::Queue<(usize, &str)>| {
-            let mut arena = Bump::new();
-            queue.share().map(|&(position, body)| (position, draft.judge(body, &mut arena))).collect::<Vec<_>>()
-        };
-        let mut verdicts = workers::in_parallel(&numbered, jobs, judge_share).concat();
-        verdicts.sort_unstable_by_key(|&(position, _)| position);
-        verdicts.into_iter().map(|(_, verdict)| verdict).collect()
-    })
+    with_draft(method, |draft| workers::map(bodies, jobs, |body, arena| draft.judge(body, arena)))
 }
 
 fn with_draft<T>(method: MethodAt, work: impl FnOnce(&Draft) -> T) -> Result<T, UsageError> {
-    let (files, file) = match method.unsaved {
-        Some(text) => Target::open_unsaved(default_file_system(), method.path, text)?.into_file(),
-        None => Files::open(default_file_system(), method.path)?,
-    };
+    let (files, file) = Files::open_with(default_file_system(), method.path, method.unsaved)?;
     let host = || sandbox::for_file(&files, file);
     let (path, name) = (method.path.into(), method.name.into());
     let Some(overloads) = overloads(&files, file, method.name) else {

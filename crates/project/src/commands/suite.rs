@@ -4,26 +4,25 @@ use std::path::Path;
 
 use strict_analysis::sources::FileId;
 use strict_testing::Coverage;
-use strict_workspace::{Files, Part, Target, default_file_system};
+use strict_workspace::{Files, Part, Target, workers};
 
 use crate::cache::{self, Caching, Tester};
 use crate::options::{Keep, Mutation, Options, Record};
 use crate::report::logs::LogLimit;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::batches::in_batches;
-use crate::session::workers;
 use crate::session::{Findings, Pass, Session};
 use crate::{Counts, Fate, Mutant, Selection, UsageError, mutants, native};
 
 /// Runs the tests of a file, or of a folder and its sub-folders.
 pub fn test(path: &Path, options: &Options) -> Result<TestReport, UsageError> {
-    test_target(Target::open(default_file_system(), path)?, options)
+    test_with(path, None, options)
 }
 
-/// Runs the tests of a file as if it held `text`. It need not exist, and nothing is written.
-pub fn test_unsaved(path: &Path, text: &[u8], options: &Options) -> Result<TestReport, UsageError> {
-    let options = Options { caching: options.caching.without_writing(), ..*options };
-    test_target(Target::open_unsaved(default_file_system(), path, text)?, &options)
+/// If a text is given, the tests are those of a file with that text. It need not exist, and nothing is written.
+pub fn test_with(path: &Path, unsaved: Option<&[u8]>, options: &Options) -> Result<TestReport, UsageError> {
+    let caching = if unsaved.is_some() { options.caching.without_writing() } else { options.caching };
+    test_target(crate::target(path, unsaved)?, &Options { caching, ..*options })
 }
 
 /// As `test`, on any file system.

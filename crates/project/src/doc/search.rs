@@ -1,7 +1,5 @@
 //! Finds what `Type`, `Type.Method` or a method's name alone refers to.
 
-use std::fmt;
-
 use bumpalo::Bump;
 use strict_analysis::Program;
 use strict_analysis::hints::{foreign_method, near_name};
@@ -9,10 +7,11 @@ use strict_analysis::sources::{FileId, Lookup, Reach, Sources};
 
 use super::{Reference, TypeDoc};
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}; {hint}")]
 pub struct NotFound {
-    pub message: String,
-    pub hint: Option<String>,
+    message: String,
+    hint: String,
 }
 
 impl Reference {
@@ -79,15 +78,7 @@ fn with_only(types: &[TypeDoc], name: &str) -> Vec<TypeDoc> {
 impl NotFound {
     fn new(lack: String, owner: &str, name: &str, known: &[String]) -> NotFound {
         let hint = near_name(name, known).or_else(|| foreign_method(owner, name).map(String::from));
+        let hint = hint.unwrap_or_else(|| "`strict doc` lists the types, and `strict doc <Type>` its methods".into());
         NotFound { message: format!("{lack} `{name}`"), hint }
     }
 }
-
-impl fmt::Display for NotFound {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let hint = self.hint.as_deref().unwrap_or("`strict doc` lists the types, and `strict doc <Type>` its methods");
-        write!(out, "{}; {hint}", self.message)
-    }
-}
-
-impl std::error::Error for NotFound {}

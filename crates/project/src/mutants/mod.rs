@@ -12,13 +12,12 @@ use serde::{Deserialize, Serialize};
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::{Edit, Program, Subject, TestForm};
 use strict_syntax::{Diagnostic, Rule};
-use strict_workspace::{Digest, Files, Part};
+use strict_workspace::{Digest, Files, Part, workers};
 
 use crate::cache::inputs::ResultTable;
 use crate::cache::{Caching, EXTENSION, store};
 use crate::options::Options;
 use crate::session::batches::in_batches;
-use crate::session::workers;
 use worker::Worker;
 
 /// About what the mutants of one batch may take, since a worker can start afresh only between two batches.

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use strict_analysis::Test;
 use strict_analysis::sources::{FileId, Sources};
 use strict_driver::NativeRunner;
-use strict_native::{Emit, Mode, Processor};
+use strict_native::{Mode, Processor};
 use strict_runtime::native::{Image, Program, on_large_stack};
-use strict_testing::{CompiledTest, Recorded};
+use strict_testing::{CompiledTest, Recorded, judge};
 use strict_workspace::{Part, Place, default_file_system, file_system::StandardInput};
 
 use crate::UsageError;
@@ -38,29 +38,31 @@ struct CompiledFile {
     tests: Vec<CompiledTest>,
 }
 
-impl NativeTests {
-    /// Compiles the tests that the session has gathered.
-    pub fn compile(session: &mut Session, mode: Mode, processor: Processor) -> Result<NativeTests, UsageError> {
+/// The tests that a session has gathered, before they are compiled.
+pub(crate) struct GatheredTests {
+    pub entries: Vec<strict_native::FunctionId>,
+    files: Vec<CompiledFile>,
+}
+
+impl GatheredTests {
+    pub fn of(session: &mut Session) -> GatheredTests {
         let mut entries = Vec::new();
-        let compile_file = |gathered: &[(FileId, Test)]| {
+        let describe_file = |gathered: &[(FileId, Test)]| {
             let source = session.files.source(gathered[0].0);
             let tests = gathered.iter().map(|(_, test)| CompiledTest::new(test, &mut session.runner, &mut entries));
             let folder = session.files.folder_from_root(gathered[0].0).into();
             CompiledFile { path: source.path.into(), folder, text: source.text.into(), tests: tests.collect() }
         };
-        let files = session.gathered.chunk_by(|first, second| first.0 == second.0).map(compile_file).collect();
-        Ok(NativeTests { image: session.compile(&entries, mode, processor)?, files })
+        let files = session.gathered.chunk_by(|first, second| first.0 == second.0).map(describe_file).collect();
+        GatheredTests { entries: super::native_ids(&entries), files }
     }
 
-    /// What `compile` would make, as text.
-    pub fn list(session: &mut Session, mode: Mode, emit: Emit) -> Result<String, UsageError> {
-        let mut entries = Vec::new();
-        for (_, test) in &session.gathered {
-            CompiledTest::new(test, &mut session.runner, &mut entries);
-        }
-        session.list(&entries, mode, emit)
+    pub fn with_code(self, image: Image) -> NativeTests {
+        NativeTests { image, files: self.files }
     }
+}
 
+impl NativeTests {
     /// `path` is that of the tested file.
     pub fn to_bytes(&self, path: &Path) -> Vec<u8> {
         let head = postcard::to_allocvec(&(path.to_string_lossy(), &self.files));
@@ -105,9 +107,10 @@ fn test_parts(parts: &[Part], options: &Options, mode: Mode) -> Result<Results, 
         if options.is_cancelled() {
             return Ok(Default::default());
         }
-        let tests = NativeTests::compile(&mut session, mode, Processor::This)?;
+        let tests = GatheredTests::of(&mut session);
+        let image = strict_native::compile(&mut session.runner, &tests.entries, mode, Processor::This)?;
         let mut findings = session.finish();
-        projects.push((files.root().into(), tests, findings.recorded.pop()));
+        projects.push((files.root().into(), tests.with_code(image), findings.recorded.pop()));
         reports.extend(findings.into_reports(files));
     }
     let (results, coverage) = run(projects, options)?;
@@ -164,7 +167,7 @@ fn run_file(runner: &mut NativeRunner, file: &CompiledFile, pass: Pass, options:
             listing.skip();
             continue;
         }
-        runner.test((test, compiled.inspiration()), &file.text, options.sampling, &mut |judged| listing.add(judged));
+        judge(runner, (test, compiled.inspiration()), &file.text, options.sampling, &mut |judged| listing.add(judged));
         runner.record_test(|| listing.covering_test());
     }
     report

@@ -4,13 +4,12 @@ pub(crate) mod compiled_tests;
 
 use strict_analysis::tree::FunctionId;
 use strict_driver::{Ending, Runner, result_of_entry};
-use strict_native::{Compilation, Emit, Loops, Mode, Processor};
-use strict_runtime::native::{Image, LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
+use strict_native::{Compilation, Loops, Mode, Processor};
+use strict_runtime::native::{LateCode, Machine, Program, Threads, on_large_stack_meanwhile};
 use strict_runtime::{Argument, Budget, SystemHost};
 use strict_testing::Memory;
 
-use crate::session::Session;
-use crate::{BackEnd, Options, UsageError};
+use crate::{BackEnd, Options};
 pub(crate) use compiled_tests::run_tests;
 
 /// Gives nothing, and has run nothing, if the options ask for the VM or there can be no native code.
@@ -33,23 +32,9 @@ pub(crate) fn run_program(
     program.and_then(|program| run(program, arguments, threads, compiled))
 }
 
-impl Session<'_> {
-    /// The entries must be loaded.
-    pub(crate) fn compile(
-        &mut self,
-        entries: &[FunctionId],
-        mode: Mode,
-        processor: Processor,
-    ) -> Result<Image, UsageError> {
-        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
-        strict_native::compile(&mut self.runner, &entries, mode, processor).map_err(UsageError::NoNativeCode)
-    }
-
-    /// What `compile` would make, as text.
-    pub(crate) fn list(&mut self, entries: &[FunctionId], mode: Mode, emit: Emit) -> Result<String, UsageError> {
-        let entries: Vec<_> = entries.iter().map(|entry| strict_native::FunctionId(entry.0)).collect();
-        strict_native::list(&mut self.runner, &entries, mode, emit).map_err(UsageError::NoNativeCode)
-    }
+/// The same functions, as the native back end names them.
+pub(crate) fn native_ids(functions: &[FunctionId]) -> Vec<strict_native::FunctionId> {
+    functions.iter().map(|function| strict_native::FunctionId(function.0)).collect()
 }
 
 struct NativeProgram {
@@ -60,8 +45,7 @@ struct NativeProgram {
 
 /// Gives nothing where there can be no native code.
 fn compile(runner: &mut Runner, entry: FunctionId, mode: Mode) -> Option<NativeProgram> {
-    let mut compilation =
-        Compilation::new(runner, &[strict_native::FunctionId(entry.0)], mode, Processor::This).ok()?;
+    let mut compilation = Compilation::new(runner, &native_ids(&[entry]), mode, Processor::This).ok()?;
     let image = compilation.take_image().ok()?;
     // SAFETY: it has just been compiled, and `run` supplies what it lacks.
     let program = unsafe { Program::load(image) }.ok()?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Sources};
 use strict_rules::{Fix, Issue};
-use strict_syntax::{LineIndex, Rule, Span};
+use strict_syntax::{LineIndex, Position, Rule, Span};
 use strict_workspace::Files;
 
 use crate::report::{Counts, Diagnostic, Entry, Excerpt, FileReport, Scope, TestReport};
@@ -15,14 +15,7 @@ const CONTEXT: usize = 100;
 
 #[derive(Clone, Default)]
 pub struct Problems {
-    /// The message and hint for each place and rule.
-    by_file: BTreeMap<FileId, BTreeMap<(Span, Rule), Wording>>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Wording {
-    message: String,
-    hint: Option<String>,
+    by_file: BTreeMap<FileId, BTreeMap<(Span, Rule), Remark>>,
 }
 
 /// An error, or an issue of style.
@@ -60,17 +53,13 @@ impl Problems {
     }
 
     pub fn add(&mut self, Problem { file, diagnostic, .. }: &Problem) {
-        let wording = Wording { message: diagnostic.message.into(), hint: diagnostic.hint.map(String::from) };
-        self.insert(*file, (diagnostic.span, diagnostic.rule), wording);
+        self.insert(*file, Remark::of_diagnostic(*diagnostic));
     }
 
     /// One file that cannot be rewritten must not keep the others from it.
     pub fn add_unwritable(&mut self, file: FileId, error: &crate::PathError) {
-        let (rule, message) = (strict_syntax::Rule::FileUnwritable, &error.to_string());
-        self.add(&Problem::new(
-            file,
-            strict_syntax::Diagnostic { rule, span: Default::default(), message, hint: None },
-        ));
+        let (rule, message) = (Rule::FileUnwritable, error.to_string());
+        self.insert(file, Remark { rule, span: Span::default(), message, hint: None, fix: None });
     }
 
     pub fn of_file(&self, file: FileId) -> Problems {
@@ -87,23 +76,20 @@ impl Problems {
     }
 
     pub fn remarks(&self, file: FileId) -> impl Iterator<Item = Remark> {
-        self.by_file.get(&file).into_iter().flatten().map(|(&(span, rule), wording)| {
-            let Wording { message, hint } = wording.clone();
-            Remark { rule, span, message, hint, fix: None }
-        })
+        self.by_file.get(&file).into_iter().flat_map(BTreeMap::values).cloned()
     }
 
     pub fn absorb(&mut self, other: Problems) {
         for (file, problems) in other.by_file {
-            problems.into_iter().for_each(|(place, wording)| self.insert(file, place, wording));
+            problems.into_values().for_each(|remark| self.insert(file, remark));
         }
     }
 
     /// A generic method can fail differently for each use. Which thread came first must not decide the wording.
-    fn insert(&mut self, file: FileId, place: (Span, Rule), wording: Wording) {
-        let problems = self.by_file.entry(file).or_default();
-        if problems.get(&place).is_none_or(|known| wording < *known) {
-            problems.insert(place, wording);
+    fn insert(&mut self, file: FileId, remark: Remark) {
+        let (problems, place) = (self.by_file.entry(file).or_default(), (remark.span, remark.rule));
+        if problems.get(&place).is_none_or(|known| (&remark.message, &remark.hint) < (&known.message, &known.hint)) {
+            problems.insert(place, remark);
         }
     }
 
@@ -114,18 +100,11 @@ impl Problems {
             let text = malformed.map_or(source.text, |(text, _)| text);
             let index = LineIndex::new(text);
             let counts = Counts { errors: problems.len(), ..Counts::default() };
-            let entries = problems.into_iter().map(|((span, rule), Wording { message, hint })| {
+            let entries = problems.into_values().map(|Remark { rule, span, message, hint, .. }| {
                 let span = malformed.filter(|_| rule == Rule::InvalidEncoding).map_or(span, |(_, place)| place);
-                let position = index.position(span.start);
-                let excerpt = index.line(position.line).and_then(|line| excerpt(text, line, span));
-                Entry::Diagnostic(Diagnostic {
-                    rule,
-                    line: position.line,
-                    column: position.column,
-                    message,
-                    hint,
-                    excerpt,
-                })
+                let Position { line, column } = index.position(span.start);
+                let excerpt = index.line(line).and_then(|line| excerpt(text, line, span));
+                Entry::Diagnostic(Diagnostic { rule, line, column, message, hint, excerpt })
             });
             FileReport { path: source.path.into(), entries: entries.collect(), counts, ..FileReport::default() }
         })

@@ -1,7 +1,6 @@
 //! One thread's work on a project: it checks files and runs their tests, and keeps what it finds.
 
 pub mod batches;
-pub mod workers;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};

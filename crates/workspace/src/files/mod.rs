@@ -36,6 +36,7 @@ const LEADS_OUT: &str = "this file is a link that leads out of the project; copy
 pub const EMBEDDED: usize = BASE.len() + BUNDLED.len();
 
 /// The files that share one root and one base library. Any number of threads may ask for them.
+#[derive(Default)]
 pub struct Files {
     root: PathBuf,
     /// The place that the command names, from which all paths are shown.
@@ -100,28 +101,14 @@ enum Home<'a> {
 
 impl Files {
     fn new(root: PathBuf, start: Place, own_base: Option<&Path>) -> Files {
-        let mut files = Files {
-            root,
-            start,
-            own_base: None,
-            files: boxcar::Vec::new(),
-            folders: boxcar::Vec::new(),
-            folder_ids: Mutex::default(),
-            everywhere: OnceLock::new(),
-            type_names: Default::default(),
-            walk: OnceLock::new(),
-            namesakes: Mutex::default(),
-            missing_types: OnceLock::new(),
-            project_digest: OnceLock::new(),
-            project_size: OnceLock::new(),
-        };
+        let mut files = Files { root, start, ..Files::default() };
         files.own_base = own_base.map(|path| files.folder(path));
         files
     }
 
     /// Only for questions about embedded files.
     pub fn library_alone() -> Files {
-        Files::new(PathBuf::new(), Place::nowhere(), None)
+        Files { everywhere: FxHashMap::default().into(), ..Files::default() }
     }
 
     /// The project's folder: absolute, and without links.
@@ -135,32 +122,23 @@ impl Files {
 
     /// Adds a file that is not on disk to the folder that the command names. No type name leads to it.
     pub fn add_unsaved(&self, name: &str, shown: &str, text: &str) -> FileId {
-        let content = OnceLock::from(Content::Text(text.into()));
-        let folder = self.folder(&self.start.path);
-        self.add(File {
-            folder,
-            name: name.into(),
-            path: shown.into(),
-            shown: shown.into(),
-            content,
-            digest: OnceLock::new(),
-        })
+        self.add(self.folder(&self.start.path), name, shown.into(), Some(Content::Text(text.into())))
     }
 
-    fn add(&self, file: File) -> FileId {
+    /// Without content, the file is read on first use.
+    fn add(&self, folder: FolderId, name: &str, path: PathBuf, content: Option<Content>) -> FileId {
+        let (shown, content) = (path.to_string_lossy().into(), content.map_or_else(OnceLock::new, OnceLock::from));
+        let file = File { folder, name: name.into(), path, shown, content, digest: OnceLock::new() };
         FileId((EMBEDDED + self.files.push(file)) as u32)
     }
 
     fn add_from_disk(&self, folder: FolderId, file_name: &OsStr, is_link: bool) -> FileId {
         let path = self.folders[folder.0].shown.join(file_name);
-        let name = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy().into();
-        let content = OnceLock::new();
+        let name = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
         // Diagnostics quote a source, so such a link would show any file of the user's.
         let fs = self.file_system();
-        if is_link && !fs.real_path(&path).is_ok_and(|real| boundary::belongs_to(fs, &self.root, &real)) {
-            _ = content.set(Content::Unreadable(Rule::FileUnreadable, LEADS_OUT.into()));
-        }
-        self.add(File { folder, name, shown: path.to_string_lossy().into(), path, content, digest: OnceLock::new() })
+        let leads_out = is_link && !fs.real_path(&path).is_ok_and(|real| boundary::belongs_to(fs, &self.root, &real));
+        self.add(folder, &name, path, leads_out.then(|| Content::Unreadable(Rule::FileUnreadable, LEADS_OUT.into())))
     }
 
     fn folder(&self, path: &Path) -> FolderId {

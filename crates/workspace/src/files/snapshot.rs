@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::FileId;
@@ -10,7 +9,7 @@ use strict_analysis::sources::FileId;
 use super::read::Content;
 use super::{File, Files, Folder, FolderId, is_source_name};
 use crate::file_system::FileKind;
-use crate::{FileSystemRef, Part, PathError, Place, Target};
+use crate::{FileSystemRef, Part, PathError, Target};
 
 impl Part {
     /// Each path starts at the project's root. Of two files with one path, the later counts.
@@ -30,7 +29,7 @@ impl Part {
         }
         let top = fs.real_path(root).map_err(PathError::unreadable(root))?;
         let mut contents = BTreeMap::new();
-        for Part { files, covered } in Target::open(fs, root)?.parts {
+        for Part { files, covered } in Target::open(fs, root, None)?.parts {
             for file in covered {
                 let File { folder, path, content, .. } = &files.files[file.0 as usize - super::EMBEDDED];
                 let below = files.folders[folder.0].path.strip_prefix(&top).expect("the walk follows no link");
@@ -46,15 +45,13 @@ impl Part {
         for (path, content) in contents {
             by_folder.entry(path.parent().unwrap_or(&path).into()).or_default().push((path, content));
         }
-        let mut files = Files::new(PathBuf::new(), Place::nowhere(), None);
+        let mut files = Files::default();
         let (mut covered, mut everywhere) = (Vec::new(), FxHashMap::<_, Vec<FileId>>::default());
         for (path, contents) in by_folder {
             let folder = FolderId(files.folders.count());
             let add = |(path, content): (PathBuf, Content)| {
                 let name: Box<str> = path.file_stem().unwrap_or_default().to_string_lossy().into();
-                let (shown, content) = (path.to_string_lossy().into(), content.into());
-                let file =
-                    files.add(File { folder, name: name.clone(), path, shown, content, digest: OnceLock::new() });
+                let file = files.add(folder, &name, path, Some(content));
                 everywhere.entry(name).or_default().push(file);
                 file
             };

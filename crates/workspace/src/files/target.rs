@@ -11,7 +11,7 @@ use super::{EXTENSION, Files};
 use crate::boundary::{self, is_repository};
 use crate::file_system::FileKind;
 use crate::walk::Walk;
-use crate::{EmptyFolder, FileSystemRef, LeftOut, PathError, default_file_system};
+use crate::{FileSystemRef, LeftOut, PathError, default_file_system};
 
 static IS_IN_WORKSPACE: AtomicBool = AtomicBool::new(false);
 static ALLOWS_BASE_LIBRARIES: AtomicBool = AtomicBool::new(false);
@@ -41,13 +41,15 @@ pub struct Place {
     named: PathBuf,
 }
 
-impl Place {
-    /// For sources that lie in no folder.
-    pub(super) fn nowhere() -> Place {
+/// For sources that lie in no folder.
+impl Default for Place {
+    fn default() -> Place {
         let (path, given, current, named) = Default::default();
         Place { fs: default_file_system().clone(), path, given, current, named }
     }
+}
 
+impl Place {
     /// The current folder decides how paths are shown, but not what the project is.
     pub fn new(fs: &FileSystemRef, given: &Path) -> Result<Place, PathError> {
         let current = fs.current_folder().map_err(PathError::unreadable(Path::new(".")))?;
@@ -147,16 +149,17 @@ pub struct Part {
 }
 
 impl Target {
-    pub fn open(fs: &FileSystemRef, path: &Path) -> Result<Target, PathError> {
-        if fs.is_folder(path) {
+    /// If a text is given, the path is that of a file, which has that text and need not exist.
+    pub fn open(fs: &FileSystemRef, path: &Path, unsaved: Option<&[u8]>) -> Result<Target, PathError> {
+        if unsaved.is_none() && fs.is_folder(path) {
             let start = Place::new(fs, if path == Path::new(".") { Path::new("") } else { path })?;
             return Target::of_folder(path, start);
         }
-        let (files, file) = Files::open(fs, path)?;
+        let (files, file) = Files::open_with(fs, path, unsaved)?;
         Ok(Target::of_file(path, files, file))
     }
 
-    pub fn of_file(path: &Path, files: Files, file: FileId) -> Target {
+    pub(super) fn of_file(path: &Path, files: Files, file: FileId) -> Target {
         let parts = vec![Part { files, covered: vec![file] }];
         Target { path: path.into(), scope: Scope::File, parts, left_out: Vec::new() }
     }
@@ -165,7 +168,7 @@ impl Target {
         let walk = Walk::of(&start.fs, &start.path);
         let (parts, left_out) = (parts(path, &start, &walk.folders)?, walk.left_out(&start));
         if parts.is_empty() {
-            return Err(PathError::NoSourceFiles(EmptyFolder { path: path.into(), left_out }));
+            return Err(PathError::NoSourceFiles(path.into(), left_out));
         }
         let has_walked_all = |part: &&Part| part.files.root == start.path && part.files.own_base.is_none();
         if let Some(part) = parts.iter().find(has_walked_all).filter(|_| !start.is_shared()) {

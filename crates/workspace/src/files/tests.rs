@@ -70,7 +70,7 @@ fn a_folder_run_gives_each_file_the_project_that_it_has_alone() {
         "later/C.strict",
     ]);
     crate::allow_base_libraries();
-    let parts = Target::open(disk(), folder.path()).unwrap().parts;
+    let parts = Target::open(disk(), folder.path(), None).unwrap().parts;
     let describe = |part: &crate::Part| {
         let names: Vec<_> = part.covered.iter().map(|&file| part.files.name(file)).collect();
         (names.join(" "), part.files.origin(part.covered[0]), part.files.root().ends_with("inner"))

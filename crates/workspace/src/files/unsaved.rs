@@ -49,6 +49,16 @@ impl Files {
         self.project_digest.take();
     }
 
+    /// A source file and its project. If a text is given, the file has that, and need not exist.
+    pub fn open_with(fs: &FileSystemRef, path: &Path, unsaved: Option<&[u8]>) -> Result<(Files, FileId), PathError> {
+        let Some(text) = unsaved else { return Files::open(fs, path) };
+        let source = SourcePath::new(fs, path)?;
+        let mut files = Place::new(fs, path.parent().unwrap_or(path))?.files();
+        let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
+        files.replace_text(file, text);
+        Ok((files, file))
+    }
+
     /// Makes a file that is not on disk one of its folder's types.
     fn enlist(&mut self, path: &SourcePath) -> FileId {
         let folder = self.folder(&path.folder);
@@ -63,15 +73,6 @@ impl Files {
 }
 
 impl Target {
-    /// One file with the given text, in its own project.
-    pub fn open_unsaved(fs: &FileSystemRef, path: &Path, text: &[u8]) -> Result<Target, PathError> {
-        let source = SourcePath::new(fs, path)?;
-        let mut files = Place::new(fs, path.parent().unwrap_or(path))?.files();
-        let file = files.find(&source).unwrap_or_else(|| files.enlist(&source));
-        files.replace_text(file, text);
-        Ok(Target::of_file(path, files, file))
-    }
-
     /// As `open` would in the folder `current`, except that a file need not exist.
     pub fn open_from(fs: &FileSystemRef, path: &Path, current: &Path) -> Result<Target, PathError> {
         if fs.is_folder(path) {

@@ -14,14 +14,22 @@ pub struct Escaped<'a>(pub &'a str);
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.0.chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
+            _ if let Some(entity) = entity(character) => out.write_str(entity),
             '\t' | '\n' => out.write_char(character),
             _ if character.is_control() => write!(out, "{}", character.escape_default()),
             _ => out.write_char(character),
         })
+    }
+}
+
+/// For a character that has a meaning in HTML and XML.
+pub fn entity(character: char) -> Option<&'static str> {
+    match character {
+        '&' => Some("&amp;"),
+        '<' => Some("&lt;"),
+        '>' => Some("&gt;"),
+        '"' => Some("&quot;"),
+        _ => None,
     }
 }
 

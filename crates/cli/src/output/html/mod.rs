@@ -65,11 +65,8 @@ pub fn report(report: &TestReport, coverage: &Coverage, duration: Duration) -> S
     });
     let types: Vec<_> = types.collect();
     let ids = types.iter().map(|tested| (tested.file.path.as_str(), tested.id)).collect();
-    let mut out = String::new();
-    Page { report, coverage, heat: Heat::of(coverage), types, ids }
-        .write(&mut out, duration)
-        .expect("a string takes any text");
-    out
+    let page = Page { report, coverage, heat: Heat::of(coverage), types, ids };
+    super::written(|out| page.write(out, duration))
 }
 
 impl Page<'_> {

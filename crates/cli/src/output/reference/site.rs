@@ -12,13 +12,11 @@ const STYLE: &str = include_str!("site.css");
 const SCRIPT: &str = include_str!("site.js");
 
 pub fn page(types: &[TypeDoc]) -> String {
-    let mut out = String::from(OPENING);
-    write_page(&mut out, types).expect("a string takes any text");
-    out
+    crate::output::written(|out| write_page(out, types))
 }
 
 fn write_page(out: &mut String, types: &[TypeDoc]) -> fmt::Result {
-    writeln!(out, "<title>Strict reference</title>\n<style>\n{COLOURS}{STYLE}</style>")?;
+    writeln!(out, "{OPENING}<title>Strict reference</title>\n<style>\n{COLOURS}{STYLE}</style>")?;
     out.push_str("<header><h1>Strict<span> reference</span></h1>\n");
     out.push_str("<input type=search aria-label=Search placeholder='Search (press /)' hidden>\n");
     out.push_str("<output></output><a class=list href=#types>Types</a></header>\n<nav id=types>\n");

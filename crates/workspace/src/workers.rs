@@ -54,6 +54,22 @@ pub fn in_parallel<T: Sync, R: Send>(
     })
 }
 
+/// The results are in the order of the items. Each thread has one `Scratch` for all its work, such as an arena.
+pub fn map<T: Sync, R: Send, Scratch: Default>(
+    items: &[T],
+    jobs: Option<NonZeroUsize>,
+    work: impl Fn(&T, &mut Scratch) -> R + Sync,
+) -> Vec<R> {
+    let numbered: Vec<_> = items.iter().enumerate().collect();
+    let shares = in_parallel(&numbered, jobs, |queue| {
+        let mut scratch = Scratch::default();
+        Vec::from_iter(queue.share().map(|&(position, item)| (position, work(item, &mut scratch))))
+    });
+    let mut results: Vec<_> = shares.into_iter().flatten().collect();
+    results.sort_unstable_by_key(|&(position, _)| position);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
 /// Has another thread do `aside`, if the system has one to give, while this one does `work`.
 pub fn beside<A: Send, T>(aside: impl FnOnce() -> A + Send, work: impl FnOnce() -> T) -> (Option<A>, T) {
     thread::scope(|scope| {
