@@ -113,6 +113,6 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Diagnostic { rule, path, line, column, message, hint } = self;
         write!(out, "{path}:{line}:{column}: error[{rule}]: {message}")?;
-        hint.iter().try_for_each(|hint| write!(out, "; {hint}"))
+        hint.as_ref().map_or(Ok(()), |hint| write!(out, "; {hint}"))
     }
 }

@@ -11,7 +11,7 @@ use strict_runtime::{Delivering, NoAnswer, Question};
 use crate::error::guarded;
 use crate::inbound::Inbound;
 use crate::outbound::{Borrowed, Names};
-use crate::schema::{Form, Schema};
+use crate::schema::{Schema, TypeInfo};
 use crate::{Error, Value};
 
 /// An `Err` becomes an error that Strict code may catch, with the text of the Rust error as its name.
@@ -84,8 +84,8 @@ impl Loan {
 }
 
 fn methods_of(implemented: TypeId, schema: &Schema) -> &[(String, TypeId)] {
-    let Form::Trait(form) = schema.form(implemented) else { unreachable!("it is lent as a trait") };
-    &form.methods
+    let TypeInfo::Trait(info) = schema.info(implemented) else { unreachable!("it is lent as a trait") };
+    &info.methods
 }
 
 impl Lent {

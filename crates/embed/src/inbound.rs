@@ -7,7 +7,7 @@ use strict_runtime::limits::HOSTED_DEPTH;
 use strict_runtime::{Delivering, ShapeId};
 
 use crate::implementation::Lent;
-use crate::schema::{Form, RecordForm, Schema};
+use crate::schema::{RecordInfo, Schema, TypeInfo};
 use crate::value::Outside;
 use crate::{Argument, Error, Inlet};
 
@@ -106,29 +106,29 @@ impl<'b, 'd> Inbound<'b, 'd> {
     }
 
     fn offer(&mut self, value: &Offer, ty: TypeId) -> Fitted {
-        match (self.schema.form(ty), value.outside) {
-            (Form::None | Form::Optional(_), Outside::None) => self.delivery.none(shape(ty)),
-            (Form::Number, Outside::Number(number)) => self.delivery.number(number, shape(ty)),
-            (Form::Boolean, Outside::Boolean(truth)) => self.delivery.boolean(truth, shape(ty)),
-            (Form::Text, Outside::Text(text)) => self.delivery.text(text, shape(ty)),
-            (Form::Character, Outside::Text(text)) if let Ok(one) = text.parse() => {
+        match (self.schema.info(ty), value.outside) {
+            (TypeInfo::None | TypeInfo::Optional(_), Outside::None) => self.delivery.none(shape(ty)),
+            (TypeInfo::Number, Outside::Number(number)) => self.delivery.number(number, shape(ty)),
+            (TypeInfo::Boolean, Outside::Boolean(truth)) => self.delivery.boolean(truth, shape(ty)),
+            (TypeInfo::Text, Outside::Text(text)) => self.delivery.text(text, shape(ty)),
+            (TypeInfo::Character, Outside::Text(text)) if let Ok(one) = text.parse() => {
                 self.delivery.character(one, shape(ty))
             }
-            (Form::List(_), Outside::List(_))
-            | (Form::Dictionary(..), Outside::Dictionary)
-            | (Form::Trait(_), Outside::Implementation) => (value.parts)(self, ty)?,
-            (Form::Tuple(parts), Outside::List(length)) if parts.len() == length => (value.parts)(self, ty)?,
-            (Form::Record(form), Outside::Record(name)) if form.name == name => (value.parts)(self, ty)?,
-            (Form::Optional(inner), _) if self.resembles(value, *inner) != Resemblance::None => {
+            (TypeInfo::List(_), Outside::List(_))
+            | (TypeInfo::Dictionary(..), Outside::Dictionary)
+            | (TypeInfo::Trait(_), Outside::Implementation) => (value.parts)(self, ty)?,
+            (TypeInfo::Tuple(parts), Outside::List(length)) if parts.len() == length => (value.parts)(self, ty)?,
+            (TypeInfo::Record(info), Outside::Record(name)) if info.name == name => (value.parts)(self, ty)?,
+            (TypeInfo::Optional(inner), _) if self.resembles(value, *inner) != Resemblance::None => {
                 self.offer(value, *inner)?
             }
-            (Form::Union(alternatives), _) => self.alternative(value, ty, alternatives)?,
-            (Form::Record(form), _) if self.resembles(value, ty) != Resemblance::None => {
+            (TypeInfo::Union(alternatives), _) => self.alternative(value, ty, alternatives)?,
+            (TypeInfo::Record(info), _) if self.resembles(value, ty) != Resemblance::None => {
                 let wrapped = Offer { wrapping: Some((ty, value)), ..*value };
-                self.deeper(|inbound| inbound.offer(&wrapped, form.members[0].ty))?;
-                self.join_members(1, ty, form);
+                self.deeper(|inbound| inbound.offer(&wrapped, info.members[0].ty))?;
+                self.join_members(1, ty, info);
             }
-            (Form::Trait(form), Outside::Record(_)) => self.alternative(value, ty, &form.records)?,
+            (TypeInfo::Trait(info), Outside::Record(_)) => self.alternative(value, ty, &info.records)?,
             _ => return Err(self.mismatch(value, ty)),
         }
         Ok(())
@@ -148,7 +148,7 @@ impl<'b, 'd> Inbound<'b, 'd> {
                     continue;
                 }
                 let Err(misfit) = self.offer(value, ty) else {
-                    if !matches!(self.schema.form(ty), Form::None | Form::Trait(_)) {
+                    if !matches!(self.schema.info(ty), TypeInfo::None | TypeInfo::Trait(_)) {
                         self.delivery.boxed(shape(whole));
                     }
                     return Ok(());
@@ -162,17 +162,19 @@ impl<'b, 'd> Inbound<'b, 'd> {
 
     /// Judges only the outside of the value.
     fn resembles(&self, value: &Offer, ty: TypeId) -> Resemblance {
-        match (self.schema.form(ty), value.outside) {
-            (Form::None, Outside::None)
-            | (Form::Number, Outside::Number(_))
-            | (Form::Boolean, Outside::Boolean(_))
-            | (Form::Text, Outside::Text(_))
-            | (Form::List(_) | Form::Tuple(_), Outside::List(_))
-            | (Form::Dictionary(..), Outside::Dictionary)
-            | (Form::Trait(_), Outside::Implementation | Outside::Record(_)) => Resemblance::Direct,
-            (Form::Record(form), Outside::Record(name)) if form.name == name => Resemblance::Direct,
-            (Form::Character, Outside::Text(_)) | (Form::Optional(_) | Form::Union(_), _) => Resemblance::Converted,
-            (Form::Record(form), _) if let [only] = &form.members[..] => {
+        match (self.schema.info(ty), value.outside) {
+            (TypeInfo::None, Outside::None)
+            | (TypeInfo::Number, Outside::Number(_))
+            | (TypeInfo::Boolean, Outside::Boolean(_))
+            | (TypeInfo::Text, Outside::Text(_))
+            | (TypeInfo::List(_) | TypeInfo::Tuple(_), Outside::List(_))
+            | (TypeInfo::Dictionary(..), Outside::Dictionary)
+            | (TypeInfo::Trait(_), Outside::Implementation | Outside::Record(_)) => Resemblance::Direct,
+            (TypeInfo::Record(info), Outside::Record(name)) if info.name == name => Resemblance::Direct,
+            (TypeInfo::Character, Outside::Text(_)) | (TypeInfo::Optional(_) | TypeInfo::Union(_), _) => {
+                Resemblance::Converted
+            }
+            (TypeInfo::Record(info), _) if let [only] = &info.members[..] => {
                 let fits = !value.is_wrapped_in(ty) && self.resembles(value, only.ty) != Resemblance::None;
                 if fits { Resemblance::Converted } else { Resemblance::None }
             }
@@ -182,8 +184,8 @@ impl<'b, 'd> Inbound<'b, 'd> {
 
     /// Makes a record of the last values, of which so many were not omitted.
     #[inline]
-    pub fn join_members(&mut self, given: usize, ty: TypeId, form: &RecordForm) {
-        if form.has_constraints || given < form.members.len() {
+    pub fn join_members(&mut self, given: usize, ty: TypeId, info: &RecordInfo) {
+        if info.has_constraints || given < info.members.len() {
             self.delivery.built_record(shape(ty));
         } else {
             self.delivery.record(shape(ty));

@@ -6,7 +6,7 @@ use strict_analysis::types::TypeId;
 use strict_runtime::limits::HOSTED_DEPTH;
 
 use crate::inbound::{Fitted, Inbound, Misfit, shape};
-use crate::schema::{Form, RecordForm};
+use crate::schema::{RecordInfo, TypeInfo};
 use crate::value::Outside;
 use crate::{Argument, Implementation};
 
@@ -85,9 +85,9 @@ impl Inlet<'_, '_, '_> {
 impl Inbound<'_, '_> {
     fn list(&mut self, elements: &[impl Argument], ty: TypeId) -> Fitted {
         let within = |position: usize| move |misfit: Box<Misfit>| misfit.within(format_args!("({position})"));
-        let element = match self.schema.form(ty) {
-            &Form::List(element) => element,
-            Form::Tuple(parts) => {
+        let element = match self.schema.info(ty) {
+            &TypeInfo::List(element) => element,
+            TypeInfo::Tuple(parts) => {
                 for (position, (value, &part)) in elements.iter().zip(parts).enumerate() {
                     self.add(value, part).map_err(within(position))?;
                 }
@@ -110,7 +110,9 @@ impl Inbound<'_, '_> {
     }
 
     fn dictionary(&mut self, entries: impl Iterator<Item = (impl Argument, impl Argument)>, ty: TypeId) -> Fitted {
-        let &Form::Dictionary(key, mapped) = self.schema.form(ty) else { unreachable!("nothing else takes entries") };
+        let &TypeInfo::Dictionary(key, mapped) = self.schema.info(ty) else {
+            unreachable!("nothing else takes entries")
+        };
         self.delivery.dictionary(shape(ty));
         for (position, entry) in entries.enumerate() {
             let within = |side| move |misfit: Box<Misfit>| misfit.within(format_args!(".{side}({position})"));
@@ -122,9 +124,9 @@ impl Inbound<'_, '_> {
     }
 
     fn record(&mut self, members: &[(impl AsRef<str>, impl Argument)], ty: TypeId) -> Fitted {
-        let Form::Record(form) = self.schema.form(ty) else { unreachable!("nothing else takes members") };
+        let TypeInfo::Record(info) = self.schema.info(ty) else { unreachable!("nothing else takes members") };
         let (mut found, mut lacking) = (0, None);
-        for member in &form.members {
+        for member in &info.members {
             // They mostly come in order.
             let (earlier, later) = members.split_at(found);
             match later.iter().chain(earlier).find(|(name, _)| name.as_ref() == member.name) {
@@ -139,29 +141,29 @@ impl Inbound<'_, '_> {
             }
         }
         if found < members.len() {
-            return Err(surplus(members.iter().map(|(name, _)| name.as_ref()), form));
+            return Err(surplus(members.iter().map(|(name, _)| name.as_ref()), info));
         }
         if let Some(member) = lacking {
-            return Err(Misfit::new(format!("{} needs its member `{member}`", form.name)));
+            return Err(Misfit::new(format!("{} needs its member `{member}`", info.name)));
         }
-        self.join_members(found, ty, form);
+        self.join_members(found, ty, info);
         Ok(())
     }
 
     fn implementation(&mut self, implementation: &Implementation, ty: TypeId) -> Fitted {
-        let Form::Trait(form) = self.schema.form(ty) else { unreachable!("nothing else takes methods") };
+        let TypeInfo::Trait(info) = self.schema.info(ty) else { unreachable!("nothing else takes methods") };
         let position = self.lent.position(implementation, ty, self.schema).map_err(Misfit::new)?;
         self.delivery.number(position as f64, shape(TypeId::NUMBER));
-        self.delivery.record(shape(form.hosted));
+        self.delivery.record(shape(info.hosted));
         self.delivery.boxed(shape(ty));
         Ok(())
     }
 }
 
 #[cold]
-fn surplus<'n>(mut names: impl Iterator<Item = &'n str>, form: &RecordForm) -> Box<Misfit> {
-    Misfit::new(match names.find(|&name| form.members.iter().all(|member| member.name != name)) {
-        Some(name) => format!("{} has no member `{name}`", form.name),
-        None => format!("a member of {} is given twice", form.name),
+fn surplus<'n>(mut names: impl Iterator<Item = &'n str>, info: &RecordInfo) -> Box<Misfit> {
+    Misfit::new(match names.find(|&name| info.members.iter().all(|member| member.name != name)) {
+        Some(name) => format!("{} has no member `{name}`", info.name),
+        None => format!("a member of {} is given twice", info.name),
     })
 }

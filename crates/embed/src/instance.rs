@@ -67,7 +67,7 @@ struct Machine<'a> {
     border: Rc<RefCell<Border>>,
 }
 
-struct Call<'c, A> {
+struct HostCall<'c, A> {
     name: &'c str,
     receiver: Receiver,
     instance: Option<&'c dyn Argument>,
@@ -103,17 +103,17 @@ impl Instance {
     /// A generic type gets its arguments in brackets, and a method the types of its generic parameters:
     /// `Stack(Text).Pushed`, `Lists.Joined(Numbers, Texts)`.
     pub fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
+        self.run(&HostCall { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
     }
 
     /// As `call`, straight from and to the host's own data, which spares the copies that are `Value`s.
     pub fn call_as<T: FromValue>(&mut self, name: &str, arguments: &[&dyn Argument]) -> Result<T, Error> {
-        self.run(&Call { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
+        self.run(&HostCall { name, receiver: Receiver::DefaultInstance, instance: None, arguments }, result)
     }
 
     /// Calls `Type.Method` on a value of that type.
     pub fn call_on(&mut self, instance: &Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
+        self.run(&HostCall { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
     }
 
     /// As `call_on`, straight from and to the host's own data.
@@ -123,12 +123,12 @@ impl Instance {
         name: &str,
         arguments: &[&dyn Argument],
     ) -> Result<T, Error> {
-        self.run(&Call { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
+        self.run(&HostCall { name, receiver: Receiver::Delivered, instance: Some(instance), arguments }, result)
     }
 
     /// As `call_on`, and the value keeps what the method assigns to its `mutable` members, unless the call fails.
     pub fn call_on_mut(&mut self, instance: &mut Value, name: &str, arguments: &[Value]) -> Result<Value, Error> {
-        let call = Call { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments };
+        let call = HostCall { name, receiver: Receiver::GivenBack, instance: Some(instance), arguments };
         let (result, changed) = self.run(&call, |runtime, border| {
             let [first, second] = [0, 1].map(|position| runtime.given(position));
             Ok((copy(second.and(first), border), copy(second.or(first), border)))
@@ -140,7 +140,7 @@ impl Instance {
     #[inline]
     fn run<T>(
         &mut self,
-        call: &Call<impl Argument>,
+        call: &HostCall<impl Argument>,
         read: impl FnOnce(&Runtime, &Border) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.machine.with_dependent_mut(|_, machine| {
@@ -196,8 +196,8 @@ enum Refusal<'a> {
 impl Machine<'_> {
     /// Runs the first overload that the values fit.
     #[inline]
-    fn run(&mut self, call: &Call<impl Argument>, limits: Limits) -> Result<Ending<()>, Error> {
-        let (Machine { project, runner, methods, border }, &Call { name, receiver, arguments, .. }) = (self, call);
+    fn run(&mut self, call: &HostCall<impl Argument>, limits: Limits) -> Result<Ending<()>, Error> {
+        let (Machine { project, runner, methods, border }, &HostCall { name, receiver, arguments, .. }) = (self, call);
         // Shared parts can make a small value's copy huge. Without sharing, a part takes about a word or more.
         let most_parts = limits.bytes.min(MOST_COPIED_BYTES) / size_of::<u64>();
         let (overloads, mut first_misfit) = (methods.overloads(name, project, runner)?, None);
@@ -228,7 +228,7 @@ impl Machine<'_> {
 
 #[inline]
 fn add_values<'a>(
-    call: &Call<impl Argument>,
+    call: &HostCall<impl Argument>,
     overload: &Overload<'a>,
     mut inbound: Inbound,
 ) -> Result<(), Refusal<'a>> {

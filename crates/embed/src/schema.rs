@@ -6,7 +6,7 @@ use strict_analysis::types::{Type, TypeId};
 use strict_driver::Runner;
 use strict_project::Hosted;
 
-pub(crate) enum Form {
+pub(crate) enum TypeInfo {
     None,
     Number,
     Boolean,
@@ -18,13 +18,13 @@ pub(crate) enum Form {
     /// `T or None`, without a box around the `T`.
     Optional(TypeId),
     Union(Vec<TypeId>),
-    Record(RecordForm),
-    Trait(TraitForm),
+    Record(RecordInfo),
+    Trait(TraitInfo),
     /// An error, or a type that says nothing about its values.
     Undeliverable,
 }
 
-pub(crate) struct RecordForm {
+pub(crate) struct RecordInfo {
     pub name: String,
     pub members: Vec<Member>,
     pub has_constraints: bool,
@@ -36,7 +36,7 @@ pub(crate) struct Member {
     pub is_required: bool,
 }
 
-pub(crate) struct TraitForm {
+pub(crate) struct TraitInfo {
     /// The title and the result of each.
     pub methods: Vec<(String, TypeId)>,
     /// The type that stands for an implementation in Rust.
@@ -47,13 +47,13 @@ pub(crate) struct TraitForm {
 #[derive(Default)]
 pub(crate) struct Schema {
     /// By `TypeId`, each with the type as source text.
-    forms: Vec<Option<(Form, String)>>,
+    infos: Vec<Option<(TypeInfo, String)>>,
     hosted: Vec<TypeId>,
 }
 
 impl Schema {
     #[inline]
-    pub fn form(&self, ty: TypeId) -> &Form {
+    pub fn info(&self, ty: TypeId) -> &TypeInfo {
         &self.entry(ty).0
     }
 
@@ -62,8 +62,8 @@ impl Schema {
     }
 
     #[inline]
-    fn entry(&self, ty: TypeId) -> &(Form, String) {
-        self.forms[ty.0 as usize].as_ref().expect("a type is learnt before a value of it is delivered")
+    fn entry(&self, ty: TypeId) -> &(TypeInfo, String) {
+        self.infos[ty.0 as usize].as_ref().expect("a type is learnt before a value of it is delivered")
     }
 
     #[inline]
@@ -81,25 +81,25 @@ impl Schema {
         let (mut pending, mut learnt) = (Vec::from_iter(types.chain([TypeId::ANY, TypeId::NUMBER])), Vec::new());
         while let Some(ty) = pending.pop() {
             let position = ty.0 as usize;
-            self.forms.resize_with(self.forms.len().max(position + 1), || None);
-            if self.forms[position].is_some() {
+            self.infos.resize_with(self.infos.len().max(position + 1), || None);
+            if self.infos[position].is_some() {
                 continue;
             }
             // A type that is known must have known parts.
-            let form =
-                form(ty, project, runner).inspect_err(|_| learnt.iter().for_each(|&at| self.forms[at] = None))?;
-            match &form {
-                Form::List(part) | Form::Optional(part) => pending.push(*part),
-                Form::Dictionary(key, mapped) => pending.extend([key, mapped]),
-                Form::Tuple(parts) | Form::Union(parts) => pending.extend(parts),
-                Form::Record(record) => pending.extend(record.members.iter().map(|member| member.ty)),
-                Form::Trait(TraitForm { methods, hosted, records }) => {
+            let info =
+                info(ty, project, runner).inspect_err(|_| learnt.iter().for_each(|&at| self.infos[at] = None))?;
+            match &info {
+                TypeInfo::List(part) | TypeInfo::Optional(part) => pending.push(*part),
+                TypeInfo::Dictionary(key, mapped) => pending.extend([key, mapped]),
+                TypeInfo::Tuple(parts) | TypeInfo::Union(parts) => pending.extend(parts),
+                TypeInfo::Record(record) => pending.extend(record.members.iter().map(|member| member.ty)),
+                TypeInfo::Trait(TraitInfo { methods, hosted, records }) => {
                     pending.extend(methods.iter().map(|(_, result)| result).chain(records));
                     self.hosted.push(*hosted);
                 }
                 _ => {}
             }
-            self.forms[position] = Some((form, runner.program().types().name(ty)));
+            self.infos[position] = Some((info, runner.program().types().name(ty)));
             learnt.push(position);
         }
         let learnt = learnt.into_iter().map(|position| TypeId(position as u32));
@@ -108,43 +108,45 @@ impl Schema {
     }
 }
 
-fn form<'a>(ty: TypeId, project: &Hosted, runner: &mut Runner<'a>) -> Result<Form, Vec<Problem<'a>>> {
+fn info<'a>(ty: TypeId, project: &Hosted, runner: &mut Runner<'a>) -> Result<TypeInfo, Vec<Problem<'a>>> {
     let types = runner.program().types();
     Ok(match types.get(ty) {
-        Type::Nothing => Form::None,
-        Type::Number => Form::Number,
-        Type::Boolean => Form::Boolean,
-        Type::Character => Form::Character,
-        Type::Text => Form::Text,
-        Type::List(element) => Form::List(element),
-        Type::Dictionary(key, mapped) => Form::Dictionary(key, mapped),
-        Type::Tuple(parts) => Form::Tuple(parts.into()),
-        Type::Union(parts) => types.unboxed_optional(ty).map_or_else(|| Form::Union(parts.into()), Form::Optional),
-        Type::Record(..) => Form::Record(record_form(ty, runner)?),
-        Type::Trait(file) => Form::Trait(trait_form(ty, file, project, runner)?),
-        Type::Unknown | Type::Never | Type::Error | Type::Any => Form::Undeliverable,
+        Type::Nothing => TypeInfo::None,
+        Type::Number => TypeInfo::Number,
+        Type::Boolean => TypeInfo::Boolean,
+        Type::Character => TypeInfo::Character,
+        Type::Text => TypeInfo::Text,
+        Type::List(element) => TypeInfo::List(element),
+        Type::Dictionary(key, mapped) => TypeInfo::Dictionary(key, mapped),
+        Type::Tuple(parts) => TypeInfo::Tuple(parts.into()),
+        Type::Union(parts) => {
+            types.unboxed_optional(ty).map_or_else(|| TypeInfo::Union(parts.into()), TypeInfo::Optional)
+        }
+        Type::Record(..) => TypeInfo::Record(record_info(ty, runner)?),
+        Type::Trait(file) => TypeInfo::Trait(trait_info(ty, file, project, runner)?),
+        Type::Unknown | Type::Never | Type::Error | Type::Any => TypeInfo::Undeliverable,
     })
 }
 
-fn record_form<'a>(ty: TypeId, runner: &mut Runner<'a>) -> Result<RecordForm, Vec<Problem<'a>>> {
+fn record_info<'a>(ty: TypeId, runner: &mut Runner<'a>) -> Result<RecordInfo, Vec<Problem<'a>>> {
     let record = runner.program().hosted_record(ty);
     runner.load_or_explain(record.builder)?;
     let types = runner.program().types();
     let members = types.layout(ty).fields.iter();
     let members = members.map(|field| Member { name: field.name.into(), ty: field.ty, is_required: field.required });
-    Ok(RecordForm {
+    Ok(RecordInfo {
         name: types.declared_name(ty).into(),
         members: members.collect(),
         has_constraints: record.has_constraints,
     })
 }
 
-fn trait_form<'a>(
+fn trait_info<'a>(
     ty: TypeId,
     file: FileId,
     project: &Hosted,
     runner: &mut Runner<'a>,
-) -> Result<TraitForm, Vec<Problem<'a>>> {
+) -> Result<TraitInfo, Vec<Problem<'a>>> {
     let hosted = runner.program().hosted_trait(ty);
     // The library sees only its own traits.
     let library = project.library_files().filter(|_| project.sources().source(file).origin != Origin::Project);
@@ -155,5 +157,5 @@ fn trait_form<'a>(
         runner.load_or_explain(dispatch)?;
     }
     let methods = hosted.methods.into_iter().map(|(title, result)| (title.into(), result)).collect();
-    Ok(TraitForm { methods, hosted: hosted.implementation, records })
+    Ok(TraitInfo { methods, hosted: hosted.implementation, records })
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use strict_ide::live::{FileResult, Fix, MethodBody, apply_fixes};
 use strict_project::Rule;
 
-use crate::client::Client;
+use crate::capabilities::Capabilities;
 use crate::dispatch::{Answer, Unanswered, encode, parse};
 use crate::documents::Document;
 use crate::server::Server;
@@ -54,7 +54,7 @@ struct Offers<'o> {
     actions: Vec<CodeAction>,
 }
 
-pub fn capability(client: &Client) -> Value {
+pub fn capability(client: &Capabilities) -> Value {
     if !client.takes_action_literals() {
         return true.into();
     }
@@ -84,12 +84,12 @@ pub fn code_actions(
     if is_asked_for(&Kind::SourceFixAll) {
         offers.all_fixes();
     }
-    let fitted = offers.actions.into_iter().filter_map(|action| fitted(action, document, &server.client));
+    let fitted = offers.actions.into_iter().filter_map(|action| fitted(action, document, &server.capabilities));
     Ok(Some(fitted.collect()))
 }
 
 /// The action in a form that the client has declared, if there is one. A command has the server send the edit.
-fn fitted(mut action: CodeAction, document: &Document, client: &Client) -> Option<lsp::CodeActionResponse> {
+fn fitted(mut action: CodeAction, document: &Document, client: &Capabilities) -> Option<lsp::CodeActionResponse> {
     action.diagnostics = action.diagnostics.map(|all| all.into_iter().map(|one| client.fitted(one)).collect());
     if client.resolves_edits() || (client.takes_action_literals() && action.edit.is_some()) {
         return Some(lsp::CodeActionResponse::CodeAction(action));
@@ -141,7 +141,7 @@ impl Offers<'_> {
     }
 
     fn fixes(&mut self) {
-        let duplicates = self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.duplicates);
+        let duplicates = self.server.advice(&self.document.path).into_iter().flat_map(|found| &found.duplicates);
         let positions = self.document.positions();
         for remark in self.result.remarks.iter().chain(duplicates) {
             let Some(fix) = remark.fix.as_ref().filter(|_| !self.is_full()) else { continue };
@@ -151,7 +151,7 @@ impl Offers<'_> {
             }
             // No span can hold a byte order mark, which formatting removes.
             let edits = match remark.rule {
-                Rule::SourceMustBeFormatted => formatting::edits(self.document, self.server.client.encoding),
+                Rule::SourceMustBeFormatted => formatting::edits(self.document, self.server.capabilities.encoding),
                 _ => Some(text_edits(self.document, fix)),
             };
             let Some(edits) = edits else { continue };
@@ -166,7 +166,7 @@ impl Offers<'_> {
         let text = self.document.with_own_line_breaks(&formatting::formatted(&fixed).unwrap_or(fixed));
         // The result of a document that is too large has no text.
         if *self.result.text == *self.document.source() && text != *self.document.text {
-            let edit = formatting::replacement(self.document, &text, self.server.client.encoding);
+            let edit = formatting::replacement(self.document, &text, self.server.capabilities.encoding);
             self.offer_edits("Make all fixes", vec![edit], Kind::SourceFixAll, None);
         }
     }
@@ -200,7 +200,7 @@ impl Offers<'_> {
 
     fn killing_tests(&mut self) {
         let (result, positions) = (self.result, self.document.positions());
-        for mutant in self.server.verdicts(&self.document.path).into_iter().flat_map(|found| &found.survivors) {
+        for mutant in self.server.advice(&self.document.path).into_iter().flat_map(|found| &found.survivors) {
             if !self.lines.contains(&mutant.line) || self.is_full() {
                 continue;
             }
@@ -216,7 +216,7 @@ impl Offers<'_> {
     }
 
     fn bodies_and_tests(&mut self) {
-        let suggestions = self.server.verdicts(&self.document.path).map_or(&[][..], |found| &found.suggestions);
+        let suggestions = self.server.advice(&self.document.path).map_or(&[][..], |found| &found.suggestions);
         let touched = self.result.methods.iter().enumerate().filter(|(_, method)| self.touches(&method.lines));
         for (position, method) in touched.take(MOST_ACTIONS).collect::<Vec<_>>() {
             let lacks_code = self.raised(Rule::ImplementationNotFound, &method.lines);
@@ -258,7 +258,7 @@ fn text_edits(document: &Document, fix: &Fix) -> Vec<TextEdit> {
 /// With the document's version, if the client can check that.
 fn workspace_edit(server: &Server, document: &Document, edits: Vec<TextEdit>) -> WorkspaceEdit {
     let uri = document.uri.clone();
-    if !server.client.supports("/workspace/workspaceEdit/documentChanges") {
+    if !server.capabilities.takes_versioned_edits() {
         return WorkspaceEdit { changes: Some(HashMap::from([(uri, edits)])), ..WorkspaceEdit::default() };
     }
     let (version, text_document_identifier) = (Some(document.version), lsp::TextDocumentIdentifier { uri });
@@ -276,7 +276,7 @@ pub fn resolve(server: &mut Server, action: CodeAction) -> Answer<CodeAction> {
 }
 
 pub fn apply(server: &mut Server, argument: &Value) -> Answer<Value> {
-    if !server.client.applies_edits() {
+    if !server.capabilities.applies_edits() {
         return Err(Unanswered::failed("this editor does not take edits from the server"));
     }
     match parse(argument)? {

@@ -18,7 +18,7 @@ const CRASHED: &str = "Strict itself failed on this file, so its tests did not r
 impl Server {
     /// The positions of the text that the file's current result is about.
     pub fn positions<'p>(&'p self, path: &Path, result: &'p FileResult) -> Positions<'p> {
-        let of_file = || Positions::new(&result.text, self.client.encoding);
+        let of_file = || Positions::new(&result.text, self.capabilities.encoding);
         self.documents.at(path).map_or_else(of_file, |document| document.positions())
     }
 
@@ -29,9 +29,9 @@ impl Server {
         let failed: Vec<_> = result.tests().filter(|test| test.failure().is_some()).collect();
         let failed_by_line = failed.chunk_by(|one, other| one.line == other.line);
         let failed = failed_by_line.flat_map(|rows| rows.iter().take(MOST_FAILURES_OF_A_LINE));
-        let verdicts = self.verdicts(path);
-        let duplicates = verdicts.iter().flat_map(|verdicts| &verdicts.duplicates);
-        let survivors = verdicts.iter().flat_map(|verdicts| &verdicts.survivors);
+        let advice = self.advice(path);
+        let duplicates = advice.iter().flat_map(|advice| &advice.duplicates);
+        let survivors = advice.iter().flat_map(|advice| &advice.survivors);
         // The gravest come first, since the list may be cut.
         (result.has_crashed.then(crash).into_iter())
             .chain(errors.into_iter().map(|error| of_remark(error, &positions)))
@@ -48,12 +48,10 @@ fn diagnostic(range: Range, severity: Severity, code: &str, message: String) -> 
         range,
         severity: Some(severity),
         code: Some(Code::String(code.into())),
-        code_description: None,
+
         source: Some("strict".into()),
         message: Message::String(message),
-        tags: None,
-        related_information: None,
-        data: None,
+        ..Diagnostic::default()
     }
 }
 
@@ -89,7 +87,7 @@ pub fn failure_message(test: &TestResult) -> Option<String> {
     let expected = test.expected().or(failure.expected.as_deref()).map(|expected| format!("expected: {expected}"));
     let lines = test.explanation().into_iter().filter_map(|line| match line {
         Explained::Fact(fact) => (fact != got && Some(&fact) != expected.as_ref()).then_some(fact),
-        Explained::Frame(frame) => Some(format!("  {frame}")),
+        Explained::TraceLine(frame) => Some(format!("  {frame}")),
     });
     let first = expected.as_ref().map_or_else(|| got.clone(), |expected| format!("{expected}, {got}"));
     Some([first].into_iter().chain(lines).collect::<Vec<_>>().join("\n"))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use gen_lsp_types::{self as lsp, Uri};
+use gen_lsp_types::Uri;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -71,35 +71,19 @@ pub fn encode(result: impl Serialize) -> Value {
     serde_json::to_value(result).expect("plain data always encodes")
 }
 
-/// Calls the first handler that takes the message's method.
-struct Route<'r> {
-    server: &'r mut Server,
-    method: &'r str,
-    params: &'r Value,
-    answer: Option<Answer<Value>>,
-}
-
-impl Route<'_> {
-    fn on<R: lsp::Request>(mut self, handler: fn(&mut Server, R::Params) -> Answer<R::Result>) -> Self {
-        if self.method == R::METHOD.as_str() {
-            self.answer = Some(parse(self.params).and_then(|params| handler(self.server, params)).map(encode));
-        }
-        self
-    }
-
-    fn heed<N: lsp::Notification>(mut self, handler: fn(&mut Server, N::Params)) -> Self {
-        if self.method == N::METHOD.as_str() {
-            self.answer = Some(parse(self.params).map(|params| handler(self.server, params)).map(encode));
-        }
-        self
-    }
+fn call<Params: DeserializeOwned, T: Serialize>(
+    server: &mut Server,
+    params: &Value,
+    handler: fn(&mut Server, Params) -> Answer<T>,
+) -> Answer<Value> {
+    handler(server, parse(params)?).map(encode)
 }
 
 impl Server {
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Request(request) => self.handle(request, Instant::now(), Server::route),
-            Message::Notification(notification) => self.heed(notification),
+            Message::Notification(notification) => self.handle_notification(notification),
             Message::Response(_) => {}
         }
     }
@@ -119,39 +103,37 @@ impl Server {
                 return refuse(ErrorCode::InvalidRequest, "the server is shut down");
             }
         }
-        let route = Route { server: self, method, params, answer: None }
-            .on::<lsp::HoverRequest>(hover::hover)
-            .on::<lsp::InlayHintRequest>(hints::inlay_hints)
-            .on::<lsp::CodeLensRequest>(lenses::code_lenses)
-            .on::<lsp::DocumentFormattingRequest>(formatting::format)
-            .on::<lsp::CodeActionRequest>(actions::code_actions)
-            .on::<lsp::CodeActionResolveRequest>(actions::resolve)
-            .on::<lsp::ExecuteCommandRequest>(commands::execute);
-        let answer = route.answer.or_else(|| navigation::route(self, method, params));
-        answer.unwrap_or_else(|| refuse(ErrorCode::MethodNotFound, &format!("there is no method {method}")))
+        match method.as_str() {
+            "textDocument/hover" => call(self, params, hover::hover),
+            "textDocument/inlayHint" => call(self, params, hints::inlay_hints),
+            "textDocument/codeLens" => call(self, params, lenses::code_lenses),
+            "textDocument/formatting" => call(self, params, formatting::format),
+            "textDocument/codeAction" => call(self, params, actions::code_actions),
+            "codeAction/resolve" => call(self, params, actions::resolve),
+            "workspace/executeCommand" => call(self, params, commands::execute),
+            _ => navigation::route(self, method, params),
+        }
     }
 
-    fn heed(&mut self, Notification { method, params }: Notification) {
-        match (self.phase, method.as_str()) {
-            (_, "exit") => return self.exit(),
-            (Phase::Serving, "initialized") => return self.note_input(),
-            (Phase::Serving, "textDocument/didChange") => return synchronise::change(self, &params),
-            (Phase::Serving, "$/cancelRequest") => {
-                if let Ok(id) = parse(&params["id"]) {
-                    self.cancel(&id);
-                }
-                return;
+    fn handle_notification(&mut self, Notification { method, params }: Notification) {
+        let outcome = match method.as_str() {
+            "exit" => return self.exit(),
+            _ if self.phase != Phase::Serving => return,
+            "initialized" => return self.note_input(),
+            "$/cancelRequest" if let Ok(id) = parse(&params["id"]) => return self.cancel(&id),
+            "textDocument/didChange" => return synchronise::change(self, &params),
+            "textDocument/didOpen" => parse(&params).map(|params| synchronise::open(self, params)),
+            "textDocument/didClose" => parse(&params).map(|params| synchronise::close(self, params)),
+            "workspace/didChangeWatchedFiles" => parse(&params).map(|params| synchronise::change_files(self, params)),
+            "workspace/didChangeWorkspaceFolders" => {
+                parse(&params).map(|params| synchronise::change_folders(self, params))
             }
-            (Phase::Serving, _) => {}
+            "workspace/didChangeConfiguration" => {
+                parse(&params).map(|params| synchronise::change_settings(self, params))
+            }
             _ => return,
-        }
-        let route = Route { server: self, method: &method, params: &params, answer: None }
-            .heed::<lsp::DidOpenTextDocumentNotification>(synchronise::open)
-            .heed::<lsp::DidCloseTextDocumentNotification>(synchronise::close)
-            .heed::<lsp::DidChangeWatchedFilesNotification>(synchronise::change_files)
-            .heed::<lsp::DidChangeWorkspaceFoldersNotification>(synchronise::change_folders)
-            .heed::<lsp::DidChangeConfigurationNotification>(synchronise::change_settings);
-        if let Some(Err(Unanswered::Error(_, reason))) = route.answer {
+        };
+        if let Err(Unanswered::Error(_, reason)) = outcome {
             self.client.log(format!("{method} is ignored: {reason}"));
         }
     }

@@ -11,7 +11,7 @@ use crate::server::Server;
 /// Text that does not parse is left alone; its diagnostics say why.
 pub fn format(server: &mut Server, params: DocumentFormattingParams) -> Answer<Option<Vec<TextEdit>>> {
     let document = server.documents.get(&params.text_document.uri);
-    Ok(document.and_then(|document| edits(document, server.client.encoding)))
+    Ok(document.and_then(|document| edits(document, server.capabilities.encoding)))
 }
 
 pub fn edits(document: &Document, encoding: Encoding) -> Option<Vec<TextEdit>> {

@@ -17,7 +17,7 @@ pub fn inlay_hints(server: &mut Server, params: InlayHintParams) -> Answer<Optio
     let Some(document) = document.cloned() else { return Ok(None) };
     let (lines, positions) = (server.lines(&document.path).cloned(), document.positions());
     server.requests.wait_unless(lines.is_some(), PATIENCE)?;
-    server.studies.owes_hints |= lines.is_none();
+    server.background.owes_hints |= lines.is_none();
     let wanted = params.range.start.line..=params.range.end.line;
     let known = lines.iter().flat_map(|all| all.lines.iter().filter(|line| !all.is_left_to_slow_tests(line)));
     let lines = known.filter(|line| wanted.contains(&(line.line - 1)));

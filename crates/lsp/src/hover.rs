@@ -10,7 +10,7 @@ use strict_project::{CoveringTest, LineCoverage, Status, TestResult};
 
 use crate::diagnostics::failure_message;
 use crate::dispatch::{Answer, encode};
-use crate::markdown::Page;
+use crate::markdown::Markup;
 use crate::navigation::Snapshot;
 use crate::server::Server;
 
@@ -22,27 +22,27 @@ pub fn hover(server: &mut Server, params: HoverParams) -> Answer<Option<Hover>> 
     let Some(document) = server.documents.get(&place.text_document.uri) else { return Ok(None) };
     let tested = server.tested_document(&document.uri).map(|document| &document.path);
     server.requests.wait_unless(tested.is_none_or(|path| server.lines(path).is_some()), PATIENCE)?;
-    let (mut page, line) = (Page::default(), place.position.line.saturating_add(1));
+    let (mut markup, line) = (Markup::default(), place.position.line.saturating_add(1));
     if let Some(result) = tested.and_then(|path| server.result(path)) {
-        describe_tests(&mut page, result, line);
+        describe_tests(&mut markup, result, line);
     }
     if let Some(lines) = tested.and_then(|path| server.lines(path))
         && let Some(line) = lines.line(line)
     {
-        describe_line(&mut page, lines, line);
+        describe_line(&mut markup, lines, line);
     }
-    let has_markdown = server.client.prefers("/textDocument/hover/contentFormat", "markdown");
+    let has_markdown = server.capabilities.prefers("/textDocument/hover/contentFormat", "markdown");
     let kind = if has_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     let snapshot = Snapshot::of(server);
     let describe = move |_: &_| snapshot.describe(&place.text_document.uri, place.position);
-    Err(server.delegate(describe, move |_, mut whole: Page| {
-        whole.append(page);
+    Err(server.delegate(describe, move |_, mut whole: Markup| {
+        whole.append(markup);
         let contents = (!whole.is_empty()).then(|| Contents::MarkupContent(whole.render(kind)));
         Ok(encode(contents.map(|contents| Hover { contents, range: None })))
     }))
 }
 
-fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {
+fn describe_tests(markup: &mut Markup, result: &FileResult, line: u32) {
     let mut tests: Vec<_> = result.tests().filter(|test| test.line == line).collect();
     tests.sort_by_key(|test| test.failure().is_none());
     let describe = |test: &&TestResult| {
@@ -57,26 +57,26 @@ fn describe_tests(page: &mut Page, result: &FileResult, line: u32) {
         }
     };
     if !tests.is_empty() {
-        page.verbatim(listed(tests.iter().map(describe)));
+        markup.verbatim(listed(tests.iter().map(describe)));
     }
 }
 
-fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
+fn describe_line(markup: &mut Markup, lines: &FileLines, line: &LineCoverage) {
     if lines.is_left_to_slow_tests(line) {
-        return page.prose("Only slow tests can reach this line, and their lines are not recorded.");
+        return markup.prose("Only slow tests can reach this line, and their lines are not recorded.");
     }
     if !line.has_run() {
-        return page.prose("No test reaches this line.");
+        return markup.prose("No test reaches this line.");
     }
     let counted = |count: u64, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    page.prose(format!(
+    markup.prose(format!(
         "This line ran {} in {}.",
         counted(line.hits, "time"),
         counted(line.tests.len() as u64, "test")
     ));
     let values = line.values.to_string();
     if !values.is_empty() {
-        page.code(values);
+        markup.code(values);
     }
     let describe = |test: &CoveringTest| {
         let file = Path::new(&test.path).file_name().unwrap_or_default().to_string_lossy();
@@ -84,7 +84,7 @@ fn describe_line(page: &mut Page, lines: &FileLines, line: &LineCoverage) {
     };
     let mut tests: Vec<_> = lines.tests_of(line).collect();
     tests.sort_by_key(|test| !test.has_failed);
-    page.verbatim(listed(tests.into_iter().map(describe)));
+    markup.verbatim(listed(tests.into_iter().map(describe)));
 }
 
 fn listed(all: impl ExactSizeIterator<Item = String>) -> String {

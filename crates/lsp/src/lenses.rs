@@ -37,7 +37,7 @@ pub fn code_lenses(server: &mut Server, params: CodeLensParams) -> Answer<Option
 
 impl Server {
     pub fn refresh_lenses(&mut self) {
-        if self.client.supports("/workspace/codeLens/refreshSupport") {
+        if self.capabilities.supports("/workspace/codeLens/refreshSupport") {
             self.client.request::<CodeLensRefreshRequest>(None);
         }
     }

@@ -3,7 +3,7 @@
 use gen_lsp_types::{MarkupContent, MarkupKind};
 
 #[derive(Default)]
-pub struct Page {
+pub struct Markup {
     parts: Vec<Part>,
 }
 
@@ -12,12 +12,12 @@ enum Part {
     Code { language: &'static str, text: String },
 }
 
-impl Page {
+impl Markup {
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
     }
 
-    pub fn append(&mut self, other: Page) {
+    pub fn append(&mut self, other: Markup) {
         self.parts.extend(other.parts);
     }
 

@@ -6,9 +6,10 @@ use strict_syntax::{LineIndex, Span};
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The units that columns count.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Encoding {
     Utf8,
+    #[default]
     Utf16,
 }
 

@@ -141,7 +141,7 @@ impl Server {
         self.results.published.insert(path, Published { uri, has_diagnostics: has_any, has_compile_errors: has_any });
     }
 
-    /// For an open document whose result is current and published, when a study has found more.
+    /// For an open document whose result is current and published, when the background work has found more.
     pub fn publish_diagnostics_again(&mut self, path: &Path) {
         let Some((result, document)) = self.result(path).zip(self.documents.at(path)) else { return };
         let (diagnostics, uri, version) = (self.diagnostics(path, result), document.uri.clone(), document.version);
@@ -152,7 +152,7 @@ impl Server {
     }
 
     fn send_diagnostics(&mut self, uri: Uri, version: Option<i32>, diagnostics: Vec<gen_lsp_types::Diagnostic>) {
-        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.client.fitted(diagnostic)).collect();
+        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.capabilities.fitted(diagnostic)).collect();
         self.client.notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams { uri, version, diagnostics });
     }
 

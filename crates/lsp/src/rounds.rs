@@ -20,8 +20,8 @@ use crate::threads::{self, Events, guarded};
 /// A round that ends sooner replaces the last results without a word in between.
 const PATIENCE: Duration = Duration::from_millis(50);
 
+#[derive(Default)]
 pub struct Rounds {
-    orders: Sender<Order<RoundInput>>,
     /// Set once the round is overtaken. It also tells the rounds apart.
     cancelled: Arc<AtomicBool>,
     pub stage: Stage,
@@ -40,9 +40,10 @@ pub struct Rounds {
     errors: FxHashSet<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     /// The client has not yet said that it is ready.
+    #[default]
     Unwanted,
     Due,
     Ordered,
@@ -52,31 +53,22 @@ pub enum Stage {
     Concluded,
 }
 
-struct RoundInput {
+pub struct RoundInput {
     workspace: Workspace,
     /// The file to test first.
     first: Option<PathBuf>,
 }
 
-impl Rounds {
-    pub fn new(events: Events) -> io::Result<Rounds> {
-        let (orders, inbox) = mpsc::channel();
-        threads::spawn("tests", move || serve(events, inbox))?;
-        let (cancelled, outdated, checked, errors) = Default::default();
-        Ok(Rounds {
-            orders,
-            cancelled,
-            stage: Stage::Unwanted,
-            outdated,
-            checked,
-            on_disk: None,
-            announcement: None,
-            owes_lenses: false,
-            left_out: Vec::new(),
-            errors,
-        })
-    }
+pub type Orders = Sender<Order<RoundInput>>;
 
+/// Starts the testing thread.
+pub fn start(events: Events) -> io::Result<Orders> {
+    let (orders, inbox) = mpsc::channel();
+    threads::spawn("tests", move || serve(events, inbox))?;
+    Ok(orders)
+}
+
+impl Rounds {
     /// Makes a new round due.
     pub fn cancel(&mut self) {
         self.cancelled.store(true, Relaxed);
@@ -124,7 +116,7 @@ impl Server {
         rounds.announcement.get_or_insert(Instant::now() + PATIENCE);
         let first = self.documents.all().next().map(|last| last.path.clone());
         let input = RoundInput { workspace: self.workspace.clone(), first };
-        _ = rounds.orders.send(Order { input, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
+        _ = self.orders.send(Order { input, on_disk: rounds.on_disk.take(), cancelled: rounds.flag() });
     }
 
     fn begin_round(&mut self, Plan { outdated, removed, errors, left_out }: Plan, cancelled: &AtomicBool) {
@@ -190,13 +182,13 @@ fn serve(events: Events, orders: Receiver<Order<RoundInput>>) {
         });
     });
     let mut watch_loop = WatchLoop { watcher, orders };
-    let mut tester = Tester { tests: LiveTests::default(), first: None, events };
+    let mut watched = WatchedWorkspace { tests: LiveTests::default(), first: None, events };
     while let Some(order) = watch_loop.next_order() {
         let cancelled = Arc::clone(&order.cancelled);
-        if let Err(fault) = guarded(|| watch_loop.round(&mut tester, order)) {
+        if let Err(fault) = guarded(|| watch_loop.round(&mut watched, order)) {
             // No result is vouched for until the next change, which starts from nothing.
-            tester.tests = LiveTests::default();
-            tester.events.post(move |server| {
+            watched.tests = LiveTests::default();
+            watched.events.post(move |server| {
                 server.warn_once(fault);
                 server.results.remove_all();
                 server.finish_round(&cancelled);
@@ -205,13 +197,13 @@ fn serve(events: Events, orders: Receiver<Order<RoundInput>>) {
     }
 }
 
-struct Tester {
+struct WatchedWorkspace {
     tests: LiveTests,
     first: Option<PathBuf>,
     events: Events,
 }
 
-impl Watched for Tester {
+impl Watched for WatchedWorkspace {
     type Input = RoundInput;
     /// The results reach the server one by one, so only the round's flag is left for the end.
     type Verdict = Arc<AtomicBool>;

@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 use strict_ide::live::Workspace;
 use strict_project::Untested;
 
+use crate::background::Background;
+use crate::capabilities::Capabilities;
 use crate::client::Client;
 use crate::dispatch::{Answer, Requests, Unanswered, parse};
 use crate::documents::Documents;
 use crate::results::Results;
-use crate::rounds::Rounds;
+use crate::rounds::{self, Orders, Rounds};
 use crate::settings::Settings;
-use crate::studies::Studies;
 use crate::threads::{self, Event, Events, guarded};
 use crate::{actions, commands, framing, navigation, uri};
 
@@ -26,13 +27,15 @@ const LONGEST_BATCH: Duration = Duration::from_millis(5);
 pub struct Server {
     pub phase: Phase,
     pub client: Client,
+    pub capabilities: Capabilities,
     pub settings: Settings,
     pub documents: Documents,
     /// The documents and folders, as other threads get them.
     pub workspace: Workspace,
     pub results: Results,
     pub rounds: Rounds,
-    pub studies: Studies,
+    pub orders: Orders,
+    pub background: Background,
     pub requests: Requests,
     pub events: Events,
 }
@@ -93,19 +96,21 @@ impl Server {
         Ok(Server {
             phase: Phase::Uninitialised,
             client,
+            capabilities: Capabilities::default(),
             settings: Settings::new(&Value::Null),
             documents: Documents::default(),
             workspace: Workspace::default(),
             results: Results::default(),
-            rounds: Rounds::new(events.clone())?,
-            studies: Studies::new()?,
+            rounds: Rounds::default(),
+            orders: rounds::start(events.clone())?,
+            background: Background::new()?,
             requests: Requests::default(),
             events,
         })
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        let deadlines = [self.rounds.deadline(), self.study_deadline(), self.requests.deadline()];
+        let deadlines = [self.rounds.deadline(), self.background_deadline(), self.requests.deadline()];
         deadlines.into_iter().flatten().min().filter(|_| self.phase == Phase::Serving)
     }
 
@@ -114,7 +119,7 @@ impl Server {
         if self.phase == Phase::Serving {
             self.order_round();
             self.publish();
-            self.start_studies();
+            self.start_background_work();
             self.retry_requests();
         }
     }
@@ -125,14 +130,14 @@ impl Server {
         self.workspace.documents = self.documents.texts();
         self.workspace.untested = if self.settings.allow_untested { Untested::Allowed } else { Untested::Refused };
         self.rounds.cancel();
-        self.studies.postpone();
+        self.background.postpone();
     }
 
     pub fn initialise(&mut self, mut params: Value) -> Answer<Value> {
         if !params.is_object() {
             return Err(Unanswered::Error(ErrorCode::InvalidParams, "initialize takes an object".into()));
         }
-        self.client.meet(params["capabilities"].take());
+        self.capabilities = Capabilities::new(params["capabilities"].take());
         if let Ok(process) = parse(&params["processId"]) {
             self.exit_with(process);
         }
@@ -145,26 +150,26 @@ impl Server {
         }
         self.phase = Phase::Serving;
         let server = json!({ "name": "strict", "version": env!("CARGO_PKG_VERSION") });
-        Ok(json!({ "capabilities": self.capabilities(), "serverInfo": server }))
+        Ok(json!({ "capabilities": self.own_capabilities(), "serverInfo": server }))
     }
 
-    fn capabilities(&self) -> Value {
+    fn own_capabilities(&self) -> Value {
         const INCREMENTAL: u8 = 2;
         let mut capabilities = json!({
-            "positionEncoding": self.client.encoding.name(),
+            "positionEncoding": self.capabilities.encoding.name(),
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL },
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             "hoverProvider": true,
             "inlayHintProvider": true,
             "codeLensProvider": { "resolveProvider": false },
             "documentFormattingProvider": true,
-            "codeActionProvider": actions::capability(&self.client),
+            "codeActionProvider": actions::capability(&self.capabilities),
             "executeCommandProvider": { "commands": commands::NAMES },
         });
-        for (name, options) in navigation::capabilities(&self.client) {
+        for (name, options) in navigation::capabilities(&self.capabilities) {
             capabilities[name] = options;
         }
-        if self.client.supports("/workspace/fileOperations/willRename") {
+        if self.capabilities.supports("/workspace/fileOperations/willRename") {
             capabilities["workspace"]["fileOperations"] = navigation::file_operations();
         }
         capabilities

@@ -9,7 +9,7 @@ use crate::server::Server;
 
 pub fn open(server: &mut Server, params: lsp::DidOpenTextDocumentParams) {
     let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
-    put(server, Document::new(uri, version, &text, server.client.encoding));
+    put(server, Document::new(uri, version, &text, server.capabilities.encoding));
 }
 
 #[derive(Deserialize)]
@@ -46,7 +46,7 @@ fn put(server: &mut Server, document: Document) {
 pub fn close(server: &mut Server, params: lsp::DidCloseTextDocumentParams) {
     let Some(document) = server.documents.take(&params.text_document.uri) else { return };
     server.drop_requests_about(&document.uri);
-    server.studies.forget(&document.path);
+    server.background.forget(&document.path);
     server.results.mark_unpublished(&document.path);
     server.note_input();
 }
@@ -70,7 +70,7 @@ pub fn change_settings(server: &mut Server, params: lsp::DidChangeConfigurationP
         return;
     }
     for document in server.documents.all() {
-        server.studies.forget(&document.path);
+        server.background.forget(&document.path);
         server.results.mark_unpublished(&document.path);
     }
     server.refresh_hints();

@@ -34,13 +34,13 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// A thread that does one job after the other.
-pub struct Lane(Sender<Box<dyn FnOnce() + Send>>);
+pub struct Worker(Sender<Box<dyn FnOnce() + Send>>);
 
-impl Lane {
-    pub fn new(name: &str) -> io::Result<Lane> {
+impl Worker {
+    pub fn new(name: &str) -> io::Result<Worker> {
         let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         spawn(name, move || jobs.into_iter().for_each(|job| _ = guarded(job)))?;
-        Ok(Lane(sender))
+        Ok(Worker(sender))
     }
 
     pub fn add(&self, job: impl FnOnce() + Send + 'static) {

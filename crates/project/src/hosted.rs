@@ -55,7 +55,8 @@ impl Hosted {
         let options = Options { selection, ..Options::default() };
         let mut findings = Findings::default();
         in_batches(files, covered.iter(), |arena: &Bump, batch| {
-            let mut session = Session::with_host(files, arena, &options, pass, grants.for_tests().host());
+            let mut session =
+                Session::with_hosts(files, arena, &options, pass, Box::new(|_| grants.for_tests().host()));
             batch.for_each(|&file| session.test_file(file));
             findings.absorb(session.finish());
         });

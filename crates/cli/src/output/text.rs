@@ -137,7 +137,7 @@ impl TextReport<'_> {
         }
         test.explanation().iter().try_for_each(|line| match line {
             Explained::Fact(fact) => writeln!(self.out, "  {}", Printable(fact)),
-            Explained::Frame(frame) => writeln!(self.out, "\t{}", Printable(frame)),
+            Explained::TraceLine(frame) => writeln!(self.out, "\t{}", Printable(frame)),
         })
     }
 }

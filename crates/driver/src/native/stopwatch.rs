@@ -19,7 +19,7 @@ struct Tally {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct SourceLine {
     file: usize,
     line: usize,
 }
@@ -33,7 +33,7 @@ pub struct Stopwatch {
     /// By file and line.
     tallies: Vec<Vec<Tally>>,
     /// Where each call is, the innermost last.
-    calls: Vec<Place>,
+    calls: Vec<SourceLine>,
     last_reading: Instant,
     cost_of_reading: Duration,
     /// The time that has passed in lines so far.
@@ -63,7 +63,7 @@ impl Stopwatch {
     pub fn note(&mut self, event: LineEvent, function: u32, line: u32) {
         let Some(&Some(file)) = self.file_of_function.get(function as usize) else { return };
         let passed = self.lap();
-        self.advance(passed, event, Place { file, line: line as usize });
+        self.advance(passed, event, SourceLine { file, line: line as usize });
     }
 
     /// A run that was stopped has not told of leaving its calls.
@@ -79,8 +79,8 @@ impl Stopwatch {
         (now - std::mem::replace(&mut self.last_reading, now)).saturating_sub(self.cost_of_reading)
     }
 
-    fn advance(&mut self, passed: Duration, event: LineEvent, place: Place) {
-        if let Some(&Place { file, line }) = self.calls.last() {
+    fn advance(&mut self, passed: Duration, event: LineEvent, place: SourceLine) {
+        if let Some(&SourceLine { file, line }) = self.calls.last() {
             let current = &mut self.tallies[file][line];
             self.elapsed += passed;
             current.time.own += passed;
@@ -97,7 +97,7 @@ impl Stopwatch {
         }
     }
 
-    fn arrive(&mut self, place: Place) {
+    fn arrive(&mut self, place: SourceLine) {
         let lines = &mut self.tallies[place.file];
         if lines.len() <= place.line {
             lines.resize(place.line + 1, Tally::default());
@@ -145,7 +145,7 @@ mod tests {
     fn times(events: &[(u64, LineEvent, usize)]) -> [(u64, u64); 2] {
         let mut stopwatch = Stopwatch::new(["A.strict"].into_iter(), &[]);
         for &(seconds, event, line) in events {
-            stopwatch.advance(Duration::from_secs(seconds), event, Place { file: 0, line });
+            stopwatch.advance(Duration::from_secs(seconds), event, SourceLine { file: 0, line });
         }
         stopwatch.end_run();
         [1, 2].map(|line| stopwatch.tallies[0][line].time).map(|time| (time.total.as_secs(), time.own.as_secs()))

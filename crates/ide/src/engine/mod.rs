@@ -62,7 +62,7 @@ struct FileState {
 }
 
 /// What a new text means to the part at a position.
-struct Change {
+struct TextChange {
     position: usize,
     /// Absent if the file is new.
     file: Option<FileId>,
@@ -86,14 +86,13 @@ pub struct Update<'a> {
     pub first: Option<&'a Path>,
     /// Once another thread sets this, the update ends at once.
     pub cancelled: Option<&'a AtomicBool>,
-    /// Gets each new result at once, on any thread, with all of the file's tests and its own diagnostics.
-    pub on_file: Option<&'a (dyn Fn(&FileReport) + Sync)>,
+    pub on_checked: Option<OnChecked<'a>>,
 }
 
 /// Gets an editor's results, on any thread.
 pub(crate) type OnResult<'a> = &'a (dyn Fn(&Arc<FileResult>) + Sync);
 /// Gets a file's compile errors before its tests start, on any thread.
-pub(crate) type OnChecked<'a> = &'a (dyn Fn(&Path, Vec<Remark>) + Sync);
+pub type OnChecked<'a> = &'a (dyn Fn(&Path, Vec<Remark>) + Sync);
 
 impl Engine {
     /// For a folder or a file on disk. Nothing is read before the first update.
@@ -137,7 +136,7 @@ impl Engine {
     }
 
     fn put_unsaved(&mut self, path: SourcePath, text: Arc<str>) {
-        for Change { position, file: changed, bodies } in self.change_text(&path, &text) {
+        for TextChange { position, file: changed, bodies } in self.change_text(&path, &text) {
             let Part { files, covered } = &self.target.as_ref().expect("a text has changed in it").parts[position];
             // Any file's name may mean a new file, and nothing tells what a file reads that is not tested.
             let is_tested = changed.is_some_and(|changed| self.results.contains_key(files.shown(changed)));
@@ -155,7 +154,7 @@ impl Engine {
     }
 
     /// For each part to which the text is news.
-    fn change_text(&mut self, path: &SourcePath, text: &str) -> Vec<Change> {
+    fn change_text(&mut self, path: &SourcePath, text: &str) -> Vec<TextChange> {
         let Some(target) = &mut self.target else { return Vec::new() };
         let state =
             |files: &Files| files.find(path).map(|file| (file, files.digest(file), files.has_byte_order_mark(file)));
@@ -170,7 +169,7 @@ impl Engine {
             if state(files) != before {
                 let file = before.map(|(file, ..)| file);
                 let bodies = file.zip(old).and_then(|(file, old)| changed_bodies(&old, files.source(file).text));
-                changes.push(Change { position, file, bodies });
+                changes.push(TextChange { position, file, bodies });
             }
         }
         changes
@@ -186,15 +185,6 @@ impl Engine {
                 state.freshness = Freshness::Stale;
             }
         }
-    }
-
-    /// The file's result from the last update that reached it, with all of its tests and its own diagnostics.
-    pub fn file(&self, path: &Path) -> Option<FileReport> {
-        let path = SourcePath::new(&self.fs, path).ok()?;
-        self.parts().iter().find_map(|Part { files, covered }| {
-            let file = files.find(&path).filter(|file| covered.contains(file))?;
-            Some(self.results.get(files.shown(file))?.report(files, file))
-        })
     }
 
     fn parts(&self) -> &[Part] {
@@ -237,7 +227,7 @@ impl Engine {
     pub fn update(&mut self, update: Update) -> Result<Option<TestReport>, UsageError> {
         self.open()?;
         self.results.values_mut().filter(|state| !state.depends_only_on_sources()).for_each(FileState::invalidate);
-        let Some(tested) = self.refresh(update, &|_, _| {}, &|_| {}) else { return Ok(None) };
+        let Some(tested) = self.refresh(update, &|_| {}) else { return Ok(None) };
         let mut reports = Vec::new();
         for (Part { files, covered }, tested) in self.parts().iter().zip(tested) {
             let mut problems = Problems::default();
@@ -276,12 +266,7 @@ impl Engine {
     }
 
     /// Tests what is outdated, and gives those files for each part, or nothing if it was cancelled.
-    pub(crate) fn refresh(
-        &mut self,
-        update: Update,
-        on_checked: OnChecked,
-        on_result: OnResult,
-    ) -> Option<Vec<FxHashSet<FileId>>> {
+    pub(crate) fn refresh(&mut self, update: Update, on_result: OnResult) -> Option<Vec<FxHashSet<FileId>>> {
         let Engine { target, results, .. } = self;
         let caching =
             if self.unsaved.is_empty() { self.options.caching } else { self.options.caching.without_writing() };
@@ -291,7 +276,7 @@ impl Engine {
         let refresh = |part: &Part| {
             let on_result = self.editor_folder.is_some().then_some(on_result);
             let first = first.as_ref().and_then(|path| part.files.find(path));
-            steps::Round { part, options, first, on_file: update.on_file, on_checked, on_result }.run(results)
+            steps::Round { part, options, first, on_checked: update.on_checked, on_result }.run(results)
         };
         parts.map(refresh).collect()
     }
@@ -319,10 +304,5 @@ impl FileState {
     fn invalidate(&mut self) {
         let freshness = if self.problems.is_empty() { Freshness::Unchecked } else { Freshness::Stale };
         self.freshness = self.freshness.max(freshness);
-    }
-
-    fn report(&self, files: &Files, file: FileId) -> FileReport {
-        let parts = [self.tests.clone()].into_iter().chain(self.problems.of_file(file).into_reports(files));
-        TestReport::new(String::new(), Scope::File, parts.collect()).files.swap_remove(0)
     }
 }

@@ -8,7 +8,7 @@ use strict_project::cache::inputs::Dependencies;
 use strict_project::cache::{Reuse, Tested, Tester};
 use strict_project::report::problems::Problems;
 use strict_project::session::batches::in_batches;
-use strict_project::{FileReport, Keep, Options};
+use strict_project::{Keep, Options};
 use strict_workspace::{Part, workers};
 
 use super::review::{Reviewed, Reviewer, project_for};
@@ -23,8 +23,7 @@ pub(super) struct Round<'r> {
     pub part: &'r Part,
     pub options: Options<'r>,
     pub first: Option<FileId>,
-    pub on_file: Option<&'r (dyn Fn(&FileReport) + Sync)>,
-    pub on_checked: OnChecked<'r>,
+    pub on_checked: Option<OnChecked<'r>>,
     /// Only for an editor.
     pub on_result: Option<OnResult<'r>>,
 }
@@ -113,7 +112,9 @@ impl Round<'_> {
         let (Part { files, covered }, options) = (self.part, &Options { keep: Keep::All, ..self.options });
         let project = project_for(files, due);
         let on_checked = |file: FileId, problems: &Problems| {
-            (self.on_checked)(files.shown(file).as_ref(), problems.remarks(file).collect())
+            if let Some(on_checked) = self.on_checked {
+                on_checked(files.shown(file).as_ref(), problems.remarks(file).collect());
+            }
         };
         let shares = workers::in_parallel(due, options.jobs, |queue| {
             let mut steps = Vec::new();
@@ -178,9 +179,7 @@ impl Round<'_> {
         let reads = record.inputs().paths_read().map(|path| files.root().join(path)).collect();
         let mut state =
             FileState { tests, problems, record: Some(record), dependencies, reads, ..FileState::default() };
-        if let Some(on_file) = self.on_file {
-            on_file(&state.report(files, file));
-        }
+
         if let Some((reviewer, on_result)) = reviewer.zip(self.on_result) {
             let examined = examined.unwrap_or_else(|| reviewer.examine(file));
             let review =

@@ -171,7 +171,6 @@ impl LiveTests {
         on_checked: &(dyn Fn(&Path, Vec<Remark>) + Sync),
         on_result: &(dyn Fn(&Path, &Arc<FileResult>) + Sync),
     ) -> bool {
-        let update = Update { first, cancelled: Some(cancelled), on_file: None };
         let documents = &self.workspace.documents;
         let loose = self.loose.iter_mut().map(|(path, (_, engine))| (path, Some(path), engine));
         let mut engines: Vec<_> =
@@ -184,7 +183,8 @@ impl LiveTests {
                     on_checked(path, errors);
                 }
             };
-            engine.refresh(update, &on_checked, &|result| on_result(document.unwrap_or(&result.path), result)).is_some()
+            let update = Update { first, cancelled: Some(cancelled), on_checked: Some(&on_checked) };
+            engine.refresh(update, &|result| on_result(document.unwrap_or(&result.path), result)).is_some()
         })
     }
 }

@@ -19,7 +19,7 @@ use strict_testing::{Coverage, FileCoverage};
 use strict_workspace::{Files, Part};
 
 use super::Workspace;
-use super::studies::with_users;
+use super::background::with_users;
 
 /// A method or a constant that a slow test can reach. Whether the test runs each of its lines is not known.
 pub(super) struct SlowReach {

@@ -8,6 +8,7 @@ use strict_analysis::sources::FileId;
 use strict_project::session::batches::in_batches;
 use strict_project::session::{Pass, Session};
 use strict_project::{Entry, Options, TestResult, UsageError};
+use strict_workspace::file_system::StandardInput;
 use strict_workspace::{Files, SourcePath, workers};
 
 use super::Workspace;
@@ -39,7 +40,11 @@ impl Workspace {
             ran.extend(workers::in_parallel(tasks, None, |queue| run(files, queue.share(), options, Pass::Unit)));
         }
         if slow == SlowTests::Run {
-            ran.extend(projects.iter().map(|(files, tasks)| run(files, tasks.iter(), options, Pass::Slow)));
+            ran.extend(
+                projects
+                    .iter()
+                    .map(|(files, tasks)| run(files, tasks.iter(), options, Pass::Slow(StandardInput::Empty))),
+            );
         }
         let mut results = BTreeMap::<_, Vec<_>>::new();
         ran.into_iter().flatten().for_each(|(path, tests)| results.entry(path).or_default().extend(tests));
@@ -75,9 +80,7 @@ fn run<'c>(
     let mut results = Vec::new();
     in_batches(files, tasks, |arena, batch| {
         let mut session = Session::new(files, arena, options, pass);
-        if pass == Pass::Slow {
-            session.close_input();
-        }
+
         for &(path, file, lines) in batch {
             let report = session.run_chosen(file, |test| lines.binary_search(&test.line).is_ok());
             results.push((path.clone(), report.entries.into_iter().filter_map(Entry::into_test).collect()));

@@ -114,7 +114,9 @@ impl FileResult {
     pub fn add_tests(&mut self, tests: impl Iterator<Item = TestResult>) {
         let mut by_method = vec![Vec::new(); self.methods.len()];
         for test in tests {
-            self.method_at(test.line).into_iter().zip([test]).for_each(|(method, test)| by_method[method].push(test));
+            if let Some(method) = self.method_at(test.line) {
+                by_method[method].push(test);
+            }
         }
         for (method, mut tests) in self.methods.iter_mut().zip(by_method) {
             let mut starts: Vec<_> = tests.iter().map(|test| method.test_start(test.line)).collect();

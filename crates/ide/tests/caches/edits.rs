@@ -1,7 +1,7 @@
 //! Random edits, after each of which the caches and the engines must agree with a fresh run.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fastrand::Rng;
@@ -27,9 +27,10 @@ impl Bench {
         self.editing.set_unsaved(&path, ty.text()).unwrap();
         if self.rng.bool() {
             let cancelled = AtomicBool::new(false);
-            let on_file = |_: &_| cancelled.store(true, Relaxed);
+            // The edited file comes first and is finished. The next is cut off before its tests.
+            let on_checked = |checked: &Path, _| cancelled.store(checked != path, Relaxed);
             self.editing
-                .update(Update { first: Some(&path), cancelled: Some(&cancelled), on_file: Some(&on_file) })
+                .update(Update { first: Some(&path), cancelled: Some(&cancelled), on_checked: Some(&on_checked) })
                 .unwrap();
         }
         self.project.save(path, ty);

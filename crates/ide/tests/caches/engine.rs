@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use strict_ide::{Engine, Update};
-use strict_project::{Caching, Counts, Entry, FileReport};
+use strict_project::{Caching, Counts, Entry};
 use tempfile::TempDir;
 
 use crate::options;
@@ -25,13 +25,11 @@ fn shop() -> (TempDir, Engine) {
     (folder, engine)
 }
 
-/// The names of the files in the order of their results, and the counts of all.
+/// The names of the files in the order in which they were tested, and the counts of all.
 fn update(engine: &mut Engine, first: &Path) -> (String, Counts) {
     let names = Mutex::new(Vec::new());
-    let on_file = |file: &FileReport| {
-        names.lock().unwrap().push(Path::new(&file.path).file_stem().unwrap().display().to_string())
-    };
-    let report = engine.update(Update { first: Some(first), on_file: Some(&on_file), cancelled: None });
+    let on_checked = |path: &Path, _| names.lock().unwrap().push(path.file_stem().unwrap().display().to_string());
+    let report = engine.update(Update { first: Some(first), on_checked: Some(&on_checked), cancelled: None });
     (names.into_inner().unwrap().join(" "), report.unwrap().unwrap().counts)
 }
 
@@ -61,7 +59,8 @@ fn a_file_that_is_not_on_disk_is_found_and_tested() {
     let (fresh, guest) = (folder.path().join("Fresh.strict"), folder.path().join("Guest.strict"));
     engine.set_unsaved(&guest, "Paid Number\n\tPaid is 1\n\tFresh.Tip\n".into()).unwrap();
     assert_eq!(update(&mut engine, &guest).1.errors, 1);
-    assert!(engine.file(&guest).unwrap().entries.iter().any(|entry| matches!(entry, Entry::Diagnostic(_))));
+    let report = engine.update(Update::default()).unwrap().unwrap();
+    assert!(report.entries().any(|(path, entry)| Path::new(path) == guest && matches!(entry, Entry::Diagnostic(_))));
     engine.set_unsaved(&fresh, RATE.into()).unwrap();
     assert_eq!(update(&mut engine, &fresh), ("Fresh Guest".into(), counts(8, 0, 5)));
 }

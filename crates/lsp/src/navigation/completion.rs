@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use strict_ide::navigation::{Completion, Completions, Kind, Signature, abbreviates};
 
 use super::Question;
+use crate::capabilities::Capabilities;
 use crate::dispatch::Answer;
 
 /// A longer list is narrowed to what is typed, and the client asks again with each letter.
@@ -22,7 +23,7 @@ pub fn complete(question: &Question) -> Answer<Value> {
     let items = items.into_iter().enumerate().map(|(rank, Completion { text, kind, detail, note })| {
         let mut item = json!({
             "label": text.trim_end(),
-            "kind": item_kind(kind, &question.snapshot.completion_kinds),
+            "kind": item_kind(kind, &question.snapshot.client),
             "sortText": format!("{rank:03}"),
             "textEdit": { "range": range, "newText": text },
         });
@@ -37,9 +38,10 @@ pub fn complete(question: &Question) -> Answer<Value> {
     Ok(json!({ "isIncomplete": is_incomplete, "items": items.collect::<Value>() }))
 }
 
-/// Kinds that are newer than the protocol's first version need to be among those that the client has `declared`.
-fn item_kind(kind: Kind, declared: &[Value]) -> CompletionItemKind {
-    let if_declared = |newer, older| if declared.contains(&json!(newer)) { newer } else { older };
+/// Kinds that are newer than the protocol's first version need to be among those that the client has declared.
+fn item_kind(kind: Kind, client: &Capabilities) -> CompletionItemKind {
+    let declared = "/textDocument/completion/completionItemKind/valueSet";
+    let if_declared = |newer, older| if client.lists(declared, json!(newer)) { newer } else { older };
     match kind {
         Kind::Type => CompletionItemKind::Class,
         Kind::Trait => CompletionItemKind::Interface,
@@ -58,18 +60,21 @@ fn item_kind(kind: Kind, declared: &[Value]) -> CompletionItemKind {
 
 pub fn signature_help(question: &Question) -> Answer<Value> {
     let Some(help) = question.navigator().signature_help(question.offset()?) else { return Ok(Value::Null) };
+    let supports =
+        |what| question.snapshot.client.supports(&format!("/textDocument/signatureHelp/signatureInformation/{what}"));
     // Without a number, clients mark the first parameter; with one past the last, most mark none.
     let active = |signature: &Signature| signature.active_parameter.unwrap_or(signature.parameters.len());
     let describe = |signature: &Signature| {
         // These offsets count UTF-16 units, whatever positions do.
         let units = |at: usize| signature.label[..at].encode_utf16().count();
-        let parameters = signature.parameters.iter().map(|(_, bytes)| match question.snapshot.has_label_offsets {
-            true => json!({ "label": ([bytes.start, bytes.end].map(units)) }),
-            false => json!({ "label": signature.label[bytes.clone()] }),
-        });
+        let parameters =
+            signature.parameters.iter().map(|(_, bytes)| match supports("parameterInformation/labelOffsetSupport") {
+                true => json!({ "label": ([bytes.start, bytes.end].map(units)) }),
+                false => json!({ "label": signature.label[bytes.clone()] }),
+            });
         let parameters: Value = parameters.collect();
         let mut described = json!({ "label": signature.label, "parameters": parameters });
-        if question.snapshot.has_active_parameters {
+        if supports("activeParameterSupport") {
             described["activeParameter"] = active(signature).into();
         }
         if let Some(note) = signature.note {

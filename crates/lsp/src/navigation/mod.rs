@@ -10,15 +10,16 @@ mod tokens;
 use std::path::PathBuf;
 
 use gen_lsp_types::{Position, TextDocumentIdentifier, Uri};
+use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 use strict_ide::live::Workspace;
 use strict_ide::navigation::{FileId, Navigation, Navigator};
 
-use crate::client::Client;
+use crate::capabilities::Capabilities;
 use crate::dispatch::{Answer, Unanswered, parse};
 use crate::documents::Documents;
-use crate::markdown::Page;
-use crate::positions::{Encoding, Positions};
+use crate::markdown::Markup;
+use crate::positions::Positions;
 use crate::server::Server;
 
 pub use moves::file_operations;
@@ -26,7 +27,7 @@ pub use moves::file_operations;
 /// A hover shows no more of a method's tests or a type's members.
 const MOST_LINES: usize = 20;
 
-pub fn capabilities(client: &Client) -> [(&'static str, Value); 10] {
+pub fn capabilities(client: &Capabilities) -> [(&'static str, Value); 10] {
     let prepares_renames = client.supports("/textDocument/rename/prepareSupport");
     [
         ("completionProvider", json!({ "triggerCharacters": ["."] })),
@@ -42,8 +43,7 @@ pub fn capabilities(client: &Client) -> [(&'static str, Value); 10] {
     ]
 }
 
-/// Nothing for a method that is not about names.
-pub fn route(server: &mut Server, method: &str, params: &Value) -> Option<Answer<Value>> {
+pub fn route(server: &mut Server, method: &str, params: &Value) -> Answer<Value> {
     let handler: fn(&Question) -> Answer<Value> = match method {
         "textDocument/completion" => completion::complete,
         "textDocument/signatureHelp" => completion::signature_help,
@@ -57,68 +57,50 @@ pub fn route(server: &mut Server, method: &str, params: &Value) -> Option<Answer
         "textDocument/semanticTokens/full" => tokens::of_document,
         "workspace/symbol" => {
             let (snapshot, params) = (Snapshot::of(server), params.clone());
-            return Some(Err(server.delegate(move |_| symbols::search(&snapshot, &params), |_, answer| answer)));
+            return Err(server.delegate(move |_| symbols::search(&snapshot, &params), |_, answer| answer));
         }
-        "workspace/willRenameFiles" => return Some(moves::will_rename(server, params)),
-        _ => return None,
+        "workspace/willRenameFiles" => return moves::will_rename(server, params),
+        _ => return Err(Unanswered::Error(ErrorCode::MethodNotFound, format!("there is no method {method}"))),
     };
     let (snapshot, params) = (Snapshot::of(server), params.clone());
-    Some(Err(server.delegate(move |_| handler(&Question::new(&snapshot, &params)?), |_, answer| answer)))
+    Err(server.delegate(move |_| handler(&Question::new(&snapshot, &params)?), |_, answer| answer))
 }
 
 /// What another thread needs of the server.
 pub struct Snapshot {
     workspace: Workspace,
     documents: Documents,
-    encoding: Encoding,
-    completion_kinds: Vec<Value>,
-    has_label_offsets: bool,
-    has_active_parameters: bool,
-    has_symbol_trees: bool,
-    has_versioned_edits: bool,
-    can_rename_files: bool,
+
+    client: Capabilities,
 }
 
 impl Snapshot {
     pub fn of(server: &Server) -> Snapshot {
-        let client = &server.client;
-        let has_versioned_edits = client.supports("/workspace/workspaceEdit/documentChanges");
-        let signatures = "/textDocument/signatureHelp/signatureInformation";
-        Snapshot {
-            workspace: server.workspace.clone(),
-            documents: server.documents.clone(),
-            encoding: client.encoding,
-            completion_kinds: client.list("/textDocument/completion/completionItemKind/valueSet").to_vec(),
-            has_label_offsets: client.supports(&format!("{signatures}/parameterInformation/labelOffsetSupport")),
-            has_active_parameters: client.supports(&format!("{signatures}/activeParameterSupport")),
-            has_symbol_trees: client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
-            has_versioned_edits,
-            can_rename_files: has_versioned_edits
-                && client.lists("/workspace/workspaceEdit/resourceOperations", "rename"),
-        }
+        let Server { workspace, documents, capabilities, .. } = server;
+        Snapshot { workspace: workspace.clone(), documents: documents.clone(), client: capabilities.clone() }
     }
 
     /// The half of a hover that says what the name is: its declaration, and a method's tests as examples.
-    pub fn describe(&self, uri: &Uri, position: Position) -> Page {
-        let (mut page, params) = (Page::default(), json!({ "textDocument": { "uri": uri }, "position": position }));
-        let Ok(question) = Question::new(self, &params) else { return page };
+    pub fn describe(&self, uri: &Uri, position: Position) -> Markup {
+        let (mut markup, params) = (Markup::default(), json!({ "textDocument": { "uri": uri }, "position": position }));
+        let Ok(question) = Question::new(self, &params) else { return markup };
         for described in question.navigator().describe(question.own().positions.offset(position)) {
             let documentation = question.navigation.documentation(&described);
             let rest = documentation.lines.len().saturating_sub(MOST_LINES);
             let lines = documentation.lines.iter().take(MOST_LINES).map(|line| format!("\n\t{line}"));
-            page.code(described.declaration + &lines.collect::<String>());
+            markup.code(described.declaration + &lines.collect::<String>());
             if rest > 0 {
-                page.prose(format!("And {rest} more lines."));
+                markup.prose(format!("And {rest} more lines."));
             }
             // A type's name is letters, digits and brackets.
             if let Some(ty) = described.gives {
-                page.prose(format!("Here it is `{ty}`."));
+                markup.prose(format!("Here it is `{ty}`."));
             }
             if let Some(note) = documentation.note {
-                page.prose(note);
+                markup.prose(note);
             }
         }
-        page
+        markup
     }
 
     fn show<'s>(&'s self, navigation: &'s Navigation, file: FileId) -> Answer<Shown<'s>> {
@@ -130,7 +112,8 @@ impl Snapshot {
         Shown {
             uri: self.documents.uri(&path),
             version: document.map(|document| document.version),
-            positions: document.map_or_else(|| Positions::new(text, self.encoding), |document| document.positions()),
+            positions: document
+                .map_or_else(|| Positions::new(text, self.client.encoding), |document| document.positions()),
             path,
         }
     }

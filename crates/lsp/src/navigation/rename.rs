@@ -20,7 +20,8 @@ pub fn rename(question: &Question) -> Answer<Value> {
     changes.add(&renaming.edits, |file| question.show(file))?;
     if let Some((file, name)) = renaming.file {
         let shown = question.show(file)?;
-        if !question.snapshot.can_rename_files {
+        let client = &question.snapshot.client;
+        if !client.takes_versioned_edits() || !client.lists("/workspace/workspaceEdit/resourceOperations", "rename") {
             return Err(Unanswered::failed("a type is named by its file, and this editor cannot rename files"));
         }
         if !shown.path.is_absolute() || !shown.path.is_file() {
@@ -59,7 +60,7 @@ impl Changes {
     }
 
     pub fn into_workspace_edit(self, snapshot: &Snapshot) -> Value {
-        if !snapshot.has_versioned_edits {
+        if !snapshot.client.takes_versioned_edits() {
             let plain: Map<_, _> = self.texts.into_iter().map(|(uri, (_, edits))| (uri, edits.into())).collect();
             return json!({ "changes": plain });
         }

@@ -11,7 +11,7 @@ const MOST_FOUND: usize = 200;
 
 pub fn of_document(question: &Question) -> Answer<Value> {
     let (symbols, own) = (question.navigator().symbols(), question.own());
-    if !question.snapshot.has_symbol_trees {
+    if !question.snapshot.client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
         return Ok(symbols.iter().map(|symbol| located(symbol, &own)).collect());
     }
     let mut nodes = symbols.iter().map(|symbol| {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use strict_analysis::sources::FileId;
 use strict_testing::Coverage;
+use strict_workspace::file_system::StandardInput;
 use strict_workspace::{Files, Part, Target, workers};
 
 use crate::cache::{self, Caching, Tester};
@@ -124,7 +125,7 @@ fn unit_tests(files: &Files, covered: &[FileId], options: &Options) -> Findings 
 fn slow_tests<'a>(files: &Files, covered: impl Iterator<Item = &'a FileId>, options: &Options) -> Findings {
     let mut findings = Findings::default();
     in_batches(files, covered, |arena, batch| {
-        let mut session = Session::new(files, arena, options, Pass::Slow);
+        let mut session = Session::new(files, arena, options, Pass::Slow(StandardInput::Inherited));
         batch.for_each(|&file| session.test_file(file));
         findings.absorb(session.finish());
     });

@@ -138,9 +138,9 @@ pub fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant
         (all_judged, verdicts)
     });
     let (mut all_judged, mut verdicts) = (Vec::new(), FxHashMap::<_, Verdicts>::default());
-    for (judged, remembered) in shares {
+    for (judged, found) in shares {
         all_judged.extend(judged);
-        remembered.into_iter().for_each(|(file, part)| verdicts.entry(file).or_default().0.extend(part.0));
+        found.into_iter().for_each(|(file, part)| verdicts.entry(file).or_default().0.extend(part.0));
     }
     all_judged.sort_unstable_by_key(|&(position, _)| position);
     let mutants = all_judged.into_iter().flat_map(|(_, mutants)| mutants).collect();

@@ -141,11 +141,9 @@ fn run(projects: Vec<(PathBuf, NativeTests, Option<Recorded>)>, options: &Option
         }
         for ((root, _, files), runner) in loaded.iter().zip(&mut runners) {
             for file in files {
-                runner.replace_host(TestHost::without_sources(
-                    &file.folder,
-                    default_file_system().host(Some(root), StandardInput::Inherited),
-                ));
-                reports.push(run_file(runner, file, Pass::Slow, options));
+                let system = default_file_system().host(Some(root), StandardInput::Inherited);
+                runner.replace_host(TestHost::without_sources(&file.folder, system));
+                reports.push(run_file(runner, file, Pass::Slow(StandardInput::Inherited), options));
             }
         }
         let timings = runners.into_iter().filter_map(NativeRunner::finish_timing);
@@ -159,7 +157,7 @@ fn run_file(runner: &mut NativeRunner, file: &CompiledFile, pass: Pass, options:
     let mut report = FileReport { path: file.path.clone(), ..FileReport::default() };
     for compiled in &file.tests {
         let test = &compiled.test(&arena);
-        if test.slow != (pass == Pass::Slow) || options.is_cancelled() {
+        if test.slow == (pass == Pass::Unit) || options.is_cancelled() {
             continue;
         }
         let mut listing = Listing::new(test, &file.text, options, &mut report);

@@ -68,13 +68,14 @@ fn run(
             run_machine(machine, arguments, threads)
         })
     };
-    let supply = |rest: Compilation| {
+    let supply = || {
+        let Some(rest) = rest else { return };
         late_code.supply(|| rest.late_code(late_code));
         if !late_code.has_ended() {
             compiled_more();
         }
     };
-    on_large_stack_meanwhile([&program], start, || rest.into_iter().for_each(supply)).ok()
+    on_large_stack_meanwhile([&program], start, supply).ok()
 }
 
 fn run_machine(mut machine: Machine, arguments: &[String], threads: Threads) -> (Ending<f64>, Memory) {

@@ -62,10 +62,6 @@ impl Problems {
         self.insert(file, Remark { rule, span: Span::default(), message, hint: None, fix: None });
     }
 
-    pub fn of_file(&self, file: FileId) -> Problems {
-        Problems { by_file: self.by_file.get(&file).map(|problems| (file, problems.clone())).into_iter().collect() }
-    }
-
     pub fn outside(&self, file: FileId) -> Problems {
         let others = self.by_file.iter().filter(|(other, _)| **other != file);
         Problems { by_file: others.map(|(other, problems)| (*other, problems.clone())).collect() }

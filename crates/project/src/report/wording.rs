@@ -13,7 +13,7 @@ use crate::report::{Status, TestResult};
 pub enum Explained {
     Fact(String),
     /// A line of an error's trace.
-    Frame(String),
+    TraceLine(String),
 }
 
 impl Status {
@@ -58,7 +58,7 @@ impl TestResult {
         let mut lines: Vec<_> = self.row_or_cases().into_iter().map(Explained::Fact).collect();
         if let Some(failure) = self.failure() {
             lines.push(labelled("got", &failure.got));
-            lines.extend(failure.trace.iter().map(|frame| Explained::Frame(frame.to_string())));
+            lines.extend(failure.trace.iter().map(|frame| Explained::TraceLine(frame.to_string())));
             lines.extend(failure.expected.iter().map(|expected| labelled("expected", expected)));
             lines.extend(failure.difference.iter().map(|at| labelled("first difference", &describe_difference(at))));
             lines.extend(failure.note.iter().map(|note| labelled("note", note)));

@@ -24,7 +24,8 @@ use crate::report::{Entry, FileReport};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
     Unit,
-    Slow,
+    /// A server gives them no standard input, which carries its protocol.
+    Slow(StandardInput),
     /// No test runs. They are loaded and kept, slow ones too, to be compiled to native code.
     Gather,
 }
@@ -69,9 +70,9 @@ pub struct Session<'a> {
     arena: &'a Bump,
     options: &'a Options<'a>,
     pass: Pass,
-    world: World,
-    /// The folder that the runner's host was made for, from the root.
-    host_folder: Option<&'a str>,
+    hosts: Hosts<'a>,
+    /// The folder that the runner's host was made for.
+    host_folder: &'a str,
     pub runner: Runner<'a>,
     pub findings: Findings,
     pub(crate) cache: Option<PassCache<'a>>,
@@ -79,33 +80,25 @@ pub struct Session<'a> {
     pub on_checked: Option<OnChecked<'a>>,
 }
 
-/// What a session's tests reach outside.
-#[derive(Clone, Copy)]
-enum World {
-    Sandbox,
-    System(StandardInput),
-    /// The host that the session was given, for all files.
-    Given,
-}
+/// Makes the outside world for the tests in a folder, which is given from the root.
+type Hosts<'a> = Box<dyn Fn(&str) -> Box<dyn Host> + 'a>;
 
 /// Gets a file's problems before its tests start.
 type OnChecked<'a> = &'a dyn Fn(FileId, &Problems);
 
 impl<'a> Session<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, pass: Pass) -> Self {
-        let (world, host): (_, Box<dyn Host>) = match pass {
-            Pass::Unit | Pass::Gather => (World::Sandbox, Box::new(Sandbox::of(files))),
-            Pass::Slow => {
-                let input = StandardInput::Inherited;
-                (World::System(input), files.file_system().host(Some(files.root()), input))
+        let hosts = move |folder: &str| match pass {
+            Pass::Unit | Pass::Gather => TestHost::in_project(files, folder, Box::new(Sandbox::of(files))),
+            Pass::Slow(input) => {
+                TestHost::in_project(files, folder, files.file_system().host(Some(files.root()), input))
             }
         };
-        let mut session = Session { world, ..Session::with_host(files, arena, options, pass, host) };
+        let mut session = Session::with_hosts(files, arena, options, pass, Box::new(hosts));
         if options.record != Record::Nothing {
             let only = options.recorded_file;
-            session
-                .runner
-                .start_recording(Box::new(move |file| only.map_or(file.0 as usize >= EMBEDDED, |only| file == only)));
+            let is_recorded = move |file: FileId| only.map_or(file.0 as usize >= EMBEDDED, |only| file == only);
+            session.runner.start_recording(Box::new(is_recorded));
         }
         session
     }
@@ -113,19 +106,27 @@ impl<'a> Session<'a> {
     /// A session that tracks its inputs and reuses passes. Its reports list every test.
     pub(crate) fn with_cache(files: &'a Files, arena: &'a Bump, options: &Options<'a>, cache: PassCache<'a>) -> Self {
         let options = arena.alloc(Options { keep: Keep::All, ..*options });
-        let sandbox = Sandbox::of(files).noting_reads_in(cache.log.clone());
-        let mut session = Session::with_host(files, arena, options, Pass::Unit, Box::new(sandbox));
+        let log = cache.log.clone();
+        let hosts = move |folder: &str| {
+            TestHost::in_project(files, folder, Box::new(Sandbox::of(files).noting_reads_in(log.clone())))
+        };
+        let mut session = Session::with_hosts(files, arena, options, Pass::Unit, Box::new(hosts));
         session.runner.program().track_inputs();
-        (session.world, session.cache) = (World::Sandbox, Some(cache));
+        session.cache = Some(cache);
         session
     }
 
-    pub fn with_host(files: &'a Files, arena: &'a Bump, options: &'a Options, pass: Pass, host: Box<dyn Host>) -> Self {
-        let mut runner = Runner::for_tests(files, arena, host);
+    pub(crate) fn with_hosts(
+        files: &'a Files,
+        arena: &'a Bump,
+        options: &'a Options,
+        pass: Pass,
+        hosts: Hosts<'a>,
+    ) -> Self {
+        let mut runner = Runner::for_tests(files, arena, hosts(""));
         runner.stop_when(options.cancelled);
-        let (findings, cache, gathered, on_checked) = Default::default();
-        let (world, host_folder) = (World::Given, None);
-        Session { files, arena, options, pass, world, host_folder, runner, findings, cache, gathered, on_checked }
+        let (host_folder, findings, cache, gathered, on_checked) = Default::default();
+        Session { files, arena, options, pass, hosts, host_folder, runner, findings, cache, gathered, on_checked }
     }
 
     pub fn finish(mut self) -> Findings {
@@ -135,12 +136,10 @@ impl<'a> Session<'a> {
 
     pub fn test_file(&mut self, file: FileId) {
         let source = self.files.source(file);
-        let methods = self
-            .options
-            .selection
-            .method()
-            .map_or(Some(Vec::new()), |name| other_methods(source.text, name, self.arena));
-        let Some(left_out) = methods else { return self.finish_file() };
+        let left_out = match self.options.selection.method().map(|name| other_methods(source.text, name, self.arena)) {
+            Some(None) => return self.finish_file(),
+            others => others.flatten().unwrap_or_default(),
+        };
         let is_left_out = |span: Span| {
             let after = left_out.partition_point(|method| method.start <= span.start);
             after > 0 && span.start < left_out[after - 1].end && span.end > 0
@@ -162,7 +161,7 @@ impl<'a> Session<'a> {
             |test: &Test| shard.is_none_or(|shard| shard.holds(source.name, test.method, test.span.text(source.text)));
         for test in checked.tests.iter().filter(|test| !is_left_out(test.span) && is_in_shard(test)) {
             match (self.pass, test.slow) {
-                (Pass::Unit, false) | (Pass::Slow, true) => self.run((file, test), source.text, &mut report),
+                (Pass::Unit, false) | (Pass::Slow(_), true) => self.run((file, test), source.text, &mut report),
                 (Pass::Unit | Pass::Gather, true) if self.options.selection.skips_slow_tests() => {
                     Listing::new(test, source.text, self.options, &mut report).skip()
                 }
@@ -171,7 +170,7 @@ impl<'a> Session<'a> {
                     self.gathered.extend(is_loaded.then_some((file, *test)));
                 }
                 (Pass::Unit, true) => has_slow_tests = true,
-                (Pass::Slow, false) => {}
+                (Pass::Slow(_), false) => {}
             }
         }
         self.findings.reports.push(report);
@@ -182,36 +181,19 @@ impl<'a> Session<'a> {
     pub fn run_chosen(&mut self, file: FileId, is_chosen: impl Fn(&Test) -> bool) -> FileReport {
         self.enter_folder_of(file);
         let (source, mut report) = (self.files.source(file), FileReport::default());
-        let (tests, wants_slow) = (self.runner.program().check_file(file).tests, self.pass == Pass::Slow);
+        let (tests, wants_slow) = (self.runner.program().check_file(file).tests, matches!(self.pass, Pass::Slow(_)));
         for test in tests.iter().filter(|test| test.slow == wants_slow && is_chosen(test)) {
             self.run((file, test), source.text, &mut report);
         }
         report
     }
 
-    /// For slow tests in a server, whose standard input carries its protocol.
-    pub fn close_input(&mut self) {
-        self.world = World::System(StandardInput::Empty);
-        self.renew_host();
-    }
-
     /// Lets the tests that follow find paths beside this file.
     fn enter_folder_of(&mut self, file: FileId) {
         let folder = self.files.folder_from_root(file);
-        if self.host_folder.replace(folder) != Some(folder) {
-            self.renew_host();
+        if std::mem::replace(&mut self.host_folder, folder) != folder {
+            self.runner.replace_host((self.hosts)(folder));
         }
-    }
-
-    fn renew_host(&mut self) {
-        let files = self.files;
-        let host: Box<dyn Host> = match (self.world, &self.cache) {
-            (World::Sandbox, Some(cache)) => Box::new(Sandbox::of(files).noting_reads_in(cache.log.clone())),
-            (World::Sandbox, None) => Box::new(Sandbox::of(files)),
-            (World::System(input), _) => files.file_system().host(Some(files.root()), input),
-            (World::Given, _) => return,
-        };
-        self.runner.replace_host(TestHost::in_project(files, self.host_folder.unwrap_or_default(), host));
     }
 
     fn finish_file(&self) {

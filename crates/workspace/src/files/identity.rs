@@ -6,7 +6,7 @@ use strict_analysis::sources::FileId;
 use strict_library::{BASE, BUNDLED};
 
 use super::target::way;
-use super::{Files, Home, ProjectSize};
+use super::{Files, ProjectSize, Storage};
 use crate::{Digest, FileSystemRef, declares};
 
 /// Turns the paths that reports show, which depend on the command, into those from the project's root.
@@ -38,9 +38,9 @@ impl Files {
             let unreadable = source.unreadable.map(|(_, reason)| reason);
             Digest::of((source.name, source.origin as u8, unreadable, Digest::of_bytes(source.text.as_bytes())))
         };
-        match self.home(file) {
-            Home::Disk(file) => *file.digest.get_or_init(digest),
-            Home::Embedded(..) => digest(),
+        match self.storage(file) {
+            Storage::Disk(file) => *file.digest.get_or_init(digest),
+            Storage::Embedded(..) => digest(),
         }
     }
 
@@ -98,7 +98,7 @@ impl Files {
 
     /// The path that opens a file which is not embedded.
     pub fn path(&self, file: FileId) -> &Path {
-        let Home::Disk(file) = self.home(file) else { unreachable!("embedded files have no path") };
+        let Storage::Disk(file) = self.storage(file) else { unreachable!("embedded files have no path") };
         &file.path
     }
 
@@ -109,7 +109,7 @@ impl Files {
 
     /// The file at the end of such a way, which comes from a cache and so must not lead out of the project.
     pub fn file_from(&self, start: FileId, way: &str, name: &str) -> Option<FileId> {
-        let Home::Disk(start) = self.home(start) else { return None };
+        let Storage::Disk(start) = self.storage(start) else { return None };
         if way.is_empty() {
             return self.in_folder(start.folder, name);
         }

@@ -7,7 +7,7 @@ use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
 use strict_library::{BASE, BUNDLED};
 
 use super::nearest::Namesakes;
-use super::{EMBEDDED, Files, FolderId, Home, target};
+use super::{EMBEDDED, Files, FolderId, Storage, target};
 use crate::boundary;
 use crate::walk::{Skip, Walk};
 
@@ -27,10 +27,10 @@ impl Sources for Files {
         if reach == Reach::Far {
             return self.find_far(from, name, Path::new(""));
         }
-        let beside = match self.home(from) {
-            Home::Disk(file) => self.in_folder(file.folder, name),
-            Home::Embedded(Origin::Bundled, file) => bundled(name, Path::new(file.package)).next(),
-            Home::Embedded(..) => None,
+        let beside = match self.storage(from) {
+            Storage::Disk(file) => self.in_folder(file.folder, name),
+            Storage::Embedded(Origin::Bundled, file) => bundled(name, Path::new(file.package)).next(),
+            Storage::Embedded(..) => None,
         };
         beside.or_else(|| self.base_type(name)).map_or(Lookup::Missing, Lookup::Found)
     }
@@ -91,9 +91,9 @@ impl Files {
     }
 
     pub(super) fn folder_path(&self, file: FileId) -> Option<&Path> {
-        match self.home(file) {
-            Home::Disk(file) => Some(&self.folders[file.folder.0].path),
-            Home::Embedded(..) => None,
+        match self.storage(file) {
+            Storage::Disk(file) => Some(&self.folders[file.folder.0].path),
+            Storage::Embedded(..) => None,
         }
     }
 

@@ -94,7 +94,7 @@ struct File {
 
 /// Where a file comes from.
 #[derive(Clone, Copy)]
-enum Home<'a> {
+enum Storage<'a> {
     Embedded(Origin, &'static strict_library::File),
     Disk(&'a File),
 }
@@ -176,41 +176,41 @@ impl Files {
         self.listing(folder).as_deref().unwrap_or_default()
     }
 
-    fn home(&self, file: FileId) -> Home<'_> {
+    fn storage(&self, file: FileId) -> Storage<'_> {
         match file.0 as usize {
-            index if index >= EMBEDDED => Home::Disk(&self.files[index - EMBEDDED]),
-            index if index >= BASE.len() => Home::Embedded(Origin::Bundled, &BUNDLED[index - BASE.len()]),
-            index => Home::Embedded(Origin::Base, &BASE[index]),
+            index if index >= EMBEDDED => Storage::Disk(&self.files[index - EMBEDDED]),
+            index if index >= BASE.len() => Storage::Embedded(Origin::Bundled, &BUNDLED[index - BASE.len()]),
+            index => Storage::Embedded(Origin::Base, &BASE[index]),
         }
     }
 
     /// The path as reports show it, without reading the file.
     pub fn shown(&self, file: FileId) -> &str {
-        match self.home(file) {
-            Home::Embedded(_, file) => file.path,
-            Home::Disk(file) => &file.shown,
+        match self.storage(file) {
+            Storage::Embedded(_, file) => file.path,
+            Storage::Disk(file) => &file.shown,
         }
     }
 
     pub fn name(&self, file: FileId) -> &str {
-        match self.home(file) {
-            Home::Embedded(_, file) => file.name,
-            Home::Disk(file) => &file.name,
+        match self.storage(file) {
+            Storage::Embedded(_, file) => file.name,
+            Storage::Disk(file) => &file.name,
         }
     }
 
     pub fn origin(&self, file: FileId) -> Origin {
-        match self.home(file) {
-            Home::Embedded(origin, _) => origin,
-            Home::Disk(file) if Some(file.folder) == self.own_base => Origin::Base,
-            Home::Disk(file) if self.folders[file.folder.0].is_bundled => Origin::Bundled,
-            Home::Disk(_) => Origin::Project,
+        match self.storage(file) {
+            Storage::Embedded(origin, _) => origin,
+            Storage::Disk(file) if Some(file.folder) == self.own_base => Origin::Base,
+            Storage::Disk(file) if self.folders[file.folder.0].is_bundled => Origin::Bundled,
+            Storage::Disk(_) => Origin::Project,
         }
     }
 
     /// For a file whose bytes are not all text, what can be shown of it, and the first place that cannot.
     pub fn malformed(&self, file: FileId) -> Option<(&str, Span)> {
-        let Home::Disk(file) = self.home(file) else { return None };
+        let Storage::Disk(file) = self.storage(file) else { return None };
         let Content::Malformed(text) = file.content.get()? else { return None };
         let start = text.find(char::REPLACEMENT_CHARACTER)?;
         Some((text, Span::of(start..start + char::REPLACEMENT_CHARACTER.len_utf8())))
@@ -218,11 +218,11 @@ impl Files {
 
     fn read(&self, id: FileId) -> Source<'_> {
         let origin = self.origin(id);
-        match self.home(id) {
-            Home::Embedded(_, file) => {
+        match self.storage(id) {
+            Storage::Embedded(_, file) => {
                 Source { name: file.name, path: file.path, origin, text: file.text, unreadable: None }
             }
-            Home::Disk(file) => {
+            Storage::Disk(file) => {
                 let (text, unreadable) =
                     match file.content.get_or_init(|| Content::read(self.file_system(), &file.path)) {
                         Content::Text(text) | Content::Marked(text) => (text.as_str(), None),

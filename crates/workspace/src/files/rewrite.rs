@@ -6,12 +6,12 @@ use std::path::Path;
 use strict_analysis::sources::FileId;
 
 use super::read::Content;
-use super::{Files, Home};
+use super::{Files, Storage};
 use crate::{FileSystemRef, PathError};
 
 impl Files {
     pub fn has_byte_order_mark(&self, file: FileId) -> bool {
-        matches!(self.home(file), Home::Disk(file) if matches!(file.content.get(), Some(Content::Marked(_))))
+        matches!(self.storage(file), Storage::Disk(file) if matches!(file.content.get(), Some(Content::Marked(_))))
     }
 
     /// `original` is the text that `changed` was made from.

@@ -51,7 +51,9 @@ fn row(out: &mut String, tested: &TestedType, number: u32, code: &str, page: &Pa
     let timed = page.heat.zip(line.and_then(|line| line.time));
     let hot = if timed.is_some_and(|(heat, time)| heat.is_hot(time)) { " hot" } else { "" };
     write!(out, "<tr id={} class='{class}{header}{hot}'><td>{number}<td>{mark}<td>", tested.anchor(number))?;
-    line.iter().try_for_each(|line| write!(out, "{}", grouped(line.hits)))?;
+    if let Some(line) = line {
+        write!(out, "{}", grouped(line.hits))?;
+    }
     // A line that wraps stays right of its own indentation.
     let text = code.trim_start_matches('\t');
     let depth = fmt::from_fn(|out| match code.len() - text.len() {

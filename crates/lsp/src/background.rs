@@ -14,55 +14,55 @@ use strict_project::Mutant;
 use crate::messages::{self, Line, LinesParams};
 use crate::rounds::Stage;
 use crate::server::Server;
-use crate::threads::{Lane, guarded};
+use crate::threads::{Worker, guarded};
 
 const PAUSE_FOR_LINES: Duration = Duration::from_millis(30);
-const PAUSE_FOR_VERDICTS: Duration = Duration::from_millis(400);
+const PAUSE_FOR_ADVICE: Duration = Duration::from_millis(400);
 /// Each search can take most of a second. The other methods get theirs on request.
 const MOST_SEARCHES: usize = 3;
 
-pub struct Studies {
-    by_path: FxHashMap<PathBuf, Study>,
-    for_lines: Lane,
-    /// Verdicts can take long and may be slow to cancel, so they have a thread of their own.
-    for_verdicts: Lane,
+pub struct Background {
+    by_path: FxHashMap<PathBuf, Analysis>,
+    for_lines: Worker,
+    /// Advice can take long and may be slow to cancel, so it has a thread of its own.
+    for_advice: Worker,
     /// The client has asked for hints in vain.
     pub owes_hints: bool,
     lines_due: Option<Instant>,
-    verdicts_due: Option<Instant>,
+    advice_due: Option<Instant>,
 }
 
 /// It holds as long as the same results stand for the file and for those whose tests reach it.
 #[derive(Default)]
-struct Study {
+struct Analysis {
     /// Sorted by path.
-    basis: Vec<(PathBuf, Arc<FileResult>)>,
-    /// The flag of the last round after which the basis was the same.
+    inputs: Vec<(PathBuf, Arc<FileResult>)>,
+    /// The flag of the last round after which the inputs were the same.
     confirmed: Option<Arc<AtomicBool>>,
     lines: Option<Arc<FileLines>>,
     timed: Option<FileLines>,
-    verdicts: Option<Verdicts>,
+    advice: Option<Advice>,
     /// The version that the client has all of it for.
     sent: Option<i32>,
 }
 
 #[derive(Default)]
-pub struct Verdicts {
+pub struct Advice {
     pub survivors: Vec<Mutant>,
     pub duplicates: Vec<Remark>,
     /// For methods without code, by their positions.
     pub suggestions: Vec<(usize, Vec<Fix>)>,
 }
 
-impl Studies {
-    pub fn new() -> io::Result<Studies> {
-        let (for_lines, for_verdicts, by_path) = (Lane::new("lines")?, Lane::new("verdicts")?, FxHashMap::default());
-        Ok(Studies { by_path, for_lines, for_verdicts, owes_hints: false, lines_due: None, verdicts_due: None })
+impl Background {
+    pub fn new() -> io::Result<Background> {
+        let (for_lines, for_advice, by_path) = (Worker::new("lines")?, Worker::new("advice")?, FxHashMap::default());
+        Ok(Background { by_path, for_lines, for_advice, owes_hints: false, lines_due: None, advice_due: None })
     }
 
     pub fn postpone(&mut self) {
         let now = Instant::now();
-        (self.lines_due, self.verdicts_due) = (Some(now + PAUSE_FOR_LINES), Some(now + PAUSE_FOR_VERDICTS));
+        (self.lines_due, self.advice_due) = (Some(now + PAUSE_FOR_LINES), Some(now + PAUSE_FOR_ADVICE));
     }
 
     pub fn forget(&mut self, path: &Path) {
@@ -70,53 +70,53 @@ impl Studies {
     }
 }
 
-impl Study {
+impl Analysis {
     fn is_current(&self) -> bool {
         self.confirmed.as_ref().is_some_and(|cancelled| !cancelled.load(Relaxed))
     }
 
     fn users(&self) -> Vec<PathBuf> {
-        self.basis.iter().map(|(path, _)| path.clone()).collect()
+        self.inputs.iter().map(|(path, _)| path.clone()).collect()
     }
 
-    fn has_basis(&self, basis: &[(PathBuf, Arc<FileResult>)]) -> bool {
+    fn has_inputs(&self, inputs: &[(PathBuf, Arc<FileResult>)]) -> bool {
         let is_same = |((_, one), (_, other)): (&(_, Arc<_>), &(_, Arc<_>))| Arc::ptr_eq(one, other);
-        self.basis.len() == basis.len() && self.basis.iter().zip(basis).all(is_same)
+        self.inputs.len() == inputs.len() && self.inputs.iter().zip(inputs).all(is_same)
     }
 }
 
 impl Server {
-    fn study(&self, path: &Path) -> Option<&Study> {
-        self.studies.by_path.get(path).filter(|study| study.is_current())
+    fn analysis(&self, path: &Path) -> Option<&Analysis> {
+        self.background.by_path.get(path).filter(|analysis| analysis.is_current())
     }
 
     /// Nothing while they may be outdated.
     pub fn lines(&self, path: &Path) -> Option<&Arc<FileLines>> {
-        self.study(path)?.lines.as_ref()
+        self.analysis(path)?.lines.as_ref()
     }
 
-    pub fn verdicts(&self, path: &Path) -> Option<&Verdicts> {
-        self.study(path)?.verdicts.as_ref()
+    pub fn advice(&self, path: &Path) -> Option<&Advice> {
+        self.analysis(path)?.advice.as_ref()
     }
 
     /// The files whose tests may reach an open document.
     pub fn users(&self, path: &Path) -> Vec<PathBuf> {
-        self.study(path).map(Study::users).unwrap_or_default()
+        self.analysis(path).map(Analysis::users).unwrap_or_default()
     }
 
-    pub fn study_deadline(&self) -> Option<Instant> {
-        self.studies.lines_due.or(self.studies.verdicts_due).filter(|_| self.rounds.stage == Stage::Concluded)
+    pub fn background_deadline(&self) -> Option<Instant> {
+        self.background.lines_due.or(self.background.advice_due).filter(|_| self.rounds.stage == Stage::Concluded)
     }
 
-    pub fn start_studies(&mut self) {
+    pub fn start_background_work(&mut self) {
         let (is_concluded, now) = (self.rounds.stage == Stage::Concluded, Instant::now());
-        if self.studies.lines_due.take_if(|due| is_concluded && *due <= now).is_some() {
-            self.open_paths().iter().for_each(|path| self.study_lines(path));
-            if std::mem::take(&mut self.studies.owes_hints) {
+        if self.background.lines_due.take_if(|due| is_concluded && *due <= now).is_some() {
+            self.open_paths().iter().for_each(|path| self.find_lines(path));
+            if std::mem::take(&mut self.background.owes_hints) {
                 self.refresh_hints();
             }
-        } else if self.studies.verdicts_due.take_if(|due| is_concluded && *due <= now).is_some() {
-            self.open_paths().iter().for_each(|path| self.study_verdicts(path));
+        } else if self.background.advice_due.take_if(|due| is_concluded && *due <= now).is_some() {
+            self.open_paths().iter().for_each(|path| self.find_advice(path));
         }
     }
 
@@ -126,18 +126,18 @@ impl Server {
         tested.map(|document| document.path.clone()).collect()
     }
 
-    fn study_lines(&mut self, path: &Path) {
+    fn find_lines(&mut self, path: &Path) {
         let users = self.results.all().filter(|(other, result)| *other == path || result.depends_on(path));
-        let mut basis: Vec<_> = users.map(|(path, result)| (path.clone(), Arc::clone(result))).collect();
-        basis.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
-        let study = self.studies.by_path.entry(path.into()).or_default();
-        let had_verdicts = study.verdicts.as_ref().is_some_and(Verdicts::has_diagnostics);
-        if !study.has_basis(&basis) {
-            *study = Study { basis, ..Study::default() };
+        let mut inputs: Vec<_> = users.map(|(path, result)| (path.clone(), Arc::clone(result))).collect();
+        inputs.sort_unstable_by(|(one, _), (other, _)| one.as_os_str().cmp(other.as_os_str()));
+        let analysis = self.background.by_path.entry(path.into()).or_default();
+        let had_advice = analysis.advice.as_ref().is_some_and(Advice::has_diagnostics);
+        if !analysis.has_inputs(&inputs) {
+            *analysis = Analysis { inputs, ..Analysis::default() };
         }
-        study.confirmed = Some(self.rounds.flag());
-        let (users, has_lines) = (study.users(), study.lines.is_some());
-        if had_verdicts {
+        analysis.confirmed = Some(self.rounds.flag());
+        let (users, has_lines) = (analysis.users(), analysis.lines.is_some());
+        if had_advice {
             self.publish_diagnostics_again(path);
         }
         if has_lines {
@@ -146,21 +146,25 @@ impl Server {
         let find = move |workspace: &Workspace, path: &Path, cancelled: &AtomicBool| {
             workspace.lines(path, &users, cancelled).unwrap_or_default()
         };
-        self.in_lane(&self.studies.for_lines, path, find, |study, lines| study.lines = Some(lines.into()));
+        self.in_background(&self.background.for_lines, path, find, |analysis, lines| {
+            analysis.lines = Some(lines.into())
+        });
     }
 
-    fn study_verdicts(&mut self, path: &Path) {
-        let Some((study, result)) = self.study(path).filter(|study| study.verdicts.is_none()).zip(self.result(path))
+    fn find_advice(&mut self, path: &Path) {
+        let Some((analysis, result)) =
+            self.analysis(path).filter(|analysis| analysis.advice.is_none()).zip(self.result(path))
         else {
             return;
         };
-        let all_pass = study.basis.iter().all(|(_, user)| user.counts().failed == 0) && result.counts().faults() == 0;
-        let (users, result) = ((all_pass && self.settings.mutants).then(|| study.users()), Arc::clone(result));
+        let all_pass =
+            analysis.inputs.iter().all(|(_, user)| user.counts().failed == 0) && result.counts().faults() == 0;
+        let (users, result) = ((all_pass && self.settings.mutants).then(|| analysis.users()), Arc::clone(result));
         let find = move |workspace: &Workspace, path: &Path, cancelled: &AtomicBool| {
             let without_code = result.methods.iter().enumerate().filter(|(_, method)| method.lacks_code());
             let searched = without_code.take(MOST_SEARCHES).take_while(|_| !cancelled.load(Relaxed));
             let search = |(method, _)| Some((method, workspace.suggestions(path, &result, method, cancelled).ok()?));
-            Verdicts {
+            Advice {
                 suggestions: searched.filter_map(search).collect(),
                 duplicates: workspace.duplicates(path, &result, cancelled).unwrap_or_default(),
                 survivors: users
@@ -168,20 +172,20 @@ impl Server {
                     .unwrap_or_default(),
             }
         };
-        self.in_lane(&self.studies.for_verdicts, path, find, |study, verdicts| study.verdicts = Some(verdicts));
+        self.in_background(&self.background.for_advice, path, find, |analysis, advice| analysis.advice = Some(advice));
     }
 
     /// Has `find` run in the background, and `keep` what it gives unless there has been input since.
-    fn in_lane<T: Default + Send + 'static>(
+    fn in_background<T: Default + Send + 'static>(
         &self,
-        lane: &Lane,
+        worker: &Worker,
         path: &Path,
         find: impl FnOnce(&Workspace, &Path, &AtomicBool) -> T + Send + 'static,
-        keep: fn(&mut Study, T),
+        keep: fn(&mut Analysis, T),
     ) {
         let (workspace, path) = (self.workspace.clone(), path.to_owned());
         let (cancelled, events) = (self.rounds.flag(), self.events.clone());
-        lane.add(move || {
+        worker.add(move || {
             if cancelled.load(Relaxed) {
                 return;
             }
@@ -189,53 +193,57 @@ impl Server {
             events.post(move |server| {
                 let found = found.map_err(|fault| server.client.log(fault)).unwrap_or_default();
                 if !cancelled.load(Relaxed) {
-                    server.add_to_study(&path, |study| keep(study, found));
+                    server.add_to_analysis(&path, |analysis| keep(analysis, found));
                 }
             });
         });
     }
 
-    fn add_to_study(&mut self, path: &Path, add: impl FnOnce(&mut Study)) {
-        let Some(study) = self.studies.by_path.get_mut(path).filter(|study| study.is_current()) else { return };
-        let (had_lines, had_verdicts) = (study.lines.is_some(), study.verdicts.is_some());
-        add(study);
-        study.sent = None;
-        let has_diagnostics = study.verdicts.as_ref().is_some_and(Verdicts::has_diagnostics);
-        if study.lines.is_some() && !had_lines {
+    fn add_to_analysis(&mut self, path: &Path, add: impl FnOnce(&mut Analysis)) {
+        let Some(analysis) = self.background.by_path.get_mut(path).filter(|analysis| analysis.is_current()) else {
+            return;
+        };
+        let (had_lines, had_advice) = (analysis.lines.is_some(), analysis.advice.is_some());
+        add(analysis);
+        analysis.sent = None;
+        let has_diagnostics = analysis.advice.as_ref().is_some_and(Advice::has_diagnostics);
+        if analysis.lines.is_some() && !had_lines {
             self.refresh_hints();
         }
-        if has_diagnostics && !had_verdicts {
+        if has_diagnostics && !had_advice {
             self.publish_diagnostics_again(path);
         }
         self.send_lines(path);
     }
 
     pub fn add_times(&mut self, path: &Path, timed: FileLines) {
-        self.add_to_study(path, |study| study.timed = Some(timed));
+        self.add_to_analysis(path, |analysis| analysis.timed = Some(timed));
     }
 
     pub fn refresh_hints(&mut self) {
-        if self.client.supports("/workspace/inlayHint/refreshSupport") {
+        if self.capabilities.supports("/workspace/inlayHint/refreshSupport") {
             self.client.request::<InlayHintRefreshRequest>(None);
         }
     }
 
     fn send_lines(&mut self, path: &Path) {
-        let Some((study, document)) = self.studies.by_path.get_mut(path).zip(self.documents.at(path)) else { return };
-        let version = Some(document.version);
-        let Some(lines) = study.lines.as_ref().filter(|_| self.settings.results && study.sent != version) else {
+        let Some((analysis, document)) = self.background.by_path.get_mut(path).zip(self.documents.at(path)) else {
             return;
         };
-        let (survivors, positions) = (study.verdicts.iter().flat_map(|found| &found.survivors), document.positions());
+        let version = Some(document.version);
+        let Some(lines) = analysis.lines.as_ref().filter(|_| self.settings.results && analysis.sent != version) else {
+            return;
+        };
+        let (survivors, positions) = (analysis.advice.iter().flat_map(|found| &found.survivors), document.positions());
         let mutants = Some(survivors.map(|mutant| messages::Mutant::new(mutant, &positions)).collect());
-        let lines = Line::all(lines, study.timed.as_ref());
+        let lines = Line::all(lines, analysis.timed.as_ref());
         self.client
             .send_notification(messages::LINES, LinesParams { uri: document.uri.clone(), version, lines, mutants });
-        study.sent = version;
+        analysis.sent = version;
     }
 }
 
-impl Verdicts {
+impl Advice {
     fn has_diagnostics(&self) -> bool {
         !self.survivors.is_empty() || !self.duplicates.is_empty()
     }
