@@ -12,9 +12,11 @@ use strict_analysis::sources::Sources;
 use strict_analysis::tree::FunctionId;
 use strict_driver::Runner;
 use strict_fuzz::{seed, texts};
-use strict_project::{Grants, Hosted};
+use strict_project::Grants;
+use strict_project::report::problems::Problems;
 use strict_runtime::{Budget, Datum};
 use strict_syntax::{Rule, Span};
+use strict_workspace::Part;
 
 const BUDGET: Budget = Budget { steps: 3000, bytes: Some(1 << 20) };
 
@@ -42,32 +44,32 @@ fn files(bytes: &[u8]) -> Files {
     files
 }
 
-fn open(files: &Files) -> Option<Hosted> {
-    Hosted::in_memory(files.iter().map(|(path, bytes)| (&**path, &**bytes))).ok()
+fn open(files: &Files) -> Option<Part> {
+    Part::in_memory(files.iter().map(|(path, bytes)| (&**path, &**bytes))).ok()
 }
 
 /// The files in the one layout, if all of them parse.
-fn formatted(project: &Hosted) -> Option<Files> {
+fn formatted(project: &Part) -> Option<Files> {
     let arena = Bump::new();
     let file = |&file| {
-        let source = project.sources().source(file);
+        let source = project.files.source(file);
         let text = strict_format::format(source.text, &arena).ok().filter(|_| source.unreadable.is_none())?;
         assert_eq!(strict_format::format(&text, &arena).as_ref(), Ok(&text), "formatting does not settle");
         let visible = |text: &str| text.replace([' ', '\t', '\r', '\n'], "");
         assert_eq!(visible(&text), visible(source.text), "formatting has changed more than blanks");
         Some((source.path.into(), text.into_bytes()))
     };
-    project.files().iter().map(file).collect()
+    project.covered.iter().map(file).collect()
 }
 
 /// The rules that the errors break, and what each test line gives.
-fn findings(project: &Hosted) -> (Vec<Rule>, Vec<Option<Datum>>) {
-    let (arena, sources) = (Bump::new(), project.sources());
+fn findings(project: &Part) -> (Vec<Rule>, Vec<Option<Datum>>) {
+    let (arena, sources) = (Bump::new(), &project.files);
     let mut runner = Runner::for_tests(sources, &arena, Grants::default().host());
     runner.program().record_index();
-    let others = strict_rules::Project::new(|| project.files().into());
+    let others = strict_rules::Project::new(|| project.covered.clone());
     let (mut problems, mut results, mut any_blocked) = (Vec::new(), Vec::new(), false);
-    for &file in project.files() {
+    for &file in &project.covered {
         let (checked, index) = runner.program().index_file(file);
         problems.extend(checked.problems);
         let issues = strict_rules::check(runner.program(), &index, &others, &[]);
@@ -85,7 +87,7 @@ fn findings(project: &Hosted) -> (Vec<Rule>, Vec<Option<Datum>>) {
     }
     assert!(!any_blocked || !problems.is_empty(), "code is refused without an error");
     problems.iter().for_each(|problem| assert_marks(sources, problem.file, problem.diagnostic.span));
-    assert_eq!(project.report(&problems).counts.errors == 0, problems.is_empty());
+    assert_eq!(Problems::report(&problems, sources, "").counts.errors == 0, problems.is_empty());
     let mut rules: Vec<Rule> = problems.iter().map(|problem| problem.diagnostic.rule).collect();
     rules.sort_unstable();
     (rules, results)

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use strict_analysis::Receiver;
 use strict_driver::{Ending, Runner};
-use strict_project::{Grants, Hosted};
+use strict_project::Grants;
 use strict_runtime::limits::HOSTED_DEPTH;
 use strict_runtime::{Budget, Delivering, Given, Runtime, Stop};
 use strict_testing::{TEST_BYTES, TEST_STEPS};
+use strict_workspace::Part;
 
 use crate::error::guarded;
 use crate::implementation::Border;
@@ -54,14 +55,14 @@ pub struct Instance {
 
 self_cell::self_cell! {
     struct MachineCell {
-        owner: (Arc<Hosted>, Bump),
+        owner: (Arc<Part>, Bump),
         #[not_covariant]
         dependent: Machine,
     }
 }
 
 struct Machine<'a> {
-    project: &'a Hosted,
+    project: &'a Part,
     runner: Runner<'a>,
     methods: Methods<'a>,
     border: Rc<RefCell<Border>>,
@@ -75,9 +76,9 @@ struct HostCall<'c, A> {
 }
 
 impl Instance {
-    pub(crate) fn new(project: Arc<Hosted>) -> Instance {
+    pub(crate) fn new(project: Arc<Part>) -> Instance {
         let machine = MachineCell::new((project, Bump::new()), |(project, arena)| {
-            let mut runner = Runner::new(project.sources(), arena, Grants::default().host());
+            let mut runner = Runner::new(&project.files, arena, Grants::default().host());
             let border = Rc::<RefCell<Border>>::default();
             let shared = border.clone();
             runner

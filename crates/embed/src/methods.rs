@@ -4,12 +4,13 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use strict_analysis::hints::near_name;
-use strict_analysis::sources::{FileId, Origin};
+use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::TypeId;
 use strict_analysis::{Callable, Generics, Problem, Receiver};
 use strict_driver::Runner;
-use strict_project::Hosted;
+use strict_project::report::problems::Problems;
+use strict_workspace::{Part, library_files};
 
 use crate::Error;
 use crate::schema::Schema;
@@ -35,7 +36,7 @@ impl<'a> Methods<'a> {
     pub fn overloads(
         &mut self,
         name: &str,
-        project: &Hosted,
+        project: &Part,
         runner: &mut Runner<'a>,
     ) -> Result<&mut [Overload<'a>], Error> {
         let position = match self.positions.get(name) {
@@ -46,7 +47,7 @@ impl<'a> Methods<'a> {
     }
 
     #[cold]
-    fn add(&mut self, name: &str, project: &Hosted, runner: &mut Runner<'a>) -> Result<usize, Error> {
+    fn add(&mut self, name: &str, project: &Part, runner: &mut Runner<'a>) -> Result<usize, Error> {
         match find(name, project, runner) {
             // Reading types takes memory for good, so only such a name is kept when it is wrong.
             Err(reason) if !name.contains('(') => return Err(Error::UnknownName(reason)),
@@ -57,14 +58,14 @@ impl<'a> Methods<'a> {
     }
 }
 
-fn find<'a>(name: &str, project: &Hosted, runner: &mut Runner<'a>) -> Result<Vec<Overload<'a>>, String> {
+fn find<'a>(name: &str, project: &Part, runner: &mut Runner<'a>) -> Result<Vec<Overload<'a>>, String> {
     let (owner, method) = name.rsplit_once('.').ok_or_else(|| format!("write `{name}` as `Type.Method`"))?;
     let (type_name, type_arguments) = split_brackets(owner);
     let (title, parameters) = if method.starts_with("to ") { (method, None) } else { split_brackets(method) };
     let (file, program) = (file_named(type_name, project)?, runner.program());
     // The library sees only itself.
-    let is_own = project.sources().source(file).origin == Origin::Project;
-    let reader = project.files().first().copied().filter(|_| !is_own).unwrap_or(file);
+    let is_own = project.files.source(file).origin == Origin::Project;
+    let reader = project.covered.first().copied().filter(|_| !is_own).unwrap_or(file);
     let (mut generics, within) = (Generics::default(), |reason| format!("in `{name}`: {reason}"));
     if let Some(written) = type_arguments {
         let arguments = program.hosted_types(reader, written).map_err(within)?;
@@ -96,28 +97,28 @@ fn hinted(message: String, hint: Option<String>) -> String {
     message + &hint.map(|hint| format!("; {hint}")).unwrap_or_default()
 }
 
-fn file_named(type_name: &str, project: &Hosted) -> Result<FileId, String> {
+fn file_named(type_name: &str, project: &Part) -> Result<FileId, String> {
     match files_named(type_name, project)[..] {
         [only] => Ok(only),
         [] => {
-            let names = project.files().iter().map(|&file| project.sources().source(file).name);
+            let names = project.covered.iter().map(|&file| project.files.source(file).name);
             Err(hinted(format!("there is no type `{type_name}`"), near_name(type_name, names)))
         }
         ref several => {
-            let paths: Vec<_> = several.iter().map(|&file| project.sources().source(file).path).collect();
+            let paths: Vec<_> = several.iter().map(|&file| project.files.source(file).path).collect();
             Err(format!("`{type_name}` may mean {}; put its folder before it", paths.join(" or ")))
         }
     }
 }
 
 /// The project's file at just that path, else its files whose paths end so, else the library's.
-fn files_named(type_name: &str, project: &Hosted) -> Vec<FileId> {
-    let (sources, wanted) = (project.sources(), format!("{type_name}.strict"));
+fn files_named(type_name: &str, project: &Part) -> Vec<FileId> {
+    let (sources, wanted) = (&project.files, format!("{type_name}.strict"));
     let path = |file: &FileId| Path::new(sources.source(*file).path);
-    let found: Vec<_> = project.files().iter().copied().filter(|file| path(file).ends_with(&wanted)).collect();
+    let found: Vec<_> = project.covered.iter().copied().filter(|file| path(file).ends_with(&wanted)).collect();
     match found.iter().find(|file| path(file) == Path::new(&wanted)) {
         Some(&exact) => vec![exact],
-        None if found.is_empty() => project.library_files().filter(|file| path(file).ends_with(&wanted)).collect(),
+        None if found.is_empty() => library_files().filter(|file| path(file).ends_with(&wanted)).collect(),
         None => found,
     }
 }
@@ -138,19 +139,23 @@ impl<'a> Overload<'a> {
     pub fn function(
         &mut self,
         form: (Receiver, usize),
-        (project, schema): (&Hosted, &mut Schema),
+        (project, schema): (&Part, &mut Schema),
         runner: &mut Runner<'a>,
     ) -> Result<FunctionId, Error> {
         let position = self.compiled.iter().position(|(known, _)| *known == form);
         let position = position.unwrap_or_else(|| self.compile(form, project, schema, runner));
-        self.compiled[position].1.as_ref().copied().map_err(|problems| Error::of_report(project.report(problems)))
+        self.compiled[position]
+            .1
+            .as_ref()
+            .copied()
+            .map_err(|problems| Error::of_report(Problems::report(problems, &project.files, "")))
     }
 
     #[cold]
     fn compile(
         &mut self,
         form: (Receiver, usize),
-        project: &Hosted,
+        project: &Part,
         schema: &mut Schema,
         runner: &mut Runner<'a>,
     ) -> usize {

@@ -4,14 +4,15 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use strict_project::{Detail, Entry, Grants, Hosted, Status, TestResult};
+use strict_project::{Detail, Entry, Grants, Status, TestResult, UsageError, hosted};
 use strict_runtime::TraceLine;
+use strict_workspace::{Part, default_file_system};
 
 use crate::{Error, Instance};
 
 /// Sources that compile. They never change, a clone shares them, and any thread may use them.
 #[derive(Clone)]
-pub struct Project(Arc<Hosted>);
+pub struct Project(Arc<Part>);
 
 /// What became of a project's tests. Each row of a table counts as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub struct FailedTest {
 impl Project {
     /// Reads the `.strict` files in the folder and below it, except in hidden and git-ignored folders.
     pub fn from_folder(folder: impl AsRef<Path>) -> Result<Project, Error> {
-        Project::checked(Hosted::copy_of_folder(folder.as_ref())?)
+        Project::checked(Part::copy_of_folder(default_file_system(), folder.as_ref()).map_err(UsageError::from)?)
     }
 
     /// Takes each file as its path, such as `Shapes/Circle.strict`, and its text or bytes.
@@ -52,17 +53,18 @@ impl Project {
         files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
     ) -> Result<Project, Error> {
         let files = Vec::from_iter(files);
-        Project::checked(Hosted::in_memory(files.iter().map(|(path, bytes)| (path.as_ref(), bytes.as_ref())))?)
+        let sources = files.iter().map(|(path, bytes)| (path.as_ref(), bytes.as_ref()));
+        Project::checked(Part::in_memory(sources).map_err(UsageError::from)?)
     }
 
-    fn checked(project: Hosted) -> Result<Project, Error> {
-        let report = project.compile_errors();
+    fn checked(project: Part) -> Result<Project, Error> {
+        let report = hosted::compile_errors(&project);
         if report.counts.errors == 0 { Ok(Project(project.into())) } else { Err(Error::of_report(report)) }
     }
 
     /// Runs all tests but the `slow` ones, each within a test's budget. Whatever is granted, they change nothing.
     pub fn test(&self, grants: &Grants) -> TestResults {
-        let (report, mut failed) = (self.0.test(grants), Vec::new());
+        let (report, mut failed) = (hosted::test(&self.0, grants), Vec::new());
         for file in report.files {
             failed.extend(file.entries.into_iter().filter_map(|entry| match entry {
                 Entry::Test(result) => FailedTest::new(&file.path, result),
@@ -92,7 +94,7 @@ impl FailedTest {
 
 impl fmt::Debug for Project {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_set().entries(self.0.files().iter().map(|&file| self.0.sources().source(file).path)).finish()
+        out.debug_set().entries(self.0.covered.iter().map(|&file| self.0.files.shown(file))).finish()
     }
 }
 

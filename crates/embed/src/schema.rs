@@ -4,7 +4,7 @@ use strict_analysis::Problem;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::types::{Type, TypeId};
 use strict_driver::Runner;
-use strict_project::Hosted;
+use strict_workspace::{Part, library_files};
 
 pub(crate) enum TypeInfo {
     None,
@@ -75,7 +75,7 @@ impl Schema {
     pub fn learn<'a>(
         &mut self,
         types: impl Iterator<Item = TypeId>,
-        project: &Hosted,
+        project: &Part,
         runner: &mut Runner<'a>,
     ) -> Result<(), Vec<Problem<'a>>> {
         let (mut pending, mut learnt) = (Vec::from_iter(types.chain([TypeId::ANY, TypeId::NUMBER])), Vec::new());
@@ -108,7 +108,7 @@ impl Schema {
     }
 }
 
-fn info<'a>(ty: TypeId, project: &Hosted, runner: &mut Runner<'a>) -> Result<TypeInfo, Vec<Problem<'a>>> {
+fn info<'a>(ty: TypeId, project: &Part, runner: &mut Runner<'a>) -> Result<TypeInfo, Vec<Problem<'a>>> {
     let types = runner.program().types();
     Ok(match types.get(ty) {
         Type::Nothing => TypeInfo::None,
@@ -144,13 +144,13 @@ fn record_info<'a>(ty: TypeId, runner: &mut Runner<'a>) -> Result<RecordInfo, Ve
 fn trait_info<'a>(
     ty: TypeId,
     file: FileId,
-    project: &Hosted,
+    project: &Part,
     runner: &mut Runner<'a>,
 ) -> Result<TraitInfo, Vec<Problem<'a>>> {
     let hosted = runner.program().hosted_trait(ty);
     // The library sees only its own traits.
-    let library = project.library_files().filter(|_| project.sources().source(file).origin != Origin::Project);
-    let candidates = project.files().iter().copied().chain(library);
+    let library = library_files().filter(|_| project.files.origin(file) != Origin::Project);
+    let candidates = project.covered.iter().copied().chain(library);
     let records: Vec<_> = candidates.filter_map(|file| runner.program().implementation_in(file, ty)).collect();
     for &implementation in records.iter().chain([&hosted.implementation]) {
         let dispatch = runner.program().hosted_dispatch(implementation, ty);

@@ -1,8 +1,8 @@
 //! `strict lsp`: the language server. It is the only crate that knows the protocol.
 //!
 //! One thread owns the `Server` and answers all messages, and never runs the user's code. Others read the input, run the
-//! `rounds` of tests after each change, do the `background` work when typing pauses, and carry out costly requests. They hand
-//! their results back as `Event`s.
+//! `rounds` of tests after each change, do the `background` work when typing pauses, and carry out costly requests.
+//! They hand their results back as `Event`s.
 
 mod actions;
 mod background;

@@ -1,13 +1,14 @@
 //! Tests, checks and runs a project, reuses the results that still hold, and answers with plain data.
 //!
-//! The front doors need only what is exported at the top. The public modules are the parts that `ide` builds on.
+//! The front doors need only what is exported at the top. The public modules are the parts that `ide` and `embed`
+//! build on.
 
 pub mod access;
 pub mod cache;
 pub mod commands;
 pub mod doc;
 mod error;
-mod hosted;
+pub mod hosted;
 pub mod mutants;
 #[cfg_attr(target_family = "wasm", path = "native/unsupported.rs")]
 mod native;
@@ -32,7 +33,7 @@ pub use commands::suggestions::{MethodAt, suggest, try_candidates};
 pub use commands::suite::{test, test_target, test_with};
 pub use commands::target;
 pub use error::UsageError;
-pub use hosted::Hosted;
+
 pub use mutants::{Fate, Mutant};
 #[cfg(not(target_family = "wasm"))]
 pub use native::compiled_tests::test_built;

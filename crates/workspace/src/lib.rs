@@ -22,5 +22,5 @@ pub use files::moves::{AfterMoves, Move};
 pub use files::read::{declares, source_text, text_of};
 pub use files::target::{Part, Place, Scope, Target, allow_base_libraries, treat_current_folder_as_workspace};
 pub use files::unsaved::SourcePath;
-pub use files::{EMBEDDED, Files, is_source_name};
+pub use files::{EMBEDDED, Files, is_source_name, library_files};
 pub use output::OutputPath;

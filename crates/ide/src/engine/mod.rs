@@ -7,8 +7,6 @@ mod steps;
 pub(crate) mod watch_loop;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod watcher;
-#[cfg(not(target_family = "wasm"))]
-mod watches;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,18 +1,27 @@
-//! Watches the folders of some `Interests`, and tells of the changes that concern them.
+//! Watches the folders of some `Interests`, and tells of the changes that concern them. It polls the folders
+//! of which the system cannot tell.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecursiveMode};
+use notify::{Config, Event, EventKind, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 use strict_workspace::default_file_system;
 
 use crate::engine::interests::{DiskChange, Interests};
-use crate::engine::watches::Watches;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+type Handler = Arc<dyn Fn(notify::Result<Event>) + Send + Sync>;
 
 pub struct DiskWatcher {
-    watcher: Watches,
+    /// Absent if the system has no such service, or the user has used up their share of it.
+    system: Option<RecommendedWatcher>,
+    /// Started when the first folder needs it.
+    poller: Option<PollWatcher>,
+    handler: Handler,
     watched: BTreeSet<PathBuf>,
     interests: Arc<Mutex<Interests>>,
 }
@@ -22,14 +31,16 @@ impl DiskWatcher {
     pub fn new(on_change: impl Fn(Vec<PathBuf>, &Interests) + Send + Sync + 'static) -> DiskWatcher {
         let interests = Arc::<Mutex<Interests>>::default();
         let wanted = Arc::clone(&interests);
-        let watcher = Watches::new(move |event: notify::Result<Event>| {
+        let handler = Arc::new(move |event: notify::Result<Event>| {
             let wanted = wanted.lock().expect("nothing panics while it holds the interests");
             let paths = event.map_or(Some(Vec::new()), |event| concerned(event, &wanted));
             if let Some(paths) = paths {
                 on_change(paths, &wanted);
             }
         });
-        DiskWatcher { watcher, watched: BTreeSet::new(), interests }
+        let for_system = Arc::clone(&handler);
+        let system = notify::recommended_watcher(move |event| for_system(event)).ok();
+        DiskWatcher { system, poller: None, handler, watched: BTreeSet::new(), interests }
     }
 
     /// Says whether the interests are other than before.
@@ -39,27 +50,56 @@ impl DiskWatcher {
         let are_new = *known != interests;
         *known = interests;
         drop(known);
-        for gone in self.watched.extract_if(.., |folder| !folders.contains(folder)) {
-            _ = self.watcher.unwatch(&gone);
+        for gone in &self.watched - &folders {
+            self.unwatch(&gone);
         }
-        for new in folders.into_iter().filter(|folder| self.watched.insert(folder.clone())) {
-            match self.watcher.watch(&new, RecursiveMode::NonRecursive) {
-                // A folder that has gone again, or that cannot be read, offers no files.
-                Err(error) if default_file_system().list(&new).is_ok() => {
-                    return Err(format!("cannot watch `{}`: {error}", new.display()));
-                }
-                _ => {}
-            }
+        for new in &folders - &self.watched {
+            self.watch(&new).map_err(|error| format!("cannot watch `{}`: {error}", new.display()))?;
         }
         Ok(are_new)
     }
 
-    /// A folder that was replaced needs a new watch, and so do those in it. The next `follow` sets them.
-    pub(crate) fn renew(&mut self, changed: &Path) {
-        for replaced in self.watched.extract_if(changed.to_owned().., |folder| folder.starts_with(changed)) {
-            _ = self.watcher.unwatch(&replaced);
+    fn watch(&mut self, folder: &Path) -> notify::Result<()> {
+        self.watched.insert(folder.into());
+        let is_watched =
+            self.system.as_mut().is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
+        // A folder that has gone again, or that cannot be read, offers no files.
+        let is_gone = || default_file_system().list(folder).is_err();
+        if is_watched || is_gone() {
+            return Ok(());
+        }
+        let poller = match &mut self.poller {
+            Some(poller) => poller,
+            None => self.poller.insert(start_poller(Arc::clone(&self.handler))?),
+        };
+        poller.watch(folder, RecursiveMode::NonRecursive).or_else(|error| if is_gone() { Ok(()) } else { Err(error) })
+    }
+
+    fn unwatch(&mut self, folder: &Path) {
+        self.watched.remove(folder);
+        let was_polled = self.poller.as_mut().is_some_and(|poller| poller.unwatch(folder).is_ok());
+        if !was_polled && let Some(system) = &mut self.system {
+            _ = system.unwatch(folder);
         }
     }
+
+    /// A folder that was replaced needs a new watch, and so do those in it. The next `follow` sets them.
+    pub(crate) fn renew(&mut self, changed: &Path) {
+        let inside = self.watched.range(changed.to_owned()..).take_while(|folder| folder.starts_with(changed));
+        for replaced in Vec::from_iter(inside.cloned()) {
+            self.unwatch(&replaced);
+        }
+    }
+}
+
+fn start_poller(handler: Handler) -> notify::Result<PollWatcher> {
+    // An entry that cannot be read gives its error again on every round. One that has gone is an event too.
+    let without_errors = move |event: notify::Result<Event>| {
+        if event.is_ok() {
+            handler(event);
+        }
+    };
+    PollWatcher::new(without_errors, Config::default().with_poll_interval(POLL_INTERVAL).with_follow_symlinks(false))
 }
 
 fn concerned(mut event: Event, interests: &Interests) -> Option<Vec<PathBuf>> {

@@ -179,10 +179,6 @@ impl Host for Granted {
         written.map_err(|error| Failure::new("InputOutputFailed", format!("the host's output: {error}")))
     }
 
-    fn output_is_terminal(&mut self) -> bool {
-        false
-    }
-
     fn input_is_terminal(&mut self) -> bool {
         self.grants.input && self.system.input_is_terminal()
     }

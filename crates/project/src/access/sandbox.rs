@@ -209,10 +209,6 @@ impl Host for Sandbox {
     fn write_output(&mut self, _: &[u8]) -> HostResult<()> {
         refuse("write to standard output")
     }
-
-    fn output_is_terminal(&mut self) -> bool {
-        false
-    }
 }
 
 #[cfg(all(test, unix))]

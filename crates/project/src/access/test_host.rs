@@ -61,7 +61,7 @@ impl TestHost {
     }
 
     /// A change goes to the file that a read would find. A new one goes to the folder that a read would find.
-    fn to_change(&mut self, path: &str) -> HostResult<String> {
+    fn place_of_change(&mut self, path: &str) -> HostResult<String> {
         for reached in Path::new(path).ancestors().filter_map(Path::to_str).filter(|reached| !reached.is_empty()) {
             match (self.exists(reached), self.beside(reached)) {
                 (true, Some(beside)) if reached == path => return Err(ambiguous(path, &beside)),
@@ -129,9 +129,9 @@ impl Host for TestHost {
     }
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
-        let path = self.to_change(path)?;
+        let path = self.place_of_change(path)?;
         let Change::Rename(target) = change else { return self.host.change(&path, change) };
-        let target = self.to_change(target)?;
+        let target = self.place_of_change(target)?;
         self.host.change(&path, Change::Rename(&target))
     }
 

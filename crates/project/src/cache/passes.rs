@@ -1,12 +1,11 @@
 //! Reuse test by test, within a file that had to be analysed again.
 
 use std::mem::take;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use strict_analysis::Test;
 use strict_driver::Runner;
-use strict_testing::{Detail, Memory};
+use strict_testing::Detail;
 use strict_workspace::{Digest, Files};
 
 use super::inputs::{Cached, FileRead, InputTracker, ReadLog, ResultTable};
@@ -91,15 +90,10 @@ impl<'a> PassCache<'a> {
 
 impl PassedTest {
     pub fn into_results(self) -> impl Iterator<Item = TestResult> {
-        self.verdicts.into_iter().map(move |PassedVerdict { lines_below, expression, detail }| TestResult {
-            line: self.line.wrapping_add(lines_below),
-            method: self.method.clone(),
-            expression,
-            status: Status::Passed,
-            detail,
-            cached: true,
-            duration: Duration::ZERO,
-            memory: Memory::default(),
+        self.verdicts.into_iter().map(move |PassedVerdict { lines_below, expression, detail }| {
+            let line = self.line.wrapping_add(lines_below);
+            let result = TestResult::unmeasured(line, self.method.clone(), expression, Status::Passed);
+            TestResult { detail, cached: true, ..result }
         })
     }
 }

@@ -14,7 +14,7 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::walk::each_statement;
 use strict_syntax::ast::{Block, Body, Outline, StatementKind};
 use strict_syntax::{LineIndex, block_lines, parse_block, parse_outline};
-use strict_workspace::{EMBEDDED, Files, Place, default_file_system};
+use strict_workspace::{Files, Place, default_file_system, library_files};
 
 use crate::UsageError;
 pub use markdown::library_reference;
@@ -77,10 +77,6 @@ impl Reference {
         });
         public_parts(&self.files, own.into_iter())
     }
-}
-
-fn library_files() -> impl Iterator<Item = FileId> {
-    (0..EMBEDDED as u32).map(FileId)
 }
 
 fn public_parts(files: &Files, chosen: impl Iterator<Item = FileId>) -> Vec<TypeDoc> {

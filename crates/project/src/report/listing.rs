@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use strict_analysis::Test;
-use strict_testing::{CoveringTest, Judgement, Memory, Verdict};
+use strict_testing::{CoveringTest, Judgement, Verdict};
 
 use crate::options::{Keep, Options};
 use crate::report::{Entry, FileReport, Status, TestResult, logs};
@@ -42,16 +42,9 @@ impl<'l> Listing<'l> {
 
     pub fn skip(self) {
         if count(self.options, &Status::Skipped, self.report) {
-            self.report.entries.push(Entry::Test(TestResult {
-                line: self.test.line,
-                method: self.test.method.into(),
-                expression: self.test.span.text(self.source).into(),
-                status: Status::Skipped,
-                detail: None,
-                cached: false,
-                duration: Duration::ZERO,
-                memory: Memory::default(),
-            }));
+            let Test { line, method, span, .. } = *self.test;
+            let result = TestResult::unmeasured(line, method.into(), span.text(self.source).into(), Status::Skipped);
+            self.report.entries.push(Entry::Test(result));
         }
     }
 

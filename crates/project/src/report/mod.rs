@@ -130,6 +130,14 @@ impl AddAssign for Counts {
     }
 }
 
+impl TestResult {
+    /// Of a test that has not run just now.
+    pub(crate) fn unmeasured(line: u32, method: String, expression: String, status: Status) -> TestResult {
+        let (detail, cached, duration, memory) = Default::default();
+        TestResult { line, method, expression, status, detail, cached, duration, memory }
+    }
+}
+
 impl Entry {
     pub fn line(&self) -> u32 {
         self.position().0

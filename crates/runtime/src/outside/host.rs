@@ -100,7 +100,6 @@ pub trait Host {
     fn read_input(&mut self, amount: Input, most: usize) -> HostResult<Vec<u8>>;
 
     fn write_output(&mut self, bytes: &[u8]) -> HostResult<()>;
-    fn output_is_terminal(&mut self) -> bool;
 
     /// For standard error.
     fn write_complaint(&mut self, bytes: &[u8]) -> HostResult<()> {
@@ -110,6 +109,10 @@ pub trait Host {
     /// How code that reads an error's trace sees the path of a source.
     fn path_in_trace(&self, shown: &str) -> String {
         shown.into()
+    }
+
+    fn output_is_terminal(&mut self) -> bool {
+        false
     }
 
     fn input_is_terminal(&mut self) -> bool {

@@ -269,8 +269,4 @@ impl Host for MemoryHost {
         self.files.state().output.extend_from_slice(bytes);
         Ok(())
     }
-
-    fn output_is_terminal(&mut self) -> bool {
-        false
-    }
 }

@@ -235,6 +235,11 @@ impl Files {
     }
 }
 
+/// The base types and the bundled packages.
+pub fn library_files() -> impl Iterator<Item = FileId> {
+    (0..EMBEDDED as u32).map(FileId)
+}
+
 /// Hidden files are left out, such as the locks and backups of editors.
 pub fn is_source_name(name: &OsStr) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension == EXTENSION)
