@@ -100,8 +100,11 @@ mod tests {
                 texts.insert((0..length).map(|each| if each == position { code } else { filler }).collect());
             }
         }
-        // SAFETY: the words are those of a text, and live until the end of the expression.
-        let hash = |text| KeyHash::of_text(unsafe { Text::from_word(literal_words(text).as_ptr() as Word) });
+        let hash = |text| {
+            let words = literal_words(text);
+            // SAFETY: the words are those of a text, and outlive the handle.
+            KeyHash::of_text(unsafe { Text::from_word(words.as_ptr() as Word) })
+        };
         let hashes = texts.iter().map(|text| (text, hash(str::from_utf8(text).unwrap())));
         assert_eq!(count_unique(hashes), texts.iter().filter(|text| text.len() <= LONGEST_TEXT).count());
     }
