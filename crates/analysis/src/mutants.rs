@@ -10,7 +10,7 @@ use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::FunctionId;
 use crate::types::TypeId;
-use crate::walk::{any_part, blocks, end_of, expressions};
+use crate::walk::{blocks, end_of, expressions, parts_of};
 
 /// A declaration whose code can be edited, by its position in the file's outline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,10 +56,10 @@ impl<'a> Program<'a> {
         let mut list =
             EditList { source: file.source.text, subject: Subject::Method(0), default: None, edits: Vec::new() };
         for (index, member) in (0..).zip(file.members) {
-            let Some(value) = member.declaration.default.filter(|_| member.kind == MemberKind::Constant) else {
-                continue;
-            };
-            if !self.stands_in_place(file.id, index) {
+            if let Some(value) = member.declaration.default
+                && member.kind == MemberKind::Constant
+                && !self.stands_in_place(file.id, index)
+            {
                 list.subject = Subject::Constant(index);
                 list.expression(value, member.line);
             }
@@ -252,13 +252,18 @@ impl EditList<'_> {
         match statement.kind {
             StatementKind::If(branches) => {
                 for branch in branches {
-                    branch.condition.into_iter().for_each(|condition| self.expression(condition, branch.line));
+                    if let Some(condition) = branch.condition {
+                        self.expression(condition, branch.line);
+                    }
                 }
             }
             StatementKind::Select(subject, cases) => {
                 self.expression(subject, statement.line);
                 for case in cases {
-                    case.pattern.into_iter().chain([case.result]).for_each(|part| self.expression(part, case.line));
+                    if let Some(pattern) = case.pattern {
+                        self.expression(pattern, case.line);
+                    }
+                    self.expression(case.result, case.line);
                 }
             }
             _ => expressions(statement).into_iter().for_each(|part| self.expression(part, statement.line)),
@@ -268,11 +273,10 @@ impl EditList<'_> {
     fn expression<'e>(&mut self, whole: &'e Expression<'e>, line: u32) {
         // Brackets that stayed around a plain value would make a list of it.
         let mut brackets = None;
-        any_part(whole, |part| {
-            self.part(part, brackets.take().unwrap_or(part.span), line);
+        for part in parts_of(whole) {
+            self.part(part, brackets.unwrap_or(part.span), line);
             brackets = matches!(part.kind, ExpressionKind::Group(_)).then_some(part.span);
-            false
-        });
+        }
     }
 
     fn part(&mut self, part: &Expression, with_brackets: Span, line: u32) {

@@ -2,40 +2,67 @@
 
 use smallvec::SmallVec;
 use strict_syntax::ast::{Case, Expression, ExpressionKind, LoopHeader, Operator, Statement, StatementKind};
+use strict_syntax::{Diagnostic, Span};
 
-/// Whether `test` holds for the expression or any part of it. The name in `Name(arguments)` is no part of its own.
-pub fn any_part<'a>(expression: &'a Expression<'a>, mut test: impl FnMut(&'a Expression<'a>) -> bool) -> bool {
-    let mut pending = SmallVec::<[&Expression; 16]>::from_slice(&[expression]);
-    while let Some(part) = pending.pop() {
-        if test(part) {
-            return true;
+/// The expression and all its parts, each whole before its parts. The name in `Name(arguments)` is no part of its own.
+pub fn parts_of<'a>(expression: &'a Expression<'a>) -> impl Iterator<Item = &'a Expression<'a>> {
+    let (mut next, mut pending) = (Some(expression), Pending::new());
+    std::iter::from_fn(move || {
+        let part = next.take().or_else(|| pending.pop())?;
+        push_operands(part, &mut pending);
+        Some(part)
+    })
+}
+
+/// Every part of every expression in the statements and below them.
+pub fn parts_in<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Expression<'a>> {
+    let (mut statements, mut pending) = (statements_in(statements), Pending::new());
+    std::iter::from_fn(move || {
+        while pending.is_empty() {
+            push_expressions(statements.next()?, &mut pending);
+            pending.reverse();
         }
-        match part.kind {
-            ExpressionKind::Number(_)
-            | ExpressionKind::Boolean(_)
-            | ExpressionKind::Text(_)
-            | ExpressionKind::Name(_) => {}
-            ExpressionKind::Dot(inner, _)
-            | ExpressionKind::Group(inner)
-            | ExpressionKind::Negate(inner)
-            | ExpressionKind::Not(inner)
-            | ExpressionKind::To(inner, _) => pending.push(inner),
-            ExpressionKind::Apply(callee, arguments) => {
-                pending.extend(Some(callee).filter(|callee| !matches!(callee.kind, ExpressionKind::Name(_))));
-                pending.extend(arguments.iter().map(|argument| &argument.value));
+        let part = pending.pop()?;
+        push_operands(part, &mut pending);
+        Some(part)
+    })
+}
+
+/// The unqualified names in the statements and below them.
+pub fn names_in<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a str> {
+    parts_in(statements).filter_map(bare_name)
+}
+
+type Pending<'a> = SmallVec<[&'a Expression<'a>; 8]>;
+
+#[inline]
+fn push_operands<'a>(whole: &Expression<'a>, pending: &mut Pending<'a>) {
+    let operands = match whole.kind {
+        ExpressionKind::Number(_) | ExpressionKind::Boolean(_) | ExpressionKind::Text(_) | ExpressionKind::Name(_) => {
+            &[]
+        }
+        ExpressionKind::Dot(inner, _)
+        | ExpressionKind::Group(inner)
+        | ExpressionKind::Negate(inner)
+        | ExpressionKind::Not(inner)
+        | ExpressionKind::To(inner, _) => std::slice::from_ref(inner),
+        ExpressionKind::Apply(callee, arguments) => {
+            if !matches!(callee.kind, ExpressionKind::Name(_)) {
+                pending.push(callee);
             }
-            ExpressionKind::List(parts) => pending.extend(parts),
-            ExpressionKind::Binary(_, _, operands) => pending.extend(operands),
-            ExpressionKind::Conditional(parts) => pending.extend(parts),
+            return arguments.iter().for_each(|argument| pending.push(&argument.value));
         }
-    }
-    false
+        ExpressionKind::List(parts) => parts,
+        ExpressionKind::Binary(_, _, sides) => sides,
+        ExpressionKind::Conditional(parts) => parts,
+    };
+    operands.iter().for_each(|operand| pending.push(operand));
 }
 
 /// A number, a text, a Boolean, or a list of literals.
 pub fn is_literal(expression: &Expression) -> bool {
     use ExpressionKind::*;
-    !any_part(expression, |part| !matches!(part.kind, Number(_) | Text(_) | Boolean(_) | List(_)))
+    parts_of(expression).all(|part| matches!(part.kind, Number(_) | Text(_) | Boolean(_) | List(_)))
 }
 
 /// The unqualified name that the expression reads or applies.
@@ -60,17 +87,30 @@ pub fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<Item = 
     branches.iter().map(|branch| branch.body).chain(body)
 }
 
-/// Visits the statements and all below them.
-pub fn each_statement<'a>(statements: &'a [Statement<'a>], visit: &mut impl FnMut(&'a Statement<'a>)) {
-    for statement in statements {
-        visit(statement);
-        blocks(statement).for_each(|block| each_statement(block, visit));
-    }
+/// The statements and all below them, in source order.
+pub fn statements_in<'a>(mut block: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Statement<'a>> {
+    let mut later = SmallVec::<[&[Statement]; 4]>::new();
+    std::iter::from_fn(move || {
+        while block.is_empty() {
+            block = later.pop()?;
+        }
+        let statement = block.split_off_first()?;
+        for inner in blocks(statement).rev() {
+            later.push(std::mem::replace(&mut block, inner));
+        }
+        Some(statement)
+    })
 }
 
 /// The expressions of a statement itself, without those of the blocks below it.
-pub fn expressions<'a>(statement: &Statement<'a>) -> SmallVec<[&'a Expression<'a>; 2]> {
-    let mut found = SmallVec::new();
+pub fn expressions<'a>(statement: &Statement<'a>) -> Pending<'a> {
+    let mut found = Pending::new();
+    push_expressions(statement, &mut found);
+    found
+}
+
+#[inline]
+fn push_expressions<'a>(statement: &Statement<'a>, found: &mut Pending<'a>) {
     match statement.kind {
         StatementKind::Expression(value)
         | StatementKind::Declare(_, _, value)
@@ -93,19 +133,6 @@ pub fn expressions<'a>(statement: &Statement<'a>) -> SmallVec<[&'a Expression<'a
         }
         StatementKind::CompileTest(_) | StatementKind::Primitive(_) | StatementKind::Broken(_) => {}
     }
-    found
-}
-
-/// Visits every part of every expression in the statements and below them.
-pub fn each_part<'a>(statements: &'a [Statement<'a>], mut visit: impl FnMut(&'a Expression<'a>)) {
-    each_statement(statements, &mut |statement| {
-        for expression in expressions(statement) {
-            any_part(expression, |part| {
-                visit(part);
-                false
-            });
-        }
-    });
 }
 
 /// Where the source of the statements ends.
@@ -116,6 +143,11 @@ pub fn end_of(statements: &[Statement]) -> u32 {
         _ => last.span.end,
     };
     blocks(last).next_back().map_or(own, |block| end_of(block).max(own))
+}
+
+/// From the first of the statements to the end of the last.
+pub fn span_of(statements: &[Statement]) -> Span {
+    Span { start: statements.first().map_or(0, |first| first.span.start), end: end_of(statements) }
 }
 
 /// The expression without the brackets that group it.
@@ -138,18 +170,37 @@ pub fn choices<'a>(case: &Case<'a>) -> Vec<&'a Expression<'a>> {
     choices
 }
 
-/// Visits the lines that are only an expression, and the results of cases, in the statement and below it.
-pub fn each_value_line<'a>(statement: &'a Statement<'a>, mut visit: impl FnMut(&'a Expression<'a>)) {
-    each_statement(std::slice::from_ref(statement), &mut |inner| match inner.kind {
-        StatementKind::Expression(line) => visit(line),
-        StatementKind::Select(_, cases) => cases.iter().for_each(|case| visit(case.result)),
-        _ => {}
-    });
+/// The lines that are only an expression, and the results of cases, in the statements and below them.
+pub fn value_lines<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Expression<'a>> {
+    statements_in(statements).flat_map(|statement| {
+        let (line, cases): (_, &[Case]) = match statement.kind {
+            StatementKind::Expression(line) => (Some(line), &[]),
+            StatementKind::Select(_, cases) => (None, cases),
+            _ => (None, &[]),
+        };
+        line.into_iter().chain(cases.iter().map(|case| case.result))
+    })
+}
+
+pub fn has_loop<'a>(statements: &'a [Statement<'a>]) -> bool {
+    statements_in(statements).any(|statement| matches!(statement.kind, StatementKind::For(_)))
+}
+
+pub fn has_return<'a>(statements: &'a [Statement<'a>]) -> bool {
+    statements_in(statements).any(|statement| matches!(statement.kind, StatementKind::Return(_)))
+}
+
+/// What is wrong with the lines that do not parse, in the statements and below them.
+pub fn syntax_errors<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = Diagnostic<'a>> {
+    statements_in(statements).filter_map(|statement| match statement.kind {
+        StatementKind::Broken(broken) => Some(broken.problem),
+        _ => None,
+    })
 }
 
 /// Whether a part of the expression runs only under a condition.
 pub fn may_skip_parts(expression: &Expression) -> bool {
-    any_part(expression, |part| {
+    parts_of(expression).any(|part| {
         matches!(part.kind, ExpressionKind::Conditional(_) | ExpressionKind::Binary(Operator::And | Operator::Or, ..))
     })
 }

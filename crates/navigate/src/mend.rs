@@ -2,7 +2,7 @@
 //! nor from the block below it.
 
 use bumpalo::Bump;
-use strict_analysis::walk::each_statement;
+use strict_analysis::walk::{statements_in, syntax_errors};
 use strict_syntax::ast::{Body, Statement, StatementKind};
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
 use strict_syntax::{Line, Lines, Span, parse_block, parse_outline, parse_statements};
@@ -75,15 +75,12 @@ fn file_parses(text: &str) -> bool {
 
 /// The block of `rejects` may be meant not to parse, so it never makes a file need mending.
 fn block_parses<'a>(text: &'a str, statements: &'a [Statement<'a>], arena: &'a Bump) -> bool {
-    let mut parses = true;
-    let is_broken = |statement: &Statement| matches!(statement.kind, StatementKind::Broken(_));
-    each_statement(statements, &mut |statement| match statement.kind {
+    statements_in(statements).all(|statement| match statement.kind {
         StatementKind::CompileTest(test) if test.rejects.is_none() || test.block.span.text(text).contains(HOLE) => {
-            each_statement(parse_block(text, test.block, arena), &mut |inner| parses &= !is_broken(inner))
+            syntax_errors(parse_block(text, test.block, arena)).next().is_none()
         }
-        _ => parses &= !is_broken(statement),
-    });
-    parses
+        kind => !matches!(kind, StatementKind::Broken(_)),
+    })
 }
 
 fn lexer(line: &str) -> Lexer<'_> {

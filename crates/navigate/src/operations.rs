@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use strict_analysis::index::{FileIndex, Target};
-use strict_analysis::walk::{any_part, each_part};
+use strict_analysis::walk::{parts_in, parts_of};
 use strict_syntax::Span;
 use strict_syntax::ast::{Body, Expression, ExpressionKind};
 
@@ -31,25 +31,18 @@ pub(crate) fn place_operations<'a>(index: &FileIndex<'a>, calls: &[(Span, Target
 
 /// For each operation, the text between its two sides.
 fn operator_gaps<'a>(index: &FileIndex<'a>) -> FxHashMap<Span, Span> {
-    let mut gaps = FxHashMap::default();
-    let mut add = |part: &'a Expression<'a>| match part.kind {
-        ExpressionKind::Binary(_, operator, _) => _ = gaps.insert(part.span, operator),
-        ExpressionKind::To(left, ty) => _ = gaps.insert(part.span, Span { start: left.span.end, end: ty.span.start }),
-        _ => {}
-    };
-    let mut values: Vec<_> = index.outline.members.iter().filter_map(|member| member.declaration.default).collect();
+    let defaults = index.outline.members.iter().filter_map(|member| member.declaration.default);
+    let mut parts: Vec<_> = defaults.flat_map(parts_of).collect();
     for method in &index.methods {
-        each_part(method.tests, &mut add);
-        each_part(method.code, &mut add);
+        parts.extend(parts_in(method.tests).chain(parts_in(method.code)));
         if let Body::Expression(value) = method.method.body {
-            values.push(value);
+            parts.extend(parts_of(value));
         }
     }
-    for value in values {
-        any_part(value, |part| {
-            add(part);
-            false
-        });
-    }
-    gaps
+    let gap = |part: &Expression| match part.kind {
+        ExpressionKind::Binary(_, operator, _) => Some((part.span, operator)),
+        ExpressionKind::To(left, ty) => Some((part.span, Span { start: left.span.end, end: ty.span.start })),
+        _ => None,
+    };
+    parts.into_iter().filter_map(gap).collect()
 }

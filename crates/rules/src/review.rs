@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use strict_analysis::Program;
 use strict_analysis::index::{FileIndex, MethodIndex, Reference, Usage};
-use strict_analysis::walk::{any_part, each_statement, end_of, expressions};
+use strict_analysis::walk::{end_of, expressions, parts_of, span_of, statements_in};
 use strict_syntax::ast::{Body, Declaration, Expression, Member, Name, Statement, StatementKind};
 use strict_syntax::lexer::{Lexer, TokenKind};
 use strict_syntax::{Lines, Rule, Span};
@@ -114,8 +114,7 @@ impl<'r, 'a> Review<'r, 'a> {
     }
 
     pub fn is_in_test(&self, span: Span) -> bool {
-        let tests = self.method_at(span).map_or(&[][..], |method| method.tests);
-        tests.first().is_some_and(|first| first.span.start <= span.start && span.start < end_of(tests))
+        self.method_at(span).is_some_and(|method| span_of(method.tests).range().contains(&span.range().start))
     }
 
     pub fn is_in_compile_test(&self, span: Span) -> bool {
@@ -154,11 +153,7 @@ impl<'r, 'a> Review<'r, 'a> {
 
     /// The statements of all tests and code, nested ones too.
     pub fn statements(&self) -> Vec<&'a Statement<'a>> {
-        let mut statements = Vec::new();
-        for block in self.methods().iter().flat_map(|method| [method.tests, method.code]) {
-            each_statement(block, &mut |statement| statements.push(statement));
-        }
-        statements
+        self.methods().iter().flat_map(|method| [method.tests, method.code]).flat_map(statements_in).collect()
     }
 
     /// Members, parameters and the names of properties.
@@ -184,25 +179,12 @@ impl<'r, 'a> Review<'r, 'a> {
                 roots.push(value);
             }
         }
-        let mut parts = Vec::new();
-        for root in roots {
-            any_part(root, |part| {
-                parts.push(part);
-                false
-            });
-        }
-        parts
+        roots.into_iter().flat_map(parts_of).collect()
     }
 }
 
 pub(crate) fn is_private(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase())
-}
-
-/// Whether a method of this name is called by a form of the language, rather than by name.
-pub(crate) fn is_operator(name: &str) -> bool {
-    !name.starts_with(char::is_alphabetic)
-        || ["get", "to", "in", "for", "from", "not", "and", "or", "xor"].contains(&name)
 }
 
 pub(crate) fn is_read(reference: &Reference) -> bool {

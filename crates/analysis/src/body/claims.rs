@@ -12,7 +12,7 @@ use crate::body::purpose::Purpose;
 use crate::checked::{Claim, Piece};
 use crate::tree::{LocalId, Node, Steps};
 use crate::types::TypeId;
-use crate::walk::{any_part, bare_name, each_statement, ungrouped};
+use crate::walk::{bare_name, parts_of, statements_in, ungrouped};
 
 /// Writing out locals can double a line with each of them.
 const MOST_PIECES: usize = 200;
@@ -32,11 +32,11 @@ impl<'a> Checker<'_, 'a> {
     /// From here on, Boolean lines are claims about the names.
     pub fn start_claims(&mut self, names: &[Name<'a>], body: &'a [Statement<'a>]) {
         let mut definitions = FxHashMap::default();
-        each_statement(body, &mut |statement| {
+        for statement in statements_in(body) {
             if let StatementKind::Declare(LocalKind::Let | LocalKind::Constant, name, value) = statement.kind {
                 definitions.insert(name.span, value);
             }
-        });
+        }
         let start = body.first().map_or(0, |first| first.span.start);
         let claims = Claims { found: Vec::new(), names: names.to_vec(), start, definitions, reached: None };
         self.purpose = Purpose::Claims(Box::new(claims));
@@ -102,11 +102,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// Adds the expression as a test line could say it, unless it reads something that changes within the case.
     fn write_out(&mut self, expression: &'a Expression<'a>, pieces: &mut Vec<Piece<'a>>) -> Option<()> {
-        let mut uses = Vec::new();
-        any_part(expression, |part| {
-            uses.extend(bare_name(part).map(|name| (part.span.start, name, part.kind)));
-            false
-        });
+        let mut uses: Vec<_> =
+            parts_of(expression).filter_map(|part| Some((part.span.start, bare_name(part)?, part.kind))).collect();
         uses.sort_unstable_by_key(|&(start, ..)| start);
         let mut written = expression.span.start;
         for (start, name, kind) in uses {

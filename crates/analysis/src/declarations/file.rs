@@ -48,6 +48,13 @@ pub(crate) enum BodyKind<'a> {
     Block,
 }
 
+impl<'a> BodyKind<'a> {
+    /// That of a one-line method.
+    pub fn expression(self) -> Option<&'a ast::Expression<'a>> {
+        if let BodyKind::Expression(value) = self { Some(value) } else { None }
+    }
+}
+
 impl<'a> From<&ast::Method<'a>> for MethodHeader<'a> {
     fn from(method: &ast::Method<'a>) -> Self {
         let ast::Method { name, parameters, result, result_constraint, slow, line, header, problem, .. } = *method;

@@ -17,7 +17,7 @@ use crate::sections::declared_names;
 use crate::sources::FileId;
 use crate::tree::{FunctionId, LocalId, Node, Steps};
 use crate::types::TypeId;
-use crate::walk::{bare_name, each_part, each_statement};
+use crate::walk::{bare_name, names_in, parts_in, statements_in};
 
 #[derive(Clone, Copy)]
 pub struct ReplLocal<'a> {
@@ -47,7 +47,7 @@ impl<'a> Program<'a> {
         let boxed = checker.tree.stored(checker.tree.local(before), &mut steps);
         // Only these get code, which is never freed. A loop may read the first two without naming them.
         let mut named = FxHashSet::from_iter(["value", "index"]);
-        each_part(statements, |part| named.extend(bare_name(part)));
+        named.extend(names_in(statements));
         named.extend(statements.iter().flat_map(declared_names).map(|name| name.text));
         unpack(checker, boxed, (locals, &named), &mut steps);
         for statement in statements {
@@ -138,16 +138,18 @@ fn pack<'a>(
 }
 
 fn entered<'a>(checker: &mut Checker<'_, 'a>, statement: &'a Statement<'a>, steps: &mut Steps<'a>) {
-    refuse_leaving(checker, statement);
+    for inner in statements_in(std::slice::from_ref(statement)) {
+        if matches!(inner.kind, StatementKind::Return(_)) {
+            checker.error(inner.span, Error::ReturnOutsideMethod);
+        }
+    }
     checker.tree.span = statement.span;
     match statement.kind {
         StatementKind::Expression(expression) => steps.push(checker.printed_line(expression)),
         _ if let Some((kind, name, value)) = redeclaration(checker, statement) => {
             // While the new value is checked, the name must still mean the old one if it occurs there.
-            let mut occurs = false;
-            each_part(std::slice::from_ref(statement), |part| {
-                occurs |= bare_name(part) == Some(name.text) && part.span != name.span
-            });
+            let occurs = parts_in(std::slice::from_ref(statement))
+                .any(|part| bare_name(part) == Some(name.text) && part.span != name.span);
             if !occurs {
                 forget(checker, name.text);
             }
@@ -181,12 +183,4 @@ fn forget<'a>(checker: &mut Checker<'_, 'a>, name: &str) {
     for &binding in old.bindings().iter().filter(|binding| binding.name.text != name) {
         checker.scope.push(binding);
     }
-}
-
-fn refuse_leaving<'a>(checker: &mut Checker<'_, 'a>, statement: &'a Statement<'a>) {
-    each_statement(std::slice::from_ref(statement), &mut |inner| {
-        if matches!(inner.kind, StatementKind::Return(_)) {
-            checker.error(inner.span, Error::ReturnOutsideMethod);
-        }
-    });
 }

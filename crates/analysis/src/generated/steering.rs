@@ -12,7 +12,7 @@ use crate::generated::generators::{generated, label, picked};
 use crate::generated::written::Written;
 use crate::tree::{Builder, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
-use crate::walk::{any_part, bare_name, ungrouped};
+use crate::walk::{bare_name, parts_of, ungrouped};
 
 /// What one side of a condition is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ fn mentions<'a>(
     test: impl Fn(&str, Meaning) -> bool,
 ) -> bool {
     let outer = checker.constrained.replace(present_form(checker, value));
-    let found = any_part(part, |part| match (bare_name(part), part.kind) {
+    let found = parts_of(part).any(|part| match (bare_name(part), part.kind) {
         (Some(name), ExpressionKind::Apply(_, arguments)) => test(name, checker.applied_meaning(name, arguments)),
         (Some(name), _) => test(name, checker.meaning(name)),
         (None, _) => false,

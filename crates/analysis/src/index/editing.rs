@@ -1,6 +1,5 @@
 //! What an editor asks beyond a file's index: all of its code checked, and the names that could stand at a place.
 
-use rustc_hash::FxHashSet;
 use strict_syntax::Span;
 use strict_syntax::lexer::{Lexer, TokenKind};
 
@@ -132,22 +131,11 @@ impl<'a> Program<'a> {
             return false;
         }
         let traits = self.composition(file).traits;
-        let (mut pending, mut seen) = (Vec::from_iter(self.recorder.printed.iter().copied()), FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            match self.types.get(ty) {
-                _ if !seen.insert(ty) => {}
-                Type::Any => return true,
-                Type::Trait(held) if traits.contains(&held) => return true,
-                Type::Record(held, _) if held == file => return true,
-                Type::Record(held, _) => {
-                    let held = self.file(held);
-                    if self.own_text_method(held).is_none() {
-                        pending.extend(self.members(ty).fields.iter().map(|field| field.ty));
-                    }
-                }
-                other => pending.extend(other.parts()),
-            }
-        }
-        false
+        self.printed_types(self.recorder.printed.clone()).into_iter().any(|ty| match self.types.get(ty) {
+            Type::Any => true,
+            Type::Trait(held) => traits.contains(&held),
+            Type::Record(held, _) => held == file,
+            _ => false,
+        })
     }
 }

@@ -7,15 +7,7 @@ use strict_syntax::Span;
 use crate::functions::{Key, Readiness};
 use crate::program::Program;
 use crate::sources::FileId;
-use crate::tree::{FunctionId, Kind, Node};
-
-const SLOW: &[Effect] = &[Effect::Slow];
-
-/// A step of a function that may touch the outside.
-enum Action {
-    Primitive,
-    Call(FunctionId),
-}
+use crate::tree::{FunctionId, Node};
 
 impl<'a> Program<'a> {
     /// Whether the function and all that it reaches compile.
@@ -35,11 +27,11 @@ impl<'a> Program<'a> {
         if !self.is_slow(function) {
             return None;
         }
-        let is_slow = |(action, _): &(Action, Span)| match action {
-            Action::Primitive => true,
-            Action::Call(callee) => *callee != function && self.recorder.is_slow[callee],
+        let is_slow = |node: &&Node| match node.used_function() {
+            Some(callee) => callee != function && self.recorder.is_slow[&callee],
+            None => node.effect() == Effect::Slow,
         };
-        actions(self.function(function).body, SLOW).into_iter().filter(is_slow).map(|(_, span)| span).min()
+        self.function(function).body.descendants().filter(is_slow).map(|node| node.span).min()
     }
 
     /// Whether the method at this position of the file can log, read or write anything.
@@ -48,8 +40,7 @@ impl<'a> Program<'a> {
         let owner = self.own_type(file);
         let root = self.plain_method(owner, method);
         let touches = |program: &mut Self, id| {
-            let found = program.check(id).map(|checked| actions(checked.function.body, &[Effect::Reads, Effect::Slow]));
-            found.into_iter().flatten().any(|(action, _)| matches!(action, Action::Primitive))
+            program.nodes_of(id).any(|node| matches!(node.effect(), Effect::Reads | Effect::Slow))
         };
         touches(self, root) || self.search(&[root], touches)
     }
@@ -63,13 +54,12 @@ impl<'a> Program<'a> {
                 continue;
             }
             self.recorder.is_slow.insert(id, false);
-            for (action, _) in self.check(id).map(|checked| actions(checked.function.body, SLOW)).unwrap_or_default() {
-                match action {
-                    Action::Primitive => slow.push(id),
-                    Action::Call(callee) => {
-                        callers.entry(callee).or_default().push(id);
-                        pending.push(callee);
-                    }
+            for node in self.nodes_of(id) {
+                if let Some(callee) = node.used_function() {
+                    callers.entry(callee).or_default().push(id);
+                    pending.push(callee);
+                } else if node.effect() == Effect::Slow {
+                    slow.push(id);
                 }
             }
         }
@@ -78,6 +68,10 @@ impl<'a> Program<'a> {
             slow.extend(callers.remove(&id).unwrap_or_default());
         }
         self.recorder.is_slow[&root]
+    }
+
+    fn nodes_of(&mut self, function: FunctionId) -> impl Iterator<Item = &'a Node<'a>> + use<'a> {
+        self.check(function).into_iter().flat_map(|checked| checked.function.body.descendants())
     }
 
     /// Visits what the roots reach, nearest first, until `is_wanted` holds for a function.
@@ -107,14 +101,4 @@ impl<'a> Program<'a> {
         let Key::Method(key) = self.functions.key(function) else { return None };
         (self.file_of(key.owner)?.id == file).then_some(key.method)
     }
-}
-
-/// The calls in the body, and its primitives with one of the effects.
-fn actions(body: &Node, effects: &[Effect]) -> Vec<(Action, Span)> {
-    let action = |node: &Node| match node.kind {
-        Kind::Primitive(primitive, _) => effects.contains(&primitive.signature().effect).then_some(Action::Primitive),
-        Kind::Constant(id) => Some(Action::Call(id)),
-        _ => node.callee().map(Action::Call),
-    };
-    body.descendants().filter_map(|node| Some((action(node)?, node.span))).collect()
 }

@@ -10,7 +10,7 @@ use crate::program::Program;
 use crate::sections::sorting::is_named;
 use crate::sources::{FileId, Lookup, Origin, Reach};
 use crate::tree::FunctionId;
-use crate::walk::{any_part, bare_name, each_part};
+use crate::walk::{bare_name, parts_in, parts_of};
 
 impl<'a> Program<'a> {
     /// What is wrong with the function's calls of methods that hold tests alone.
@@ -47,16 +47,15 @@ impl<'a> Program<'a> {
         // A file with a method of that name means its own by the bare name.
         let means_own = file.id != home.id && self.declared(file, name).method.is_some();
         let is_call = |part: &Expression| is_named(part, name) && !(means_own && bare_name(part).is_some());
-        let mut is_called = false;
-        for index in (0..file.methods.len() as u32).filter(|&index| (file.id, index) != (home.id, method)) {
+        let mut others = (0..file.methods.len() as u32).filter(|&index| (file.id, index) != (home.id, method));
+        others.any(|index| {
             let caller = self.whole_method(file, index);
             match caller.body {
-                _ if !file.text(caller.span).contains(name) => {}
-                Body::Expression(value) => is_called |= any_part(value, is_call),
-                _ => each_part(self.lines(file, index), |part| is_called |= is_call(part)),
+                _ if !file.text(caller.span).contains(name) => false,
+                Body::Expression(value) => parts_of(value).any(is_call),
+                _ => parts_in(self.lines(file, index)).any(is_call),
             }
-        }
-        is_called
+        })
     }
 
     /// The file, and all that it can name.

@@ -8,7 +8,7 @@ use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::declarations::{Found, Item};
 use crate::tree::LocalId;
-use crate::walk::{any_part, bare_name, blocks, each_part, expressions, is_evidently_boolean};
+use crate::walk::{bare_name, blocks, expressions, is_evidently_boolean, names_in, parts_in, parts_of};
 
 /// What the names in a statement tell, without checking it.
 #[derive(Default)]
@@ -66,7 +66,7 @@ fn needs_input_within<'a>(
         }
     }
     for expression in expressions(statement) {
-        if any_part(expression, |part| part_needs_input(checker, part, levels, needs)) {
+        if parts_of(expression).any(|part| part_needs_input(checker, part, levels, needs)) {
             return true;
         }
     }
@@ -149,10 +149,10 @@ pub fn call_on_instance<'a>(
         return None;
     }
     let mut calls = Vec::new();
-    each_part(std::slice::from_ref(statement), |part| {
+    for part in parts_in(std::slice::from_ref(statement)) {
         let is_local = |name| matches!(part.kind, ExpressionKind::Name(_)) && checker.scope.find(name).is_some();
         calls.extend(bare_name(part).filter(|name| !is_local(name)).map(|text| Name { text, span: part.span }));
-    });
+    }
     let mut seen: FxHashSet<u32> = except.into_iter().collect();
     calls.into_iter().find(|call| leads_to_instance(checker, call.text, &mut seen))
 }
@@ -176,7 +176,7 @@ fn leads_to_instance<'a>(checker: &mut Checker<'_, 'a>, name: &'a str, seen: &mu
             if needs_instance {
                 return true;
             }
-            each_part(lines, |part| pending.extend(bare_name(part)));
+            pending.extend(names_in(lines));
         }
     }
     false

@@ -14,7 +14,7 @@ use crate::program::Program;
 use crate::sections::review::Doubt;
 use crate::sections::sorting::Sorter;
 use crate::types::TypeId;
-use crate::walk::{bare_name, each_part, each_statement, end_of};
+use crate::walk::{names_in, span_of, statements_in};
 
 pub mod callers;
 mod inputs;
@@ -71,23 +71,11 @@ impl<'a> Section<'a> {
             .map(|found| self.error_constants[found].1)
     }
 
-    pub fn has_loop(&self) -> bool {
-        let mut has_loop = false;
-        each_statement(self.all, &mut |statement| has_loop |= matches!(statement.kind, StatementKind::For(_)));
-        has_loop
-    }
-
     /// Whether an earlier line declares the name. It is asked for each error, so a long method is not searched.
     pub fn declares_before(&self, name: Name) -> bool {
-        const LONGEST: u32 = 4000;
-        let mut is_declared = false;
-        if self.all.first().is_some_and(|first| end_of(self.all) - first.span.start < LONGEST) {
-            each_statement(self.all, &mut |statement| {
-                is_declared |= statement.span.end < name.span.start
-                    && declared_names(statement).iter().any(|declared| declared.text == name.text);
-            });
-        }
-        is_declared
+        const LONGEST: usize = 4000;
+        let earlier = statements_in(self.all).filter(|statement| statement.span.end < name.span.start);
+        span_of(self.all).range().len() < LONGEST && earlier.flat_map(declared_names).any(|it| it.text == name.text)
     }
 
     pub(crate) fn has_tests(&self) -> bool {
@@ -101,7 +89,9 @@ impl<'a> Section<'a> {
         let mut next_entry = FxHashMap::default();
         while let Some(lines) = users.pop() {
             let start = lines.first().map_or(0, |first| first.span.start);
-            let mut need = |name: &'a str| {
+            // A local that repeats a shared one is an error, which needs both.
+            let declared = statements_in(lines).flat_map(declared_names).map(|name| name.text);
+            for name in names_in(lines).chain(declared) {
                 let first_entry = || self.shared.partition_point(|&(shared, _)| shared < name);
                 let next = next_entry.entry(name).or_insert_with(first_entry);
                 while let Some(&(shared, position)) = self.shared.get(*next) {
@@ -114,14 +104,7 @@ impl<'a> Section<'a> {
                         users.push(&self.top[position..=position]);
                     }
                 }
-            };
-            each_part(lines, |part| {
-                if let Some(name) = bare_name(part) {
-                    need(name);
-                }
-            });
-            // A local that repeats a shared one is an error, which needs both.
-            each_statement(lines, &mut |line| declared_names(line).into_iter().for_each(|name| need(name.text)));
+            }
         }
         needed
     }
@@ -141,13 +124,7 @@ pub fn declared_names<'a>(statement: &Statement<'a>) -> smallvec::SmallVec<[Name
 
 /// Whether the statement, or a line below it, has one of the names.
 pub fn names_any<'a>(statement: &'a Statement<'a>, names: &FxHashSet<&'a str>) -> bool {
-    let mut is_named = false;
-    if !names.is_empty() {
-        each_part(std::slice::from_ref(statement), |part| {
-            is_named |= bare_name(part).is_some_and(|name| names.contains(name));
-        });
-    }
-    is_named
+    !names.is_empty() && names_in(std::slice::from_ref(statement)).any(|name| names.contains(name))
 }
 
 impl<'a> Program<'a> {
@@ -176,16 +153,13 @@ impl<'a> Program<'a> {
     /// The defaults of a method's parameters, and then its body of any kind, all as lines.
     pub(crate) fn lines_with_defaults(&mut self, file: &'a File<'a>, index: u32) -> &'a [Statement<'a>] {
         let method = file.method(index);
-        let mut values: Vec<_> = method.parameters.iter().filter_map(|parameter| parameter.default).collect();
-        if let BodyKind::Expression(value) = method.body {
-            values.push(value);
-        }
+        let values = method.parameters.iter().filter_map(|parameter| parameter.default).chain(method.body.expression());
         let as_line = |value: &'a Expression<'a>| Statement {
             kind: StatementKind::Expression(value),
             line: method.line,
             span: value.span,
         };
-        let mut lines: Vec<_> = values.into_iter().map(as_line).collect();
+        let mut lines: Vec<_> = values.map(as_line).collect();
         lines.extend(self.lines(file, index));
         self.arena.alloc_slice_copy(&lines)
     }
@@ -208,13 +182,13 @@ impl<'a> Section<'a> {
 
     fn new(arena: &'a Bump, all: &'a [Statement<'a>], top: &'a [Statement<'a>], code: &'a [Statement<'a>]) -> Self {
         let mut error_constants = Vec::new();
-        each_statement(all, &mut |statement| {
+        for statement in statements_in(all) {
             if let StatementKind::Declare(LocalKind::Constant | LocalKind::Let, name, value) = statement.kind
                 && is_written_error(value)
             {
                 error_constants.push((name.text, value));
             }
-        });
+        }
         error_constants.sort_by_key(|&(name, _)| name);
         Section {
             all,
@@ -243,9 +217,8 @@ fn shared_names<'a>(top: &'a [Statement<'a>]) -> Vec<(&'a str, u32)> {
     for (position, line) in (0..).zip(top) {
         shared.extend(declared_names(line).into_iter().map(|name| (name.text, position)));
         if !variables.is_empty() && !matches!(line.kind, StatementKind::Property(_)) {
-            each_part(std::slice::from_ref(line), |part| {
-                shared.extend(bare_name(part).filter(|name| variables.contains(name)).map(|name| (name, position)));
-            });
+            let named = names_in(std::slice::from_ref(line)).filter(|name| variables.contains(name));
+            shared.extend(named.map(|name| (name, position)));
         }
         if let StatementKind::Declare(LocalKind::Mutable, name, _) = line.kind {
             variables.insert(name.text);

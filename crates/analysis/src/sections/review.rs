@@ -18,7 +18,7 @@ use crate::sections::{Section, TestRole, declared_names, names_any};
 use crate::sources::Origin;
 use crate::tree::{FunctionId, FunctionKind, Kind, Node};
 use crate::types::TypeId;
-use crate::walk::{bare_name, each_part, each_value_line, is_evidently_boolean};
+use crate::walk::{bare_name, is_evidently_boolean, names_in, parts_in, value_lines};
 
 #[derive(Clone, Copy)]
 pub enum Doubt<'a> {
@@ -60,11 +60,10 @@ impl Effects {
                     self.logs = true
                 }
                 Kind::Primitive(Primitive::NumberRandom, _) => {}
-                Kind::Primitive(primitive, _) => {
-                    self.reads |= primitive.signature().effect == Effect::Reads;
-                    self.changes |= primitive.signature().effect == Effect::Slow;
+                _ => {
+                    self.reads |= node.effect() == Effect::Reads;
+                    self.changes |= node.effect() == Effect::Slow;
                 }
-                _ => {}
             }
         }
     }
@@ -188,11 +187,11 @@ fn tries_the_project<'a>(checker: &mut Checker<'_, 'a>, line: &'a Statement<'a>,
             files.extend(checker.program.file_of(key.owner));
         }
     }
-    each_part(std::slice::from_ref(line), |part| {
+    for part in parts_in(std::slice::from_ref(line)) {
         if let (ExpressionKind::Apply(..), Some(name)) = (part.kind, bare_name(part)) {
             files.extend(checker.file_named(checker.file, name));
         }
-    });
+    }
     files.iter().any(|file| file.source.origin == Origin::Project)
 }
 
@@ -236,12 +235,8 @@ fn report_doubt<'a>(checker: &mut Checker<'_, 'a>, doubt: Doubt<'a>) {
 
 /// How to write the first claim among the lines so that it is code.
 fn first_claim_as_code<'a>(lines: &'a [Statement<'a>]) -> AsCondition {
-    let mut values = Vec::new();
-    for statement in lines {
-        each_value_line(statement, |line| values.push(line));
-    }
-    let claim = values.iter().find(|line| is_evidently_boolean(line)).or(values.last());
-    claim.map_or(AsCondition::Unknown, |claim| as_condition(claim))
+    let claim = value_lines(lines).find(|line| is_evidently_boolean(line)).or(value_lines(lines).last());
+    claim.map_or(AsCondition::Unknown, as_condition)
 }
 
 fn as_condition(claim: &Expression) -> AsCondition {
@@ -266,9 +261,7 @@ fn end_of_own_calls<'a>(top: &'a [Statement<'a>], trials: &[Trial], method: &str
         if (trial.calls_method && !names_only_in_branch(statement, method)) || names_any(statement, &results) {
             end = position + 1;
             results.extend(declared_names(statement).into_iter().map(|name| name.text));
-            each_part(std::slice::from_ref(statement), |part| {
-                results.extend(bare_name(part).filter(|name| variables.contains(name)));
-            });
+            results.extend(names_in(std::slice::from_ref(statement)).filter(|name| variables.contains(name)));
         }
     }
     end

@@ -10,15 +10,15 @@ use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, LoopHeader, Oper
 use crate::body::Checker;
 use crate::declarations::{File, MethodHeader};
 use crate::program::Program;
-use crate::sections::inputs::{Needs, call_on_instance, declare_input, declare_without_input, needs_of};
+use crate::sections::inputs::{call_on_instance, declare_input, declare_without_input, needs_of};
 use crate::sections::review::Doubt;
 use crate::sections::trial::{Trial, trials};
 use crate::sections::{Section, TestRole, declared_names, names_any};
 use crate::sources::Origin;
 use crate::types::TypeId;
 use crate::walk::{
-    any_part, bare_name, each_part, each_statement, each_value_line, expressions, is_evidently_boolean, is_literal,
-    may_skip_parts,
+    bare_name, expressions, has_return, is_evidently_boolean, is_literal, may_skip_parts, parts_in, parts_of,
+    statements_in, value_lines,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,20 +95,24 @@ impl<'p, 'a> Sorter<'p, 'a> {
         for (position, statement) in
             self.lines[..self.lines.len() - usize::from(self.gives_result())].iter().enumerate()
         {
-            let Needs { input, perhaps_input, has_return, early_claim, .. } = needs_of(&mut self.checker, statement);
-            if input {
+            let needs = needs_of(&mut self.checker, statement);
+            if needs.input {
                 // A method with a result has tests, which run its assertions.
-                doubt = early_claim.filter(|_| !self.gives_result()).map(Doubt::InBlockOfCode);
+                doubt = needs.early_claim.filter(|_| !self.gives_result()).map(Doubt::InBlockOfCode);
                 if is_marked_as_test(statement) && has_boolean_line(statement) {
                     doubt = Some(Doubt::MarkedWithInput(statement));
                 }
                 break;
             }
             let kind = self.evident_kind(statement);
-            if kind.is_none() || perhaps_input {
+            if kind.is_none() || needs.perhaps_input {
                 undecided.push(position);
             }
-            opening.push(Opening { kind: kind.unwrap_or(LineKind::Other), may_return: has_return, gives_value: false });
+            opening.push(Opening {
+                kind: kind.unwrap_or(LineKind::Other),
+                may_return: needs.has_return,
+                gives_value: false,
+            });
             for name in declared_names(statement) {
                 declare_without_input(&mut self.checker, name);
             }
@@ -127,13 +131,10 @@ impl<'p, 'a> Sorter<'p, 'a> {
             StatementKind::Property(_) | StatementKind::CompileTest(_) => Some(LineKind::Claim),
             StatementKind::Broken(broken) if !broken.body.is_empty() => Some(LineKind::Claim),
             StatementKind::Broken(broken) if broken.declares.is_empty() => Some(LineKind::Broken),
+            _ if has_boolean_line(statement) => Some(LineKind::Claim),
             _ => {
-                let (mut is_claim, mut is_open) = (false, false);
-                each_value_line(statement, |line| {
-                    is_claim |= is_evidently_boolean(line);
-                    is_open |= !self.checker.file.text(line.span).starts_with("logger.");
-                });
-                if is_claim { Some(LineKind::Claim) } else { (!is_open).then_some(LineKind::Other) }
+                let logs = |line: &Expression| self.checker.file.text(line.span).starts_with("logger.");
+                value_lines(std::slice::from_ref(statement)).all(logs).then_some(LineKind::Other)
             }
         }
     }
@@ -173,10 +174,8 @@ impl<'p, 'a> Sorter<'p, 'a> {
     /// Whether the statement has cases that leave the method with their values.
     fn cases_give_result(&mut self, statement: &'a Statement<'a>, line: Opening) -> bool {
         let Some(result) = self.header.result else { return false };
-        let mut has_cases = false;
-        each_statement(std::slice::from_ref(statement), &mut |inner| {
-            has_cases |= matches!(inner.kind, StatementKind::Select(..));
-        });
+        let has_cases =
+            statements_in(std::slice::from_ref(statement)).any(|inner| matches!(inner.kind, StatementKind::Select(..)));
         if !has_cases || line.kind != LineKind::Claim {
             return has_cases && line.gives_value;
         }
@@ -321,10 +320,9 @@ impl<'p, 'a> Sorter<'p, 'a> {
         {
             first = next;
         }
-        let is_conditional = !std::ptr::eq(first, result) && !any_part(first, |part| is_named(part, name));
-        let mut may_return = false;
-        each_statement(self.lines, &mut |line| may_return |= matches!(line.kind, StatementKind::Return(_)));
-        self.gives_result() && (is_conditional || (may_return && bare_name(result) == Some(name)))
+        let is_conditional = !std::ptr::eq(first, result) && !parts_of(first).any(|part| is_named(part, name));
+
+        self.gives_result() && (is_conditional || (has_return(self.lines) && bare_name(result) == Some(name)))
     }
 
     /// Whether the statement may call the method. Operators and conversions are called without their names.
@@ -338,14 +336,14 @@ impl<'p, 'a> Sorter<'p, 'a> {
     /// Whether no one could have meant the statement as code, so that all above it belongs to the tests too.
     fn is_evidently_test(&self, statement: &'a Statement<'a>) -> bool {
         let name = self.header.name.text;
-        let (mut calls_method, mut names_type) = (false, false);
-        each_part(std::slice::from_ref(statement), |part| {
-            calls_method |= bare_name(part) == Some(name);
-            if let ExpressionKind::Dot(receiver, member) = part.kind {
-                names_type |= member.text == name && bare_name(receiver) == Some(self.checker.file.source.name);
+        let is_call = |part: &Expression| match part.kind {
+            ExpressionKind::Dot(receiver, member) => {
+                member.text == name && bare_name(receiver) == Some(self.checker.file.source.name)
             }
-        });
-        is_marked_as_test(statement) || ((calls_method || names_type) && !names_only_in_branch(statement, name))
+            _ => bare_name(part) == Some(name),
+        };
+        is_marked_as_test(statement)
+            || (parts_in(std::slice::from_ref(statement)).any(is_call) && !names_only_in_branch(statement, name))
     }
 
     /// Claims run by themselves, unless they can see what a step has done.
@@ -392,15 +390,13 @@ pub fn is_marked_as_test(statement: &Statement) -> bool {
 
 /// Whether the statement has the name, alone or after a dot.
 pub fn has_name<'a>(statement: &'a Statement<'a>, name: &str) -> bool {
-    let mut has_name = false;
-    each_part(std::slice::from_ref(statement), |part| has_name |= is_named(part, name));
-    has_name
+    parts_in(std::slice::from_ref(statement)).any(|part| is_named(part, name))
 }
 
 /// Whether the statement is an `if` whose first condition does not have the name.
 pub fn names_only_in_branch(statement: &Statement, name: &str) -> bool {
     matches!(statement.kind, StatementKind::If(_) | StatementKind::Select(..))
-        && !expressions(statement).first().is_some_and(|first| any_part(first, |part| is_named(part, name)))
+        && !expressions(statement).first().is_some_and(|first| parts_of(first).any(|part| is_named(part, name)))
 }
 
 pub fn is_named(part: &Expression, name: &str) -> bool {
@@ -425,7 +421,8 @@ fn always_runs_whole(statement: &Statement) -> bool {
 }
 
 fn has_boolean_line<'a>(statement: &'a Statement<'a>) -> bool {
-    let mut has_boolean_line = false;
-    each_value_line(statement, |line| has_boolean_line |= is_evidently_boolean(line));
-    has_boolean_line
+    match statement.kind {
+        StatementKind::Expression(line) => is_evidently_boolean(line),
+        _ => value_lines(std::slice::from_ref(statement)).any(is_evidently_boolean),
+    }
 }

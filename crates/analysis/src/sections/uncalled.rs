@@ -12,7 +12,7 @@ use crate::sections::Section;
 use crate::sections::review::Effects;
 use crate::sections::sorting::has_name;
 use crate::sources::Origin;
-use crate::walk::{each_statement, each_value_line, is_evidently_boolean};
+use crate::walk::{has_return, is_evidently_boolean, statements_in, value_lines};
 
 impl<'a> Program<'a> {
     pub(crate) fn uncalled_checks(
@@ -40,19 +40,11 @@ impl<'a> Program<'a> {
 
     /// Whether the code ends in an assertion, or can do nothing but fail.
     fn is_there_to_check(&mut self, file: &'a File<'a>, index: u32, code: &'a [Statement<'a>]) -> bool {
-        let mut ends_in_assertion = false;
-        if let Some(last) = code.last() {
-            each_value_line(last, |line| ends_in_assertion = is_evidently_boolean(line));
-        }
-        if ends_in_assertion {
+        if value_lines(&code[code.len() - 1..]).last().is_some_and(is_evidently_boolean) {
             return true;
         }
-        let (mut has_call, mut has_return) = (false, false);
-        each_statement(code, &mut |statement| {
-            has_call |= matches!(statement.kind, StatementKind::Expression(_));
-            has_return |= matches!(statement.kind, StatementKind::Return(_));
-        });
-        if !has_call || has_return {
+        let has_call = statements_in(code).any(|statement| matches!(statement.kind, StatementKind::Expression(_)));
+        if !has_call || has_return(code) {
             return false;
         }
         let owner = self.own_type(file);

@@ -8,7 +8,7 @@ use crate::functions::Key;
 use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::FunctionId;
-use crate::walk::each_statement;
+use crate::walk::statements_in;
 
 #[derive(Clone, Copy, Debug)]
 pub struct CodeLine<'a> {
@@ -68,7 +68,7 @@ impl<'a> Program<'a> {
                     lines.push(CodeLine { target: Some(name.span), ..line });
                 }
             }
-            each_statement(section.code, &mut |statement| add_lines(statement, &mut lines));
+            statements_in(section.code).for_each(|statement| add_lines(statement, &mut lines));
         }
         lines.sort_by_key(|line| line.line);
         lines

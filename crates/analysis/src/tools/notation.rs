@@ -16,7 +16,6 @@ use crate::program::Program;
 use crate::sources::FileId;
 use crate::tree::FunctionId;
 use crate::types::{Type, TypeId};
-use crate::walk::each_statement;
 
 /// The types of some values. They may be recursive, so each names its parts by their positions in `parts`.
 #[derive(Debug)]
@@ -86,13 +85,12 @@ impl<'a> Description<'a> {
 impl<'a> Program<'a> {
     /// Those of a prepared property's names.
     pub fn types_of_names(&mut self, test: &Test, cases: &Cases) -> WrittenTypes<'a> {
-        let (file, mut names) = (self.file(self.function(cases.body).file), &[][..]);
+        let file = self.file(self.function(cases.body).file);
         let statements = self.section(file, test.method_index).map_or(&[][..], |section| section.top);
-        each_statement(statements, &mut |statement| {
-            if let (StatementKind::Property(property), true) = (statement.kind, statement.span == test.span) {
-                names = property.names;
-            }
-        });
+        let names = match statements.iter().find(|statement| statement.span == test.span).map(|found| found.kind) {
+            Some(StatementKind::Property(property)) => property.names,
+            _ => &[],
+        };
         let owner = self.own_type(file);
         let (checker, mut description) = (&mut Checker::new(self, file, owner), Description::new((file, owner)));
         for declaration in names {

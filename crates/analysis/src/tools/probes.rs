@@ -13,7 +13,7 @@ use crate::program::Program;
 use crate::sources::{FileId, Origin};
 use crate::tree::{Callee, FunctionId, FunctionKind, Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
-use crate::walk::{each_part, each_statement, ungrouped};
+use crate::walk::{has_loop, parts_in, ungrouped};
 
 /// How an operation is written, with its operands in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,10 +80,7 @@ impl<'a> Program<'a> {
     /// Whether the method's code has a `for`.
     pub fn has_loop(&mut self, file: FileId, method: u32) -> bool {
         let file = self.file(file);
-        let mut has_loop = false;
-        let code = self.section(file, method).map_or(&[][..], |section| section.code);
-        each_statement(code, &mut |statement| has_loop |= matches!(statement.kind, StatementKind::For(_)));
-        has_loop
+        self.section(file, method).is_some_and(|section| has_loop(section.code))
     }
 
     pub fn is_marked_slow(&mut self, file: FileId, method: u32) -> bool {
@@ -111,11 +108,13 @@ impl<'a> Program<'a> {
         let wanted = signature.parameters.iter().map(|parameter| parameter.wanted).chain([signature.result]);
         examples.types = fields.chain(wanted.map(Wanted::exact)).collect::<Option<_>>().unwrap_or_default();
         let tests = &section.top[section.top.len().saturating_sub(tests)..];
-        each_part(tests, |part| match part.kind {
-            ExpressionKind::Number(number) => examples.numbers.push(number),
-            ExpressionKind::Text(text) => examples.texts.push(text),
-            _ => {}
-        });
+        for part in parts_in(tests) {
+            match part.kind {
+                ExpressionKind::Number(number) => examples.numbers.push(number),
+                ExpressionKind::Text(text) => examples.texts.push(text),
+                _ => {}
+            }
+        }
         for statement in tests {
             let checker = &mut Checker::for_section(self, (file, owner), method, section);
             examples.functions.extend(example_function(checker, statement));

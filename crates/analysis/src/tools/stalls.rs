@@ -39,10 +39,12 @@ impl<'a> Program<'a> {
         let (mut pending, mut seen) = (vec![code], FxHashSet::default());
         while let Some(node) = pending.pop() {
             match node.kind {
-                Kind::Primitive(primitive, _) if primitive.signature().effect != Effect::Pure => return false,
+                _ if node.effect() != Effect::Pure => return false,
                 Kind::Call(Callee::Dynamic(_), _) | Kind::Update(Callee::Dynamic(_), ..) => return false,
-                Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) if seen.insert(id) => {
-                    pending.push(self.function(id).body);
+                _ if let Some(id) = node.callee()
+                    && seen.insert(id) =>
+                {
+                    pending.push(self.function(id).body)
                 }
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 mod builder;
 
-use strict_abi::Primitive;
+use strict_abi::{Effect, Primitive};
 use strict_syntax::Span;
 
 use crate::sources::FileId;
@@ -102,6 +102,16 @@ impl<'a> Node<'a> {
             Kind::Call(Callee::Function(id), _) | Kind::Update(Callee::Function(id), ..) => Some(id),
             _ => None,
         }
+    }
+
+    /// The same, or the constant that it reads.
+    pub(crate) fn used_function(&self) -> Option<FunctionId> {
+        if let Kind::Constant(id) = self.kind { Some(id) } else { self.callee() }
+    }
+
+    /// What the node does outside by itself, without the nodes below it and what it calls.
+    pub(crate) fn effect(&self) -> Effect {
+        if let Kind::Primitive(primitive, _) = self.kind { primitive.signature().effect } else { Effect::Pure }
     }
 
     /// This node and all below it, in no particular order.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use strict_analysis::capitalised;
 use strict_analysis::index::{Target, TargetKind, Usage};
 use strict_analysis::sources::FileId;
-use strict_analysis::walk::each_statement;
+use strict_analysis::walk::statements_in;
 use strict_syntax::Span;
 use strict_syntax::ast::{Declaration, StatementKind};
 
@@ -153,9 +153,8 @@ fn has_only_a_name(names: &Names, name: Span) -> bool {
     let mut is_found = stored.any(|member| is_it(&member.declaration));
     for method in names.index.methods.iter().filter(|each| each.method.span.range().contains(&name.range().start)) {
         is_found |= method.method.parameters.iter().any(is_it);
-        each_statement(method.tests, &mut |statement| {
-            is_found |= matches!(statement.kind, StatementKind::Property(property) if property.names.iter().any(is_it));
-        });
+        is_found |= statements_in(method.tests)
+            .any(|test| matches!(test.kind, StatementKind::Property(property) if property.names.iter().any(is_it)));
     }
     is_found
 }

@@ -11,8 +11,8 @@ use bumpalo::Bump;
 use strict_analysis::Program;
 pub use strict_analysis::sources::Origin;
 use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::walk::each_statement;
-use strict_syntax::ast::{Block, Body, Outline, StatementKind};
+use strict_analysis::walk::syntax_errors;
+use strict_syntax::ast::{Block, Body, Outline};
 use strict_syntax::{LineIndex, block_lines, parse_block, parse_outline};
 use strict_workspace::{Files, Place, default_file_system, library_files};
 
@@ -136,11 +136,7 @@ fn first_fault<'a>(text: &'a str, outline: &Outline<'a>, arena: &'a Bump) -> Opt
     for method in outline.methods {
         faults.extend(method.problem);
         let Body::Block(block) = method.body else { continue };
-        each_statement(parse_block(text, block, arena), &mut |statement| {
-            if let StatementKind::Broken(broken) = statement.kind {
-                faults.push(broken.problem);
-            }
-        });
+        faults.extend(syntax_errors(parse_block(text, block, arena)));
     }
     let first = faults.iter().min_by_key(|fault| fault.span.start)?;
     Some(format!("line {} does not parse: {}", LineIndex::new(text).position(first.span.start).line, first.message))

@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use strict_analysis::walk::end_of;
-use strict_syntax::ast::{Branch, Case, ExpressionKind, Statement, StatementKind};
+use strict_analysis::walk::span_of;
+use strict_syntax::ast::{Branch, Case, ExpressionKind, StatementKind};
 use strict_syntax::lexer::Lexer;
 use strict_syntax::{Lines, Rule, Span};
 
@@ -42,10 +42,6 @@ fn check(review: &mut Review) {
             _ => {}
         }
     }
-}
-
-fn span_of(block: &[Statement]) -> Span {
-    Span { start: block[0].span.start, end: end_of(block) }
 }
 
 fn compare(review: &mut Review, chosen: Span, otherwise: Span) {

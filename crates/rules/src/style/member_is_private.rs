@@ -1,12 +1,12 @@
 //! Uses of the lower-case names of other types.
 
-use strict_analysis::index::{Context, TargetKind, Usage};
+use strict_analysis::index::{Context, TargetKind, Usage, is_operation};
 use strict_analysis::sources::Origin;
 use strict_syntax::Rule;
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
-use crate::review::{Review, is_operator, is_private};
+use crate::review::{Review, is_private};
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::MemberIsPrivate,
@@ -35,7 +35,7 @@ fn check(review: &mut Review) {
             matches!(found.target.kind, TargetKind::Member(_) | TargetKind::Constant(_) | TargetKind::Method(_))
                 && !matches!(found.usage, Usage::Implied | Usage::Label);
         let name = found.span.text(review.text);
-        if !is_named || !is_private(name) || is_operator(name) || reported == Some(found.span) {
+        if !is_named || !is_private(name) || is_operation(name) || reported == Some(found.span) {
             continue;
         }
         let owner = review.program.source(found.target.file);

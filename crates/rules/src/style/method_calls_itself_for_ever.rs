@@ -1,7 +1,7 @@
 //! Methods that start a local from their own name, where a type was meant.
 
 use strict_analysis::index::TargetKind;
-use strict_analysis::walk::each_statement;
+use strict_analysis::walk::statements_in;
 use strict_syntax::Rule;
 use strict_syntax::ast::{ExpressionKind, Statement, StatementKind};
 
@@ -42,9 +42,7 @@ fn check(review: &mut Review) {
 }
 
 fn may_leave(statement: &Statement) -> bool {
-    let mut leaves = false;
-    each_statement(std::slice::from_ref(statement), &mut |inner| {
-        leaves |= matches!(inner.kind, StatementKind::Return(_) | StatementKind::Select(..) | StatementKind::Broken(_));
-    });
-    leaves
+    statements_in(std::slice::from_ref(statement)).any(|inner| {
+        matches!(inner.kind, StatementKind::Return(_) | StatementKind::Select(..) | StatementKind::Broken(_))
+    })
 }

@@ -1,7 +1,7 @@
 //! Methods with too much code.
 
-use strict_analysis::walk::end_of;
-use strict_syntax::{Lines, Rule, Span};
+use strict_analysis::walk::span_of;
+use strict_syntax::{Lines, Rule};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
@@ -22,8 +22,7 @@ const MOST_LINES: usize = 20;
 
 fn check(review: &mut Review) {
     for index in review.methods() {
-        let Some(first) = index.code.first() else { continue };
-        let count = Lines::new(review.text, Span { start: first.span.start, end: end_of(index.code) }, 1).count();
+        let count = Lines::new(review.text, span_of(index.code), 1).count();
         if count > MOST_LINES {
             let message =
                 format!("`{}` has {count} lines of code, and the limit is {MOST_LINES}", index.method.name.text);

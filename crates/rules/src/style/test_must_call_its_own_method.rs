@@ -1,14 +1,14 @@
 //! Methods whose tests all test something else.
 
-use strict_analysis::index::{MethodIndex, TargetKind};
+use strict_analysis::index::{MethodIndex, TargetKind, is_operation};
 use strict_analysis::sources::Origin;
-use strict_analysis::walk::end_of;
+use strict_analysis::walk::span_of;
+use strict_syntax::Rule;
 use strict_syntax::ast::{Statement, StatementKind};
-use strict_syntax::{Rule, Span};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
-use crate::review::{Review, is_operator};
+use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
     rule: Rule::TestMustCallItsOwnMethod,
@@ -38,12 +38,10 @@ fn check(review: &mut Review) {
         let (method, tests) = (index.method, &index.test_functions);
         let has_own_code = !matches!(index.code, [] | [.., Statement { kind: StatementKind::Primitive(_), .. }]);
         // The compiler builds the operators and conversions of base types in, without a call.
-        let is_built_in = review.index.source.origin == Origin::Base && is_operator(method.name.text);
-        let Some(first) = index.tests.first().filter(|_| has_own_code && !is_built_in && method.name.text != "Run")
-        else {
+        let is_built_in = review.index.source.origin == Origin::Base && is_operation(method.name.text);
+        if index.tests.is_empty() || !has_own_code || is_built_in || method.name.text == "Run" {
             continue;
-        };
-        let section = Span { start: first.span.start, end: end_of(index.tests) };
+        }
         if review.program.reaches_method(tests, review.index.file, index.position)
             || is_named_in_compile_test(review, index)
         {
@@ -52,7 +50,7 @@ fn check(review: &mut Review) {
         // A broken test has its own error, and may be the one that calls the method.
         let is_broken = index.tests.iter().any(|test| matches!(test.kind, StatementKind::Broken(_)));
         if !is_broken
-            && !review.is_mentioned_unchecked(method.name, section)
+            && !review.is_mentioned_unchecked(method.name, span_of(index.tests))
             && (tests.iter().chain(&index.functions)).all(|&test| review.program.is_sound(test))
         {
             let name = method.name.text;

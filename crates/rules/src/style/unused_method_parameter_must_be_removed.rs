@@ -1,9 +1,9 @@
 //! Parameters that nothing reads.
 
 use strict_analysis::index::{Context, Usage};
-use strict_analysis::walk::end_of;
+use strict_analysis::walk::span_of;
+use strict_syntax::Rule;
 use strict_syntax::ast::{Body, Statement, StatementKind};
-use strict_syntax::{Rule, Span};
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
@@ -26,7 +26,7 @@ fn check(review: &mut Review) {
         let code = match (method.body, index.code) {
             (Body::Expression(value), _) => value.span,
             (_, [] | [.., Statement { kind: StatementKind::Primitive(_), .. }]) => continue,
-            (_, [first, ..]) => Span { start: first.span.start, end: end_of(index.code) },
+            (_, code) => span_of(code),
         };
         for parameter in method.parameters {
             let name = parameter.name;

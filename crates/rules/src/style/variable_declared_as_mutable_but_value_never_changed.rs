@@ -2,7 +2,7 @@
 
 use strict_analysis::index::{MethodIndex, Usage};
 use strict_analysis::types::TypeId;
-use strict_analysis::walk::{each_statement, is_literal};
+use strict_analysis::walk::{is_literal, statements_in};
 use strict_syntax::ast::{Expression, LocalKind, Name, StatementKind};
 use strict_syntax::{Rule, Span};
 
@@ -24,19 +24,14 @@ pub(super) const STYLE: Style = Style {
 
 fn check(review: &mut Review) {
     for method in review.methods() {
-        let mut unchanged = Vec::new();
-        each_statement(method.code, &mut |statement| {
-            if let StatementKind::Declare(LocalKind::Mutable, &name, value) = statement.kind
-                && is_unchanged(review, method, name, value)
+        for statement in statements_in(method.code) {
+            let StatementKind::Declare(LocalKind::Mutable, &name, value) = statement.kind else { continue };
+            // Whether a call changes its variable is known only if the called method compiles.
+            if !is_unchanged(review, method, name, value)
+                || !method.functions.iter().all(|&function| review.program.is_sound(function))
             {
-                unchanged.push((statement, name, value));
+                continue;
             }
-        });
-        // Whether a call changes its variable is known only if the called method compiles.
-        if unchanged.is_empty() || !method.functions.iter().all(|&function| review.program.is_sound(function)) {
-            continue;
-        }
-        for (statement, name, value) in unchanged {
             let word = if is_literal(value) { "constant" } else { "let" };
             // An error is raised at once by `mutable`, which also does not take on the type that a guard gives.
             let keeps_type = review

@@ -8,7 +8,7 @@ use crate::body::Checker;
 use crate::declarations::File;
 use crate::tree::{FunctionId, FunctionKind, Kind, Node};
 use crate::types::TypeId;
-use crate::walk::{any_part, bare_name, each_part};
+use crate::walk::{bare_name, parts_in, parts_of};
 
 /// Later digits are left to the other tolerances, since they depend on the order of arithmetic.
 const MOST_DIGITS: usize = 9;
@@ -71,11 +71,10 @@ impl<'a> Checker<'_, 'a> {
 
     /// Those in its lines, and in the locals and constants that they name. The sign may be an operator, and is left out.
     fn decimals_of_test(&mut self) -> Vec<Decimal> {
-        let (mut parts, lines) = (Vec::new(), self.test.lines);
-        each_part(lines, |part| parts.push((self.file, part)));
+        let mut parts: Vec<_> = parts_in(self.test.lines).map(|part| (self.file, part)).collect();
         if let Some(section) = self.section {
-            for position in section.needed_by(vec![lines]) {
-                each_part(&section.top[position..=position], |part| parts.push((self.file, part)));
+            for position in section.needed_by(vec![self.test.lines]) {
+                parts.extend(parts_in(&section.top[position..=position]).map(|part| (self.file, part)));
             }
         }
         let (mut decimals, mut seen) = (Vec::new(), FxHashSet::default());
@@ -85,10 +84,7 @@ impl<'a> Checker<'_, 'a> {
             } else if let Some((holder, value)) = self.constant_named(file, part)
                 && seen.insert((holder.id, value.span))
             {
-                any_part(value, |inner| {
-                    parts.push((holder, inner));
-                    false
-                });
+                parts.extend(parts_of(value).map(|inner| (holder, inner)));
             }
         }
         decimals

@@ -8,7 +8,7 @@ use crate::declarations::{File, Named, Template, is_capitalised};
 use crate::messages::Error;
 use crate::tree::{Kind, Node};
 use crate::types::TypeId;
-use crate::walk::any_part;
+use crate::walk::parts_of;
 
 impl<'a> Node<'a> {
     /// The error value, if the node is an error as it is written: `TooCold`, `Error("x")`.
@@ -84,7 +84,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Whether any part of the expression compares something with an error.
     pub fn compares_with_error(&mut self, expression: &'a Expression<'a>) -> bool {
-        any_part(expression, |part| self.compared_with_error(part).is_some())
+        parts_of(expression).any(|part| self.compared_with_error(part).is_some())
     }
 
     /// The value and the errors, if the expression compares it with an error.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
 use crate::body::Checker;
-use crate::declarations::BodyKind;
+
 use crate::tree::{Builder, Node, Steps};
-use crate::walk::{any_part, blocks, choices, each_part, each_statement, end_of, ungrouped};
+use crate::walk::{blocks, choices, end_of, parts_in, parts_of, statements_in, ungrouped};
 
 /// One error that a value is compared with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,20 +97,12 @@ impl<'a> Checker<'_, 'a> {
             return known;
         }
         let mut found = Vec::new();
-        match self.section {
-            Some(section) => self.find_error_comparisons(section.all, &mut found),
-            None => {
-                let body = self.method.and_then(|method| match self.file.method(method).body {
-                    BodyKind::Expression(value) => Some(value),
-                    BodyKind::Block | BodyKind::Missing => None,
-                });
-                if let Some(value) = self.function.edited_value.or(body) {
-                    any_part(value, |part| {
-                        self.note_error_comparison(part, &mut found);
-                        false
-                    });
-                }
-            }
+        if let Some(section) = self.section {
+            self.find_error_comparisons(section.all, &mut found);
+        } else if let Some(value) =
+            self.function.edited_value.or_else(|| self.file.method(self.method?).body.expression())
+        {
+            parts_of(value).for_each(|part| self.note_error_comparison(part, &mut found));
         }
         found.sort_unstable();
         let found = &*self.arena.alloc_slice_copy(&found);
@@ -122,15 +114,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn find_error_comparisons(&mut self, lines: &'a [Statement<'a>], found: &mut Vec<ErrorComparison<'a>>) {
-        each_part(lines, |part| self.note_error_comparison(part, found));
-        each_statement(lines, &mut |statement| {
-            let StatementKind::Select(subject, cases) = statement.kind else { return };
+        parts_in(lines).for_each(|part| self.note_error_comparison(part, found));
+        for statement in statements_in(lines) {
+            let StatementKind::Select(subject, cases) = statement.kind else { continue };
             for choice in cases.iter().flat_map(choices) {
                 if self.names_error(choice) {
                     self.note_patterns(subject, choice, found);
                 }
             }
-        });
+        }
     }
 
     fn note_error_comparison(&mut self, part: &'a Expression<'a>, found: &mut Vec<ErrorComparison<'a>>) {

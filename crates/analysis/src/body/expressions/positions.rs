@@ -7,12 +7,12 @@ use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, StatementKind};
 use crate::body::Checker;
 use crate::body::calls::Chosen;
 use crate::body::calls::arguments::Bound;
-use crate::declarations::{BodyKind, File};
+use crate::declarations::File;
 use crate::functions::Key;
 use crate::sources::Origin;
 use crate::tree::{Callee, Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
-use crate::walk::{bare_name, each_part, each_statement, each_value_line};
+use crate::walk::{bare_name, parts_in, statements_in, value_lines};
 
 const SEARCHES: [&str; 3] = ["Index", "IndexOf", "LastIndexOf"];
 /// The methods of lists and texts whose parameter of this name is a position.
@@ -80,30 +80,29 @@ impl<'a> Checker<'_, 'a> {
             _ => return false,
         }
         let is_parameter = |part: &Expression| matches!(part.kind, ExpressionKind::Name(written) if written == name);
-        let (mut is_index, mut is_compared) = (false, false);
+        let is_comparison = |part: &Expression| match part.kind {
+            ExpressionKind::Binary(operator, _, sides) => operator.is_comparison() && sides.iter().any(is_parameter),
+            _ => false,
+        };
         let lines = self.program.lines_with_defaults(file, chosen.index);
-        each_statement(lines, &mut |line| {
-            is_compared |= matches!(line.kind, StatementKind::Select(on, _) if is_parameter(on))
-        });
-        each_part(lines, |part| match part.kind {
-            ExpressionKind::Binary(operator, _, sides) if operator.is_comparison() => {
-                is_compared |= sides.iter().any(is_parameter);
-            }
-            ExpressionKind::Apply(callee, [first, ..]) if is_parameter(&first.value) => {
-                is_index |= match callee.kind {
-                    ExpressionKind::Dot(_, method) => POSITIONS.iter().any(|&(known, _)| known == method.text),
-                    ExpressionKind::Name(applied) => {
-                        let declared = self.program.declared(file, applied);
-                        let is_input = chosen.signature.parameters.iter().any(|other| other.name == applied);
-                        let member = declared.member.filter(|&member| file.member(member).kind != MemberKind::Constant);
-                        is_input || (member.is_some() && declared.method.is_none())
-                    }
-                    _ => false,
-                };
-            }
-            _ => {}
-        });
-        is_index && !is_compared
+        if parts_in(lines).any(is_comparison)
+            || statements_in(lines).any(|line| matches!(line.kind, StatementKind::Select(on, _) if is_parameter(on)))
+        {
+            return false;
+        }
+        parts_in(lines).any(|part| match part.kind {
+            ExpressionKind::Apply(callee, [first, ..]) if is_parameter(&first.value) => match callee.kind {
+                ExpressionKind::Dot(_, method) => POSITIONS.iter().any(|&(known, _)| known == method.text),
+                ExpressionKind::Name(applied) => {
+                    let declared = self.program.declared(file, applied);
+                    let is_input = chosen.signature.parameters.iter().any(|other| other.name == applied);
+                    let member = declared.member.filter(|&member| file.member(member).kind != MemberKind::Constant);
+                    is_input || (member.is_some() && declared.method.is_none())
+                }
+                _ => false,
+            },
+            _ => false,
+        })
     }
 
     fn may_be_not_found(&mut self, value: Node<'a>, fuel: &mut u32) -> bool {
@@ -139,24 +138,24 @@ impl<'a> Checker<'_, 'a> {
         if SEARCHES.contains(&method.name.text) {
             return true;
         }
-        let (mut results, mut locals) = (Vec::new(), Vec::new());
-        match method.body {
-            _ if file.source.origin != Origin::Project => return false,
-            BodyKind::Expression(value) => results.push(value),
-            BodyKind::Block | BodyKind::Missing => {}
+        if file.source.origin != Origin::Project {
+            return false;
         }
+        let (mut results, mut locals) = (Vec::from_iter(method.body.expression()), Vec::new());
         let lines = self.program.lines(file, index);
         if let Some(last) = lines.last().filter(|last| !matches!(last.kind, StatementKind::For(_))) {
-            each_value_line(last, |line| results.push(line));
+            results.extend(value_lines(std::slice::from_ref(last)));
         }
-        each_statement(lines, &mut |statement| match statement.kind {
-            StatementKind::Return(value) => results.extend(value),
-            StatementKind::Declare(_, name, value) => locals.push((name.text, value)),
-            StatementKind::Assign(&Expression { kind: ExpressionKind::Name(name), .. }, value) => {
-                locals.push((name, value));
+        for statement in statements_in(lines) {
+            match statement.kind {
+                StatementKind::Return(value) => results.extend(value),
+                StatementKind::Declare(_, name, value) => locals.push((name.text, value)),
+                StatementKind::Assign(&Expression { kind: ExpressionKind::Name(name), .. }, value) => {
+                    locals.push((name, value))
+                }
+                _ => {}
             }
-            _ => {}
-        });
+        }
         while let Some(result) = results.pop().filter(|_| *fuel > 0) {
             *fuel -= 1;
             match (result.kind, bare_name(result)) {

@@ -11,7 +11,7 @@ use crate::messages::Error;
 use crate::sources::Origin;
 use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::{Type, TypeId};
-use crate::walk::each_statement;
+use crate::walk::statements_in;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Combination {
@@ -180,11 +180,6 @@ impl<'a> Checker<'_, 'a> {
 
 /// A loop that returns true when it finds something gives false by itself, as any loop of Booleans does.
 fn may_return_true<'a>(body: &'a [Statement<'a>]) -> bool {
-    let mut may_return_true = false;
-    each_statement(body, &mut |statement| {
-        if let StatementKind::Return(Some(value)) = statement.kind {
-            may_return_true |= !matches!(value.kind, ExpressionKind::Boolean(false));
-        }
-    });
-    may_return_true
+    let is_false = |value: &Expression| matches!(value.kind, ExpressionKind::Boolean(false));
+    statements_in(body).any(|line| matches!(line.kind, StatementKind::Return(Some(value)) if !is_false(value)))
 }

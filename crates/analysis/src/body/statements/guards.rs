@@ -10,7 +10,7 @@ use crate::declarations::Item;
 use crate::functions::Mutation;
 use crate::tree::{Kind, LocalId, Node};
 use crate::types::TypeId;
-use crate::walk::{each_part, each_statement};
+use crate::walk::{parts_in, statements_in};
 
 /// What a guard is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -175,13 +175,13 @@ impl<'a> Checker<'_, 'a> {
         if self.guards.subjects().is_empty() {
             return;
         }
-        let (mut assigned, mut named) = (FxHashSet::default(), Vec::new());
-        each_statement(body, &mut |statement| {
+        let mut assigned = FxHashSet::default();
+        for statement in statements_in(body) {
             if let StatementKind::Assign(target, _) = statement.kind {
                 assigned.extend(own_name(target));
             }
-        });
-        each_part(body, |part| named.extend(own_name(part)));
+        }
+        let named: Vec<_> = parts_in(body).filter_map(own_name).collect();
         self.forget_unions(|checker, name| {
             assigned.contains(name)
                 || (checker.scope.find(name).is_none() && named.iter().any(|name| checker.changes_instance(name)))

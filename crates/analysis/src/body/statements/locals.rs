@@ -9,6 +9,7 @@ use crate::index::Usage;
 use crate::messages::Error;
 use crate::tree::{Kind, LocalId, Node, Steps};
 use crate::types::TypeId;
+use crate::walk::has_loop;
 
 impl<'a> Checker<'_, 'a> {
     pub fn declare(&mut self, binding: Binding<'a>) {
@@ -21,7 +22,7 @@ impl<'a> Checker<'_, 'a> {
             self.error(name.span, error);
             return;
         }
-        if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| section.has_loop()) {
+        if matches!(name.text, "value" | "index") && self.section.is_some_and(|section| has_loop(section.all)) {
             self.error(name.span, Error::NameOfLoops { name: name.text });
         }
         if self.is_indexing {

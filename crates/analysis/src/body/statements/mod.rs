@@ -20,7 +20,7 @@ use crate::declarations::{Template, Wanted};
 use crate::messages::Error;
 use crate::tree::{Callee, Kind, Node, Steps};
 use crate::types::TypeId;
-use crate::walk::{each_statement, end_of};
+use crate::walk::{end_of, syntax_errors};
 
 /// What becomes of a statement's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,11 +118,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Reports the lines that do not parse, in code that is not otherwise checked.
     pub fn syntax_problems(&mut self, statements: &'a [Statement<'a>]) {
-        each_statement(statements, &mut |statement| {
-            if let StatementKind::Broken(broken) = statement.kind {
-                self.problems.push(Problem::new(self.file.id, broken.problem));
-            }
-        });
+        self.problems.extend(syntax_errors(statements).map(|error| Problem::new(self.file.id, error)));
     }
 
     /// A line that is only an expression.

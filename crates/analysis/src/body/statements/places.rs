@@ -14,7 +14,7 @@ use crate::index::Usage;
 use crate::messages::{Error, Hint};
 use crate::tree::{Callee, Kind, LocalId, Node, OnError, Steps};
 use crate::types::TypeId;
-use crate::walk::{any_part, bare_name};
+use crate::walk::{bare_name, parts_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -100,7 +100,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => None,
         };
-        let reads_it_too = any_part(value, |part| {
+        let reads_it_too = parts_of(value).any(|part| {
             let is_own =
                 |other| !is_local && (other == "value" || self.program.declared(self.file, other).method.is_some());
             part.span.start != root.start

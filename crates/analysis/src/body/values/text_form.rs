@@ -86,25 +86,33 @@ impl<'a> Program<'a> {
         self.memoised(|memos| &mut memos.own_texts, ty, |program| program.search_own_texts(ty))
     }
 
-    fn search_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
-        let (mut owners, mut has_boxes) = (Vec::new(), false);
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(part) = pending.pop() {
-            if !seen.insert(part) {
+    /// The types, and those of the parts that their texts show. A type with its own `to Text` shows none.
+    pub(crate) fn printed_types(&mut self, wholes: impl IntoIterator<Item = TypeId>) -> Vec<TypeId> {
+        let (mut pending, mut seen, mut printed) = (Vec::from_iter(wholes), FxHashSet::default(), Vec::new());
+        while let Some(ty) = pending.pop() {
+            if !seen.insert(ty) {
                 continue;
             }
-            match self.types.get(part) {
-                Type::Trait(_) | Type::Any => has_boxes = true,
-                Type::Record(file, _) => {
-                    let file = self.file(file);
-                    match self.own_text_method(file) {
-                        Some(_) => owners.push(part),
-                        None => pending.extend(self.members(part).fields.iter().map(|field| field.ty)),
-                    }
-                }
+            printed.push(ty);
+            match self.types.get(ty) {
+                Type::Record(..) if self.has_own_text(ty) => {}
+                Type::Record(..) => pending.extend(self.members(ty).fields.iter().map(|field| field.ty)),
                 other => pending.extend(other.parts()),
             }
         }
+        printed
+    }
+
+    fn has_own_text(&mut self, ty: TypeId) -> bool {
+        let Type::Record(file, _) = self.types.get(ty) else { return false };
+        let file = self.file(file);
+        self.own_text_method(file).is_some()
+    }
+
+    fn search_own_texts(&mut self, ty: TypeId) -> Option<&'a [TypeId]> {
+        let mut owners = self.printed_types([ty]);
+        let has_boxes = owners.iter().any(|&part| matches!(self.types.get(part), Type::Trait(_) | Type::Any));
+        owners.retain(|&part| self.has_own_text(part));
         (has_boxes || !owners.is_empty()).then(|| &*self.arena.alloc_slice_copy(&owners))
     }
 }
