@@ -103,7 +103,7 @@ pub enum Piece<'a> {
 #[derive(Debug, Default)]
 pub struct Prepared<'a> {
     /// The functions that no earlier call has handed out, and that do not reach a broken one.
-    pub new_functions: Vec<FunctionId>,
+    pub new_functions: smallvec::SmallVec<[FunctionId; 8]>,
     /// Whether the function reaches a broken one, and so cannot run.
     pub blocked: bool,
     /// The problems of the broken functions reached that no earlier call has given.

@@ -122,8 +122,7 @@ pub(crate) struct Entry<'a> {
     state: State<'a>,
     fact: Fact,
     pub mutation: Mutation,
-    /// The recursive callers that asked for `mutation` while this function was being checked, with the answers.
-    told: Vec<(FunctionId, Mutation)>,
+
     pub readiness: Readiness,
     pub handed_out: bool,
 }
@@ -140,6 +139,8 @@ pub(crate) struct Functions<'a> {
     finished: Vec<FunctionId>,
     /// A function could not be checked yet, because its own test section is still being sorted out.
     guessed: bool,
+    /// The functions whose mutation a recursive caller asked for during their check, each with that caller and the answer.
+    told: Vec<(FunctionId, FunctionId, Mutation)>,
 }
 
 impl<'a> Functions<'a> {
@@ -154,15 +155,7 @@ impl<'a> Functions<'a> {
 
     fn push(&mut self, key: Key<'a>, state: State<'a>) {
         let (mutation, readiness) = (Mutation::No, Readiness::Unsettled);
-        self.entries.push(Entry {
-            key,
-            state,
-            fact: Fact::default(),
-            mutation,
-            told: Vec::new(),
-            readiness,
-            handed_out: false,
-        });
+        self.entries.push(Entry { key, state, fact: Fact::default(), mutation, readiness, handed_out: false });
     }
 
     pub fn entry(&mut self, id: FunctionId) -> &mut Entry<'a> {
@@ -203,14 +196,17 @@ impl<'a> Functions<'a> {
     /// Undoes the work that rested on too low a guess of the function's mutation. Says whether its own check stands.
     fn mend_wrong_guesses(&mut self, id: FunctionId, finished_count: usize) -> bool {
         let mutation = self.entry(id).mutation;
-        let mut misled = std::mem::take(&mut self.entry(id).told);
-        misled.retain(|&(_, answer)| answer != mutation);
+        if self.told.is_empty() {
+            return true;
+        }
+        let told = self.told.extract_if(.., |&mut (callee, ..)| callee == id);
+        let misled: Vec<_> = told.filter(|&(.., answer)| answer != mutation).map(|(_, caller, _)| caller).collect();
         // A caller that changes its instance anyway looks the same from outside, so its own callers stand.
-        if misled.iter().any(|&(caller, _)| caller == id || self.entry(caller).mutation != Mutation::Yes) {
+        if misled.iter().any(|&caller| caller == id || self.entry(caller).mutation != Mutation::Yes) {
             self.forget_since(finished_count);
             return false;
         }
-        for (caller, _) in misled {
+        for caller in misled {
             self.entry(caller).state = State::Unchecked;
         }
         true
@@ -239,6 +235,7 @@ impl<'a> Program<'a> {
     }
 
     /// The function, if it has been checked already.
+    #[inline]
     pub(crate) fn checked(&self, id: FunctionId) -> Option<Checked<'a>> {
         let entry = &self.functions.entries[id.0 as usize];
         self.sources.dependencies.read(&entry.fact);
@@ -344,11 +341,11 @@ impl<'a> Program<'a> {
     pub(crate) fn mutation(&mut self, id: FunctionId) -> Mutation {
         let known = self.check(id).is_some();
         let caller = self.functions.checking.last().copied().unwrap_or(id);
-        let entry = self.functions.entry(id);
-        if !known && matches!(entry.state, State::Checking) {
-            entry.told.push((caller, entry.mutation));
+        let Entry { state, mutation, .. } = *self.functions.entry(id);
+        if !known && matches!(state, State::Checking) {
+            self.functions.told.push((id, caller, mutation));
         }
-        entry.mutation
+        mutation
     }
 
     /// The problem of a function whose result type is needed to work out that very type.

@@ -1,6 +1,7 @@
 //! Follows a function to everything it can reach, and finds out whether all of that can run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::checked::Prepared;
 use crate::functions::{Checked, Readiness};
@@ -18,8 +19,8 @@ impl<'a> Program<'a> {
         }
         let blocked = self.functions.entry(root).readiness == Readiness::Blocked;
         let mut prepared = Prepared { blocked, ..Prepared::default() };
-        let mut reached = Vec::with_capacity(4);
-        let mut reach = |program: &mut Self, id, reached: &mut Vec<FunctionId>| {
+        let mut reached = SmallVec::new();
+        let mut reach = |program: &mut Self, id, reached: &mut SmallVec<_>| {
             let entry = program.functions.entry(id);
             // What a blocked function uses is handed out when a sound one needs it.
             if !entry.handed_out && (entry.readiness == Readiness::Blocked) == blocked {
@@ -54,8 +55,8 @@ impl<'a> Program<'a> {
     pub(crate) fn settle(&mut self, root: FunctionId) {
         // Even if it was settled before, the work in hand now depends on it.
         self.checked(root);
-        let mut fresh = smallvec::SmallVec::<[FunctionId; 8]>::new();
-        let visit = |program: &mut Self, id, fresh: &mut smallvec::SmallVec<_>| {
+        let mut fresh = SmallVec::<[FunctionId; 8]>::new();
+        let visit = |program: &mut Self, id, fresh: &mut SmallVec<_>| {
             let entry = program.functions.entry(id);
             if entry.readiness == Readiness::Unsettled {
                 entry.readiness = Readiness::Settling;

@@ -21,6 +21,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn text(self, source: &str) -> &str {
         &source[self.range()]
     }

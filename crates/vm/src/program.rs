@@ -78,8 +78,8 @@ pub struct Program {
     pub texts: String,
     /// The most slots that any function writes to, the arguments of its calls included.
     pub largest_frame: usize,
-    /// The function whose code comes last.
-    pub newest: Option<u32>,
+    /// The function whose code comes last, and where its texts start.
+    pub newest: Option<(u32, usize)>,
 }
 
 impl Program {
@@ -113,7 +113,9 @@ impl Program {
 
     pub fn discard(&mut self, function: u32) {
         let start = std::mem::take(&mut self.entries[function as usize]).start;
-        if self.newest.take_if(|&mut newest| newest == function).is_some() {
+        if let Some((_, first_text)) = self.newest.take_if(|&mut (newest, _)| newest == function) {
+            self.details[function as usize].trace_name = None;
+            self.texts.truncate(first_text);
             self.code.truncate(start as usize);
             while self.handlers.pop_if(|handler| handler.after > start).is_some() {}
         }

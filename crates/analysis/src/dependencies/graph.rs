@@ -68,8 +68,13 @@ impl<'a> Dependencies<'a> {
 
     #[inline]
     fn record(&self, change: impl FnOnce(&mut Graph<'a>)) {
-        if let Some(graph) = &self.graph {
+        // Out of line, so that callers stay small for the runs that record nothing.
+        #[inline(never)]
+        fn apply<'a>(graph: &RefCell<Graph<'a>>, change: impl FnOnce(&mut Graph<'a>)) {
             change(&mut graph.borrow_mut());
+        }
+        if let Some(graph) = &self.graph {
+            apply(graph, change);
         }
     }
 

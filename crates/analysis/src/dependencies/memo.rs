@@ -53,7 +53,11 @@ impl<'a> Program<'a> {
         key: K,
         compute: impl FnOnce(&mut Self) -> V,
     ) -> V {
-        self.recall(table, key, true, compute).expect("a cycle is computed again")
+        if let Some(Slot { fact, state: State::Known(value) }) = table(&mut self.memos).slots.get(&key) {
+            self.sources.dependencies.read(fact);
+            return *value;
+        }
+        self.compute_anew(table, key, compute)
     }
 
     /// As `memoised`, but gives nothing if computing this value is what led here.
@@ -64,29 +68,29 @@ impl<'a> Program<'a> {
         key: K,
         compute: impl FnOnce(&mut Self) -> V,
     ) -> Option<V> {
-        self.recall(table, key, false, compute)
+        match table(&mut self.memos).slots.get(&key) {
+            None | Some(Slot { state: State::Unknown, .. }) => Some(self.compute_anew(table, key, compute)),
+            Some(Slot { fact, state }) => {
+                self.sources.dependencies.read(fact);
+                if let State::Known(value) = *state { Some(value) } else { None }
+            }
+        }
     }
 
-    #[inline]
-    fn recall<K: Copy + Hash + Eq, V: Copy>(
+    #[inline(never)]
+    fn compute_anew<K: Copy + Hash + Eq, V: Copy>(
         &mut self,
         table: impl for<'m> Fn(&'m mut Memos<'a>) -> &'m mut Memo<K, V>,
         key: K,
-        follows_cycles: bool,
         compute: impl FnOnce(&mut Self) -> V,
-    ) -> Option<V> {
+    ) -> V {
         let slot = table(&mut self.memos).slot(key);
-        self.sources.dependencies.read(&slot.fact);
-        match slot.state {
-            State::Known(value) => return Some(value),
-            State::Computing if !follows_cycles => return None,
-            State::Computing | State::Unknown => slot.state = State::Computing,
-        }
+        slot.state = State::Computing;
         self.sources.dependencies.enter(&slot.fact);
         let value = compute(self);
         self.sources.dependencies.leave();
         table(&mut self.memos).slot(key).state = State::Known(value);
-        Some(value)
+        value
     }
 
     /// Depends on the value for the key without asking for it, as if whoever computes it later had done so now.

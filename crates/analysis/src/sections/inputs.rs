@@ -65,9 +65,13 @@ fn needs_input_within<'a>(
             LoopHeader::While(_) => {}
         }
     }
-    for expression in expressions(statement) {
-        if parts_of(expression).any(|part| part_needs_input(checker, part, levels, needs)) {
-            return true;
+    for &expression in &expressions(statement) {
+        for part in parts_of(expression) {
+            if let Some(name) = bare_name(part)
+                && name_needs_input(checker, (name, part), levels, needs)
+            {
+                return true;
+            }
         }
     }
     match statement.kind {
@@ -84,13 +88,15 @@ fn needs_input_within<'a>(
     })
 }
 
-fn part_needs_input<'a>(
+fn name_needs_input<'a>(
     checker: &mut Checker<'_, 'a>,
-    part: &'a Expression<'a>,
+    (name, part): (&'a str, &'a Expression<'a>),
     levels: usize,
     needs: &mut Needs<'a>,
 ) -> bool {
-    let Some(name) = bare_name(part).filter(|name| !needs.declared.contains(name)) else { return false };
+    if needs.declared.contains(name) {
+        return false;
+    }
     let is_local = checker.scope.find(name).is_some();
     match name {
         "value" if !is_local => levels == 0,

@@ -44,6 +44,7 @@ pub struct Sorter<'p, 'a> {
     checker: Checker<'p, 'a>,
     header: &'a MethodHeader<'a>,
     lines: &'a [Statement<'a>],
+    gives_result: bool,
 }
 
 impl<'p, 'a> Sorter<'p, 'a> {
@@ -55,7 +56,10 @@ impl<'p, 'a> Sorter<'p, 'a> {
     ) -> Self {
         let mut checker = Checker::new(program, file, owner);
         checker.method = Some(method);
-        Sorter { checker, header: file.method(method), lines }
+        let header = file.method(method);
+        let gives_result =
+            header.name.text == "from" || header.result.is_some_and(|result| file.text(result.span) != "None");
+        Sorter { checker, header, lines, gives_result }
     }
 
     pub fn sort(&mut self) -> Section<'a> {
@@ -63,7 +67,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
             declare_input(&mut self.checker, parameter.name);
         }
         let (mut opening, mut doubt) = self.opening();
-        if self.gives_result() && opening.len() + 1 == self.lines.len() && self.tests_the_method(opening.len()) {
+        if self.gives_result && opening.len() + 1 == self.lines.len() && self.tests_the_method(opening.len()) {
             opening.push(Opening { kind: LineKind::Claim, may_return: false, gives_value: false });
         }
         let (end, doubt_about_end) = self.end_of_tests(&opening);
@@ -74,7 +78,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
         section.roles = self.roles(section.top, &opening);
         let has_no_code = match code {
             [Statement { kind: StatementKind::Expression(result), .. }] => end > 0 && is_literal(result),
-            _ => code.is_empty() && !self.gives_result(),
+            _ => code.is_empty() && !self.gives_result,
         };
         section.holds_tests_alone = has_no_code && !self.calls_itself();
         (section.tests_below_code, section.claims_in_code, section.doubt) = (tests_below_code, claims_in_code, doubt);
@@ -84,21 +88,15 @@ impl<'p, 'a> Sorter<'p, 'a> {
         section
     }
 
-    fn gives_result(&self) -> bool {
-        self.header.name.text == "from"
-            || self.header.result.is_some_and(|result| self.checker.file.text(result.span) != "None")
-    }
-
     /// The statements that could be tests, and a doubt about the block that ends them.
     fn opening(&mut self) -> (Vec<Opening>, Option<Doubt<'a>>) {
         let (mut opening, mut undecided, mut doubt) = (Vec::with_capacity(self.lines.len()), Vec::new(), None);
-        for (position, statement) in
-            self.lines[..self.lines.len() - usize::from(self.gives_result())].iter().enumerate()
+        for (position, statement) in self.lines[..self.lines.len() - usize::from(self.gives_result)].iter().enumerate()
         {
             let needs = needs_of(&mut self.checker, statement);
             if needs.input {
                 // A method with a result has tests, which run its assertions.
-                doubt = needs.early_claim.filter(|_| !self.gives_result()).map(Doubt::InBlockOfCode);
+                doubt = needs.early_claim.filter(|_| !self.gives_result).map(Doubt::InBlockOfCode);
                 if is_marked_as_test(statement) && has_boolean_line(statement) {
                     doubt = Some(Doubt::MarkedWithInput(statement));
                 }
@@ -236,7 +234,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
 
     fn calls_itself(&mut self) -> bool {
         let Some(line) = self.lines.iter().find(|line| self.mentions_method(line)) else { return false };
-        if self.gives_result() || matches!(line.kind, StatementKind::Property(_)) {
+        if self.gives_result || matches!(line.kind, StatementKind::Property(_)) {
             return true;
         }
 
@@ -251,18 +249,18 @@ impl<'p, 'a> Sorter<'p, 'a> {
     ) -> (&'a [Statement<'a>], &'a [strict_syntax::Span], &'a [&'a Statement<'a>]) {
         let (mut strays, mut claims, mut has_variables) = (Vec::new(), Vec::new(), false);
         for (position, statement) in self.lines.iter().enumerate() {
-            let is_result = self.gives_result() && position + 1 == self.lines.len() && position == opening;
+            let is_result = self.gives_result && position + 1 == self.lines.len() && position == opening;
             if position >= end.max(opening) && !is_result {
                 if self.tests_the_method(position) {
                     strays.push(statement.span);
-                } else if !self.gives_result() && self.is_claim_without_input(statement) {
+                } else if !self.gives_result && self.is_claim_without_input(statement) {
                     claims.push(statement);
                 }
             }
             // Code may change a variable by its input.
             has_variables |= matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..));
             if has_variables || position >= opening {
-                let needs_input = has_variables || self.gives_result() || needs_of(&mut self.checker, statement).input;
+                let needs_input = has_variables || self.gives_result || needs_of(&mut self.checker, statement).input;
                 for name in declared_names(statement) {
                     if needs_input {
                         declare_input(&mut self.checker, name)
@@ -322,7 +320,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
         }
         let is_conditional = !std::ptr::eq(first, result) && !parts_of(first).any(|part| is_named(part, name));
 
-        self.gives_result() && (is_conditional || (has_return(self.lines) && bare_name(result) == Some(name)))
+        self.gives_result && (is_conditional || (has_return(self.lines) && bare_name(result) == Some(name)))
     }
 
     /// Whether the statement may call the method. Operators and conversions are called without their names.

@@ -11,7 +11,7 @@ use crate::sources::FileId;
 use crate::types::TypeId;
 
 /// Nodes that run in order before a value is given.
-pub(crate) type Steps<'a> = SmallVec<[Node<'a>; 4]>;
+pub(crate) type Steps<'a> = SmallVec<[Node<'a>; 3]>;
 
 pub(crate) struct Builder<'a> {
     arena: &'a Bump,
@@ -49,7 +49,8 @@ impl<'a> Builder<'a> {
         self.arena.alloc(Function { file, trace_name, line, kind, parameters, locals, result, body, uses, provides })
     }
 
-    #[inline]
+    /// Callers know the kind, so that inlining leaves only the look at its own children.
+    #[inline(always)]
     pub fn node(&self, kind: Kind<'a>, ty: TypeId) -> Node<'a> {
         let node = Node { kind, ty, span: self.span, changes_locals: false };
         let mut changes_locals = matches!(kind, Kind::Update(..) | Kind::Assign(..));

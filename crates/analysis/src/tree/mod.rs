@@ -40,7 +40,7 @@ pub struct Function<'a> {
     pub provides: &'a [Provision],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionKind {
     Plain,
     /// Has no parameters, and is read with `Constant`.
@@ -125,7 +125,7 @@ impl<'a> Node<'a> {
     }
 
     /// Visits the nodes directly below this one, from the left.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_child(&self, mut visit: impl FnMut(&'a Node<'a>)) {
         match self.kind {
             Kind::Nothing

@@ -20,7 +20,7 @@ pub struct Counting {
     arrivals: Vec<Group>,
     /// The dying registers that the current instruction may take without a retain.
     movable: Vec<u64>,
-    retained: Vec<Register>,
+    consumed: Vec<Register>,
     cleanup: Cleanup,
 }
 
@@ -75,7 +75,9 @@ impl Counting {
         let dying = liveness.dying(position);
         let facts = liveness.instructions[position];
         let updated = function.updated_register(&instruction).filter(|&register| function.is_counted(register));
-        self.pass_operands(function, liveness, &instruction, dying, updated);
+        if facts.uses_counted {
+            self.pass_operands(function, liveness, &instruction, dying, updated);
+        }
         if let Some(target) = instruction.target {
             let handed_back =
                 updated.filter(|_| matches!(instruction.operation, Operation::Update(_, OnError::HandBack)));
@@ -127,29 +129,22 @@ impl Counting {
         if let Some(instance) = updated {
             sets::insert(&mut self.movable, instance);
         }
-        if !dying.is_empty() {
-            function.for_each_use(instruction, |register, passing| {
-                if passing == Passing::Borrowed {
-                    sets::remove(&mut self.movable, register);
-                }
-            });
-        }
-        function.for_each_use(instruction, |register, passing| {
-            if passing == Passing::Borrowed || !function.is_counted(register) {
-                return;
-            }
+        function.for_each_use(instruction, |register, passing| match passing {
+            _ if !function.is_counted(register) => {}
+            Passing::Borrowed => sets::remove(&mut self.movable, register),
+            Passing::Consumed => self.consumed.push(register),
+        });
+        for &register in &self.consumed {
             if sets::contains(&self.movable, register) {
                 sets::remove(&mut self.movable, register);
                 sets::remove(&mut self.owned, register);
             } else {
-                self.retained.push(register);
+                push(function, Operation::Retain, register, instruction.line);
             }
-        });
+        }
+        self.consumed.clear();
         for group in dying {
             self.movable[group.word] = 0;
-        }
-        for register in self.retained.drain(..) {
-            push(function, Operation::Retain, register, instruction.line);
         }
     }
 

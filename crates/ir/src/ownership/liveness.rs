@@ -19,6 +19,7 @@ pub struct LabelFacts {
 pub struct InstructionFacts {
     /// In `Liveness::dying`: live before, but its value is not needed by the next instruction.
     dying: Run,
+    pub uses_counted: bool,
     pub result_is_live: bool,
     /// For an `Update`, whether the changed instance is live.
     pub instance_is_live: bool,
@@ -126,7 +127,7 @@ impl Liveness {
         changed
     }
 
-    #[inline]
+    #[inline(always)]
     fn step_back(&mut self, function: &Function, instruction: &Instruction) -> InstructionFacts {
         if !instruction.operation.continues() {
             self.live.fill(0);
@@ -139,9 +140,13 @@ impl Liveness {
             was_live
         };
         let (result_is_live, instance_is_live) = (define(instruction.result), define(updated));
-        let first_dying = self.dying.len();
+        let (first_dying, mut uses_counted) = (self.dying.len(), false);
         function.for_each_use(instruction, |register, _| {
-            if function.is_counted(register) && !sets::contains(&self.live, register) {
+            if !function.is_counted(register) {
+                return;
+            }
+            uses_counted = true;
+            if !sets::contains(&self.live, register) {
                 sets::insert(&mut self.live, register);
                 self.dying.push(Group::of(register));
             }
@@ -156,6 +161,6 @@ impl Liveness {
             }
         }
         let dying = Run::new(first_dying, self.dying.len());
-        InstructionFacts { dying, result_is_live, instance_is_live, ..InstructionFacts::default() }
+        InstructionFacts { dying, uses_counted, result_is_live, instance_is_live, ..InstructionFacts::default() }
     }
 }

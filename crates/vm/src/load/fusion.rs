@@ -7,6 +7,7 @@ fn all_near<const COUNT: usize>(slots: [Slot; COUNT]) -> Option<[Near; COUNT]> {
     slots.iter().all(|&slot| near(slot).is_some()).then(|| slots.map(|slot| slot as Near))
 }
 
+#[inline(always)]
 fn operation(code: Code) -> Option<(Operator, [Near; 3])> {
     let (operator, slots) = match code {
         Code::Add { to, left, right } => (Operator::Add, [to, left, right]),
@@ -18,7 +19,7 @@ fn operation(code: Code) -> Option<(Operator, [Near; 3])> {
 }
 
 /// At most one of the two can fail, unless both are steps of one path, whose handlers are the same.
-#[inline]
+#[inline(always)]
 pub(super) fn fused(first: Code, second: Code) -> Option<Code> {
     use Code::*;
     Some(match (first, second) {

@@ -47,6 +47,7 @@ struct Translation<'a> {
 impl Loader {
     pub fn load(&mut self, function: &Function, program: &mut Program, runtime: &mut Runtime) {
         let (start, first_handler) = (program.code.len(), program.handlers.len());
+        program.newest = Some((function.id.0, program.texts.len()));
         self.labels.clear();
         self.labels.resize(function.labels as usize, 0);
         let scratch = function.registers.len() as Slot;
@@ -93,7 +94,7 @@ fn register(function: &Function, start: Address, program: &mut Program) {
         }),
     };
     program.make_room_for(function.id.0);
-    program.newest = Some(function.id.0);
+
     program.entries[function.id.0 as usize] = Entry { start, forwarding: function.forwarding(), ..Entry::default() };
     program.details[function.id.0 as usize] = details;
     for provision in &function.provides {
@@ -201,7 +202,8 @@ impl Translation<'_> {
             )
     }
 
-    #[inline]
+    /// Most callers know the kind of code, so that inlining leaves only the pairs that end in it.
+    #[inline(always)]
     fn push(&mut self, code: Code) {
         if let Some(previous) = self.previous()
             && let Some(both) = fusion::fused(*previous, code)
@@ -214,10 +216,11 @@ impl Translation<'_> {
 
     /// The last cell, unless something can jump in between it and the next.
     fn previous(&mut self) -> Option<&mut Code> {
-        self.program.code[self.barrier..].last_mut()
+        if self.program.code.len() > self.barrier { self.program.code.last_mut() } else { None }
     }
 
     /// Adds the last cell of an instruction that may fail.
+    #[inline(always)]
     fn push_fallible(&mut self, code: Code, instruction: &Instruction) {
         self.push(code);
         self.handle(instruction, Refusal::None, None);

@@ -21,7 +21,7 @@ pub struct Given<'a> {
 }
 
 /// The arguments in the order they were written, each with its parameter's position.
-pub type Bound<'a> = SmallVec<[(u32, Node<'a>); 4]>;
+pub type Bound<'a> = SmallVec<[(u32, Node<'a>); 2]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Matching {
@@ -40,16 +40,17 @@ pub enum Mismatch<'a> {
 
 impl<'a> Checker<'_, 'a> {
     /// Checks the arguments. `parameters` only settles what they leave open.
-    pub fn given(&mut self, arguments: &'a [Argument<'a>], parameters: &[Parameter]) -> SmallVec<[Given<'a>; 4]> {
-        let check = |(position, argument): (usize, &'a Argument<'a>)| {
+    pub fn given(&mut self, arguments: &'a [Argument<'a>], parameters: &[Parameter]) -> SmallVec<[Given<'a>; 2]> {
+        let mut given = SmallVec::new();
+        for (position, argument) in arguments.iter().enumerate() {
             let parameter = match argument.name {
                 Some(name) => parameters.iter().find(|parameter| parameter.name == name.text),
                 None => parameters.get(position),
             };
             let expected = parameter.and_then(|parameter| parameter.wanted.exact());
-            Given { name: argument.name, node: self.value_among_others(&argument.value, expected) }
-        };
-        arguments.iter().enumerate().map(check).collect()
+            given.push(Given { name: argument.name, node: self.value_among_others(&argument.value, expected) });
+        }
+        given
     }
 
     /// The first overload that fits exactly, or else the first that fits by conversion.
@@ -58,32 +59,31 @@ impl<'a> Checker<'_, 'a> {
         overloads: &[Chosen<'a>],
         given: &[Given<'a>],
     ) -> Result<(Chosen<'a>, Bound<'a>), Mismatch<'a>> {
-        if let Some(found) = self.first_fitting(overloads, given, Matching::Exact).ok().flatten() {
-            return Ok(found);
-        }
-        self.first_fitting(overloads, given, Matching::Converting).map(|found| found.expect("a name has an overload"))
+        self.first_fitting(overloads, given, Matching::Exact)
+            .or_else(|_| self.first_fitting(overloads, given, Matching::Converting))
+            .map_err(|mismatch| mismatch.expect("a name has an overload"))
     }
 
-    /// Gives nothing only if there are no overloads.
+    /// Fails without a mismatch only if there are no overloads.
     pub fn first_fitting(
         &mut self,
         overloads: &[Chosen<'a>],
         given: &[Given<'a>],
         matching: Matching,
-    ) -> Result<Option<(Chosen<'a>, Bound<'a>)>, Mismatch<'a>> {
+    ) -> Result<(Chosen<'a>, Bound<'a>), Option<Mismatch<'a>>> {
         let mut nearest = None;
         for &chosen in overloads {
             if !chosen.signature.problems.is_empty() && matching == Matching::Converting {
-                return Ok(Some((chosen, Bound::new())));
+                return Ok((chosen, Bound::new()));
             }
             match self.try_bind(chosen.signature.parameters, given, matching) {
-                Ok(bound) => return Ok(Some((chosen, bound))),
+                Ok(bound) => return Ok((chosen, bound)),
                 Err(_) if matches!(nearest, Some(Mismatch::Type { .. })) => {}
                 Err(mismatch @ Mismatch::Type { .. }) => nearest = Some(mismatch),
                 Err(mismatch) => nearest = nearest.or(Some(mismatch)),
             }
         }
-        nearest.map_or(Ok(None), Err)
+        Err(nearest)
     }
 
     /// As `bind`, but a mismatch leaves nothing behind.
@@ -206,7 +206,9 @@ impl<'a> Checker<'_, 'a> {
         let parameters = chosen.signature.parameters;
         let is_plain = bound.len() == parameters.len() && bound.is_sorted_by_key(|&(position, _)| position);
         if is_plain {
-            return [receiver].into_iter().chain(bound.into_iter().map(|(_, argument)| argument)).collect();
+            let mut arguments: Steps = smallvec![receiver];
+            bound.iter().for_each(|&(_, argument)| arguments.push(argument));
+            return arguments;
         }
         // Such a call is about to be refused, which a local around the receiver would hide.
         let result = chosen.signature.result.or_unknown();

@@ -41,6 +41,14 @@ pub struct Chosen<'a> {
     pub signature: &'a Signature<'a>,
 }
 
+/// For a callee that takes no instance. The receiver is computed all the same.
+fn drop_receiver<'a>(arguments: &mut Steps<'a>, steps: &mut Steps<'a>) {
+    let receiver = arguments.remove(0);
+    if !receiver.is_simple() {
+        steps.push(receiver);
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
     pub fn dot(
         &mut self,
@@ -268,8 +276,11 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn overloads(&mut self, owner: TypeId, first: u32) -> smallvec::SmallVec<[Chosen<'a>; 2]> {
         let file = self.program.file_of(owner).expect("a method's type has a file");
-        let chosen = |index| Chosen { owner, file, index, signature: self.program.signature(owner, index) };
-        file.overloads(Some(first)).map(chosen).collect()
+        let mut overloads = smallvec::SmallVec::new();
+        for index in file.overloads(Some(first)) {
+            overloads.push(Chosen { owner, file, index, signature: self.program.signature(owner, index) });
+        }
+        overloads
     }
 
     /// Calls the receiver's method with the name, if it has one that takes the arguments.
@@ -305,7 +316,7 @@ impl<'a> Checker<'_, 'a> {
         let mut arguments = self.complete_arguments(receiver, chosen, bound, &mut steps);
         let node = if let Some(primitive) = signature.primitive {
             if arguments.len() > primitive.signature().parameters.len() {
-                steps.extend(Some(arguments.remove(0)).filter(|receiver| !receiver.is_simple()));
+                drop_receiver(&mut arguments, &mut steps);
             }
             self.call_primitive(primitive, &arguments, signature.result.or_unknown())
         } else if chosen.file.kind == FileKind::Trait {
@@ -366,7 +377,7 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         if is_builder || !self.program.passes_instance(chosen.owner) {
-            steps.extend(Some(arguments.remove(0)).filter(|receiver| !receiver.is_simple()));
+            drop_receiver(&mut arguments, steps);
         }
         self.tree.call(id, &arguments, result)
     }

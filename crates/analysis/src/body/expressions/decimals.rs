@@ -108,12 +108,19 @@ impl<'a> Checker<'_, 'a> {
 
 /// One unit of a literal's last digit, or of its ninth. Nothing if the text is no literal.
 fn allowance(literal: &str) -> Option<f64> {
+    // A gap of exactly one unit is allowed, and doubles give that only nearly.
+    const MARGIN: f64 = 1.001;
+    // Most literals are short whole numbers, and the general way takes longer than checking their test.
+    if (1..=MOST_DIGITS).contains(&literal.len()) && literal.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(MARGIN);
+    }
     let (digits, exponent) = literal.split_once('e').unwrap_or((literal, "0"));
     let (whole, fraction) = digits.trim_start_matches(['-', ' ']).split_once('.').unwrap_or((digits, ""));
-    whole.starts_with(|first: char| first.is_ascii_digit() || first == '-').then_some(())?;
+    if !whole.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+        return None;
+    }
     let significant = whole.bytes().chain(fraction.bytes()).skip_while(|digit| matches!(digit, b'0' | b'-')).count();
     let last = exponent.parse::<f64>().ok()? - fraction.len() as f64 + significant.saturating_sub(MOST_DIGITS) as f64;
     let unit: f64 = format!("1e{last}").parse().ok()?;
-    // A gap of exactly one unit is allowed, and doubles give that only nearly.
-    Some(unit * 1.001)
+    Some(unit * MARGIN)
 }

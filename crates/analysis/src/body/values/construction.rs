@@ -26,7 +26,8 @@ impl<'a> Checker<'_, 'a> {
             Type::Dictionary(..) => self.tree.node(Kind::EmptyDictionary, ty),
             Type::Record(..) | Type::Tuple(_) => {
                 let fields = self.members(ty).fields;
-                let values: Steps = fields.iter().map(|field| self.omitted(ty, field)).collect();
+                let mut values = Steps::new();
+                fields.iter().for_each(|field| values.push(self.omitted(ty, field)));
                 self.tree.record(ty, &values)
             }
             Type::Trait(_) | Type::Union(_) if !self.program.has_empty_value(ty) => {
@@ -164,13 +165,13 @@ impl<'a> Checker<'_, 'a> {
                 return Ok(converted);
             }
             let builder_mismatch = match self.first_fitting(&builders, given, matching) {
-                Ok(Some((chosen, bound))) => {
+                Ok((chosen, bound)) => {
                     if self.is_indexing {
                         self.note_labels(chosen, given.iter().filter_map(|argument| argument.name));
                     }
                     return Ok(self.invoke(self.tree.nothing(), chosen, bound));
                 }
-                other => other.err(),
+                Err(mismatch) => mismatch,
             };
             mismatch = match self.try_bind(&parameters, &stored, matching) {
                 Ok(bound) => return Ok(self.built_of(ty, bound)),

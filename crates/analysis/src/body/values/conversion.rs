@@ -208,7 +208,7 @@ impl<'a> Checker<'_, 'a> {
             .filter(|_| self.function.role != Role::Building || self.owner != ty)?;
         let builders = self.overloads(ty, first);
         let (chosen, bound) =
-            self.first_fitting(&builders, &[Given { name: None, node: value }], Matching::Exact).ok()??;
+            self.first_fitting(&builders, &[Given { name: None, node: value }], Matching::Exact).ok()?;
         Some(self.invoke(self.tree.nothing(), chosen, bound))
     }
 
