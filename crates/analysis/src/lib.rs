@@ -32,6 +32,6 @@ pub use literals::Literals;
 pub use mutants::{Change, Edit, Subject};
 pub use program::Program;
 pub use tools::code_lines::{CodeLine, LineForm, MethodPlace};
-pub use tools::notation::{WrittenPart, WrittenTypes};
-pub use tools::probes::{Examples, Form, Offer};
+pub use tools::notation::{WrittenMember, WrittenPart, WrittenTypes};
+pub use tools::probes::{Examples, Offer, OperationKind};
 pub use tools::variants::{EditedCode, Probe};

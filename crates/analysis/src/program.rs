@@ -90,6 +90,11 @@ impl<'a> Program<'a> {
         self.checked(function).expect("a prepared function is checked").function
     }
 
+    /// The file's path, as reports and traces show it.
+    pub fn path(&mut self, file: FileId) -> &'a str {
+        self.file(file).source.path
+    }
+
     /// The function that starts the file's `Run`. It takes the command line's Texts and gives a Number.
     pub fn entry(&mut self, file: FileId) -> Option<FunctionId> {
         let file = self.file(file);

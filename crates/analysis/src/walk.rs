@@ -35,11 +35,11 @@ pub fn names_in<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a
 
 type Pending<'a> = SmallVec<[&'a Expression<'a>; 8]>;
 
-#[inline]
+#[inline(always)]
 fn push_operands<'a>(whole: &Expression<'a>, pending: &mut Pending<'a>) {
     let operands = match whole.kind {
         ExpressionKind::Number(_) | ExpressionKind::Boolean(_) | ExpressionKind::Text(_) | ExpressionKind::Name(_) => {
-            &[]
+            return;
         }
         ExpressionKind::Dot(inner, _)
         | ExpressionKind::Group(inner)
@@ -95,8 +95,8 @@ pub fn statements_in<'a>(mut block: &'a [Statement<'a>]) -> impl Iterator<Item =
             block = later.pop()?;
         }
         let statement = block.split_off_first()?;
-        for inner in blocks(statement).rev() {
-            later.push(std::mem::replace(&mut block, inner));
+        if !matches!(statement.kind, StatementKind::Expression(_)) {
+            blocks(statement).rev().for_each(|inner| later.push(std::mem::replace(&mut block, inner)));
         }
         Some(statement)
     })

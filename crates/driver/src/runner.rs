@@ -140,7 +140,7 @@ impl<'a> Runner<'a> {
                 self.lowering.probe_next(recording.probes(id, &mut self.program, self.sources, recorder));
             }
             let function = self.program.function(id);
-            let path = self.sources.source(function.file).path;
+            let path = self.program.path(function.file);
             // SAFETY: analysis has checked the function, and lowering counts its references.
             unsafe { self.vm.load(self.lowering.lower(function, id, path, self.program.types())) };
         }

@@ -157,7 +157,7 @@ impl Function {
     }
 
     /// Visits each register that an instruction reads, the indices of its path included.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_use(&self, instruction: &Instruction, mut visit: impl FnMut(Register, Passing)) {
         for (position, operand) in self.operands(instruction).iter().enumerate() {
             if let Operand::Register(register) = *operand {

@@ -7,6 +7,7 @@ use strict_syntax::Rule;
 use crate::{errors, style};
 
 pub struct Explanation {
+    pub rule: Rule,
     /// Markdown, in lines of at most 120 characters.
     pub text: &'static str,
     /// Raises the rule, and no other.
@@ -61,10 +62,8 @@ impl Example {
 impl Explanation {
     /// Absent for a rule that nothing raises.
     pub fn of(rule: Rule) -> Option<&'static Explanation> {
-        let errors =
-            errors::RULES.iter().flat_map(|group| group.iter()).map(|(rule, explanation)| (*rule, explanation));
-        let mut all = errors.chain(style::RULES.iter().map(|style| (style.rule, &style.explanation)));
-        all.find(|&(explained, _)| explained == rule).map(|(_, explanation)| explanation)
+        let mut all = errors::RULES.into_iter().flatten().chain(style::RULES.iter().map(|style| &style.explanation));
+        all.find(|explanation| explanation.rule == rule)
     }
 
     fn examples(&self) -> impl Iterator<Item = (String, &'static str, String)> {

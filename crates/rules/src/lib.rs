@@ -37,6 +37,6 @@ pub fn check<'a>(
 /// For `Program::judge_style_with`.
 pub fn is_raised_in_block<'a>(program: &mut Program<'a>, index: &FileIndex<'a>, rule: Rule) -> bool {
     let mut review = Review::new(program, index, Subject::Block);
-    style::RULES.iter().filter(|style| style.rule == rule).for_each(|style| review.run(style));
+    style::RULES.iter().filter(|style| style.explanation.rule == rule).for_each(|style| review.run(style));
     !review.issues.is_empty()
 }

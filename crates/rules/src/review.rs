@@ -59,7 +59,7 @@ impl<'r, 'a> Review<'r, 'a> {
         if self.index.exceeds_limit {
             return;
         }
-        self.rule = style.rule;
+        self.rule = style.explanation.rule;
         (style.check)(self);
     }
 

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-use strict_analysis::Form;
+use strict_analysis::OperationKind;
 use strict_analysis::types::TypeId;
 use strict_driver::Runner;
 
@@ -129,8 +129,8 @@ impl Bank {
         let is_mirrored = operations.all[operation].commutes && weight(operands[0]) < weight(operands[1]);
         // `1 > count` is `count < 1`, and `a + (b + c)` is `a + b + c`.
         let is_awkward = match (operations.all[operation].form, self.terms[operands[1].0 as usize].shape) {
-            (Form::Binary("<" | ">" | "<=" | ">="), _) => self.is_literal(operands[0]),
-            (Form::Binary("+" | "and" | "or"), Shape::Applied(inner, _)) => {
+            (OperationKind::Binary("<" | ">" | "<=" | ">="), _) => self.is_literal(operands[0]),
+            (OperationKind::Binary("+" | "and" | "or"), Shape::Applied(inner, _)) => {
                 inner as usize == operation && !operations.all[operation].commutes
             }
             _ => false,

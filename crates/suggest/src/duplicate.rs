@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Sources};
 use strict_analysis::types::{Type, TypeId};
-use strict_analysis::{Form, Offer};
+use strict_analysis::{Offer, OperationKind};
 use strict_driver::Runner;
 use strict_syntax::parse_outline;
 
@@ -59,7 +59,7 @@ impl<'a> Replacements<'a> {
                 offers.iter().filter(|offer| offer.is_base && offer.result == task.result && offer.name != "Random")
             {
                 let choices = choices(receiver, &offer.operands[1..], &task.inputs);
-                tried.extend(choices.into_iter().map(|operands| (Form::Member(offer.name), operands)));
+                tried.extend(choices.into_iter().map(|operands| (OperationKind::Member(offer.name), operands)));
             }
             let is_collection =
                 matches!(runner.program().types().get(receiver.ty), Type::List(_) | Type::Text | Type::Dictionary(..));
@@ -67,9 +67,9 @@ impl<'a> Replacements<'a> {
                 .inputs
                 .iter()
                 .filter(|other| is_collection && task.result == TypeId::BOOLEAN && other.text != receiver.text);
-            tried.extend(elements.map(|element| (Form::Binary("is in"), vec![element, receiver])));
+            tried.extend(elements.map(|element| (OperationKind::Binary("is in"), vec![element, receiver])));
         }
-        let written_if_fitting = |(form, operands): (Form<'a>, Vec<&Leaf>)| {
+        let written_if_fitting = |(form, operands): (OperationKind<'a>, Vec<&Leaf>)| {
             let types: Vec<TypeId> = operands.iter().map(|operand| operand.ty).collect();
             let operation = self.operations.add(runner, file, form, &types)?;
             let fits = task.expected.iter().enumerate().all(|(row, &expected)| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use strict_analysis::Form;
+use strict_analysis::OperationKind;
 use strict_analysis::types::{Type, TypeId};
 use strict_driver::Runner;
 use strict_runtime::{Datum, number};
@@ -104,13 +104,7 @@ impl Loop {
         if rounds.is_empty() || examples.len() * 2 <= task.expected.len() {
             return None;
         }
-        let own = |text: &str, ty, part: usize| Leaf {
-            text: text.to_owned(),
-            ty,
-            cells: rounds.iter().map(|(_, round)| round[part]).collect(),
-            cost: 1,
-            is_literal: false,
-        };
+        let own = |name, ty, part: usize| Leaf::named(name, ty, rounds.iter().map(|(_, round)| round[part]).collect());
         let spread = |leaf: &Leaf| Leaf {
             cells: rounds.iter().map(|&(example, _)| leaf.cells[example]).collect(),
             ..leaf.clone()
@@ -267,7 +261,7 @@ fn sources_in<'a>(
         let found = operations
             .all
             .iter()
-            .position(|operation| operation.form == Form::Member(method) && operation.operands[0] == input.ty);
+            .position(|operation| operation.form == OperationKind::Member(method) && operation.operands[0] == input.ty);
         let Some(operation) = found else { continue };
         let cells =
             input.cells.iter().map(|&cell| operations.apply(runner, operation, [cell, argument, Cell(0)])).collect();

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use strict_analysis::sources::FileId;
 use strict_analysis::tree::FunctionId;
 use strict_analysis::types::{Type, TypeId};
-use strict_analysis::{Form, Offer};
+use strict_analysis::{Offer, OperationKind};
 use strict_driver::Runner;
 use strict_runtime::Budget;
 
@@ -28,7 +28,7 @@ const UNFIT: [&str; 12] =
     ["Increment", "Decrement", "Add", "X", "Y", "Z", "W", "Key", "Value", "Utf8", "Combine", "Random"];
 
 pub(crate) struct Operation<'a> {
-    pub form: Form<'a>,
+    pub form: OperationKind<'a>,
     pub operands: SmallVec<[TypeId; MOST_OPERANDS]>,
     pub result: TypeId,
     pub cost: u8,
@@ -51,19 +51,23 @@ pub(crate) struct Operations<'a> {
     /// What the search has done so far. It is counted and not timed, so that results repeat.
     pub work: u64,
     pub cancelled: Option<&'a AtomicBool>,
-    known: FxHashMap<(Form<'a>, SmallVec<[TypeId; MOST_OPERANDS]>), Option<usize>>,
+    known: FxHashMap<(OperationKind<'a>, SmallVec<[TypeId; MOST_OPERANDS]>), Option<usize>>,
     /// The same few values meet again and again. Each result has one place, and pushes out the one before.
     remembered: Vec<Remembered>,
 }
 
 /// What an operation adds to the cost of a body. The search builds cheap bodies first, and offers them first.
-fn cost(form: Form, operands: &[TypeId]) -> u8 {
+fn cost(form: OperationKind, operands: &[TypeId]) -> u8 {
     match form {
         // Most terms are Numbers. So a method that takes some gives the most new terms, and fits a few tests by chance
         // most easily.
-        Form::Member(_) => 1 + operands.iter().filter(|&&ty| ty == TypeId::NUMBER).count() as u8,
-        Form::Construct(_) | Form::To(_) | Form::Binary("^" | "<=" | ">=") | Form::Negate | Form::Not => 2,
-        Form::Binary(_) | Form::Index => 1,
+        OperationKind::Member(_) => 1 + operands.iter().filter(|&&ty| ty == TypeId::NUMBER).count() as u8,
+        OperationKind::Construct(_)
+        | OperationKind::To(_)
+        | OperationKind::Binary("^" | "<=" | ">=")
+        | OperationKind::Negate
+        | OperationKind::Not => 2,
+        OperationKind::Binary(_) | OperationKind::Index => 1,
     }
 }
 
@@ -81,7 +85,13 @@ impl<'a> Operations<'a> {
     }
 
     /// The position of the operation, if it compiles.
-    pub fn add(&mut self, runner: &mut Runner<'a>, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<usize> {
+    pub fn add(
+        &mut self,
+        runner: &mut Runner<'a>,
+        file: FileId,
+        form: OperationKind<'a>,
+        operands: &[TypeId],
+    ) -> Option<usize> {
         if let Some(&known) = self.known.get(&(form, operands.into())) {
             return known;
         }
@@ -102,7 +112,7 @@ impl<'a> Operations<'a> {
                     && types.contains(&result)
                     && operands.iter().all(|operand| types.contains(operand))
                 {
-                    self.add(runner, file, Form::Member(name), &operands);
+                    self.add(runner, file, OperationKind::Member(name), &operands);
                 }
             }
             for (form, operands) in forms_of(runner, ty, &types) {
@@ -164,12 +174,12 @@ fn reachable_types(runner: &mut Runner, given: &[TypeId]) -> Vec<TypeId> {
 }
 
 /// The operators, indices, conversions and constructors that are worth trying on a type.
-fn forms_of<'a>(runner: &mut Runner<'a>, ty: TypeId, types: &[TypeId]) -> Vec<(Form<'a>, Vec<TypeId>)> {
+fn forms_of<'a>(runner: &mut Runner<'a>, ty: TypeId, types: &[TypeId]) -> Vec<(OperationKind<'a>, Vec<TypeId>)> {
     let table = runner.program().types();
     let mut forms = Vec::new();
     let mut binary = |symbols: &[&'static str], left, right| {
         if types.contains(&left) && types.contains(&right) {
-            forms.extend(symbols.iter().map(|&symbol| (Form::Binary(symbol), vec![left, right])));
+            forms.extend(symbols.iter().map(|&symbol| (OperationKind::Binary(symbol), vec![left, right])));
         }
     };
     binary(if ty == TypeId::BOOLEAN { &["and", "or"] } else { &["is", "is not"] }, ty, ty);
@@ -178,44 +188,44 @@ fn forms_of<'a>(runner: &mut Runner<'a>, ty: TypeId, types: &[TypeId]) -> Vec<(F
         Type::Number => {
             binary(&["+", "-", "*", "/", "%", "^", ">", "<", ">=", "<="], ty, ty);
             binary(&["+"], ty, TypeId::TEXT);
-            others.extend([(Form::Negate, vec![ty]), (Form::To(TypeId::TEXT), vec![ty])]);
+            others.extend([(OperationKind::Negate, vec![ty]), (OperationKind::To(TypeId::TEXT), vec![ty])]);
         }
-        Type::Boolean => others.push((Form::Not, vec![ty])),
+        Type::Boolean => others.push((OperationKind::Not, vec![ty])),
         Type::Text | Type::Character => {
             binary(&["+"], ty, TypeId::TEXT);
             binary(&["+"], ty, TypeId::CHARACTER);
             binary(&["is in"], ty, TypeId::TEXT);
             binary(&["<"], ty, ty);
-            others.push((Form::To(TypeId::NUMBER), vec![ty]));
+            others.push((OperationKind::To(TypeId::NUMBER), vec![ty]));
             if ty == TypeId::TEXT {
                 binary(&["+"], ty, TypeId::NUMBER);
-                others.push((Form::Index, vec![ty, TypeId::NUMBER]));
-                others.extend(["Sorted", "Unique"].map(|name| (Form::Member(name), vec![ty])));
-                others.push((Form::Member("Combine"), vec![ty, TypeId::TEXTS, ty]));
+                others.push((OperationKind::Index, vec![ty, TypeId::NUMBER]));
+                others.extend(["Sorted", "Unique"].map(|name| (OperationKind::Member(name), vec![ty])));
+                others.push((OperationKind::Member("Combine"), vec![ty, TypeId::TEXTS, ty]));
             } else {
                 binary(&["is", "is not"], ty, TypeId::TEXT);
-                others.push((Form::To(TypeId::TEXT), vec![ty]));
+                others.push((OperationKind::To(TypeId::TEXT), vec![ty]));
             }
         }
         Type::List(element) => {
             binary(if element == TypeId::NUMBER { &["+", "-", "*"] } else { &["+", "-"] }, ty, ty);
             binary(if element == TypeId::NUMBER { &["+", "-", "*", "/"] } else { &["+", "-"] }, ty, element);
             binary(&["is in"], element, ty);
-            others.push((Form::Index, vec![ty, TypeId::NUMBER]));
+            others.push((OperationKind::Index, vec![ty, TypeId::NUMBER]));
         }
         Type::Dictionary(key, _) => {
             binary(&["is in"], key, ty);
-            others.push((Form::Index, vec![ty, key]));
+            others.push((OperationKind::Index, vec![ty, key]));
         }
         Type::Record(..) => {
             binary(&["+", "-", "<"], ty, ty);
             binary(&["*", "/"], ty, TypeId::NUMBER);
             let fields: Vec<TypeId> = table.layout(ty).fields.iter().map(|field| field.ty).collect();
-            others.extend((!fields.is_empty()).then(|| (Form::Construct(table.declared_name(ty)), fields)));
+            others.extend((!fields.is_empty()).then(|| (OperationKind::Construct(table.declared_name(ty)), fields)));
         }
         _ => {}
     }
-    let is_met = |(form, _): &(Form, Vec<TypeId>)| !matches!(form, Form::To(target) if !types.contains(target));
+    let is_met = |(form, _): &(OperationKind, Vec<TypeId>)| !matches!(form, OperationKind::To(target) if !types.contains(target));
     forms.extend(others.into_iter().filter(is_met));
     forms
 }
@@ -229,7 +239,7 @@ pub(crate) struct Written {
 pub(crate) const TIGHTEST: u8 = 10;
 
 impl<'a> Operation<'a> {
-    fn compile(runner: &mut Runner<'a>, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<Self> {
+    fn compile(runner: &mut Runner<'a>, file: FileId, form: OperationKind<'a>, operands: &[TypeId]) -> Option<Self> {
         if operands.len() > MOST_OPERANDS {
             return None;
         }
@@ -237,8 +247,10 @@ impl<'a> Operation<'a> {
         runner.load_for_data(function).ok()?;
         let result = runner.program().function(function).result;
         let commutes = match form {
-            Form::Binary("+" | "*") | Form::Member("Maximum" | "Minimum") => operands == [TypeId::NUMBER; 2],
-            Form::Binary("is" | "is not" | "and" | "or") => operands[0] == operands[1],
+            OperationKind::Binary("+" | "*") | OperationKind::Member("Maximum" | "Minimum") => {
+                operands == [TypeId::NUMBER; 2]
+            }
+            OperationKind::Binary("is" | "is not" | "and" | "or") => operands[0] == operands[1],
             _ => false,
         };
         let cost = cost(form, operands);
@@ -257,16 +269,16 @@ impl<'a> Operation<'a> {
             }
         };
         let (text, level) = match self.form {
-            Form::Member("Combine") => (format!("Text.Combine{}", listed(1)), TIGHTEST),
-            Form::Member(name) => (format!("{}.{name}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
-            Form::Index => (format!("{}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
-            Form::Construct(name) => (format!("{name}{}", listed(0)), TIGHTEST),
-            Form::Not => (format!("not {}", at(0, TIGHTEST)), 9),
-            Form::Negate => (format!("-{}", at(0, TIGHTEST)), 9),
-            Form::To(ty) => (format!("{} to {}", at(0, 9), runner.program().types().name(ty)), 8),
+            OperationKind::Member("Combine") => (format!("Text.Combine{}", listed(1)), TIGHTEST),
+            OperationKind::Member(name) => (format!("{}.{name}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
+            OperationKind::Index => (format!("{}{}", at(0, TIGHTEST), listed(1)), TIGHTEST),
+            OperationKind::Construct(name) => (format!("{name}{}", listed(0)), TIGHTEST),
+            OperationKind::Not => (format!("not {}", at(0, TIGHTEST)), 9),
+            OperationKind::Negate => (format!("-{}", at(0, TIGHTEST)), 9),
+            OperationKind::To(ty) => (format!("{} to {}", at(0, 9), runner.program().types().name(ty)), 8),
             // Mathematics reads `-a ^ b` and `a ^ b ^ c` the other way, so those get brackets.
-            Form::Binary("^") => (format!("{} ^ {}", at(0, TIGHTEST), at(1, 8)), 7),
-            Form::Binary(symbol) => {
+            OperationKind::Binary("^") => (format!("{} ^ {}", at(0, TIGHTEST), at(1, 8)), 7),
+            OperationKind::Binary(symbol) => {
                 let level = match symbol {
                     "or" => 1,
                     "and" => 3,

@@ -23,6 +23,12 @@ pub(crate) struct Leaf {
     pub is_literal: bool,
 }
 
+impl Leaf {
+    pub fn named(name: &str, ty: TypeId, cells: Vec<Cell>) -> Leaf {
+        Leaf { text: name.to_owned(), ty, cells, cost: 1, is_literal: false }
+    }
+}
+
 pub(crate) struct Task<'a> {
     pub inputs: Vec<Leaf>,
     pub result: TypeId,
@@ -72,14 +78,7 @@ impl<'a> Task<'a> {
         let expected = cells.pop().filter(|expected| !expected.is_empty() && !expected.contains(&Cell::FAILED))?;
         // `from` has no instance, so only the last names are its inputs.
         let names = examples.inputs.iter().skip(examples.inputs.len().checked_sub(cells.len())?);
-        let input = |((name, cells), &ty): ((&&str, _), _)| Leaf {
-            text: (*name).to_owned(),
-            ty,
-            cells,
-            cost: 1,
-            is_literal: false,
-        };
-        let inputs = names.zip(cells).zip(columns).map(input).collect();
+        let inputs = names.zip(columns).zip(cells).map(|((name, &ty), cells)| Leaf::named(name, ty, cells)).collect();
         let (result, rows) = (*columns.last()?, expected.len());
         Some(Task { inputs, result, rows, expected, numbers: examples.numbers, texts: examples.texts })
     }
@@ -93,13 +92,7 @@ impl<'a> Task<'a> {
             let samples = (0..ROWS).map(|row| {
                 Some(values.cell(sample(runner.program().types(), ty, row + 3 * position * row + position)?, ty))
             });
-            Some(Leaf {
-                text: (*name).to_owned(),
-                ty,
-                cells: samples.collect::<Option<_>>()?,
-                cost: 1,
-                is_literal: false,
-            })
+            Some(Leaf::named(name, ty, samples.collect::<Option<_>>()?))
         };
         let inputs = examples.inputs.iter().zip(types).enumerate().filter_map(input).collect();
         Some(Task {

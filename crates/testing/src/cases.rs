@@ -43,13 +43,10 @@ impl<'t> CaseRunner<'t> {
     pub fn count_rows(&self, machine: &mut dyn Machine, count: FunctionId) -> Result<u32, Judgement> {
         let outcome = machine.call(count, &[], self.budget);
         let log = take_log(machine.runtime());
-        let failure = match outcome {
-            Outcome::Returned(Value::Number(rows)) => return Ok(rows as u32),
-            Outcome::Returned(_) => unreachable!("a count is a Number"),
-            Outcome::Raised(error) => Failure::raised(error),
-            Outcome::Stopped(reason) => Failure::stopped(machine.runtime(), reason),
-        };
-        Err(self.failed(Failure { log, ..failure }, None))
+        match outcome {
+            Outcome::Returned(Value::Number(rows)) => Ok(rows as u32),
+            _ => Err(self.failed(Failure::of(outcome, machine.runtime(), "", log), None)),
+        }
     }
 
     pub fn without_rows(&self, rows: u32) -> Judgement {
@@ -124,12 +121,11 @@ impl<'t> CaseRunner<'t> {
             Progress::Checking(claim) => Some(claim),
             Progress::Unclaimed | Progress::Held(_) => None,
         };
-        let failure = match outcome {
-            Outcome::Returned(_) => Failure::falsified(runtime, self.cases.claims[claim?].span.text(self.source)),
-            Outcome::Raised(error) => Failure::raised(error),
-            Outcome::Stopped(reason) => Failure::stopped(runtime, reason),
+        let line = match outcome {
+            Outcome::Returned(_) => self.cases.claims[claim?].span.text(self.source),
+            Outcome::Raised(_) | Outcome::Stopped(_) => "",
         };
-        Some(Fault { claim, failure: Box::new(Failure { log, ..failure }) })
+        Some(Fault { claim, failure: Box::new(Failure::of(outcome, runtime, line, log)) })
     }
 
     fn shrunk(&self, machine: &mut dyn Machine, sampler: &mut Sampler, first: Fault) -> Fault {

@@ -5,6 +5,7 @@ use strict_analysis::walk::is_literal;
 use strict_runtime::{Difference, ErrorReport, Runtime, Side, Stop, TraceLine};
 use strict_syntax::ast::{ExpressionKind, Operator};
 use strict_syntax::parse_expression;
+use strict_vm::Outcome;
 
 /// A value's `Code` is cut off after this many bytes.
 pub(crate) const LONGEST_VALUE: usize = 2000;
@@ -37,7 +38,17 @@ impl Failure {
         Failure { got: got.into(), ..Failure::default() }
     }
 
-    pub(crate) fn raised(error: ErrorReport) -> Failure {
+    /// How a run that did not pass has ended. `line` is the one that it checked last.
+    pub(crate) fn of(outcome: Outcome, runtime: &Runtime, line: &str, log: String) -> Failure {
+        let failure = match outcome {
+            Outcome::Returned(_) => Failure::falsified(runtime, line),
+            Outcome::Raised(error) => Failure::raised(error),
+            Outcome::Stopped(reason) => Failure::stopped(runtime, reason),
+        };
+        Failure { log, ..failure }
+    }
+
+    fn raised(error: ErrorReport) -> Failure {
         let name = error.name.split(':').next().map(|name| shortened(name.into()));
         Failure { error_name: name, trace: error.trace, ..Failure::got(shortened(error.code)) }
     }
@@ -46,7 +57,7 @@ impl Failure {
         matches!(self.stop, Some(Stop::TestTookTooLong | Stop::TestUsedTooMuchMemory))
     }
 
-    pub(crate) fn stopped(runtime: &Runtime, reason: Stop) -> Failure {
+    fn stopped(runtime: &Runtime, reason: Stop) -> Failure {
         let note = match reason {
             Stop::TestTookTooLong => {
                 Some("a test may take 10 million steps, and 1,000 times as many if its method is marked `slow`")
@@ -59,7 +70,7 @@ impl Failure {
     }
 
     /// The test line `line` gave false, and the runtime still holds what it observed.
-    pub(crate) fn falsified(runtime: &Runtime, line: &str) -> Failure {
+    fn falsified(runtime: &Runtime, line: &str) -> Failure {
         let mut failure = match runtime.observed_error(Side::Got) {
             Some(error) => Failure::raised(error),
             None => Failure::got(runtime.observed_code(Side::Got, LONGEST_VALUE).unwrap_or_else(|| "false".into())),

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 use strict_analysis::tree::FunctionId;
-use strict_analysis::{WrittenPart, WrittenTypes};
+use strict_analysis::{WrittenMember as Member, WrittenPart as Part, WrittenTypes};
 use strict_runtime::Budget;
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Operator};
 use strict_syntax::parse_expression;
@@ -21,39 +21,6 @@ const LONGEST_LINE: usize = 119;
 pub struct Notation {
     roots: Vec<usize>,
     parts: Vec<Part>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Part {
-    Plain,
-    Enum {
-        /// The `Code` and the name of each, sorted by the `Code`.
-        constants: Vec<(String, String)>,
-        is_hidden: bool,
-    },
-    List(usize),
-    Dictionary(usize, usize),
-    Tuple(Vec<usize>),
-    Union(Vec<usize>),
-    Record {
-        name: String,
-        members: Vec<Member>,
-        has_from: bool,
-    },
-    Trait {
-        name: String,
-        methods: Vec<(String, Vec<usize>)>,
-    },
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Member {
-    name: String,
-    part: usize,
-    /// The `Code` of what it is when it is left out.
-    fallback: Option<String>,
-    /// It is left out whatever its value, which makes another record of it.
-    is_reset: bool,
 }
 
 /// Which members of records are left out, where that gives the same value.
@@ -76,34 +43,25 @@ pub(crate) fn fits_a_line(line: &str) -> bool {
 }
 
 impl Notation {
-    pub fn new(machine: &mut dyn Loader, WrittenTypes { roots, parts }: WrittenTypes) -> Notation {
-        let part = |part| match part {
-            WrittenPart::Plain => Part::Plain,
-            WrittenPart::List(element) => Part::List(element),
-            WrittenPart::Dictionary(key, mapped) => Part::Dictionary(key, mapped),
-            WrittenPart::Tuple(parts) => Part::Tuple(parts),
-            WrittenPart::Union(parts) => Part::Union(parts),
-            WrittenPart::Trait { name, methods } => {
-                let methods = methods.into_iter().map(|(name, parts)| (name.into(), parts));
-                Part::Trait { name: name.into(), methods: methods.collect() }
+    pub fn new(machine: &mut dyn Loader, WrittenTypes { roots, mut parts, unevaluated }: WrittenTypes) -> Notation {
+        for (position, function) in unevaluated {
+            let codes = codes_of_parts(machine, function).into_iter();
+            match &mut parts[position] {
+                Part::Enum { constants, .. } => {
+                    let names = std::mem::take(constants).into_iter().map(|(_, name)| name);
+                    constants.extend(codes.zip(names));
+                    // For `name_of`.
+                    constants.sort_by(|(one, _), (other, _)| one.cmp(other));
+                }
+                Part::Record { members, .. } => {
+                    for (member, code) in members.iter_mut().zip(codes) {
+                        member.fallback = Some(code);
+                    }
+                }
+                _ => unreachable!("only enums and records have `Code` of their own"),
             }
-            WrittenPart::Enum { names, values, is_hidden } => {
-                let mut constants: Vec<_> = codes_of_parts(machine, values).into_iter().zip(names).collect();
-                constants.sort_by(|(one, _), (other, _)| one.cmp(other));
-                Part::Enum { constants, is_hidden }
-            }
-            WrittenPart::Record { name, members, defaults, has_from } => {
-                let mut fallbacks = defaults.map(|id| codes_of_parts(machine, id)).unwrap_or_default().into_iter();
-                let member = |(name, part): (&str, usize)| Member {
-                    name: name.into(),
-                    part,
-                    fallback: fallbacks.next(),
-                    is_reset: false,
-                };
-                Part::Record { name: name.into(), members: members.into_iter().map(member).collect(), has_from }
-            }
-        };
-        Notation { roots, parts: parts.into_iter().map(part).collect() }
+        }
+        Notation { roots, parts }
     }
 }
 

@@ -84,13 +84,8 @@ fn test_line(machine: &mut dyn Machine, function: FunctionId, text: &str, budget
     machine.discard(function);
     let runtime = machine.runtime();
     let log = take_log(runtime);
-    let failure = match outcome {
-        Outcome::Returned(Value::Boolean(true)) => return None,
-        Outcome::Returned(_) => Failure::falsified(runtime, text),
-        Outcome::Raised(error) => Failure::raised(error),
-        Outcome::Stopped(reason) => Failure::stopped(runtime, reason),
-    };
-    Some(Box::new(Failure { log, ..failure }))
+    let has_passed = matches!(outcome, Outcome::Returned(Value::Boolean(true)));
+    (!has_passed).then(|| Box::new(Failure::of(outcome, runtime, text, log)))
 }
 
 fn table(

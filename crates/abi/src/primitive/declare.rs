@@ -57,6 +57,7 @@ macro_rules! declare {
                 }
             }
 
+            #[inline]
             pub fn signature(self) -> &'static Signature {
                 match self {
                     $(Primitive::$name => &const {

@@ -46,7 +46,7 @@ const FEW: usize = 12;
 
 #[derive(Default)]
 pub struct Scope<'a> {
-    bindings: SmallVec<[Binding<'a>; 4]>,
+    bindings: Vec<Binding<'a>>,
     /// The positions of the bindings beyond the first few.
     later: FxHashMap<&'a str, usize>,
     /// In ascending order.

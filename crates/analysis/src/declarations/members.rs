@@ -247,6 +247,15 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether the type is a record that stores just one value, of the type `inner`.
+    pub(crate) fn wraps(&mut self, ty: TypeId, inner: TypeId) -> bool {
+        self.only_field(ty).is_some_and(|only| only.ty == inner)
+    }
+
+    pub(crate) fn wraps_list(&mut self, ty: TypeId) -> bool {
+        self.only_field(ty).is_some_and(|only| matches!(self.types.get(only.ty), Type::List(_)))
+    }
+
     /// Whether a method of the type takes the instance as its first parameter.
     pub(crate) fn passes_instance(&mut self, ty: TypeId) -> bool {
         !matches!(self.types.get(ty), Type::Record(..)) || !self.members(ty).fields.is_empty()

@@ -17,7 +17,7 @@ use crate::sections::{Section, TestRole, declared_names, names_any};
 use crate::sources::Origin;
 use crate::types::TypeId;
 use crate::walk::{
-    bare_name, expressions, has_return, is_evidently_boolean, is_literal, may_skip_parts, parts_in, parts_of,
+    bare_name, expressions, has_return, is_evidently_boolean, is_literal, may_skip_parts, parts_in, parts_of, span_of,
     statements_in, value_lines,
 };
 
@@ -32,7 +32,7 @@ enum LineKind {
 
 /// A statement above the first that needs input.
 #[derive(Clone, Copy)]
-struct Opening {
+struct LeadingLine {
     kind: LineKind,
     may_return: bool,
     /// One of its lines or cases gives a value that is no Boolean.
@@ -66,16 +66,16 @@ impl<'p, 'a> Sorter<'p, 'a> {
         for parameter in self.header.parameters {
             declare_input(&mut self.checker, parameter.name);
         }
-        let (mut opening, mut doubt) = self.opening();
-        if self.gives_result && opening.len() + 1 == self.lines.len() && self.tests_the_method(opening.len()) {
-            opening.push(Opening { kind: LineKind::Claim, may_return: false, gives_value: false });
+        let (mut leading, mut doubt) = self.leading();
+        if self.gives_result && leading.len() + 1 == self.lines.len() && self.tests_the_method(leading.len()) {
+            leading.push(LeadingLine { kind: LineKind::Claim, may_return: false, gives_value: false });
         }
-        let (end, doubt_about_end) = self.end_of_tests(&opening);
-        doubt = doubt_about_end.or(doubt).or_else(|| self.steps_without_claim(&opening, end));
+        let (end, doubt_about_end) = self.end_of_tests(&leading);
+        doubt = doubt_about_end.or(doubt).or_else(|| self.steps_without_claim(&leading, end));
 
-        let (code, tests_below_code, claims_in_code) = self.sort_code(end, opening.len());
+        let (code, tests_below_code, claims_in_code) = self.sort_code(end, leading.len());
         let mut section = Section::new(self.checker.arena, self.lines, &self.lines[..end], code);
-        section.roles = self.roles(section.top, &opening);
+        section.roles = self.roles(section.top, &leading);
         let has_no_code = match code {
             [Statement { kind: StatementKind::Expression(result), .. }] => end > 0 && is_literal(result),
             _ => code.is_empty() && !self.gives_result,
@@ -89,8 +89,8 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// The statements that could be tests, and a doubt about the block that ends them.
-    fn opening(&mut self) -> (Vec<Opening>, Option<Doubt<'a>>) {
-        let (mut opening, mut undecided, mut doubt) = (Vec::with_capacity(self.lines.len()), Vec::new(), None);
+    fn leading(&mut self) -> (Vec<LeadingLine>, Option<Doubt<'a>>) {
+        let (mut leading, mut undecided, mut doubt) = (Vec::with_capacity(self.lines.len()), Vec::new(), None);
         for (position, statement) in self.lines[..self.lines.len() - usize::from(self.gives_result)].iter().enumerate()
         {
             let needs = needs_of(&mut self.checker, statement);
@@ -106,7 +106,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
             if kind.is_none() || needs.perhaps_input {
                 undecided.push(position);
             }
-            opening.push(Opening {
+            leading.push(LeadingLine {
                 kind: kind.unwrap_or(LineKind::Other),
                 may_return: needs.has_return,
                 gives_value: false,
@@ -115,13 +115,13 @@ impl<'p, 'a> Sorter<'p, 'a> {
                 declare_without_input(&mut self.checker, name);
             }
         }
-        self.decide_by_types(&undecided, &mut opening);
-        for (statement, line) in self.lines.iter().zip(&mut opening) {
+        self.decide_by_types(&undecided, &mut leading);
+        for (statement, line) in self.lines.iter().zip(&mut leading) {
             if self.cases_give_result(statement, *line) {
-                *line = Opening { kind: LineKind::Other, may_return: true, ..*line };
+                *line = LeadingLine { kind: LineKind::Other, may_return: true, ..*line };
             }
         }
-        (opening, doubt)
+        (leading, doubt)
     }
 
     fn evident_kind(&self, statement: &'a Statement<'a>) -> Option<LineKind> {
@@ -138,7 +138,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// Checks the undecided statements, and the declarations above them.
-    fn decide_by_types(&mut self, undecided: &[usize], opening: &mut Vec<Opening>) {
+    fn decide_by_types(&mut self, undecided: &[usize], leading: &mut Vec<LeadingLine>) {
         let Some(&last) = undecided.last() else { return };
         let is_checked = |position: &usize| {
             undecided.binary_search(position).is_ok() || !declared_names(&self.lines[*position]).is_empty()
@@ -147,10 +147,10 @@ impl<'p, 'a> Sorter<'p, 'a> {
         let statements: Vec<_> = positions.iter().map(|&position| &self.lines[position]).collect();
         for (position, Trial { seen, .. }) in positions.into_iter().zip(self.try_lines(&statements)) {
             if seen.instance {
-                return opening.truncate(position);
+                return leading.truncate(position);
             }
-            opening[position].gives_value = seen.value;
-            let kind = &mut opening[position].kind;
+            leading[position].gives_value = seen.value;
+            let kind = &mut leading[position].kind;
             if seen.boolean {
                 *kind = LineKind::Claim;
             } else if seen.broken && *kind == LineKind::Other {
@@ -170,12 +170,16 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// Whether the statement has cases that leave the method with their values.
-    fn cases_give_result(&mut self, statement: &'a Statement<'a>, line: Opening) -> bool {
+    fn cases_give_result(&mut self, statement: &'a Statement<'a>, line: LeadingLine) -> bool {
         let Some(result) = self.header.result else { return false };
-        let has_cases =
-            statements_in(std::slice::from_ref(statement)).any(|inner| matches!(inner.kind, StatementKind::Select(..)));
-        if !has_cases || line.kind != LineKind::Claim {
-            return has_cases && line.gives_value;
+        let is_selector = |inner: &Statement| matches!(inner.kind, StatementKind::Select(..));
+        if matches!(statement.kind, StatementKind::Expression(_))
+            || !statements_in(std::slice::from_ref(statement)).any(is_selector)
+        {
+            return false;
+        }
+        if line.kind != LineKind::Claim {
+            return line.gives_value;
         }
         self.checker.file.text(result.span).contains("Boolean")
             && !matches!(statement.kind, StatementKind::For(_) | StatementKind::Property(_))
@@ -183,11 +187,11 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// How many statements the test section has. Claims below a `return`, or below a step on the instance, stay code.
-    fn end_of_tests(&mut self, opening: &[Opening]) -> (usize, Option<Doubt<'a>>) {
-        let claims_end = opening.iter().rposition(|line| line.kind == LineKind::Claim).map_or(0, |last| last + 1);
+    fn end_of_tests(&mut self, leading: &[LeadingLine]) -> (usize, Option<Doubt<'a>>) {
+        let claims_end = leading.iter().rposition(|line| line.kind == LineKind::Claim).map_or(0, |last| last + 1);
         let (mut end, mut has_steps) = (0, false);
-        for (position, (statement, line)) in self.lines.iter().zip(opening).enumerate() {
-            let claim_below = || (position..claims_end).find(|&below| opening[below].kind == LineKind::Claim);
+        for (position, (statement, line)) in self.lines.iter().zip(leading).enumerate() {
+            let claim_below = || (position..claims_end).find(|&below| leading[below].kind == LineKind::Claim);
             if line.may_return {
                 return (end, claim_below().map(|claim| Doubt::BelowReturn(&self.lines[claim])));
             }
@@ -221,11 +225,11 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// A step below the last claim that calls the method itself. As code, it would call it for ever.
-    fn steps_without_claim(&mut self, opening: &[Opening], end: usize) -> Option<Doubt<'a>> {
+    fn steps_without_claim(&mut self, leading: &[LeadingLine], end: usize) -> Option<Doubt<'a>> {
         let name = self.header.name.text;
         let is_action = |step: &Statement| always_runs_whole(step) && declared_names(step).is_empty();
         let unguarded =
-            (end..opening.len().min(self.lines.len() - 1)).take_while(|&position| !opening[position].may_return);
+            (end..leading.len().min(self.lines.len() - 1)).take_while(|&position| !leading[position].may_return);
         let mut steps = unguarded.map(|position| &self.lines[position]).filter(|step| is_action(step));
         let step = steps.find(|step| has_name(step, name))?;
 
@@ -245,12 +249,12 @@ impl<'p, 'a> Sorter<'p, 'a> {
     fn sort_code(
         &mut self,
         end: usize,
-        opening: usize,
+        leading: usize,
     ) -> (&'a [Statement<'a>], &'a [strict_syntax::Span], &'a [&'a Statement<'a>]) {
         let (mut strays, mut claims, mut has_variables) = (Vec::new(), Vec::new(), false);
         for (position, statement) in self.lines.iter().enumerate() {
-            let is_result = self.gives_result && position + 1 == self.lines.len() && position == opening;
-            if position >= end.max(opening) && !is_result {
+            let is_result = self.gives_result && position + 1 == self.lines.len() && position == leading;
+            if position >= end.max(leading) && !is_result {
                 if self.tests_the_method(position) {
                     strays.push(statement.span);
                 } else if !self.gives_result && self.is_claim_without_input(statement) {
@@ -259,7 +263,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
             }
             // Code may change a variable by its input.
             has_variables |= matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..));
-            if has_variables || position >= opening {
+            if has_variables || position >= leading {
                 let needs_input = has_variables || self.gives_result || needs_of(&mut self.checker, statement).input;
                 for name in declared_names(statement) {
                     if needs_input {
@@ -326,9 +330,11 @@ impl<'p, 'a> Sorter<'p, 'a> {
     /// Whether the statement may call the method. Operators and conversions are called without their names.
     fn mentions_method(&self, statement: &'a Statement<'a>) -> bool {
         let name = self.header.name.text;
+        // Searching the text is far quicker than the walk, and rules most lines out.
+        let text = self.checker.file.text(span_of(std::slice::from_ref(statement)));
         !name.starts_with(char::is_alphabetic)
             || matches!(name, "to" | "in" | "from" | "get")
-            || has_name(statement, name)
+            || (text.contains(name) && has_name(statement, name))
     }
 
     /// Whether no one could have meant the statement as code, so that all above it belongs to the tests too.
@@ -345,11 +351,11 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// Claims run by themselves, unless they can see what a step has done.
-    fn roles(&self, top: &'a [Statement<'a>], opening: &[Opening]) -> &'a [TestRole] {
+    fn roles(&self, top: &'a [Statement<'a>], leading: &[LeadingLine]) -> &'a [TestRole] {
         // Only the tests of a slow method can change the outside.
         let is_slow = self.header.slow;
         let (mut changing, mut has_steps, mut follows_step) = (FxHashSet::default(), false, false);
-        let role = |(statement, line): (&'a Statement<'a>, &Opening)| {
+        let role = |(statement, line): (&'a Statement<'a>, &LeadingLine)| {
             let is_other = line.kind == LineKind::Other;
             let role = match statement.kind {
                 StatementKind::Property(_) | StatementKind::CompileTest(_) => return TestRole::Test,
@@ -371,7 +377,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
             (has_steps, follows_step) = (true, role == TestRole::Step);
             role
         };
-        self.checker.arena.alloc_slice_fill_iter(top.iter().zip(opening).map(role))
+        self.checker.arena.alloc_slice_fill_iter(top.iter().zip(leading).map(role))
     }
 }
 

@@ -3,6 +3,7 @@
 //! A value's `Code` cannot do that: at run time an enum's values are plain Numbers or Texts.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use strict_syntax::ast::StatementKind;
 
 use crate::body::Checker;
@@ -19,19 +20,20 @@ use crate::types::{Type, TypeId};
 
 /// The types of some values. They may be recursive, so each names its parts by their positions in `parts`.
 #[derive(Debug)]
-pub struct WrittenTypes<'a> {
+pub struct WrittenTypes {
     pub roots: Vec<usize>,
-    pub parts: Vec<WrittenPart<'a>>,
+    pub parts: Vec<WrittenPart>,
+    /// The `Code` in these parts is yet to be filled in. For an enum the function gives that of a list of its values,
+    /// and for a record that of its default instance.
+    pub unevaluated: Vec<(usize, FunctionId)>,
 }
 
-#[derive(Debug)]
-pub enum WrittenPart<'a> {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum WrittenPart {
     Plain,
     Enum {
-        /// Such as `Season.Winter`.
-        names: Vec<String>,
-        /// Gives the `Code` of a list of their values.
-        values: FunctionId,
+        /// The `Code` of each, and its name, such as `Season.Winter`.
+        constants: Vec<(String, String)>,
         /// In the tests' file its name means something else, such as a member.
         is_hidden: bool,
     },
@@ -40,24 +42,31 @@ pub enum WrittenPart<'a> {
     Tuple(Vec<usize>),
     Union(Vec<usize>),
     Record {
-        name: &'a str,
-        /// The name and the type of each stored member.
-        members: Vec<(&'a str, usize)>,
-        /// Gives the `Code` of the default instance.
-        defaults: Option<FunctionId>,
+        name: String,
+        members: Vec<WrittenMember>,
         has_from: bool,
     },
     Trait {
-        name: &'a str,
+        name: String,
         /// The name of each, with the types of its parameters and then that of its result.
-        methods: Vec<(&'a str, Vec<usize>)>,
+        methods: Vec<(String, Vec<usize>)>,
     },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WrittenMember {
+    pub name: String,
+    pub part: usize,
+    /// The `Code` of what it is when it is left out.
+    pub fallback: Option<String>,
+    /// It is left out whatever its value, which makes another record of it.
+    pub is_reset: bool,
 }
 
 const PLAIN: usize = 0;
 
 struct Description<'a> {
-    types: WrittenTypes<'a>,
+    types: WrittenTypes,
     /// The file whose tests are to hold the values, and its type.
     home: (&'a File<'a>, TypeId),
     enums: FxHashMap<FileId, usize>,
@@ -67,11 +76,11 @@ struct Description<'a> {
 
 impl<'a> Description<'a> {
     fn new(home: (&'a File<'a>, TypeId)) -> Self {
-        let types = WrittenTypes { roots: Vec::new(), parts: vec![WrittenPart::Plain] };
+        let types = WrittenTypes { roots: Vec::new(), parts: vec![WrittenPart::Plain], unevaluated: Vec::new() };
         Description { types, home, enums: FxHashMap::default(), known: FxHashMap::default() }
     }
 
-    fn add(&mut self, part: WrittenPart<'a>) -> usize {
+    fn add(&mut self, part: WrittenPart) -> usize {
         self.types.parts.push(part);
         self.types.parts.len() - 1
     }
@@ -84,7 +93,7 @@ impl<'a> Description<'a> {
 
 impl<'a> Program<'a> {
     /// Those of a prepared property's names.
-    pub fn types_of_names(&mut self, test: &Test, cases: &Cases) -> WrittenTypes<'a> {
+    pub fn types_of_names(&mut self, test: &Test, cases: &Cases) -> WrittenTypes {
         let file = self.file(self.function(cases.body).file);
         let statements = self.section(file, test.method_index).map_or(&[][..], |section| section.top);
         let names = match statements.iter().find(|statement| statement.span == test.span).map(|found| found.kind) {
@@ -101,7 +110,7 @@ impl<'a> Program<'a> {
     }
 
     /// Those of a prepared function's instance, if it has one, then of its parameters, and last of its result.
-    pub fn types_of_call(&mut self, id: FunctionId) -> WrittenTypes<'a> {
+    pub fn types_of_call(&mut self, id: FunctionId) -> WrittenTypes {
         let (key, function) = (self.functions.key(id), self.function(id));
         let file = self.file(function.file);
         let (owner, parameters, result) = match key {
@@ -151,7 +160,7 @@ fn described<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, written: Written<'a>
         }
         Type::Record(file, _) => checker.deeper(|checker| {
             let file = checker.program.file(file);
-            described_record(&mut Checker::new(checker.program, file, ty), all)
+            described_record(&mut Checker::new(checker.program, file, ty), position, all)
         }),
         Type::Trait(file) => checker.deeper(|checker| {
             let file = checker.program.file(file);
@@ -168,40 +177,38 @@ fn described_enum<'a>(checker: &mut Checker<'_, 'a>, file: FileId, ty: TypeId, a
         return known;
     }
     let file = checker.program.file(file);
-    let members = file.members;
-    let names = members.iter().map(|member| format!("{}.{}", file.source.name, member.declaration.name.text));
+    let names = file.members.iter().map(|member| format!("{}.{}", file.source.name, member.declaration.name.text));
+    let constants = names.map(|name| (String::new(), name)).collect();
     let inner = &mut Checker::new(checker.program, file, checker.owner);
     let values = inner.constants_of(file.id);
     let list = inner.program.list_of(ty);
     let values = inner.finish_if_sound(TypeId::TEXT, inner.tree.code_of(inner.tree.list(&values, list)));
     let meaning = Checker::new(checker.program, all.home.0, all.home.1).meaning(file.source.name);
     let is_hidden = !matches!(meaning, Meaning::Type(Named::Constants(meant)) if meant == file.id);
-    let part = values.map(|values| WrittenPart::Enum { names: names.collect(), values, is_hidden });
-    let position = part.map_or(PLAIN, |part| all.add(part));
+    let position = values.map_or(PLAIN, |_| all.add(WrittenPart::Enum { constants, is_hidden }));
+    all.types.unevaluated.extend(values.map(|values| (position, values)));
     all.enums.insert(file.id, position);
     position
 }
 
 /// The checker's own type.
-fn described_record<'a>(checker: &mut Checker<'_, 'a>, all: &mut Description<'a>) -> WrittenPart<'a> {
+fn described_record<'a>(checker: &mut Checker<'_, 'a>, position: usize, all: &mut Description<'a>) -> WrittenPart {
     let mut members = Vec::new();
     for field in checker.members(checker.owner).fields {
         let declaration = &checker.file.member(field.member).declaration;
         let written = Written::of(checker.program, declaration);
-        members.push((field.name, described(checker, field.ty, written, all)));
+        let part = described(checker, field.ty, written, all);
+        members.push(WrittenMember { name: field.name.into(), part, fallback: None, is_reset: false });
     }
     let instance = checker.default_instance(checker.owner);
     let has_from = checker.program.own_methods(checker.owner, "from").is_some();
-    WrittenPart::Record {
-        name: checker.file.source.name,
-        members,
-        defaults: checker.finish_if_sound(TypeId::TEXT, checker.tree.code_of(instance)),
-        has_from,
-    }
+    let defaults = checker.finish_if_sound(TypeId::TEXT, checker.tree.code_of(instance));
+    all.types.unevaluated.extend(defaults.map(|defaults| (position, defaults)));
+    WrittenPart::Record { name: checker.file.source.name.into(), members, has_from }
 }
 
 /// The checker's own type.
-fn described_trait<'a>(checker: &mut Checker<'_, 'a>, all: &mut Description<'a>) -> WrittenPart<'a> {
+fn described_trait<'a>(checker: &mut Checker<'_, 'a>, all: &mut Description<'a>) -> WrittenPart {
     let mut methods = Vec::new();
     for (index, method) in (0..).zip(checker.file.methods) {
         let (signature, mut parts) = (checker.program.signature(checker.owner, index), Vec::new());
@@ -211,7 +218,7 @@ fn described_trait<'a>(checker: &mut Checker<'_, 'a>, all: &mut Description<'a>)
         }
         let written = method.result.map_or(Written::Unknown, Written::Type);
         parts.push(signature.result.exact().map_or(PLAIN, |ty| described(checker, ty, written, all)));
-        methods.push((method.name.text, parts));
+        methods.push((method.name.text.into(), parts));
     }
-    WrittenPart::Trait { name: checker.file.source.name, methods }
+    WrittenPart::Trait { name: checker.file.source.name.into(), methods }
 }

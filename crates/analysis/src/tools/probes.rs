@@ -17,7 +17,7 @@ use crate::walk::{has_loop, parts_in, ungrouped};
 
 /// How an operation is written, with its operands in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Form<'a> {
+pub enum OperationKind<'a> {
     /// `a.Name` or `a.Name(b, c)`.
     Member(&'a str),
     /// The operator's symbol.
@@ -145,7 +145,7 @@ impl<'a> Program<'a> {
     }
 
     /// A function of the operands that does the operation as `file` would, if that compiles.
-    pub fn operation(&mut self, file: FileId, form: Form<'a>, operands: &[TypeId]) -> Option<FunctionId> {
+    pub fn operation(&mut self, file: FileId, form: OperationKind<'a>, operands: &[TypeId]) -> Option<FunctionId> {
         let file = self.file(file);
         let owner = self.own_type(file);
         let checker = &mut Checker::new(self, file, owner);
@@ -160,7 +160,7 @@ impl<'a> Program<'a> {
     }
 }
 
-fn operation_body<'a>(checker: &mut Checker<'_, 'a>, form: Form<'a>, names: &[&'a str]) -> Option<Node<'a>> {
+fn operation_body<'a>(checker: &mut Checker<'_, 'a>, form: OperationKind<'a>, names: &[&'a str]) -> Option<Node<'a>> {
     let (arena, span) = (checker.arena, Span::default());
     let part = |kind| &*arena.alloc(Expression { kind, span });
     let operand = |position: usize| part(ExpressionKind::Name(names[position]));
@@ -171,16 +171,18 @@ fn operation_body<'a>(checker: &mut Checker<'_, 'a>, form: Form<'a>, names: &[&'
         arguments => part(ExpressionKind::Apply(callee, arena.alloc_slice_fill_iter(arguments))),
     };
     let expression = match form {
-        Form::Member(text) => applied(part(ExpressionKind::Dot(operand(0), arena.alloc(Name { text, span }))), 1),
-        Form::Binary(symbol) => {
+        OperationKind::Member(text) => {
+            applied(part(ExpressionKind::Dot(operand(0), arena.alloc(Name { text, span }))), 1)
+        }
+        OperationKind::Binary(symbol) => {
             let operator = OPERATORS.into_iter().find(|operator| operator.symbol() == symbol)?;
             part(ExpressionKind::Binary(operator, span, arena.alloc([*operand(0), *operand(1)])))
         }
-        Form::Not => part(ExpressionKind::Not(operand(0))),
-        Form::Negate => part(ExpressionKind::Negate(operand(0))),
-        Form::Index => applied(operand(0), 1),
-        Form::Construct(name) => applied(part(ExpressionKind::Name(name)), 0),
-        Form::To(ty) => {
+        OperationKind::Not => part(ExpressionKind::Not(operand(0))),
+        OperationKind::Negate => part(ExpressionKind::Negate(operand(0))),
+        OperationKind::Index => applied(operand(0), 1),
+        OperationKind::Construct(name) => applied(part(ExpressionKind::Name(name)), 0),
+        OperationKind::To(ty) => {
             let value = checker.expression(operand(0));
             return checker.cast(value, ty);
         }

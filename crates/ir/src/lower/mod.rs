@@ -124,6 +124,12 @@ fn on_error(mode: tree::OnError) -> OnError {
     }
 }
 
+#[cold]
+#[inline(never)]
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, work)
+}
+
 fn register(local: LocalId) -> Register {
     Register(local.0)
 }
@@ -242,11 +248,8 @@ impl<'a> Lowerer<'_, 'a, '_> {
         // The first look at the stack's size is costly, and ordinary code never needs it.
         const SHALLOW: u32 = 48;
         self.depth += 1;
-        let result = if self.depth > SHALLOW && self.depth.is_multiple_of(16) {
-            stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, || work(self))
-        } else {
-            work(self)
-        };
+        let result =
+            if self.depth > SHALLOW && self.depth.is_multiple_of(16) { with_stack(|| work(self)) } else { work(self) };
         self.depth -= 1;
         result
     }
@@ -319,6 +322,7 @@ impl<'a> Lowerer<'_, 'a, '_> {
     }
 
     /// Takes a value that is already in an operand to its destination.
+    #[inline(always)]
     fn deliver(&mut self, value: Operand, destination: Destination) -> Operand {
         match destination {
             Destination::Any => return value,

@@ -5,8 +5,6 @@ mod names;
 mod sections;
 mod types;
 
-use strict_syntax::Rule;
-
 use crate::explanation::Explanation;
 
-pub(crate) static RULES: [&[(Rule, Explanation)]; 4] = [files::RULES, names::RULES, types::RULES, sections::RULES];
+pub(crate) static RULES: [&[Explanation]; 4] = [files::RULES, names::RULES, types::RULES, sections::RULES];

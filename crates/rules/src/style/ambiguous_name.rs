@@ -9,9 +9,9 @@ use crate::issue::Edit;
 use crate::review::{Review, is_private};
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::AmbiguousName,
     check,
     explanation: Explanation {
+        rule: Rule::AmbiguousName,
         text: "Inside a loop a bare name may belong to the element or to the type itself. When both have it, write\n\
             `value.Name` for the element's and `outer.Name` for the type's. `--fix` writes the one that the name\n\
             means now.",

@@ -8,9 +8,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::CharacterCountMustBeWithinLimit,
     check,
     explanation: Explanation {
+        rule: Rule::CharacterCountMustBeWithinLimit,
         text: "A line has at most 120 characters, and a type's constant at most 240. A tab counts as one. No\n\
             statement has a second line, so give a part of it a name.",
         wrong: Example::Files(&[("Notice", "\

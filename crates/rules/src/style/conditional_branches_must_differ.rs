@@ -12,9 +12,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::ConditionalBranchesMustDiffer,
     check,
     explanation: Explanation {
+        rule: Rule::ConditionalBranchesMustDiffer,
         text: "When both branches are the same the condition decides nothing, which is mostly a slip in copying.\n\
             Change one branch, or drop the condition.",
         wrong: Example::Files(&[("Ticket", "has age Number\nPrice = age < 12 then 5 else 5")]),

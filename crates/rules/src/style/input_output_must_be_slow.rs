@@ -9,9 +9,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::InputOutputMustBeSlow,
     check,
     explanation: Explanation {
+        rule: Rule::InputOutputMustBeSlow,
         text: "A method other than `Run` that can write, start a process, wait or read standard input, itself or\n\
             through others, ends its header in `slow`. Only then may its tests do so. A call through a trait\n\
             does not count. `--fix` adds the word.",

@@ -12,9 +12,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::IsTrueIsNotNeeded,
     check,
     explanation: Explanation {
+        rule: Rule::IsTrueIsNotNeeded,
         text: "A Boolean is a condition and a test by itself. `--fix` removes the comparison. On a union or a\n\
             wrapper, where it is needed, it is not reported.",
         wrong: Example::Files(&[("Door", "has isOpen Boolean\nSign = isOpen is true then \"open\" else \"closed\"")]),

@@ -9,9 +9,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MemberCountShouldNotExceedLimit,
     check,
     explanation: Explanation {
+        rule: Rule::MemberCountShouldNotExceedLimit,
         text: "A type has at most 15 members, and besides them at most 40 constants. Group those that belong\n\
             together in a type or a list. Base types are exempt.",
         wrong: Example::Repeated { name: "Season", start: "", line: "has Score# Number", times: 16 },

@@ -9,9 +9,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::{Review, is_private};
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MemberIsPrivate,
     check,
     explanation: Explanation {
+        rule: Rule::MemberIsPrivate,
         text: "A member, constant or method with a lower-case name belongs to its own type. Other types of the\n\
             project may use it only in tests. Capitalise it, or give its type a method that does the work.",
         wrong: Example::Files(&[

@@ -14,9 +14,9 @@ pub struct Replacement {
 }
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MethodAlreadyExists,
     check,
     explanation: Explanation {
+        rule: Rule::MethodAlreadyExists,
         text: "One call of a base-library method passes this method's tests, and gave the same result as its loop\n\
             for every generated input. The library's method is shorter, tested, and often faster.",
         wrong: Example::Files(&[(

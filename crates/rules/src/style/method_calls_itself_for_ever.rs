@@ -10,9 +10,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MethodCallsItselfForEver,
     check,
     explanation: Explanation {
+        rule: Rule::MethodCallsItselfForEver,
         text: "Within a method named after a type, that name is the method. A local that starts from it, with no\n\
             way out above, ends in `StackOverflow`. Write `outer.` before the name to mean the type.",
         wrong: Example::Files(&[(

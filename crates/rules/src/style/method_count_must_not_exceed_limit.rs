@@ -8,9 +8,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MethodCountMustNotExceedLimit,
     check,
     explanation: Explanation {
+        rule: Rule::MethodCountMustNotExceedLimit,
         text: "A type has at most 18 methods. One with more does several jobs: move some into another type, or join\n\
             methods that differ only in a value. Base types are exempt.",
         wrong: Example::Repeated { name: "Scale", start: "has number", line: "Times# = number * #", times: 19 },

@@ -8,9 +8,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::MethodLengthMustBeWithinLimit,
     check,
     explanation: Explanation {
+        rule: Rule::MethodLengthMustBeWithinLimit,
         text: "A method has at most 20 lines of code. Tests are not counted. Move a part that has a purpose of its\n\
             own into a method, which then gets its own tests.",
         wrong: Example::Repeated { name: "Countdown", start: "Run", line: "\tlogger.Log(\"Step #\")", times: 21 },

@@ -25,13 +25,10 @@ mod use_constant_here;
 mod variable_declared_as_mutable_but_value_never_changed;
 mod variable_hides_member_use_different_name;
 
-use strict_syntax::Rule;
-
 use crate::explanation::Explanation;
 use crate::review::Review;
 
 pub(crate) struct Style {
-    pub rule: Rule,
     pub check: fn(&mut Review),
     pub explanation: Explanation,
 }

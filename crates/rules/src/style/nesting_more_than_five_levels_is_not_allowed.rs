@@ -9,9 +9,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::NestingMoreThanFiveLevelsIsNotAllowed,
     check,
     explanation: Explanation {
+        rule: Rule::NestingMoreThanFiveLevelsIsNotAllowed,
         text: "A line is indented by at most five tabs. Join conditions with `and`, leave early with `return`, or\n\
             move the inner part into a method.",
         wrong: Example::Files(&[(

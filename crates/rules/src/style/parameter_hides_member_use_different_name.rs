@@ -7,9 +7,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::ParameterHidesMemberUseDifferentName,
     check,
     explanation: Explanation {
+        rule: Rule::ParameterHidesMemberUseDifferentName,
         text: "A parameter with the name of a member or constant wins over it, which is easy to miss. `from` is\n\
             exempt, since its parameters fill the members.",
         wrong: Example::Files(&[("Box", "has width Number\nFits(width Number) = width <= value.width")]),

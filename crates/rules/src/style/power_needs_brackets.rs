@@ -12,9 +12,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::PowerNeedsBrackets,
     check,
     explanation: Explanation {
+        rule: Rule::PowerNeedsBrackets,
         text: "In Strict `a ^ b ^ c` is `(a ^ b) ^ c`, and `-a ^ b` is `(-a) ^ b`. Mathematics reads both the other\n\
             way, so brackets must say which is meant. `--fix` adds those that keep the value.",
         wrong: Example::Files(&[("Tower", "has number\nHeight = number ^ 3 ^ 2")]),

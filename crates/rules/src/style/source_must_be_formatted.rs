@@ -9,9 +9,9 @@ use crate::issue::{Edit, Issue};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::SourceMustBeFormatted,
     check,
     explanation: Explanation {
+        rule: Rule::SourceMustBeFormatted,
         text: "Source has one layout: UTF-8 without a byte order mark, no blank lines, tabs for indentation, and\n\
             single spaces around operators. Lines end in LF, or in the CRLF that git may give them. A file is\n\
             reported once, at its first difference. `strict format` and `--fix` repair all of it.",
@@ -73,9 +73,14 @@ fn same_length(first: impl Iterator<Item = u8>, second: impl Iterator<Item = u8>
 
 /// Makes a byte order mark, which analysis never sees, the file's first difference. Saving the text anew drops it.
 pub fn add_byte_order_mark(issues: &mut Vec<Issue>) {
-    let later = issues.iter().position(|issue| issue.rule == STYLE.rule).map(|position| issues.remove(position));
+    let later = issues
+        .iter()
+        .position(|issue| issue.rule == Rule::SourceMustBeFormatted)
+        .map(|position| issues.remove(position));
     let message = "this file starts with a byte order mark".into();
-    let issue =
-        issues.insert_mut(0, Issue { rule: STYLE.rule, span: Span::default(), message, hint: HINT.into(), fix: None });
+    let issue = issues.insert_mut(
+        0,
+        Issue { rule: Rule::SourceMustBeFormatted, span: Span::default(), message, hint: HINT.into(), fix: None },
+    );
     issue.fix(TITLE, later.and_then(|later| later.fix).into_iter().flat_map(|fix| fix.edits));
 }

@@ -11,9 +11,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::TestMustCallItsOwnMethod,
     check,
     explanation: Explanation {
+        rule: Rule::TestMustCallItsOwnMethod,
         text: "At least one test of a method must be able to reach it, directly or through other methods. Otherwise\n\
             the method looks tested and is not. This often comes from copying a method with its tests. `Run` is\n\
             exempt.",

@@ -12,9 +12,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::TypeIsImpliedByName,
     check,
     explanation: Explanation {
+        rule: Rule::TypeIsImpliedByName,
         text: "The name of a member or parameter, capitalised, is its type, so `has text Text` says it twice.\n\
             `--fix` removes the type. Where it makes a difference, as before a default, it is not reported.",
         wrong: Example::Files(&[("Label", "has text Text\nShouted = text.Upper")]),

@@ -10,9 +10,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::UnreachableCode,
     check,
     explanation: Explanation {
+        rule: Rule::UnreachableCode,
         text: "Nothing runs after `return`, an error, an endless loop, a selector with `else`, or an `if` whose\n\
             branches all leave. Remove the lines, or put the line above them under a condition.",
         wrong: Example::Files(&[("Greeting", "Run\n\tlogger.Log(\"Hello\")\n\treturn\n\tlogger.Log(\"Goodbye\")")]),

@@ -10,9 +10,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::{Review, Subject, is_private, is_read};
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::UnusedMemberMustBeRemoved,
     check,
     explanation: Explanation {
+        rule: Rule::UnusedMemberMustBeRemoved,
         text: "A private member or constant that nothing reads only makes the type harder to build. Reading it\n\
             through a forwarded name, a conversion, `value` as a whole or a test counts.\n\
             A type without methods is plain data, and its members are exempt.",

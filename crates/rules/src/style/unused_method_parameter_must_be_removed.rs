@@ -10,9 +10,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::UnusedMethodParameterMustBeRemoved,
     check,
     explanation: Explanation {
+        rule: Rule::UnusedMethodParameterMustBeRemoved,
         text: "Every caller has to supply a parameter, so the method must read it. A parameter that a trait\n\
             requires is exempt, and so is one that its own constraint checks.",
         wrong: Example::Files(&[("Price", "has cents Number\nDoubled(factor Number) = cents * 2")]),

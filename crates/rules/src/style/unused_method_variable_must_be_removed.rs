@@ -9,9 +9,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::UnusedMethodVariableMustBeRemoved,
     check,
     explanation: Explanation {
+        rule: Rule::UnusedMethodVariableMustBeRemoved,
         text: "A local that is never read is left over, or shows that a later line uses the wrong name. To call a\n\
             method only for its effect, write `ignore(...)`. The names of a loop are exempt.",
         wrong: Example::Files(&[("Greeting", "Run\n\tconstant name = \"Ann\"\n\tlogger.Log(\"Hello\")")]),

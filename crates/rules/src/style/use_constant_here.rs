@@ -10,9 +10,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::UseConstantHere,
     check,
     explanation: Explanation {
+        rule: Rule::UseConstantHere,
         text: "`let` is for values that are computed. A number, a text, a Boolean or a list of them is a\n\
             `constant`. `--fix` replaces the word.",
         wrong: Example::Files(&[("Greeting", "Run\n\tlet name = \"Ann\"\n\tlogger.Log(name)")]),

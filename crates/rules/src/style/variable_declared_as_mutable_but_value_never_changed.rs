@@ -12,9 +12,9 @@ use crate::issue::Edit;
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::VariableDeclaredAsMutableButValueNeverChanged,
     check,
     explanation: Explanation {
+        rule: Rule::VariableDeclaredAsMutableButValueNeverChanged,
         text: "`mutable` tells the reader to look for a change. A local that is never assigned, and that no call\n\
             changes, is a `let` or a `constant`. `--fix` replaces the word.",
         wrong: Example::Files(&[("Greeting", "Run\n\tmutable name = \"Ann\"\n\tlogger.Log(name)")]),

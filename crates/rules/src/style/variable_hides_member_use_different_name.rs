@@ -8,9 +8,9 @@ use crate::explanation::{Example, Explanation};
 use crate::review::Review;
 
 pub(super) const STYLE: Style = Style {
-    rule: Rule::VariableHidesMemberUseDifferentName,
     check,
     explanation: Explanation {
+        rule: Rule::VariableHidesMemberUseDifferentName,
         text: "A local with the name of a member or constant wins over it, which is easy to miss. The names of\n\
             tables and properties are exempt, because tests have no instance.",
         wrong: Example::Files(&[("Box", "has width Number\nShow\n\tlet width = value.width * 2\n\tlogger.Log(width)")]),

@@ -67,7 +67,9 @@ fn add_shares<'r>(runner: &'r Recorded, indices: &'r [TestIndex], files: &mut BT
             let position = merged.file.lines.binary_search_by_key(&line.line, |known| known.line).ok();
             while let Some(tally) = tallies.next_if(|tally| tally.line == id) {
                 let constant = tally.constant.map(|constant| &runner.constants[&constant]);
-                position.inspect(|&position| merged.shares[position].push(Share { tally, indices, constant }));
+                if let Some(position) = position {
+                    merged.shares[position].push(Share { tally, indices, constant });
+                }
             }
             id += 1;
         }

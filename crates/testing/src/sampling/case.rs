@@ -35,7 +35,7 @@ pub enum Progress {
 }
 
 /// A group that is being recorded.
-struct Frame {
+struct OpenGroup {
     start: usize,
     /// The recorded children that are still to follow. Without them, the dice decide.
     guide: Option<Range<usize>>,
@@ -62,7 +62,7 @@ pub struct Case {
     /// The choices to follow, and from `first` on those that were made.
     choices: Vec<Choice>,
     first: usize,
-    frames: Vec<Frame>,
+    groups: Vec<OpenGroup>,
     bounds: Bounds,
     retries: u32,
     /// The constraint that no value met. A record around it may still try other values for its members.
@@ -86,7 +86,7 @@ impl Case {
             drawn: None,
             choices: Vec::new(),
             first: 0,
-            frames: Vec::new(),
+            groups: Vec::new(),
             bounds: Bounds::NONE,
             retries: 0,
             unmet: None,
@@ -118,7 +118,7 @@ impl Case {
     /// Forgets all that a run has asked so far.
     pub(crate) fn restart(&mut self) {
         self.choices.truncate(self.first);
-        self.frames.clear();
+        self.groups.clear();
         self.answers.clear();
         self.values.clear();
         self.calls.clear();
@@ -135,7 +135,7 @@ impl Case {
     }
 
     pub(super) fn finish(&mut self) {
-        while !self.frames.is_empty() {
+        while !self.groups.is_empty() {
             self.leave();
         }
         if let Some(constraint) = self.unmet.take() {
@@ -176,7 +176,7 @@ impl Case {
     }
 
     fn make_room(&mut self, count: usize) -> Result<(), Refused> {
-        let is_too_large = self.made().len().saturating_add(count) > MOST_CHOICES || self.frames.len() > DEEPEST;
+        let is_too_large = self.made().len().saturating_add(count) > MOST_CHOICES || self.groups.len() > DEEPEST;
         if is_too_large || matches!(self.progress, Progress::Refused(_)) {
             return Err(self.refuse(|| "the values grew too large".into()));
         }
@@ -185,8 +185,8 @@ impl Case {
 
     /// Whether the value of the current name has had its share of choices.
     fn is_crowded(&self) -> bool {
-        let taken = self.frames.get(1).map_or(0, |name| self.choices.len() - name.start);
-        taken > self.dice.room() || self.frames.len() > DEEP
+        let taken = self.groups.get(1).map_or(0, |name| self.choices.len() - name.start);
+        taken > self.dice.room() || self.groups.len() > DEEP
     }
 
     /// What the tour asks of the next value. One that is drawn again for its constraint is left to chance.
@@ -201,20 +201,20 @@ impl Case {
     }
 
     fn is_retrying(&self) -> bool {
-        self.frames.iter().any(|frame| frame.retries > 0)
+        self.groups.iter().any(|group| group.retries > 0)
     }
 
     /// Stands for the way down to the newest choice, such as the second member of the first name.
     fn place(&self) -> u64 {
-        self.frames.iter().fold(0, |place, frame| scrambled(place + u64::from(frame.children)) >> 1)
+        self.groups.iter().fold(0, |place, group| scrambled(place + u64::from(group.children)) >> 1)
     }
 
     /// Where the next child of the open group comes from.
     #[inline]
     fn follow(&mut self, label: Label) -> Source {
-        let Some(frame) = self.frames.last_mut() else { return Source::Dice };
-        frame.children += 1;
-        let Some(guide) = &mut frame.guide else { return Source::Dice };
+        let Some(group) = self.groups.last_mut() else { return Source::Dice };
+        group.children += 1;
+        let Some(guide) = &mut group.guide else { return Source::Dice };
         if guide.start >= guide.end {
             return Source::Simplest;
         }
@@ -243,7 +243,7 @@ impl Case {
             Source::Recorded(position) => Some(position + 1..position + self.choices[position].size as usize),
             Source::Simplest => Some(0..0),
         };
-        self.frames.push(Frame {
+        self.groups.push(OpenGroup {
             start: self.choices.len(),
             guide,
             bounds: self.bounds,
@@ -255,11 +255,11 @@ impl Case {
     }
 
     fn leave(&mut self) {
-        let Some(frame) = self.frames.pop() else { return };
-        self.choices[frame.start].size = (self.choices.len() - frame.start) as u32;
+        let Some(group) = self.groups.pop() else { return };
+        self.choices[group.start].size = (self.choices.len() - group.start) as u32;
         self.bounds = Bounds::NONE;
-        if frame.is_repeat {
-            self.choices.truncate(frame.start);
+        if group.is_repeat {
+            self.choices.truncate(group.start);
         }
     }
 
@@ -271,8 +271,8 @@ impl Case {
         let length = match source {
             Source::Recorded(position) => children(&self.choices, position).count().clamp(least, most),
             Source::Dice if label == Label::TEXT || !self.is_crowded() => {
-                let around = self.frames.iter().filter(|frame| self.choices[frame.start].label.is_list()).count();
-                let visit = self.visit().filter(|_| self.frames.len() <= VISITED_DEPTH);
+                let around = self.groups.iter().filter(|group| self.choices[group.start].label.is_list()).count();
+                let visit = self.visit().filter(|_| self.groups.len() <= VISITED_DEPTH);
                 let visited = visit.and_then(|visit| self.dice.visited_length(visit, (least, most), around));
                 visited.unwrap_or_else(|| self.dice.length((least, most), around))
             }
@@ -344,7 +344,7 @@ impl Chooser for Case {
         self.make_room(1)?;
         let source = self.follow_group(Label::group(label));
         self.enter(Label::group(label), source);
-        Ok(self.frames.len())
+        Ok(self.groups.len())
     }
 
     fn open_list(&mut self, label: u32) -> Result<usize, Refused> {
@@ -358,7 +358,7 @@ impl Chooser for Case {
         let is_repeat = position < self.choices.len();
         let source = if is_repeat { Source::Recorded(position) } else { self.follow(Label::ANSWER) };
         self.enter(Label::ANSWER, source);
-        self.frames.last_mut().expect("just entered").is_repeat = is_repeat;
+        self.groups.last_mut().expect("just entered").is_repeat = is_repeat;
         Ok(())
     }
 
@@ -367,17 +367,17 @@ impl Chooser for Case {
     }
 
     fn retry(&mut self, depth: usize, constraint: &dyn Fn() -> String) -> Result<(), Refused> {
-        self.frames.truncate(depth);
+        self.groups.truncate(depth);
         self.retries += 1;
         let may_roll = self.first == 0 && self.retries <= MOST_RETRIES_IN_A_CASE;
-        let Some(frame) = self.frames.last_mut().filter(|frame| may_roll && frame.retries < MOST_RETRIES) else {
+        let Some(group) = self.groups.last_mut().filter(|group| may_roll && group.retries < MOST_RETRIES) else {
             self.unmet.get_or_insert_with(constraint);
             return Err(Refused);
         };
         self.unmet = None;
         self.dice.change_mood();
-        (frame.guide, frame.retries, self.bounds) = (None, frame.retries + 1, frame.bounds);
-        let kept = frame.start + 1;
+        (group.guide, group.retries, self.bounds) = (None, group.retries + 1, group.bounds);
+        let kept = group.start + 1;
         self.choices.truncate(kept);
         self.answers.retain(|_, position| *position < kept);
         self.make_room(0)
@@ -441,8 +441,8 @@ impl Chooser for Case {
 
     fn is_present(&mut self) -> bool {
         let roll = |case: &mut Case| {
-            let chance = 85_u64.saturating_sub(3 * case.frames.len() as u64).max(50);
-            let is_visited = case.visit().is_some() && case.frames.len() <= VISITED_DEPTH;
+            let chance = 85_u64.saturating_sub(3 * case.groups.len() as u64).max(50);
+            let is_visited = case.visit().is_some() && case.groups.len() <= VISITED_DEPTH;
             f64::from(!case.is_crowded() && (is_visited || case.dice.percent(chance)))
         };
         self.next_whole(Label::PRESENCE, 1.0, roll) > 0.0
@@ -450,7 +450,7 @@ impl Chooser for Case {
 
     fn instance(&mut self) -> usize {
         let instance = match self.follow(Label::INSTANCE) {
-            Source::Recorded(position) if self.frames.iter().any(|frame| frame.is_repeat) => {
+            Source::Recorded(position) if self.groups.iter().any(|group| group.is_repeat) => {
                 self.choices[position].value
             }
             _ => {

@@ -107,7 +107,7 @@ fn near(slot: Slot) -> Option<Near> {
 }
 
 impl Translation<'_> {
-    #[inline]
+    #[inline(always)]
     fn translate(&mut self, instruction: &Instruction) {
         let operands = self.function.operands(instruction);
         let to = instruction.result.map_or(self.scratch, |result| result.0);
@@ -256,7 +256,11 @@ impl Translation<'_> {
     /// The slots of the first operands. Where there are too few, any slot stands in.
     #[inline]
     fn slots<const COUNT: usize>(&mut self, operands: &[Operand]) -> [Slot; COUNT] {
-        std::array::from_fn(|position| operands.get(position).map_or(0, |&operand| self.slot(operand, position)))
+        let mut slots = [0; COUNT];
+        for (position, &operand) in operands.iter().take(COUNT).enumerate() {
+            slots[position] = self.slot(operand, position);
+        }
+        slots
     }
 
     fn move_to(&mut self, to: Slot, value: Operand) {

@@ -330,13 +330,13 @@ impl<'a> Checker<'_, 'a> {
 
     /// A wrapper of a Text joins as that Text, unless it has a `to Text` of its own.
     fn as_piece(&mut self, value: Node<'a>) -> Node<'a> {
-        let is_wrapped_text = self.program.only_field(value.ty).is_some_and(|only| only.ty == TypeId::TEXT);
+        let is_wrapped_text = self.program.wraps(value.ty, TypeId::TEXT);
         if is_wrapped_text && !self.program.types.layout(value.ty).own_text { self.field(value, 0) } else { value }
     }
 
     /// `element + list`, and `record + text`.
     fn converting_addition(&mut self, left: Node<'a>, right: Node<'a>, lacks_operator: bool) -> Option<Node<'a>> {
-        let wraps_list = self.program.only_field(left.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        let wraps_list = self.program.wraps_list(left.ty);
         if let Some(element) = self.element_type(right.ty).filter(|&element| !wraps_list || element == left.ty) {
             let first = if (left.ty, element) == (TypeId::NUMBER, TypeId::TEXT) {
                 self.text_of(left)
@@ -438,7 +438,7 @@ impl<'a> Checker<'_, 'a> {
     /// Whether `(-4)` is a number in arithmetic with this value, and not a list of one.
     fn groups_beside(&mut self, other: Node<'a>) -> bool {
         let is_record = matches!(self.program.types.get(other.ty), Type::Record(..));
-        let wraps_list = self.program.only_field(other.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        let wraps_list = self.program.wraps_list(other.ty);
         other.ty == TypeId::NUMBER || (is_record && !wraps_list) || self.negative_in_brackets(other).is_some()
     }
 

@@ -14,7 +14,7 @@ use crate::types::{Type, TypeId};
 use crate::walk::statements_in;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Combination {
+pub enum Combination {
     Append,
     Sum,
     Product,
@@ -25,19 +25,13 @@ enum Combination {
     Plus,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Fold {
-    /// Known once a line has contributed.
-    total: Option<(LocalId, Combination)>,
-}
-
 impl<'a> Checker<'_, 'a> {
     /// Checks a loop and gives its value as the method's result.
     pub fn folded(&mut self, body: &'a [Statement<'a>], rounds: impl FnOnce(&mut Self) -> Node<'a>) -> Node<'a> {
-        self.loops.fold = Some(Fold::default());
+        self.loops.total = None;
         let checkpoint = self.checkpoint();
         let rounds = rounds(self);
-        let total = self.loops.fold.take().and_then(|fold| fold.total);
+        let total = self.loops.total.take();
         if total.is_none() && (rounds.ty == TypeId::NEVER || !self.needs_result()) {
             return rounds;
         }
@@ -115,7 +109,7 @@ impl<'a> Checker<'_, 'a> {
     pub fn factor(&mut self, factor: &'a Expression<'a>, tail: Tail) -> Node<'a> {
         let factor = self.expression_as(factor, TypeId::NUMBER);
         let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
-        match self.loops.fold.and_then(|fold| fold.total) {
+        match self.loops.total {
             _ if tail == Tail::Free || self.function.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
             _ if tail != Tail::Round => self.error(self.tree.span, Error::StrayFactor),
             _ if !is_number => self.error(self.tree.span, Error::LoopIsProduct { result: self.function.result }),
@@ -131,13 +125,13 @@ impl<'a> Checker<'_, 'a> {
 
     fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
         let total = self.tree.new_local(ty);
-        self.loops.fold = Some(Fold { total: Some((total, how)) });
+        self.loops.total = Some((total, how));
         total
     }
 
     /// Adds one round's value to the total.
     pub fn contribution(&mut self, value: Node<'a>) -> Node<'a> {
-        let (total, how) = match self.loops.fold.and_then(|fold| fold.total) {
+        let (total, how) = match self.loops.total {
             Some(known) => known,
             None => match self.plan(Some(value.ty)) {
                 Some((ty, how)) => (self.start_total(ty, how), how),

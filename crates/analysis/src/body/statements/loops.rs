@@ -27,8 +27,8 @@ struct Level {
 pub struct Loops {
     levels: SmallVec<[Level; 4]>,
     pub index: Option<LocalId>,
-    /// Set within the loop that gives its method's result.
-    pub(super) fold: Option<super::folds::Fold>,
+    /// That of the loop which gives its method's result, once a line has contributed to it.
+    pub(super) total: Option<(LocalId, super::folds::Combination)>,
 }
 
 impl Loops {
@@ -220,8 +220,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         if let Some(elements) = self.literal_elements(value).filter(|elements| elements.len() == count) {
             return elements.iter().copied().collect();
         }
-        let is_wrapped_list =
-            self.program.only_field(value.ty).is_some_and(|only| self.element_type(only.ty).is_some());
+        let is_wrapped_list = self.program.wraps_list(value.ty);
         let value = if is_wrapped_list { self.field(value, 0) } else { value };
         let whole = self.kept(value, steps);
         let fields = self.members(value.ty).fields.len();

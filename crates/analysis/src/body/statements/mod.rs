@@ -164,8 +164,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn gives_boolean(&mut self) -> bool {
-        self.owner == TypeId::BOOLEAN
-            || self.program.only_field(self.owner).is_some_and(|only| only.ty == TypeId::BOOLEAN)
+        self.owner == TypeId::BOOLEAN || self.program.wraps(self.owner, TypeId::BOOLEAN)
     }
 
     fn unused(&mut self, value: Node<'a>, tail: Tail) -> Node<'a> {

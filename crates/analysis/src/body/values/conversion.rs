@@ -89,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
             (Type::Error, _) => Some(self.tree.raise(value)),
             (_, Type::Union(_) | Type::Trait(_) | Type::Any) => self.widened(value, ty, fit),
             // A wrapper of a trait may implement that trait too, but wrapping always works and narrowing does not.
-            (Type::Trait(_), _) if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) => {
+            (Type::Trait(_), _) if self.program.wraps(ty, value.ty) => {
                 self.convert_declared(value, ty, fit).or_else(|| self.narrowed(value, ty, fit))
             }
             (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
@@ -166,7 +166,7 @@ impl<'a> Checker<'_, 'a> {
                 self.element_type(inner.ty).is_none().then(|| self.convert(inner, ty, fit)).flatten()
             });
         }
-        let is_wrapped = self.program.only_field(ty).is_some_and(|only| only.ty == value.ty);
+        let is_wrapped = self.program.wraps(ty, value.ty);
         if is_record && let Some(converted) = self.own_conversion(value, ty) {
             return Some(converted);
         }

@@ -36,7 +36,7 @@ impl<'a> Checker<'_, 'a> {
         if wanted.contains(&value.ty) || (!held.is_empty() && held.iter().all(|held| wanted.contains(held))) {
             return Some(self.tree.widen(value, ty));
         }
-        if !wanted.is_empty() && self.program.only_field(value.ty).is_some_and(|only| only.ty == ty) {
+        if !wanted.is_empty() && self.program.wraps(value.ty, ty) {
             return Some(self.field(value, 0));
         }
         if !held.is_empty() {
@@ -71,7 +71,7 @@ impl<'a> Checker<'_, 'a> {
         if self.can_hold(value.ty, ty) {
             return Some(self.tree.narrow(value, ty));
         }
-        if self.program.only_field(ty).is_some_and(|only| only.ty == value.ty) {
+        if self.program.wraps(ty, value.ty) {
             return Some(self.built_of(ty, smallvec![(0, value)]));
         }
         self.for_each_alternative(value, Some(ty), |checker, held| checker.convert(held, ty, fit))
