@@ -39,6 +39,8 @@ struct LeadingLine {
     gives_value: bool,
 }
 
+type LeadingLines = smallvec::SmallVec<[LeadingLine; 16]>;
+
 pub struct Sorter<'p, 'a> {
     /// Looks names up. Its scope tells the names that need input from the others.
     checker: Checker<'p, 'a>,
@@ -89,8 +91,8 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// The statements that could be tests, and a doubt about the block that ends them.
-    fn leading(&mut self) -> (Vec<LeadingLine>, Option<Doubt<'a>>) {
-        let (mut leading, mut undecided, mut doubt) = (Vec::with_capacity(self.lines.len()), Vec::new(), None);
+    fn leading(&mut self) -> (LeadingLines, Option<Doubt<'a>>) {
+        let (mut leading, mut undecided, mut doubt) = (LeadingLines::new(), Vec::new(), None);
         for (position, statement) in self.lines[..self.lines.len() - usize::from(self.gives_result)].iter().enumerate()
         {
             let needs = needs_of(&mut self.checker, statement);
@@ -138,7 +140,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
     }
 
     /// Checks the undecided statements, and the declarations above them.
-    fn decide_by_types(&mut self, undecided: &[usize], leading: &mut Vec<LeadingLine>) {
+    fn decide_by_types(&mut self, undecided: &[usize], leading: &mut LeadingLines) {
         let Some(&last) = undecided.last() else { return };
         let is_checked = |position: &usize| {
             undecided.binary_search(position).is_ok() || !declared_names(&self.lines[*position]).is_empty()

@@ -74,10 +74,15 @@ impl Counting {
         let line = instruction.line;
         let dying = liveness.dying(position);
         let facts = liveness.instructions[position];
+        let result = instruction.result.filter(|&register| function.is_counted(register));
+        if !facts.uses_counted && result.is_none() && instruction.target.is_none() {
+            return function.instructions.push(instruction);
+        }
         let updated = function.updated_register(&instruction).filter(|&register| function.is_counted(register));
         if facts.uses_counted {
             self.pass_operands(function, liveness, &instruction, dying, updated);
         }
+
         if let Some(target) = instruction.target {
             let handed_back =
                 updated.filter(|_| matches!(instruction.operation, Operation::Update(_, OnError::HandBack)));
@@ -86,7 +91,6 @@ impl Counting {
             }
             instruction.target = Some(self.leave(function, liveness, target, line));
         }
-        let result = instruction.result.filter(|&register| function.is_counted(register));
         let replaces_owned = result.is_some_and(|result| sets::contains(&self.owned, result));
         if replaces_owned {
             instruction.result = Some(spare_register(function));

@@ -235,7 +235,8 @@ pub(crate) fn code_of(character: char) -> f64 {
 
 /// The memory of an immortal text.
 pub(crate) fn literal_words(content: &str) -> Vec<Word> {
-    let (kind, length) = (text_kind(!content.is_ascii()), content.chars().count());
+    let kind = text_kind(!content.is_ascii());
+    let length = if kind == Kind::AsciiText { content.len() } else { content.chars().count() };
     assert!(length <= LONGEST_SEQUENCE, "a literal fits its source file");
     let header = SequenceHeader::immortal(kind, length as u32);
     let mut memory = vec![0; sequence_size(kind, length) / 8];

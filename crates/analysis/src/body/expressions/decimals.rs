@@ -29,13 +29,21 @@ pub struct TestLines<'a> {
 impl<'a> Checker<'_, 'a> {
     /// The test's finely written decimals in ascending order, each followed by its allowance. Nothing if it has none.
     pub fn written_decimals(&mut self, expected: Node<'a>) -> Option<Node<'a>> {
-        let is_literal_with = |wanted: fn(f64) -> bool| allowance(self.file.text(expected.span)).is_some_and(wanted);
-        if matches!(expected.kind, Kind::Number(_)) && is_literal_with(|gap| gap >= WIDEST_GAP) {
+        if self.is_coarse_literal(expected) {
             return None;
         }
         let table = self.test.decimals.unwrap_or_else(|| self.table_of_decimals());
         self.test.decimals = Some(table);
         Some(self.tree.read_constant(table?, TypeId::NUMBERS))
+    }
+
+    /// Whether the value is written out, and has no number whose digits ask for more than the other tolerances do.
+    fn is_coarse_literal(&self, value: Node<'a>) -> bool {
+        let is_coarse = |part: &Node| match part.kind {
+            Kind::Number(_) => allowance(self.file.text(part.span)).is_some_and(|gap| gap >= WIDEST_GAP),
+            kind => matches!(kind, Kind::Text(_) | Kind::Boolean(_)),
+        };
+        self.literal_elements(value).unwrap_or(&[value]).iter().all(is_coarse)
     }
 
     /// A comparison on a step rounds the expected value too, which must not excuse its digits.

@@ -114,7 +114,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn find_error_comparisons(&mut self, lines: &'a [Statement<'a>], found: &mut Vec<ErrorComparison<'a>>) {
-        parts_in(lines).for_each(|part| self.note_error_comparison(part, found));
+        let comparisons = parts_in(lines).filter(|part| matches!(part.kind, ExpressionKind::Binary(..)));
+        comparisons.for_each(|part| self.note_error_comparison(part, found));
         for statement in statements_in(lines) {
             let StatementKind::Select(subject, cases) = statement.kind else { continue };
             for choice in cases.iter().flat_map(choices) {
