@@ -26,7 +26,7 @@ pub fn can_generate<'a>(checker: &mut Checker<'_, 'a>, whole: TypeId) -> bool {
         match checker.program.types.get(ty) {
             Type::Unknown => return false,
             Type::Error | Type::Never => {
-                _ = checker.error(checker.tree.span, Error::CannotGenerateError { whole, culprit })
+                _ = checker.error(checker.tree.span, Error::CannotGenerateErrorValue { whole, culprit })
             }
             Type::Any => _ = checker.error(checker.tree.span, Error::CannotGenerateAny { whole, culprit }),
             Type::Record(..) | Type::Trait(_) => pending.extend(drawn_parts(checker, ty)),

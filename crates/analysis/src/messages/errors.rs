@@ -62,7 +62,7 @@ strict_syntax::messages! {
         NeverOfType { found: TypeId, tested: TypeId } => "this is {found:#}, so it can never be {tested}";
         NeverEqual { left: TypeId, right: TypeId } => "{left:#} can never be equal to {right:#}";
         NeverIn { element: TypeId, container: TypeId } => "{element:#} cannot be in {container:#}";
-        NotAnError => "this is compared as an error, but is none";
+        NotAnErrorValue => "this is compared as an error, but is none";
         NoValue { call: Span } => "`{call}` gives no value", "its method declares no result type";
         NoDefaultInstance { ty: TypeId } => "`{ty}` has no value of its own", "use a type that implements it";
         MemberWithoutValues { name: &'a str } => "`{name}` needs a type that has values",
@@ -88,7 +88,7 @@ strict_syntax::messages! {
             "a command-line argument cannot become {ty:#}", "take a Text, or give the type a method `from(text)`";
         CannotGenerateOpenType { name: &'a str } => "`{name}` cannot be generated: its type is left open",
             "name the type to try, as in `Number`, `Numbers` or `Slot(Text)`";
-        CannotGenerateError { whole: TypeId, culprit: Culprit<'a> } =>
+        CannotGenerateErrorValue { whole: TypeId, culprit: Culprit<'a> } =>
             "{whole:#} cannot be generated{culprit}: an error ends a case, so it is no value to draw",
             "declare names of other types, and build the value from them in the property's body";
         CannotGenerateAny { whole: TypeId, culprit: Culprit<'a> } =>

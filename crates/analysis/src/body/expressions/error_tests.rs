@@ -88,7 +88,7 @@ impl<'a> Checker<'_, 'a> {
             match self.error_name(error) {
                 Some(name) => patterns.push(ErrorPattern { name, value }),
                 None if error.ty == TypeId::UNKNOWN => return Err(error),
-                None => return Err(self.error(written.span, Error::NotAnError)),
+                None => return Err(self.error(written.span, Error::NotAnErrorValue)),
             }
         }
         Ok((!is_any).then_some(patterns))
