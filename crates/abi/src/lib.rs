@@ -7,6 +7,7 @@ pub mod limits;
 pub mod number;
 mod primitive;
 mod shape;
+mod storage;
 mod value;
 
 pub use errors::BUILT_IN_ERRORS;
@@ -14,4 +15,5 @@ pub use number::{NumberText, loses_digits, parse_number};
 pub use primitive::codes::{Relation, SeriesId};
 pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, ShapeArgument, Signature};
 pub use shape::{Field, RecordShape, Shape, ShapeId};
+pub use storage::{MOST_FLAT_FIELDS, Placement, Storage};
 pub use value::{NONE, Representation, ResultKind, UNSET_OBJECT, UNSET_PLAIN, Word};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Representation;
+use crate::storage::{Placement, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ShapeId(pub u32);
@@ -21,6 +22,8 @@ pub enum Shape {
     List {
         name: String,
         element: ShapeId,
+        /// Where the elements lie, if the list is flat.
+        flat: Option<Placement>,
     },
     Dictionary {
         name: String,
@@ -60,4 +63,9 @@ pub struct Field {
     pub slot: u32,
     /// A stepped number, which test lines compare exactly.
     pub exact: bool,
+    /// It is unset in the default instance.
+    pub required: bool,
+    /// Where and how it lies when its record is in a flat list.
+    pub offset: u8,
+    pub storage: Storage,
 }

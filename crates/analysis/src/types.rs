@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use strict_abi::Representation;
+use strict_abi::Storage;
 
 use crate::sources::FileId;
 
@@ -86,6 +87,8 @@ pub struct Field<'a> {
     pub required: bool,
     /// The step that the number is rounded to.
     pub step: Option<f64>,
+    /// What its constraint makes of a Number. Any other member has `Word`.
+    pub storage: Storage,
     /// The position among the members in the file's outline.
     pub member: u32,
 }
@@ -108,7 +111,14 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub(crate) fn new() -> Self {
-        const CODE_POINT: Field = Field { name: "number", ty: TypeId::NUMBER, required: false, step: None, member: 0 };
+        const CODE_POINT: Field = Field {
+            name: "number",
+            ty: TypeId::NUMBER,
+            required: false,
+            step: None,
+            storage: Storage::Word,
+            member: 0,
+        };
         let mut types = Types { entries: Vec::with_capacity(64), ids: FxHashMap::default() };
         for ty in [
             Type::Unknown,

@@ -1,6 +1,7 @@
 //! The instructions. Registers are not in SSA form, and each keeps one representation.
 
 use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeId};
+use strict_abi::{Placement, Storage};
 
 use crate::function::{FunctionId, OnError, Run, Selector};
 
@@ -80,6 +81,10 @@ pub enum Operation {
         capacity: u32,
         element: Representation,
     },
+    /// An empty flat list.
+    FlatList(Placement),
+    /// `list, element`: `ListAppend` for a flat list, with the element's shape.
+    AppendFlat(Placement, ShapeId),
     /// An empty dictionary.
     Dictionary,
     /// A record from its fields in slot order, of which the first few are counted.
@@ -152,6 +157,11 @@ pub enum Step {
     /// A record's field by its slot.
     Field(u32),
     Element(Operand),
+    /// An element of a flat list, or a part of one, with its shape. Only steps that stay can follow. A record that is
+    /// loaded from there is a new one, and one that is stored is copied and released.
+    Flat(Operand, Placement, ShapeId),
+    /// Stays at a Number, and tells the optimiser that it is whole and fits that storage.
+    Whole(Storage),
     /// The value for a key in a dictionary of the shape.
     Key(Operand, ShapeId),
     /// A text's character, which can only be loaded.
@@ -174,18 +184,20 @@ pub enum Step {
 impl Step {
     pub fn index_register(&self) -> Option<Register> {
         match self {
-            Step::Element(index) | Step::Key(index, _) | Step::Character(index) => index.register(),
+            Step::Element(index) | Step::Flat(index, ..) | Step::Key(index, _) | Step::Character(index) => {
+                index.register()
+            }
             _ => None,
         }
     }
 
     /// Whether the step only checks the value that the path has reached.
     pub fn stays(&self) -> bool {
-        matches!(self, Step::Required(..) | Step::Present(_))
+        matches!(self, Step::Required(..) | Step::Present(_) | Step::Whole(_))
     }
 
     pub fn can_fail(&self) -> bool {
-        !matches!(self, Step::Field(_) | Step::Length | Step::Holds(_) | Step::Bits)
+        !matches!(self, Step::Field(_) | Step::Length | Step::Holds(_) | Step::Bits | Step::Whole(_))
     }
 }
 
@@ -195,7 +207,16 @@ impl Operation {
     pub fn passing(self, position: usize) -> Passing {
         use Operation::*;
         let consumed = match self {
-            Move | Record { .. } | Box(..) | Call(_) | Update(..) | Return | Raise | Fail | Release => true,
+            Move
+            | AppendFlat(..)
+            | Record { .. }
+            | Box(..)
+            | Call(_)
+            | Update(..)
+            | Return
+            | Raise
+            | Fail
+            | Release => true,
             Store(..) => position == 1,
             Primitive(primitive, _) => return primitive.signature().parameters[position].passing,
             _ => false,

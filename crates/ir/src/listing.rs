@@ -139,6 +139,8 @@ impl FunctionListing<'_> {
             Operation::Branch { test, when } => format!("{} {test:?}", if when { "If" } else { "Unless" }),
             Operation::Constant(id) => format!("Constant {}", self.symbols.function(id)),
             Operation::List { capacity, .. } => format!("List with room for {capacity}"),
+            Operation::FlatList(place) => format!("FlatList of {place}"),
+            Operation::AppendFlat(..) => "AppendFlat".to_owned(),
             Operation::Record { .. } => "Record".to_owned(),
             Operation::Box(shape, _) => format!("Box {}", self.symbols.shape(shape)),
             Operation::Load(_) => "Load".to_owned(),
@@ -160,6 +162,8 @@ impl FunctionListing<'_> {
         match step {
             Step::Field(slot) => format!(".{slot}"),
             Step::Element(index) | Step::Character(index) => format!("[{}]", self.operand(index)),
+            Step::Flat(index, place, _) => format!("[{}: {place}]", self.operand(index)),
+            Step::Whole(storage) => format!(" as {storage:?}"),
             Step::Key(key, _) => format!("{{{}}}", self.operand(key)),
             Step::Required(..) | Step::Present(_) => "!".to_owned(),
             Step::Unbox(shape) => format!(".Unbox{}", self.symbols.shape(shape)),

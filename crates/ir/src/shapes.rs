@@ -1,7 +1,8 @@
 //! How the values of each type lie in memory, and the runtime's shapes for the types that code needs.
 
 use strict_abi::{Field, RecordShape, Representation, Shape, ShapeId};
-use strict_analysis::types::{Type, TypeId, Types};
+use strict_abi::{MOST_FLAT_FIELDS, Placement, Storage};
+use strict_analysis::types::{self, Type, TypeId, Types};
 
 use crate::function::Run;
 
@@ -12,6 +13,24 @@ struct Known {
     /// In `Shapes::slots`. Empty until it is asked for.
     slots: Run,
     counted_fields: u32,
+    flat: Option<Option<Flat>>,
+}
+
+/// How a value without counted parts lies in a flat list.
+#[derive(Clone, Copy)]
+pub(crate) struct Flat {
+    pub storage: Storage,
+    size: u8,
+    /// Its Numbers and Booleans, at any depth.
+    parts: u8,
+    /// Whether one of them may be unset where the list has no way to say so.
+    pub may_be_unset: bool,
+}
+
+impl Flat {
+    fn single(storage: Storage) -> Flat {
+        Flat { storage, size: storage.size(), parts: 1, may_be_unset: false }
+    }
 }
 
 #[derive(Default)]
@@ -57,6 +76,63 @@ impl Shapes {
         (&self.slots[known.slots.range()], known.counted_fields)
     }
 
+    pub fn flat(&mut self, ty: TypeId, types: &Types) -> Option<Flat> {
+        if let Some(known) = self.known(ty).flat {
+            return known;
+        }
+        let flat = match types.get(ty) {
+            Type::Number | Type::Character => Some(Flat::single(Storage::Word)),
+            Type::Boolean => Some(Flat::single(Storage::Boolean)),
+            Type::Record(..) => stacker::maybe_grow(64 << 10, 1 << 20, || self.flat_record(ty, types)),
+            _ => None,
+        };
+        *self.known(ty).flat.insert(flat)
+    }
+
+    fn flat_record(&mut self, ty: TypeId, types: &Types) -> Option<Flat> {
+        let fields = types.layout(ty).fields;
+        let mut whole = Flat { storage: Storage::Record, size: 0, parts: 0, may_be_unset: false };
+        for field in fields {
+            let member = self.flat_field(field, types)?;
+            if usize::from(whole.parts + member.parts) > MOST_FLAT_FIELDS {
+                return None;
+            }
+            whole.size += member.size;
+            whole.parts += member.parts;
+            whole.may_be_unset |= member.storage != Storage::Word && (field.required || member.may_be_unset);
+            if types.is_transparent(ty) {
+                whole.storage = member.storage;
+            }
+        }
+        Some(whole).filter(|_| !fields.is_empty())
+    }
+
+    fn flat_field(&mut self, field: &types::Field, types: &Types) -> Option<Flat> {
+        if field.storage == Storage::Word { self.flat(field.ty, types) } else { Some(Flat::single(field.storage)) }
+    }
+
+    /// The offset and the storage of a record's field in a flat list. They mean nothing if the record is never in one.
+    pub fn flat_place(&mut self, record: TypeId, position: usize, types: &Types) -> (u8, Storage) {
+        if self.flat(record, types).is_none() {
+            return (0, Storage::Word);
+        }
+        let mut members = types.layout(record).fields.iter().filter_map(|field| self.flat_field(field, types));
+        let offset = members.by_ref().take(position).map(|member| member.size).sum();
+        (offset, members.next().expect("the record has the field").storage)
+    }
+
+    /// Where the elements of a list lie and what they are, if it is flat.
+    pub fn flat_elements(&mut self, list: TypeId, types: &Types) -> Option<(Placement, TypeId)> {
+        let Type::List(element) = types.get(types.unwrapped(list)) else { return None };
+        let Flat { storage, size, .. } = self.flat(element, types).filter(|flat| flat.storage != Storage::Word)?;
+        Some((Placement { stride: size, offset: 0, storage }, element))
+    }
+
+    /// The shape of what lies at a place in a flat list. Only that of a record is looked at.
+    pub fn need_flat(&mut self, place: Placement, ty: TypeId) -> ShapeId {
+        if place.storage == Storage::Record { self.need(ty) } else { ShapeId(ty.0) }
+    }
+
     pub fn need(&mut self, ty: TypeId) -> ShapeId {
         if !std::mem::replace(&mut self.known(ty).is_needed, true) {
             self.new.push(ty);
@@ -80,7 +156,11 @@ impl Shapes {
             Type::Character => Shape::Character,
             Type::Text => Shape::Text,
             Type::Error => Shape::Error,
-            Type::List(element) => Shape::List { name: types.name(ty), element: self.need(element) },
+            Type::List(element) => Shape::List {
+                name: types.name(ty),
+                element: self.need(element),
+                flat: self.flat_elements(ty, types).map(|(place, _)| place),
+            },
             Type::Dictionary(key, mapped) => {
                 Shape::Dictionary { name: types.name(ty), key: self.need(key), mapped: self.need(mapped) }
             }
@@ -99,6 +179,9 @@ impl Shapes {
             representation: self.representation(field.ty, types),
             slot: self.slots(ty, types).0[position],
             exact: field.step.is_some(),
+            required: field.required,
+            offset: self.flat_place(ty, position, types).0,
+            storage: self.flat_place(ty, position, types).1,
         });
         RecordShape {
             name: types.declared_name(ty).to_owned(),

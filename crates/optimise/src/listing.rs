@@ -1,5 +1,8 @@
 //! Programs as text, for `strict build --emit` and for the verifier's messages.
 
+use strict_runtime::Placement;
+
+use crate::operation::Part;
 use std::fmt::{self, Display, Formatter};
 
 use strict_ir::{FunctionId, Stage, prefix_of};
@@ -135,9 +138,14 @@ impl GraphListing<'_> {
         let computation = match &node.operation {
             Operation::Retain(_) => return format!("Retain {inputs}"),
             Operation::Release(_) => return format!("Release {inputs}"),
-            Operation::Store(path) => return format!("Store{path:?} {inputs}"),
-            Operation::Update(path) => format!("Update{path:?} {inputs}"),
-            Operation::Forget(path) => format!("Forget{path:?} {inputs}"),
+            Operation::Store(path) => return format!("Store[{}] {inputs}", parts(path)),
+            Operation::Update(path) => format!("Update[{}] {inputs}", parts(path)),
+            Operation::Forget(path) => format!("Forget[{}] {inputs}", parts(path)),
+            Operation::Element(place) => format!("Element{} {inputs}", flat(*place)),
+            Operation::ElementOr(place) => format!("ElementOr{} {inputs}", flat(*place)),
+            Operation::Append(places) => {
+                format!("Append{} {inputs}", places.iter().copied().map(flat).collect::<String>())
+            }
             Operation::Routine(routine) => self.routine(*routine, &node.inputs),
             Operation::Integer(operation) => format!("{operation:?} {inputs}"),
             Operation::Record(header) => format!("{:?} {inputs}", header.kind()),
@@ -215,4 +223,17 @@ pub fn routine_name(routine: Routine) -> String {
         Routine::Primitive(primitive) => primitive.name().to_owned(),
         Routine::Service(service) => format!("{service:?}"),
     }
+}
+
+/// Where a part of a flat list lies. Nothing for any other list.
+fn flat(place: Placement) -> String {
+    if place == Placement::WORD { String::new() } else { format!("({place})") }
+}
+
+fn parts(path: &[Part]) -> String {
+    let part = |part: &Part| match *part {
+        Part::Element(place) => format!("Element{}", flat(place)),
+        other => format!("{other:?}"),
+    };
+    path.iter().map(part).collect::<Vec<_>>().join(", ")
 }

@@ -1,6 +1,8 @@
 //! What a node can do. A Boolean and an integer are both plain words.
 
 use std::sync::Arc;
+use strict_runtime::number::Rounding;
+use strict_runtime::{Placement, Storage};
 
 use strict_runtime::native::{ConstantSlot, Routine, Service};
 use strict_runtime::{Effect, Header, Passing, Pattern, Primitive, Representation, ShapeId, Word};
@@ -27,6 +29,12 @@ pub enum Operation {
     Integer(Integer),
     /// An integer as a Number.
     ToNumber,
+    /// The same for an integer that fits the storage, which tells the pass `integers` its range.
+    Widen(Storage),
+    /// A whole Number of at most 2^51 as an integer.
+    ToInteger,
+    /// A Number of at most 2^51, rounded as `Step 1` does.
+    Round(Rounding),
     /// The whole part of an index. Where that could fit no list, any integer that fits none.
     Truncate,
     /// `NumberAnd`, `NumberOr` or `NumberXor` as an integer, or `INEXACT_BITS`. One of the inputs may be an integer
@@ -54,11 +62,12 @@ pub enum Operation {
     /// Of a list or text, as an integer.
     Length,
     DictionaryLength,
-    /// `list, position`, where the position is known to exist, as in the next two.
-    Element,
+    /// `list, position`, where the position is known to exist, as in the next two. A flat list gives a whole Number as
+    /// an integer, and takes it so.
+    Element(Placement),
     Character,
     /// `list, position, fallback`, for a position that may not exist.
-    ElementOr,
+    ElementOr(Placement),
     /// `dictionary, entry`
     Entry,
 
@@ -69,6 +78,8 @@ pub enum Operation {
         capacity: u32,
         element: Representation,
     },
+    /// `list`, and a value for each place: gives the flat list with one more element, which has those parts.
+    Append(Arc<[Placement]>),
     /// `root, value`, and an input for each part that takes one: gives the root with that place replaced.
     Update(Arc<[Part]>),
     /// As `Update`, for a root that has one owner. It changes that root, and gives nothing.
@@ -154,7 +165,7 @@ pub enum Lane {
 pub enum Part {
     Field(u32),
     /// Takes a position.
-    Element,
+    Element(Placement),
     /// Takes the position of an entry.
     Entry,
     /// Takes a key. In an `Update` it is the last part, and may add the key.
@@ -205,6 +216,11 @@ impl Operation {
         }
     }
 
+    /// Whether it gives its first input with one more element.
+    pub(crate) fn appends(&self) -> bool {
+        matches!(self, Operation::Append(_)) || self.primitive() == Some(Primitive::ListAppend)
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self, Operation::Word(_) | Operation::Static(_))
     }
@@ -230,7 +246,11 @@ impl Operation {
     pub(crate) fn is_projection(&self) -> bool {
         matches!(
             self,
-            Operation::Field(_) | Operation::Payload | Operation::Element | Operation::ElementOr | Operation::Entry
+            Operation::Field(_)
+                | Operation::Payload
+                | Operation::Element(_)
+                | Operation::ElementOr(_)
+                | Operation::Entry
         )
     }
 
@@ -238,8 +258,8 @@ impl Operation {
     pub(crate) fn is_arithmetic(&self) -> bool {
         use Operation::*;
         match self {
-            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Truncate | Bitwise(_) | Ceiling
-            | Position | TooDeep(_) => true,
+            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Widen(_) | ToInteger | Round(_)
+            | Truncate | Bitwise(_) | Ceiling | Position | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
     }
@@ -251,7 +271,7 @@ impl Operation {
             Operation::Record(_) | Operation::List { .. } | Operation::Sharing(Sharing::Note) => true,
             Operation::Update(_) => position < 2,
             Operation::Store(_) => position == 1,
-            Operation::Forget(_) | Operation::Map(_) | Operation::Release(_) => position == 0,
+            Operation::Forget(_) | Operation::Append(_) | Operation::Map(_) | Operation::Release(_) => position == 0,
             _ => false,
         };
         if is_consumed { Passing::Consumed } else { Passing::Borrowed }

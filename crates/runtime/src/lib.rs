@@ -53,7 +53,9 @@ pub use memory::heap::{LARGEST_SMALL, separates_objects};
 pub use memory::kept::Kept;
 pub use memory::object::{Header, Kind, MOST_FIELDS, NONE, SequenceHeader, UNSET_OBJECT, UNSET_PLAIN, Word, offset};
 pub use memory::statics::Statics;
-pub use memory::words::{box_payload, box_shape, elements, empty_list, fields, is_unique, length, read_text, retain};
+pub use memory::words::{
+    box_payload, box_shape, elements, empty_flat_list, empty_list, fields, is_unique, length, read_text, retain,
+};
 pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 #[cfg(not(target_family = "wasm"))]
 pub use primitive::compute;
@@ -64,8 +66,8 @@ pub use runtime::{Budget, ELEMENTS_PER_STEP, Failed, Outcome, Runtime, RuntimeId
 pub use shape::observe::{Difference, Side};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
 pub use strict_abi::{
-    BUILT_IN_ERRORS, Effect, NumberText, Parameter, Passing, Pattern, Primitive, Relation, ResultKind, SeriesId,
-    ShapeArgument, Signature, limits, loses_digits, parse_number,
+    BUILT_IN_ERRORS, Effect, NumberText, Parameter, Passing, Pattern, Placement, Primitive, Relation, ResultKind,
+    SeriesId, ShapeArgument, Signature, Storage, limits, loses_digits, parse_number,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use system::{Draft, SystemHost, process, replace_file};

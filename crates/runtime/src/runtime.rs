@@ -302,6 +302,7 @@ impl Runtime {
             Kind::AsciiText => self.enlarge_kind(Kind::AsciiText, sequence, extra),
             Kind::WideText => self.enlarge_kind(Kind::WideText, sequence, extra),
             Kind::PlainList => self.enlarge_kind(Kind::PlainList, sequence, extra),
+            Kind::FlatList => self.enlarge_flat(crate::list::List(sequence), extra).map(|list| list.0),
             _ => self.enlarge_kind(Kind::CountedList, sequence, extra),
         }
     }

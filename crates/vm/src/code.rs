@@ -1,5 +1,6 @@
 //! Every instruction of the machine. Each fills one cell of 16 bytes, and a few go on in the cells after it.
 
+use strict_runtime::Placement;
 use strict_runtime::{Primitive, Representation, ShapeId, Word};
 
 /// A word of the current frame. The IR's registers come first. The word before the frame holds the return address.
@@ -144,6 +145,14 @@ pub enum Code {
     SetElement { list: Slot, index: Slot, value: Slot },
     ReplaceElement { list: Slot, index: Slot, value: Slot },
     SetKey { table: Slot, key: Slot, value: Slot },
+
+    // Flat lists. For a record, `Operands` follows with its shape.
+    FlatElement { place: Placement, to: Slot, list: Slot, index: Slot },
+    FlatRecord { place: Placement, to: Slot, list: Slot, index: Slot },
+    SetFlatElement { place: Placement, list: Slot, index: Slot, value: Slot },
+    SetFlatRecord { place: Placement, list: Slot, index: Slot, value: Slot },
+    /// `Operands` always follows.
+    AppendFlat { to: Slot, list: Slot, element: Slot },
 
     // The steps of a `Forget`. The container may be `NONE`.
     /// Gives the record, borrowed, or `NONE` if the function may read this slot of its first parameter.

@@ -1,5 +1,6 @@
 //! The inner loop: one arm for each instruction.
 
+use crate::words::flat_part;
 use std::hint::{cold_path, unreachable_unchecked};
 
 use strict_ir::{Forwarding, Selector};
@@ -416,6 +417,31 @@ impl Vm {
                     Code::SetKey { table, key, value } => {
                         let shape = ShapeId(operands!()[0]);
                         attempt!(runtime.store_key(&mut *frame.at(table), frame.get(key), frame.get(value), shape));
+                    }
+
+                    Code::FlatElement { place, to, list, index } => {
+                        let part = attempt!(flat_part(runtime, frame.get(list), frame.number(index), place));
+                        frame.set(to, place.storage.read_at(part));
+                    }
+                    Code::FlatRecord { place, to, list, index } => {
+                        let shape = ShapeId(operands!()[0]);
+                        let part = attempt!(flat_part(runtime, frame.get(list), frame.number(index), place));
+                        frame.set(to, attempt!(runtime.load_flat_record(part, shape)));
+                    }
+                    Code::SetFlatElement { place, list, index, value } => {
+                        let list = attempt!(own(runtime, frame.at(list)));
+                        let part = attempt!(flat_part(runtime, list, frame.number(index), place));
+                        place.storage.write_at(part, frame.get(value));
+                    }
+                    Code::SetFlatRecord { place, list, index, value } => {
+                        let shape = ShapeId(operands!()[0]);
+                        let list = attempt!(own(runtime, frame.at(list)));
+                        let part = attempt!(flat_part(runtime, list, frame.number(index), place));
+                        runtime.store_flat_record(part, frame.get(value), shape);
+                    }
+                    Code::AppendFlat { to, list, element } => {
+                        let shape = ShapeId(operands!()[0]);
+                        frame.set(to, attempt!(runtime.flat_list_append(frame.get(list), frame.get(element), shape)));
                     }
 
                     Code::ReachUnread { slot, to, record, function } => {

@@ -1,6 +1,7 @@
 //! What the inner loop does with frames and objects.
 
 use std::hint::cold_path;
+use strict_runtime::Placement;
 
 use strict_runtime::{
     NONE, Outcome, Runtime, ShapeId, UNSET_OBJECT, Word, elements, fields, is_unique, length, position,
@@ -127,6 +128,21 @@ pub unsafe fn element(runtime: &mut Runtime, list: Word, index: f64) -> Outcome<
             Some(position) => Ok(elements(list).add(position)),
             None => Err(runtime.raise_index_out_of_range(index, length(list))),
         }
+    }
+}
+
+/// The address of an element of a flat list, or of a part of one.
+///
+/// # Safety
+/// The list is live, and has that layout.
+#[inline(always)]
+pub unsafe fn flat_part(runtime: &mut Runtime, list: Word, index: f64, place: Placement) -> Outcome<*mut u8> {
+    // SAFETY: the word is a list, and the part lies within an element of it.
+    unsafe {
+        let Some(position) = position(index, length(list)) else {
+            return Err(runtime.raise_index_out_of_range(index, length(list)));
+        };
+        Ok(elements(list).cast::<u8>().add(position * usize::from(place.stride) + usize::from(place.offset)))
     }
 }
 

@@ -123,8 +123,12 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     ListLength(list: List) -> Number = list.length() as f64;
     ListAppend(list: Consumed<List>, element: Consumed<Element>) -> List = runtime.append(list, element)?;
     ListJoin(list: Consumed<List>, other: List) -> List = runtime.join_lists(list, other)?;
-    ListInsert(list: Consumed<List>, index: Number, element: Consumed<Element>) -> List Fails
-        = runtime.insert_element(list, index, element)?;
+    ListInsert(list: Consumed<List>, index: Number, element: Consumed<Element>; shape: OfFirst) -> List Fails
+        = runtime.insert_element(list, index, element, shape)?;
+    /// Gives a list that was built of words the layout of its type.
+    ListFlattened(list: Consumed<List>; shape: OfFirst) -> List = runtime.flattened(list, shape)?;
+    /// Precedes whatever puts a value, or the elements of a list, into a flat list.
+    ValueRequireMembers(value: Any; shape: OfFirst) -> Nothing Fails = runtime.require_members(value, shape)?;
     ListToSingle(list: Consumed<Numbers>) -> Numbers = runtime.rework(list, |words| {
         words.iter_mut().for_each(|word| *word = number::to_single(f64::from_bits(*word)).to_bits());
     })?;
@@ -137,13 +141,13 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
         = runtime.checked_span(start, count, list.length()).and_then(|span| runtime.copy_range(list, span))?;
     ListRemoveLast(list: Consumed<List>) -> List Fails = runtime.swap_remove(list, -1.0)?;
     ListSwapRemoved(list: Consumed<List>, index: Number) -> List Fails = runtime.swap_remove(list, index)?;
-    ListReverse(list: Consumed<List>) -> List = runtime.rework(list, <[Word]>::reverse)?;
+    ListReverse(list: Consumed<List>) -> List = runtime.reverse_list(list)?;
     ListRepeated(list: List, times: Number) -> List = runtime.repeat_list(list, amount(times))?;
     ListPicked(list: List, order: Numbers) -> List Fails = runtime.pick(list, order)?;
     ListContains(list: List, wanted: Element; shape: OfFirst) -> Boolean
-        = runtime.find_element(list.words(), wanted, shape)?.is_some();
+        = runtime.find_element(list, 0, wanted, shape)?.is_some();
     ListIndex(list: List, wanted: Element; shape: OfFirst) -> Number
-        = found(runtime.find_element(list.words(), wanted, shape)?);
+        = found(runtime.find_element(list, 0, wanted, shape)?);
     ListCount(list: List, wanted: Element; shape: OfFirst) -> Number
         = runtime.count_element(list, wanted, shape)? as f64;
     ListRemove(list: Consumed<List>, unwanted: Element; shape: OfFirst) -> List
@@ -157,7 +161,7 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     ListLargest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Greater)? as f64;
     ListSmallest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Less)? as f64;
     ListSum(list: Numbers) -> Number
-        = runtime.charge_elements(list.length()).map(|()| list.numbers().fold(0.0, |sum, next| sum + next))?;
+        = runtime.charge_elements(list.length()).map(|()| list.sum())?;
 
     DictionaryLength(table: Dictionary) -> Number = table.length() as f64;
     DictionarySet(table: Consumed<Dictionary>, key: Key, value: Consumed<Element>; shape: OfFirst) -> Dictionary
@@ -249,6 +253,7 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
 
     FileExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::File)?;
     FileReadText(path: Text) -> Text Reads = runtime.read_file_text(path)?;
+    /// Its list is flat, as a list of Bytes is.
     FileReadBytes(path: Text) -> Numbers Reads = runtime.read_file_bytes(path)?;
     FileLength(path: Text) -> Number Reads = runtime.file_metadata(path)?.length as f64;
     FileModified(path: Text) -> Number Reads = runtime.file_modified(path)?;

@@ -1,5 +1,8 @@
 //! What a type stores, and which traits it implements.
 
+use strict_abi::Storage;
+
+use super::storage::storage_of_member;
 use strict_syntax::ast::{self, MemberKind, TypeKind};
 use strict_syntax::{Rule, limits};
 
@@ -87,7 +90,14 @@ impl<'a> Program<'a> {
 
     fn tuple_members(&mut self, ty: TypeId, parts: &[TypeId]) -> Members<'a> {
         if self.types.known_layout(ty).is_none() {
-            let field = |(member, &ty)| Field { name: "", ty, required: false, step: None, member: member as u32 };
+            let field = |(member, &ty)| Field {
+                name: "",
+                ty,
+                required: false,
+                step: None,
+                storage: Storage::Word,
+                member: member as u32,
+            };
             let fields = self.arena.alloc_slice_fill_iter(parts.iter().enumerate().map(field));
             self.types.set_layout(ty, Layout { fields, ..Layout::default() });
         }
@@ -98,7 +108,14 @@ impl<'a> Program<'a> {
         let (mut fields, mut traits, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         if file.kind == FileKind::Trait {
             // This is the implementation that properties generate.
-            fields.push(Field { name: "number", ty: TypeId::NUMBER, required: false, step: None, member: 0 });
+            fields.push(Field {
+                name: "number",
+                ty: TypeId::NUMBER,
+                required: false,
+                step: None,
+                storage: Storage::Word,
+                member: 0,
+            });
             traits.push(self.own_type(file));
         }
         if file.source.unreadable.is_some() {
@@ -127,7 +144,12 @@ impl<'a> Program<'a> {
             let declaration = member.declaration;
             let required = declaration.default.is_none() && !self.has_empty_value(ty);
             let step = declaration.constraint.and_then(|constraint| constraint.step).map(|step| step.size);
-            fields.push(Field { name: declaration.name.text, ty, required, step, member: index });
+            let is_narrowed =
+                ty == TypeId::NUMBER && declaration.constraint.is_some() && self.hides_unchecked_members(file);
+            let storage = if is_narrowed { storage_of_member(member) } else { Storage::Word };
+            // A Byte is cut off when it is made, but is compared as it is: 3 is less than 3.5.
+            let step = step.filter(|_| !self.is_base_type(owner, "Byte"));
+            fields.push(Field { name: declaration.name.text, ty, required, step, storage, member: index });
         }
         if let Some(extra) = fields.get(limits::MEMBERS) {
             problems.push(self.problem(file, file.member(extra.member).span, Error::TooManyMembers));

@@ -69,8 +69,8 @@ impl Description {
         self.types(&parts);
         let Layout { fields, own_text, shows_field_alone, names_fields } = types.layout(ty);
         (own_text, shows_field_alone, names_fields).hash(self);
-        for &Field { name, ty, required, step, member: _ } in fields {
-            (name, required, step.map(f64::to_bits)).hash(self);
+        for &Field { name, ty, required, step, storage, member: _ } in fields {
+            (name, required, storage, step.map(f64::to_bits)).hash(self);
             self.ty(ty);
         }
     }

@@ -56,7 +56,9 @@ impl Lowerer<'_, '_, '_> {
     /// In `rows(Row(x)) = rows(Row(x)) + 1` only the run can tell that the two indices are equal. So where the origin
     /// looks like the place being assigned, the hint takes the indices of that place, whose gap is sure to be filled.
     fn propose_origin(&mut self, Place { root, path }: Place) {
-        if path.range().len() > LONGEST_PATH {
+        // What comes from a flat list is a copy already.
+        let is_copy = self.builder.function.path(path).iter().any(|step| matches!(step, Step::Flat(..)));
+        if path.range().len() > LONGEST_PATH || is_copy {
             return;
         }
         let builder = &mut *self.builder;

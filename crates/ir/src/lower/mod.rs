@@ -98,6 +98,7 @@ impl Lowering {
             replacing: None,
             probes,
             probing: None,
+            tells_ranges: stage != Stage::Counted && source.trace_name.is_some(),
         }
         .body();
         self.probes = None;
@@ -168,6 +169,9 @@ struct Lowerer<'l, 'a, 't> {
     probes: Option<&'l Probes>,
     /// The node whose probes are being added.
     probing: Option<&'a Node<'a>>,
+    /// Whether members that are whole Numbers are marked, which only the optimiser needs. The functions without a name
+    /// are left out, since some of them see a member before its constraint is applied.
+    tells_ranges: bool,
 }
 
 impl<'a> Lowerer<'_, 'a, '_> {

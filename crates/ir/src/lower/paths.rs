@@ -1,6 +1,7 @@
 //! Reading and assigning the parts of a value, a whole chain of fields and elements at a time.
 
 use std::slice;
+use strict_abi::{Primitive, ShapeId, Storage};
 
 use strict_abi::Representation;
 use strict_analysis::tree::{Kind, LocalId, Node};
@@ -21,6 +22,10 @@ impl<'a> Lowerer<'_, 'a, '_> {
             _ => {
                 let first_step = self.builder.steps.len();
                 let root = self.path(node);
+                if let (Kind::Field(record, position), true) = (node.kind, self.tells_ranges) {
+                    let storage = self.types.layout(record.ty).fields[position as usize].storage;
+                    self.builder.steps.extend(storage.bounds().map(|_| Step::Whole(storage)));
+                }
                 let representation = self.representation(node.ty);
                 self.load_path(root, first_step, representation, destination)
             }
@@ -78,11 +83,19 @@ impl<'a> Lowerer<'_, 'a, '_> {
     }
 
     fn push_field(&mut self, record: TypeId, position: u32) {
-        if !self.types.is_transparent(record) {
+        let field = &self.types.layout(record).fields[position as usize];
+        if let Some(Step::Flat(_, place, shape)) = self.builder.steps.last_mut() {
+            let (offset, storage) = self.shapes.flat_place(record, position as usize, self.types);
+            *place = place.within(offset, storage);
+            *shape = self.shapes.need_flat(*place, field.ty);
+            // Only a word can be unset there.
+            if storage != Storage::Word {
+                return;
+            }
+        } else if !self.types.is_transparent(record) {
             let slot = self.shapes.slots(record, self.types).0[position as usize];
             self.builder.steps.push(Step::Field(slot));
         }
-        let field = &self.types.layout(record).fields[position as usize];
         if field.required {
             let step = Step::Required(self.builder.function.add_text(field.name), self.representation(field.ty));
             self.builder.steps.push(step);
@@ -94,7 +107,10 @@ impl<'a> Lowerer<'_, 'a, '_> {
         let step = match self.types.get(container) {
             Type::Dictionary(..) => Step::Key(index, self.shapes.need(container)),
             Type::Text => Step::Character(index),
-            _ => Step::Element(index),
+            _ => match self.shapes.flat_elements(container, self.types) {
+                Some((place, element)) => Step::Flat(index, place, self.shapes.need_flat(place, element)),
+                None => Step::Element(index),
+            },
         };
         self.builder.steps.push(step);
     }
@@ -135,11 +151,23 @@ impl<'a> Lowerer<'_, 'a, '_> {
         // What is replaced need not be set.
         let steps = self.builder.function.path(path);
         let Some(last) = steps.iter().rposition(|step| !step.stays()) else { return self.builder.assign(root, value) };
-        let can_fail = steps[..last].iter().any(Step::can_fail) || matches!(steps[last], Step::Element(_));
+        let can_fail =
+            steps[..last].iter().any(Step::can_fail) || matches!(steps[last], Step::Element(_) | Step::Flat(..));
+        if let Step::Flat(_, _, ShapeId(ty)) = steps[last] {
+            self.require_members(value, TypeId(ty), TypeId(ty));
+        }
         let path = Run { start: path.start, end: path.start + last as u32 + 1 };
         let value = self.apart_from(root, value);
         let operands = [self.builder.hold(root.into()), value];
         self.builder.effect(Operation::Store(path, representation), &operands, can_fail.then_some(self.handler));
+    }
+
+    /// Fails if a flat list cannot hold the value, which is of the type `ty`: that of an element, or a list of them.
+    pub(super) fn require_members(&mut self, value: Operand, ty: TypeId, element: TypeId) {
+        if self.shapes.flat(element, self.types).is_some_and(|flat| flat.may_be_unset) {
+            let (check, value) = (Primitive::ValueRequireMembers, self.builder.hold(value));
+            self.builder.effect(Operation::Primitive(check, Some(self.shapes.need(ty))), &[value], Some(self.handler));
+        }
     }
 
     /// A store changes its root first, so the root's old value needs a register of its own to be stored or be a key.
@@ -176,7 +204,7 @@ impl<'a> Lowerer<'_, 'a, '_> {
     fn copy_local_indices(&mut self, first_step: usize) {
         for position in first_step..self.builder.steps.len() {
             let mut step = self.builder.steps[position];
-            if let Step::Element(index) | Step::Key(index, _) = &mut step
+            if let Step::Element(index) | Step::Flat(index, ..) | Step::Key(index, _) = &mut step
                 && let Some(local) = index.register().filter(|&register| self.builder.is_local(register))
             {
                 *index = self.builder.copy(local);

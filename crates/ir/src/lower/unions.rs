@@ -86,7 +86,11 @@ impl<'a> Lowerer<'_, 'a, '_> {
         if self.builder.steps.len() == first_step {
             return root;
         }
-        self.builder.steps.push(Step::Bits);
+        match self.builder.steps.last_mut() {
+            // A record in a flat list is never `None`, and the first of its bytes shows that it exists.
+            Some(Step::Flat(_, place, _)) => place.storage = strict_abi::Storage::Boolean,
+            _ => self.builder.steps.push(Step::Bits),
+        }
         self.load_path(root, first_step, Representation::Plain, Destination::Any)
     }
 

@@ -1,5 +1,6 @@
 //! Making values: lists, records, changed copies, and the results of primitives.
 
+use crate::instruction::Register;
 use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeArgument, UNSET_OBJECT, UNSET_PLAIN};
 use strict_analysis::tree::{Kind, Node};
 use strict_analysis::types::{Type, TypeId};
@@ -26,6 +27,8 @@ impl<'a> Lowerer<'_, 'a, '_> {
         };
         let operation = Operation::List { capacity: elements.len() as u32, element };
         if elements.is_empty() {
+            let flat = self.shapes.flat_elements(ty, self.types);
+            let operation = flat.map_or(operation, |(place, _)| Operation::FlatList(place));
             return self.compute(operation, self.builder.stack.len(), None, ty, destination);
         }
         let list = self.builder.temporary(Representation::Counted);
@@ -34,7 +37,18 @@ impl<'a> Lowerer<'_, 'a, '_> {
             let operands = [self.builder.hold(list.into()), self.value(element)];
             self.builder.emit(Operation::Primitive(Primitive::ListAppend, None), Some(list), &operands, None);
         }
+        self.flatten(list, ty);
         self.deliver(list.into(), destination)
+    }
+
+    /// Gives a list of words the layout of its type.
+    fn flatten(&mut self, list: Register, ty: TypeId) {
+        let Some((_, element)) = self.shapes.flat_elements(ty, self.types) else { return };
+        let ty = self.types.unwrapped(ty);
+        self.require_members(list.into(), ty, element);
+        let operation = Operation::Primitive(Primitive::ListFlattened, Some(self.shapes.need(ty)));
+        let operands = [self.builder.hold(list.into())];
+        self.builder.emit(operation, Some(list), &operands, None);
     }
 
     pub(super) fn record(&mut self, ty: TypeId, fields: &'a [Node<'a>], destination: Destination) -> Operand {
@@ -135,6 +149,16 @@ impl<'a> Lowerer<'_, 'a, '_> {
         }
         let signature = primitive.signature();
         let first = self.push_values(arguments);
+        if matches!(primitive, Primitive::ListAppend | Primitive::ListInsert)
+            && let Some((place, element)) = self.shapes.flat_elements(arguments[0].ty, self.types)
+        {
+            self.require_members(self.builder.stack[first + arguments.len() - 1], element, element);
+            if primitive == Primitive::ListAppend {
+                self.propose_forgetting(self.builder.stack[first]);
+                let append = Operation::AppendFlat(place, self.shapes.need_flat(place, element));
+                return self.compute(append, first, None, node.ty, destination);
+            }
+        }
         let shape = match signature.shape {
             ShapeArgument::None => None,
             // What a dictionary's primitive works on may be wrapped, but a value's wrapper is part of what it is.
@@ -157,13 +181,19 @@ impl<'a> Lowerer<'_, 'a, '_> {
             }
             _ => None,
         };
-        let result = self.result_register(node.ty, destination);
+        // Primitives make lists of words, unless they keep the layout of one that they are given.
+        let needs_flattening = matches!(signature.result, Pattern::Numbers | Pattern::Keys | Pattern::Elements)
+            && self.shapes.flat_elements(node.ty, self.types).is_some();
+        let result = self.result_register(node.ty, if needs_flattening { Destination::Any } else { destination });
         self.builder.emit_stacked(
             Operation::Primitive(primitive, shape),
             Some(result),
             first,
             can_fail.then_some(self.handler),
         );
+        if needs_flattening {
+            self.flatten(result, node.ty);
+        }
         if let Some((table, origin, key)) = entry {
             self.note_entry(result, table, origin, key);
         }

@@ -87,7 +87,9 @@ fn check_types(function: &Function, instruction: &Instruction) -> Checked {
     }
     for step in function.path(instruction.operation.path().unwrap_or_default()) {
         match *step {
-            Step::Element(index) | Step::Character(index) => check_operand(function, index, Some(Number))?,
+            Step::Element(index) | Step::Flat(index, ..) | Step::Character(index) => {
+                check_operand(function, index, Some(Number))?
+            }
             Step::Key(key, _) => check_operand(function, key, None)?,
             _ => {}
         }
@@ -114,7 +116,8 @@ fn signature(
         Branch { .. } => (vec![Some(Number); 2], None),
         Next => (vec![Some(Number); 3], Some(Number)),
         Move => (vec![result], None),
-        List { .. } | Dictionary | Catch => (vec![], Some(Counted)),
+        List { .. } | FlatList(_) | Dictionary | Catch => (vec![], Some(Counted)),
+        AppendFlat(..) => (vec![Some(Counted), None], Some(Counted)),
         Record { counted } => {
             ((0..count as u32).map(|slot| (slot < counted).then_some(Counted)).collect(), Some(Counted))
         }

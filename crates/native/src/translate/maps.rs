@@ -4,6 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64X2, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use strict_optimise::{Lane, Value};
+use strict_runtime::Placement;
 use strict_runtime::offset;
 
 use super::Translator;
@@ -19,7 +20,7 @@ impl Translator<'_> {
         let (round, done) = (self.new_block(), self.new_block());
         self.require(count, done);
         let length = self.length(list);
-        let (free, longer) = (self.element_base(list, length), self.ins().iadd(length, count));
+        let (free, longer) = (self.element_base(list, length, Placement::WORD), self.ins().iadd(length, count));
         self.ins().istore32(TRUSTED, longer, list, offset::LENGTH as i32);
         let [first, second, two] = [0.0, 1.0, 2.0].map(|number| self.number(number));
         let firsts = self.ins().splat(F64X2, first);
@@ -38,7 +39,7 @@ impl Translator<'_> {
                 }
                 Lane::Element => {
                     let source = input(self);
-                    let base = self.element_base(source, position);
+                    let base = self.element_base(source, position, Placement::WORD);
                     self.ins().load(F64X2, UNALIGNED, base, offset::ELEMENTS as i32)
                 }
                 Lane::Primitive(primitive, left, right) => {
@@ -47,7 +48,7 @@ impl Translator<'_> {
             };
             values.push(value);
         }
-        let place = self.element_base(free, position);
+        let place = self.element_base(free, position, Placement::WORD);
         self.ins().store(UNALIGNED, values[values.len() - 1], place, offset::ELEMENTS as i32);
         let next = [self.ins().iadd_imm_s(position, 2), self.ins().fadd(pair, twos)];
         let goes_on = self.ins().icmp(IntCC::SignedLessThan, next[0], count);

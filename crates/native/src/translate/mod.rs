@@ -1,6 +1,7 @@
 //! Translates a graph to Cranelift's instructions, node by node.
 
 mod comments;
+mod elements;
 mod exits;
 mod maps;
 mod numbers;
@@ -17,6 +18,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use strict_optimise::{BlockId, Flow, Graph, GraphId, Module, Operation, Value};
+use strict_runtime::Placement;
 use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset as machine};
 use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
 
@@ -185,9 +187,12 @@ impl Translator<'_> {
                 self.integer_operation(operation, left, right)
             }
             Operation::Bitwise(primitive) => self.bitwise(primitive, inputs),
-            Operation::ToNumber | Operation::Truncate | Operation::Ceiling => {
-                self.conversion(&node.operation, inputs[0])
-            }
+            Operation::Round(rounding) => self.round(inputs[0], rounding),
+            Operation::ToNumber
+            | Operation::Widen(_)
+            | Operation::ToInteger
+            | Operation::Truncate
+            | Operation::Ceiling => self.conversion(&node.operation, inputs[0]),
             Operation::Position => {
                 let (index, length) = (self.value(inputs[0]), self.value(inputs[1]));
                 self.position(index, length)
@@ -207,8 +212,16 @@ impl Translator<'_> {
                 let sequence = self.value(inputs[0]);
                 self.length(sequence)
             }
-            Operation::Element | Operation::Entry => self.read_element(&node.operation, inputs, wanted),
-            Operation::ElementOr => self.element_or(inputs, wanted),
+            Operation::Element(place) => {
+                let list = self.value(inputs[0]);
+                self.read_element(list, inputs[1], place, wanted)
+            }
+            Operation::Entry => {
+                let values = self.read_field(inputs[0], offset::DICTIONARY_VALUES, I64);
+                self.read_element(values, inputs[1], Placement::WORD, wanted)
+            }
+            Operation::ElementOr(place) => self.element_or(inputs, place, wanted),
+            Operation::Append(ref places) => self.append_flat(places, inputs),
             Operation::Select => self.select(inputs),
             Operation::Character => self.character(inputs),
             Operation::Record(header) => self.record(header, inputs),

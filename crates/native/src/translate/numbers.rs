@@ -7,6 +7,7 @@ use strict_optimise::{Integer, Operation, Value};
 use strict_runtime::Primitive;
 use strict_runtime::Representation::Number;
 use strict_runtime::native::Service;
+use strict_runtime::number::Rounding;
 
 use super::Translator;
 
@@ -53,7 +54,8 @@ impl Translator<'_> {
     pub fn conversion(&mut self, operation: &Operation, input: Value) -> ir::Value {
         let value = self.value(input);
         match operation {
-            Operation::ToNumber => self.ins().fcvt_from_sint(F64, value),
+            Operation::ToNumber | Operation::Widen(_) => self.ins().fcvt_from_sint(F64, value),
+            Operation::ToInteger => self.lower_bits(value, 1.5 * TWO_TO_THE_52),
             Operation::Truncate => {
                 let whole = self.ins().trunc(value);
                 self.lower_bits(whole, 1.5 * TWO_TO_THE_52)
@@ -65,6 +67,25 @@ impl Translator<'_> {
                 self.ins().select(is_nan, least, ceiling)
             }
         }
+    }
+
+    /// A step forgives the noise of arithmetic, so a Number very near a border is left to the runtime.
+    pub fn round(&mut self, number: Value, rounding: Rounding) -> ir::Value {
+        let (number, unusual) = (self.value(number), self.new_block());
+        let (whole, furthest) = match rounding {
+            Rounding::Nearest => (self.ins().nearest(number), 0.499_999),
+            Rounding::Floor => (self.ins().floor(number), 0.999_999),
+            Rounding::Ceiling => (self.ins().ceil(number), 0.999_999),
+        };
+        let [furthest, relative_noise, zero] = [furthest, 1e-15, 0.0].map(|number| self.number(number));
+        let (moved, size) = (self.ins().fsub(number, whole), self.ins().fabs(number));
+        let (moved, noise) = (self.ins().fabs(moved), self.ins().fmul(size, relative_noise));
+        let reach = self.ins().fadd(moved, noise);
+        let is_clear = self.ins().fcmp(FloatCC::LessThan, reach, furthest);
+        self.require(is_clear, unusual);
+        // Adding 0 takes the sign from -0.
+        let (usual, mode) = (self.ins().fadd(whole, zero), self.integer(rounding as i64));
+        self.or_call(usual, unusual, Service::Round.into(), &[number, mode])
     }
 
     /// A whole number as an integer, if adding it to `base` keeps the exponent. Else a far greater or lesser one.

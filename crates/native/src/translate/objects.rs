@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use strict_optimise::{Operation, Presence, Value};
+use strict_optimise::{Presence, Value};
+use strict_runtime::Placement;
 use strict_runtime::native::{Service, offset as machine};
 use strict_runtime::{ELEMENTS_PER_STEP, Header, Kind, LARGEST_SMALL, Primitive, Representation, offset};
 
@@ -18,31 +19,6 @@ impl Translator<'_> {
 
     pub fn length(&mut self, sequence: ir::Value) -> ir::Value {
         self.ins().uload32(TRUSTED, sequence, offset::LENGTH as i32)
-    }
-
-    /// The address that is `offset::ELEMENTS` short of an element.
-    pub fn element_base(&mut self, list: ir::Value, position: ir::Value) -> ir::Value {
-        let distance = self.ins().ishl_imm_s(position, 3);
-        self.ins().iadd(list, distance)
-    }
-
-    pub fn read_element(&mut self, operation: &Operation, inputs: &[Value], wanted: ir::Type) -> ir::Value {
-        let list = match operation {
-            Operation::Entry => self.read_field(inputs[0], offset::DICTIONARY_VALUES, I64),
-            _ => self.value(inputs[0]),
-        };
-        let position = self.value(inputs[1]);
-        let base = self.element_base(list, position);
-        self.read(wanted, base, offset::ELEMENTS)
-    }
-
-    pub fn element_or(&mut self, inputs: &[Value], wanted: ir::Type) -> ir::Value {
-        let (list, position, missing) = (self.value(inputs[0]), self.value(inputs[1]), self.new_block());
-        let length = self.length(list);
-        let exists = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
-        self.require(exists, missing);
-        let element = self.read_element(&Operation::Element, inputs, wanted);
-        self.or_else([element], missing, |this| [this.value(inputs[2])])[0]
     }
 
     pub fn character(&mut self, inputs: &[Value]) -> ir::Value {
@@ -115,11 +91,9 @@ impl Translator<'_> {
 
     pub fn append(&mut self, inputs: &[Value]) -> ir::Value {
         let (list, element, unusual) = (self.value(inputs[0]), self.stored_form(inputs[1]), self.new_block());
-        self.require_unique(list, unusual);
-        let (length, capacity) = (self.length(list), self.ins().uload32(TRUSTED, list, offset::CAPACITY as i32));
-        let has_room = self.ins().icmp(IntCC::UnsignedLessThan, length, capacity);
-        self.require(has_room, unusual);
-        let (base, longer) = (self.element_base(list, length), self.ins().iadd_imm_s(length, 1));
+        let length = self.length(list);
+        self.require_room(list, length, unusual);
+        let (base, longer) = (self.element_base(list, length, Placement::WORD), self.ins().iadd_imm_s(length, 1));
         self.write(element, base, offset::ELEMENTS);
         self.ins().istore32(TRUSTED, longer, list, offset::LENGTH as i32);
         self.or_call(list, unusual, Primitive::ListAppend.into(), &[list, element])

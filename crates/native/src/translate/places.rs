@@ -4,6 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use strict_optimise::{Part, Presence, Value};
+use strict_runtime::Placement;
 use strict_runtime::native::Service;
 use strict_runtime::{NONE, Primitive, offset};
 
@@ -19,12 +20,15 @@ pub(super) struct Place {
 impl Translator<'_> {
     /// `position` is that of an element or entry.
     fn place(&mut self, container: ir::Value, part: Part, position: Option<ir::Value>) -> Place {
-        let list = match part {
+        let (list, place) = match part {
             Part::Field(slot) => return Place { base: container, offset: offset::FIELDS + 8 * slot as usize },
-            Part::Element => container,
-            Part::Entry | Part::Key(_) => self.read(I64, container, offset::DICTIONARY_VALUES),
+            Part::Element(place) => (container, place),
+            Part::Entry | Part::Key(_) => (self.read(I64, container, offset::DICTIONARY_VALUES), Placement::WORD),
         };
-        Place { base: self.element_base(list, position.expect("the part takes an input")), offset: offset::ELEMENTS }
+        Place {
+            base: self.element_base(list, position.expect("the part takes an input"), place),
+            offset: offset::ELEMENTS,
+        }
     }
 
     /// Gives an equal object that has one owner, and puts it where the old one came from.
@@ -65,6 +69,11 @@ impl Translator<'_> {
             reached = Some(self.place(container, part, input));
         }
         let place = reached.expect("a path has a part");
+        if let [.., Part::Element(flat)] = *path
+            && flat != Placement::WORD
+        {
+            return self.write_element(place.base, flat, inputs[1]);
+        }
         if self.values[inputs[1].index()].is_none() && !self.graph[inputs[1]].operation.is_literal() {
             return self.replace_with_record(place, inputs[1]);
         }

@@ -105,6 +105,7 @@ impl Backtrace<'_> {
         match &node.operation {
             Operation::Routine(routine) => return self.start_at_routine(*routine, &node.inputs),
             Operation::Update(path) => self.note(node.inputs[0], if path.len() > 1 { ANY_CHANGE } else { CHANGED }),
+            Operation::Append(_) => self.note(node.inputs[0], CHANGED),
             Operation::Forget(_) if hints == Hints::Chosen => self.note(node.inputs[0], ANY_CHANGE),
             _ => {}
         }

@@ -66,6 +66,11 @@ pub(crate) fn makes_object(operation: &Operation) -> bool {
     let gives_object = |pattern| matches!(pattern, Text | Error | Numbers | Texts | Same | Keys | Elements);
     matches!(
         operation,
-        Operation::Static(_) | Operation::Letter | Operation::Record(_) | Operation::List { .. } | Operation::Update(_)
+        Operation::Static(_)
+            | Operation::Letter
+            | Operation::Record(_)
+            | Operation::List { .. }
+            | Operation::Update(_)
+            | Operation::Append(_)
     ) || operation.primitive().is_some_and(|primitive| gives_object(primitive.signature().result))
 }

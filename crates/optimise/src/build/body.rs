@@ -85,6 +85,16 @@ impl Body<'_, '_> {
                 self.give(list);
             }
             ir::Operation::List { capacity, element } => self.give_new(Operation::List { capacity, element }, &[]),
+            ir::Operation::FlatList(elements) => {
+                let list = self.builder.module.statics.add_flat_list(elements, &[]);
+                let list = self.graph.static_word(list.into(), Counted);
+                self.give(list);
+            }
+            ir::Operation::AppendFlat(place, shape) => {
+                let (list, element) = (self.operand(operands[0], Counted), self.any_operand(operands[1]));
+                let longer = self.append_flat(list, element, place, shape);
+                self.give(longer);
+            }
             ir::Operation::Dictionary => self.give_new(Service::NewDictionary, &[]),
             ir::Operation::Record { counted } => {
                 let is_counted = (0..).map(|slot| slot < counted);

@@ -2,8 +2,10 @@
 
 use strict_ir::{self as ir, FunctionId, OnError, Operand, representation_of};
 use strict_runtime::Representation::{self, Counted, Number, Plain};
+use strict_runtime::Shape;
 use strict_runtime::native::{Routine, Service};
 use strict_runtime::number::INEXACT_BITS;
+use strict_runtime::number::Rounding;
 use strict_runtime::{Pattern, Primitive, ShapeId, Word};
 
 use super::body::Body;
@@ -132,13 +134,17 @@ impl Body<'_, '_> {
                 self.refuse(is_inexact, true, Service::InexactBits, &details);
                 self.node(primitive, &inputs, Number)
             }
-            _ if signature.can_fail => {
-                let callee = Callee::Routine(Routine::Primitive(primitive));
-                let (failure, success) = self.add_call(callee, inputs, &[representation], &[Counted]);
-                self.fail_in(failure, self.graph[failure].parameters[0]);
-                self.block = success;
-                self.graph[success].parameters[0]
+            Primitive::NumberRoundToStep
+                if let [Some(1.0), Some(mode)] = [inputs[1], inputs[2]].map(|input| self.graph.number_of(input)) =>
+            {
+                self.round_to_whole(inputs, Rounding::from_mode(mode))
             }
+            Primitive::ValueRequireMembers
+                if let Some(shape) = shape.filter(|&it| matches!(self.builder.source.shape(it), Shape::Record(_))) =>
+            {
+                return self.require_members(inputs[0], shape);
+            }
+            _ if signature.can_fail => self.call_primitive(primitive, inputs, representation),
             Primitive::DictionaryContains | Primitive::DictionaryLookup => {
                 let inlined = shape.and_then(|shape| self.on_dictionary(primitive, &inputs, shape, representation));
                 inlined.unwrap_or_else(|| self.node(primitive, &inputs, representation))
@@ -146,5 +152,25 @@ impl Body<'_, '_> {
             _ => self.node(primitive, &inputs, representation),
         };
         self.give(value);
+    }
+
+    fn call_primitive(&mut self, primitive: Primitive, inputs: Values, result: Representation) -> Value {
+        let callee = Callee::Routine(Routine::Primitive(primitive));
+        let (failure, success) = self.add_call(callee, inputs, &[result], &[Counted]);
+        self.fail_in(failure, self.graph[failure].parameters[0]);
+        self.block = success;
+        self.graph[success].parameters[0]
+    }
+
+    /// `NumberRoundToStep` with a step of 1. The primitive is called only where it is sure to fail.
+    fn round_to_whole(&mut self, inputs: Values, rounding: Rounding) -> Value {
+        let (number, largest) = (inputs[0], self.graph.word(((1u64 << 51) as f64).to_bits(), Number));
+        let size = self.node(Primitive::NumberAbsolute, &[number], Number);
+        let fits = self.node(Primitive::NumberLessOrEqual, &[size, largest], Plain);
+        let fitting = self.fork(fits, true);
+        self.graph[self.block].is_unlikely = true;
+        self.call_primitive(Primitive::NumberRoundToStep, inputs, Number);
+        self.block = fitting;
+        self.node(Operation::Round(rounding), &[number], Number)
     }
 }

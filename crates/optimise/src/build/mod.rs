@@ -6,6 +6,7 @@
 mod body;
 mod calls;
 mod dictionaries;
+mod flat;
 mod generated;
 mod literals;
 mod liveness;

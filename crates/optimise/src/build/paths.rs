@@ -1,6 +1,7 @@
 //! Paths. All their checks come first, so that the change of a place cannot fail and has no use for the old root.
 
 use strict_ir::{FunctionId, Operand, Step};
+use strict_runtime::Placement;
 use strict_runtime::Representation::{self, Counted, Number, Plain};
 use strict_runtime::native::Service;
 use strict_runtime::{NONE, Primitive, ShapeId, UNSET_OBJECT, UNSET_PLAIN};
@@ -25,7 +26,17 @@ impl Body<'_, '_> {
             Step::Field(slot) => self.node(Operation::Field(slot), &[from], reached),
             Step::Element(index) => {
                 let position = self.position(from, index);
-                return (self.node(Operation::Element, &[from, position], reached), Some(position));
+                return (self.node(Operation::Element(Placement::WORD), &[from, position], reached), Some(position));
+            }
+            Step::Flat(index, place, shape) => {
+                let position = self.position(from, index);
+                self.load_flat([from, position], place, shape, reached)
+            }
+            Step::Whole(storage) if self.graph[from].operation == Operation::Widen(storage) => from,
+            Step::Whole(storage) => {
+                let number = self.graph.reinterpret(self.block, from, Number);
+                let integer = self.node(Operation::ToInteger, &[number], Plain);
+                self.node(Operation::Widen(storage), &[integer], Number)
             }
             Step::Key(key, shape) => {
                 let entry = self.entry(from, key, shape);
@@ -111,6 +122,15 @@ impl Body<'_, '_> {
                 let inlined = self.on_dictionary(Primitive::DictionarySet, &inputs, shape, Counted);
                 inlined.unwrap_or_else(|| self.node(Primitive::DictionarySet, &inputs, Counted))
             }
+            Step::Flat(index, place, shape) => {
+                inputs.push(self.position(container, index));
+                for (place, stored) in self.flat_parts(value, place, shape) {
+                    inputs[1] = stored;
+                    let path = parts.iter().copied().chain([Part::Element(place)]).collect();
+                    inputs[0] = self.node(Operation::Update(path), &inputs, Counted);
+                }
+                inputs[0]
+            }
             _ => {
                 inputs.extend(match last {
                     Step::Element(index) => Some(self.position(container, index)),
@@ -154,7 +174,9 @@ impl Body<'_, '_> {
 fn part(step: Step) -> Option<Part> {
     match step {
         Step::Field(slot) => Some(Part::Field(slot)),
-        Step::Element(_) => Some(Part::Element),
+        Step::Element(_) => Some(Part::Element(Placement::WORD)),
+        // It stands for a part for each of its Numbers and Booleans.
+        Step::Flat(..) => None,
         Step::Key(_, shape) => Some(Part::Key(shape)),
         _ if step.stays() => None,
         _ => unreachable!("{step:?} is no step of a place"),

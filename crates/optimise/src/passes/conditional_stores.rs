@@ -7,6 +7,7 @@ use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Exit, Graph, GraphId, Value, Values};
 use crate::module::Module;
 use crate::operation::{Operation, Part};
+use strict_runtime::Placement;
 
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let graph = &mut module[id];
@@ -42,7 +43,8 @@ fn lone_store(graph: &Graph, [one, other]: [BlockId; 2]) -> Option<(BlockId, Val
     let (Exit::Jump(join, arguments), Exit::Jump(other_join, others)) = (&graph[one].exit, &graph[other].exit) else {
         return None;
     };
-    let stores_element = matches!(&graph[store].operation, Operation::Store(path) if path[..] == [Part::Element]);
+    let stores_element =
+        matches!(&graph[store].operation, Operation::Store(path) if path[..] == [Part::Element(Placement::WORD)]);
     (stores_element && join == other_join && arguments == others).then_some((side, store))
 }
 
@@ -51,8 +53,9 @@ fn replaced_element(graph: &Graph, block: BlockId, test: Value, store: Value) ->
     let place = [graph[store].inputs[0], graph[store].inputs[2]];
     let mut since_last_effect =
         graph[block].nodes.iter().rev().take_while(|&&each| !graph[each].operation.has_effect());
-    let &old = since_last_effect
-        .find(|&&each| graph[each].operation == Operation::Element && graph[each].inputs[..] == place)?;
+    let &old = since_last_effect.find(|&&each| {
+        graph[each].operation == Operation::Element(Placement::WORD) && graph[each].inputs[..] == place
+    })?;
     let is_tested = test == old || graph[test].inputs.contains(&old);
     (is_tested && !graph.is_counted(old)).then_some(old)
 }

@@ -32,10 +32,12 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
             {
                 home = flow.dominator(head);
             }
-            if home != id && graph[value].operation == Operation::Element {
+            if home != id
+                && let Operation::Element(place) = graph[value].operation
+            {
                 let stand_in = if graph.is_counted(value) { statics.add_text("").into() } else { 0 };
                 let stand_in = graph.static_word(stand_in, graph[value].representation);
-                graph[value].operation = Operation::ElementOr;
+                graph[value].operation = Operation::ElementOr(place);
                 graph[value].inputs.push(stand_in);
             }
             has_moved |= home != id;
@@ -62,7 +64,7 @@ pub(crate) fn is_safe_anywhere(graph: &Graph, presences: &Presences, value: Valu
 /// An element can be read before the check of its position, which stays in the loop, if 0 or an empty sequence can
 /// stand in for a missing one until then.
 fn can_do_without(graph: &Graph, presences: &Presences, is_sequence: &[bool], value: Value) -> bool {
-    graph[value].operation == Operation::Element
+    matches!(graph[value].operation, Operation::Element(_))
         && presences.is_object(graph, graph[value].inputs[0])
         && (!graph.is_counted(value) || is_sequence[value.index()])
 }

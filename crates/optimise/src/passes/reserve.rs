@@ -1,6 +1,5 @@
 //! Gives a list its room at once, before a counted loop that appends to it in every round.
 
-use strict_runtime::Primitive;
 use strict_runtime::Representation::{Counted, Plain};
 use strict_runtime::native::Service;
 
@@ -49,7 +48,7 @@ fn is_appended_to(
                 && !flow.is_head(home)
                 && flow.arguments(graph, home, position).all(is_appended)
         }
-        ref operation => operation.primitive() == Some(Primitive::ListAppend) && graph[value].inputs[0] == list,
+        ref operation => operation.appends() && graph[value].inputs[0] == list,
     }
 }
 

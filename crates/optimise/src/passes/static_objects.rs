@@ -2,13 +2,14 @@
 
 use strict_runtime::Representation::Counted;
 use strict_runtime::{Header, Kind};
+use strict_runtime::{Placement, Primitive, Shape, ShapeId, Statics, Storage, UNSET_OBJECT, Word, offset};
 
 use crate::graph::GraphId;
 use crate::module::Module;
 use crate::operation::Operation;
 
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
-    let (graph, statics) = module.graph_and_statics(id);
+    let (graph, statics, shapes) = (&mut module.graphs[id.index()], &mut module.statics, &module.shapes);
     let mut has_changed = false;
     for value in graph.all_nodes().collect::<Vec<_>>() {
         let node = &graph[value];
@@ -16,6 +17,16 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
             Operation::Record(header) => header,
             Operation::List { capacity, element } if capacity as usize == node.inputs.len() => {
                 Header::new(Kind::list_of(element), 0, 0)
+            }
+            ref operation if operation.primitive() == Some(Primitive::ListFlattened) => {
+                if let Some(&[list, shape]) = graph.static_words(&node.inputs).as_deref()
+                    && let Some(flat) = flattened(statics, shapes, list as u32, ShapeId(shape as u32))
+                {
+                    let object = graph.literal(Operation::Static(flat), Counted);
+                    graph.replace(value, object);
+                    has_changed = true;
+                }
+                continue;
             }
             _ => continue,
         };
@@ -26,4 +37,39 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
         }
     }
     has_changed
+}
+
+/// The flat list for a list of words, both among the statics.
+fn flattened(statics: &mut Statics, shapes: &[(ShapeId, Shape)], list: u32, shape: ShapeId) -> Option<u32> {
+    let &Shape::List { element, flat: Some(place), .. } = find(shapes, shape) else { return None };
+    let mut bytes = vec![0; statics.length(list) * usize::from(place.stride)];
+    for (position, bytes) in bytes.chunks_exact_mut(place.stride.into()).enumerate() {
+        write(statics, shapes, bytes, place.storage, (statics.element(list, position, Placement::WORD), element))?;
+    }
+    Some(statics.add_flat_list(place, &bytes))
+}
+
+/// Gives nothing for a record that is unset.
+fn write(
+    statics: &Statics,
+    shapes: &[(ShapeId, Shape)],
+    bytes: &mut [u8],
+    storage: Storage,
+    (word, shape): (Word, ShapeId),
+) -> Option<()> {
+    let (Storage::Record, Shape::Record(record)) = (storage, find(shapes, shape)) else {
+        storage.write(bytes, word);
+        return Some(());
+    };
+    let object = u32::try_from(word).ok().filter(|_| word > UNSET_OBJECT)?;
+    for field in &record.fields {
+        let member =
+            if record.transparent { word } else { statics.word(object, offset::FIELDS + 8 * field.slot as usize) };
+        write(statics, shapes, &mut bytes[field.offset.into()..], field.storage, (member, field.shape))?;
+    }
+    Some(())
+}
+
+fn find(shapes: &[(ShapeId, Shape)], id: ShapeId) -> &Shape {
+    &shapes[shapes.binary_search_by_key(&id, |&(id, _)| id).expect("a module has the shapes that it names")].1
 }

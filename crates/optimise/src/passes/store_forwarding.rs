@@ -3,6 +3,7 @@
 //! In `sums(i) = sums(i - 1) + x` each round waits for the one before, and the way through memory is the longest part of
 //! that wait. So the Number becomes a parameter of the loop. This is also known as predictive commoning.
 
+use strict_runtime::Placement;
 use strict_runtime::Representation::{Counted, Number, Plain};
 use strict_runtime::{Primitive, Statics};
 
@@ -50,11 +51,13 @@ impl CarriedLoad {
         homes: &[(BlockId, usize)],
         read: Value,
     ) -> Option<CarriedLoad> {
-        let (Operation::Element, &[list, position]) = (&graph[read].operation, &graph[read].inputs[..]) else {
+        let (Operation::Element(Placement::WORD), &[list, position]) =
+            (&graph[read].operation, &graph[read].inputs[..])
+        else {
             return None;
         };
         let (root, row) = match graph[list].operation {
-            Operation::Element => (graph[list].inputs[0], Some(graph[list].inputs[1])),
+            Operation::Element(Placement::WORD) => (graph[list].inputs[0], Some(graph[list].inputs[1])),
             _ => (list, None),
         };
         let (head, slot) = homes[root.index()];
@@ -72,7 +75,7 @@ impl CarriedLoad {
         let (step_base, step) = graph.base_and_offset(next[counter_slot]);
         let is_read_next = match &change.operation {
             _ if step_base != Some(counter) => false,
-            Operation::Update(path) if path.iter().all(|&part| part == Part::Element) => {
+            Operation::Update(path) if path.iter().all(|&part| part == Part::Element(Placement::WORD)) => {
                 let (&stored_at, rows) = change.inputs[2..].split_last()?;
                 rows == row.as_slice() && graph.base_and_offset(stored_at) == (Some(counter), offset + step)
             }
@@ -94,9 +97,9 @@ impl CarriedLoad {
         // A missing element is never used, since its check stays in the loop.
         let list = self.row.map_or(self.list, |row| {
             let empty = graph.static_word(statics.add_text("").into(), Counted);
-            graph.append(self.entrance, Operation::ElementOr, &[self.list, row, empty], Counted)
+            graph.append(self.entrance, Operation::ElementOr(Placement::WORD), &[self.list, row, empty], Counted)
         });
-        let first = graph.append(self.entrance, Operation::ElementOr, &[list, position, zero], Number);
+        let first = graph.append(self.entrance, Operation::ElementOr(Placement::WORD), &[list, position, zero], Number);
         let parameter = graph.add(Operation::Parameter, &[], Number);
         let head = graph[self.latch].exit.successors()[0];
         graph[head].parameters.push(parameter);

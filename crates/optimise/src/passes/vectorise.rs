@@ -4,6 +4,7 @@
 //! and does the rest.
 
 use std::sync::Arc;
+use strict_runtime::Placement;
 
 use strict_runtime::Primitive;
 use strict_runtime::Representation::{Counted, Number, Plain};
@@ -129,7 +130,9 @@ impl Kernel<'_> {
                 self.inputs.push(value);
                 Lane::Fixed
             }
-            (Operation::Element, &[list, position]) if position == self.counter && is_outside(list) => {
+            (Operation::Element(Placement::WORD), &[list, position])
+                if position == self.counter && is_outside(list) =>
+            {
                 self.inputs.push(list);
                 Lane::Element
             }

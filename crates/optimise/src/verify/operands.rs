@@ -77,8 +77,9 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         Select => (vec![PLAIN, own, own], own),
         Integer(_) | Position => (vec![PLAIN, PLAIN], PLAIN),
         Bitwise(_) => (vec![ANY, ANY], PLAIN),
-        ToNumber => (vec![PLAIN], NUMBER),
-        Truncate | Ceiling => (vec![NUMBER], PLAIN),
+        ToNumber | Widen(_) => (vec![PLAIN], NUMBER),
+        Round(_) => (vec![NUMBER], NUMBER),
+        ToInteger | Truncate | Ceiling => (vec![NUMBER], PLAIN),
         IsAmong(_) | TooDeep(_) => (vec![PLAIN], PLAIN),
         Letter => (vec![PLAIN], COUNTED),
         Routine(routine) => routine_signature(*routine),
@@ -86,9 +87,10 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         IsObject | IsText(_) | Shape | Length | DictionaryLength | IsUnique | Retain(_) | Release(_) => {
             (vec![COUNTED], PLAIN)
         }
-        Element | Entry => (vec![COUNTED, PLAIN], ANY),
+        Append(places) => (std::iter::once(COUNTED).chain(places.iter().map(|_| ANY)).collect(), COUNTED),
+        Element(_) | Entry => (vec![COUNTED, PLAIN], ANY),
         Character => (vec![COUNTED, PLAIN], PLAIN),
-        ElementOr => (vec![COUNTED, PLAIN, own], own),
+        ElementOr(_) => (vec![COUNTED, PLAIN, own], own),
         Record(header) => {
             let slots = (0..header.fields()).map(|slot| if slot < header.counted_fields() { COUNTED } else { ANY });
             (slots.collect(), COUNTED)
@@ -116,7 +118,7 @@ fn routine_signature(routine: Routine) -> (Vec<Expected>, Expected) {
 fn path_inputs(first: &[Expected], path: &[Part]) -> Vec<Expected> {
     let of_parts = path.iter().filter_map(|part| match part {
         Part::Field(_) => None,
-        Part::Element | Part::Entry => Some(PLAIN),
+        Part::Element(_) | Part::Entry => Some(PLAIN),
         Part::Key(_) => Some(ANY),
     });
     first.iter().copied().chain(of_parts).collect()

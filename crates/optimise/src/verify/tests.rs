@@ -101,7 +101,7 @@ fn rejects_unbalanced_counts() {
     rejects("the edge to b3", |graph| _ = graph.append(OTHERWISE, RELEASE, &[LIST], Plain));
     rejects("c1 is used when nothing keeps it alive", |graph| _ = graph.append(ENTRY, RELEASE, &[LIST], Plain));
     rejects("c6 is used when nothing keeps it alive", |graph| {
-        let row = graph.append(ENTRY, Operation::Element, &[LIST, CONDITION], Counted);
+        let row = graph.append(ENTRY, Operation::Element(strict_runtime::Placement::WORD), &[LIST, CONDITION], Counted);
         graph.append(JOIN, Operation::Length, &[row], Plain);
     });
 }

@@ -197,6 +197,7 @@ impl Runtime {
         if dictionary.0.field(KEY_FORM) == NUMBER_GROUP_KEYS
             // SAFETY: in this form the key is a list or a record.
             && let Some(key) = unsafe { Object::from_counted(key) }
+            && key.kind() != Kind::FlatList
         {
             let numbers = if key.kind().has_fields() { key.fields() } else { key.elements() };
             if let Some(KeyHash::Unique(hash)) = KeyHash::of_numbers(numbers) {

@@ -128,8 +128,7 @@ impl<'d> Delivering<'d> {
 
     /// An empty list with that much room.
     pub fn list(&mut self, length: usize, shape: ShapeId) {
-        let elements = self.runtime.shapes.representation(self.runtime.shapes.element(shape));
-        self.push_new(shape, |runtime| runtime.new_list(elements, length));
+        self.push_new(shape, |runtime| runtime.list_of_shape(shape, length).map(List::word));
     }
 
     /// A list with that much room, which starts with these numbers. Gives how many there were.
@@ -312,7 +311,7 @@ impl Delivery {
                 let element = element.word_for(runtime.shapes.element(list.shape), runtime);
                 // SAFETY: its shape has elements, and so it is a list unless it is unset.
                 let object = unsafe { Object::from_counted(list.word) }.expect("a list is not omitted");
-                list.word = runtime.append(List(object), element)?.word();
+                list.word = runtime.append_by_shape(List(object), element, list.shape)?.word();
                 self.stack.pop();
             }
             Step::Store => self.store(runtime)?,

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ptr;
 
 use crate::limits::HOSTED_DEPTH;
-use crate::memory::object::{UNSET_OBJECT, UNSET_PLAIN, Word};
+use crate::list::List;
+use crate::memory::object::{UNSET_OBJECT, UNSET_PLAIN};
 use crate::shape::view::{Part, Shapes, View};
 use crate::shape::{RecordShape, Shape, ShapeId};
 use crate::text::character_of;
@@ -33,7 +34,8 @@ pub enum Content<'g> {
 
 pub struct Elements<'g> {
     shapes: &'g Shapes,
-    words: &'g [Word],
+    /// The runtime is borrowed for `'g`, so it is neither freed nor changed.
+    list: List,
     shape: ShapeId,
 }
 
@@ -64,11 +66,7 @@ impl<'g> Given<'g> {
                 Some(ascii) => Cow::Borrowed(unsafe { &*ptr::from_ref(ascii) }),
                 None => text.characters().collect(),
             }),
-            View::List { list, element, .. } => {
-                // SAFETY: as for a text.
-                let words = unsafe { &*ptr::from_ref(list.words()) };
-                Content::List(Elements { shapes, words, shape: element })
-            }
+            View::List { list, element, .. } => Content::List(Elements { shapes, list, shape: element }),
             View::Dictionary { .. } => Content::Dictionary(Entries(self)),
             View::Record(record) => Content::Record(Members { whole: self, record }),
         }
@@ -123,7 +121,7 @@ impl<'g> Given<'g> {
     fn count_inside(self, levels: usize, left: &mut usize) -> Option<()> {
         match self.content() {
             Content::List(list) if list.numbers().is_some() && levels > 0 => {
-                left.checked_sub(list.words.len()).map(|rest| *left = rest)
+                left.checked_sub(list.list.length()).map(|rest| *left = rest)
             }
             Content::List(list) => list.iter().try_for_each(|element| element.count(levels, left)),
             Content::Dictionary(entries) => {
@@ -138,15 +136,16 @@ impl<'g> Given<'g> {
 impl<'g> Elements<'g> {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Given<'g>> + use<'g> {
-        let Elements { shapes, words, shape } = *self;
-        words.iter().map(move |&word| Given::new(shapes, Part { word, shape }))
+        let Elements { shapes, list, shape } = *self;
+        list.iter().map(move |word| Given::new(shapes, Part { word, shape }))
     }
 
     /// If it is a list of Numbers.
     #[inline]
     pub fn numbers(&self) -> Option<impl ExactSizeIterator<Item = f64> + use<'g>> {
         matches!(self.shapes.get(self.shape), Shape::Number)
-            .then(|| self.words.iter().map(|&word| f64::from_bits(word)))
+            // SAFETY: the list lives for `'g`, and a list of Numbers is not flat.
+            .then(|| unsafe { &*ptr::from_ref(self.list.words()) }.iter().map(|&word| f64::from_bits(word)))
     }
 }
 

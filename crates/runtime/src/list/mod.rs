@@ -1,12 +1,17 @@
 //! Lists, and the operations that only move their elements. A list that is given back changed was consumed.
 
+pub(crate) mod flat;
 pub(crate) mod search;
 pub(crate) mod sort;
 
 use std::ops::Range;
 
+use strict_abi::Placement;
+
 use crate::memory::object::{Kind, Object, SequenceHeader, Word, share};
 use crate::runtime::{Outcome, Runtime};
+use crate::shape::view::Part;
+use crate::shape::{Representation, ShapeId};
 
 static EMPTY_PLAIN: SequenceHeader = SequenceHeader::immortal(Kind::PlainList, 0);
 static EMPTY_COUNTED: SequenceHeader = SequenceHeader::immortal(Kind::CountedList, 0);
@@ -50,8 +55,57 @@ impl List {
         if self.length() == 0 { &mut [] } else { self.0.elements_mut() }
     }
 
-    pub fn numbers(&self) -> impl Iterator<Item = f64> + Clone {
-        self.words().iter().map(|&word| f64::from_bits(word))
+    /// An element of any list, borrowed.
+    #[inline(always)]
+    pub fn get(self, position: usize) -> Option<Word> {
+        if !self.is_flat() {
+            return self.words().get(position).copied();
+        }
+        // SAFETY: the element exists, and the header says how it lies.
+        (position < self.length())
+            .then(|| unsafe { flat::read(self.address(position), self.0.header().placement().storage) })
+    }
+
+    /// The elements of any list, borrowed.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Word> + Clone {
+        self.iter_from(0)
+    }
+
+    #[inline]
+    pub fn iter_from(self, start: usize) -> impl ExactSizeIterator<Item = Word> + Clone {
+        let place = if self.is_flat() { self.0.header().placement() } else { Placement::WORD };
+        let first = self.address(0);
+        // SAFETY: each element exists, and the header says how it lies.
+        let read =
+            move |position| unsafe { flat::read(first.add(position * usize::from(place.stride)), place.storage) };
+        (start..self.length()).map(read)
+    }
+
+    #[inline]
+    pub fn numbers(self) -> impl ExactSizeIterator<Item = f64> + Clone {
+        self.iter().map(f64::from_bits)
+    }
+
+    pub fn sum(self) -> f64 {
+        if self.holds_bytes() {
+            // No sum of bytes is rounded, so their order makes no difference.
+            return self.bytes().iter().map(|&byte| u64::from(byte)).sum::<u64>() as f64;
+        }
+        self.numbers().fold(0.0, |sum, next| sum + next)
+    }
+
+    /// Exchanges two elements of a list that has one owner.
+    #[inline]
+    pub fn swap(mut self, one: usize, other: usize) {
+        if !self.is_flat() {
+            return self.words_mut().swap(one, other);
+        }
+        let stride = self.stride();
+        let elements = [one, other].map(|position| position * stride..(position + 1) * stride);
+        if let Ok([one, other]) = self.bytes_mut().get_disjoint_mut(elements) {
+            one.swap_with_slice(other);
+        }
     }
 
     #[inline]
@@ -71,11 +125,19 @@ impl List {
         self.0.push(element);
     }
 
-    /// Appends borrowed elements into reserved room.
-    pub fn extend_shared(self, elements: &[Word]) {
-        self.0.extend(elements);
+    /// Appends some elements of a list of the same layout, which may be this one, into reserved room.
+    #[inline]
+    pub fn extend_from(self, other: List, range: Range<usize>) {
+        if range.is_empty() {
+            return;
+        }
+        let (length, stride) = (self.length(), self.stride());
+        let bytes = &other.bytes()[range.start * stride..range.end * stride];
+        // SAFETY: the caller has reserved the room, which is apart from all elements.
+        unsafe { crate::memory::bytes::copy(bytes.as_ptr(), self.address(length), bytes.len()) };
+        self.0.set_length(length + range.len());
         if self.is_counted() {
-            for &element in elements {
+            for &element in &other.words()[range] {
                 share(element);
             }
         }
@@ -128,6 +190,34 @@ impl Runtime {
         self.allocate_sequence(kind, capacity).map(List)
     }
 
+    /// As `list_with_room`, with the layout of another list.
+    #[inline]
+    fn list_like(&mut self, other: List, capacity: usize) -> Outcome<List> {
+        if other.is_flat() {
+            return self.flat_list_with_room(other.0.header().placement(), capacity);
+        }
+        self.list_with_room(other.0.kind(), capacity)
+    }
+
+    /// As `list_with_room`, with the layout that the list's shape has.
+    pub(crate) fn list_of_shape(&mut self, shape: ShapeId, capacity: usize) -> Outcome<List> {
+        match self.shapes.flat_elements(shape) {
+            Some(elements) => self.flat_list_with_room(elements, capacity),
+            None => {
+                self.list_with_room(Kind::list_of(self.shapes.representation(self.shapes.element(shape))), capacity)
+            }
+        }
+    }
+
+    /// As `append`, for any layout. The shape is the list's.
+    #[inline]
+    pub(crate) fn append_by_shape(&mut self, list: List, element: Word, shape: ShapeId) -> Outcome<List> {
+        if list.is_flat() {
+            return self.append_flat(list, Part { word: element, shape: self.shapes.element(shape) });
+        }
+        self.append(list, element)
+    }
+
     pub(crate) fn list_of_numbers(&mut self, length: usize, numbers: impl Iterator<Item = f64>) -> Outcome<List> {
         let list = self.list_with_room(Kind::PlainList, length)?;
         list.0.fill(length, numbers.map(f64::to_bits));
@@ -173,28 +263,30 @@ impl Runtime {
         self.charge_elements(extra)?;
         let joined = List(self.reserve(list.0, extra)?);
         // A list that is joined to itself may just have moved.
-        joined.extend_shared(if other.0 == list.0 { joined.words() } else { other.words() });
+        joined.extend_from(if other.0 == list.0 { joined } else { other }, 0..extra);
         Ok(joined)
     }
 
     /// The position may be the length, and may count from the end.
-    pub(crate) fn insert_element(&mut self, list: List, index: f64, element: Word) -> Outcome<List> {
+    pub(crate) fn insert_element(&mut self, list: List, index: f64, element: Word, shape: ShapeId) -> Outcome<List> {
         let length = list.length();
         let Some(Range { start, .. }) = span(index, 0.0, length) else {
-            self.release_element(list, element);
+            if self.shapes.representation(self.shapes.element(shape)) == Representation::Counted {
+                self.heap.release(element);
+            }
             self.heap.release(list.word());
             return Err(self.raise_index_out_of_range(index, length));
         };
         self.charge_elements(length - start)?;
-        let mut list = self.append(list, element)?;
-        list.words_mut().copy_within(start..length, start + 1);
-        list.words_mut()[start] = element;
+        let mut list = self.append_by_shape(list, element, shape)?;
+        let stride = list.stride();
+        list.bytes_mut()[start * stride..].rotate_right(stride);
         Ok(list)
     }
 
     pub(crate) fn copy_range(&mut self, list: List, range: Range<usize>) -> Outcome<List> {
-        let part = self.list_with_room(list.0.kind(), range.len())?;
-        part.extend_shared(&list.words()[range]);
+        let part = self.list_like(list, range.len())?;
+        part.extend_from(list, range);
         Ok(part)
     }
 
@@ -210,7 +302,7 @@ impl Runtime {
         // A small part must not keep a large allocation alive.
         if !list.0.is_unique() || length + 16 < list.0.capacity() / 4 {
             if !list.0.is_unique() {
-                self.copied_bytes += 8 * length as u64;
+                self.copied_bytes += (list.stride() * length) as u64;
             }
             let part = self.copy_range(list, 0..length)?;
             self.heap.release(list.word());
@@ -227,12 +319,12 @@ impl Runtime {
     pub(crate) fn swap_remove(&mut self, list: List, index: f64) -> Outcome<List> {
         let length = list.length();
         let position = self.checked_position(index, length).inspect_err(|_| self.heap.release(list.word()))?;
-        let mut list = self.unique_list(list)?;
-        list.words_mut().swap(position, length - 1);
+        let list = self.unique_list(list)?;
+        list.swap(position, length - 1);
         self.truncate_list(list, length - 1)
     }
 
-    /// Changes the elements in a way that keeps the owners of each.
+    /// Changes the elements of a list that is not flat, in a way that keeps the owners of each.
     pub(crate) fn rework(&mut self, list: List, change: impl FnOnce(&mut [Word])) -> Outcome<List> {
         self.charge_elements(list.length())?;
         let mut list = self.unique_list(list)?;
@@ -240,22 +332,43 @@ impl Runtime {
         Ok(list)
     }
 
+    pub(crate) fn reverse_list(&mut self, list: List) -> Outcome<List> {
+        if !list.is_flat() {
+            return self.rework(list, <[Word]>::reverse);
+        }
+        self.charge_elements(list.length())?;
+        let mut list = self.unique_list(list)?;
+        let stride = list.stride();
+        let bytes = list.bytes_mut();
+        bytes.reverse();
+        if stride > 1 {
+            bytes.chunks_exact_mut(stride).for_each(<[u8]>::reverse);
+        }
+        Ok(list)
+    }
+
     pub(crate) fn repeat_list(&mut self, list: List, times: usize) -> Outcome<List> {
+        /// Copying no more than this at once keeps the source in the processor's cache.
+        const MOST_AT_ONCE: usize = 4096;
         let length = list.length().saturating_mul(times);
-        let repeated = self.list_with_room(list.0.kind(), length)?;
-        match *list.words() {
-            [only] if !list.is_counted() => repeated.0.fill(length, std::iter::repeat(only)),
-            _ => repeated.0.fill(length, list.words().iter().cycle().map(|&element| list.share(element))),
+        let repeated = self.list_like(list, length)?;
+        repeated.extend_from(list, 0..list.length().min(length));
+        let mut piece = list.length();
+        while repeated.length() < length {
+            repeated.extend_from(repeated, 0..piece.min(length - repeated.length()));
+            if piece < MOST_AT_ONCE {
+                piece = repeated.length();
+            }
         }
         Ok(repeated)
     }
 
     pub(crate) fn pick(&mut self, list: List, order: List) -> Outcome<List> {
-        let picked = self.list_with_room(list.0.kind(), order.length())?;
+        let picked = self.list_like(list, order.length())?;
         for index in order.numbers() {
             let position =
                 self.checked_position(index, list.length()).inspect_err(|_| self.heap.release(picked.word()))?;
-            picked.push(list.share(list.words()[position]));
+            picked.extend_from(list, position..position + 1);
         }
         Ok(picked)
     }

@@ -1,7 +1,7 @@
 //! Finding and removing a list's elements by equality. In these methods `shape` is that of the list.
 
 use crate::list::List;
-use crate::memory::object::Word;
+use crate::memory::object::{UNSET_PLAIN, Word};
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::compare::Equality;
 use crate::shape::{Shape, ShapeId};
@@ -18,48 +18,71 @@ struct ElementSet {
     slots: Vec<u64>,
 }
 
+impl ElementSet {
+    fn element_at(&self, position: usize) -> Word {
+        self.list.get(position).expect("a set holds positions of its list")
+    }
+}
+
 impl Runtime {
-    pub(crate) fn find_element(&mut self, words: &[Word], wanted: Word, shape: ShapeId) -> Outcome<Option<usize>> {
+    /// The first position from `start` on that has the wanted value.
+    pub(crate) fn find_element(
+        &mut self,
+        list: List,
+        start: usize,
+        wanted: Word,
+        shape: ShapeId,
+    ) -> Outcome<Option<usize>> {
         let element = self.shapes.element(shape);
+        let mut rest = list.iter_from(start);
         let found = match self.shapes.get(element) {
-            Shape::Number => words.iter().position(|&word| f64::from_bits(word) == f64::from_bits(wanted)),
+            Shape::Number => {
+                list.words()[start..].iter().position(|&word| f64::from_bits(word) == f64::from_bits(wanted))
+            }
+            Shape::Boolean => list.bytes()[start..].iter().position(|&truth| Word::from(truth) == wanted),
+            _ if list.holds_bytes() => list.bytes()[start..]
+                .iter()
+                .position(|&byte| byte == f64::from_bits(wanted) as u8 && wanted != UNSET_PLAIN),
             // SAFETY: the shape says that the wanted value is a Text.
             Shape::Text
                 if let wanted = unsafe { Text::from_word(wanted) }
                     && wanted.length() <= 64 =>
             {
                 // SAFETY: so are the elements.
-                words.iter().position(|&word| unsafe { Text::from_word(word) }.equals(wanted))
+                rest.position(|word| unsafe { Text::from_word(word) }.equals(wanted))
             }
             _ => {
                 let mut comparison = self.comparison();
-                let mut outcomes = words.iter().map(|&word| comparison.equal(word, wanted, element, Equality::Exact));
-                let found = outcomes.by_ref().enumerate().find(|(_, outcome)| *outcome != Ok(false));
+                let outcomes = rest.map(|word| comparison.equal(word, wanted, element, Equality::Exact));
+                let found = (start..).zip(outcomes).find(|(_, outcome)| *outcome != Ok(false));
                 return self.or_stop(found.map(|(position, outcome)| outcome.map(|_| position)).transpose());
             }
         };
-        self.charge_elements(found.unwrap_or(words.len()))?;
-        Ok(found)
+        self.charge_elements(found.unwrap_or(list.length() - start))?;
+        Ok(found.map(|distance| start + distance))
     }
 
     pub(crate) fn count_element(&mut self, list: List, wanted: Word, shape: ShapeId) -> Outcome<usize> {
         self.charge_elements(list.length())?;
-        let (mut rest, mut count) = (list.words(), 0);
-        while let Some(position) = self.find_element(rest, wanted, shape)? {
-            (rest, count) = (&rest[position + 1..], count + 1);
+        if self.shapes.get(self.shapes.element(shape)) == &Shape::Boolean {
+            return Ok(list.bytes().iter().filter(|&&truth| truth == wanted as u8).count());
+        }
+        let (mut start, mut count) = (0, 0);
+        while let Some(position) = self.find_element(list, start, wanted, shape)? {
+            (start, count) = (position + 1, count + 1);
         }
         Ok(count)
     }
 
     /// Consumes the list, and removes every element that equals `unwanted`, which may be one of them.
     pub(crate) fn remove_element(&mut self, list: List, unwanted: Word, shape: ShapeId) -> Outcome<List> {
-        let Some(first) = self.find_element(list.words(), unwanted, shape)? else { return Ok(list) };
+        let Some(first) = self.find_element(list, 0, unwanted, shape)? else { return Ok(list) };
         let mut kept = self.scratch(list.length())?;
         kept.resize(list.length(), true);
         let mut found = Some(first);
         while let Some(position) = found {
             kept[position] = false;
-            found = self.find_element(&list.words()[position + 1..], unwanted, shape)?.map(|next| position + 1 + next);
+            found = self.find_element(list, position + 1, unwanted, shape)?;
         }
         self.keep_elements(list, &kept)
     }
@@ -68,8 +91,8 @@ impl Runtime {
     pub(crate) fn remove_elements(&mut self, list: List, unwanted: List, shape: ShapeId) -> Outcome<List> {
         let mut kept = self.scratch(list.length())?;
         if unwanted.length() <= FEW {
-            for &word in list.words() {
-                kept.push(self.find_element(unwanted.words(), word, shape)?.is_none());
+            for word in list.iter() {
+                kept.push(self.find_element(unwanted, 0, word, shape)?.is_none());
             }
             return self.keep_elements(list, &kept);
         }
@@ -77,7 +100,7 @@ impl Runtime {
         for position in 0..unwanted.length() {
             self.add_to_set(&mut set, position)?;
         }
-        for &word in list.words() {
+        for word in list.iter() {
             kept.push(self.vacancy(&set, word)?.is_some());
         }
         self.keep_elements(list, &kept)
@@ -94,17 +117,15 @@ impl Runtime {
     }
 
     fn keep_elements(&mut self, list: List, kept: &[bool]) -> Outcome<List> {
+        self.charge_elements(list.length())?;
         if !kept.contains(&false) {
-            self.charge_elements(list.length())?;
             return Ok(list);
         }
-        let mut length = 0;
-        let list = self.rework(list, |words| {
-            for position in (0..words.len()).filter(|&position| kept[position]) {
-                words.swap(length, position);
-                length += 1;
-            }
-        })?;
+        let (list, mut length) = (self.unique_list(list)?, 0);
+        for position in (0..kept.len()).filter(|&position| kept[position]) {
+            list.swap(length, position);
+            length += 1;
+        }
         self.truncate_list(list, length)
     }
 
@@ -118,7 +139,7 @@ impl Runtime {
 
     /// Says whether the element at the position was new.
     fn add_to_set(&mut self, set: &mut ElementSet, position: usize) -> Outcome<bool> {
-        let Some((slot, tag)) = self.vacancy(set, set.list.words()[position])? else { return Ok(false) };
+        let Some((slot, tag)) = self.vacancy(set, set.element_at(position))? else { return Ok(false) };
         set.slots[slot] = tag << 32 | (position as u64 + 1);
         Ok(true)
     }
@@ -129,7 +150,7 @@ impl Runtime {
         let mask = set.slots.len() - 1;
         let mut slot = tag as usize & mask;
         while set.slots[slot] != 0 {
-            let member = || set.list.words()[set.slots[slot] as u32 as usize - 1];
+            let member = || set.element_at(set.slots[slot] as u32 as usize - 1);
             if set.slots[slot] >> 32 == tag && self.equal(member(), word, set.element, Equality::Key)? {
                 return Ok(None);
             }

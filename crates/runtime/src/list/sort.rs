@@ -16,6 +16,9 @@ const DEEPEST_START: usize = 8;
 impl Runtime {
     /// Consumes the list.
     pub(crate) fn sort(&mut self, list: List, shape: ShapeId) -> Outcome<List> {
+        if list.is_flat() {
+            return self.sort_flat(list);
+        }
         if self.shapes.representation(self.shapes.element(shape)) == Representation::Number {
             self.charge_sorting(list.length())?;
             // The library's stable sort allocates up to this much.
@@ -26,6 +29,24 @@ impl Runtime {
         let mut sorted = self.scratch(list.length())?;
         sorted.extend(positions.iter().map(|&position| list.words()[position as usize]));
         self.rework(list, |words| words.copy_from_slice(&sorted))
+    }
+
+    /// Only Numbers are both flat and naturally ordered.
+    fn sort_flat(&mut self, list: List) -> Outcome<List> {
+        self.charge_sorting(list.length())?;
+        let mut list = self.unique_list(list)?;
+        if list.holds_bytes() {
+            list.bytes_mut().sort_unstable();
+            return Ok(list);
+        }
+        let mut words = self.scratch(list.length())?;
+        words.extend(list.iter());
+        sort_numbers(&mut words);
+        let place = list.0.header().placement();
+        for (bytes, word) in list.bytes_mut().chunks_exact_mut(place.stride.into()).zip(words) {
+            place.storage.write(bytes, word);
+        }
+        Ok(list)
     }
 
     /// The old position of each element of the sorted list.
@@ -39,11 +60,11 @@ impl Runtime {
     pub(crate) fn extreme(&mut self, list: List, shape: ShapeId, beyond: Ordering) -> Outcome<usize> {
         self.checked_position(0.0, list.length())?;
         self.charge_elements(list.length())?;
-        let (element, words) = (self.shapes.element(shape), list.words());
+        let element = self.shapes.element(shape);
         if self.shapes.representation(element) == Representation::Number {
             return Ok(extreme_number(list, if beyond.is_gt() { 1.0 } else { -1.0 }));
         }
-        let mut found = 0;
+        let (words, mut found) = (list.words(), 0);
         for (position, &word) in words.iter().enumerate() {
             if starts_with_nan(&self.shapes, Part { word, shape: element }) {
                 return Ok(position);
@@ -62,21 +83,21 @@ impl Runtime {
 
     /// Sorts by how the elements start, and then compares in full only those that start alike.
     fn sorted_positions(&mut self, list: List, shape: ShapeId) -> Outcome<Vec<u32>> {
-        let (element, words) = (self.shapes.element(shape), list.words());
-        self.charge_sorting(words.len())?;
-        let (mut keyed, mut positions) = (self.scratch(words.len())?, self.scratch(words.len())?);
-        let starts = words.iter().map_while(|&word| start_of(&self.shapes, Part { word, shape: element }));
+        let (element, length) = (self.shapes.element(shape), list.length());
+        self.charge_sorting(length)?;
+        let (mut keyed, mut positions) = (self.scratch(length)?, self.scratch(length)?);
+        let starts = list.iter().map_while(|word| start_of(&self.shapes, Part { word, shape: element }));
         keyed.extend(starts.zip(0..).map(|(start, position)| start << u32::BITS | position));
-        if keyed.len() < words.len() {
+        if keyed.len() < length {
             keyed.clear();
-            keyed.extend(0..words.len() as u128);
+            keyed.extend(0..length as u128);
         }
         keyed.sort_unstable();
         positions.extend(keyed.iter().map(|&key| key as u32));
         if self.shapes.representation(element) == Representation::Number {
             return Ok(positions);
         }
-        let mut spare = self.scratch(words.len() / 2)?;
+        let (words, mut spare) = (list.words(), self.scratch(length / 2)?);
         let are_texts = self.shapes.get(element) == &Shape::Text;
         let mut comparison = self.comparison();
         let mut order = |left: u32, right: u32| {
@@ -139,7 +160,7 @@ fn start_of(shapes: &Shapes, mut part: Part) -> Option<u128> {
             View::Text(text) => return Some(start_of_text(text)),
             View::Record(record) if !record.fields.is_empty() => part.field(record, 0),
             View::List { list, .. } if list.length() == 0 => return Some(0),
-            View::List { list, element, .. } => Part { word: list.words()[0], shape: element },
+            View::List { list, element, .. } => Part { word: list.get(0)?, shape: element },
             _ => return None,
         };
     }

@@ -6,8 +6,10 @@
 //! | Box | the payload, then its `ShapeId` |
 //! | Error, dictionary | private fields, laid out as a record's |
 //! | List, text | `u32` length, `u32` capacity, then the elements |
+//! | Flat list | the same, with elements of the size that the header says |
 
 pub use strict_abi::{NONE, UNSET_OBJECT, UNSET_PLAIN, Word};
+use strict_abi::{Placement, Storage};
 
 use crate::memory::bytes;
 use crate::shape::Representation;
@@ -49,6 +51,8 @@ pub enum Kind {
     AsciiText,
     /// UTF-32, with at least one character that is not ASCII.
     WideText,
+    /// See `list::flat`. Like every kind without fields, it has the bit of `PlainList`.
+    FlatList = 12,
 }
 
 impl Kind {
@@ -100,8 +104,20 @@ impl Header {
 
     #[inline]
     pub fn kind(self) -> Kind {
-        // SAFETY: `Kind` has a variant for each value of three bits.
-        unsafe { std::mem::transmute(self.form as u8 & 7) }
+        // SAFETY: these bits were made from a `Kind`.
+        unsafe { std::mem::transmute(self.form as u8 & ((1 << KIND_BITS) - 1)) }
+    }
+
+    /// The header of a flat list with one owner. The layout takes the place of the number of fields.
+    pub const fn flat(elements: Placement) -> Header {
+        Header::new(Kind::FlatList, elements.stride as usize | (elements.storage as usize) << u8::BITS, 0)
+    }
+
+    /// That of the elements of a flat list.
+    #[inline(always)]
+    pub fn placement(self) -> Placement {
+        debug_assert!(self.kind() == Kind::FlatList);
+        Placement { stride: self.fields() as u8, offset: 0, storage: Storage::ALL[self.fields() >> u8::BITS] }
     }
 
     #[inline]
@@ -247,7 +263,7 @@ impl Object {
     }
 
     fn holds<T>(self) -> bool {
-        !self.kind().has_fields() && self.kind().element_size() == size_of::<T>()
+        !self.kind().has_fields() && self.kind() != Kind::FlatList && self.kind().element_size() == size_of::<T>()
     }
 
     /// The elements of a list or text, of the type that its kind says.
@@ -324,6 +340,9 @@ impl Object {
         if header.kind().has_fields() {
             return offset::FIELDS + 8 * header.fields();
         }
+        if header.kind() == Kind::FlatList {
+            return flat_size(header.placement(), self.capacity());
+        }
         sequence_size(header.kind(), self.capacity())
     }
 }
@@ -340,6 +359,11 @@ pub(crate) const LONGEST_SEQUENCE: usize = {
 #[inline]
 pub(crate) fn sequence_size(kind: Kind, capacity: usize) -> usize {
     offset::ELEMENTS + (((capacity << kind.element_bits()) + 7) & !7)
+}
+
+#[inline]
+pub(crate) fn flat_size(elements: Placement, capacity: usize) -> usize {
+    offset::ELEMENTS + (capacity * usize::from(elements.stride)).next_multiple_of(size_of::<Word>())
 }
 
 /// Adds an owner to a counted word, and gives the word back.

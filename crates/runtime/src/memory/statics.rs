@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+use crate::list::List;
 use crate::memory::object::{Header, IMMORTAL, Kind, Object, UNSET_OBJECT, Word, offset};
 use crate::text::{Text, literal_words};
+use strict_abi::Placement;
 
 /// Objects name each other by their distance in bytes from the start, which is never that of `NONE` or an unset word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,24 @@ impl Statics {
         start
     }
 
+    pub fn add_flat_list(&mut self, elements: Placement, bytes: &[u8]) -> u32 {
+        let start = self.add_header(Header::flat(elements), bytes.len() / usize::from(elements.stride));
+        for chunk in bytes.chunks(size_of::<Word>()) {
+            let mut word = [0; size_of::<Word>()];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.words.push(Word::from_ne_bytes(word));
+        }
+        start
+    }
+
+    /// The value in an element of a list, which is no record if the list is flat.
+    pub fn element(&self, list: u32, position: usize, place: Placement) -> Word {
+        let start = list as usize + offset::ELEMENTS + position * usize::from(place.stride) + usize::from(place.offset);
+        let byte = |at: usize| self.words[at / size_of::<Word>()].to_ne_bytes()[at % size_of::<Word>()];
+        let bytes: Vec<u8> = (start..start + usize::from(place.storage.size())).map(byte).collect();
+        place.storage.read(&bytes)
+    }
+
     fn add_header(&mut self, header: Header, length: usize) -> u32 {
         let start = self.end();
         self.words.push(Word::from(IMMORTAL as u32) | Word::from(header.form) << 32);
@@ -94,6 +114,10 @@ impl Statics {
             let mut content: Vec<Word> = match header.kind() {
                 Kind::AsciiText | Kind::WideText => {
                     copies.insert(next, self.add_text(&Text(object).to_string()).into());
+                    continue;
+                }
+                Kind::FlatList => {
+                    copies.insert(next, self.add_flat_list(header.placement(), List(object).bytes()).into());
                     continue;
                 }
                 Kind::PlainList | Kind::CountedList => object.elements().to_vec(),

@@ -17,6 +17,11 @@ pub fn empty_list(elements: Representation) -> Word {
     List::empty(Kind::list_of(elements)).word()
 }
 
+/// The immortal empty list of a flat layout.
+pub fn empty_flat_list(elements: strict_abi::Placement) -> Word {
+    List::empty_flat(elements).word()
+}
+
 /// Adds an owner to a counted word.
 ///
 /// # Safety

@@ -134,6 +134,11 @@ services! {
     };
     /// `%` of two Numbers, of which the right one is not 0.
     Modulo(left, right) = number::modulo(f64::from_bits(left), f64::from_bits(right)).to_bits();
+    /// A Number of at most 2^51 rounded to a step of 1. The mode is that of `NumberRoundToStep`, as an integer.
+    Round(number, mode) = {
+        let rounding = number::Rounding::from_mode(mode as f64);
+        number::round_to_step(f64::from_bits(number), 1.0, rounding).unwrap_or_default().to_bits()
+    };
     /// `and`, `or` or `xor` of two Numbers as an integer, or `INEXACT_BITS`. The operator is a `Primitive`.
     CombineBits(left, right, operator) = {
         let operator = Primitive::ALL[operator as usize];

@@ -124,7 +124,7 @@ fn round_half_up(number: f64, decimals: f64) -> f64 {
     unscale(if is_nearer_above { below + 1.0 } else { below }) + 0.0
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {
     /// Ties go to the even multiple.
     Nearest,

@@ -41,7 +41,7 @@ impl Runtime {
 
     pub(crate) fn read_file_bytes(&mut self, path: Text) -> Outcome<List> {
         let bytes = self.read_path(path).and_then(|path| self.read_file(&path))?;
-        self.list_of_bytes(&bytes)
+        self.flat_bytes(&bytes)
     }
 
     pub(crate) fn exists(&mut self, path: Text, kind: EntryKind) -> Outcome<bool> {

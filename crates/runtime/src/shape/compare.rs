@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use strict_abi::Storage;
+
 use crate::dictionary::Dictionary;
 use crate::list::List;
 use crate::memory::object::Word;
@@ -168,7 +170,10 @@ impl Comparison<'_> {
                 if wanted == Wanted::FirstDifference || left.length() == right.length() =>
             {
                 // Equal numbers are the same under every equality, so the walk starts after them.
-                if matches!(self.shapes.unwrapped(element), Shape::Number | Shape::Character) {
+                if left.is_flat() {
+                    next = equal_integers_in_front(left, right);
+                    self.meter.parts(next)?;
+                } else if matches!(self.shapes.unwrapped(element), Shape::Number | Shape::Character) {
                     next = equal_numbers_in_front(left.words(), right.words());
                     self.meter.parts(next)?;
                 }
@@ -200,8 +205,8 @@ impl Comparison<'_> {
         frame.next += 1;
         Ok(match (self.shapes.view(&mut left), self.shapes.view(&mut right)) {
             (View::List { list: left, element: shape, .. }, View::List { list: right, .. }) => {
-                match (left.words().get(position), right.words().get(position)) {
-                    (Some(&left), Some(&right)) => Next::Parts(Pair::of(left, right, shape, equality)),
+                match (left.get(position), right.get(position)) {
+                    (Some(left), Some(right)) => Next::Parts(Pair::of(left, right, shape, equality)),
                     (None, None) => Next::Same,
                     _ => Next::Different,
                 }
@@ -250,6 +255,16 @@ impl Comparison<'_> {
         }
         Ok(None)
     }
+}
+
+/// Whole Numbers and Booleans are equal if their bytes are. Other elements of flat lists may be NaN.
+fn equal_integers_in_front(left: List, right: List) -> usize {
+    let place = left.0.header().placement();
+    if place.storage != Storage::Boolean && place.storage.bounds().is_none() {
+        return 0;
+    }
+    let equal_bytes = left.bytes().iter().zip(right.bytes()).take_while(|(left, right)| left == right);
+    equal_bytes.count() / usize::from(place.stride)
 }
 
 /// Such a number has only seven digits of its own. One like 0.5 fits single precision without having been rounded.

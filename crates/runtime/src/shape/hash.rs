@@ -93,7 +93,7 @@ fn advance(shapes: &Shapes, frame: &mut Frame, state: &mut u64) -> Option<Part> 
     let position = frame.next;
     frame.next += 1;
     match shapes.view(&mut frame.part) {
-        View::List { list, element, .. } => Some(Part { word: *list.words().get(position)?, shape: element }),
+        View::List { list, element, .. } => Some(Part { word: list.get(position)?, shape: element }),
         View::Record(record) => (position < record.fields.len()).then(|| frame.part.field(record, position)),
         View::Dictionary { dictionary, mapped, .. } => {
             frame.sum = frame.sum.wrapping_add(mix(*state, 0));

@@ -114,7 +114,7 @@ impl Runtime {
             (View::List { list: left, element: shape, .. }, View::List { list: right, .. }) => {
                 let position = left.length().min(right.length());
                 _ = write!(path, "({position})");
-                let elements = [left, right].map(|list| list.words().get(position).copied());
+                let elements = [left, right].map(|list| list.get(position));
                 (None, elements.map(|word| word.map_or("nothing".into(), |word| code(Part { word, shape }))))
             }
             _ => (None, [left, right].map(code)),

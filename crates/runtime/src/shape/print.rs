@@ -181,7 +181,7 @@ impl Printer<'_> {
                 // In bare brackets, a division would be grouped instead of becoming a list of one.
                 let is_division =
                     |word| self.shapes.get(element) == &Shape::Number && !f64::from_bits(word).is_finite();
-                let prefix = if matches!(*list.words(), [only] if is_division(only)) { "Numbers" } else { "" };
+                let prefix = if list.length() == 1 && list.iter().all(is_division) { "Numbers" } else { "" };
                 return self.open_brackets(list.length(), prefix, name);
             }
             View::Dictionary { dictionary, name, .. } => {
@@ -250,7 +250,7 @@ impl Printer<'_> {
         let (mut separator, mut end) = (if position == 0 { "" } else { ", " }, ")");
         let mut label = None;
         let next = match self.shapes.view(&mut frame.part) {
-            View::List { list, element, .. } => list.words().get(position).map(|&word| Part { word, shape: element }),
+            View::List { list, element, .. } => list.get(position).map(|word| Part { word, shape: element }),
             View::Record(record) => {
                 if record.shows_field_alone && !self.is_code() {
                     end = "";
@@ -314,7 +314,7 @@ impl Runtime {
         self.print(Part { word, shape }, Form::OwnTextParts(&mut parts))?;
         let boxes = self.list_with_room(Kind::CountedList, parts.len())?;
         for Part { word, shape } in parts {
-            let payload = self.share_as(word, shape);
+            let payload = self.owned(Part { word, shape })?;
             boxes.push(self.box_of(payload, shape, self.shapes.representation(shape))?);
         }
         Ok(boxes)

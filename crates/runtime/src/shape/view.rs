@@ -3,6 +3,7 @@
 use crate::dictionary::Dictionary;
 use crate::error::Error;
 use crate::list::List;
+use crate::list::flat::field_of;
 use crate::memory::object::{NONE, Object, UNSET_OBJECT, UNSET_PLAIN, Word};
 use crate::runtime::{ELEMENTS_PER_STEP, Stop, spend};
 use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
@@ -28,9 +29,7 @@ impl Part {
         if record.transparent {
             return Part { word: self.word, shape: field.shape };
         }
-        // SAFETY: any other record with a field is an object.
-        let object = unsafe { Object::from_word(self.word) };
-        Part { word: object.field(field.slot as usize), shape: field.shape }
+        Part { word: field_of(self.word, field), shape: field.shape }
     }
 }
 
@@ -102,6 +101,13 @@ impl Shapes {
         }
     }
 
+    pub fn flat_elements(&self, list: ShapeId) -> Option<strict_abi::Placement> {
+        match self.unwrapped(list) {
+            Shape::List { flat, .. } => *flat,
+            other => unreachable!("{other:?} is not a list"),
+        }
+    }
+
     pub fn key_and_mapped(&self, dictionary: ShapeId) -> (ShapeId, ShapeId) {
         match self.unwrapped(dictionary) {
             Shape::Dictionary { key, mapped, .. } => (*key, *mapped),
@@ -116,9 +122,10 @@ impl Shapes {
         if record.transparent {
             return None;
         }
-        // SAFETY: such a record is an object, unless it is unset or has no fields.
-        let object = unsafe { Object::from_counted(word) }?;
-        let word_of = move |field: &Field| object.field(field.slot as usize);
+        if word <= UNSET_OBJECT {
+            return None;
+        }
+        let word_of = move |field: &Field| field_of(word, field);
         let is_leaf = |field: &Field| match self.get(field.shape) {
             Shape::Number => word_of(field) != UNSET_PLAIN,
             Shape::Text => word_of(field) > UNSET_OBJECT,
@@ -150,7 +157,7 @@ impl Shapes {
                 _ if word == UNSET_OBJECT => View::Unset,
                 Shape::Text => View::Text(Text(object())),
                 Shape::Error => View::Error(Error(object())),
-                Shape::List { name, element } => View::List { list: List(object()), element: *element, name },
+                Shape::List { name, element, .. } => View::List { list: List(object()), element: *element, name },
                 &Shape::Dictionary { ref name, key, mapped } => {
                     View::Dictionary { dictionary: Dictionary(object()), key, mapped, name }
                 }

@@ -120,6 +120,10 @@ impl Runtime {
     pub(crate) fn checked_bytes(&mut self, numbers: List) -> Outcome<Vec<u8>> {
         self.charge_elements(numbers.length())?;
         let mut bytes = self.scratch(numbers.length())?;
+        if numbers.holds_bytes() {
+            bytes.extend_from_slice(numbers.bytes());
+            return Ok(bytes);
+        }
         for number in numbers.numbers() {
             if f64::from(number as u8) != number {
                 return Err(self.raise_named("InvalidByte", &NumberText::new(number)));

@@ -50,8 +50,8 @@ impl Harness {
             (TEXT, Shape::Text),
             (ERROR, Shape::Error),
             (BOXED, Shape::Boxed),
-            (NUMBERS, Shape::List { name: "List(Number)".into(), element: NUMBER }),
-            (TEXTS, Shape::List { name: "List(Text)".into(), element: TEXT }),
+            (NUMBERS, Shape::List { name: "List(Number)".into(), element: NUMBER, flat: None }),
+            (TEXTS, Shape::List { name: "List(Text)".into(), element: TEXT, flat: None }),
         ] {
             unsafe { runtime.define_shape(id, shape) };
         }
@@ -70,7 +70,7 @@ impl Harness {
     }
 
     pub fn list_shape(&mut self, element: ShapeId) -> ShapeId {
-        self.shape(Shape::List { name: "List(Thing)".into(), element })
+        self.shape(Shape::List { name: "List(Thing)".into(), element, flat: None })
     }
 
     pub fn record_layout(&self, name: &str, fields: &[(&str, ShapeId)]) -> RecordShape {
@@ -83,6 +83,9 @@ impl Harness {
             representation: self.representation(shape),
             slot: order.iter().position(|&other| other == position).unwrap() as u32,
             exact: false,
+            required: false,
+            offset: 0,
+            storage: strict_runtime::Storage::Word,
         });
         let fields = fields.collect();
         RecordShape {

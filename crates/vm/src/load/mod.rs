@@ -145,6 +145,14 @@ impl Translation<'_> {
             }
             Operation::List { capacity: 0, element } => self.push(Code::Set { to, word: empty_list(element) }),
             Operation::List { capacity, element } => self.push(Code::List { element, to, capacity }),
+            Operation::FlatList(elements) => {
+                self.push(Code::Set { to, word: strict_runtime::empty_flat_list(elements) })
+            }
+            Operation::AppendFlat(_, shape) => {
+                let [list, element] = self.slots(operands);
+                self.push(Code::AppendFlat { to, list, element });
+                self.push(Code::Operands([shape.0, 0, 0]));
+            }
             Operation::Dictionary => self.push(Code::Dictionary { to }),
             Operation::Record { counted } => self.record(to, operands, counted),
             Operation::Box(shape, representation) => {

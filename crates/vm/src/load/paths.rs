@@ -1,6 +1,7 @@
 //! Paths, which become one instruction for each step. What lies between the steps is borrowed, in the scratch slot.
 
 use strict_ir::{FunctionId, Instruction, Operand, Step};
+use strict_runtime::Storage;
 use strict_runtime::{NONE, Representation, ShapeId, UNSET_OBJECT, UNSET_PLAIN, Word};
 
 use super::Translation;
@@ -37,7 +38,7 @@ impl Translation<'_> {
             }
             let is_last = rest.is_empty();
             let shares = is_last && is_counted;
-            let retains_itself = matches!(step, Step::Field(_) | Step::Element(_));
+            let retains_itself = matches!(step, Step::Field(_) | Step::Element(_) | Step::Flat(..));
             let to = if is_last && (retains_itself || !is_counted) { result } else { self.scratch };
             let code = match *step {
                 Step::Field(slot) if shares => Code::ShareField { refused, to, record: from, slot },
@@ -50,7 +51,13 @@ impl Translation<'_> {
                     Some(position) => Code::ElementAt { to, list: from, position },
                     None => Code::Element { to, list: from, index: self.slot(index, INDEX) },
                 },
-                Step::Key(key, shape) => self.on_key(key, shape, |key| Code::Key { to, table: from, key }),
+                Step::Key(key, shape) => self.with_shape(key, shape, |key| Code::Key { to, table: from, key }),
+                Step::Flat(index, place, shape) if place.storage == Storage::Record => {
+                    self.with_shape(index, shape, |index| Code::FlatRecord { place, to, list: from, index })
+                }
+                Step::Flat(index, place, _) => {
+                    Code::FlatElement { place, to, list: from, index: self.slot(index, INDEX) }
+                }
                 Step::Character(index) => Code::Character { to, text: from, index: self.slot(index, INDEX) },
                 Step::Unbox(shape) => {
                     refusal = Refusal::WrongType(shape);
@@ -58,7 +65,9 @@ impl Translation<'_> {
                 }
                 Step::Length => Code::Length { to, sequence: from },
                 Step::Holds(shape) => Code::Holds { to, boxed: from, shape },
-                Step::Required(..) | Step::Present(_) | Step::Bits => unreachable!("{step:?} leads nowhere"),
+                Step::Required(..) | Step::Present(_) | Step::Bits | Step::Whole(_) => {
+                    unreachable!("{step:?} leads nowhere")
+                }
             };
             self.push(code);
             if step.can_fail() || refused != Refused::Neither {
@@ -84,8 +93,8 @@ impl Translation<'_> {
         }
     }
 
-    /// Adds the first cell of an instruction on a key, and gives the second.
-    fn on_key(&mut self, key: Operand, shape: ShapeId, first_cell: impl FnOnce(Slot) -> Code) -> Code {
+    /// Adds the first cell of an instruction that has a key or an index and needs a shape, and gives the second.
+    fn with_shape(&mut self, key: Operand, shape: ShapeId, first_cell: impl FnOnce(Slot) -> Code) -> Code {
         let key = self.slot(key, INDEX);
         self.push(first_cell(key));
         Code::Operands([shape.0, 0, 0])
@@ -117,10 +126,16 @@ impl Translation<'_> {
                     Code::ReplaceElement { list: from, index: self.slot(index, INDEX), value }
                 }
                 Step::Element(index) => Code::SetElement { list: from, index: self.slot(index, INDEX), value },
-                Step::Key(key, shape) if goes_on => {
-                    self.on_key(key, shape, |key| Code::OwnKey { to, table: from, key })
+                Step::Flat(index, place, shape) if place.storage == Storage::Record => {
+                    self.with_shape(index, shape, |index| Code::SetFlatRecord { place, list: from, index, value })
                 }
-                Step::Key(key, shape) => self.on_key(key, shape, |key| Code::SetKey { table: from, key, value }),
+                Step::Flat(index, place, _) => {
+                    Code::SetFlatElement { place, list: from, index: self.slot(index, INDEX), value }
+                }
+                Step::Key(key, shape) if goes_on => {
+                    self.with_shape(key, shape, |key| Code::OwnKey { to, table: from, key })
+                }
+                Step::Key(key, shape) => self.with_shape(key, shape, |key| Code::SetKey { table: from, key, value }),
                 _ => unreachable!("{step:?} is no step of a place"),
             };
             self.push(code);
@@ -150,7 +165,9 @@ impl Translation<'_> {
             let code = match step {
                 Step::Field(slot) => Code::ReachField { reach, to, record: from, slot },
                 Step::Element(index) => Code::ReachElement { reach, to, list: from, index: self.slot(index, INDEX) },
-                Step::Key(key, shape) => self.on_key(key, shape, |key| Code::ReachKey { reach, to, table: from, key }),
+                Step::Key(key, shape) => {
+                    self.with_shape(key, shape, |key| Code::ReachKey { reach, to, table: from, key })
+                }
                 _ => unreachable!("{step:?} is no step of a hint"),
             };
             self.push(code);

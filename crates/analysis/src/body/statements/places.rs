@@ -1,6 +1,7 @@
 //! What can be changed, and changing it: assignments and calls that update a variable.
 
 use strict_abi::Primitive;
+use strict_abi::Storage;
 use strict_syntax::ast::{Expression, ExpressionKind, MemberKind, Name};
 
 use crate::body::calls::arguments::Bound;
@@ -141,6 +142,14 @@ impl<'a> Checker<'_, 'a> {
         let Some(whole) = whole_of(target) else { return target };
         let place = self.deeper(|checker| checker.opened(whole, before, after));
         match target.kind {
+            // Its place may have no room for a value that is not yet rounded and checked.
+            Kind::Field(_, field) if self.program.members(place.ty).fields[field as usize].storage != Storage::Word => {
+                let number = self.field(place, field);
+                let view = self.tree.variable(number, before);
+                let checked = self.checked_copy(place, field, view);
+                after.push(self.tree.assign(place, checked));
+                view
+            }
             Kind::Field(_, field) => {
                 if self.is_checked_on_assignment(place, field) {
                     let checked = self.checked_after_change(place, field, before);
@@ -168,6 +177,12 @@ impl<'a> Checker<'_, 'a> {
                 view
             }
         }
+    }
+
+    /// The record with another value in a member, once that has met its constraint.
+    fn checked_copy(&mut self, record: Node<'a>, field: u32, value: Node<'a>) -> Node<'a> {
+        let copy = self.tree.node(Kind::Copy(self.tree.boxed(record), self.arena.alloc([(field, value)])), record.ty);
+        self.constrained_record(copy, Some(field))
     }
 
     /// The record, once its changed member has met its constraint. If it has not, and code that handles the error
@@ -284,10 +299,7 @@ impl<'a> Checker<'_, 'a> {
                 self.changing(*record, |checker, place| {
                     let mut steps = Steps::new();
                     let value = if value.changes_locals { checker.kept(value, &mut steps) } else { value };
-                    let copy = checker
-                        .tree
-                        .node(Kind::Copy(checker.tree.boxed(place), checker.arena.alloc([(field, value)])), place.ty);
-                    let checked = checker.constrained_record(copy, Some(field));
+                    let checked = checker.checked_copy(place, field, value);
                     checker.tree.after(steps, checker.tree.assign(place, checked))
                 })
             }

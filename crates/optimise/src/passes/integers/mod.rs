@@ -158,14 +158,17 @@ impl Rewriter<'_> {
             self.convert_from(value, integer);
         }
         self.graph[self.block].nodes.push(value);
-        self.integers[value.index()] = Some(integer.unwrap_or_else(|| self.node(Operation::Truncate, &[value])));
+        self.integers[value.index()] = Some(integer.unwrap_or_else(|| self.node(Operation::ToInteger, &[value])));
     }
 
-    /// Gives nothing for a count that the runtime gives as a Number.
+    /// Gives nothing for what comes as a Number: a count from the runtime, or a fraction that is rounded.
     fn computed_integer(&mut self, value: Value) -> Option<Value> {
         use Primitive::*;
         let Node { operation, inputs, .. } = self.graph[value].clone();
         let (left, right) = (inputs[0], inputs[inputs.len() - 1]);
+        if let Operation::Round(_) = operation {
+            return self.whole(left).map(|_| self.integer(left));
+        }
         let Some(primitive) = operation.primitive() else { return Some(left) };
         let operation = match primitive {
             NumberAdd => Integer::Add,
@@ -235,6 +238,9 @@ impl Rewriter<'_> {
         let (is_left_whole, is_right_whole) = (self.whole(left).is_some(), self.whole(right).is_some());
         // `Bits` of a plain value is that value, and `simplify` drops it.
         let (operation, inputs): (Operation, Values) = match (&operation, operation.primitive()) {
+            (_, Some(primitive)) if let Some(outcome) = self.known_order(primitive, left, right) => {
+                (Operation::Bits, smallvec![self.graph.integer(outcome.into())])
+            }
             (_, Some(primitive @ (NumberLess | NumberLessOrEqual | NumberEqual)))
                 if is_left_whole && is_right_whole =>
             {
@@ -261,7 +267,9 @@ impl Rewriter<'_> {
             (Operation::Same, _) if self.exact_bits.contains(&left) => {
                 (Operation::Bits, smallvec![self.graph.integer(0)])
             }
-            (Operation::Truncate, _) if is_left_whole => (Operation::Bits, smallvec![self.integer(left)]),
+            (Operation::Truncate | Operation::ToInteger, _) if is_left_whole => {
+                (Operation::Bits, smallvec![self.integer(left)])
+            }
             (Operation::Truncate, _) if self.is_natural_quotient(left) => {
                 self.naturals.insert(value);
                 (Operation::Bits, smallvec![self.quotient(self.graph[left].inputs[0], self.graph[left].inputs[1])])
@@ -279,6 +287,22 @@ impl Rewriter<'_> {
         }
         self.graph[value].operation = operation;
         self.graph[value].inputs = inputs;
+    }
+
+    /// The outcome of `<` or `<=`, if the ranges decide it. So a constraint that always holds costs nothing.
+    fn known_order(&self, primitive: Primitive, left: Value, right: Value) -> Option<bool> {
+        let gap = match primitive {
+            Primitive::NumberLess => 1,
+            Primitive::NumberLessOrEqual => 0,
+            _ => return None,
+        };
+        let (left, right) = (self.whole(left)?, self.whole(right)?);
+        // A bound beyond `LARGE` stands for a counter, and is no number to compute with.
+        let is_below = |one: i128, other: i128, gap| one.abs().max(other.abs()) <= ranges::LARGE && one + gap <= other;
+        if is_below(left.high, right.low, gap) {
+            return Some(true);
+        }
+        is_below(right.high, left.low, 1 - gap).then_some(false)
     }
 
     /// For the whole part of an index, `integers` has the Number that it came from.

@@ -207,6 +207,16 @@ fn of_node(graph: &Graph, value: Value, range_of: impl Fn(Value) -> Range) -> Ra
             Operation::ToNumber if graph[node.inputs[0]].operation == Operation::Character => {
                 Range::between(0, u32::from(char::MAX).into(), false)
             }
+            Operation::Widen(storage) => {
+                storage.bounds().map_or(Range::Any, |(low, high)| Range::between(low.into(), high.into(), false))
+            }
+            Operation::Round(_) => match range_of(node.inputs[0]) {
+                Range::Empty => Range::Empty,
+                Range::Whole(whole) => {
+                    Range::between(whole.low.clamp(-LARGE, LARGE), whole.high.clamp(-LARGE, LARGE), false)
+                }
+                Range::Any => Range::between(-LARGE, LARGE, false),
+            },
             // Before integers are used for Numbers, the only others are lengths.
             Operation::ToNumber => Range::between(0, LONGEST_LIST - 1, false),
             _ => Range::Any,

@@ -1,6 +1,7 @@
 //! Copies a loop, and moves to its guards whatever need not be done in each round.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use strict_runtime::Placement;
 use strict_runtime::Representation::{Counted, Plain};
 
 use super::InnerLoop;
@@ -191,7 +192,7 @@ impl Copier<'_> {
         let is_sure = is_in_each_round && !self.may_have_left;
         let is_same_each_time = match node.operation {
             Length => true,
-            Field(_) | Element | Character => {
+            Field(_) | Element(_) | Character => {
                 !self.changing.contains(&first) && (!self.rigid.contains(&first) || node.representation == Counted)
             }
             ref operation => operation.is_arithmetic(),
@@ -201,7 +202,7 @@ impl Copier<'_> {
         }
         if !is_sure && !is_safe_anywhere(self.graph, &self.presences, value) {
             let is_object = self.presences.is_object(self.graph, self.graph[value].inputs[0]);
-            if !(is_in_each_round && is_object && matches!(node.operation, Element | Character)) {
+            if !(is_in_each_round && is_object && matches!(node.operation, Element(_) | Character)) {
                 return None;
             }
             self.guards.require_position(self.graph, first, node.inputs[1]);
@@ -225,7 +226,7 @@ impl Copier<'_> {
             } else {
                 let position = inputs.remove(2);
                 self.guards.require_position(self.graph, inputs[0], position);
-                self.guards.node(self.graph, Operation::Element, &[inputs[0], position], Counted)
+                self.guards.node(self.graph, Operation::Element(Placement::WORD), &[inputs[0], position], Counted)
             };
             self.guards.test(self.graph, Operation::IsObject, &[inner]);
             self.guards.test(self.graph, Operation::IsUnique, &[inner]);

@@ -39,11 +39,12 @@ impl Variable {
                 let node = &graph[value];
                 is_rigid &= !matches!(node.operation, Retain(_) | Release(_));
                 match (&node.operation, node.inputs.iter().rposition(|input| versions.contains(input))) {
-                    (_, None) | (Field(_) | Length | Element | Same | IsObject, Some(0)) => {}
+                    (_, None) | (Field(_) | Length | Element(_) | Same | IsObject, Some(0)) => {}
                     (Update(path), Some(0))
-                        if path.iter().all(|part| matches!(part, Part::Field(_) | Part::Element)) =>
+                        if path.iter().all(|part| matches!(part, Part::Field(_) | Part::Element(_))) =>
                     {
-                        let leading = path[..path.len() - 1].iter().filter(|&&part| part == Part::Element).count();
+                        let leading =
+                            path[..path.len() - 1].iter().filter(|part| matches!(part, Part::Element(_))).count();
                         is_rigid &= !graph.is_counted(node.inputs[1])
                             && node.inputs[2..][..leading].iter().all(|&input| is_fixed(input));
                         stores += 1;

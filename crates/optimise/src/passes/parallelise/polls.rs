@@ -80,7 +80,7 @@ fn steps_through_sequence(graph: &Graph, flow: &Flow, body: &[BlockId]) -> bool 
     let in_every_round = body.iter().filter(|&&id| flow.dominates(id, latch));
     in_every_round.flat_map(|&id| &graph[id].nodes).any(|&value| {
         let read = &graph[value];
-        matches!(read.operation, Operation::Element | Operation::Character)
+        matches!(read.operation, Operation::Element(_) | Operation::Character)
             && counters.contains(&without_offsets(graph, &defined, read.inputs[1]))
     })
 }

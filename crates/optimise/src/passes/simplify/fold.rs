@@ -34,13 +34,24 @@ impl Folder<'_> {
                 self.truth(literal.or(makes_object(&self.graph[first].operation).then_some(true)))
             }
             Operation::Integer(operation) => self.integer(value, operation, first, last),
-            Operation::ToNumber => {
-                self.integer_of(first).map(|integer| self.graph.word((integer as f64).to_bits(), Number))
-            }
-            Operation::Truncate if self.graph[first].operation == Operation::ToNumber => {
+            Operation::ToNumber if self.graph[first].operation == Operation::ToInteger => {
                 Some(self.graph[first].inputs[0])
             }
-            Operation::Truncate => self.graph.number_of(first).map(|index| self.graph.integer(number::truncate(index))),
+            Operation::Round(rounding) => {
+                let rounded = number::round_to_step(self.graph.number_of(first)?, 1.0, rounding)?;
+                Some(self.graph.word(rounded.to_bits(), Number))
+            }
+            Operation::ToNumber | Operation::Widen(_) => {
+                self.integer_of(first).map(|integer| self.graph.word((integer as f64).to_bits(), Number))
+            }
+            Operation::Truncate | Operation::ToInteger
+                if matches!(self.graph[first].operation, Operation::ToNumber | Operation::Widen(_)) =>
+            {
+                Some(self.graph[first].inputs[0])
+            }
+            Operation::Truncate | Operation::ToInteger => {
+                self.graph.number_of(first).map(|index| self.graph.integer(number::truncate(index)))
+            }
             Operation::Position => self.position(value, first, last),
             Operation::TooDeep(levels) => self.too_deep(value, levels, first),
             ref operation => match operation.primitive().filter(|primitive| primitive.is_arithmetic()) {
@@ -76,7 +87,8 @@ impl Folder<'_> {
     fn same(&mut self, left: Value, right: Value) -> Option<Value> {
         let is_made = |value: Value| {
             let operation = &self.graph[value].operation;
-            makes_object(operation) || *operation == Operation::ToNumber
+            makes_object(operation)
+                || matches!(operation, Operation::ToNumber | Operation::Widen(_) | Operation::Round(_))
         };
         let outcome = match (self.graph.word_of(left), self.graph.word_of(right)) {
             (Some(left), Some(right)) => Some(left == right),

@@ -25,12 +25,16 @@ impl Folder<'_> {
                 Operation::Static(sequence) => Some(self.graph.integer(self.statics.length(sequence) as i64)),
                 _ => None,
             },
-            Operation::Element => {
+            Operation::Element(place) => {
                 let position = usize::try_from(self.integer_of(self.graph[value].inputs[1])?).ok()?;
                 match self.graph[object].operation {
                     Operation::List { .. } => self.retyped(value, *self.graph[object].inputs.get(position)?),
                     Operation::Static(list) if position < self.statics.length(list) => {
-                        Some(self.static_part(value, list, offset::ELEMENTS + 8 * position))
+                        let word = self.statics.element(list, position, place);
+                        Some(match place.storage.bounds() {
+                            Some(_) => self.graph.integer(f64::from_bits(word) as i64),
+                            None => self.graph.static_word(word, self.graph[value].representation),
+                        })
                     }
                     _ => None,
                 }

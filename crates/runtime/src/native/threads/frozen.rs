@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::memory::heap::Heap;
-use crate::memory::object::{IMMORTAL, Object, Word, offset, sequence_size};
+use crate::memory::object::{IMMORTAL, Kind, Object, Word, offset, sequence_size};
 use crate::runtime::Stop;
 
 /// All that some roots reach, until this is dropped.
@@ -117,7 +117,7 @@ pub(super) fn adopt(heap: &mut Heap, words: &mut [Word]) -> Result<(), Stop> {
 
 fn shallow_copy(heap: &mut Heap, original: Object) -> Result<Object, Stop> {
     let (size, kind) = (original.size(), original.kind());
-    let used = if kind.has_fields() { size } else { sequence_size(kind, original.length()) };
+    let used = if kind.has_fields() || kind == Kind::FlatList { size } else { sequence_size(kind, original.length()) };
     let copy = heap.allocate(size)?;
     // SAFETY: both are distinct blocks of `size` bytes.
     unsafe { copy.at::<u8>(0).copy_from_nonoverlapping(original.at(0), used) };

@@ -1,0 +1,101 @@
+//! Reading and writing the elements of lists, flat or not.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F64, I64};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
+use strict_optimise::Value;
+use strict_runtime::native::Service;
+use strict_runtime::{Placement, Storage, offset};
+
+use super::Translator;
+use crate::stubs::TRUSTED;
+
+/// The parts of a flat list follow one another without gaps.
+pub(super) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+
+fn distance(place: Placement) -> i32 {
+    offset::ELEMENTS as i32 + i32::from(place.offset)
+}
+
+impl Translator<'_> {
+    /// The address that is `offset::ELEMENTS` short of an element.
+    pub fn element_base(&mut self, list: ir::Value, position: ir::Value, place: Placement) -> ir::Value {
+        let distance = match place.stride {
+            1 => position,
+            stride if stride.is_power_of_two() => self.ins().ishl_imm_s(position, i64::from(stride.ilog2())),
+            stride => self.ins().imul_imm_s(position, i64::from(stride)),
+        };
+        self.ins().iadd(list, distance)
+    }
+
+    /// A whole Number is given as an integer.
+    pub fn read_element(&mut self, list: ir::Value, position: Value, place: Placement, wanted: ir::Type) -> ir::Value {
+        let position = self.value(position);
+        let (base, distance) = (self.element_base(list, position, place), distance(place));
+        match place.storage {
+            Storage::Word | Storage::Signed64 => self.ins().load(wanted, UNALIGNED, base, distance),
+            Storage::Boolean | Storage::Unsigned8 => self.ins().uload8(I64, UNALIGNED, base, distance),
+            Storage::Unsigned16 => self.ins().uload16(I64, UNALIGNED, base, distance),
+            Storage::Signed16 => self.ins().sload16(I64, UNALIGNED, base, distance),
+            Storage::Unsigned32 => self.ins().uload32(UNALIGNED, base, distance),
+            Storage::Signed32 => self.ins().sload32(UNALIGNED, base, distance),
+            Storage::Single => {
+                let single = self.ins().load(F32, UNALIGNED, base, distance);
+                self.ins().fpromote(F64, single)
+            }
+            Storage::Record => unreachable!("a record is read part by part"),
+        }
+    }
+
+    pub fn element_or(&mut self, inputs: &[Value], place: Placement, wanted: ir::Type) -> ir::Value {
+        let (list, position, missing) = (self.value(inputs[0]), self.value(inputs[1]), self.new_block());
+        let length = self.length(list);
+        let exists = self.ins().icmp(IntCC::UnsignedLessThan, position, length);
+        self.require(exists, missing);
+        let element = self.read_element(list, inputs[1], place, wanted);
+        self.or_else([element], missing, |this| [this.value(inputs[2])])[0]
+    }
+
+    /// For a value that is not counted. A whole Number comes as an integer.
+    pub fn write_element(&mut self, base: ir::Value, place: Placement, value: Value) {
+        let stored = if place.storage == Storage::Single {
+            let number = self.value(value);
+            self.ins().fdemote(F32, number)
+        } else {
+            self.stored_form(value)
+        };
+        let distance = distance(place);
+        match place.storage {
+            Storage::Boolean | Storage::Unsigned8 => self.ins().istore8(UNALIGNED, stored, base, distance),
+            Storage::Unsigned16 | Storage::Signed16 => self.ins().istore16(UNALIGNED, stored, base, distance),
+            Storage::Unsigned32 | Storage::Signed32 => self.ins().istore32(UNALIGNED, stored, base, distance),
+            _ => self.ins().store(UNALIGNED, stored, base, distance),
+        };
+    }
+
+    pub fn append_flat(&mut self, places: &[Placement], inputs: &[Value]) -> ir::Value {
+        let (given, one) = (self.value(inputs[0]), self.integer(1));
+        let length = self.length(given);
+        let list = if self.is_seldom {
+            self.call(Service::Reserve.into(), &[given, one])
+        } else {
+            let unusual = self.new_block();
+            self.require_room(given, length, unusual);
+            self.or_call(given, unusual, Service::Reserve.into(), &[given, one])
+        };
+        let (base, longer) = (self.element_base(list, length, places[0]), self.ins().iadd_imm_s(length, 1));
+        for (&place, &part) in places.iter().zip(&inputs[1..]) {
+            self.write_element(base, place, part);
+        }
+        self.ins().istore32(TRUSTED, longer, list, offset::LENGTH as i32);
+        list
+    }
+
+    /// Goes to `other` unless the list has one owner, and room for another element.
+    pub fn require_room(&mut self, list: ir::Value, length: ir::Value, other: ir::Block) {
+        self.require_unique(list, other);
+        let capacity = self.ins().uload32(TRUSTED, list, offset::CAPACITY as i32);
+        let has_room = self.ins().icmp(IntCC::UnsignedLessThan, length, capacity);
+        self.require(has_room, other);
+    }
+}
