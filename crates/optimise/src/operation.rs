@@ -90,8 +90,10 @@ pub enum Operation {
     /// Here an `Element` may not exist, and may count from the end.
     Forget(Arc<[Part]>),
     /// `list, count`, and an input for each lane that takes one: appends what the last lane gives for each position
-    /// below the count, which is even. Unless it is 0, the list has one owner and enough room.
+    /// below the count, a multiple of `ELEMENTS_PER_ROUND`. Unless it is 0, the list has one owner and enough room.
     Map(Arc<[Lane]>),
+    /// `list, count, position`, and the lanes' inputs: the same, but it stores from that position on, as `Store` does.
+    MapInPlace(Arc<[Lane]>),
 
     /// Whether `Constant` may be read without asking for it first.
     ConstantIsReadable(ConstantSlot),
@@ -151,14 +153,20 @@ pub enum Integer {
 /// A Number that depends on a position, and can be computed for several at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
+    /// Takes the first, as an integer.
     Position,
     /// Takes a Number.
     Fixed,
-    /// Takes a list that has an element at each position.
+    /// Takes a list, and the first position in it.
     Element,
     /// Of two earlier lanes, or of one that is named twice.
     Primitive(Primitive, usize, usize),
+    /// `condition, then, otherwise`, where the condition is a lane that compares.
+    Select(usize, usize, usize),
 }
+
+/// How many elements a vectorised loop takes in each round.
+pub const ELEMENTS_PER_ROUND: i64 = 8;
 
 /// A step from a container to one of its places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -235,6 +243,7 @@ impl Operation {
             Operation::Routine(Routine::Service(service)) => matches!(service, KeepConstant | GiveUpConstant | Line),
             Operation::Step
             | Operation::Store(_)
+            | Operation::MapInPlace(_)
             | Operation::Sharing(_)
             | Operation::Retain(_)
             | Operation::Release(_) => true,

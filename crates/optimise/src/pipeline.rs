@@ -20,6 +20,7 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
         SIMPLIFY,
         Pass("inlining", inlining::run, &[SIMPLIFY]),
         CLEAN_UP,
+        Repeat(&[Pass("unroll", unroll::run, &[SIMPLIFY, CLEAN_UP])]),
         Pass("recursive-inlining", inlining::recursion::run, &[SIMPLIFY, CLEAN_UP]),
         Pass("dead-error-paths", dead_error_paths::run_on_graph, &[]),
     ])),
@@ -38,6 +39,7 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
         Pass("loop-invariants", loop_invariants::run, &[SIMPLIFY]),
         Pass("bounds-checks", bounds_checks::run, &[]),
         Pass("store-forwarding", store_forwarding::run, &[]),
+        Pass("map-in-place", map_in_place::run, &[]),
         Pass("reserve", reserve::run, &[Pass("vectorise", vectorise::run, &[])]),
         Pass("static-objects", static_objects::run, &[]),
         Pass("sinking", sinking::run, &[]),
@@ -54,7 +56,10 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
 
     // From here on code may store into a value, so no pass may move a load.
     (WhenOptimising, EachGraph(&[
-        Pass("loop-versioning", loop_versioning::run, &[Pass("conditional-stores", conditional_stores::run, &[])]),
+        Pass("loop-versioning", loop_versioning::run, &[
+            Pass("conditional-stores", conditional_stores::run, &[]),
+            Pass("vectorise-stores", vectorise::run_on_stores, &[]),
+        ]),
     ])),
     // Last of all, so that no pass has to work around a poll.
     (WhenOptimising, Program("interrupt-polls", parallelise::polls::run)),

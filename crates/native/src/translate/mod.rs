@@ -238,6 +238,10 @@ impl Translator<'_> {
             }
             Operation::Forget(ref path) => self.forget(path, inputs),
             Operation::Map(ref lanes) => self.map(lanes, inputs),
+            Operation::MapInPlace(ref lanes) => {
+                self.map_in_place(lanes, inputs);
+                return None;
+            }
             Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {
                 let within = if matches!(node.operation, Operation::Constant(_)) { 8 } else { 0 };
                 let constants = self.read_machine(machine::CONSTANTS);

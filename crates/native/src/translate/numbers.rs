@@ -71,7 +71,7 @@ impl Translator<'_> {
 
     /// A step forgives the noise of arithmetic, so a Number very near a border is left to the runtime.
     pub fn round(&mut self, number: Value, rounding: Rounding) -> ir::Value {
-        let (number, unusual) = (self.value(number), self.new_block());
+        let (number, mode, unusual) = (self.value(number), self.integer(rounding as i64), self.new_block());
         let (whole, furthest) = match rounding {
             Rounding::Nearest => (self.ins().nearest(number), 0.499_999),
             Rounding::Floor => (self.ins().floor(number), 0.999_999),
@@ -84,7 +84,7 @@ impl Translator<'_> {
         let is_clear = self.ins().fcmp(FloatCC::LessThan, reach, furthest);
         self.require(is_clear, unusual);
         // Adding 0 takes the sign from -0.
-        let (usual, mode) = (self.ins().fadd(whole, zero), self.integer(rounding as i64));
+        let usual = self.ins().fadd(whole, zero);
         self.or_call(usual, unusual, Service::Round.into(), &[number, mode])
     }
 

@@ -99,7 +99,10 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         Update(path) => (path_inputs(&[COUNTED, ANY], path), COUNTED),
         Store(path) => (path_inputs(&[COUNTED, ANY], path), PLAIN),
         Forget(path) => (path_inputs(&[COUNTED], path), COUNTED),
-        Map(lanes) => ([COUNTED, PLAIN].into_iter().chain(lanes.iter().filter_map(lane_input)).collect(), COUNTED),
+        Map(lanes) => ([COUNTED, PLAIN].into_iter().chain(lanes.iter().flat_map(lane_inputs)).collect(), COUNTED),
+        MapInPlace(lanes) => {
+            ([COUNTED, PLAIN, PLAIN].into_iter().chain(lanes.iter().flat_map(lane_inputs)).collect(), PLAIN)
+        }
         Constant(_) | Sharing(self::Sharing::Recall) => (vec![], ANY),
         Sharing(self::Sharing::Note | self::Sharing::Doubt) => (vec![ANY], PLAIN),
         ConstantIsReadable(_) | StackIsFull | StackPointer | Step | Sharing(_) => (vec![], PLAIN),
@@ -124,11 +127,12 @@ fn path_inputs(first: &[Expected], path: &[Part]) -> Vec<Expected> {
     first.iter().copied().chain(of_parts).collect()
 }
 
-fn lane_input(lane: &Lane) -> Option<Expected> {
+fn lane_inputs(lane: &Lane) -> Vec<Expected> {
     match lane {
-        Lane::Fixed => Some(NUMBER),
-        Lane::Element => Some(COUNTED),
-        Lane::Position | Lane::Primitive(..) => None,
+        Lane::Position => vec![PLAIN],
+        Lane::Fixed => vec![NUMBER],
+        Lane::Element => vec![COUNTED, PLAIN],
+        Lane::Primitive(..) | Lane::Select(..) => vec![],
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod constraints;
 mod ranges;
+mod sums;
 
 use std::mem::take;
 

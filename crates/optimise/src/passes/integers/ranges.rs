@@ -3,6 +3,7 @@
 //! Every range starts empty, and grows by what flows into it until nothing changes. Around a loop or a recursion that
 //! could take as long as running it, so a bound that keeps growing is *widened*: it jumps to the next of a few limits.
 
+use super::sums;
 use strict_runtime::{Primitive, Representation};
 
 use super::constraints::Constraints;
@@ -43,7 +44,7 @@ impl Range {
         if let Range::Whole(whole) = self { Some(whole) } else { None }
     }
 
-    fn between(low: i128, high: i128, may_be_minus_zero: bool) -> Range {
+    pub fn between(low: i128, high: i128, may_be_minus_zero: bool) -> Range {
         if low < -EXACT || high > EXACT {
             return Range::Any;
         }
@@ -109,6 +110,7 @@ pub(super) struct Ranges {
     pub values: Vec<Growing>,
     pub results: Vec<Growing>,
     pub constraints: Constraints,
+    pub homes: Vec<(BlockId, usize)>,
 }
 
 impl Ranges {
@@ -134,6 +136,7 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
             values,
             results: vec![result; graph.results.len()],
             constraints: Constraints::of(graph, &flows[id]),
+            homes: graph.homes(),
         });
         for callee in graph.callees() {
             callers[callee.index()].push(id);
@@ -181,7 +184,11 @@ fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize
     for successor in graph[id].exit.successors() {
         for (position, parameter) in graph[successor].parameters.iter().enumerate().filter(|(_, each)| numbers(each)) {
             let range = match &graph[id].exit {
-                Exit::Jump(_, arguments) => all[own].within(flow, id, arguments[position]),
+                Exit::Jump(_, arguments) => {
+                    let bounded =
+                        (successor <= id).then(|| sums::range(graph, flow, &all[own], id, position)).flatten();
+                    bounded.unwrap_or_else(|| all[own].within(flow, id, arguments[position]))
+                }
                 Exit::Call(call) => match call.callee {
                     Callee::Graph(callee) if successor == call.success => all[callee.index()].results[position].range,
                     _ => Range::Any,

@@ -233,7 +233,7 @@ impl Copier<'_> {
             self.rigid.insert(inner);
             inputs[0] = inner;
         }
-        self.fast.gain += 1 + 2 * followed;
+        self.fast.gain += 2 + 2 * followed;
         self.add(block, Node { operation: Operation::Store(path[followed..].into()), inputs, representation: Plain });
     }
 

@@ -1,0 +1,67 @@
+//! Bounds a total that a loop adds whole Numbers to: by the largest term, times the most rounds.
+//!
+//! Range analysis alone would see the total grow in every round, and give up on it.
+
+use strict_runtime::Primitive;
+
+use super::ranges::{LARGE, Range, Ranges};
+use crate::analysis::flow::Flow;
+use crate::graph::{BlockId, Graph, Value};
+use crate::operation::Operation;
+
+/// How many additions and joins may lie between the total of one round and that of the next.
+const MOST_STEPS: u32 = 6;
+
+/// All that a parameter of a loop's head can be. `latch` jumps back to the head.
+pub(super) fn range(graph: &Graph, flow: &Flow, ranges: &Ranges, latch: BlockId, position: usize) -> Option<Range> {
+    let (head, next) = (graph[latch].exit.successors()[0], graph[latch].exit.inputs());
+    let &[entrance, _] = flow.predecessors(head) else { return None };
+    let (parameters, sum) = (&graph[head].parameters, Sum { graph, flow, ranges });
+    let rounds_of = |counter: usize| {
+        let whole = ranges.values[parameters[counter].index()].range.whole()?;
+        let step = &graph[next[counter]];
+        let counts = step.operation.primitive() == Some(Primitive::NumberAdd)
+            && step.inputs[0] == parameters[counter]
+            && graph.number_of(step.inputs[1]) == Some(1.0);
+        (counts && counter != position && whole.high.max(-whole.low) <= LARGE).then_some(whole.high - whole.low + 1)
+    };
+    // The counter keeps its own rule, which sees the condition of the loop.
+    if flow.condition(graph, latch).is_some_and(|(goes_on, _)| graph[goes_on].inputs.contains(&next[position])) {
+        return None;
+    }
+    let rounds = (0..parameters.len()).filter_map(rounds_of).min()?;
+    let (least, most) = sum.added(parameters[position], next[position], MOST_STEPS)?;
+    let first = ranges.within(flow, entrance, graph[entrance].exit.inputs()[position]).whole()?;
+    let (low, high) = (first.low + rounds * least.min(0), first.high + rounds * most.max(0));
+    (low >= -LARGE && high <= LARGE).then(|| Range::between(low, high, first.may_be_minus_zero))
+}
+
+struct Sum<'a> {
+    graph: &'a Graph,
+    flow: &'a Flow,
+    ranges: &'a Ranges,
+}
+
+impl Sum<'_> {
+    /// The least and the most by which `value` exceeds `total`.
+    fn added(&self, total: Value, value: Value, steps: u32) -> Option<(i128, i128)> {
+        if value == total {
+            return Some((0, 0));
+        }
+        let (steps, node, (home, position)) =
+            (steps.checked_sub(1)?, &self.graph[value], self.ranges.homes[value.index()]);
+        if node.operation == Operation::Parameter && self.flow.is_join(self.graph, home) && !self.flow.is_head(home) {
+            let mut arguments =
+                self.flow.arguments(self.graph, home, position).map(|each| self.added(total, each, steps));
+            let first = arguments.next()??;
+            return arguments.try_fold(first, |(least, most), each| each.map(|it| (least.min(it.0), most.max(it.1))));
+        }
+        if node.operation.primitive() != Some(Primitive::NumberAdd) {
+            return None;
+        }
+        let ((least, most), term) = (self.added(total, node.inputs[0], steps)?, node.inputs[1]);
+        // Within these bounds no addition on the way is rounded.
+        let term = self.ranges.within(self.flow, home, term).whole().filter(|it| it.high.max(-it.low) <= 1 << 40)?;
+        Some((least + term.low, most + term.high))
+    }
+}
