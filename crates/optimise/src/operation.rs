@@ -37,9 +37,10 @@ pub enum Operation {
     Round(Rounding),
     /// The whole part of an index. Where that could fit no list, any integer that fits none.
     Truncate,
-    /// `NumberAnd`, `NumberOr` or `NumberXor` as an integer, or `INEXACT_BITS`. One of the inputs may be an integer
-    /// that cannot make the result inexact by itself.
+    /// `NumberAnd`, `NumberOr` or `NumberXor` as an integer, or `INEXACT_BITS`. Each input is a Number or an integer.
     Bitwise(Primitive),
+    /// `%` of a whole Number of any size and an integer that is not negative, as an integer.
+    Remainder,
     /// The least integer that is not below a Number, as far as integers go. For NaN, the least of all.
     Ceiling,
     /// `index, length`: counts a negative index from the end.
@@ -268,7 +269,7 @@ impl Operation {
         use Operation::*;
         match self {
             Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Widen(_) | ToInteger | Round(_)
-            | Truncate | Bitwise(_) | Ceiling | Position | TooDeep(_) => true,
+            | Truncate | Bitwise(_) | Remainder | Ceiling | Position | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
     }

@@ -186,6 +186,7 @@ impl Translator<'_> {
                 let (left, right) = (self.value(inputs[0]), self.value(inputs[1]));
                 self.integer_operation(operation, left, right)
             }
+            Operation::Remainder => self.remainder(inputs),
             Operation::Bitwise(primitive) => self.bitwise(primitive, inputs),
             Operation::Round(rounding) => self.round(inputs[0], rounding),
             Operation::ToNumber

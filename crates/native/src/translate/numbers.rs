@@ -36,12 +36,17 @@ impl Translator<'_> {
         }
     }
 
-    /// Two small integers always give an exact result, so only the runtime's slow way needs to check that.
+    /// A small result is always exact, so only the runtime's slow way needs to check that.
     pub fn bitwise(&mut self, primitive: Primitive, inputs: &[Value]) -> ir::Value {
         let unusual = self.new_block();
         let sides = [inputs[0], inputs[1]].map(|input| (self.value(input), self.graph[input].representation == Number));
         let [left, right] = sides.map(|(side, is_number)| if is_number { self.natural(side, unusual) } else { side });
         let usual = self.integer_operation(Integer::of_bitwise(primitive), left, right);
+        if sides.iter().any(|&(_, is_number)| !is_number) {
+            let raised = self.ins().iadd_imm_s(usual, 1 << 53);
+            let is_small = self.ins().icmp_imm_s(IntCC::UnsignedLessThanOrEqual, raised, 1 << 54);
+            self.require(is_small, unusual);
+        }
         let [result] = self.or_else([usual], unusual, |this| {
             let [left, right] =
                 sides.map(|(side, is_number)| if is_number { side } else { this.ins().fcvt_from_sint(F64, side) });
@@ -137,9 +142,8 @@ impl Translator<'_> {
     }
 
     pub fn position(&mut self, index: ir::Value, length: ir::Value) -> ir::Value {
-        let sign = self.ins().sshr_imm_s(index, 63);
-        let shift = self.ins().band(sign, length);
-        self.ins().iadd(index, shift)
+        let is_negative = self.ins().icmp_imm_s(IntCC::SignedLessThan, index, 0);
+        self.rarely(is_negative, [index], |this| [this.ins().iadd(index, length)])[0]
     }
 
     /// Gives nothing for a primitive that is left to the runtime.
@@ -209,6 +213,23 @@ impl Translator<'_> {
         }
         let is_nan = self.ins().fcmp(FloatCC::Unordered, right, right);
         self.rarely(is_nan, [usual], |_| [right])[0]
+    }
+
+    pub fn remainder(&mut self, inputs: &[Value]) -> ir::Value {
+        let (number, divisor, unusual) = (self.value(inputs[0]), self.value(inputs[1]), self.new_block());
+        let dividend = self.natural(number, unusual);
+        // As in `modulo`.
+        if self.graph.word_of(inputs[1]).is_none_or(|divisor| divisor == 0) {
+            self.require(divisor, unusual);
+        }
+        let usual = self.ins().urem(dividend, divisor);
+        let [remainder] = self.or_else([usual], unusual, |this| {
+            let divisor = this.ins().fcvt_from_sint(F64, divisor);
+            let remainder = this.call(Service::Modulo.into(), &[number, divisor]);
+            let remainder = this.cast(remainder, F64);
+            [this.ins().fcvt_to_sint_sat(I64, remainder)]
+        });
+        remainder
     }
 
     fn modulo(&mut self, left: ir::Value, right: ir::Value, literal: Option<f64>) -> ir::Value {

@@ -76,6 +76,7 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         Select if own == COUNTED => return None,
         Select => (vec![PLAIN, own, own], own),
         Integer(_) | Position => (vec![PLAIN, PLAIN], PLAIN),
+        Remainder => (vec![NUMBER, PLAIN], PLAIN),
         Bitwise(_) => (vec![ANY, ANY], PLAIN),
         ToNumber | Widen(_) => (vec![PLAIN], NUMBER),
         Round(_) => (vec![NUMBER], NUMBER),

@@ -4,6 +4,7 @@
 //! Number that is still needed is converted from its integer, unless it may be -0. The rest is left unused.
 
 mod constraints;
+mod integral;
 mod ranges;
 mod sums;
 
@@ -175,6 +176,10 @@ impl Rewriter<'_> {
             NumberAdd => Integer::Add,
             NumberSubtract => Integer::Subtract,
             NumberMultiply => Integer::Multiply,
+            NumberModulo if self.whole(left).is_none() => {
+                let divisor = self.integer(right);
+                return Some(self.node(Operation::Remainder, &[left, divisor]));
+            }
             NumberModulo if self.whole(left)?.low >= 0 => Integer::Remainder,
             NumberModulo => Integer::SignedRemainder,
             NumberMinimum => Integer::Minimum,
@@ -210,25 +215,19 @@ impl Rewriter<'_> {
         self.node(operation, &[left, right])
     }
 
-    /// The result of `and`, `or` or `xor` as an integer. It needs no check if both sides have an integer.
+    /// The result of `and`, `or` or `xor` as an integer. It needs no check if the ranges show that it is exact.
     fn bitwise(&mut self, primitive: Primitive, left: Value, right: Value) -> Value {
-        let sides = [self.bitwise_side(primitive, left, right), self.bitwise_side(primitive, right, left)];
-        if sides.iter().any(|&side| self.graph[side].representation == Number) {
+        let sides = [left, right].map(|side| if self.whole(side).is_some() { self.integer(side) } else { side });
+        // Of the whole Numbers up to 2^53, only that has a bit that `or` and `xor` can combine with too low a one.
+        let is_small = |side| self.whole(side).is_some_and(|it| it.low >= -ranges::EXACT && it.high < ranges::EXACT);
+        let is_mask = |side| {
+            primitive == Primitive::NumberAnd && is_small(side) && self.whole(side).is_some_and(|it| it.low >= 0)
+        };
+        let is_exact = (is_small(left) && is_small(right)) || is_mask(left) || is_mask(right);
+        if !is_exact || sides.iter().any(|&side| self.graph[side].representation == Number) {
             return self.node(Operation::Bitwise(primitive), &sides);
         }
         self.node(Integer::of_bitwise(primitive), &sides)
-    }
-
-    /// The side's integer if that is too small to make the result inexact, and otherwise its Number.
-    fn bitwise_side(&mut self, primitive: Primitive, side: Value, other: Value) -> Value {
-        let is_and = primitive == Primitive::NumberAnd;
-        let is_masked = is_and && self.whole(other).is_some_and(|mask| mask.low >= 0);
-        match self.whole(side) {
-            // Of the whole Numbers, only 2^53 has a bit that `or` and `xor` can combine with too low a one.
-            Some(whole) if is_and || whole.high < ranges::EXACT => self.integer(side),
-            None if is_masked && self.graph[side].operation == Operation::ToNumber => self.graph[side].inputs[0],
-            _ => side,
-        }
     }
 
     /// Lets a node that is not whole itself use the integers of its inputs.
@@ -255,9 +254,6 @@ impl Rewriter<'_> {
             (_, Some(NumberLess)) if is_left_whole && self.is_outside_loop(right) => {
                 (Integer::Less.into(), smallvec![self.integer(left), self.node(Operation::Ceiling, &[right])])
             }
-            (_, Some(primitive @ (NumberAnd | NumberOr | NumberXor))) => {
-                (Operation::ToNumber, smallvec![self.bitwise(primitive, left, right)])
-            }
             (&Operation::Bitwise(primitive), _) => {
                 let bits = self.bitwise(primitive, left, right);
                 if self.graph[bits].operation != operation {
@@ -275,6 +271,9 @@ impl Rewriter<'_> {
                 self.naturals.insert(value);
                 (Operation::Bits, smallvec![self.quotient(self.graph[left].inputs[0], self.graph[left].inputs[1])])
             }
+            (Operation::Truncate, _) if let Some(index) = self.index_of_product(left) => {
+                (Operation::Bits, smallvec![index])
+            }
             (Operation::Position, _) if self.is_natural_index(left) => {
                 self.naturals.insert(value);
                 (Operation::Bits, smallvec![left])
@@ -288,6 +287,23 @@ impl Rewriter<'_> {
         }
         self.graph[value].operation = operation;
         self.graph[value].inputs = inputs;
+    }
+
+    /// For an index such as `row * side + column`. Only the product stays a Number, and loops often have it fixed.
+    fn index_of_product(&mut self, index: Value) -> Option<Value> {
+        let range_of = |value| self.ranges.within(self.flow, self.block, value);
+        let (product, terms) = integral::split_index(self.graph, index, &range_of)?;
+        // So far out that no term brings it back, and so near that adding them does not wrap.
+        let [most, least] = [1 << 60, -(1 << 60)].map(|bound| self.graph.integer(bound));
+        let mut sum = self.node(Operation::Ceiling, &[product]);
+        for (operation, other) in [(Integer::Minimum, most), (Integer::Maximum, least)] {
+            sum = self.node(operation, &[sum, other]);
+        }
+        for &(operation, term) in terms.iter().rev() {
+            let term = self.integer(term);
+            sum = self.node(operation, &[sum, term]);
+        }
+        Some(sum)
     }
 
     /// The outcome of `<` or `<=`, if the ranges decide it. So a constraint that always holds costs nothing.

@@ -3,6 +3,7 @@
 //! Every range starts empty, and grows by what flows into it until nothing changes. Around a loop or a recursion that
 //! could take as long as running it, so a bound that keeps growing is *widened*: it jumps to the next of a few limits.
 
+use super::integral::{self, Integral};
 use super::sums;
 use strict_runtime::{Primitive, Representation};
 
@@ -20,6 +21,8 @@ const COUNTER: i128 = 1 << 52;
 pub(super) const LARGE: i128 = 1 << 51;
 const SMALL_STEP: i128 = 4;
 pub(super) const LONGEST_LIST: i128 = 1 << 32;
+/// What `and`, `or` and `xor` can give. It is exact, since they would fail otherwise, but leaves no room for arithmetic.
+pub(super) const ANY_BITS: Whole = Whole { low: i64::MIN as i128, high: i64::MAX as i128, may_be_minus_zero: false };
 /// A bound that has grown this often jumps to the next of the limits above.
 const PATIENCE: u8 = 3;
 
@@ -55,6 +58,10 @@ impl Range {
     pub fn of_number(number: f64) -> Range {
         let is_minus_zero = number == 0.0 && number.is_sign_negative();
         if number.fract() == 0.0 { Range::between(number as i128, number as i128, is_minus_zero) } else { Range::Any }
+    }
+
+    fn or_any_bits(self) -> Range {
+        if self == Range::Any { Range::Whole(ANY_BITS) } else { self }
     }
 
     fn join(self, other: Range) -> Range {
@@ -95,7 +102,7 @@ impl Growing {
         if self.growths > PATIENCE
             && let (Range::Whole(old), Range::Whole(new)) = (self.range, &mut joined)
         {
-            let limits = [0, LONGEST_LIST, COUNTER, EXACT];
+            let limits = [0, LONGEST_LIST - 1, LONGEST_LIST, 1 << 42, COUNTER, EXACT, ANY_BITS.high];
             let widen =
                 |old, new| if new > old { limits.into_iter().find(|&limit| limit >= new).unwrap_or(new) } else { new };
             (new.low, new.high) = (-widen(-old.low, -new.low), widen(old.high, new.high));
@@ -241,9 +248,18 @@ fn of_node(graph: &Graph, value: Value, range_of: impl Fn(Value) -> Range) -> Ra
     match (range_of(inputs[0]), range_of(inputs[inputs.len() - 1])) {
         (Range::Empty, _) | (_, Range::Empty) => Range::Empty,
         (Range::Whole(left), Range::Whole(right)) => of_wholes(primitive, left, right),
-        (Range::Whole(mask), _) | (_, Range::Whole(mask)) if primitive == NumberAnd && mask.low >= 0 => {
-            Range::between(0, mask.high, false)
+        (Range::Any, Range::Whole(divisor)) if primitive == NumberModulo => {
+            match integral::of(graph, inputs[0], &range_of) {
+                Some(Integral::Natural) => of_wholes(primitive, Whole { low: 0, ..ANY_BITS }, divisor),
+                Some(Integral::Signed) => of_wholes(primitive, ANY_BITS, divisor),
+                Some(Integral::Empty) => Range::Empty,
+                None => Range::Any,
+            }
         }
+        (Range::Whole(mask), _) | (_, Range::Whole(mask)) if primitive == NumberAnd && mask.low >= 0 => {
+            Range::between(0, mask.high, false).or_any_bits()
+        }
+        _ if matches!(primitive, NumberAnd | NumberOr | NumberXor) => Range::Whole(ANY_BITS),
         _ => Range::Any,
     }
 }
@@ -254,7 +270,18 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
     let either = left.may_be_minus_zero || right.may_be_minus_zero;
     let has_zero = |whole: Whole| whole.low <= 0 && whole.high >= 0;
     let negated = Whole { low: -right.high, high: -right.low, may_be_minus_zero: has_zero(right) };
+    let is_wide = [left, right].iter().any(|whole| whole.low < -EXACT || whole.high > EXACT);
+    let is_power_of_two = right.low == right.high && (1..=LARGE).contains(&right.low) && right.low.count_ones() == 1;
     match primitive {
+        // Such a quotient is never rounded.
+        NumberDivide if is_power_of_two && (left.high > COUNTER || left.low < -COUNTER) => {
+            let (low, high) = (left.low.min(0).div_euclid(right.low), left.high.max(0) / right.low);
+            match Range::between(low, high, left.may_be_minus_zero) {
+                Range::Any => Range::Whole(Whole { may_be_minus_zero: left.may_be_minus_zero, ..ANY_BITS }),
+                narrow => narrow,
+            }
+        }
+        NumberNegate | NumberAbsolute if is_wide => Range::Any,
         NumberAdd => sum(left, right),
         NumberSubtract => sum(left, negated),
         NumberNegate => Range::Whole(negated),
@@ -271,7 +298,7 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
         }
         // Within these bounds a quotient is never rounded up to a whole number.
         NumberDivide if right.low >= 1 && right.high <= LARGE && left.high <= COUNTER && left.low >= -COUNTER => {
-            if left.low < 0 && !(right.low == right.high && (right.low as u64).is_power_of_two()) {
+            if left.low < 0 && !is_power_of_two {
                 return Range::Any;
             }
             Range::between(left.low.min(0).div_euclid(right.low), left.high.max(0) / right.low, left.may_be_minus_zero)
@@ -296,11 +323,13 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
         }),
         NumberAnd if left.low >= 0 || right.low >= 0 => {
             let masks = [left, right].into_iter().filter(|mask| mask.low >= 0);
-            Range::between(0, masks.map(|mask| mask.high).fold(EXACT, i128::min), false)
+            Range::between(0, masks.map(|mask| mask.high).fold(ANY_BITS.high, i128::min), false).or_any_bits()
         }
         NumberOr | NumberXor if left.low >= 0 && right.low >= 0 => {
             Range::between(0, (left.high.max(right.high) as u128 + 1).next_power_of_two() as i128 - 1, false)
+                .or_any_bits()
         }
+        NumberAnd | NumberOr | NumberXor => Range::Whole(ANY_BITS),
         _ => Range::Any,
     }
 }

@@ -4,7 +4,7 @@
 
 use strict_runtime::Primitive;
 
-use super::ranges::{LARGE, Range, Ranges};
+use super::ranges::{LARGE, LONGEST_LIST, Range, Ranges};
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Graph, Value};
 use crate::operation::Operation;
@@ -25,11 +25,19 @@ pub(super) fn range(graph: &Graph, flow: &Flow, ranges: &Ranges, latch: BlockId,
             && graph.number_of(step.inputs[1]) == Some(1.0);
         (counts && counter != position && whole.high.max(-whole.low) <= LARGE).then_some(whole.high - whole.low + 1)
     };
-    // The counter keeps its own rule, which sees the condition of the loop.
-    if flow.condition(graph, latch).is_some_and(|(goes_on, _)| graph[goes_on].inputs.contains(&next[position])) {
-        return None;
-    }
-    let rounds = (0..parameters.len()).filter_map(rounds_of).min()?;
+    // No list is longer than this, so a loop that appends in every round has no more rounds.
+    let appends =
+        |(&list, &longer): (&Value, &Value)| graph[longer].operation.appends() && graph[longer].inputs[0] == list;
+    let by_list = parameters.iter().zip(next).any(appends).then_some(LONGEST_LIST);
+    // The condition of the loop bounds its counter, unless the end is not known.
+    let test = flow.condition(graph, latch).map_or(&[][..], |(goes_on, _)| &graph[goes_on].inputs);
+    let is_bounded =
+        |&side: &Value| ranges.within(flow, latch, side).whole().is_some_and(|it| it.high.max(-it.low) <= LONGEST_LIST);
+    let rounds = if test.contains(&next[position]) {
+        by_list.filter(|_| !test.iter().any(|side| *side != next[position] && is_bounded(side)))?
+    } else {
+        (0..parameters.len()).filter_map(rounds_of).chain(by_list).min()?
+    };
     let (least, most) = sum.added(parameters[position], next[position], MOST_STEPS)?;
     let first = ranges.within(flow, entrance, graph[entrance].exit.inputs()[position]).whole()?;
     let (low, high) = (first.low + rounds * least.min(0), first.high + rounds * most.max(0));
