@@ -267,6 +267,11 @@ impl Graph {
         if self.borrowed.contains(&parameter) { Passing::Borrowed } else { Passing::Consumed }
     }
 
+    /// Whether it is a parameter that the caller keeps, so that it neither dies nor changes while the graph runs.
+    pub fn is_borrowed(&self, value: Value) -> bool {
+        self.borrowed.iter().any(|&position| self.parameters()[position] == value)
+    }
+
     pub(crate) fn callees(&self) -> impl Iterator<Item = GraphId> {
         self.blocks.iter().filter_map(|block| block.exit.called_graph())
     }

@@ -11,6 +11,8 @@ enum Focus {
     Scene,
     LongLoop,
     Tables,
+    FlatLists,
+    Kernels,
     All,
 }
 
@@ -29,6 +31,10 @@ impl Writer {
             Focus::Scene,
             Focus::LongLoop,
             Focus::Tables,
+            Focus::FlatLists,
+            Focus::FlatLists,
+            Focus::Kernels,
+            Focus::Kernels,
             Focus::Tables,
             Focus::All,
         ]);
@@ -48,6 +54,12 @@ impl Writer {
         }
         if matches!(focus, Focus::Tables | Focus::All) {
             calls.push(self.table_work());
+        }
+        if focus == Focus::FlatLists {
+            calls.push(self.flat_work());
+        }
+        if focus == Focus::Kernels {
+            calls.push(self.kernel_work());
         }
         let mut run = Vec::new();
         for (text, call) in calls {

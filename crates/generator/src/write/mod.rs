@@ -2,6 +2,8 @@
 
 mod calls;
 mod expressions;
+mod flat;
+mod kernels;
 mod literals;
 mod loops;
 mod methods;
@@ -42,6 +44,7 @@ struct Writer {
     casts: Vec<Type>,
     constants: Vec<Variable>,
     names: usize,
+    uses_flat_types: bool,
     /// How many more places for a mistake to pass before making it.
     places_before_mistake: Option<usize>,
     scope: Scope,
@@ -107,6 +110,7 @@ pub(crate) fn program(seed: u64) -> Program {
         casts: Vec::new(),
         constants: Vec::new(),
         names: 0,
+        uses_flat_types: false,
         scope: Scope::new(None, Effects::Pure),
     };
     let mut files = Vec::new();
@@ -118,6 +122,9 @@ pub(crate) fn program(seed: u64) -> Program {
     writer.add_favourite();
     writer.add_favourite();
     files.push(("Main".into(), writer.main()));
+    if writer.uses_flat_types {
+        files.extend(writer.flat_types());
+    }
     let casts = writer.casts.iter().enumerate().map(|(number, kind)| format!("As{number}(given {kind}) = given"));
     files.push(("Cast".into(), Piece::lines(casts.map(|line| Piece::text(line).removable()).collect::<Vec<_>>())));
     files.extend(SUPPORT.map(|(name, text)| (name.into(), support(text))));

@@ -30,20 +30,39 @@ impl Translator<'_> {
 
     /// A whole Number is given as an integer.
     pub fn read_element(&mut self, list: ir::Value, position: Value, place: Placement, wanted: ir::Type) -> ir::Value {
+        self.load_element(list, position, place, wanted, UNALIGNED)
+    }
+
+    /// Cranelift computes a sum where it is used, but loads its terms where they stand, and keeps them all until then.
+    /// What cannot change may be loaded late too. Not so in a loop, out of which the load might move past its check.
+    pub fn element(&mut self, inputs: &[Value], place: Placement, wanted: ir::Type) -> ir::Value {
+        let may_wait = self.graph.is_borrowed(inputs[0]) && self.flow.depth(self.block) == 0;
+        let flags = if may_wait { UNALIGNED.with_readonly().with_can_move() } else { UNALIGNED };
+        let list = self.value(inputs[0]);
+        self.load_element(list, inputs[1], place, wanted, flags)
+    }
+
+    fn load_element(
+        &mut self,
+        list: ir::Value,
+        position: Value,
+        place: Placement,
+        wanted: ir::Type,
+        flags: MemFlagsData,
+    ) -> ir::Value {
         let position = self.value(position);
         let (base, distance) = (self.element_base(list, position, place), distance(place));
+        let kind = match place.storage {
+            Storage::Word | Storage::Signed64 => wanted,
+            Storage::Single => F32,
+            narrow => ir::Type::int_with_byte_size(narrow.size().into()).expect("a record is read part by part"),
+        };
+        let stored = self.ins().load(kind, flags, base, distance);
         match place.storage {
-            Storage::Word | Storage::Signed64 => self.ins().load(wanted, UNALIGNED, base, distance),
-            Storage::Boolean | Storage::Unsigned8 => self.ins().uload8(I64, UNALIGNED, base, distance),
-            Storage::Unsigned16 => self.ins().uload16(I64, UNALIGNED, base, distance),
-            Storage::Signed16 => self.ins().sload16(I64, UNALIGNED, base, distance),
-            Storage::Unsigned32 => self.ins().uload32(UNALIGNED, base, distance),
-            Storage::Signed32 => self.ins().sload32(UNALIGNED, base, distance),
-            Storage::Single => {
-                let single = self.ins().load(F32, UNALIGNED, base, distance);
-                self.ins().fpromote(F64, single)
-            }
-            Storage::Record => unreachable!("a record is read part by part"),
+            Storage::Word | Storage::Signed64 => stored,
+            Storage::Single => self.ins().fpromote(F64, stored),
+            Storage::Signed16 | Storage::Signed32 => self.ins().sextend(I64, stored),
+            _ => self.ins().uextend(I64, stored),
         }
     }
 

@@ -213,10 +213,7 @@ impl Translator<'_> {
                 let sequence = self.value(inputs[0]);
                 self.length(sequence)
             }
-            Operation::Element(place) => {
-                let list = self.value(inputs[0]);
-                self.read_element(list, inputs[1], place, wanted)
-            }
+            Operation::Element(place) => self.element(inputs, place, wanted),
             Operation::Entry => {
                 let values = self.read_field(inputs[0], offset::DICTIONARY_VALUES, I64);
                 self.read_element(values, inputs[1], Placement::WORD, wanted)
