@@ -21,7 +21,7 @@ pub use analysis::flow::Flow;
 pub use graph::{Block, BlockId, CallSite, Callee, Exit, Graph, GraphId, Node, Value};
 pub use listing::{list_graphs, list_ir, list_pass, pass_names, routine_name};
 pub use module::{Loops, Mode, Module, Source};
-pub use operation::{ELEMENTS_PER_ROUND, Integer, Lane, Operation, Part, Presence, Sharing};
+pub use operation::{ELEMENTS_PER_ROUND, Integer, Lane, Operation, Part, Presence, SATURATED, Sharing};
 
 /// The graphs of all that the entries can reach.
 pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {

@@ -133,6 +133,8 @@ pub enum Integer {
     Add,
     Subtract,
     Multiply,
+    /// Gives `SATURATED` in place of a product that is further from 0.
+    SaturatingMultiply,
     /// The left side is not negative and the right one is positive, as in the next.
     Divide,
     Remainder,
@@ -165,6 +167,9 @@ pub enum Lane {
     /// `condition, then, otherwise`, where the condition is a lane that compares.
     Select(usize, usize, usize),
 }
+
+/// So far out that no term of an index brings it back, and so near that adding them does not wrap.
+pub const SATURATED: i64 = 1 << 60;
 
 /// How many elements a vectorised loop takes in each round.
 pub const ELEMENTS_PER_ROUND: i64 = 8;

@@ -82,6 +82,8 @@ impl Writer {
         let (kind, name) = (self.any_type(), self.name("Known"));
         let value = self.value(&kind);
         self.constants.push(Variable::new(&format!("{owner}.{name}"), &kind, Access::Fixed));
+        // The -1 of a search is no position, unless a spelling has hidden where it came from. So both do.
+        let value = if kind == Type::Number { Piece::new("Kit.Same($0)", [value]) } else { value };
         Piece::new(format!("constant {name} = $0"), [value]).removable()
     }
 
@@ -286,7 +288,8 @@ impl Writer {
         let cases = format!("if $0 is\n\t{one} then $1\n\t{two} then $2\n{}$3", self.pick(&["\telse ", ""]));
         let name = self.name("subject");
         let chain = format!("let {name} = $0\nif {name} is {one}\n\t$1\nelse if {name} is {two}\n\t$2\nelse\n\t$3");
-        let [first, second, other] = [(); 3].map(|()| self.expression(kind, 1));
+        // A call such as `local.Add(1)` could mean an update there.
+        let [first, second, other] = [(); 3].map(|()| Piece::new("Kit.Same($0)", [self.expression(kind, 1)]));
         Piece::new(format!("{cases} ~ {chain}"), [subject, first, second, other])
     }
 

@@ -147,7 +147,7 @@ impl Writer {
             let [holds, left, right] = ["holds", "left", "right"].map(|stem| self.name(stem));
             let template = format!(
                 "ignore($0)\nlet {holds} = not $1\nlet {left} = Kit.Same($2)\nlet {right} = Kit.Same($3)\n\
-                 {holds} or Kit.Same({left}) is {right}"
+                 {holds} or Kit.Second($0, {left}) is {right}"
             );
             return Some(Piece::new(template, [input.piece(), condition, self.value(&kind), self.value(&kind)]));
         }

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
+use strict_optimise::SATURATED;
 use strict_optimise::{Integer, Operation, Value};
 use strict_runtime::Primitive;
 use strict_runtime::Representation::Number;
@@ -21,6 +22,13 @@ impl Translator<'_> {
             Integer::Add => ins.iadd(left, right),
             Integer::Subtract => ins.isub(left, right),
             Integer::Multiply => ins.imul(left, right),
+            Integer::SaturatingMultiply => {
+                let (product, has_wrapped) = ins.smul_overflow(left, right);
+                let raised = self.ins().iadd_imm_s(product, SATURATED);
+                let is_far = self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, raised, 2 * SATURATED);
+                let is_beyond = self.ins().bor(has_wrapped, is_far);
+                self.rarely(is_beyond, [product], |this| [this.integer(SATURATED)])[0]
+            }
             Integer::Divide => ins.udiv(left, right),
             Integer::Remainder => ins.urem(left, right),
             Integer::SignedRemainder => ins.srem(left, right),

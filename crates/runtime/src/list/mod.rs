@@ -87,14 +87,6 @@ impl List {
         self.iter().map(f64::from_bits)
     }
 
-    pub fn sum(self) -> f64 {
-        if self.holds_bytes() {
-            // No sum of bytes is rounded, so their order makes no difference.
-            return self.bytes().iter().map(|&byte| u64::from(byte)).sum::<u64>() as f64;
-        }
-        self.numbers().fold(0.0, |sum, next| sum + next)
-    }
-
     /// Exchanges two elements of a list that has one owner.
     #[inline]
     pub fn swap(mut self, one: usize, other: usize) {

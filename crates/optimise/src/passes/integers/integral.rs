@@ -1,7 +1,7 @@
 //! Sums and products of whole Numbers that may be too large to be exact, such as `row * side + column`.
 //!
 //! They have no integer. But they are whole and finite, and so a remainder of one has an integer, and an index can be
-//! mostly computed with integers.
+//! computed with integers.
 
 use smallvec::SmallVec;
 use strict_runtime::Primitive::{NumberAdd, NumberMultiply, NumberSubtract};
@@ -44,7 +44,7 @@ fn within_depth(graph: &Graph, value: Value, range_of: &impl Fn(Value) -> Range,
     }
 }
 
-/// An index as one product, and whole terms that are added to it or subtracted from it.
+/// An index as a product of whole Numbers, and whole terms that are added to it or subtracted from it.
 ///
 /// The terms are too small to bring a product that is not exact back to a position. So if the product is, integers give
 /// the same sum, and if it is not, both ways give one that no list has.
@@ -56,7 +56,10 @@ pub(super) fn split_index(
     let (mut terms, mut room) = (SmallVec::<[_; 4]>::new(), EXACT - 4 * LONGEST_LIST);
     while terms.len() < terms.inline_size() {
         let operation = match graph[index].operation.primitive()? {
-            NumberMultiply => return of(graph, index, range_of).filter(|_| !terms.is_empty()).map(|_| (index, terms)),
+            NumberMultiply => {
+                let are_whole = graph[index].inputs.iter().all(|&factor| range_of(factor).whole().is_some());
+                return are_whole.then_some((index, terms));
+            }
             NumberAdd => Integer::Add,
             NumberSubtract => Integer::Subtract,
             _ => return None,

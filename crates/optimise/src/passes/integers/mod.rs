@@ -289,16 +289,12 @@ impl Rewriter<'_> {
         self.graph[value].inputs = inputs;
     }
 
-    /// For an index such as `row * side + column`. Only the product stays a Number, and loops often have it fixed.
+    /// For an index such as `row * side + column`.
     fn index_of_product(&mut self, index: Value) -> Option<Value> {
         let range_of = |value| self.ranges.within(self.flow, self.block, value);
         let (product, terms) = integral::split_index(self.graph, index, &range_of)?;
-        // So far out that no term brings it back, and so near that adding them does not wrap.
-        let [most, least] = [1 << 60, -(1 << 60)].map(|bound| self.graph.integer(bound));
-        let mut sum = self.node(Operation::Ceiling, &[product]);
-        for (operation, other) in [(Integer::Minimum, most), (Integer::Maximum, least)] {
-            sum = self.node(operation, &[sum, other]);
-        }
+        let factors = [0, 1].map(|side| self.integer(self.graph[product].inputs[side]));
+        let mut sum = self.node(Integer::SaturatingMultiply, &factors);
         for &(operation, term) in terms.iter().rev() {
             let term = self.integer(term);
             sum = self.node(operation, &[sum, term]);

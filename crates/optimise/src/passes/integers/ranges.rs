@@ -102,7 +102,7 @@ impl Growing {
         if self.growths > PATIENCE
             && let (Range::Whole(old), Range::Whole(new)) = (self.range, &mut joined)
         {
-            let limits = [0, LONGEST_LIST - 1, LONGEST_LIST, 1 << 42, COUNTER, EXACT, ANY_BITS.high];
+            let limits = [0, LONGEST_LIST - 1, LONGEST_LIST, 1 << 42, LARGE / 2, COUNTER, EXACT, ANY_BITS.high];
             let widen =
                 |old, new| if new > old { limits.into_iter().find(|&limit| limit >= new).unwrap_or(new) } else { new };
             (new.low, new.high) = (-widen(-old.low, -new.low), widen(old.high, new.high));
@@ -192,9 +192,10 @@ fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize
         for (position, parameter) in graph[successor].parameters.iter().enumerate().filter(|(_, each)| numbers(each)) {
             let range = match &graph[id].exit {
                 Exit::Jump(_, arguments) => {
-                    let bounded =
-                        (successor <= id).then(|| sums::range(graph, flow, &all[own], id, position)).flatten();
-                    bounded.unwrap_or_else(|| all[own].within(flow, id, arguments[position]))
+                    let passed = all[own].within(flow, id, arguments[position]);
+                    // The parameter can have an integer only if what is passed has one.
+                    let goes_round = successor <= id && passed.whole().is_some();
+                    goes_round.then(|| sums::range(graph, flow, &all[own], id, position)).flatten().unwrap_or(passed)
                 }
                 Exit::Call(call) => match call.callee {
                     Callee::Graph(callee) if successor == call.success => all[callee.index()].results[position].range,

@@ -41,7 +41,7 @@ pub(super) fn range(graph: &Graph, flow: &Flow, ranges: &Ranges, latch: BlockId,
     let (least, most) = sum.added(parameters[position], next[position], MOST_STEPS)?;
     let first = ranges.within(flow, entrance, graph[entrance].exit.inputs()[position]).whole()?;
     let (low, high) = (first.low + rounds * least.min(0), first.high + rounds * most.max(0));
-    (low >= -LARGE && high <= LARGE).then(|| Range::between(low, high, first.may_be_minus_zero))
+    (high.max(-low) <= LARGE / 2).then(|| Range::between(low, high, first.may_be_minus_zero))
 }
 
 struct Sum<'a> {

@@ -139,7 +139,7 @@ impl Summary {
     }
 }
 
-/// Whether the loop only does the last rounds of a map that is computed two at a time.
+/// Whether the loop only does the last rounds of a map that is computed with vectors.
 fn follows_pairs(graph: &Graph, flow: &Flow, counted: &CountedLoop) -> bool {
     let entrance = flow.predecessors(counted.head())[0];
     graph[entrance].exit.inputs().iter().any(|&start| matches!(graph[start].operation, Operation::Map(_)))

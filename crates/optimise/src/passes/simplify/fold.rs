@@ -1,5 +1,6 @@
 //! Rules that compute a node while compiling, or turn it into a simpler one. Each keeps every bit of the result.
 
+use crate::operation::SATURATED;
 use smallvec::smallvec;
 use strict_runtime::Representation::{Number, Plain};
 use strict_runtime::{Primitive, Statics, UNSET_OBJECT, number};
@@ -173,6 +174,7 @@ impl Integer {
             Integer::Add => left.checked_add(right),
             Integer::Subtract => left.checked_sub(right),
             Integer::Multiply => left.checked_mul(right),
+            Integer::SaturatingMultiply => left.checked_mul(right).filter(|it| it.unsigned_abs() < SATURATED as u64),
             Integer::Divide => left.checked_div(right),
             Integer::Remainder | Integer::SignedRemainder => left.checked_rem(right),
             Integer::ShiftRight => left.checked_shr(right as u32),
