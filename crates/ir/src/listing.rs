@@ -140,7 +140,7 @@ impl FunctionListing<'_> {
             Operation::Constant(id) => format!("Constant {}", self.symbols.function(id)),
             Operation::List { capacity, .. } => format!("List with room for {capacity}"),
             Operation::FlatList(place) => format!("FlatList of {place}"),
-            Operation::AppendFlat(..) => "AppendFlat".to_owned(),
+            Operation::AppendFlat(place, _) => format!("AppendFlat {place}:"),
             Operation::Record { .. } => "Record".to_owned(),
             Operation::Box(shape, _) => format!("Box {}", self.symbols.shape(shape)),
             Operation::Load(_) => "Load".to_owned(),

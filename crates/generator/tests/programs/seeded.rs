@@ -4,7 +4,7 @@ use std::path::Path;
 
 use strict_generator::{Judge, Program, Section, Spelling};
 
-const PROGRAMS: usize = 100;
+const PROGRAMS: usize = 150;
 const SECTIONS: u64 = 500;
 
 fn judge() -> Judge {

@@ -42,7 +42,8 @@ fn files_are_written_read_moved_and_deleted() {
     assert_eq!(harness.failure(FileReadText, &[old]), "FileNotFound: old.txt");
     let bytes = harness.numbers(&[0, 255]);
     harness.call(FileWriteBytes, &[new, bytes], NUMBER);
-    assert_eq!(harness.numbers_from(FileReadBytes, &[new]), [0.0, 255.0]);
+    let read = harness.call(FileReadBytes, &[new], NUMBERS);
+    assert_eq!(harness.code(read), "(0, 255)");
     assert_eq!(harness.failure(FileReadText, &[new]), "InvalidEncoding: byte 2 in line 1 of new.txt is not UTF-8");
     harness.call(FileDelete, &[new], NUMBER);
     assert!(!harness.holds(FileExists, &[new]));
