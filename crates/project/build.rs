@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const LIBRARY: &str = "../../library";
 
@@ -29,8 +30,16 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", part.display());
         hash(part, &mut hasher)?;
     }
+    println!("cargo::rustc-env=STRICT_BUILD={:x}", build()?);
     let output = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     fs::write(Path::new(&output).join("compiler"), hasher.digest128().to_le_bytes())
+}
+
+/// Machine code relies on the layout of the runtime's structs, which the sources alone do not decide.
+fn build() -> io::Result<u128> {
+    let rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC")).arg("-vV").output()?;
+    let settings = ["PROFILE", "CARGO_ENCODED_RUSTFLAGS", "CARGO_CFG_DEBUG_ASSERTIONS"].map(env::var_os);
+    Ok(xxh3_128(format!("{:?}", (rustc.stdout, settings)).as_bytes()))
 }
 
 /// Those of this crate and of all that it depends on. The front doors only show what these decide.

@@ -7,8 +7,10 @@ mod entries;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod runner;
+mod stored;
 mod testing;
 
 #[cfg(not(target_family = "wasm"))]
 pub use native::{NativeRunner, merge_timed};
 pub use runner::{Ending, Runner, result_of_entry};
+pub use stored::{StoredProgram, StoredRunner};

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use strict_abi::{Passing, Representation, ResultKind, ShapeId, limits};
 
 use crate::instruction::{Instruction, Operand, Operation, Register, Step};
 
 /// Has the number of analysis's id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
 /// A method that is chosen at run time, by the shape in a box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Selector(pub u32);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FunctionKind {
     #[default]
     Plain,
@@ -49,14 +50,14 @@ impl Stage {
 }
 
 /// What becomes of the instance when an error leaves an updating function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OnError {
     Release,
     HandBack,
 }
 
 /// `function` answers `selector` for boxes that hold `shape`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provision {
     pub shape: ShapeId,
     pub selector: Selector,
@@ -64,7 +65,7 @@ pub struct Provision {
 }
 
 /// Consecutive entries of one of a function's pools.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     pub start: u32,
     pub end: u32,
@@ -86,14 +87,14 @@ impl Run {
 }
 
 /// How a trace names a function. The parts lie in its `texts`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TraceName {
     pub type_name: Run,
     pub method: Run,
     pub path: Run,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
     pub id: FunctionId,
     pub kind: FunctionKind,

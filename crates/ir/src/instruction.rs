@@ -1,11 +1,12 @@
 //! The instructions. Registers are not in SSA form, and each keeps one representation.
 
+use serde::{Deserialize, Serialize};
 use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeId};
 use strict_abi::{Placement, Storage};
 
 use crate::function::{FunctionId, OnError, Run, Selector};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Register(pub u32);
 
 impl Register {
@@ -14,7 +15,7 @@ impl Register {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label(pub u32);
 
 impl Label {
@@ -23,7 +24,7 @@ impl Label {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operand {
     Register(Register),
     /// The bits of a Number, a Boolean, `NONE` or an unset value.
@@ -47,7 +48,7 @@ impl From<Register> for Operand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instruction {
     pub operation: Operation,
     /// Written last, and only if the instruction succeeds. A counted result is owned.
@@ -58,7 +59,7 @@ pub struct Instruction {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Operation {
     /// Marks a place in the code.
     Label(Label),
@@ -132,7 +133,7 @@ pub enum Operation {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Test {
     /// One word: a Boolean that is true, or a union that is not `None`.
     NotZero,
@@ -144,7 +145,7 @@ pub enum Test {
     LessOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Callee {
     Function(FunctionId),
     /// Chosen by the shape in the first operand's box.
@@ -152,7 +153,7 @@ pub enum Callee {
 }
 
 /// One step of a path into a value. What a path passes through is borrowed, and costs no counting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// A record's field by its slot.
     Field(u32),

@@ -38,6 +38,11 @@ impl Compilation {
         Ok(compilation)
     }
 
+    /// What code for the processor may use. Nothing if this computer cannot run it.
+    pub fn features(processor: Processor) -> Option<Vec<&'static str>> {
+        crate::target::features(processor)
+    }
+
     fn add_all(&mut self, graphs: impl Iterator<Item = usize>) -> Result<(), Unsupported> {
         let ids: Vec<_> = graphs.map(|position| GraphId(position as u32)).collect();
         for (&id, code) in ids.iter().zip(workers::compile(&self.module, &ids, &self.target)) {

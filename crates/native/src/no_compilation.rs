@@ -11,6 +11,10 @@ impl Compilation {
         Err(Unsupported::Computer)
     }
 
+    pub fn features(_: Processor) -> Option<Vec<&'static str>> {
+        None
+    }
+
     pub fn take_image(&mut self) -> Result<Image, Unsupported> {
         match *self {}
     }

@@ -76,7 +76,7 @@ const SETTINGS: &[(&str, &str)] = &[
 ];
 
 #[cfg(target_arch = "x86_64")]
-fn features(processor: Processor) -> Option<Vec<&'static str>> {
+pub(crate) fn features(processor: Processor) -> Option<Vec<&'static str>> {
     use std::arch::is_x86_feature_detected as has;
     let mut features = vec!["has_sse3", "has_ssse3", "has_sse41"];
     if processor == Processor::This {
@@ -92,6 +92,6 @@ fn features(processor: Processor) -> Option<Vec<&'static str>> {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn features(_processor: Processor) -> Option<Vec<&'static str>> {
+pub(crate) fn features(_processor: Processor) -> Option<Vec<&'static str>> {
     Some(Vec::new())
 }

@@ -35,7 +35,7 @@ macro_rules! declare {
         $name:ident($($parameter:ident: $type:ident $(<$inner:ident>)?),* $(; $shape:ident: $of:ident)?)
             -> $result:ident $($conduct:ident)? = $body:expr;
     )*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Primitive {
             $($(#[$documentation])* $name,)*
         }

@@ -6,6 +6,7 @@ use strict_optimise::Source;
 use strict_runtime::{Budget, Shape, ShapeId, Statics, Word};
 
 use crate::runner::Runner;
+use crate::stored::StoredRunner;
 
 /// A constant that needs more is computed by native code, when it is first read.
 const CONSTANT_BUDGET: Budget = Budget { steps: 20_000, bytes: Some(1 << 20) };
@@ -35,6 +36,30 @@ impl Source for Runner<'_> {
 
     fn constant(&mut self, id: FunctionId, statics: &mut Statics) -> Option<Word> {
         assert!(self.takes(tree::FunctionId(id.0), &[]), "a constant has no parameters");
+        // SAFETY: that has just been checked.
+        let value = unsafe { self.vm.compute_into(id, CONSTANT_BUDGET, statics) };
+        self.vm.runtime_mut().take_captured_output();
+        self.end_run("a constant");
+        value
+    }
+}
+
+impl Source for StoredRunner {
+    fn function(&mut self, id: FunctionId, stage: Stage) -> Function {
+        self.functions[&id].clone().advanced_to(stage)
+    }
+
+    /// It has no sources.
+    fn file(&self, _: FunctionId) -> (&str, &str) {
+        ("", "")
+    }
+
+    fn shape(&self, id: ShapeId) -> Shape {
+        self.vm.runtime().shape(id).expect("loading defines every shape").clone()
+    }
+
+    fn constant(&mut self, id: FunctionId, statics: &mut Statics) -> Option<Word> {
+        assert!(self.functions[&id].parameters == 0, "a constant has no parameters");
         // SAFETY: that has just been checked.
         let value = unsafe { self.vm.compute_into(id, CONSTANT_BUDGET, statics) };
         self.vm.runtime_mut().take_captured_output();

@@ -71,7 +71,7 @@ fn flips_under_a_repaired_checksum_hide_no_failure() {
 }
 
 fn run(path: &Path) -> Result<Ending<f64>, UsageError> {
-    // A cache holds sources, so the back end plays no part, and the VM starts far sooner.
+    // Every back end gets the same checked IR, and the VM starts far sooner.
     let options = Options { back_end: BackEnd::Vm, ..options(Caching::Off) };
     match strict_project::run(path, &[], &options, || ())? {
         Execution::Ran(ending, memory) => {

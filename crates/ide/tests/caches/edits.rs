@@ -8,6 +8,7 @@ use fastrand::Rng;
 use strict_ide::{Engine, Update};
 use strict_project::{Caching, Counts};
 
+use crate::programs::assert_cached_program_is_fresh;
 use crate::project::{FOLDERS, METHODS, Project, TYPES, Type, expression};
 use crate::{assert_same, options, test};
 
@@ -109,13 +110,14 @@ impl Bench {
     }
 }
 
-fn edit_at_random(seed: u64) -> Counts {
+/// Gives the counts of all cached runs, and how often the program started.
+fn edit_at_random(seed: u64) -> (Counts, usize) {
     let mut rng = Rng::with_seed(seed);
     let project = Project::new(&mut rng);
     let root = project.root().to_owned();
     let [watching, editing] = [Caching::Read, Caching::Off].map(|caching| Engine::new(&root, options(caching)));
     let mut bench = Bench { rng, project, watching, editing };
-    let mut seen = Counts::default();
+    let (mut seen, mut starts) = (Counts::default(), 0);
     for round in 0..EDITS {
         let context = |who| format!("{who}, seed {seed}, round {round}");
         let fresh = test(&root, Caching::Off);
@@ -131,16 +133,22 @@ fn edit_at_random(seed: u64) -> Counts {
             assert_same(&cached, &fresh, &context("cached"));
             seen += cached.counts;
         }
+        starts += usize::from(assert_cached_program_is_fresh(&root.join("Main.strict"), &context("the program")));
         if fresh.counts.faults() > 0 && bench.rng.bool() { bench.mend() } else { bench.edit() }
     }
-    seen
+    (seen, starts)
 }
 
 /// `STRICT_SEEDS=1000` searches longer.
 #[test]
 fn reused_results_equal_fresh_ones() {
     let seeds = std::env::var("STRICT_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
-    let mut seen = Counts::default();
-    (0..seeds).for_each(|seed| seen += edit_at_random(seed));
+    let (mut seen, mut starts) = (Counts::default(), 0);
+    for seed in 0..seeds {
+        let (counts, started) = edit_at_random(seed);
+        seen += counts;
+        starts += started;
+    }
+    assert!(starts > seeds as usize * EDITS / 8, "the program started only {starts} times");
     assert!(seen.cached > seen.passed / 2 && seen.failed > 0 && seen.errors > 0, "the edits prove little: {seen:?}");
 }

@@ -3,6 +3,7 @@
 mod damage;
 mod edits;
 mod engine;
+mod programs;
 mod project;
 
 use std::num::{NonZeroU32, NonZeroUsize};

@@ -2,17 +2,23 @@
 //!
 //! A file whose inputs are unchanged keeps its whole result, without being analysed. Any other file is analysed, and
 //! each of its tests runs unless its fingerprint is among the recorded passes.
+//!
+//! The cache of a file with a `Run` also holds its `program` as IR, and the `images` that were compiled of that.
 
-mod bundle;
+#[cfg(not(target_family = "wasm"))]
+mod images;
 pub mod inputs;
 mod passes;
+mod program;
 mod record;
 pub(crate) mod store;
 mod tester;
 
-pub(crate) use bundle::Bundle;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use images::{ImageCache, ImageKind};
 pub(crate) use inputs::ReadLog;
 pub(crate) use passes::PassCache;
+pub(crate) use program::CachedProgram;
 pub use record::FileRecord;
 pub use store::{EXTENSION, cache_with_body};
 pub use tester::{Tested, Tester};

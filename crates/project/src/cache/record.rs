@@ -1,6 +1,7 @@
-//! What is kept of one file's run: its inputs and its passed tests.
+//! What is kept of one file's run: its inputs, its passed tests, and its program.
 
 use serde::{Deserialize, Serialize};
+use strict_workspace::Digest;
 
 use super::Miss;
 use super::inputs::FileInputs;
@@ -11,6 +12,8 @@ pub struct FileRecord {
     pub(super) head: Head,
     /// Encoded, since most runs need only their number.
     passes: Vec<u8>,
+    /// The encoded IR. Empty unless the head has `Program::Code`.
+    pub(super) code: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -22,18 +25,18 @@ pub(super) struct Head {
 }
 
 /// What a cache holds of its file's `Run`.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Program {
     None,
-    /// The text of each file that the inputs list.
-    Texts(Vec<String>),
-    /// There was no room for it.
+    /// With the digest of the code, by which its images name it.
+    Code(Digest),
+    /// There was no room for it, or the record is not written.
     LeftOut,
 }
 
 impl FileRecord {
-    pub(super) fn new(head: Head, passes: &Passes) -> FileRecord {
-        FileRecord { head, passes: encode(passes) }
+    pub(super) fn new(head: Head, passes: &Passes, code: Vec<u8>) -> FileRecord {
+        FileRecord { head, passes: encode(passes), code }
     }
 
     pub fn inputs(&self) -> &FileInputs {
@@ -45,12 +48,13 @@ impl FileRecord {
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
-        [&encode(&self.head)[..], &self.passes].concat()
+        [&encode(&(&self.head, self.passes.len()))[..], &self.passes, &self.code].concat()
     }
 
     pub(super) fn decode(bytes: &[u8]) -> Result<FileRecord, Miss> {
-        let (head, passes) = postcard::take_from_bytes(bytes).map_err(|_| Miss::Damaged)?;
-        Ok(FileRecord { head, passes: passes.into() })
+        let ((head, length), rest) = postcard::take_from_bytes(bytes).map_err(|_| Miss::Damaged)?;
+        let (passes, code) = rest.split_at_checked(length).ok_or(Miss::Damaged)?;
+        Ok(FileRecord { head, passes: passes.into(), code: code.into() })
     }
 }
 

@@ -3,13 +3,15 @@
 use std::mem::take;
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 use strict_analysis::sources::{FileId, Origin, Sources};
-use strict_workspace::Files;
+use strict_analysis::tree::FunctionId;
+use strict_workspace::{Digest, Files};
 
 use super::inputs::{Dependencies, FileInputs, ResultTable, SourceInputs};
 use super::passes::{FileRun, PassCache};
 use super::record::{FileRecord, Head, Program};
-use super::{Caching, Miss, Reuse, store};
+use super::{Caching, Miss, Reuse, program, store};
 use crate::options::{Keep, Options};
 use crate::report::{Counts, Entry, FileReport};
 use crate::session::{Findings, Pass, Session};
@@ -18,7 +20,7 @@ use crate::session::{Findings, Pass, Session};
 const LISTED_IN_ALL: usize = 1 << 15;
 const LISTED_BY_EACH: usize = 64;
 
-/// The programs of a folder run may together take this many bytes in their caches, and some copies of the project.
+/// The programs of a folder run may together be made of this many bytes of source, and some copies of the project.
 const PROGRAM_BYTES_IN_ALL: usize = 8 << 20;
 const COPIES_OF_PROJECT: usize = 4;
 /// A program this small always has room.
@@ -87,6 +89,21 @@ impl<'a> Tester<'a> {
         record.inputs().check(file, &mut self.cache().tracker)
     }
 
+    /// Whether the caches alone show that the unit tests of the file, and of all that it uses, still pass.
+    pub(crate) fn have_used_files_passed(&mut self, first: FileId) -> bool {
+        if self.options.caching == Caching::Off {
+            return false;
+        }
+        let (files, mut pending, mut known) = (self.files, vec![first], FxHashSet::from_iter([first]));
+        while let Some(file) = pending.pop() {
+            let record = store::load(files.file_system(), &store::path_for(files, file));
+            let Ok(Some(used)) = record.and_then(|record| self.check(file, &record)) else { return false };
+            pending
+                .extend(used.files.into_iter().filter(|&it| files.origin(it) == Origin::Project && known.insert(it)));
+        }
+        true
+    }
+
     fn reuse_whole(&mut self, file: FileId, record: &FileRecord) -> Result<Tested, Miss> {
         let dependencies = self.check(file, record)?;
         if !self.wants_all_unit_tests() {
@@ -125,14 +142,15 @@ impl<'a> Tester<'a> {
         let mut findings = take(&mut self.session.findings);
         let is_partial = !self.wants_all_unit_tests() || self.options.is_cancelled();
         let run = self.cache().finish_file();
-        let (record, dependencies) = (!is_partial).then(|| self.record(file, &findings, run)).unzip();
         let has_passed = findings.compiles() && findings.reports.iter().all(|report| report.counts.failed == 0);
+        let is_written = has_passed && self.options.caching == Caching::ReadAndWrite;
+        let (record, dependencies) =
+            (!is_partial).then(|| self.record(file, &findings, run, earlier, is_written)).unzip();
         if let Some(record) = &record
-            && has_passed
-            && self.options.caching == Caching::ReadAndWrite
+            && is_written
             && earlier != Some(record)
         {
-            store::save(self.files.file_system(), &store::path_for(self.files, file), &record.encode());
+            store::save_record(self.files.file_system(), &store::path_for(self.files, file), record, earlier);
         }
         if let Some(report) = findings.reports.first_mut() {
             report.reuse = reuse;
@@ -143,12 +161,27 @@ impl<'a> Tester<'a> {
         Tested { findings, record, dependencies: dependencies.flatten() }
     }
 
-    fn record(&mut self, file: FileId, findings: &Findings, run: FileRun) -> (FileRecord, Option<Dependencies>) {
+    fn record(
+        &mut self,
+        file: FileId,
+        findings: &Findings,
+        run: FileRun,
+        earlier: Option<&FileRecord>,
+        is_written: bool,
+    ) -> (FileRecord, Option<Dependencies>) {
         let (files, program) = (self.files, self.session.runner.program());
         let entry = program.entry(file).filter(|&entry| program.is_sound(entry));
         let most_listed = if entry.is_some() { usize::MAX } else { self.most_listed };
         let (mut sources, mut dependencies) = SourceInputs::new(files, file, program.inputs_of_work(), most_listed);
-        let program = entry.and(dependencies.as_ref()).map_or(Program::None, |used| self.program(&used.files));
+        let is_of_project = |used: &&Dependencies| used.files.iter().all(|&file| files.origin(file) == Origin::Project);
+        let with_same_code = earlier.filter(|earlier| !earlier.code.is_empty() && earlier.inputs().sources == sources);
+        let (program, code) = match (entry.zip(dependencies.as_ref().filter(is_of_project)), with_same_code) {
+            (None, _) => (Program::None, Vec::new()),
+            // Functions are numbered as they are met, so new code could differ, and would cost the images.
+            (Some(_), Some(earlier)) => (earlier.head.program, earlier.code.clone()),
+            (Some((entry, used)), None) if is_written && self.has_room_for(&used.files) => self.compile(file, entry),
+            (Some(_), None) => (Program::LeftOut, Vec::new()),
+        };
         if program == Program::LeftOut && dependencies.take_if(|used| used.files.len() > self.most_listed).is_some() {
             sources = SourceInputs::of_project(files, file);
         }
@@ -157,26 +190,23 @@ impl<'a> Tester<'a> {
         let counts = findings.reports.first().map_or(Counts::default(), |report| report.counts);
         let has_slow_tests = counts.skipped > 0 || !findings.with_slow_tests.is_empty();
         let head = Head { inputs, passed: counts.passed as u32, has_slow_tests, program };
-        (FileRecord::new(head, &run.passes), dependencies)
+        (FileRecord::new(head, &run.passes, code), dependencies)
+    }
+
+    fn compile(&mut self, file: FileId, entry: FunctionId) -> (Program, Vec<u8>) {
+        self.session.runner.load(entry).expect("the entry is sound");
+        let code = program::encode(&mut self.session.runner, entry, self.files, file);
+        (Program::Code(Digest::of_bytes(&code)), code)
     }
 
     /// Many programs that share large types would each hold a copy, so in a folder run they divide the room.
-    fn program(&self, sources: &[FileId]) -> Program {
-        if sources.iter().any(|&file| self.files.origin(file) != Origin::Project) {
-            return Program::None;
-        }
-        let texts = sources.iter().map(|&file| self.files.source(file).text);
-        let bytes: usize = texts.clone().map(str::len).sum();
+    fn has_room_for(&self, sources: &[FileId]) -> bool {
+        let bytes: usize = sources.iter().map(|&file| self.files.source(file).text.len()).sum();
         let share = || {
             let size = self.files.project_size();
             (PROGRAM_BYTES_IN_ALL + COPIES_OF_PROJECT * size.bytes) / size.programs.max(1)
         };
-        let is_written = self.options.caching == Caching::ReadAndWrite;
-        if self.is_for_one_file || bytes <= PROGRAM_BYTES_OF_EACH || (is_written && bytes <= share()) {
-            Program::Texts(texts.map(String::from).collect())
-        } else {
-            Program::LeftOut
-        }
+        self.is_for_one_file || bytes <= PROGRAM_BYTES_OF_EACH || bytes <= share()
     }
 
     fn wants_all_unit_tests(&self) -> bool {

@@ -8,12 +8,14 @@ use strict_runtime::native::Image;
 use strict_workspace::{Files, default_file_system};
 
 use crate::UsageError;
-use crate::cache::Tester;
+use crate::cache::{ImageCache, ImageKind, Tester};
 use crate::commands::execute::{test_used_files, used_report};
 use crate::native::{compiled_tests::GatheredTests, native_ids};
 use crate::options::{Options, Selection};
 use crate::report::TestReport;
 use crate::session::{Pass, Session};
+
+const PROGRAM: ImageKind = ImageKind { mode: Mode::Threaded(Loops::Heavy), processor: Processor::Any };
 
 pub struct Build {
     /// Of the unit tests.
@@ -38,6 +40,12 @@ pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build
     let unit_options = Options { selection: Selection::Unit, ..*options };
     let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
     let mut findings = test_used_files(&mut tester, &files, file, options);
+    let cache = ImageCache::of_source(&files, file, options.caching).filter(|_| emit.is_none());
+    if let Some(image) = cache.as_ref().and_then(|cache| cache.get(PROGRAM)) {
+        let report = used_report(path, findings.into_reports(&files));
+        let product = (report.counts.faults() == 0).then_some(Product::Program(image));
+        return Ok(Build { report, product });
+    }
 
     // Functions and shapes are numbered as they are met, so the product needs an analysis that no cache has shortened.
     let options = &Options { untested: options.untested, ..Options::default() };
@@ -56,13 +64,19 @@ pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build
     }
     let tests = GatheredTests::of(&mut session);
     let (entries, mode) = match entry {
-        Some(entry) => (&native_ids(&[entry]), Mode::Threaded(Loops::Heavy)),
+        Some(entry) => (&native_ids(&[entry]), PROGRAM.mode),
         None => (&tests.entries, Mode::CountingSteps),
     };
-    let mut compile = || strict_native::compile(&mut session.runner, entries, mode, Processor::Any);
+    let mut compile = || strict_native::compile(&mut session.runner, entries, mode, PROGRAM.processor);
     let product = match emit {
         Some(emit) => Product::Listing(strict_native::list(&mut session.runner, entries, mode, emit)?),
-        None if entry.is_some() => Product::Program(compile()?),
+        None if entry.is_some() => {
+            let image = compile()?;
+            if let Some(cache) = cache {
+                cache.insert(PROGRAM, &image);
+            }
+            Product::Program(image)
+        }
         None => {
             let image = compile()?;
             Product::Tests(tests.with_code(image).to_bytes(path))

@@ -6,24 +6,31 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 use strict_analysis::sources::{FileId, Origin};
 use strict_analysis::tree::FunctionId;
-use strict_driver::{Ending, Runner};
+use strict_driver::{Ending, Runner, StoredRunner};
 use strict_runtime::Host;
 use strict_testing::Memory;
 use strict_workspace::{Files, Place, default_file_system, file_system::StandardInput};
 
 use crate::access::sandbox::Sandbox;
-use crate::cache::{self, Bundle, Miss, Reuse, Tested, Tester};
+use crate::cache::{self, CachedProgram, Reuse, Tested, Tester};
+use crate::native::Launch;
 use crate::options::{Options, Selection};
 use crate::report::problems::Problems;
 use crate::report::{FileReport, Scope, TestReport};
 use crate::session::{Findings, Session};
-use crate::{UsageError, native, test};
+use crate::{UsageError, test};
 
 #[derive(Debug)]
 pub enum Execution<T> {
     /// The code did not start: a test failed, something does not compile, or the file has no `Run`.
     Tested(TestReport),
     Ran(Ending<T>, Memory),
+}
+
+impl<T> From<(Ending<T>, Memory)> for Execution<T> {
+    fn from((ending, memory): (Ending<T>, Memory)) -> Self {
+        Execution::Ran(ending, memory)
+    }
 }
 
 /// Runs a file's `Run` in the real outside world, and gives its result.
@@ -35,14 +42,20 @@ pub fn run(
     options: &Options,
     compiled: impl Fn(),
 ) -> Result<Execution<f64>, UsageError> {
+    let launch = Launch { arguments, options, compiled: &compiled };
     if path.extension().is_some_and(|extension| extension == cache::EXTENSION) {
-        return run_cache(path, arguments, options, compiled);
+        return run_cache(path, &launch).map(Execution::from);
     }
     let (files, file) = Files::open(default_file_system(), path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
     // How many files the program uses shows only as they are tested.
     let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
+    if tester.have_used_files_passed(file)
+        && let Some(ran) = launch.run_image_of_source(&files, file)
+    {
+        return Ok(ran.into());
+    }
     let Some(entry) = tester.session.runner.program().entry(file) else {
         return test(path, &unit_options).map(Execution::Tested);
     };
@@ -53,43 +66,37 @@ pub fn run(
     if let Err(problems) = &loaded {
         problems.iter().for_each(|problem| session.add_problem(problem));
     }
-    let Session { runner, findings, .. } = session;
+    let Session { mut runner, findings, .. } = session;
     let report = used_report(path, findings.into_reports(&files));
     if loaded.is_err() || report.counts.faults() > 0 {
         assert!(report.counts.faults() > 0, "a program was stopped by an error that is not reported");
         return Ok(Execution::Tested(report));
     }
-    Ok(start(runner, entry, arguments, options, compiled))
+    // Tests that had to run again, such as those that read the clock, leave the image as good as it was.
+    let ran = launch.run_image_of_source(&files, file);
+    let ran = ran.or_else(|| launch.compile_and_run(&mut runner, entry, Some((&files, file))));
+    let on_vm = || {
+        compiled();
+        runner.leave_tests(real_world());
+        runner.run(entry, arguments)
+    };
+    Ok(ran.unwrap_or_else(on_vm).into())
 }
 
 /// Runs the program that a cache holds, without sources and without tests.
-fn run_cache(
-    path: &Path,
-    arguments: &[String],
-    options: &Options,
-    compiled: impl Fn(),
-) -> Result<Execution<f64>, UsageError> {
-    let (bundle, arena) = (Bundle::open(default_file_system(), path)?, Bump::new());
-    let mut runner = Runner::for_tests(&bundle, &arena, Box::new(Sandbox::new(default_file_system(), Path::new("."))));
-    let entry = runner.program().entry(Bundle::ENTRY).filter(|&entry| runner.load(entry).is_ok());
-    let entry = entry.ok_or_else(|| UsageError::UnusableCache(path.into(), Miss::Damaged))?;
-    Ok(start(runner, entry, arguments, options, compiled))
-}
-
-/// Runs an entry that a runner for tests has loaded.
-fn start(
-    mut runner: Runner,
-    entry: FunctionId,
-    arguments: &[String],
-    options: &Options,
-    compiled: impl Fn(),
-) -> Execution<f64> {
-    let ran = native::run_program(&mut runner, entry, arguments, options, compiled);
-    let (ending, memory) = ran.unwrap_or_else(|| {
-        runner.leave_tests(real_world());
-        runner.run(entry, arguments)
-    });
-    Execution::Ran(ending, memory)
+fn run_cache(path: &Path, launch: &Launch) -> Result<(Ending<f64>, Memory), UsageError> {
+    let fs = default_file_system();
+    let program = CachedProgram::open(fs, path)?;
+    if let Some(ran) = launch.run_image_in_cache(path, &program) {
+        return Ok(ran);
+    }
+    // SAFETY: the checksums rule out damage. For the rest the user vouches, by asking to run this file.
+    let mut runner = unsafe { StoredRunner::new(program.decode()?, Box::new(Sandbox::new(fs, Path::new(".")))) };
+    let entry = runner.entry();
+    Ok(launch.compile_and_run(&mut runner, entry, None).unwrap_or_else(|| {
+        (launch.compiled)();
+        runner.run(real_world(), launch.arguments)
+    }))
 }
 
 pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId, options: &Options) -> Findings {
@@ -141,8 +148,7 @@ pub(crate) fn with_evaluation<'a>(
     if let Err(found) = runner.load(function) {
         return Execution::Tested(Problems::report(&found, files, SHOWN));
     }
-    let (ending, memory) = run(&mut runner, function);
-    Execution::Ran(ending, memory)
+    run(&mut runner, function).into()
 }
 
 pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {

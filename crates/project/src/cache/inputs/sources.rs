@@ -18,8 +18,8 @@ pub enum SourceInputs {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Listed {
     /// The tested file comes first.
-    pub(crate) files: Vec<ListedFile>,
-    pub(crate) names: Vec<Resolution>,
+    files: Vec<ListedFile>,
+    names: Vec<Resolution>,
     /// The bodies that were read in other files, each by its method's position. Sorted.
     bodies: Vec<(FileIndex, u32)>,
 }
@@ -50,27 +50,27 @@ impl Dependencies {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ListedFile {
+struct ListedFile {
     /// From the tested file's folder.
-    pub folder: String,
-    pub name: String,
+    folder: String,
+    name: String,
     /// Absent if a name led to the file, but nothing looked into it.
-    pub content: Option<Digest>,
+    content: Option<Digest>,
 }
 
 /// An embedded file by its id, or `EMBEDDED` plus a position in the list.
-pub(crate) type FileIndex = u32;
+type FileIndex = u32;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Resolution {
-    pub from: FileIndex,
-    pub query: Query,
-    pub name: String,
-    pub found: Vec<FileIndex>,
+struct Resolution {
+    from: FileIndex,
+    query: Query,
+    name: String,
+    found: Vec<FileIndex>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Query {
+enum Query {
     Near,
     Far,
     InPackage(String),
@@ -231,8 +231,12 @@ impl Listed {
 }
 
 impl ListedFile {
-    pub fn path(&self) -> String {
-        let separator = if self.folder.is_empty() { "" } else { "/" };
-        format!("{}{separator}{}.strict", self.folder, self.name)
+    fn path(&self) -> String {
+        source_path(&self.folder, &self.name)
     }
+}
+
+pub(crate) fn source_path(folder: &str, name: &str) -> String {
+    let separator = if folder.is_empty() { "" } else { "/" };
+    format!("{folder}{separator}{name}.strict")
 }
