@@ -1,5 +1,6 @@
 //! The command that measures the toolchain against its peers and prints the table of speed targets.
 
+mod editor;
 mod measure;
 mod peers;
 mod rows;

@@ -41,6 +41,8 @@ pub struct Program {
     pub folder: PathBuf,
     /// The argument with which it is measured.
     pub benchmark_size: String,
+    /// One with which it ends at once.
+    pub tiny_size: String,
 }
 
 impl Program {
@@ -62,12 +64,16 @@ impl Program {
 
     fn read(suite: Suite, folder: &Path) -> Result<Program> {
         let sizes = fs::read_to_string(folder.join("sizes")).context("sizes")?;
-        let size = sizes.lines().find_map(|line| line.strip_prefix("benchmark"));
+        let size = |name| {
+            let size = sizes.lines().find_map(|line| line.strip_prefix(name)).map(|size| size.trim().to_owned());
+            size.with_context(|| format!("sizes has no line `{name} <size>`"))
+        };
         Ok(Program {
             suite,
             name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             folder: folder.to_owned(),
-            benchmark_size: size.context("sizes has no line `benchmark <size>`")?.trim().to_owned(),
+            benchmark_size: size("benchmark")?,
+            tiny_size: size("tiny")?,
         })
     }
 

@@ -1,16 +1,13 @@
 //! Types into the large test project through the real language server, and times each keystroke until its results.
 
-use std::fs;
-use std::io::BufReader;
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 use strict_bench::test_project::TestProject;
 
+use crate::editor::Editor;
 use crate::table::{Row, Verdict};
 use crate::workbench::Workbench;
 
@@ -61,7 +58,7 @@ pub fn measure(workbench: &Workbench) -> Result<Vec<Row>> {
         let uri = format!("file://{}", folder.join(name).display());
         editor.open(&uri, text)?;
         for (typing, times) in TYPINGS.iter().zip(&mut times) {
-            times.extend(editor.type_and_erase(&uri, text, typing, &clean)?);
+            times.extend(type_and_erase(&mut editor, &uri, text, typing, &clean)?);
             sleep(PAUSES[0]);
         }
         sleep(PAUSES[usize::from(visit % 4 == 0)]);
@@ -101,103 +98,21 @@ fn spread(mut times: Vec<Duration>) -> (String, f64) {
     (format!("{high:.2} ms (median {median:.2}, most {most:.1})"), high)
 }
 
-struct Editor {
-    server: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-    /// Serves as the id of requests too.
-    version: i32,
-    status: Value,
-}
-
-impl Editor {
-    fn start(workbench: &Workbench, root: &str) -> Result<Editor> {
-        let mut server = workbench.strict().arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output) = server.stdin.take().zip(server.stdout.take()).context("the server has no pipes")?;
-        let mut editor = Editor { server, input, output: BufReader::new(output), version: 0, status: Value::Null };
-        let params = json!({ "rootUri": root, "capabilities": {}, "initializationOptions": { "results": true } });
-        editor.send(Request::new(0.into(), "initialize".into(), params))?;
-        editor.notify("initialized", json!({}))?;
-        Ok(editor)
+fn type_and_erase(editor: &mut Editor, uri: &str, text: &str, typing: &Typing, clean: &Value) -> Result<Vec<Duration>> {
+    let start = typing.before.map_or(Some(text.len()), |before| text.find(before)).context(typing.what)?;
+    let place = |typed: usize| {
+        let before = [&text[..start], &typing.text[..typed]].concat();
+        json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().map(str::len) })
+    };
+    let mut times = Vec::new();
+    for at in 0..typing.text.len() {
+        times.push(editor.keystroke(uri, [place(at), place(at)], &typing.text[at..=at])?);
     }
-
-    fn send(&mut self, message: impl Into<Message>) -> Result<()> {
-        Ok(message.into().write(&mut std::io::BufWriter::new(&mut self.input))?)
+    let has_risen = editor.status[typing.raises].as_u64() > clean[typing.raises].as_u64();
+    ensure!(has_risen || typing.raises.is_empty(), "typing {} gave {}", typing.what, editor.status);
+    for at in (0..typing.text.len()).rev() {
+        times.push(editor.keystroke(uri, [place(at), place(at + 1)], "")?);
     }
-
-    fn notify(&mut self, method: &str, params: Value) -> Result<()> {
-        self.send(Notification::new(method.into(), params))
-    }
-
-    fn open(&mut self, uri: &str, text: &str) -> Result<()> {
-        self.version += 1;
-        let document = json!({ "uri": uri, "languageId": "strict", "version": self.version, "text": text });
-        self.notify("textDocument/didOpen", json!({ "textDocument": document }))?;
-        self.results(Some(uri))
-    }
-
-    fn type_and_erase(&mut self, uri: &str, text: &str, typing: &Typing, clean: &Value) -> Result<Vec<Duration>> {
-        let start = typing.before.map_or(Some(text.len()), |before| text.find(before)).context(typing.what)?;
-        let place = |typed: usize| {
-            let before = [&text[..start], &typing.text[..typed]].concat();
-            json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().map(str::len) })
-        };
-        let mut times = Vec::new();
-        for at in 0..typing.text.len() {
-            times.push(self.keystroke(uri, [place(at), place(at)], &typing.text[at..=at])?);
-        }
-        let has_risen = self.status[typing.raises].as_u64() > clean[typing.raises].as_u64();
-        ensure!(has_risen || typing.raises.is_empty(), "typing {} gave {}", typing.what, self.status);
-        for at in (0..typing.text.len()).rev() {
-            times.push(self.keystroke(uri, [place(at), place(at + 1)], "")?);
-        }
-        ensure!(self.status == *clean, "erasing {} gave {}", typing.what, self.status);
-        Ok(times)
-    }
-
-    /// An editor asks for lenses and hints after each change, and the server has to deal with that too.
-    fn keystroke(&mut self, uri: &str, [start, end]: [Value; 2], text: &str) -> Result<Duration> {
-        self.version += 1;
-        let (document, range) = (json!({ "uri": uri, "version": self.version }), json!({ "start": start, "end": end }));
-        let started = Instant::now();
-        let change = json!({ "textDocument": document, "contentChanges": [{ "range": range, "text": text }] });
-        self.notify("textDocument/didChange", change)?;
-        for method in ["textDocument/codeLens", "textDocument/inlayHint"] {
-            let id = format!("{method} {}", self.version).into();
-            self.send(Request::new(id, method.into(), json!({ "textDocument": document, "range": range })))?;
-        }
-        self.results(Some(uri)).map(|()| started.elapsed())
-    }
-
-    /// Reads until a round has ended, which must have brought the document's diagnostics and tests for this version.
-    fn results(&mut self, uri: Option<&str>) -> Result<()> {
-        let (mut has_diagnostics, mut has_tests) = (uri.is_none(), uri.is_none());
-        let is_awaited = |about: &Value| about["uri"].as_str() == uri && about["version"] == self.version;
-        loop {
-            let message = Message::read(&mut self.output)?.context("the server has ended")?;
-            let Message::Notification(Notification { method, params }) = message else { continue };
-            match &*method {
-                "textDocument/publishDiagnostics" => has_diagnostics |= is_awaited(&params),
-                "strict/tests" => has_tests |= params["files"].as_array().into_iter().flatten().any(is_awaited),
-                "strict/status" if params["running"] == false && has_diagnostics && has_tests => {
-                    self.status = params;
-                    return Ok(());
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn resident_megabytes(&self) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.server.id()))?;
-        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no resident size")?;
-        Ok(line.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
-    }
-}
-
-impl Drop for Editor {
-    fn drop(&mut self) {
-        _ = self.server.kill();
-        _ = self.server.wait();
-    }
+    ensure!(editor.status == *clean, "erasing {} gave {}", typing.what, editor.status);
+    Ok(times)
 }

@@ -15,7 +15,9 @@ mod run;
 mod small_file;
 mod suggest;
 mod threads;
+mod unchanged_run;
 mod vm;
+mod wide_edit;
 
 use std::process::Command;
 
@@ -39,8 +41,10 @@ const GROUPS: &[Group] = &[
     Group { name: "small-file", suite: None, measure: small_file::measure },
     Group { name: "check", suite: None, measure: check::measure },
     Group { name: "editor", suite: None, measure: editor::measure },
+    Group { name: "wide-edit", suite: None, measure: wide_edit::measure },
     Group { name: "vm", suite: Some(Suite::General), measure: vm::measure },
     Group { name: "run", suite: Some(Suite::General), measure: run::measure },
+    Group { name: "unchanged", suite: Some(Suite::General), measure: unchanged_run::measure },
     Group { name: "executables", suite: Some(Suite::General), measure: executables::measure },
     Group { name: "data", suite: Some(Suite::Data), measure: data::measure },
     Group { name: "unseen", suite: Some(Suite::Unseen), measure: data::measure_unseen },
