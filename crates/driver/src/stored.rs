@@ -15,8 +15,10 @@ use crate::runner::{Ending, Runner, result_of_entry};
 #[derive(Serialize, Deserialize)]
 pub struct StoredProgram {
     entry: FunctionId,
-    /// At `Stage::Lowered`, from which each back end can get the stage that it takes.
-    functions: Vec<Function>,
+    /// At `Stage::Counted`.
+    for_vm: Vec<Function>,
+    /// The same functions at `Stage::HintsChosen`, where lowering also tells what only the optimiser can use.
+    for_optimiser: Vec<Function>,
     shapes: Vec<(ShapeId, Shape)>,
 }
 
@@ -26,14 +28,17 @@ impl Runner<'_> {
         // The runner's own has given some shapes before, and others that only tests need.
         let mut lowering = Lowering::new();
         let (mut reached, mut known) = (vec![entry], FxHashSet::from_iter([entry]));
-        let (mut functions, mut paths) = (Vec::new(), FxHashMap::default());
-        while let Some(&id) = reached.get(functions.len()) {
+        let (mut for_vm, mut for_optimiser, mut paths) = (Vec::new(), Vec::new(), FxHashMap::default());
+        while let Some(&id) = reached.get(for_vm.len()) {
             let function = self.program.function(id);
             reached.extend(function.uses.iter().filter(|&&used| known.insert(used)));
             let path = paths.entry(function.file).or_insert_with(|| path_of(function.file));
-            functions.push(lowering.lower_to(Stage::Lowered, function, id, path, self.program.types()).clone());
+            for (stage, functions) in [(Stage::Counted, &mut for_vm), (Stage::HintsChosen, &mut for_optimiser)] {
+                functions.push(lowering.lower_to(stage, function, id, path, self.program.types()).clone());
+            }
         }
-        StoredProgram { entry: FunctionId(entry.0), functions, shapes: lowering.new_shapes(self.program.types()) }
+        let shapes = lowering.new_shapes(self.program.types());
+        StoredProgram { entry: FunctionId(entry.0), for_vm, for_optimiser, shapes }
     }
 }
 
@@ -51,20 +56,20 @@ impl StoredRunner {
     ///
     /// # Safety
     /// The program is just as `Runner::store` gave it, in this version of the compiler.
-    pub unsafe fn new(StoredProgram { entry, functions, shapes }: StoredProgram, host: Box<dyn Host>) -> Self {
+    pub unsafe fn new(program: StoredProgram, host: Box<dyn Host>) -> Self {
         let mut vm = Vm::new(host);
         vm.runtime_mut().capture_output();
-        // SAFETY: analysis has checked the functions, the passes count their references, and each shape comes once.
+        // SAFETY: analysis has checked the functions, lowering has counted their references, and each shape comes once.
         unsafe {
-            for function in functions.iter().rev() {
-                vm.load(&function.clone().advanced_to(Stage::Counted));
+            for function in program.for_vm.iter().rev() {
+                vm.load(function);
             }
-            vm.define_shapes(shapes);
+            vm.define_shapes(program.shapes);
         }
         StoredRunner {
-            entry,
+            entry: program.entry,
             #[cfg(not(target_family = "wasm"))]
-            functions: functions.into_iter().map(|function| (function.id, function)).collect(),
+            functions: program.for_optimiser.into_iter().map(|function| (function.id, function)).collect(),
             vm,
             copied_before: 0,
         }

@@ -46,7 +46,8 @@ impl Source for Runner<'_> {
 
 impl Source for StoredRunner {
     fn function(&mut self, id: FunctionId, stage: Stage) -> Function {
-        self.functions[&id].clone().advanced_to(stage)
+        assert_eq!(stage, Stage::HintsChosen, "only listings ask for another stage");
+        self.functions[&id].clone()
     }
 
     /// It has no sources.

@@ -45,11 +45,3 @@ impl Ownership {
         }
     }
 }
-
-impl Function {
-    /// Takes a function that is at `Stage::Lowered` further.
-    pub fn advanced_to(mut self, stage: Stage) -> Function {
-        Ownership::default().advance(&mut self, stage);
-        self
-    }
-}
