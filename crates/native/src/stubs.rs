@@ -3,6 +3,8 @@
 //! An ordinary call on a rare path would make the loop around it keep its values in memory. So a stub takes its
 //! arguments from the machine's words, and leaves the result in the first.
 
+pub(crate) mod character;
+
 use cranelift_codegen::Context;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -24,6 +26,8 @@ pub(crate) enum Stub {
     Call,
     /// `Service::Destroy`, which it needs only for an object that is large or holds others.
     Destroy,
+    /// `Service::Character`, which it needs only for a part, and for a position that is not yet indexed.
+    Character,
 }
 
 fn word(position: usize) -> i32 {
@@ -63,7 +67,11 @@ pub(crate) fn call_keeping_registers(
     arguments: &[Value],
 ) {
     debug_assert_eq!(arguments.len(), routine.parameters());
-    let stub = if routine == Service::Destroy.into() { Stub::Destroy } else { Stub::Call };
+    let stub = match routine {
+        Routine::Service(Service::Destroy) => Stub::Destroy,
+        Routine::Service(Service::Character) => Stub::Character,
+        _ => Stub::Call,
+    };
     let machine = cursor.ins().get_pinned_reg(I64);
     for (position, &argument) in arguments.iter().enumerate() {
         cursor.ins().store(TRUSTED, argument, machine, word(position));
@@ -110,6 +118,11 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
                 free_small_leaf(cursor, machine);
             }
             name_routine(cursor, machine, Service::Destroy.into());
+            call_stub(cursor, &mut imports, Stub::Call);
+        }
+        Stub::Character => {
+            character::read(cursor, machine);
+            name_routine(cursor, machine, Service::Character.into());
             call_stub(cursor, &mut imports, Stub::Call);
         }
     }

@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 
 use strict_ir::{FunctionId, Stage, prefix_of};
 use strict_runtime::native::{Routine, Service};
-use strict_runtime::{Kind, Primitive, Representation, ShapeArgument, ShapeId};
+use strict_runtime::{Primitive, Representation, ShapeArgument, ShapeId};
 
 use crate::graph::{BlockId, CallSite, Callee, Exit, Graph, GraphId, Value};
 use crate::module::{Mode, Module, Source};
@@ -210,7 +210,7 @@ impl GraphListing<'_> {
             (&Operation::Word(word), Representation::Number) => format!("{:?}", f64::from_bits(word)),
             (&Operation::Word(word), _) => (word as i64).to_string(),
             (&Operation::Static(object), _) => match statics.header(object).kind() {
-                Kind::AsciiText | Kind::WideText => format!("{:?}", statics.text(object)),
+                kind if kind.is_text() => format!("{:?}", statics.text(object)),
                 kind => format!("static {kind:?}"),
             },
             (_, representation) => format!("{}{}", prefix_of(representation), value.0),

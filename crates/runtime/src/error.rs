@@ -133,7 +133,7 @@ impl Error {
 
     /// Whether it has this name, with or without a detail after it.
     pub fn matches(self, name: Text) -> bool {
-        match (self.name().as_ascii(), name.as_ascii()) {
+        match (self.name().as_str(), name.as_str()) {
             (Some(own), Some(name)) => own.strip_prefix(name).is_some_and(|rest| is_detail(rest.chars())),
             _ => error_name_matches(self.name().characters(), name.characters()),
         }

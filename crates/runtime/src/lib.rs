@@ -25,6 +25,7 @@ mod dictionary;
 mod error;
 mod exchange;
 mod interrupt;
+mod json;
 mod list;
 mod memory;
 #[cfg(not(target_family = "wasm"))]
@@ -71,3 +72,5 @@ pub use strict_abi::{
 };
 #[cfg(not(target_family = "wasm"))]
 pub use system::{Draft, SystemHost, process, replace_file};
+pub use text::index::layout as text_index;
+pub use text::part::layout as text_part;

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use strict_abi::{NumberText, Primitive, Relation, SeriesId, ShapeId, Word};
 
+use crate::json::is_long_numeral;
 use crate::list::{self, amount, found, start_at};
 use crate::memory::object::share;
 use crate::number::{self, Rounding};

@@ -15,7 +15,7 @@ use crate::recorder::Recorder;
 use crate::shape::compare::Frame;
 use crate::shape::view::{Part, Shapes};
 use crate::shape::{Shape, ShapeId};
-use crate::text::Text;
+use crate::text::{Extent, Text};
 
 /// Primitives charge one step for this many list elements, or parts of a value.
 pub const ELEMENTS_PER_STEP: usize = 8;
@@ -301,6 +301,9 @@ impl Runtime {
         match sequence.kind() {
             Kind::AsciiText => self.enlarge_kind(Kind::AsciiText, sequence, extra),
             Kind::WideText => self.enlarge_kind(Kind::WideText, sequence, extra),
+            Kind::Utf8Text | Kind::TextPart => {
+                self.reserve_text(Text(sequence), Extent::ascii(extra)).map(|text| text.0)
+            }
             Kind::PlainList => self.enlarge_kind(Kind::PlainList, sequence, extra),
             Kind::FlatList => self.enlarge_flat(crate::list::List(sequence), extra).map(|list| list.0),
             _ => self.enlarge_kind(Kind::CountedList, sequence, extra),
@@ -312,13 +315,7 @@ impl Runtime {
         let length = sequence.length();
         let needed = length.saturating_add(extra);
         if sequence.is_unique() {
-            let doubled = (sequence.capacity() * 2).clamp(4, LONGEST_SEQUENCE);
-            let (size, capacity) = self.sequence_room(kind, needed.max(doubled))?;
-            let grown = self.heap.grow(sequence, size);
-            let grown = self.or_stop(grown)?;
-            // SAFETY: the object has one owner, and now this much room.
-            unsafe { *grown.at(offset::CAPACITY) = capacity };
-            return Ok(grown);
+            return self.grow_sequence(kind, sequence, needed);
         }
         let is_text = matches!(kind, Kind::AsciiText | Kind::WideText);
         self.charge(length / if is_text { CHARACTERS_PER_STEP } else { ELEMENTS_PER_STEP })?;
@@ -334,12 +331,24 @@ impl Runtime {
             return Ok(copy);
         }
         match kind {
-            Kind::AsciiText => Text(copy).extend_ascii(Text(sequence), 0..length),
+            Kind::AsciiText => Text(copy).extend_narrow(Text(sequence), 0..length),
             Kind::WideText => copy.extend::<u32>(sequence.elements()),
             _ => copy.extend::<Word>(sequence.elements()),
         }
         self.finish_copy(sequence, length * kind.element_size());
         Ok(copy)
+    }
+
+    /// Moves a list or text that has one owner into at least twice the room.
+    #[inline(always)]
+    pub(crate) fn grow_sequence(&mut self, kind: Kind, sequence: Object, needed: usize) -> Outcome<Object> {
+        let doubled = (sequence.capacity() * 2).clamp(4, LONGEST_SEQUENCE);
+        let (size, capacity) = self.sequence_room(kind, needed.max(doubled))?;
+        let grown = self.heap.grow(sequence, size);
+        let grown = self.or_stop(grown)?;
+        // SAFETY: the object has one owner, and now this much room.
+        unsafe { *grown.at(offset::CAPACITY) = capacity };
+        Ok(grown)
     }
 
     /// Consumes a record, box or error, and gives an equal one that has one owner.

@@ -107,6 +107,7 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     TextRepeated(text: Text, times: Number) -> Text = runtime.repeat_text(text, amount(times))?;
     TextSplit(text: Text, separator: Text) -> Texts = runtime.split(text, separator)?;
     TextLines(text: Text) -> Texts = runtime.lines(text)?;
+    TextWords(text: Text) -> Texts = runtime.words(text)?;
     TextSplitCommandLine(line: Text) -> Texts Fails = runtime.split_command_line(line)?;
     TextCombine(texts: Texts, separator: Text) -> Text = runtime.combine(texts, separator)?;
     TextReplace(text: Text, old: Text, new: Text) -> Text = runtime.replace(text, old, new)?;
@@ -116,9 +117,15 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     TextUpper(text: Text) -> Text = runtime.text_in_case(text, Case::Upper)?;
     TextLower(text: Text) -> Text = runtime.text_in_case(text, Case::Lower)?;
     TextCapitalize(text: Text) -> Text = runtime.capitalize(text)?;
-    TextBytes(text: Text) -> Numbers = runtime.utf8(text).and_then(|it| runtime.list_of_bytes(it.as_bytes()))?;
+    TextBytes(text: Text) -> Numbers = runtime.utf8(&text).and_then(|it| runtime.list_of_bytes(it.as_bytes()))?;
     TextFromUtf8(bytes: Numbers) -> Text Fails
         = runtime.checked_bytes(bytes).and_then(|bytes| runtime.decode(&bytes))?;
+
+    /// The examples are one `Json` of each kind, in the order that the runtime's `Example` has.
+    JsonRead(document: Text, examples: Any) -> Any Fails = runtime.read_json(document, examples)?;
+    JsonWrite(json: Any, line_break: Text, indentation: Text) -> Text Fails
+        = runtime.write_json(json, line_break, indentation)?;
+    JsonIsLong(numeral: Text) -> Boolean = is_long_numeral(&runtime.utf8(&numeral)?);
 
     ListLength(list: List) -> Number = list.length() as f64;
     ListAppend(list: Consumed<List>, element: Consumed<Element>) -> List = runtime.append(list, element)?;
@@ -253,18 +260,19 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
 
     FileExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::File)?;
     FileReadText(path: Text) -> Text Reads = runtime.read_file_text(path)?;
+    FileReadLines(path: Text) -> Texts Reads = runtime.read_file_lines(path)?;
     /// Its list is flat, as a list of Bytes is.
     FileReadBytes(path: Text) -> Numbers Reads = runtime.read_file_bytes(path)?;
     FileLength(path: Text) -> Number Reads = runtime.file_metadata(path)?.length as f64;
     FileModified(path: Text) -> Number Reads = runtime.file_modified(path)?;
     FileWriteText(path: Text, text: Text) -> Nothing Slow
-        = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Write(content.as_bytes())))?;
+        = runtime.utf8(&text).and_then(|content| runtime.change(path, Change::Write(content.as_bytes())))?;
     FileAppend(path: Text, text: Text) -> Nothing Slow
-        = runtime.utf8(text).and_then(|content| runtime.change(path, Change::Append(content.as_bytes())))?;
+        = runtime.utf8(&text).and_then(|content| runtime.change(path, Change::Append(content.as_bytes())))?;
     FileWriteBytes(path: Text, bytes: Numbers) -> Nothing Slow
         = runtime.checked_bytes(bytes).and_then(|bytes| runtime.change(path, Change::Write(&bytes)))?;
     FileRename(path: Text, target: Text) -> Nothing Slow
-        = runtime.utf8(target).and_then(|target| runtime.change(path, Change::Rename(&target)))?;
+        = runtime.utf8(&target).and_then(|target| runtime.change(path, Change::Rename(&target)))?;
     FileDelete(path: Text) -> Nothing Slow = runtime.change(path, Change::DeleteFile)?;
 
     DirectoryExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::Directory)?;

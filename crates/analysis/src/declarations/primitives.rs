@@ -13,8 +13,11 @@ use crate::types::{Type, TypeId};
 const INTERNAL_FAMILIES: [&str; 4] = ["Case", "Host", "Observe", "Record"];
 
 /// Whether any header that fits the primitive's patterns is safe. `Any` fits all types, so it must be the one value
-/// whose shape the primitive is given.
+/// whose shape the primitive is given, unless `fits_json` checks it.
 fn is_for_libraries(primitive: Primitive) -> bool {
+    if matches!(primitive, Primitive::JsonRead | Primitive::JsonWrite) {
+        return true;
+    }
     let signature = primitive.signature();
     let described = usize::from(signature.shape == ShapeArgument::OfFirst);
     signature.parameters.iter().skip(described).all(|parameter| parameter.pattern != Pattern::Any)
@@ -66,12 +69,35 @@ impl<'a> Program<'a> {
         let is_described = primitive != Primitive::ErrorValue || *result == Wanted::Exact(TypeId::ANY);
         if !fits
             || !is_described
+            || !self.fits_json(primitive, parameters, *result)
             || !self.is_collection_of(primitive, first)
             || !self.fits_pattern(result, signature.result, first)
         {
             return Err(mismatch(self, Error::PrimitiveTypes { name }));
         }
         Ok(Some(primitive))
+    }
+
+    /// Whether the values that a primitive reads or builds as JSON have the type that it takes them for.
+    fn fits_json(&mut self, primitive: Primitive, parameters: &[Parameter<'a>], result: Wanted) -> bool {
+        let json = match (primitive, parameters, result.exact()) {
+            (Primitive::JsonRead, [_, examples], Some(json)) if examples.wanted.exact() == Some(self.list_of(json)) => {
+                Some(json)
+            }
+            (Primitive::JsonWrite, [json, _, _], _) => json.wanted.exact(),
+            (Primitive::JsonRead | Primitive::JsonWrite, ..) => None,
+            _ => return true,
+        };
+        let Some(json) = json else { return false };
+        let [content] = self.members(json).fields else { return false };
+        let Type::Union(kinds) = self.types.get(content.ty) else { return false };
+        let plain = [TypeId::NOTHING, TypeId::NUMBER, TypeId::BOOLEAN, TypeId::TEXT];
+        plain.iter().all(|kind| kinds.contains(kind))
+            && kinds.iter().all(|&kind| match self.types.get(kind) {
+                Type::List(item) | Type::Dictionary(TypeId::TEXT, item) => item == json,
+                Type::Record(..) => self.stored_form(kind) == TypeId::TEXT,
+                _ => plain.contains(&kind),
+            })
     }
 
     /// `Pattern::Same` stands for a dictionary in the primitives that are named so, and for a list in all others.

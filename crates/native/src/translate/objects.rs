@@ -21,20 +21,6 @@ impl Translator<'_> {
         self.ins().uload32(TRUSTED, sequence, offset::LENGTH as i32)
     }
 
-    pub fn character(&mut self, inputs: &[Value]) -> ir::Value {
-        let (text, position) = (self.value(inputs[0]), self.value(inputs[1]));
-        let base = self.ins().iadd(text, position);
-        let narrow = self.ins().uload8(I64, TRUSTED, base, offset::ELEMENTS as i32);
-        let form = self.read(I32, text, offset::FORM);
-        let is_wide = self.ins().icmp_imm_s(IntCC::Equal, form, i64::from(Header::new(Kind::WideText, 0, 0).form));
-        let [code] = self.rarely(is_wide, [narrow], |this| {
-            let distance = this.ins().ishl_imm_s(position, 2);
-            let base = this.ins().iadd(text, distance);
-            [this.ins().uload32(TRUSTED, base, offset::ELEMENTS as i32)]
-        });
-        code
-    }
-
     /// An object with one owner, of which only the header is set.
     fn allocate(&mut self, header: Header, size: usize) -> ir::Value {
         let bytes = self.integer(size as i64);

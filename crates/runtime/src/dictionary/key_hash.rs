@@ -32,7 +32,7 @@ impl KeyHash {
     #[inline]
     pub fn of_text(text: Text) -> KeyHash {
         let length = text.length();
-        if length > LONGEST_TEXT || text.is_wide() {
+        if length > LONGEST_TEXT || !text.is_ascii() {
             return KeyHash::ambiguous(text.hash());
         }
         // Up to eight characters keep their bytes, whose highest bits take the ninth or else the length.

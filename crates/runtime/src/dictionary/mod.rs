@@ -1,11 +1,13 @@
 //! Dictionaries: entries in insertion order, held in three parallel lists, and an open-addressed index into them.
+//!
+//! A copy has values of its own at once. It shares the keys, their hashes and the index until a key comes or goes.
 
 pub(crate) mod index;
 mod key_hash;
 
 use self::key_hash::KeyHash;
 use crate::list::List;
-use crate::memory::object::{Kind, NONE, Object, Word};
+use crate::memory::object::{Kind, NONE, Object, Word, share};
 use crate::runtime::{Failed, Outcome, Runtime};
 use crate::shape::compare::Equality;
 use crate::shape::hash;
@@ -158,7 +160,7 @@ impl Runtime {
         self.object_of(Kind::Dictionary, &[empty, empty, empty, empty, 0, OTHER_KEYS], LISTS).map(Dictionary)
     }
 
-    /// Consumes a dictionary, and gives an equal one that is the only owner of itself and of its lists.
+    /// Consumes a dictionary, and gives an equal one that is the only owner of itself and of its values.
     #[inline]
     pub(crate) fn unique_dictionary(&mut self, dictionary: Dictionary) -> Outcome<Dictionary> {
         if dictionary.0.is_unique() { Ok(dictionary) } else { self.copy_dictionary(dictionary) }
@@ -167,10 +169,44 @@ impl Runtime {
     #[inline(never)]
     fn copy_dictionary(&mut self, dictionary: Dictionary) -> Outcome<Dictionary> {
         let copy = self.unique_fields(dictionary.0)?;
-        for field in 0..LISTS {
-            copy.set_field(field, self.reserve(copy.child(field), 0)?.word());
-        }
+        copy.set_field(VALUES, self.reserve(copy.child(VALUES), 0)?.word());
         Ok(Dictionary(copy))
+    }
+
+    /// For a dictionary that has one owner, and has had an entry. The three lists are shared only together.
+    #[inline]
+    fn own_keys(&mut self, dictionary: Dictionary) -> Outcome<()> {
+        if dictionary.0.child(INDEX).is_unique() { Ok(()) } else { self.copy_keys(dictionary) }
+    }
+
+    #[inline(never)]
+    fn copy_keys(&mut self, dictionary: Dictionary) -> Outcome<()> {
+        for field in [KEYS, HASHES, INDEX] {
+            dictionary.0.set_field(field, self.reserve(dictionary.0.child(field), 0)?.word());
+        }
+        Ok(())
+    }
+
+    /// A dictionary with the keys of another that has no gaps. Consumes the values, which have one owner.
+    #[inline]
+    pub(crate) fn with_values(&mut self, other: Dictionary, values: List) -> Outcome<Dictionary> {
+        let [keys, hashes, index] = [KEYS, HASHES, INDEX].map(|field| share(other.0.field(field)));
+        let fields = [keys, values.word(), hashes, index, other.0.field(LENGTH), other.0.field(KEY_FORM)];
+        self.object_of(Kind::Dictionary, &fields, LISTS).map(Dictionary)
+    }
+
+    /// Consumes the values, and borrows as many keys. Of equal keys the last gives the value.
+    pub(crate) fn dictionary_of(&mut self, keys: &[Word], values: List, shape: ShapeId) -> Outcome<Dictionary> {
+        let mut table = self.empty_dictionary()?;
+        self.prepare(table, shape, keys.len())?;
+        for field in [KEYS, VALUES, HASHES] {
+            table.0.set_field(field, self.reserve(table.0.child(field), keys.len())?.word());
+        }
+        for (&key, &value) in keys.iter().zip(values.words()) {
+            table = self.set_entry(table, key, values.share(value), shape)?;
+        }
+        self.heap.release(values.word());
+        Ok(table)
     }
 
     #[inline(always)]
@@ -255,7 +291,7 @@ impl Runtime {
     ) -> Outcome<Dictionary> {
         let table = self.unique_dictionary(table)?;
         if table.list(INDEX).length() == 0 {
-            self.prepare(table, shape)?;
+            self.prepare(table, shape, 0)?;
         }
         match self.search(table, key, shape)? {
             Search::Found(entry) => self.replace_element(table.values(), entry, value),
@@ -264,9 +300,9 @@ impl Runtime {
         Ok(table)
     }
 
-    /// Fits a dictionary that never had an entry to its types.
+    /// Fits a dictionary that never had an entry to its types, with an index for so many.
     #[inline(never)]
-    fn prepare(&mut self, dictionary: Dictionary, shape: ShapeId) -> Outcome<()> {
+    fn prepare(&mut self, dictionary: Dictionary, shape: ShapeId, entries: usize) -> Outcome<()> {
         let (key, mapped) = self.shapes.key_and_mapped(shape);
         for (field, part) in [(KEYS, key), (VALUES, mapped)] {
             self.heap.release(dictionary.0.field(field));
@@ -283,13 +319,14 @@ impl Runtime {
             _ => OTHER_KEYS,
         };
         dictionary.0.set_field(KEY_FORM, form);
-        self.rebuild(dictionary)
+        self.rebuild(dictionary, entries)
     }
 
     #[inline]
     fn insert(&mut self, dictionary: Dictionary, hash: u64, key: Word, value: Word) -> Outcome<()> {
+        self.own_keys(dictionary)?;
         if dictionary.hashes().length() >= index::room(dictionary.list(INDEX).words()) {
-            self.rebuild(dictionary)?;
+            self.rebuild(dictionary, 2 * dictionary.length())?;
         }
         index::link(dictionary.list(INDEX).words_mut(), hash, dictionary.hashes().length());
         for (field, word) in [(KEYS, dictionary.keys().share(key)), (VALUES, value), (HASHES, hash)] {
@@ -299,13 +336,13 @@ impl Runtime {
         Ok(())
     }
 
-    /// Closes the gaps, and makes an index with room for as many entries again.
+    /// Closes the gaps, and makes an index with room for so many entries.
     #[inline(never)]
-    fn rebuild(&mut self, dictionary: Dictionary) -> Outcome<()> {
+    fn rebuild(&mut self, dictionary: Dictionary, entries: usize) -> Outcome<()> {
         self.charge_elements(dictionary.length())?;
         dictionary.close_gaps();
         self.heap.release(dictionary.0.field(INDEX));
-        let words = index::words_for(2 * dictionary.length());
+        let words = index::words_for(entries);
         let mut table = self.allocate_sequence(Kind::PlainList, words)?;
         table.fill(words, std::iter::repeat(index::FREE));
         dictionary.0.set_field(INDEX, table.word());
@@ -336,13 +373,14 @@ impl Runtime {
     pub(crate) fn remove_entry(&mut self, dictionary: Dictionary, key: Word, shape: ShapeId) -> Outcome<Dictionary> {
         let Some(entry) = self.find_entry(dictionary, key, shape)? else { return Ok(dictionary) };
         let dictionary = self.unique_dictionary(dictionary)?;
+        self.own_keys(dictionary)?;
         let hash = std::mem::replace(&mut dictionary.hashes().words_mut()[entry], REMOVED);
         index::unlink(dictionary.list(INDEX).words_mut(), hash, entry);
         self.replace_element(dictionary.keys(), entry, NONE);
         self.replace_element(dictionary.values(), entry, NONE);
         dictionary.0.set_field(LENGTH, dictionary.length() as Word - 1);
         if dictionary.hashes().length() > 2 * dictionary.length() + SPARE_GAPS {
-            self.rebuild(dictionary)?;
+            self.rebuild(dictionary, 2 * dictionary.length())?;
         }
         Ok(dictionary)
     }

@@ -61,9 +61,9 @@ impl<'g> Given<'g> {
             View::Number(number) => Content::Number(number),
             View::Boolean(truth) => Content::Boolean(truth),
             View::Character(code) => Content::Character(character_of(code).unwrap_or_default()),
-            View::Text(text) => Content::Text(match text.as_ascii() {
+            View::Text(text) => Content::Text(match text.as_str() {
                 // SAFETY: the runtime is borrowed for `'g`, so the value is neither freed nor changed.
-                Some(ascii) => Cow::Borrowed(unsafe { &*ptr::from_ref(ascii) }),
+                Some(content) => Cow::Borrowed(unsafe { &*ptr::from_ref(content) }),
                 None => text.characters().collect(),
             }),
             View::List { list, element, .. } => Content::List(Elements { shapes, list, shape: element }),

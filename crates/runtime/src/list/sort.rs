@@ -1,5 +1,6 @@
 //! Stable sorting and the extremes of lists whose elements are naturally ordered. In these methods `shape` is that of the list.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use crate::list::List;
@@ -85,6 +86,13 @@ impl Runtime {
     fn sorted_positions(&mut self, list: List, shape: ShapeId) -> Outcome<Vec<u32>> {
         let (element, length) = (self.shapes.element(shape), list.length());
         self.charge_sorting(length)?;
+        // SAFETY: it is called only if the shape says that the elements are Texts.
+        let text = |position: usize| unsafe { Text::from_word(list.words()[position]) };
+        if self.shapes.get(element) == &Shape::Text
+            && let Some(positions) = self.order_texts(text, length)?
+        {
+            return Ok(positions);
+        }
         let (mut keyed, mut positions) = (self.scratch(length)?, self.scratch(length)?);
         let starts = list.iter().map_while(|word| start_of(&self.shapes, Part { word, shape: element }));
         keyed.extend(starts.zip(0..).map(|(start, position)| start << u32::BITS | position));
@@ -98,17 +106,8 @@ impl Runtime {
             return Ok(positions);
         }
         let (words, mut spare) = (list.words(), self.scratch(length / 2)?);
-        let are_texts = self.shapes.get(element) == &Shape::Text;
         let mut comparison = self.comparison();
-        let mut order = |left: u32, right: u32| {
-            let (left, right) = (words[left as usize], words[right as usize]);
-            if !are_texts {
-                return comparison.order(left, right, element);
-            }
-            // SAFETY: the shape says that the elements are Texts.
-            let (left, right) = unsafe { (Text::from_word(left), Text::from_word(right)) };
-            comparison.meter.characters(2 + left.length().min(right.length())).map(|()| left.order(right))
-        };
+        let mut order = |left: u32, right: u32| comparison.order(words[left as usize], words[right as usize], element);
         let mut rest = &mut positions[..];
         let result = keyed.chunk_by(|one, other| one >> u32::BITS == other >> u32::BITS).try_for_each(|alike| {
             merge_sort(rest.split_off_mut(..alike.len()).expect("each key has a position"), &mut spare, &mut order)
@@ -174,12 +173,9 @@ fn start_of_number(number: f64) -> u128 {
 /// UTF-8 has the order of its code points.
 fn start_of_text(text: Text) -> u128 {
     const BYTES: usize = 12;
-    let (mut bytes, mut filled) = ([0; 16], 0);
-    for character in text.characters().take(BYTES) {
-        if filled < BYTES {
-            filled += character.encode_utf8(&mut bytes[filled..]).len();
-        }
-    }
+    let (mut bytes, content) = ([0; 16], text.as_str().map_or_else(|| text.piece(0..BYTES), Cow::Borrowed));
+    let start = &content.as_bytes()[..content.len().min(BYTES)];
+    bytes[..start.len()].copy_from_slice(start);
     u128::from_be_bytes(bytes) >> u32::BITS
 }
 

@@ -5,7 +5,7 @@
 //! | Record | its fields, counted ones first |
 //! | Box | the payload, then its `ShapeId` |
 //! | Error, dictionary | private fields, laid out as a record's |
-//! | List, text | `u32` length, `u32` capacity, then the elements |
+//! | List, text | `u32` length, `u32` capacity, then the elements, or what `text` describes |
 //! | Flat list | the same, with elements of the size that the header says |
 
 pub use strict_abi::{NONE, UNSET_OBJECT, UNSET_PLAIN, Word};
@@ -39,6 +39,7 @@ const KIND_BITS: u32 = 4;
 const FIELD_BITS: u32 = 14;
 pub(crate) const IMMORTAL: i32 = i32::MIN;
 
+/// Every list and text has the bit of `PlainList`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Kind {
@@ -49,10 +50,12 @@ pub enum Kind {
     PlainList,
     CountedList,
     AsciiText,
-    /// UTF-32, with at least one character that is not ASCII.
     WideText,
-    /// See `list::flat`. Like every kind without fields, it has the bit of `PlainList`.
+    /// See `list::flat`.
     FlatList = 12,
+    /// Its capacity counts bytes, as does that of the next.
+    Utf8Text,
+    TextPart,
 }
 
 impl Kind {
@@ -63,7 +66,12 @@ impl Kind {
 
     #[inline]
     pub(crate) fn has_fields(self) -> bool {
-        (self as u8) < Kind::PlainList as u8
+        self as u8 & Kind::PlainList as u8 == 0
+    }
+
+    #[inline]
+    pub fn is_text(self) -> bool {
+        matches!(self, Kind::AsciiText | Kind::WideText | Kind::Utf8Text | Kind::TextPart)
     }
 
     /// The size in bytes of an element of a list or text.
@@ -76,7 +84,7 @@ impl Kind {
     #[inline]
     pub(crate) fn element_bits(self) -> u32 {
         match self {
-            Kind::AsciiText => 0,
+            Kind::AsciiText | Kind::Utf8Text | Kind::TextPart => 0,
             Kind::WideText => 2,
             _ => 3,
         }
@@ -94,6 +102,9 @@ pub struct Header {
 }
 
 impl Header {
+    /// A part owns its source, which stands where its first element would.
+    pub const TEXT_PART: Header = Header::new(Kind::TextPart, 1, 1);
+
     /// The header of an object with one owner.
     #[inline]
     pub const fn new(kind: Kind, fields: usize, counted: usize) -> Header {
@@ -195,6 +206,12 @@ impl Object {
     #[inline]
     pub fn kind(self) -> Kind {
         self.header().kind()
+    }
+
+    /// Quicker than comparing `kind`, for a list or a text that is no part.
+    #[inline]
+    pub fn is(self, kind: Kind) -> bool {
+        self.header().form == Header::new(kind, 0, 0).form
     }
 
     #[inline]
@@ -330,8 +347,9 @@ impl Object {
         if header.kind() == Kind::CountedList {
             return self.elements();
         }
-        // SAFETY: counted fields come first, and the other lists and texts have none.
-        unsafe { std::slice::from_raw_parts(self.at(offset::FIELDS), header.counted_fields()) }
+        let start = if header.kind().has_fields() { offset::FIELDS } else { offset::ELEMENTS };
+        // SAFETY: counted fields come first, and of the other lists and texts only a part has one.
+        unsafe { std::slice::from_raw_parts(self.at(start), header.counted_fields()) }
     }
 
     #[inline]

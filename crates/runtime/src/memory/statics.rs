@@ -112,7 +112,7 @@ impl Statics {
             }
             let header = object.header();
             let mut content: Vec<Word> = match header.kind() {
-                Kind::AsciiText | Kind::WideText => {
+                kind if kind.is_text() => {
                     copies.insert(next, self.add_text(&Text(object).to_string()).into());
                     continue;
                 }
@@ -144,18 +144,11 @@ impl Statics {
 
     /// A copy of a text's characters.
     pub fn text(&self, text: u32) -> String {
-        let first = (text as usize + offset::ELEMENTS) / size_of::<Word>();
+        assert!(self.header(text).kind().is_text(), "the static object at {text} is no text");
+        let (first, length) = ((text as usize + offset::ELEMENTS) / size_of::<Word>(), self.length(text));
         let bytes = self.words[first..].iter().flat_map(|word| word.to_ne_bytes());
-        let (kind, length) = (self.header(text).kind(), self.length(text));
-        let bytes: Vec<u8> = bytes.take(length.saturating_mul(kind.element_size())).collect();
-        match kind {
-            Kind::AsciiText => bytes.into_iter().map(char::from).collect(),
-            Kind::WideText => {
-                let codes = bytes.as_chunks().0.iter().map(|&code| u32::from_ne_bytes(code));
-                codes.map(|code| char::from_u32(code).expect("a text holds characters")).collect()
-            }
-            _ => panic!("the static object at {text} is no text"),
-        }
+        let bytes: Vec<u8> = bytes.take(length.saturating_mul(size_of::<char>())).collect();
+        bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).take(length).collect()
     }
 
     fn end(&self) -> u32 {

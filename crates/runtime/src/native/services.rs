@@ -10,6 +10,7 @@ use crate::memory::words::read_text;
 use crate::number;
 use crate::runtime::{Failed, Outcome, Stop};
 use crate::shape::{Representation, ShapeId};
+use crate::text::Text;
 use crate::{Primitive, ShapeArgument};
 
 /// In place of a function, this has `Trace` give back any word as it is.
@@ -126,6 +127,8 @@ services! {
     };
     /// Consumes a list, and gives an equal one with one owner and room for so many more elements, unless that is 0.
     Reserve(list, extra) = if extra == 0 { list } else { machine.runtime.reserve(Object::from_word(list), extra as usize)?.word() };
+    /// The code at a position that exists, as an integer.
+    Character(text, position) = Word::from(Text::from_word(text).at(position as usize));
     NewDictionary() = machine.runtime.new_dictionary()?;
     /// The position of a key's value in the dictionary's list of them, or -1.
     FindEntry(table, key, shape) = {

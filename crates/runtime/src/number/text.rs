@@ -30,14 +30,7 @@ fn with_decimals(number: f64, decimals: usize) -> String {
 
 impl Runtime {
     pub(crate) fn parse_number(&mut self, text: Text) -> Outcome<f64> {
-        let decoded;
-        let content = match text.as_ascii() {
-            Some(ascii) => self.charge_characters(ascii.len()).map(|()| ascii)?,
-            None => {
-                decoded = self.utf8(text)?;
-                &decoded
-            }
-        };
+        let content = &self.utf8(&text)?;
         match parse_number(content) {
             Some(number) if !loses_digits(content, number) => Ok(number),
             Some(_) => {

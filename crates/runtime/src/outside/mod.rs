@@ -159,7 +159,7 @@ impl Runtime {
         if matches!(self.outside.destination, Destination::Captured { .. }) {
             return self.log(line);
         }
-        let line = self.utf8(line)? + "\n";
+        let line = self.utf8(&line)?.into_owned() + "\n";
         self.flush()?;
         self.ask_host(|host| host.write_complaint(line.as_bytes()))
     }
@@ -180,16 +180,11 @@ impl Runtime {
             _ => {}
         }
         // A long line goes out in pieces, so that the buffer stays small.
-        for start in (0..line.length()).step_by(BUFFER_SIZE) {
-            let piece = start..line.length().min(start + BUFFER_SIZE);
-            let output = &mut self.outside.output;
-            match line.as_ascii() {
-                Some(ascii) => output.extend_from_slice(&ascii.as_bytes()[piece]),
-                None => piece.for_each(|position| output.extend(line.at(position).encode_utf8(&mut [0; 4]).bytes())),
-            }
-            if start + BUFFER_SIZE < line.length() {
+        for (position, piece) in line.content().as_bytes().chunks(BUFFER_SIZE).enumerate() {
+            if position > 0 {
                 self.flush()?;
             }
+            self.outside.output.extend_from_slice(piece);
         }
         self.outside.output.extend_from_slice(ending);
         if self.outside.destination == Destination::Terminal || self.outside.output.len() >= BUFFER_SIZE {

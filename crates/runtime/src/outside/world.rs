@@ -20,7 +20,7 @@ const BYTES_READ_PER_STEP: usize = 256;
 impl Runtime {
     /// The path of something that the program reads.
     fn read_path(&mut self, path: Text) -> Outcome<String> {
-        let path = self.utf8(path)?;
+        let path = self.utf8(&path)?.into_owned();
         self.charge(STEPS_PER_PATH + STEPS_PER_PATH_BYTE * path.len())?;
         self.outside.files_read.insert(path.clone());
         Ok(path)
@@ -33,10 +33,22 @@ impl Runtime {
         Ok(bytes)
     }
 
-    pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {
+    /// The content, and where it starts after a byte order mark.
+    fn read_file_content(&mut self, path: Text) -> Outcome<(String, usize)> {
         let path = self.read_path(path)?;
         let bytes = self.read_file(&path)?;
-        self.decode_lines(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes), 0, &path)
+        let start = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        Ok((self.decode_lines(bytes, start, 0, &path)?, start))
+    }
+
+    pub(crate) fn read_file_text(&mut self, path: Text) -> Outcome<Text> {
+        let (content, start) = self.read_file_content(path)?;
+        self.text_from(content, start)
+    }
+
+    pub(crate) fn read_file_lines(&mut self, path: Text) -> Outcome<List> {
+        let (content, start) = self.read_file_content(path)?;
+        self.lines_from(content, start)
     }
 
     pub(crate) fn read_file_bytes(&mut self, path: Text) -> Outcome<List> {
@@ -64,7 +76,7 @@ impl Runtime {
     }
 
     pub(crate) fn change(&mut self, path: Text, change: Change) -> Outcome<()> {
-        let path = self.utf8(path)?;
+        let path = self.utf8(&path)?;
         // The path may be that of standard output.
         self.flush()?;
         self.ask_host(|host| host.change(&path, change))
@@ -100,10 +112,10 @@ impl Runtime {
 
     /// The exit code, the output and the error output, as three texts.
     pub(crate) fn run_tool(&mut self, name: Text, arguments: List, seconds: f64) -> Outcome<List> {
-        let name = self.utf8(name)?;
+        let name = self.utf8(&name)?;
         // SAFETY: the elements are Texts.
         let arguments = arguments.words().iter().map(|&word| unsafe { Text::from_word(word) });
-        let arguments: Outcome<Vec<_>> = arguments.map(|argument| self.utf8(argument)).collect();
+        let arguments: Outcome<Vec<_>> = arguments.map(|argument| self.utf8(&argument).map(String::from)).collect();
         let (arguments, most) = (arguments?, self.heap.room() / 2);
         self.flush()?;
         let result = self.ask_host(|host| host.run_tool(&name, &arguments, duration(seconds), most))?;
@@ -124,33 +136,35 @@ impl Runtime {
     pub(crate) fn read_input(&mut self, amount: Input) -> Outcome<Text> {
         self.flush()?;
         let most = self.heap.room();
-        let bytes = self.ask_host(|host| host.read_input(amount, most))?;
+        let mut bytes = self.ask_host(|host| host.read_input(amount, most))?;
         let is_first = !std::mem::replace(&mut self.outside.has_read_input, true);
-        let mut content = bytes.strip_prefix(BYTE_ORDER_MARK).filter(|_| is_first).unwrap_or(&bytes);
-        if amount == Input::Line {
-            if content.is_empty() {
-                return Err(self.raise_named("EndOfInput", ""));
-            }
-            content = content.strip_suffix(b"\r\n").or(content.strip_suffix(b"\n")).unwrap_or(content);
-        }
+        let start = if is_first && bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let lines_before = self.outside.lines_read;
         self.outside.lines_read += usize::from(amount != Input::All && bytes.ends_with(b"\n"));
-        self.decode_lines(content, lines_before, "standard input")
+        if amount == Input::Line {
+            if bytes.len() == start {
+                return Err(self.raise_named("EndOfInput", ""));
+            }
+            bytes.truncate(bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(&bytes).len());
+        }
+        let content = self.decode_lines(bytes, start, lines_before, "standard input")?;
+        self.text_from(content, start)
     }
 
-    /// The error names the `source` of the bytes, and the line and the byte within it, both counted from 1.
-    fn decode_lines(&mut self, bytes: &[u8], lines_before: usize, source: &str) -> Outcome<Text> {
-        let valid = match str::from_utf8(bytes) {
-            Ok(content) => return self.text_of(content),
-            Err(error) => &bytes[..error.valid_up_to()],
+    /// The error names the `source` of the bytes, and the line and the byte within it, both counted from 1 at `start`.
+    fn decode_lines(&mut self, bytes: Vec<u8>, start: usize, lines_before: usize, source: &str) -> Outcome<String> {
+        let error = match String::from_utf8(bytes) {
+            Ok(content) => return Ok(content),
+            Err(error) => error,
         };
+        let valid = &error.as_bytes()[start..error.utf8_error().valid_up_to()];
         let line = lines_before + valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
         let place = valid.iter().rev().take_while(|&&byte| byte != b'\n').count() + 1;
         Err(self.raise_named("InvalidEncoding", &format!("byte {place} in line {line} of {source} is not UTF-8")))
     }
 
     pub(crate) fn variable(&mut self, name: Text) -> Outcome<Text> {
-        let name = self.utf8(name)?;
+        let name = self.utf8(&name)?;
         match self.ask_host(|host| host.variable(&name))? {
             Some(content) => self.text_of(&content),
             None => Err(self.raise_named("VariableNotFound", &name)),

@@ -29,10 +29,25 @@ pub(crate) fn of_number(number: f64) -> u64 {
 
 #[inline]
 pub(crate) fn of_text(text: Text) -> u64 {
-    let bytes = text.storage();
-    let (words, rest) = bytes.as_chunks::<8>();
-    let state = words.iter().fold(mix(SEED, bytes.len() as u64), |state, word| mix(state, u64::from_le_bytes(*word)));
-    mix(mix(state, text.word_before(bytes.len()) & ((1 << (8 * rest.len())) - 1)), 0)
+    of_str(&text.content())
+}
+
+#[inline]
+pub(crate) fn of_str(content: &str) -> u64 {
+    let bytes = content.as_bytes();
+    let state = mix(SEED, bytes.len() as u64);
+    // Pieces from both ends, which may overlap, cover what whole words leave over.
+    let (state, last) = match (bytes.last_chunk(), bytes.first_chunk().zip(bytes.last_chunk())) {
+        (Some(&last), _) => {
+            let words = bytes[..bytes.len() - 1].as_chunks().0.iter();
+            (words.fold(state, |state, &word| mix(state, u64::from_le_bytes(word))), u64::from_le_bytes(last))
+        }
+        (None, Some((&first, &last))) => {
+            (state, u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)))
+        }
+        (None, None) => (state, bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte))),
+    };
+    mix(mix(state, last), 0)
 }
 
 /// A list, dictionary or record whose parts are being hashed.

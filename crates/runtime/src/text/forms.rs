@@ -1,11 +1,11 @@
-//! New texts from old ones: parts, letter case, repetition, and the way to bytes and back.
+//! New texts from old ones: trimming, letter case, repetition, and the way to bytes and back.
 
 use crate::list::{List, span};
-use crate::memory::object::Kind;
+use crate::memory::object::{Kind, offset};
 use crate::number::text::NumberText;
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::print::short_quote;
-use crate::text::{Text, character_of, code_of, text_kind};
+use crate::text::{Extent, Text, character_of, code_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ends {
@@ -54,27 +54,28 @@ impl Runtime {
     }
 
     pub(crate) fn trim(&mut self, text: Text, ends: Ends) -> Outcome<Text> {
-        let is_blank = |position: &usize| text.at(*position).is_whitespace();
-        let start = if ends == Ends::End { 0 } else { (0..text.length()).take_while(is_blank).count() };
-        let trailing = if ends == Ends::Start { 0 } else { (start..text.length()).rev().take_while(is_blank).count() };
+        let is_blank = |character: &char| character.is_whitespace();
+        let start = if ends == Ends::End { 0 } else { text.characters().take_while(is_blank).count() };
+        let has_end = ends != Ends::Start && start < text.length();
+        let trailing = if has_end { text.characters().rev().take_while(is_blank).count() } else { 0 };
         self.charge_characters(start + trailing)?;
         self.substring(text, start..text.length() - trailing)
     }
 
     pub(crate) fn text_in_case(&mut self, text: Text, case: Case) -> Outcome<Text> {
-        if text.is_wide() {
-            let content = self.utf8(text)?;
+        if !text.is_narrow() {
+            let content = self.utf8(&text)?;
             return self.text_of(&if case == Case::Upper { content.to_uppercase() } else { content.to_lowercase() });
         }
-        if let &[letter] = text.storage() {
+        if let &[letter] = text.0.elements::<u8>() {
             return self.letter(char::from(if case == Case::Upper {
                 letter.to_ascii_uppercase()
             } else {
                 letter.to_ascii_lowercase()
             }));
         }
-        let mut changed = self.text_with_room(Kind::AsciiText, text.length())?;
-        changed.extend(text, 0..text.length());
+        let mut changed = self.text_with_room(Extent::ascii(text.length()))?;
+        changed.extend_narrow(text, 0..text.length());
         match case {
             Case::Upper => changed.0.elements_mut::<u8>().make_ascii_uppercase(),
             Case::Lower => changed.0.elements_mut::<u8>().make_ascii_lowercase(),
@@ -86,13 +87,29 @@ impl Runtime {
         if text.length() == 0 || times == 0 {
             return Ok(Text::empty());
         }
-        let length = text.length().saturating_mul(times);
-        let repeated = self.text_with_room(text.0.kind(), length)?;
-        repeated.extend(text, 0..text.length());
-        while repeated.length() < length {
-            repeated.extend(repeated, 0..repeated.length().min(length - repeated.length()));
+        let (one, repeated) = (text.extent(), self.text_with_room(text.extent().times(times))?);
+        repeated.extend(text);
+        let mut done = 1;
+        while done < times {
+            let more = done.min(times - done);
+            repeated.put(&repeated.content()[..more * one.size], more * one.length);
+            done += more;
         }
         Ok(repeated)
+    }
+
+    pub(crate) fn reverse_text(&mut self, text: Text) -> Outcome<Text> {
+        let reversed = self.text_with_room(text.extent())?;
+        if !text.is_narrow() {
+            text.characters().rev().for_each(|character| reversed.push(character));
+            return Ok(reversed);
+        }
+        for done in (0..text.length()).step_by(8) {
+            // SAFETY: the room is a whole number of words.
+            unsafe { *reversed.0.at(offset::ELEMENTS + done) = text.word_before(text.length() - done).to_le_bytes() };
+        }
+        reversed.0.set_length(text.length());
+        Ok(reversed)
     }
 
     pub(crate) fn combine(&mut self, texts: List, separator: Text) -> Outcome<Text> {
@@ -100,15 +117,13 @@ impl Runtime {
         self.charge_elements(texts.length())?;
         // SAFETY: the elements are Texts.
         let parts = texts.words().iter().map(|&word| unsafe { Text::from_word(word) });
-        let length =
-            parts.clone().map(Text::length).fold(separators.saturating_mul(separator.length()), usize::saturating_add);
-        let is_wide = (separators > 0 && separator.is_wide()) || parts.clone().any(Text::is_wide);
-        let combined = self.text_with_room(text_kind(is_wide), length)?;
+        let between = if separators > 0 { separator.extent().times(separators) } else { Extent::default() };
+        let combined = self.text_with_room(parts.clone().map(Text::extent).fold(between, Extent::plus))?;
         for (position, part) in parts.enumerate() {
             if position > 0 {
-                combined.extend(separator, 0..separator.length());
+                combined.extend(separator);
             }
-            combined.extend(part, 0..part.length());
+            combined.extend(part);
         }
         Ok(combined)
     }
@@ -145,7 +160,7 @@ impl Runtime {
 
     /// Splits at blanks outside quotes. A backslash escapes only a double quote, so that Windows paths stay whole.
     pub(crate) fn split_command_line(&mut self, line: Text) -> Outcome<List> {
-        let content = self.utf8(line)?;
+        let content = self.utf8(&line)?;
         let mut words = List::empty(Kind::CountedList);
         let (mut word, mut quote) = (None::<String>, None);
         let mut characters = content.chars().chain([' ']).peekable();

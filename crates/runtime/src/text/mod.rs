@@ -1,70 +1,43 @@
-//! Texts: ASCII bytes or UTF-32, so that positions cost nothing. A text is wide only if it must be.
+//! Texts: UTF-8 with positions that count characters. This file reads them, in any of their four forms.
+//!
+//! | Kind | Holds | Finds a position |
+//! |---|---|---|
+//! | `AsciiText` | a byte for each character | at once |
+//! | `Utf8Text` | any UTF-8 | through the `index` at its end |
+//! | `TextPart` | a reference to one of those two, and a range in it | as that does |
+//! | `WideText` | UTF-32, where a `change` would otherwise move all later bytes | at once |
+//!
+//! The form is no part of the value: equal texts may have different ones. Only a long text has one of the last two.
 
-pub(crate) mod change;
+mod build;
+mod change;
 pub(crate) mod forms;
+pub(crate) mod index;
+pub(crate) mod part;
 pub(crate) mod search;
+mod sort;
 mod title_case;
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::fmt::{self, Write};
-use std::mem::MaybeUninit;
+use std::fmt;
 use std::ops::Range;
 
-use crate::list::List;
+pub(crate) use self::build::{Extent, literal_words};
+use self::index::Index;
+use self::part::TextPart;
 use crate::memory::bytes;
-use crate::memory::object::{Kind, LONGEST_SEQUENCE, Object, SequenceHeader, Word, offset, sequence_size, share};
-use crate::number::text::NumberText;
+use crate::memory::object::{Kind, Object, SequenceHeader, Word, offset, share};
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::hash;
 
+/// A text with fewer characters holds its own UTF-8, right after its header.
+const LONG: usize = 64;
+
 static EMPTY: SequenceHeader = SequenceHeader::immortal(Kind::AsciiText, 0);
-
-#[repr(C)]
-struct Letter(SequenceHeader, u8);
-
-static LETTERS: [Letter; 128] = {
-    let mut letters = [const { Letter(SequenceHeader::immortal(Kind::AsciiText, 1), 0) }; 128];
-    let mut code = 0;
-    while code < letters.len() {
-        letters[code].1 = code as u8;
-        code += 1;
-    }
-    letters
-};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Text(pub Object);
-
-/// Evaluates an expression with `$units` as the text's `&[u8]` or `&[char]`.
-macro_rules! with_units {
-    ($text:expr, $units:ident => $body:expr) => {
-        if $text.is_wide() {
-            let $units = $text.0.elements::<char>();
-            $body
-        } else {
-            let $units = $text.0.elements::<u8>();
-            $body
-        }
-    };
-}
-
-trait Unit: Copy {
-    fn character(self) -> char;
-}
-
-impl Unit for u8 {
-    #[inline]
-    fn character(self) -> char {
-        char::from(self)
-    }
-}
-
-impl Unit for char {
-    #[inline]
-    fn character(self) -> char {
-        self
-    }
-}
 
 impl Text {
     #[inline]
@@ -97,59 +70,138 @@ impl Text {
         self.0.length()
     }
 
+    /// The fast paths ask for this form. A text of another may hold only ASCII too.
     #[inline]
-    pub fn is_wide(self) -> bool {
-        self.0.kind() == Kind::WideText
+    fn is_narrow(self) -> bool {
+        self.0.is(Kind::AsciiText)
+    }
+
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.is_narrow() || self.size() == self.length()
+    }
+
+    /// The number of bytes in UTF-8. A wide text has to count them.
+    #[inline]
+    pub fn size(self) -> usize {
+        self.as_str().map_or_else(|| self.wide_size(), str::len)
+    }
+
+    #[cold]
+    fn wide_size(self) -> usize {
+        self.0.elements::<char>().iter().map(|character| character.len_utf8()).sum()
+    }
+
+    /// Nothing for a wide text.
+    #[inline]
+    pub fn as_str(&self) -> Option<&str> {
+        let (start, size) = if self.is_narrow() {
+            (self.0.at(offset::ELEMENTS), self.length())
+        } else if self.0.is(Kind::Utf8Text) {
+            (self.0.at(offset::ELEMENTS), Index::of(*self).size())
+        } else {
+            TextPart::of(*self)?.bytes()
+        };
+        // SAFETY: these bytes are whole characters, in the text or in one that it keeps alive.
+        Some(unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start, size)) })
+    }
+
+    /// The whole text, which is copied only if it is wide.
+    #[inline]
+    pub fn content(&self) -> Cow<'_, str> {
+        self.as_str().map_or_else(|| Cow::Owned(self.encode(0..self.length())), Cow::Borrowed)
+    }
+
+    /// As `content`, for the characters at some positions.
+    #[inline]
+    pub fn piece(&self, range: Range<usize>) -> Cow<'_, str> {
+        match self.as_str() {
+            Some(content) => Cow::Borrowed(&content[self.offset_of(range.start)..self.offset_of(range.end)]),
+            None => Cow::Owned(self.encode(range)),
+        }
+    }
+
+    #[cold]
+    fn encode(self, range: Range<usize>) -> String {
+        self.0.elements::<char>()[range].iter().collect()
+    }
+
+    /// How many bytes come before a position, which may be the end, in a text that is not wide.
+    #[inline]
+    fn offset_of(self, position: usize) -> usize {
+        if position == 0 || self.is_ascii() { position } else { self.encoded_offset_of(position) }
+    }
+
+    #[inline(never)]
+    fn encoded_offset_of(self, position: usize) -> usize {
+        match TextPart::of(self) {
+            Some(part) => part.offset_of(position),
+            None => Index::of(self).offset_of(position),
+        }
     }
 
     #[inline]
     pub fn at(self, position: usize) -> char {
-        with_units!(self, units => units[position].character())
+        if self.is_narrow() { char::from(self.0.elements::<u8>()[position]) } else { self.decode(position) }
     }
 
-    pub fn characters(self) -> impl DoubleEndedIterator<Item = char> + ExactSizeIterator + Clone {
-        (0..self.length()).map(move |position| self.at(position))
-    }
-
-    /// The memory that the characters take.
-    #[inline]
-    pub fn storage(&self) -> &[u8] {
-        let size = self.length() * if self.is_wide() { 4 } else { 1 };
-        // SAFETY: these bytes are the initialised elements.
-        unsafe { std::slice::from_raw_parts(self.0.at(offset::ELEMENTS), size) }
+    #[inline(never)]
+    fn decode(self, position: usize) -> char {
+        match self.as_str() {
+            Some(content) => content[self.offset_of(position)..].chars().next().expect("the position is in the text"),
+            None => self.0.elements::<char>()[position],
+        }
     }
 
     #[inline]
-    pub fn as_ascii(&self) -> Option<&str> {
-        // SAFETY: a text that is not wide holds only ASCII.
-        (!self.is_wide()).then(|| unsafe { str::from_utf8_unchecked(self.0.elements()) })
+    pub fn characters(&self) -> impl DoubleEndedIterator<Item = char> + Clone {
+        let (encoded, wide) = match self.as_str() {
+            Some(content) => (content, &[][..]),
+            None => ("", self.0.elements::<char>()),
+        };
+        encoded.chars().chain(wide.iter().copied())
     }
 
-    /// The eight bytes before a position in `storage`, the last one lowest. Near the start, some are the header's.
+    /// The eight bytes before an offset, the last one lowest, in a text that is narrow or not long. Near the start,
+    /// some are the header's.
     #[inline]
     pub fn word_before(self, end: usize) -> u64 {
-        debug_assert!(end <= self.storage().len());
+        debug_assert!(end <= self.size() && (self.is_narrow() || self.length() < LONG));
         // SAFETY: the length and the capacity take eight bytes before the elements.
         u64::from_be_bytes(unsafe { *self.0.at(offset::ELEMENTS + end - 8) })
     }
 
     #[inline]
     pub fn equals(self, other: Text) -> bool {
-        let (own, others) = (self.storage(), other.storage());
-        if self.length() != other.length() || own.len() != others.len() {
+        let length = self.length();
+        if length != other.length() {
             return false;
         }
-        if !(1..=16).contains(&own.len()) {
-            return self.0 == other.0 || own == others;
+        if !(1..=16).contains(&length) || !self.is_narrow() || !other.is_narrow() {
+            return self.0 == other.0 || self.has_content_of(other);
         }
         // The lengths of words are too varied for a branch on them.
-        let head = own.len().min(8);
+        let head = length.min(8);
         let differences = |end| self.word_before(end) ^ other.word_before(end);
-        (differences(head) | differences(own.len())) << (64 - 8 * head) == 0
+        (differences(head) | differences(length)) << (64 - 8 * head) == 0
     }
 
+    #[inline(never)]
+    fn has_content_of(self, other: Text) -> bool {
+        match (self.as_str(), other.as_str()) {
+            (Some(left), Some(right)) => bytes::are_equal(left.as_bytes(), right.as_bytes()),
+            _ => self.characters().eq(other.characters()),
+        }
+    }
+
+    #[inline]
+    pub fn holds(self, content: &str) -> bool {
+        bytes::are_equal(self.content().as_bytes(), content.as_bytes())
+    }
+
+    /// UTF-8 has the order of its code points.
     pub fn order(self, other: Text) -> Ordering {
-        match (self.as_ascii(), other.as_ascii()) {
+        match (self.as_str(), other.as_str()) {
             (Some(left), Some(right)) => left.cmp(right),
             _ => self.characters().cmp(other.characters()),
         }
@@ -161,65 +213,21 @@ impl Text {
     }
 
     /// Whether `part` stands at the position.
+    #[inline]
     pub fn has_at(self, position: usize, part: Text) -> bool {
         let Some(end) = position.checked_add(part.length()).filter(|&end| end <= self.length()) else { return false };
-        match (self.as_ascii(), part.as_ascii()) {
-            (Some(whole), Some(part)) => bytes::are_equal(&whole.as_bytes()[position..end], part.as_bytes()),
-            _ => (position..end).map(|position| self.at(position)).eq(part.characters()),
-        }
-    }
-
-    /// Appends into reserved room, which is wide if the character needs it.
-    #[inline]
-    pub fn push(self, character: char) {
-        if self.is_wide() { self.0.push(character) } else { self.0.push(character as u8) }
-    }
-
-    /// As `push`, for a part of another text.
-    #[inline(always)]
-    pub fn extend(self, other: Text, range: Range<usize>) {
-        match (self.is_wide(), other.is_wide()) {
-            (false, false) => self.extend_ascii(other, range),
-            (true, true) => self.0.extend::<char>(&other.0.elements()[range]),
-            _ => range.for_each(|position| self.push(other.at(position))),
-        }
-    }
-
-    /// As `extend`, where neither text is wide.
-    #[inline(always)]
-    pub fn extend_ascii(self, other: Text, range: Range<usize>) {
-        let (length, part) = (self.length(), &other.0.elements::<u8>()[range.clone()]);
-        // A short part is copied as one or two whole words, if both texts have the room.
-        let last = part.len().wrapping_sub(1) & !7;
-        let room = (self.0.capacity() - length).min(other.0.capacity().next_multiple_of(8) - range.start);
-        if last > 8 || last + 8 > room {
-            return self.0.extend(part);
-        }
-        let from = other.0.at::<MaybeUninit<[u8; 8]>>(offset::ELEMENTS + range.start);
-        let to = self.0.at::<MaybeUninit<[u8; 8]>>(offset::ELEMENTS + length);
-        // SAFETY: both words lie in the memory of each text, which ends on a whole word.
-        unsafe { (*to, *to.byte_add(last)) = (*from, *from.byte_add(last)) };
-        self.0.set_length(length + part.len());
-    }
-
-    #[inline]
-    pub fn is_wide_in(self, range: Range<usize>) -> bool {
-        self.is_wide() && !self.0.elements::<char>()[range].iter().all(char::is_ascii)
+        let (Some(whole), Some(part)) = (self.as_str(), part.as_str()) else {
+            return self.piece(position..end) == part.content();
+        };
+        let there = whole.as_bytes()[self.offset_of(position)..].get(..part.len());
+        there.is_some_and(|there| bytes::are_equal(there, part.as_bytes()))
     }
 }
 
 impl fmt::Display for Text {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.as_ascii() {
-            Some(ascii) => out.write_str(ascii),
-            None => self.characters().try_for_each(|character| out.write_char(character)),
-        }
+        out.write_str(&self.content())
     }
-}
-
-#[inline]
-pub(crate) fn text_kind(is_wide: bool) -> Kind {
-    if is_wide { Kind::WideText } else { Kind::AsciiText }
 }
 
 /// The character with this code point, if there is one.
@@ -233,89 +241,17 @@ pub(crate) fn code_of(character: char) -> f64 {
     f64::from(u32::from(character))
 }
 
-/// The memory of an immortal text.
-pub(crate) fn literal_words(content: &str) -> Vec<Word> {
-    let kind = text_kind(!content.is_ascii());
-    let length = if kind == Kind::AsciiText { content.len() } else { content.chars().count() };
-    assert!(length <= LONGEST_SEQUENCE, "a literal fits its source file");
-    let header = SequenceHeader::immortal(kind, length as u32);
-    let mut memory = vec![0; sequence_size(kind, length) / 8];
-    // SAFETY: the memory outlives the handle, and gets its header next.
-    let mut text = unsafe { Object::from_word(memory.as_mut_ptr() as Word) };
-    // SAFETY: the memory has room for the header and the characters, and zeros are valid characters.
-    unsafe { text.at::<SequenceHeader>(0).write(header) };
-    match kind {
-        Kind::AsciiText => text.elements_mut().copy_from_slice(content.as_bytes()),
-        _ => text.elements_mut().iter_mut().zip(content.chars()).for_each(|(unit, character)| *unit = character),
-    }
-    memory
-}
-
 impl Runtime {
-    /// An immortal text that lasts as long as the runtime, and counts against no budget.
-    pub fn text_literal(&mut self, content: &str) -> Word {
-        if content.is_empty() {
-            return Text::empty().word();
-        }
-        let memory = literal_words(content);
-        let text = memory.as_ptr() as Word;
-        self.literals.push(memory);
-        text
-    }
-
-    /// An empty text that the caller fills, and has then paid for.
-    #[inline(always)]
-    pub(crate) fn text_with_room(&mut self, kind: Kind, capacity: usize) -> Outcome<Text> {
-        self.charge_characters(capacity)?;
-        self.allocate_sequence(kind, capacity).map(Text)
-    }
-
-    pub(crate) fn text_of(&mut self, content: &str) -> Outcome<Text> {
-        if !content.is_ascii() {
-            return self.collect_text(content.chars());
-        }
-        let text = self.text_with_room(Kind::AsciiText, content.len())?;
-        text.0.extend(content.as_bytes());
-        Ok(text)
-    }
-
-    pub(crate) fn collect_text(&mut self, characters: impl Iterator<Item = char> + Clone) -> Outcome<Text> {
-        let (length, is_wide) =
-            characters.clone().fold((0, false), |(length, is_wide), next| (length + 1, is_wide || !next.is_ascii()));
-        let text = self.text_with_room(text_kind(is_wide), length)?;
-        characters.for_each(|character| text.push(character));
-        Ok(text)
-    }
-
-    pub(crate) fn texts_of(&mut self, contents: &[impl AsRef<str>]) -> Outcome<List> {
-        let list = self.list_with_room(Kind::CountedList, contents.len())?;
-        for content in contents {
-            list.push(self.text_of(content.as_ref())?.word());
-        }
-        Ok(list)
-    }
-
-    /// The text as UTF-8, within the budget.
-    pub(crate) fn utf8(&mut self, text: Text) -> Outcome<String> {
+    /// The whole text, which is then paid for.
+    #[inline]
+    pub(crate) fn utf8<'t>(&mut self, text: &'t Text) -> Outcome<Cow<'t, str>> {
         self.charge_characters(text.length())?;
-        let size = if text.is_wide() { text.characters().map(char::len_utf8).sum() } else { text.length() };
-        let mut content = String::from_utf8(self.scratch(size)?).unwrap_or_default();
-        _ = write!(content, "{text}");
-        Ok(content)
+        Ok(text.content())
     }
 
     #[inline]
     pub(crate) fn checked_character(&mut self, code: f64) -> Outcome<char> {
         character_of(code).ok_or_else(|| self.raise_invalid_code_point(code))
-    }
-
-    #[inline]
-    pub(crate) fn letter(&mut self, character: char) -> Outcome<Text> {
-        match LETTERS.get(character as usize) {
-            // SAFETY: a static lives for ever.
-            Some(letter) => Ok(unsafe { Text::from_word(&raw const *letter as Word) }),
-            None => self.collect_text([character].into_iter()),
-        }
     }
 
     #[inline]
@@ -340,121 +276,5 @@ impl Runtime {
             "InvalidCharacter",
             &format!("{} is not one character", crate::shape::print::short_quote(text)),
         ))
-    }
-
-    pub(crate) fn text_from_codes(&mut self, codes: List) -> Outcome<Text> {
-        codes.numbers().try_for_each(|code| self.checked_character(code).map(drop))?;
-        self.collect_text(codes.numbers().filter_map(character_of))
-    }
-
-    /// Consumes a text, and gives an equal one with one owner and room for `extra` more characters of `kind`.
-    #[inline]
-    pub(crate) fn reserve_text(&mut self, text: Text, extra: usize, kind: Kind) -> Outcome<Text> {
-        if kind == Kind::AsciiText || text.is_wide() {
-            return self.reserve(text.0, extra).map(Text);
-        }
-        self.widen(text, extra)
-    }
-
-    #[inline(never)]
-    fn widen(&mut self, text: Text, extra: usize) -> Outcome<Text> {
-        let wide = self.text_with_room(Kind::WideText, text.length() + extra)?;
-        wide.extend(text, 0..text.length());
-        if !text.0.is_unique() {
-            self.copied_bytes += text.length() as u64;
-        }
-        self.heap.release(text.word());
-        Ok(wide)
-    }
-
-    /// Consumes the first text.
-    #[inline]
-    pub(crate) fn join_texts(&mut self, text: Text, other: Text) -> Outcome<Text> {
-        let extra = other.length();
-        if extra == 0 {
-            return Ok(text);
-        }
-        self.charge_characters(extra)?;
-        let joined = self.reserve_text(text, extra, other.0.kind())?;
-        // A text that is joined to itself may just have moved.
-        joined.extend(if other.0 == text.0 { joined } else { other }, 0..extra);
-        Ok(joined)
-    }
-
-    /// Consumes the text.
-    #[inline]
-    pub(crate) fn append_character(&mut self, text: Text, code: f64) -> Outcome<Text> {
-        let character = self.checked_character(code).inspect_err(|_| self.heap.release(text.word()))?;
-        let text = self.reserve_text(text, 1, text_kind(!character.is_ascii()))?;
-        text.push(character);
-        Ok(text)
-    }
-
-    /// Consumes the text.
-    pub(crate) fn append_number(&mut self, text: Text, number: f64) -> Outcome<Text> {
-        let digits = NumberText::new(number);
-        let text = self.reserve_text(text, digits.len(), Kind::AsciiText)?;
-        if text.is_wide() {
-            digits.chars().for_each(|digit| text.push(digit));
-        } else {
-            text.0.extend(digits.as_bytes());
-        }
-        Ok(text)
-    }
-
-    pub(crate) fn reverse_text(&mut self, text: Text) -> Outcome<Text> {
-        let reversed = self.text_with_room(text.0.kind(), text.length())?;
-        if text.is_wide() {
-            reversed.0.fill(text.length(), text.0.elements::<char>().iter().rev().copied());
-            return Ok(reversed);
-        }
-        for done in (0..text.length()).step_by(8) {
-            // SAFETY: the room is a whole number of words.
-            unsafe { *reversed.0.at(offset::ELEMENTS + done) = text.word_before(text.length() - done).to_le_bytes() };
-        }
-        reversed.0.set_length(text.length());
-        Ok(reversed)
-    }
-
-    #[inline]
-    pub(crate) fn substring(&mut self, text: Text, range: Range<usize>) -> Outcome<Text> {
-        match range.len() {
-            0 => Ok(Text::empty()),
-            1 => self.letter(text.at(range.start)),
-            length if length == text.length() => Ok(text.shared()),
-            length if !text.is_wide() => {
-                let part = self.text_with_room(Kind::AsciiText, length)?;
-                part.extend_ascii(text, range);
-                Ok(part)
-            }
-            length => {
-                let part = self.text_with_room(text_kind(text.is_wide_in(range.clone())), length)?;
-                part.extend(text, range);
-                Ok(part)
-            }
-        }
-    }
-
-    /// Consumes the text, and keeps at most its first `length` characters.
-    pub(crate) fn truncate_text(&mut self, text: Text, length: usize) -> Outcome<Text> {
-        if length >= text.length() {
-            return Ok(text);
-        }
-        // Searching backwards for a wide character makes removing them one by one linear in all.
-        let stays_as_wide = || {
-            !text.is_wide()
-                || !text.is_wide_in(length..text.length())
-                || text.0.elements::<char>()[..length].iter().rev().any(|character| !character.is_ascii())
-        };
-        if text.0.is_unique() && length + 64 >= text.0.capacity() / 4 && stays_as_wide() {
-            text.0.set_length(length);
-            return Ok(text);
-        }
-        let part = self.substring(text, 0..length)?;
-        if !text.0.is_unique() {
-            self.copied_bytes += part.storage().len() as u64;
-        }
-        self.heap.release(text.word());
-        Ok(part)
     }
 }

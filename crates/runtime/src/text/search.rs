@@ -1,144 +1,106 @@
 //! Finding a text in a text in linear time, and what builds on that: counting, splitting and replacing.
+//!
+//! No character of UTF-8 starts within another, so all of this looks at bytes, and counts characters afterwards.
 
 use std::ops::Range;
 
 use crate::list::List;
-use crate::memory::bytes::find_pair;
+use crate::memory::bytes::{are_equal, find_pair};
 use crate::memory::object::Kind;
 use crate::runtime::{Outcome, Runtime};
-use crate::text::{Text, text_kind};
+use crate::text::build::{length_of, piece_to_free};
+use crate::text::{Extent, LONG, Text};
 
-/// Up to this length, trying a part at each position is fastest, and still linear.
-const SHORT_PART: usize = 8;
+/// Up to so many bytes, trying a part wherever its first and last fit is fastest, and still linear.
+const SHORT_PART: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Forwards,
-    Backwards,
-}
-
-/// Searches by the method of Knuth, Morris and Pratt, which needs no more than equality of characters.
-struct Finder {
-    part: Text,
-    direction: Direction,
-    /// For each prefix of the part, the length of the longest shorter prefix that it ends with.
-    borders: Vec<u32>,
-}
-
-impl Finder {
-    fn at(&self, position: usize) -> char {
-        self.part.at(if self.direction == Direction::Forwards { position } else { self.part.length() - 1 - position })
+/// The offset of the first place of a part that is not empty.
+#[inline(always)]
+fn find(whole: &str, start: usize, part: &str) -> Option<usize> {
+    if part.len() > SHORT_PART {
+        return find_long(whole, start, part);
     }
-
-    /// How much of the part is matched after one more character.
-    fn step(&self, mut matched: usize, character: char) -> usize {
-        while matched > 0 && self.at(matched) != character {
-            matched = self.borders[matched - 1] as usize;
+    let (whole, part, mut place) = (whole.as_bytes(), part.as_bytes(), start);
+    loop {
+        place += find_pair(&whole[place..], [part[0], part[part.len() - 1]], part.len() - 1)?;
+        if part.len() <= 2 || are_equal(&whole[place..place + part.len()], part) {
+            return Some(place);
         }
-        matched + usize::from(self.at(matched) == character)
+        place += 1;
     }
+}
 
-    /// How many characters pass until the part has been seen.
-    fn scan(&self, characters: impl Iterator<Item = char>) -> Option<usize> {
-        let mut matched = 0;
-        let mut ends_part = |character| {
-            matched = self.step(matched, character);
-            matched == self.part.length()
-        };
-        characters.enumerate().find_map(|(position, character)| ends_part(character).then_some(position + 1))
-    }
+#[inline(never)]
+fn find_long(whole: &str, start: usize, part: &str) -> Option<usize> {
+    // Preparing the search takes as long as the part, which only the rest of the whole pays for.
+    let rest = Some(&whole[start..]).filter(|rest| rest.len() >= part.len())?;
+    Some(start + rest.find(part)?)
+}
 
-    /// The first position from `start` on at which a part that is not empty stands.
+/// The bytes before, between and after the places of a part that is not empty.
+#[inline(always)]
+fn gaps(whole: &str, part: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut next_start = Some(0);
+    std::iter::from_fn(move || {
+        let start = next_start?;
+        let found = find(whole, start, part);
+        next_start = found.map(|found| found + part.len());
+        Some(start..found.unwrap_or(whole.len()))
+    })
+}
+
+/// The bytes of each line, without its line break.
+fn lines(whole: &str) -> impl Iterator<Item = Range<usize>> {
+    gaps(whole, "\n").filter(|line| line.start < whole.len()).map(|line| {
+        let has_return = !line.is_empty() && line.end < whole.len() && whole.as_bytes()[line.end - 1] == b'\r';
+        line.start..line.end - usize::from(has_return)
+    })
+}
+
+impl Text {
+    /// The position of the first place of a part that is not empty, from `start` on.
     #[inline(always)]
-    fn next(&self, whole: Text, mut start: usize) -> Option<usize> {
-        let length = self.part.length();
+    fn find(self, part: &str, start: usize) -> Option<usize> {
+        let Some(whole) = self.as_str() else { return self.find_in_wide(part, start) };
+        if whole.len() == self.length() {
+            return find(whole, start, part);
+        }
+        let offset = self.offset_of(start);
+        Some(start + length_of(&whole[offset..find(whole, offset, part)?]))
+    }
+
+    /// Encodes ever longer pieces, so that the work is in proportion to the distance.
+    #[cold]
+    fn find_in_wide(self, part: &str, start: usize) -> Option<usize> {
+        let mut reach = LONG + part.len();
         loop {
-            start = self.candidate(whole, start)?;
-            if self.borders.is_empty() {
-                if length == 1 || whole.has_at(start, self.part) {
-                    return Some(start);
-                }
-                start += 1;
-                continue;
-            }
-            let mut matched = self.step(0, whole.at(start));
-            start += 1;
-            while matched > 0 && matched < length && start < whole.length() {
-                (matched, start) = (self.step(matched, whole.at(start)), start + 1);
-            }
-            if matched == length {
-                return Some(start - length);
+            let end = self.length().min(start + reach);
+            let piece = self.piece(start..end);
+            match piece.find(part) {
+                Some(offset) => return Some(start + length_of(&piece[..offset])),
+                None if end == self.length() => return None,
+                None => reach *= 2,
             }
         }
-    }
-
-    /// The first position from `start` on that has the part's first character, and may have the rest.
-    #[inline(always)]
-    fn candidate(&self, whole: Text, start: usize) -> Option<usize> {
-        let last = whole.length().checked_sub(self.part.length()).filter(|&last| start <= last)?;
-        let passed = match (whole.is_wide(), self.part.as_ascii().map(str::as_bytes)) {
-            (false, Some(part)) => {
-                find_pair(&whole.storage()[start..], [part[0], part[part.len() - 1]], part.len() - 1)
-            }
-            (false, None) => None,
-            (true, _) => whole.0.elements::<char>()[start..=last].iter().position(|&each| each == self.part.at(0)),
-        };
-        Some(start + passed?)
-    }
-
-    /// The ranges before, between and after the places of a part that is not empty.
-    fn gaps(&self, whole: Text) -> impl Iterator<Item = Range<usize>> {
-        let mut next_start = Some(0);
-        std::iter::from_fn(move || {
-            let start = next_start?;
-            let found = self.next(whole, start);
-            next_start = found.map(|found| found + self.part.length());
-            Some(start..found.unwrap_or(whole.length()))
-        })
     }
 }
 
 impl Runtime {
-    #[inline(always)]
-    fn finder(&mut self, whole: Text, part: Text, direction: Direction) -> Outcome<Finder> {
-        let finder = Finder { part, direction, borders: Vec::new() };
-        if part.length() > whole.length() || (part.length() <= SHORT_PART && direction == Direction::Forwards) {
-            return Ok(finder);
-        }
-        self.with_borders(finder)
-    }
-
-    #[inline(never)]
-    fn with_borders(&mut self, mut finder: Finder) -> Outcome<Finder> {
-        let part = finder.part;
-        self.charge_characters(part.length())?;
-        finder.borders = self.scratch(part.length())?;
-        finder.borders.push(0);
-        for position in 1..part.length() {
-            let border = finder.step(finder.borders[position - 1] as usize, finder.at(position));
-            finder.borders.push(border as u32);
-        }
-        Ok(finder)
-    }
-
-    /// A finder for going through the whole text, which is then paid for.
-    #[inline(always)]
-    fn thorough_finder(&mut self, whole: Text, part: Text) -> Outcome<Finder> {
-        self.charge_characters(whole.length())?;
-        self.finder(whole, part, Direction::Forwards)
-    }
-
+    #[inline]
     pub(crate) fn text_has_at(&mut self, whole: Text, position: Option<usize>, part: Text) -> Outcome<bool> {
         self.charge_characters(part.length().min(whole.length()))?;
         Ok(position.is_some_and(|position| whole.has_at(position, part)))
     }
 
     pub(crate) fn find_text(&mut self, whole: Text, part: Text, start: usize) -> Outcome<Option<usize>> {
-        if start > whole.length() || part.length() == 0 {
-            return Ok((start <= whole.length()).then_some(start));
+        if start > whole.length() || part.length() > whole.length() - start {
+            return Ok(None);
         }
-        let found = self.finder(whole, part, Direction::Forwards)?.next(whole, start);
-        self.charge_characters(found.unwrap_or(whole.length()) - start)?;
+        if part.length() == 0 {
+            return Ok(Some(start));
+        }
+        let found = whole.find(&part.content(), start);
+        self.charge_characters(found.map_or(whole.length(), |found| found + part.length()) - start)?;
         Ok(found)
     }
 
@@ -146,42 +108,79 @@ impl Runtime {
         if part.length() == 0 || part.length() > whole.length() {
             return Ok(whole.length().checked_sub(part.length()));
         }
-        let passed = self.finder(whole, part, Direction::Backwards)?.scan(whole.characters().rev());
-        self.charge_characters(passed.unwrap_or(whole.length()))?;
-        Ok(passed.map(|passed| whole.length() - passed))
+        let content = whole.content();
+        let from_end = content.rfind(&*part.content()).map(|offset| length_of(&content[offset..]));
+        let is_copied = whole.as_str().is_none();
+        self.charge_characters(from_end.filter(|_| !is_copied).unwrap_or(whole.length()))?;
+        Ok(from_end.map(|from_end| whole.length() - from_end))
     }
 
     /// Places that do not overlap. The empty text has none.
     pub(crate) fn count_text(&mut self, whole: Text, part: Text) -> Outcome<usize> {
-        if part.length() == 0 {
+        if part.length() == 0 || part.length() > whole.length() {
             return Ok(0);
         }
-        Ok(self.thorough_finder(whole, part)?.gaps(whole).count() - 1)
+        Ok(gaps(&self.utf8(&whole)?, &part.content()).count() - 1)
     }
 
     /// The empty separator gives each character.
     pub(crate) fn split(&mut self, whole: Text, separator: Text) -> Outcome<List> {
+        let content = self.utf8(&whole)?;
         if separator.length() == 0 {
-            return self.substrings(whole, (0..whole.length()).map(|position| position..position + 1));
+            let letters = content.char_indices().map(|(offset, letter)| offset..offset + letter.len_utf8());
+            return self.parts(whole, &content, letters);
         }
-        let finder = self.thorough_finder(whole, separator)?;
-        self.substrings(whole, finder.gaps(whole))
+        if separator.length() > whole.length() {
+            return self.append(List::empty(Kind::CountedList), whole.shared().word());
+        }
+        self.parts(whole, &content, gaps(&content, &separator.content()))
     }
 
     pub(crate) fn lines(&mut self, whole: Text) -> Outcome<List> {
-        let line_feed = self.letter('\n')?;
-        let finder = self.thorough_finder(whole, line_feed)?;
-        let lines = finder.gaps(whole).filter(|line| line.start < whole.length()).map(|line| {
-            let has_return = !line.is_empty() && line.end < whole.length() && whole.at(line.end - 1) == '\r';
-            line.start..line.end - usize::from(has_return)
-        });
-        self.substrings(whole, lines)
+        let content = self.utf8(&whole)?;
+        self.parts(whole, &content, lines(&content))
     }
 
-    fn substrings(&mut self, whole: Text, ranges: impl Iterator<Item = Range<usize>>) -> Outcome<List> {
+    pub(crate) fn words(&mut self, whole: Text) -> Outcome<List> {
+        let content = self.utf8(&whole)?;
+        let offset_of = |word: &str| word.as_ptr().addr() - content.as_ptr().addr();
+        let words = content.split_whitespace().map(|word| offset_of(word)..offset_of(word) + word.len());
+        self.parts(whole, &content, words)
+    }
+
+    /// As `lines` for the content from an offset on, which is freed as in `text_from`. That goes from the end.
+    pub(crate) fn lines_from(&mut self, mut content: String, start: usize) -> Outcome<List> {
+        self.charge_characters(content.len())?;
+        let (mut reversed, piece) = (List::empty(Kind::CountedList), piece_to_free(content.len()));
+        while content.len() > start {
+            let before = &content[..content.floor_char_boundary(content.len().saturating_sub(piece))];
+            let from = before.rfind('\n').map_or(start, |line_feed| line_feed + 1);
+            let (last, done) = (&content[from..], reversed.length());
+            for line in lines(last) {
+                let line = if line.is_empty() { Text::empty() } else { self.text_of(&last[line])? };
+                reversed = self.append(reversed, line.word())?;
+            }
+            reversed.words_mut()[done..].reverse();
+            content.truncate(from);
+            content.shrink_to_fit();
+        }
+        self.rework(reversed, |lines| lines.reverse())
+    }
+
+    /// The parts of a text that are these bytes of its content, which ascend.
+    #[inline(always)]
+    fn parts(&mut self, whole: Text, content: &str, ranges: impl Iterator<Item = Range<usize>>) -> Outcome<List> {
         let mut parts = List::empty(Kind::CountedList);
-        for range in ranges {
-            let part = self.substring(whole, range)?;
+        let mut passed = Extent::default();
+        for bytes in ranges {
+            let part = if whole.is_narrow() {
+                self.narrow_part(whole, bytes)?
+            } else {
+                let between = &content[passed.size..bytes.start];
+                let start = passed.length + if between.len() == 1 { 1 } else { length_of(between) };
+                passed = Extent { length: start + length_of(&content[bytes.clone()]), size: bytes.end };
+                self.part(whole, content, start..passed.length, bytes)?
+            };
             parts = self.append(parts, part.word())?;
         }
         self.charge_elements(parts.length())?;
@@ -189,27 +188,23 @@ impl Runtime {
     }
 
     pub(crate) fn replace(&mut self, whole: Text, old: Text, new: Text) -> Outcome<Text> {
-        if old.length() == 0 {
+        if old.length() == 0 || old.length() > whole.length() {
             return Ok(whole.shared());
         }
-        let finder = self.thorough_finder(whole, old)?;
-        if finder.candidate(whole, 0).is_none() {
-            return Ok(whole.shared());
-        }
-        let (gaps, is_wide) = finder
-            .gaps(whole)
-            .fold((0, new.is_wide()), |(gaps, is_wide), gap| (gaps + 1, is_wide || whole.is_wide_in(gap)));
-        let places: usize = gaps - 1;
+        let (content, unwanted) = (self.utf8(&whole)?, old.content());
+        let places = gaps(&content, &unwanted).count() - 1;
         if places == 0 {
             return Ok(whole.shared());
         }
-        let length = (whole.length() - places * old.length()).saturating_add(places.saturating_mul(new.length()));
-        let replaced = self.text_with_room(text_kind(is_wide), length)?;
-        for (position, gap) in finder.gaps(whole).enumerate() {
+        let kept =
+            Extent { length: whole.length() - places * old.length(), size: content.len() - places * unwanted.len() };
+        let replaced = self.text_with_room(kept.plus(new.extent().times(places)))?;
+        for (position, gap) in gaps(&content, &unwanted).enumerate() {
             if position > 0 {
-                replaced.extend(new, 0..new.length());
+                replaced.extend(new);
             }
-            replaced.extend(whole, gap);
+            let gap = &content[gap];
+            replaced.put(gap, if kept.length == kept.size { gap.len() } else { length_of(gap) });
         }
         Ok(replaced)
     }

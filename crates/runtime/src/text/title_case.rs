@@ -1,7 +1,7 @@
 //! Unicode's title case, which the standard library lacks. It is the upper case for all but about 130 letters.
 
 use crate::runtime::{Outcome, Runtime};
-use crate::text::Text;
+use crate::text::{Extent, Text};
 
 const IOTA_BELOW: char = '\u{345}';
 
@@ -33,8 +33,20 @@ fn title_case(letter: char) -> String {
 
 impl Runtime {
     pub(crate) fn capitalize(&mut self, text: Text) -> Outcome<Text> {
-        let mut rest = text.characters();
-        let first = rest.next().map(title_case).unwrap_or_default();
-        self.collect_text(first.chars().chain(rest))
+        let content = text.content();
+        let Some(first) = content.chars().next() else { return Ok(Text::empty()) };
+        let (small, large);
+        let capital = if first.is_ascii() {
+            small = [first.to_ascii_uppercase() as u8];
+            str::from_utf8(&small).unwrap_or_default()
+        } else {
+            large = title_case(first);
+            &large
+        };
+        let (start, rest) = (Extent::of(capital), &content[first.len_utf8()..]);
+        let capitalized = self.text_with_room(start.plus(Extent { length: text.length() - 1, size: rest.len() }))?;
+        capitalized.put(capital, start.length);
+        capitalized.put(rest, text.length() - 1);
+        Ok(capitalized)
     }
 }

@@ -17,7 +17,7 @@ fn growing_copies_nothing_until_a_value_is_shared() {
     harness.call(ListAppend, &[list, number(1)], NUMBERS);
     assert_eq!(harness.runtime.copied_bytes(), 800_000);
     harness.call(TextAppendCharacter, &[text, character('a')], TEXT);
-    assert_eq!(harness.runtime.copied_bytes(), 1_200_000);
+    assert_eq!(harness.runtime.copied_bytes(), 1_000_000);
 }
 
 #[test]

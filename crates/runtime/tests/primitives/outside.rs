@@ -51,6 +51,21 @@ fn files_are_written_read_moved_and_deleted() {
 }
 
 #[test]
+fn a_file_that_is_copied_in_pieces_keeps_its_text_and_its_lines() {
+    let (folder, mut harness) = Folder::new("pieces");
+    let short_lines: String = (0..200_000).map(|line| format!("日本語 {line}\r\n\n")).collect();
+    let one_long_line = format!("a\n{}\nb\r", "語".repeat(1_000_000));
+    for (content, mark) in [(&*short_lines, "\u{feff}"), (&one_long_line, ""), ("", "\u{feff}"), ("\n", "")] {
+        std::fs::write(folder.0.join("large.txt"), format!("{mark}{content}")).unwrap();
+        let path = harness.text("large.txt");
+        assert!(harness.text_from(FileReadText, &[path]) == content);
+        let lines = harness.call(FileReadLines, &[path], crate::harness::TEXTS);
+        let lines = harness.elements(lines).into_iter().map(|line| unsafe { strict_runtime::read_text(line.word) });
+        assert!(lines.eq(content.lines()));
+    }
+}
+
+#[test]
 fn folders_are_listed_in_order() {
     let (folder, mut harness) = Folder::new("folders");
     let [top, inner, empty] = ["top", "top/inner", ""].map(|each| harness.text(each));

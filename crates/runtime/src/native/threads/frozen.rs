@@ -23,6 +23,7 @@ impl Frozen {
             let is_new = object.count() > 0;
             if is_new {
                 (objects, references) = (objects + 1, references + object.children().len());
+                crate::text::index::complete(object);
                 object.set_count(object.count() | IMMORTAL);
             }
             (references <= most).then_some(is_new)
@@ -117,7 +118,8 @@ pub(super) fn adopt(heap: &mut Heap, words: &mut [Word]) -> Result<(), Stop> {
 
 fn shallow_copy(heap: &mut Heap, original: Object) -> Result<Object, Stop> {
     let (size, kind) = (original.size(), original.kind());
-    let used = if kind.has_fields() || kind == Kind::FlatList { size } else { sequence_size(kind, original.length()) };
+    let is_list = matches!(kind, Kind::PlainList | Kind::CountedList);
+    let used = if is_list { sequence_size(kind, original.length()) } else { size };
     let copy = heap.allocate(size)?;
     // SAFETY: both are distinct blocks of `size` bytes.
     unsafe { copy.at::<u8>(0).copy_from_nonoverlapping(original.at(0), used) };
