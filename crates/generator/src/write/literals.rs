@@ -16,6 +16,8 @@ const FRACTIONS: &[&str] = &["0.5", "0.1", "2.5", "-1.5", "0.25", "3.75", "-0.3"
 const TEXTS: &[&str] = &[
     "", "a", "b", "ab", "a,b", "12", "-3.5", " pad ", "Zoë", "ß", "日本語", "😀!", "tab\\t", "q\\\"\\\\", "two\\nlines",
     "a text too long to be a short one", "längerer Text, mit Umlauten: äöü",
+    "a text so long that its parts refer to it, if they are not too short to be worth that",
+    "ein längerer Text, dessen Teile auf ihn verweisen können, statt ihn zu kopieren: 日本語 😀",
 ];
 const CHARACTERS: &[&str] = &["a", "Z", "7", " ", "é", "語", "😀"];
 

@@ -13,6 +13,7 @@ enum Focus {
     Tables,
     FlatLists,
     Kernels,
+    Texts,
     All,
 }
 
@@ -36,6 +37,7 @@ impl Writer {
             Focus::Kernels,
             Focus::Kernels,
             Focus::Tables,
+            Focus::Texts,
             Focus::All,
         ]);
         if matches!(focus, Focus::LongLoop | Focus::All) {
@@ -60,6 +62,9 @@ impl Writer {
         }
         if focus == Focus::Kernels {
             calls.push(self.kernel_work());
+        }
+        if focus == Focus::Texts {
+            calls.push(self.text_work());
         }
         let mut run = Vec::new();
         for (text, call) in calls {

@@ -12,6 +12,7 @@ mod operations;
 mod records;
 mod statements;
 mod tables;
+mod texts;
 mod updates;
 
 use fastrand::Rng;
