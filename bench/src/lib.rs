@@ -3,3 +3,4 @@
 pub mod long_program;
 pub mod programs;
 pub mod test_project;
+pub mod text_files;

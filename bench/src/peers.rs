@@ -14,6 +14,7 @@ pub struct Peer {
 pub const LUA: Peer = Peer { executable: "lua5.4", debian_package: "lua5.4" };
 pub const LUAJIT: Peer = Peer { executable: "luajit", debian_package: "luajit" };
 pub const NODE: Peer = Peer { executable: "node", debian_package: "nodejs" };
+pub const PYTHON: Peer = Peer { executable: "python3", debian_package: "python3" };
 pub const GCC: Peer = Peer { executable: "gcc", debian_package: "gcc" };
 pub const GHC: Peer = Peer { executable: "ghc", debian_package: "ghc libghc-quickcheck2-dev" };
 pub const RUSTC: Peer = Peer { executable: "rustc", debian_package: "rustc" };

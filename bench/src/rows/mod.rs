@@ -14,6 +14,7 @@ mod properties;
 mod run;
 mod small_file;
 mod suggest;
+mod texts;
 mod threads;
 mod unchanged_run;
 mod vm;
@@ -49,6 +50,9 @@ const GROUPS: &[Group] = &[
     Group { name: "data", suite: Some(Suite::Data), measure: data::measure },
     Group { name: "unseen", suite: Some(Suite::Unseen), measure: data::measure_unseen },
     Group { name: "threads", suite: None, measure: threads::measure },
+    Group { name: "json", suite: None, measure: texts::json },
+    Group { name: "log", suite: None, measure: texts::log },
+    Group { name: "texts", suite: None, measure: texts::operations },
     Group { name: "build", suite: None, measure: build_time::measure },
     Group { name: "properties", suite: None, measure: properties::measure },
     Group { name: "mutants", suite: None, measure: mutants::measure },
