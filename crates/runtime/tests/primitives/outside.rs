@@ -11,7 +11,7 @@ use strict_runtime::{
     Budget, Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput, SystemHost,
 };
 
-use crate::harness::{Harness, NUMBER, number};
+use crate::harness::{Harness, NUMBER, NUMBERS, number};
 
 struct Folder(PathBuf);
 
