@@ -64,6 +64,7 @@ impl Storage {
     };
 
     /// In bytes. That of a record follows from its fields.
+    #[inline(always)]
     pub const fn size(self) -> u8 {
         match self {
             Storage::Boolean | Storage::Unsigned8 => 1,

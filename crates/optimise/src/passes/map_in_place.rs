@@ -115,6 +115,11 @@ impl Map {
         }
         let (first_new, mut stores) = (graph.nodes.len(), Vec::new());
         for (&place, part) in self.places.iter().zip(graph[self.append].inputs[1..].to_vec()) {
+            // A part that the map leaves as it was needs no store, unless it is the only one.
+            if self.places.len() > 1 && self.reads.contains(&part) && graph[part].operation == Operation::Element(place)
+            {
+                continue;
+            }
             list = graph.add(Operation::Update([Part::Element(place)].into()), &[list, part, counter], Counted);
             stores.push(list);
         }

@@ -14,7 +14,7 @@ use crate::memory::object::{
 };
 use crate::runtime::{ELEMENTS_PER_STEP, Outcome, Runtime, Stop};
 use crate::shape::view::{Part, Shapes};
-use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
+use crate::shape::{Field, Representation, Shape, ShapeId};
 
 const INLINE: Word = 1 << 63;
 const SCALARS: usize = Storage::Record as usize;
@@ -57,38 +57,6 @@ pub(crate) fn field_of(record: Word, field: &Field) -> Word {
 }
 
 impl Shapes {
-    fn flat_record(&self, shape: ShapeId) -> &RecordShape {
-        match self.unwrapped(shape) {
-            Shape::Record(record) => record,
-            other => unreachable!("{other:?} is no record"),
-        }
-    }
-
-    /// Copies a borrowed value into a flat list.
-    ///
-    /// # Safety
-    /// The address has room for a value of that storage, and nothing else looks at it.
-    #[inline]
-    unsafe fn write(&self, address: *mut u8, storage: Storage, Part { word, shape }: Part) {
-        if storage != Storage::Record {
-            // SAFETY: the caller has promised the room.
-            return unsafe { storage.write_at(address, word) };
-        }
-        for field in &self.flat_record(shape).fields {
-            // Compiled code has refused a member that is not set. One from a host is 0.
-            let word = if word > UNSET_OBJECT { field_of(word, field) } else { 0 };
-            // SAFETY: the field lies within the record.
-            let address = unsafe { address.add(field.offset.into()) };
-            if field.storage == Storage::Record {
-                // SAFETY: so does all of the inner record.
-                unsafe { self.write(address, Storage::Record, Part { word, shape: field.shape }) }
-            } else {
-                // SAFETY: the field has this size.
-                unsafe { field.storage.write_at(address, word) }
-            }
-        }
-    }
-
     /// The name of a member that is not set, and for which a flat list has no way to say so.
     fn unset_member(&self, part: Part) -> Option<&str> {
         let Shape::Record(record) = self.get(part.shape) else { return None };
@@ -223,7 +191,12 @@ impl Runtime {
     fn push_flat(&self, list: List, storage: Storage, element: Part) {
         let length = list.length();
         // SAFETY: the caller has reserved the room.
-        unsafe { self.shapes.write(list.address(length), storage, element) };
+        unsafe {
+            match storage {
+                Storage::Record => self.shapes.pack(list.address(length), element.word, element.shape),
+                single => single.write_at(list.address(length), element.word),
+            }
+        }
         list.0.set_length(length + 1);
     }
 
@@ -239,27 +212,11 @@ impl Runtime {
         Ok(list)
     }
 
-    /// A new record with the fields of one that lies in a flat list.
-    pub(crate) fn unpacked(&mut self, inline: Word, shape: ShapeId) -> Outcome<Word> {
-        let fields = &raw const self.shapes.flat_record(shape).fields;
-        // SAFETY: no shape is defined while this runs, and allocating leaves the shapes alone.
-        let fields = unsafe { &*fields };
-        let counted = fields.iter().filter(|field| field.storage == Storage::Record).count();
-        let record = self.allocate_fields(Header::new(Kind::Record, fields.len(), counted))?;
-        for field in fields {
-            let mut word = field_of(inline, field);
-            if field.storage == Storage::Record {
-                word = self.unpacked(word, field.shape)?;
-            }
-            record.set_field(field.slot as usize, word);
-        }
-        Ok(record.word())
-    }
-
     /// A borrowed part of any value, as an owned value.
     pub(crate) fn owned(&mut self, Part { word, shape }: Part) -> Outcome<Word> {
         if word & INLINE != 0 && self.shapes.representation(shape) == Representation::Counted {
-            return self.unpacked(word, shape);
+            // SAFETY: an inline word is the address of a record in a flat list.
+            return unsafe { self.load_flat_record((word & !INLINE) as *const u8, shape) };
         }
         Ok(self.share_as(word, shape))
     }
@@ -272,32 +229,13 @@ impl Runtime {
                 let list = unsafe { List::from_word(word) };
                 list.iter().find_map(|word| self.shapes.unset_member(Part { word, shape: element }))
             }
+            _ if self.shapes.is_complete(word, shape) => None,
             _ => self.shapes.unset_member(Part { word, shape }),
         };
         match unset.map(str::to_owned) {
             Some(name) => Err(self.raise_member_not_set(&name)),
             None => Ok(()),
         }
-    }
-
-    /// The record that lies at an address in a flat list, as a new object.
-    ///
-    /// # Safety
-    /// A record of that shape lies there.
-    #[inline]
-    pub unsafe fn load_flat_record(&mut self, address: *const u8, shape: ShapeId) -> Outcome<Word> {
-        self.unpacked(address as Word | INLINE, shape)
-    }
-
-    /// Consumes a record, and puts its fields at an address in a flat list.
-    ///
-    /// # Safety
-    /// The record is owned, the list has one owner, and a record of that shape lies there.
-    #[inline]
-    pub unsafe fn store_flat_record(&mut self, address: *mut u8, record: Word, shape: ShapeId) {
-        // SAFETY: the caller's promise is passed on.
-        unsafe { self.shapes.write(address, Storage::Record, Part { word: record, shape }) };
-        self.heap.release(record);
     }
 
     /// `ListAppend` for a flat list. The shape is the element's, and is looked at only if that is a record.

@@ -1,6 +1,7 @@
 //! Lists, and the operations that only move their elements. A list that is given back changed was consumed.
 
 pub(crate) mod flat;
+pub(crate) mod flat_record;
 pub(crate) mod search;
 pub(crate) mod sort;
 

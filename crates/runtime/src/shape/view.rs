@@ -4,6 +4,7 @@ use crate::dictionary::Dictionary;
 use crate::error::Error;
 use crate::list::List;
 use crate::list::flat::field_of;
+use crate::list::flat_record::Plan;
 use crate::memory::object::{NONE, Object, UNSET_OBJECT, UNSET_PLAIN, Word};
 use crate::runtime::{ELEMENTS_PER_STEP, Stop, spend};
 use crate::shape::{Field, RecordShape, Representation, Shape, ShapeId};
@@ -54,20 +55,33 @@ pub(crate) enum Leaf {
 }
 
 #[derive(Default)]
-pub(crate) struct Shapes(Vec<Option<Shape>>);
+pub(crate) struct Shapes {
+    all: Vec<Option<Shape>>,
+    /// By shape, as far as the last record.
+    plans: Vec<Option<Plan>>,
+}
 
 impl Shapes {
     pub fn define(&mut self, id: ShapeId, shape: Shape) {
         let position = id.0 as usize;
-        if self.0.len() <= position {
-            self.0.resize(position + 1, None);
+        if self.all.len() <= position {
+            self.all.resize(position + 1, None);
         }
-        self.0[position] = Some(shape);
+        if let Shape::Record(record) = &shape {
+            self.plans.resize(self.plans.len().max(position + 1), None);
+            self.plans[position] = Plan::of(record);
+        }
+        self.all[position] = Some(shape);
+    }
+
+    #[inline(always)]
+    pub fn plan(&self, id: ShapeId) -> Option<&Plan> {
+        self.plans.get(id.0 as usize)?.as_ref()
     }
 
     #[inline]
     pub fn find(&self, id: ShapeId) -> Option<&Shape> {
-        self.0.get(id.0 as usize)?.as_ref()
+        self.all.get(id.0 as usize)?.as_ref()
     }
 
     #[inline]
