@@ -54,7 +54,7 @@ impl Compilation {
     fn add_stubs(&mut self) -> Result<(), Unsupported> {
         let mut context = Context::new();
         while let Some(stub) = self.linker.missing_stub() {
-            self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.target, &mut context)?);
+            self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.module, &self.target, &mut context)?);
         }
         Ok(())
     }

@@ -14,6 +14,8 @@ mod target;
 #[cfg(feature = "cranelift")]
 mod translate;
 #[cfg(feature = "cranelift")]
+mod wide_loop;
+#[cfg(feature = "cranelift")]
 mod workers;
 
 pub use compilation::Compilation;

@@ -64,6 +64,11 @@ impl Imports {
 }
 
 impl Code {
+    /// For a function that calls none, and has no frame.
+    pub fn of_leaf(bytes: Vec<u8>) -> Code {
+        Code { bytes, references: Vec::new(), frame_size: 0, checks_stack: false }
+    }
+
     /// Compiles the context's function.
     pub fn of(context: &mut Context, imports: &Imports, target: &Target, effort: Effort) -> Result<Code, Unsupported> {
         match context

@@ -11,6 +11,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
+use strict_optimise::{GraphId, Module, Operation};
 use strict_runtime::native::{MOST_ARGUMENTS, Routine, Service, offset as machine};
 use strict_runtime::{Header, Kind, LARGEST_SMALL, offset, separates_objects};
 
@@ -28,6 +29,8 @@ pub(crate) enum Stub {
     Destroy,
     /// `Service::Character`, which it needs only for a part, and for a position that is not yet indexed.
     Character,
+    /// The `wide_loop` for a vectorised map of a graph.
+    WideLoop(GraphId, strict_optimise::Value),
 }
 
 fn word(position: usize) -> i32 {
@@ -97,7 +100,17 @@ fn call_stub(cursor: &mut FuncCursor, imports: &mut Imports, stub: Stub) {
     cursor.ins().call(function, &[]);
 }
 
-pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Result<Code, Unsupported> {
+pub(crate) fn compile(
+    stub: Stub,
+    module: &Module,
+    target: &Target,
+    context: &mut Context,
+) -> Result<Code, Unsupported> {
+    if let Stub::WideLoop(graph, map) = stub
+        && let Operation::Map(lanes) | Operation::MapInPlace(lanes) = &module[graph][map].operation
+    {
+        return Ok(Code::of_leaf(crate::wide_loop::encode(lanes).expect("it is called only if it can be made")));
+    }
     context.clear();
     context.func.signature = Signature::new(CallConv::PreserveAll);
     let (block, mut imports) = (context.func.dfg.make_block(), Imports::default());
@@ -113,6 +126,7 @@ pub(crate) fn compile(stub: Stub, target: &Target, context: &mut Context) -> Res
             let result = call_address(cursor, address, &[machine, a, b, c, d]);
             cursor.ins().store(TRUSTED, result, machine, word(0));
         }
+        Stub::WideLoop(..) => unreachable!("only a map has a wide loop"),
         Stub::Destroy => {
             if !separates_objects() {
                 free_small_leaf(cursor, machine);

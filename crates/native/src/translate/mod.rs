@@ -235,9 +235,9 @@ impl Translator<'_> {
                 self.is_unique(object)
             }
             Operation::Forget(ref path) => self.forget(path, inputs),
-            Operation::Map(ref lanes) => self.map(lanes, inputs),
+            Operation::Map(ref lanes) => self.map(value, lanes),
             Operation::MapInPlace(ref lanes) => {
-                self.map_in_place(lanes, inputs);
+                self.map_in_place(value, lanes);
                 return None;
             }
             Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {

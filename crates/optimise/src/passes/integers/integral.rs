@@ -13,6 +13,9 @@ use crate::operation::Integer;
 /// With no more levels of operations than this, no product reaches infinity.
 const DEEPEST: u32 = 3;
 
+/// Each with whether it is added or subtracted.
+type Terms = SmallVec<[(Integer, Value); 4]>;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Integral {
     /// It is not negative, and not -0.
@@ -52,8 +55,8 @@ pub(super) fn split_index(
     graph: &Graph,
     mut index: Value,
     range_of: &impl Fn(Value) -> Range,
-) -> Option<(Value, SmallVec<[(Integer, Value); 4]>)> {
-    let (mut terms, mut room) = (SmallVec::<[_; 4]>::new(), EXACT - 4 * LONGEST_LIST);
+) -> Option<(Value, Terms)> {
+    let (mut terms, mut room) = (Terms::new(), EXACT - 4 * LONGEST_LIST);
     while terms.len() < terms.inline_size() {
         let operation = match graph[index].operation.primitive()? {
             NumberMultiply => {
