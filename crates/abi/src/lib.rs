@@ -15,5 +15,5 @@ pub use number::{NumberText, loses_digits, parse_number};
 pub use primitive::codes::{Relation, SeriesId};
 pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, ShapeArgument, Signature};
 pub use shape::{Field, RecordShape, Shape, ShapeId};
-pub use storage::{MOST_FLAT_FIELDS, Placement, Storage};
+pub use storage::{MOST_FLAT_FIELDS, Placement, Storage, unset_in_flat_list};
 pub use value::{NONE, Representation, ResultKind, UNSET_OBJECT, UNSET_PLAIN, Word};

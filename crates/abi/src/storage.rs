@@ -55,7 +55,12 @@ impl std::fmt::Display for Placement {
 }
 
 /// A record with more Numbers and Booleans than this, at any depth, stays an object. Reading it would copy too much.
-pub const MOST_FLAT_FIELDS: usize = 12;
+pub const MOST_FLAT_FIELDS: usize = 8;
+
+/// What `MemberNotSet` says of a member that a flat list has no way to hold.
+pub fn unset_in_flat_list(member: &str) -> String {
+    format!("{member} needs a value or a default, for its record to go into a list")
+}
 
 impl Storage {
     pub const ALL: [Storage; 10] = {

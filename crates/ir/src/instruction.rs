@@ -82,8 +82,11 @@ pub enum Operation {
         capacity: u32,
         element: Representation,
     },
-    /// An empty flat list.
-    FlatList(Placement),
+    /// An empty flat list with room for a few elements.
+    FlatList {
+        capacity: u8,
+        elements: Placement,
+    },
     /// `list, element`: `ListAppend` for a flat list, with the element's shape.
     AppendFlat(Placement, ShapeId),
     /// An empty dictionary.

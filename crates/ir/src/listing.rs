@@ -139,7 +139,7 @@ impl FunctionListing<'_> {
             Operation::Branch { test, when } => format!("{} {test:?}", if when { "If" } else { "Unless" }),
             Operation::Constant(id) => format!("Constant {}", self.symbols.function(id)),
             Operation::List { capacity, .. } => format!("List with room for {capacity}"),
-            Operation::FlatList(place) => format!("FlatList of {place}"),
+            Operation::FlatList { capacity, elements } => format!("FlatList with room for {capacity} of {elements}"),
             Operation::AppendFlat(place, _) => format!("AppendFlat {place}:"),
             Operation::Record { .. } => "Record".to_owned(),
             Operation::Box(shape, _) => format!("Box {}", self.symbols.shape(shape)),

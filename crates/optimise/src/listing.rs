@@ -141,6 +141,7 @@ impl GraphListing<'_> {
             Operation::Store(path) => return format!("Store[{}] {inputs}", parts(path)),
             Operation::Update(path) => format!("Update[{}] {inputs}", parts(path)),
             Operation::Forget(path) => format!("Forget[{}] {inputs}", parts(path)),
+            Operation::FlatList { capacity, .. } => format!("FlatList(room for {capacity}) {inputs}"),
             Operation::Element(place) => format!("Element{} {inputs}", flat(*place)),
             Operation::ElementOr(place) => format!("ElementOr{} {inputs}", flat(*place)),
             Operation::Append(places) => {

@@ -79,6 +79,12 @@ pub enum Operation {
         capacity: u32,
         element: Representation,
     },
+    /// A short flat list from its first elements, each as a value for each place.
+    FlatList {
+        capacity: u8,
+        elements: Placement,
+        places: Arc<[Placement]>,
+    },
     /// `list`, and a value for each place: gives the flat list with one more element, which has those parts.
     Append(Arc<[Placement]>),
     /// `root, value`, and an input for each part that takes one: gives the root with that place replaced.

@@ -68,7 +68,7 @@ pub use shape::observe::{Difference, Side};
 pub use shape::{Field, RecordShape, Representation, Shape, ShapeId};
 pub use strict_abi::{
     BUILT_IN_ERRORS, Effect, NumberText, Parameter, Passing, Pattern, Placement, Primitive, Relation, ResultKind,
-    SeriesId, ShapeArgument, Signature, Storage, limits, loses_digits, parse_number,
+    SeriesId, ShapeArgument, Signature, Storage, limits, loses_digits, parse_number, unset_in_flat_list,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use system::{Draft, SystemHost, process, replace_file};

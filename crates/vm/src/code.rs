@@ -147,6 +147,7 @@ pub enum Code {
     SetKey { table: Slot, key: Slot, value: Slot },
 
     // Flat lists. For a record, `Operands` follows with its shape.
+    FlatList { elements: Placement, to: Slot, capacity: u32 },
     FlatElement { place: Placement, to: Slot, list: Slot, index: Slot },
     FlatRecord { place: Placement, to: Slot, list: Slot, index: Slot },
     SetFlatElement { place: Placement, list: Slot, index: Slot, value: Slot },

@@ -419,6 +419,9 @@ impl Vm {
                         attempt!(runtime.store_key(&mut *frame.at(table), frame.get(key), frame.get(value), shape));
                     }
 
+                    Code::FlatList { elements, to, capacity } => {
+                        frame.set(to, attempt!(runtime.new_flat_list(elements, capacity as usize)))
+                    }
                     Code::FlatElement { place, to, list, index } => {
                         let part = attempt!(flat_part(runtime, frame.get(list), frame.number(index), place));
                         frame.set(to, place.storage.read_at(part));

@@ -147,8 +147,6 @@ impl<'a> Program<'a> {
             let is_narrowed =
                 ty == TypeId::NUMBER && declaration.constraint.is_some() && self.hides_unchecked_members(file);
             let storage = if is_narrowed { storage_of_member(member) } else { Storage::Word };
-            // A Byte is cut off when it is made, but is compared as it is: 3 is less than 3.5.
-            let step = step.filter(|_| !self.is_base_type(owner, "Byte"));
             fields.push(Field { name: declaration.name.text, ty, required, step, storage, member: index });
         }
         if let Some(extra) = fields.get(limits::MEMBERS) {

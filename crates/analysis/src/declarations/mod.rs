@@ -5,7 +5,7 @@ mod lookup;
 mod members;
 mod primitives;
 mod signature;
-mod storage;
+pub(crate) mod storage;
 mod type_names;
 
 pub(crate) use file::{BodyKind, Builtin, File, FileKind, FileTable, MethodHeader};

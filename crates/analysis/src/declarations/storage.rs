@@ -12,7 +12,8 @@ impl<'a> Program<'a> {
     pub(super) fn hides_unchecked_members(&self, file: &File<'a>) -> bool {
         let stored = file.members.iter().filter(|member| member.kind != MemberKind::Constant);
         let mut conditions = stored.filter_map(|member| member.declaration.constraint).flat_map(|it| it.conditions);
-        conditions.all(|condition| bound_of(condition).is_some()) && self.declared(file, "from").method.is_none()
+        conditions.all(|condition| bound_of(condition).is_some() || demands_whole(condition))
+            && self.declared(file, "from").method.is_none()
     }
 }
 
@@ -27,12 +28,14 @@ pub(super) fn storage_of_member(member: &Member) -> Storage {
     };
     let is_whole =
         default.fract() == 0.0 && default.abs() <= (1u64 << 51) as f64 && default.to_bits() != (-0f64).to_bits();
+    let (low, high) = bounds_of(constraint);
+    let narrowest = Storage::of_whole_numbers(low.min(default), high.max(default));
     match constraint.step {
         None if constraint.single_precision && f64::from(default as f32) == default => Storage::Single,
-        Some(step) if step.size == 1.0 && !constraint.single_precision && is_whole => {
-            let (low, high) = bounds_of(constraint);
-            Storage::of_whole_numbers(low.min(default), high.max(default))
-        }
+        _ if constraint.single_precision || !is_whole => Storage::Word,
+        Some(step) if step.size == 1.0 => narrowest,
+        // Without a step, only the bounds keep a whole Number small.
+        None if constraint.conditions.iter().any(demands_whole) && narrowest != Storage::Signed64 => narrowest,
         _ => Storage::Word,
     }
 }
@@ -65,4 +68,12 @@ fn bound_of(condition: &Expression) -> Option<(Operator, f64)> {
         (ExpressionKind::Name("value"), ExpressionKind::Number(bound)) => Some((operator, bound)),
         _ => None,
     }
+}
+
+/// Whether it is `value is value.Floor`.
+pub(crate) fn demands_whole(condition: &Expression) -> bool {
+    let ExpressionKind::Binary(Operator::Is, _, [left, right]) = condition.kind else { return false };
+    let is_value = |expression: &Expression| matches!(expression.kind, ExpressionKind::Name("value"));
+    is_value(left)
+        && matches!(right.kind, ExpressionKind::Dot(receiver, name) if is_value(receiver) && name.text == "Floor")
 }

@@ -1,5 +1,6 @@
 //! Draws a value that meets its constraint: what can be read as a bound steers the draw, and all of it filters.
 
+use crate::declarations::storage::demands_whole;
 use strict_abi::{Primitive, Relation};
 use strict_syntax::ast::{Constraint, Declaration, Expression, ExpressionKind, Operator};
 
@@ -189,7 +190,8 @@ fn add_bounds<'a>(
     let bound = |tree: &Builder<'a>, relation: Relation, limit| {
         tree.primitive(Primitive::CaseBound, &[tree.number(f64::from(relation as u8)), limit])
     };
-    steps.extend(constraint.step.map(|step| bound(&checker.tree, Relation::Step, checker.tree.number(step.size))));
+    let step = constraint.step.map(|step| step.size).or(constraint.conditions.iter().any(demands_whole).then_some(1.0));
+    steps.extend(step.map(|size| bound(&checker.tree, Relation::Step, checker.tree.number(size))));
     for &Steer { subject, operator, limit } in steers {
         let relations: &[Relation] = match operator {
             Operator::Less => &[Relation::Below],

@@ -15,6 +15,7 @@ const NUMBERS: &[(&str, &str)] = &[
     ("Number with Step 1 Ceiling and value > -32769 and value < 32768", "(# * -7919.5) % 32767"),
     ("Number with Step 1 and value >= 0 and value <= 4294967295", "(# * 1234567891).Absolute % 4294967295"),
     ("Number with Step 1 and value >= -2147483648 and value < 2147483648", "(# * -987654321.5) % 2147483647"),
+    ("Number with value is value.Floor and value >= -128 and value < 128", "(# * -13).Ceiling % 128"),
     ("Number with Step 1", "(# * -123456789012.5) % 2e15"),
     ("Number with value.Bits is 32", "# / 3"),
 ];
@@ -34,7 +35,7 @@ impl Writer {
         for position in 0..self.pick(&[0, 0, 1, 2, 3]) {
             let (declared, range, read) = match self.random.usize(..4) {
                 0 => ("Boolean", "# % 2 is 0", "(# then 1 else 0)"),
-                1 => ("Byte", "(# * 91.7).Absolute % 256", "(# to Number)"),
+                1 => ("Byte", "((# * 91.7).Absolute % 256).Floor", "(# to Number)"),
                 _ => {
                     let (declared, range) = self.pick(NUMBERS);
                     (declared, range, "#")

@@ -78,7 +78,8 @@ impl Writer {
             return Some((value.piece(), Source::Indexed((**element).clone())));
         }
         Some(match self.random.usize(..12) {
-            0 | 1 => (self.small_whole_number(1), Source::Count),
+            // A bare `for 1` would mark a test.
+            0 | 1 => (Piece::new("0 + $0", [self.small_whole_number(1)]), Source::Count),
             2 => (Piece::new("$0 - 0.5", [self.small_whole_number(1)]), Source::Count),
             3 => (Piece::new("Range($0, $1)", [self.small_whole_number(1), self.small_whole_number(0)]), Source::Range),
             4 => {

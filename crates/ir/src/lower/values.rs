@@ -1,6 +1,7 @@
 //! Making values: lists, records, changed copies, and the results of primitives.
 
 use crate::instruction::Register;
+use strict_abi::Placement;
 use strict_abi::{Passing, Pattern, Primitive, Representation, ShapeArgument, UNSET_OBJECT, UNSET_PLAIN};
 use strict_analysis::tree::{Kind, Node};
 use strict_analysis::types::{Type, TypeId};
@@ -10,6 +11,9 @@ use super::conditions::comparison;
 use super::inspect::{self, Indexing};
 use super::{Destination, Lowerer, NOTHING};
 use crate::instruction::{Operand, Operation, Step};
+
+/// A longer literal of a flat list is built of words first, which the optimiser can keep as data.
+const LONGEST_DIRECT_LITERAL: usize = 7;
 
 type Changes<'a> = &'a [(u32, Node<'a>)];
 
@@ -21,14 +25,17 @@ impl<'a> Lowerer<'_, 'a, '_> {
 
     /// Appends each element at once, so that a long literal needs few registers.
     pub(super) fn list(&mut self, ty: TypeId, elements: &'a [Node<'a>], destination: Destination) -> Operand {
+        if let Some((place, element)) = self.shapes.flat_elements(ty, self.types)
+            && elements.len() <= LONGEST_DIRECT_LITERAL
+        {
+            return self.flat_list(place, element, elements, destination);
+        }
         let element = match self.types.get(self.types.unwrapped(ty)) {
             Type::List(element) => self.representation(element),
             _ => Representation::Plain,
         };
         let operation = Operation::List { capacity: elements.len() as u32, element };
         if elements.is_empty() {
-            let flat = self.shapes.flat_elements(ty, self.types);
-            let operation = flat.map_or(operation, |(place, _)| Operation::FlatList(place));
             return self.compute(operation, self.builder.stack.len(), None, ty, destination);
         }
         let list = self.builder.temporary(Representation::Counted);
@@ -38,6 +45,33 @@ impl<'a> Lowerer<'_, 'a, '_> {
             self.builder.emit(Operation::Primitive(Primitive::ListAppend, None), Some(list), &operands, None);
         }
         self.flatten(list, ty);
+        self.deliver(list.into(), destination)
+    }
+
+    fn flat_list(
+        &mut self,
+        place: Placement,
+        ty: TypeId,
+        elements: &'a [Node<'a>],
+        destination: Destination,
+    ) -> Operand {
+        let list = self.builder.temporary(Representation::Counted);
+        self.builder.emit(
+            Operation::FlatList { capacity: elements.len() as u8, elements: place },
+            Some(list),
+            &[],
+            None,
+        );
+        for element in elements {
+            let operands = [self.builder.hold(list.into()), self.value(element)];
+            self.require_members(operands[1], ty, ty);
+            self.builder.emit(
+                Operation::AppendFlat(place, self.shapes.need_flat(place, ty)),
+                Some(list),
+                &operands,
+                None,
+            );
+        }
         self.deliver(list.into(), destination)
     }
 

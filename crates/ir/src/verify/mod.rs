@@ -116,7 +116,7 @@ fn signature(
         Branch { .. } => (vec![Some(Number); 2], None),
         Next => (vec![Some(Number); 3], Some(Number)),
         Move => (vec![result], None),
-        List { .. } | FlatList(_) | Dictionary | Catch => (vec![], Some(Counted)),
+        List { .. } | FlatList { .. } | Dictionary | Catch => (vec![], Some(Counted)),
         AppendFlat(..) => (vec![Some(Counted), None], Some(Counted)),
         Record { counted } => {
             ((0..count as u32).map(|slot| (slot < counted).then_some(Counted)).collect(), Some(Counted))

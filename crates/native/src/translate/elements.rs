@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use strict_optimise::Value;
 use strict_runtime::native::Service;
-use strict_runtime::{Placement, Storage, offset};
+use strict_runtime::{Header, Placement, Storage, offset};
 
 use super::Translator;
 use crate::stubs::TRUSTED;
@@ -90,6 +90,21 @@ impl Translator<'_> {
             Storage::Unsigned32 | Storage::Signed32 => self.ins().istore32(UNALIGNED, stored, base, distance),
             _ => self.ins().store(UNALIGNED, stored, base, distance),
         };
+    }
+
+    pub fn flat_list(&mut self, capacity: u8, elements: Placement, places: &[Placement], parts: &[Value]) -> ir::Value {
+        let stride = usize::from(elements.stride);
+        let room = (usize::from(capacity) * stride).next_multiple_of(8);
+        let list = self.allocate(Header::flat(elements), offset::ELEMENTS + room);
+        let length_and_capacity = self.integer(((parts.len() / places.len().max(1)) | ((room / stride) << 32)) as i64);
+        self.write(length_and_capacity, list, offset::LENGTH);
+        for (position, parts) in parts.chunks(places.len().max(1)).enumerate() {
+            let base = self.ins().iadd_imm_s(list, (position * stride) as i64);
+            for (&place, &part) in places.iter().zip(parts) {
+                self.write_element(base, place, part);
+            }
+        }
+        list
     }
 
     pub fn append_flat(&mut self, places: &[Placement], inputs: &[Value]) -> ir::Value {

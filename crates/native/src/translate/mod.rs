@@ -219,6 +219,9 @@ impl Translator<'_> {
                 self.read_element(values, inputs[1], Placement::WORD, wanted)
             }
             Operation::ElementOr(place) => self.element_or(inputs, place, wanted),
+            Operation::FlatList { capacity, elements, ref places } => {
+                self.flat_list(capacity, elements, places, inputs)
+            }
             Operation::Append(ref places) => self.append_flat(places, inputs),
             Operation::Select => self.select(inputs),
             Operation::Character => self.character(inputs),

@@ -22,7 +22,7 @@ impl Translator<'_> {
     }
 
     /// An object with one owner, of which only the header is set.
-    fn allocate(&mut self, header: Header, size: usize) -> ir::Value {
+    pub fn allocate(&mut self, header: Header, size: usize) -> ir::Value {
         let bytes = self.integer(size as i64);
         let object = if size > LARGEST_SMALL || self.is_cold || self.is_seldom {
             self.call(Service::Allocate.into(), &[bytes])

@@ -72,5 +72,6 @@ pub(crate) fn makes_object(operation: &Operation) -> bool {
             | Operation::List { .. }
             | Operation::Update(_)
             | Operation::Append(_)
+            | Operation::FlatList { .. }
     ) || operation.primitive().is_some_and(|primitive| gives_object(primitive.signature().result))
 }

@@ -85,7 +85,10 @@ impl Body<'_, '_> {
                 self.give(list);
             }
             ir::Operation::List { capacity, element } => self.give_new(Operation::List { capacity, element }, &[]),
-            ir::Operation::FlatList(elements) => {
+            ir::Operation::FlatList { capacity: capacity @ 1.., elements } => {
+                self.give_new(Operation::FlatList { capacity, elements, places: [].into() }, &[])
+            }
+            ir::Operation::FlatList { elements, .. } => {
                 let list = self.builder.module.statics.add_flat_list(elements, &[]);
                 let list = self.graph.static_word(list.into(), Counted);
                 self.give(list);

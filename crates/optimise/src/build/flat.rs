@@ -87,7 +87,8 @@ impl Body<'_, '_> {
             };
             if field.required {
                 let unset = if field.representation == Counted { UNSET_OBJECT } else { UNSET_PLAIN };
-                let (is_unset, name) = (self.is_word(member, unset), self.builder.text(&field.name));
+                let (is_unset, name) =
+                    (self.is_word(member, unset), self.builder.text(&strict_runtime::unset_in_flat_list(&field.name)));
                 let name = self.graph.static_word(name.into(), Counted);
                 self.refuse(is_unset, true, Service::MemberNotSet, &[name]);
             }

@@ -18,6 +18,17 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
             Operation::List { capacity, element } if capacity as usize == node.inputs.len() => {
                 Header::new(Kind::list_of(element), 0, 0)
             }
+            Operation::FlatList { capacity, elements, ref places }
+                if usize::from(capacity) * places.len() == node.inputs.len() =>
+            {
+                if let Some(parts) = graph.static_words(&node.inputs).filter(|parts| !parts.is_empty()) {
+                    let list = statics.add_flat_list(elements, &packed(elements, places, &parts));
+                    let object = graph.literal(Operation::Static(list), Counted);
+                    graph.replace(value, object);
+                    has_changed = true;
+                }
+                continue;
+            }
             ref operation if operation.primitive() == Some(Primitive::ListFlattened) => {
                 if let Some(&[list, shape]) = graph.static_words(&node.inputs).as_deref()
                     && let Some(flat) = flattened(statics, shapes, list as u32, ShapeId(shape as u32))
@@ -37,6 +48,18 @@ pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
         }
     }
     has_changed
+}
+
+/// The bytes for the inputs of a `FlatList`, among which whole Numbers are integers.
+fn packed(elements: Placement, places: &[Placement], parts: &[Word]) -> Vec<u8> {
+    let mut bytes = vec![0; parts.len() / places.len() * usize::from(elements.stride)];
+    for (bytes, parts) in bytes.chunks_exact_mut(elements.stride.into()).zip(parts.chunks(places.len())) {
+        for (place, &part) in places.iter().zip(parts) {
+            let word = if place.storage.bounds().is_some() { (part as i64 as f64).to_bits() } else { part };
+            place.storage.write(&mut bytes[place.offset.into()..], word);
+        }
+    }
+    bytes
 }
 
 /// The flat list for a list of words, both among the statics.

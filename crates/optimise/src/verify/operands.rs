@@ -88,6 +88,7 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         IsObject | IsText(_) | Shape | Length | DictionaryLength | IsUnique | Retain(_) | Release(_) => {
             (vec![COUNTED], PLAIN)
         }
+        FlatList { .. } => (vec![ANY; count], COUNTED),
         Append(places) => (std::iter::once(COUNTED).chain(places.iter().map(|_| ANY)).collect(), COUNTED),
         Element(_) | Entry => (vec![COUNTED, PLAIN], ANY),
         Character => (vec![COUNTED, PLAIN], PLAIN),

@@ -115,8 +115,8 @@ pub(crate) fn test_used_files(tester: &mut Tester, files: &Files, first: FileId,
         // A file that was reused whole has not been analysed, so its record must tell what it uses.
         match dependencies {
             _ if found.reports.iter().all(|report| report.reuse != Reuse::Whole) => {}
-            Some(dependencies) => add(dependencies.files, &mut used),
-            None => drop(program.check_file(file)),
+            Some(dependencies) if !dependencies.has_searched_all => add(dependencies.files, &mut used),
+            _ => drop(program.check_file(file)),
         }
         findings.absorb(found);
         tested += 1;

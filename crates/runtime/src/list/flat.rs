@@ -179,8 +179,12 @@ impl Runtime {
     pub(crate) fn flattened(&mut self, list: List, shape: ShapeId) -> Outcome<List> {
         let Some(elements) = self.shapes.flat_elements(shape).filter(|_| !list.is_flat()) else { return Ok(list) };
         let (flat, shape) = (self.flat_list_with_room(elements, list.length())?, self.shapes.element(shape));
-        for &word in list.words() {
-            self.push_flat(flat, elements.storage, Part { word, shape });
+        if elements.storage == Storage::Boolean {
+            flat.0.fill(list.length(), list.words().iter().map(|&truth| truth as u8));
+        } else {
+            for &word in list.words() {
+                self.push_flat(flat, elements.storage, Part { word, shape });
+            }
         }
         self.heap.release(list.word());
         Ok(flat)
@@ -232,10 +236,15 @@ impl Runtime {
             _ if self.shapes.is_complete(word, shape) => None,
             _ => self.shapes.unset_member(Part { word, shape }),
         };
-        match unset.map(str::to_owned) {
+        match unset.map(strict_abi::unset_in_flat_list) {
             Some(name) => Err(self.raise_member_not_set(&name)),
             None => Ok(()),
         }
+    }
+
+    /// An empty flat list with room for `capacity` elements.
+    pub fn new_flat_list(&mut self, elements: Placement, capacity: usize) -> Outcome<Word> {
+        self.flat_list_with_room(elements, capacity).map(List::word)
     }
 
     /// `ListAppend` for a flat list. The shape is the element's, and is looked at only if that is a record.

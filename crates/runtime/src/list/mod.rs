@@ -67,6 +67,12 @@ impl List {
             .then(|| unsafe { flat::read(self.address(position), self.0.header().placement().storage) })
     }
 
+    /// As `get`, for a position that exists.
+    #[inline(always)]
+    pub fn at(self, position: usize) -> Word {
+        self.get(position).expect("the list has the position")
+    }
+
     /// The elements of any list, borrowed.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Word> + Clone {

@@ -18,12 +18,6 @@ struct ElementSet {
     slots: Vec<u64>,
 }
 
-impl ElementSet {
-    fn element_at(&self, position: usize) -> Word {
-        self.list.get(position).expect("a set holds positions of its list")
-    }
-}
-
 impl Runtime {
     /// The first position from `start` on that has the wanted value.
     pub(crate) fn find_element(
@@ -139,7 +133,7 @@ impl Runtime {
 
     /// Says whether the element at the position was new.
     fn add_to_set(&mut self, set: &mut ElementSet, position: usize) -> Outcome<bool> {
-        let Some((slot, tag)) = self.vacancy(set, set.element_at(position))? else { return Ok(false) };
+        let Some((slot, tag)) = self.vacancy(set, set.list.at(position))? else { return Ok(false) };
         set.slots[slot] = tag << 32 | (position as u64 + 1);
         Ok(true)
     }
@@ -150,7 +144,7 @@ impl Runtime {
         let mask = set.slots.len() - 1;
         let mut slot = tag as usize & mask;
         while set.slots[slot] != 0 {
-            let member = || set.element_at(set.slots[slot] as u32 as usize - 1);
+            let member = || set.list.at(set.slots[slot] as u32 as usize - 1);
             if set.slots[slot] >> 32 == tag && self.equal(member(), word, set.element, Equality::Key)? {
                 return Ok(None);
             }

@@ -18,7 +18,7 @@ impl Runtime {
     /// Consumes the list.
     pub(crate) fn sort(&mut self, list: List, shape: ShapeId) -> Outcome<List> {
         if list.is_flat() {
-            return self.sort_flat(list);
+            return self.sort_flat(list, shape);
         }
         if self.shapes.representation(self.shapes.element(shape)) == Representation::Number {
             self.charge_sorting(list.length())?;
@@ -32,8 +32,14 @@ impl Runtime {
         self.rework(list, |words| words.copy_from_slice(&sorted))
     }
 
-    /// Only Numbers are both flat and naturally ordered.
-    fn sort_flat(&mut self, list: List) -> Outcome<List> {
+    fn sort_flat(&mut self, list: List, shape: ShapeId) -> Outcome<List> {
+        if self.shapes.representation(self.shapes.element(shape)) != Representation::Number {
+            let order = self.order(list, shape)?;
+            let sorted = self.pick(list, order)?;
+            self.heap.release(order.word());
+            self.heap.release(list.word());
+            return Ok(sorted);
+        }
         self.charge_sorting(list.length())?;
         let mut list = self.unique_list(list)?;
         if list.holds_bytes() {
@@ -65,12 +71,12 @@ impl Runtime {
         if self.shapes.representation(element) == Representation::Number {
             return Ok(extreme_number(list, if beyond.is_gt() { 1.0 } else { -1.0 }));
         }
-        let (words, mut found) = (list.words(), 0);
-        for (position, &word) in words.iter().enumerate() {
+        let mut found = 0;
+        for (position, word) in list.iter().enumerate() {
             if starts_with_nan(&self.shapes, Part { word, shape: element }) {
                 return Ok(position);
             }
-            let order = self.comparison().order(word, words[found], element);
+            let order = self.comparison().order(word, list.at(found), element);
             if self.or_stop(order)? == beyond {
                 found = position;
             }
@@ -105,9 +111,10 @@ impl Runtime {
         if self.shapes.representation(element) == Representation::Number {
             return Ok(positions);
         }
-        let (words, mut spare) = (list.words(), self.scratch(length / 2)?);
+        let mut spare = self.scratch(length / 2)?;
         let mut comparison = self.comparison();
-        let mut order = |left: u32, right: u32| comparison.order(words[left as usize], words[right as usize], element);
+        let mut order =
+            |left: u32, right: u32| comparison.order(list.at(left as usize), list.at(right as usize), element);
         let mut rest = &mut positions[..];
         let result = keyed.chunk_by(|one, other| one >> u32::BITS == other >> u32::BITS).try_for_each(|alike| {
             merge_sort(rest.split_off_mut(..alike.len()).expect("each key has a position"), &mut spare, &mut order)

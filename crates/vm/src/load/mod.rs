@@ -145,7 +145,10 @@ impl Translation<'_> {
             }
             Operation::List { capacity: 0, element } => self.push(Code::Set { to, word: empty_list(element) }),
             Operation::List { capacity, element } => self.push(Code::List { element, to, capacity }),
-            Operation::FlatList(elements) => {
+            Operation::FlatList { capacity: capacity @ 1.., elements } => {
+                self.push(Code::FlatList { elements, to, capacity: capacity.into() })
+            }
+            Operation::FlatList { elements, .. } => {
                 self.push(Code::Set { to, word: strict_runtime::empty_flat_list(elements) })
             }
             Operation::AppendFlat(_, shape) => {

@@ -49,6 +49,11 @@ impl<'a> Checker<'_, 'a> {
             if let Some(rounded) = self.rounded(place, constraint) {
                 roundings.push(self.tree.on_line(line, self.tree.assign(place, rounded)));
             }
+            if field.storage.bounds().is_some() && constraint.step.is_none() {
+                // An integer has no -0, and adding 0 takes that sign off.
+                let unsigned = self.tree.primitive(Primitive::NumberAdd, &[place, self.tree.number(0.0)]);
+                roundings.push(self.tree.on_line(line, self.tree.assign(place, unsigned)));
+            }
             let check = self.checked(field.name, place, constraint);
             checks.push(self.tree.on_line(line, check));
         }

@@ -23,12 +23,13 @@ impl Folder<'_> {
             Operation::Length => match self.graph[object].operation {
                 Operation::List { .. } => Some(self.graph.integer(self.graph[object].inputs.len() as i64)),
                 Operation::Static(sequence) => Some(self.graph.integer(self.statics.length(sequence) as i64)),
-                _ => None,
+                _ => self.flat_length(object).map(|length| self.graph.integer(length as i64)),
             },
             Operation::Element(place) => {
                 let position = usize::try_from(self.integer_of(self.graph[value].inputs[1])?).ok()?;
                 match self.graph[object].operation {
                     Operation::List { .. } => self.retyped(value, *self.graph[object].inputs.get(position)?),
+                    Operation::FlatList { .. } => self.retyped(value, self.flat_part(object, position, place)?),
                     Operation::Static(list) if position < self.statics.length(list) => {
                         let word = self.statics.element(list, position, place);
                         Some(match place.storage.bounds() {
@@ -39,6 +40,7 @@ impl Folder<'_> {
                     _ => None,
                 }
             }
+            Operation::Append(places) => self.append_to_flat(value, places),
             Operation::Update(path) => self.change_loose_record(value, &path, Operation::Update),
             Operation::Forget(_) if self.graph[object].operation.is_literal() => Some(object),
             Operation::Forget(path) => self.change_loose_record(value, &path, Operation::Forget),

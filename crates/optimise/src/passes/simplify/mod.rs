@@ -4,6 +4,7 @@
 //! outcome of a test, holds in all the blocks that this one dominates.
 
 pub(super) mod fold;
+mod fold_flat;
 pub(super) mod fold_objects;
 
 use std::mem::take;

@@ -29,6 +29,8 @@ pub struct Listed {
 pub struct Dependencies {
     /// The files on disk.
     pub files: Vec<FileId>,
+    /// Whether it has searched all types, so that `files` has more than those that it uses.
+    pub has_searched_all: bool,
     bodies: Vec<(FileId, u32)>,
 }
 
@@ -44,6 +46,7 @@ impl Dependencies {
         all.files.extend(second.files);
         all.files.sort_unstable();
         all.files.dedup();
+        all.has_searched_all |= second.has_searched_all;
         all.bodies.extend(second.bodies);
         Some(all)
     }
@@ -194,7 +197,13 @@ impl Listed {
         let mut listed_bodies: Vec<_> = bodies.iter().map(|(file, method)| (refer(file), *method)).collect();
         listed_bodies.sort_unstable();
         let (ids, files) = listed.into_iter().unzip();
-        Some((Listed { files, names, bodies: listed_bodies }, Dependencies { files: ids, bodies }))
+        let listed = Listed { files, names, bodies: listed_bodies };
+        let dependencies = Dependencies { files: ids, has_searched_all: listed.has_searched_all(), bodies };
+        Some((listed, dependencies))
+    }
+
+    fn has_searched_all(&self) -> bool {
+        self.names.iter().any(|name| name.query == Query::AllTypes)
     }
 
     fn check(&self, files: &Files, tested: FileId) -> Result<Dependencies, Miss> {
@@ -226,7 +235,11 @@ impl Listed {
             }
         }
         let bodies = self.bodies.iter().map(|&(file, method)| Some((resolve(file)?, method)));
-        Ok(Dependencies { bodies: bodies.collect::<Option<_>>().ok_or(Miss::Damaged)?, files: ids })
+        Ok(Dependencies {
+            bodies: bodies.collect::<Option<_>>().ok_or(Miss::Damaged)?,
+            files: ids,
+            has_searched_all: self.has_searched_all(),
+        })
     }
 }
 
