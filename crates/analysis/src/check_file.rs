@@ -14,17 +14,22 @@ use crate::types::TypeId;
 
 impl<'a> Program<'a> {
     pub fn check_file(&mut self, file: FileId) -> CheckedFile<'a> {
+        self.check_methods(file, |_| true)
+    }
+
+    /// The file's members, and the methods at the chosen positions.
+    pub fn check_methods(&mut self, file: FileId, is_chosen: impl Fn(u32) -> bool) -> CheckedFile<'a> {
         let file = self.file(file);
         let mut checked = CheckedFile::default();
         checked.problems.extend(self.invalid_type_name(file));
         checked.problems.extend_from_slice(file.problems);
         let owner = self.own_type(file);
-        self.check_members(file, owner, &mut checked.problems);
+        self.as_part(file.id, None, |program| program.check_members(file, owner, &mut checked.problems));
         let mut signatures = FxHashSet::default();
-        for index in 0..file.methods.len() as u32 {
+        for index in (0..file.methods.len() as u32).filter(|&index| is_chosen(index)) {
             let signature = self.signature(owner, index);
             checked.problems.extend(self.repeated_method(file, index, signature, &mut signatures));
-            self.check_method(file, owner, index, &mut checked);
+            self.as_part(file.id, Some(index), |program| program.check_method(file, owner, index, &mut checked));
         }
         checked.problems.sort_by_key(Problem::key);
         checked.problems.dedup_by_key(|problem| problem.key());

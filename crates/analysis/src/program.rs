@@ -57,6 +57,8 @@ pub(crate) struct Memos<'a> {
     pub sections: Memo<(FileId, u32), &'a Section<'a>>,
     /// `lines`
     pub lines: Memo<(FileId, u32), &'a [Statement<'a>]>,
+    /// `as_part`
+    pub parts: Memo<(FileId, Option<u32>), ()>,
     /// `own_texts_within`
     pub own_texts: Memo<TypeId, Option<&'a [TypeId]>>,
 }

@@ -66,6 +66,10 @@ impl<'a> Dependencies<'a> {
         self.graph = Some(RefCell::default());
     }
 
+    pub(super) fn is_recording(&self) -> bool {
+        self.graph.is_some()
+    }
+
     #[inline]
     fn record(&self, change: impl FnOnce(&mut Graph<'a>)) {
         // Out of line, so that callers stay small for the runs that record nothing.

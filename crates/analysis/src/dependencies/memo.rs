@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Fact;
 use crate::program::{Memos, Program};
+use crate::sources::FileId;
 
 pub(crate) struct Memo<K, V> {
     slots: FxHashMap<K, Slot<V>>,
@@ -91,6 +92,16 @@ impl<'a> Program<'a> {
         self.sources.dependencies.leave();
         table(&mut self.memos).slot(key).state = State::Known(value);
         value
+    }
+
+    /// Does the work on the method at this position, or else on the members, so that `start_work_on_part` finds its inputs.
+    #[inline]
+    pub(crate) fn as_part(&mut self, file: FileId, method: Option<u32>, work: impl FnOnce(&mut Self)) {
+        if self.sources.dependencies.is_recording() {
+            self.sources.dependencies.enter(&self.memos.parts.slot((file, method)).fact);
+        }
+        work(self);
+        self.sources.dependencies.leave();
     }
 
     /// Depends on the value for the key without asking for it, as if whoever computes it later had done so now.

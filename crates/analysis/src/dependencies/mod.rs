@@ -91,6 +91,12 @@ impl<'a> Program<'a> {
         self.sources.dependencies.start_work();
     }
 
+    /// Starts work that has read all that checking one method of the file did, or else its members.
+    pub fn start_work_on_part(&mut self, file: FileId, method: Option<u32>) {
+        self.start_work();
+        self.depend_on(|memos| &mut memos.parts, (file, method));
+    }
+
     /// The inputs of all that was checked or prepared since `start_work`, each once. Costs as much as is taken of it.
     pub fn inputs_of_work(&mut self) -> impl Iterator<Item = Input<'a>> {
         self.sources.dependencies.finish_work()

@@ -62,12 +62,10 @@ impl<'a> Program<'a> {
 
     pub(crate) fn method_index(&mut self, file: &'a File<'a>, position: u32) -> MethodIndex<'a> {
         let (method, owner) = (self.whole_method(file, position), self.own_type(file));
-        let signature = self.signature(owner, position);
-        let is_template = signature.is_generic() || self.template_of(owner).is_some();
+        let is_template = self.is_template(owner, position);
         let asks_for_it = |program: &mut Self, ty| program.own_methods(ty, method.name.text).is_some();
         let is_required =
             file.kind == FileKind::Trait || self.members(owner).traits.iter().any(|&ty| asks_for_it(self, ty));
-        let has_function = !is_template && signature.primitive.is_none() && file.kind != FileKind::Trait;
         let section = self.section(file, position);
         MethodIndex {
             position,
@@ -78,7 +76,7 @@ impl<'a> Program<'a> {
             is_template,
             is_required,
             has_broken_code: false,
-            functions: has_function.then(|| self.plain_method(owner, position)).into_iter().collect(),
+            functions: self.function_of_method(file.id, position).into_iter().collect(),
             test_functions: Vec::new(),
         }
     }

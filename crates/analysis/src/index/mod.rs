@@ -1,12 +1,15 @@
 //! What each name of a file means, for style rules and editors. It is recorded only by a program that asks for it.
 
 mod assemble;
+mod conduct;
 mod editing;
 mod reach;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_syntax::ast::{Method, Outline, Statement};
 use strict_syntax::{Rule, Span};
+
+pub use conduct::Conduct;
 
 use crate::program::Program;
 use crate::sources::{FileId, Source};

@@ -16,13 +16,13 @@ use std::sync::atomic::AtomicBool;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_project::cache::FileRecord;
-use strict_project::cache::inputs::{Dependencies, changed_bodies};
+use strict_project::cache::inputs::{Dependencies, MethodInputs, changed_bodies};
 use strict_project::report::problems::Problems;
-use strict_project::{Counts, FileReport, LeftOut, Options, Scope, Selection, TestReport, UsageError};
-use strict_workspace::{FileSystemRef, Files, Part, Place, SourcePath, Target, default_file_system};
+use strict_project::{Counts, FileReport, LeftOut, Options, Scope, Selection, Status, TestReport, UsageError};
+use strict_workspace::{Digest, FileSystemRef, Files, Part, Place, SourcePath, Target, default_file_system};
 
 use crate::engine::interests::Interests;
-use crate::live::{FileResult, Remark};
+use crate::live::{FileResult, MethodResult, Remark};
 
 use review::Reviewed;
 
@@ -56,6 +56,10 @@ struct FileState {
     /// What its tests asked about.
     reads: Vec<PathBuf>,
     freshness: Freshness,
+    /// Only an editor's engine has them.
+    methods: Option<MethodInputs>,
+    /// The positions of the only methods that have to be tested again, if the result is not fresh and that is known.
+    due_methods: Option<Vec<u32>>,
     review: Option<Reviewed>,
 }
 
@@ -138,10 +142,15 @@ impl Engine {
             let Part { files, covered } = &self.target.as_ref().expect("a text has changed in it").parts[position];
             // Any file's name may mean a new file, and nothing tells what a file reads that is not tested.
             let is_tested = changed.is_some_and(|changed| self.results.contains_key(files.shown(changed)));
+            let edited_bodies = changed.map(|changed| files.identity(changed)).zip(bodies.as_deref());
             for &file in covered {
                 let Some(state) = self.results.get_mut(files.shown(file)) else { continue };
-                if changed.is_none_or(|changed| changed == file || state.depends_on(changed, bodies.as_deref())) {
+                if changed.is_none_or(|changed| changed == file) {
                     state.invalidate();
+                } else if changed.is_some_and(|changed| state.depends_on(changed, bodies.as_deref())) {
+                    let due_methods = edited_bodies.and_then(|(edited, bodies)| state.due_after(edited, bodies));
+                    state.invalidate();
+                    state.due_methods = due_methods;
                 }
                 if !is_tested && state.asks_project() {
                     state.freshness = Freshness::Stale;
@@ -289,6 +298,23 @@ impl FileState {
         self.dependencies.as_ref().is_none_or(|used| used.are_changed_by(file, changed_bodies.filter(|_| is_plain)))
     }
 
+    /// The methods to test again once these bodies have changed in the file with that identity, unless all have to be.
+    fn due_after(&self, edited: Digest, changed_bodies: &[u32]) -> Option<Vec<u32>> {
+        let mut due =
+            self.methods.as_ref().filter(|_| self.depends_only_on_sources())?.readers(edited, changed_bodies)?;
+        if self.freshness == Freshness::Fresh {
+            // Their errors and traces may tell of lines that have moved.
+            let methods = (0..).zip(&self.review.as_ref()?.result.methods);
+            let has_passed = |method: &MethodResult| method.tests.iter().all(|test| test.status == Status::Passed);
+            due.extend(methods.filter(|(_, method)| !has_passed(method)).map(|(position, _)| position));
+        } else {
+            due.extend(self.due_methods.as_ref()?);
+        }
+        due.sort_unstable();
+        due.dedup();
+        Some(due)
+    }
+
     fn depends_only_on_sources(&self) -> bool {
         self.record.as_ref().is_some_and(|record| record.inputs().are_only_sources())
     }
@@ -301,6 +327,6 @@ impl FileState {
     /// The hints of errors name types that are in no record, so a file with problems is always tested again.
     fn invalidate(&mut self) {
         let freshness = if self.problems.is_empty() { Freshness::Unchecked } else { Freshness::Stale };
-        self.freshness = self.freshness.max(freshness);
+        (self.freshness, self.due_methods) = (self.freshness.max(freshness), None);
     }
 }

@@ -1,6 +1,7 @@
 //! Makes an editor's result of a tested file: it applies the style rules, and sorts the tests by method.
 
 use std::mem::take;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -25,8 +26,10 @@ const FEW_FILES: usize = 16;
 pub(super) struct Reviewed {
     pub result: Arc<FileResult>,
     /// The rules look at code that no test reaches. Absent if the toolchain failed.
-    inputs: Option<SourceInputs>,
+    pub inputs: Option<SourceInputs>,
     pub asks_project: bool,
+    /// Where the result's remarks have those of the rules. Absent if more than its methods' conduct decides them.
+    issues: Option<Range<usize>>,
     /// How many of the result's remarks the file met by itself. Those that other files met follow them.
     own_remarks: usize,
 }
@@ -34,13 +37,30 @@ pub(super) struct Reviewed {
 impl Reviewed {
     pub fn of_fault(files: &Files, file: FileId) -> Reviewed {
         let result = FileResult { has_crashed: true, ..FileResult::empty(files, file) };
-        Reviewed { result: result.into(), inputs: None, asks_project: false, own_remarks: 0 }
+        Reviewed { result: result.into(), inputs: None, asks_project: false, issues: None, own_remarks: 0 }
     }
 
     /// Nothing if an input has changed.
     pub fn check(&self, files: &Files, file: FileId) -> Option<Option<Dependencies>> {
         let dependencies = self.inputs.as_ref()?.check(files, file).ok()?;
         (self.result.has_byte_order_mark == files.has_byte_order_mark(file)).then_some(dependencies)
+    }
+
+    /// What examining the file again would give, if only bodies in other files have changed and no method's conduct.
+    /// The inputs are to include those that it had.
+    pub fn examined_again(&self, inputs: &SourceInputs) -> Option<Examined> {
+        let FileResult { path, text, methods, remarks, has_byte_order_mark, .. } = &*self.result;
+        let result = FileResult {
+            path: path.clone(),
+            text: text.clone(),
+            methods: methods.iter().map(MethodResult::without_tests).collect(),
+            remarks: remarks[self.issues.clone()?].to_vec(),
+            has_crashed: false,
+            has_byte_order_mark: *has_byte_order_mark,
+            sources: None,
+        };
+        let dependencies = Some(Dependencies::default());
+        Some(Examined { result, inputs: inputs.clone(), dependencies, asks_project: false, has_templates: false })
     }
 
     pub fn has_passed_on(&self) -> bool {
@@ -76,6 +96,7 @@ pub(super) struct Examined {
     inputs: SourceInputs,
     dependencies: Option<Dependencies>,
     asks_project: bool,
+    has_templates: bool,
 }
 
 pub(super) struct Reviewer<'a> {
@@ -112,7 +133,8 @@ impl<'a> Reviewer<'a> {
         let of_style = of_style.map(|problem| Remark::of_diagnostic(problem.diagnostic));
         result.remarks = of_style.chain(issues.into_iter().map(Remark::from)).collect();
         let (inputs, dependencies) = SourceInputs::new(files, file, self.program.inputs_of_work(), self.most_listed);
-        Examined { result, inputs, dependencies, asks_project: self.project.was_asked_about(file) }
+        let has_templates = index.methods.iter().any(|method| method.is_template);
+        Examined { result, inputs, dependencies, asks_project: self.project.was_asked_about(file), has_templates }
     }
 
     /// Moves the tests from `state` to the result, and adds to its dependencies those of the review.
@@ -123,8 +145,12 @@ impl<'a> Reviewer<'a> {
         state: &mut FileState,
         earlier: Option<&Reviewed>,
     ) -> Reviewed {
-        let (files, Examined { mut result, inputs, dependencies, asks_project }) = (&self.part.files, examined);
+        let (files, Examined { mut result, inputs, dependencies, asks_project, has_templates }) =
+            (&self.part.files, examined);
+        let issue_count = result.remarks.len();
         result.remarks.splice(..0, state.problems.remarks(file));
+        let issues =
+            (!asks_project && !has_templates).then(|| result.remarks.len() - issue_count..result.remarks.len());
         result.add_tests(take(&mut state.tests.entries).into_iter().filter_map(Entry::into_test));
         result.remarks.extend(self.errors_elsewhere(file, state, &result));
         if let Some(earlier) = earlier {
@@ -134,7 +160,7 @@ impl<'a> Reviewer<'a> {
         result.sources =
             state.dependencies.as_ref().map(|used| used.files.iter().map(|&file| files.shown(file).into()).collect());
         let own_remarks = result.remarks.len();
-        Reviewed { result: result.into(), inputs: Some(inputs), asks_project, own_remarks }
+        Reviewed { result: result.into(), inputs: Some(inputs), asks_project, issues, own_remarks }
     }
 
     /// Examines the file on another thread while this one does `work`.

@@ -8,10 +8,10 @@ use strict_project::cache::inputs::Dependencies;
 use strict_project::cache::{Reuse, Tested, Tester};
 use strict_project::report::problems::Problems;
 use strict_project::session::batches::in_batches;
-use strict_project::{Keep, Options};
+use strict_project::{Entry, Keep, Options, TestResult};
 use strict_workspace::{Part, workers};
 
-use super::review::{Reviewed, Reviewer, project_for};
+use super::review::{Examined, Reviewed, Reviewer, project_for};
 use super::{FileState, Freshness, OnChecked, OnResult};
 
 /// For a smaller file, a new thread with its cold memory costs what it saves.
@@ -71,7 +71,7 @@ impl Round<'_> {
         for (file, step) in steps {
             match (step, results.get_mut(files.shown(file))) {
                 (Step::Confirmed(used), Some(state)) => {
-                    (state.dependencies, state.freshness) = (used, Freshness::Fresh)
+                    (state.dependencies, state.freshness, state.due_methods) = (used, Freshness::Fresh, None)
                 }
                 (Step::Confirmed(_), None) => unreachable!("only a result can be confirmed"),
                 (Step::Tested(state), earlier) => {
@@ -121,6 +121,7 @@ impl Round<'_> {
             in_batches(files, queue.share().take_while(|_| !options.is_cancelled()), |arena, batch| {
                 let mut tester = Tester::new(files, arena, options, covered.len());
                 tester.session.on_checked = Some(&on_checked);
+                tester.tracks_methods = self.on_result.is_some();
                 let mut reviewer =
                     self.on_result.map(|_| Reviewer::new(self.part, arena, &project, tester.most_listed));
                 for &file in batch {
@@ -164,13 +165,15 @@ impl Round<'_> {
                 (Ok(_), Some(_)) => {}
             }
         }
+        let in_part = earlier.and_then(|earlier| self.test_due_methods(tester, file, earlier));
         let test = || match record {
             Some(_) => tester.test(file, record, reuse),
             None => tester.test_file(file),
         };
-        let (examined, Tested { mut findings, record, dependencies }) = match &reviewer {
-            Some(reviewer) if self.is_worth_two_threads(file) => reviewer.examine_beside(file, test),
-            _ => (None, test()),
+        let (examined, Tested { mut findings, record, dependencies, methods }) = match (in_part, &reviewer) {
+            (Some(in_part), _) => in_part,
+            (None, Some(reviewer)) if self.is_worth_two_threads(file) => reviewer.examine_beside(file, test),
+            (None, _) => (None, test()),
         };
         if !findings.compiles() {
             tester.session.runner.program().give_problems_again();
@@ -178,7 +181,7 @@ impl Round<'_> {
         let (record, tests, problems) = (record?, findings.reports.pop()?, findings.problems);
         let reads = record.inputs().paths_read().map(|path| files.root().join(path)).collect();
         let mut state =
-            FileState { tests, problems, record: Some(record), dependencies, reads, ..FileState::default() };
+            FileState { tests, problems, record: Some(record), dependencies, reads, methods, ..FileState::default() };
 
         if let Some((reviewer, on_result)) = reviewer.zip(self.on_result) {
             let examined = examined.unwrap_or_else(|| reviewer.examine(file));
@@ -187,6 +190,32 @@ impl Round<'_> {
             on_result(&state.review.insert(review).result);
         }
         Some(Step::Tested(Box::new(state)))
+    }
+
+    /// The other methods keep their results, and mostly the rules need not look at the file again either.
+    /// Gives nothing if the whole file has to be tested.
+    fn test_due_methods(
+        &self,
+        tester: &mut Tester,
+        file: FileId,
+        earlier: &FileState,
+    ) -> Option<(Option<Examined>, Tested)> {
+        let (due, review, record) = (earlier.due_methods.as_ref()?, earlier.review.as_ref()?, earlier.record.as_ref()?);
+        let methods = &review.result.methods;
+        let lines: Vec<_> = due.iter().map(|&method| methods[method as usize].lines.clone()).collect();
+        let more = review.inputs.as_ref().filter(|_| !review.asks_project);
+        let mut tested = tester.test_methods(file, due, &lines, (record, more))?;
+        let report = tested.findings.reports.last_mut()?;
+        for (_, method) in (0..).zip(methods).filter(|(position, _)| !due.contains(position)) {
+            for test in &method.tests {
+                report.counts.count(&test.status);
+                report.entries.push(Entry::Test(TestResult { cached: true, ..test.clone() }));
+            }
+        }
+        let both = tested.methods.as_mut().zip(earlier.methods.as_ref());
+        let has_same_conduct = both.is_some_and(|(inputs, earlier)| inputs.complete(earlier, due));
+        let inputs = tested.record.as_ref()?.inputs().sources();
+        Some((has_same_conduct.then(|| review.examined_again(inputs)).flatten(), tested))
     }
 
     /// The user waits for the file that is being typed in.

@@ -130,6 +130,13 @@ impl FileResult {
 }
 
 impl MethodResult {
+    pub(crate) fn without_tests(&self) -> MethodResult {
+        let MethodResult { name, lines, body, test_starts, steps, .. } = self;
+        let (name, lines, body) = (name.clone(), lines.clone(), body.clone());
+        let (test_starts, steps) = (test_starts.clone(), steps.clone());
+        MethodResult { name, lines, body, test_starts, steps, tests: Vec::new(), ..*self }
+    }
+
     /// The first line of the test that holds this one, which may lie in a table, a property or among steps.
     pub fn test_start(&self, line: u32) -> u32 {
         let above = &self.test_starts[..self.test_starts.partition_point(|&start| start <= line)];

@@ -1,5 +1,6 @@
 //! Whatever happens to a project or to its caches, a run that reuses results equals a fresh one.
 
+mod bodies;
 mod damage;
 mod edits;
 mod engine;

@@ -15,7 +15,7 @@ use crate::report::{Entry, Status, TestResult};
 /// A test whose verdicts were all passes.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct PassedTest {
-    line: u32,
+    pub line: u32,
     method: String,
     verdicts: Vec<PassedVerdict>,
 }

@@ -1,6 +1,7 @@
 //! One thread's work on files whose earlier results may be reused.
 
 use std::mem::take;
+use std::ops::RangeInclusive;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
@@ -8,8 +9,8 @@ use strict_analysis::sources::{FileId, Origin, Sources};
 use strict_analysis::tree::FunctionId;
 use strict_workspace::{Digest, Files};
 
-use super::inputs::{Dependencies, FileInputs, ResultTable, SourceInputs};
-use super::passes::{FileRun, PassCache};
+use super::inputs::{Cached, Dependencies, FileInputs, MethodInputs, ResultTable, SourceInputs};
+use super::passes::{FileRun, PassCache, PassedTest, Passes};
 use super::record::{FileRecord, Head, Program};
 use super::{Caching, Miss, Reuse, program, store};
 use crate::options::{Keep, Options};
@@ -32,6 +33,8 @@ pub struct Tester<'a> {
     pub most_listed: usize,
     /// It tests one file, or what one program uses.
     is_for_one_file: bool,
+    /// Whether results get their `methods`.
+    pub tracks_methods: bool,
     pub session: Session<'a>,
 }
 
@@ -42,6 +45,8 @@ pub struct Tested {
     pub record: Option<FileRecord>,
     /// Absent if they are too many to list.
     pub dependencies: Option<Dependencies>,
+    /// Absent if the file can be tested only as a whole.
+    pub methods: Option<MethodInputs>,
 }
 
 impl<'a> Tester<'a> {
@@ -49,7 +54,14 @@ impl<'a> Tester<'a> {
     pub fn new(files: &'a Files, arena: &'a Bump, options: &'a Options<'a>, file_count: usize) -> Self {
         let session = Session::with_cache(files, arena, options, PassCache::new(files, options));
         let most_listed = (LISTED_IN_ALL / file_count.max(1)).max(LISTED_BY_EACH);
-        Tester { files, options, most_listed, is_for_one_file: matches!(file_count, 1 | usize::MAX), session }
+        Tester {
+            files,
+            options,
+            most_listed,
+            is_for_one_file: matches!(file_count, 1 | usize::MAX),
+            tracks_methods: false,
+            session,
+        }
     }
 
     /// For a run that keeps nothing in memory, and so need not track anything unless it has caches.
@@ -57,7 +69,7 @@ impl<'a> Tester<'a> {
         match options.caching {
             Caching::Off => {
                 let session = Session::new(files, arena, options, Pass::Unit);
-                Tester { files, options, most_listed: 0, is_for_one_file: false, session }
+                Tester { files, options, most_listed: 0, is_for_one_file: false, tracks_methods: false, session }
             }
             Caching::Read | Caching::ReadAndWrite => Tester::new(files, arena, options, file_count),
         }
@@ -127,7 +139,7 @@ impl<'a> Tester<'a> {
             reuse: Reuse::Whole,
             ..FileReport::default()
         };
-        Ok(Tested { findings: Findings::of_report(report), record: None, dependencies })
+        Ok(Tested { findings: Findings::of_report(report), dependencies, ..Tested::default() })
     }
 
     /// Analyses the file, runs the tests that `earlier` does not vouch for, and saves the cache if nothing failed.
@@ -138,7 +150,7 @@ impl<'a> Tester<'a> {
         }
         self.cache().earlier = ResultTable(passes.into_iter().collect());
         self.session.runner.program().start_work();
-        self.session.test_file(file);
+        let checked = self.session.test_methods(file, |_| true);
         let mut findings = take(&mut self.session.findings);
         let is_partial = !self.wants_all_unit_tests() || self.options.is_cancelled();
         let run = self.cache().finish_file();
@@ -158,7 +170,64 @@ impl<'a> Tester<'a> {
                 *report = report.keeping(self.options.keep);
             }
         }
-        Tested { findings, record, dependencies: dependencies.flatten() }
+        let dependencies = dependencies.flatten();
+        let methods = match &dependencies {
+            Some(used) if self.tracks_methods && checked.problems.is_empty() => match used.files[..] {
+                [_] => Some(MethodInputs::default()),
+                _ => {
+                    MethodInputs::new(self.session.runner.program(), (self.files, file), |_| true, &checked.tests, drop)
+                }
+            },
+            _ => None,
+        };
+        Tested { findings, record, dependencies, methods }
+    }
+
+    /// Tests some methods again, where nothing but bodies in other files has changed since `earlier`, and only these
+    /// methods read those. The findings are theirs alone. The record is the whole file's, also vouches for `more`, and
+    /// is never to be written. Gives nothing if the whole file has to be tested after all.
+    pub fn test_methods(
+        &mut self,
+        file: FileId,
+        methods: &[u32],
+        lines: &[RangeInclusive<u32>],
+        (earlier, more): (&FileRecord, Option<&SourceInputs>),
+    ) -> Option<Tested> {
+        let (files, sources) = (self.files, &earlier.inputs().sources);
+        let mut inputs = FxHashSet::from_iter(sources.inputs(files, file)?);
+        if let Some(more) = more.filter(|&more| more != sources) {
+            inputs.extend(more.inputs(files, file)?);
+        }
+        let is_rerun =
+            |(_, pass): &(_, Cached<PassedTest>)| lines.iter().any(|lines| lines.contains(&pass.result.line));
+        let (rerun, mut passes): (Passes, _) = earlier.passes().ok()?.into_iter().partition(is_rerun);
+        self.cache().earlier = ResultTable(rerun.into_iter().collect());
+        self.session.runner.program().start_work();
+        let is_chosen = |method| methods.contains(&method);
+        let checked = self.session.test_methods(file, is_chosen);
+        let (findings, run) = (take(&mut self.session.findings), self.cache().finish_file());
+        let program = self.session.runner.program();
+        for input in program.inputs_of_work() {
+            inputs.insert(input);
+        }
+        let methods =
+            MethodInputs::new(program, (files, file), is_chosen, &checked.tests, |input| _ = inputs.insert(input));
+        if methods.is_none() || !checked.problems.is_empty() || self.options.is_cancelled() {
+            self.session.runner.program().give_problems_again();
+            return None;
+        }
+        let (sources, dependencies) = SourceInputs::new(files, file, inputs.into_iter(), self.most_listed);
+        let FileInputs { options, ref folder, .. } = *earlier.inputs();
+        let (folder, is_repeatable) = (folder.clone(), !run.any_unrepeatable);
+        let inputs = FileInputs { options, sources, reads: run.reads, folder, is_repeatable };
+        passes.extend(run.passes);
+        let record = FileRecord::new(Head { inputs, ..earlier.head }, &passes, Vec::new());
+        Some(Tested {
+            findings,
+            record: Some(record),
+            methods: methods.filter(|_| dependencies.is_some()),
+            dependencies,
+        })
     }
 
     fn record(

@@ -4,7 +4,7 @@ pub mod batches;
 
 use bumpalo::Bump;
 use strict_analysis::sources::{FileId, Sources};
-use strict_analysis::{Problem, Test};
+use strict_analysis::{CheckedFile, Problem, Test};
 use strict_driver::Runner;
 use strict_runtime::Host;
 use strict_syntax::ast::Method;
@@ -135,9 +135,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn test_file(&mut self, file: FileId) {
+        self.test_methods(file, |_| true);
+    }
+
+    /// Only the methods at the chosen positions. Gives what checking them has found.
+    pub(crate) fn test_methods(&mut self, file: FileId, is_chosen: impl Fn(u32) -> bool) -> CheckedFile<'a> {
         let source = self.files.source(file);
         let left_out = match self.options.selection.method().map(|name| other_methods(source.text, name, self.arena)) {
-            Some(None) => return self.finish_file(),
+            Some(None) => {
+                self.finish_file();
+                return CheckedFile::default();
+            }
             others => others.flatten().unwrap_or_default(),
         };
         let is_left_out = |span: Span| {
@@ -145,7 +153,7 @@ impl<'a> Session<'a> {
             after > 0 && span.start < left_out[after - 1].end && span.end > 0
         };
         self.enter_folder_of(file);
-        let checked = self.runner.program().check_file(file);
+        let checked = self.runner.program().check_methods(file, is_chosen);
         self.runner.record_file(file);
         let wants_all = self.options.selection.skips_slow_tests();
         let is_selected =
@@ -174,7 +182,12 @@ impl<'a> Session<'a> {
             }
         }
         self.findings.reports.push(report);
-        if has_slow_tests { self.findings.with_slow_tests.push(file) } else { self.finish_file() }
+        if has_slow_tests {
+            self.findings.with_slow_tests.push(file)
+        } else {
+            self.finish_file()
+        }
+        checked
     }
 
     /// Runs those of the file's tests that are chosen and belong to the pass.

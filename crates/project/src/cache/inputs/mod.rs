@@ -7,9 +7,11 @@
 //! - A test or a mutant has a *fingerprint*: the hash of all checked code that it can reach. Its result is a `Cached`
 //!   in a `ResultTable`, under that fingerprint. This is exact, but the file has to be analysed first.
 //! - A whole file has `FileInputs`, which list the sources and bodies that its analysis read (`sources`). They can be
-//!   checked without any analysis. An editor need not even do that while an edit misses their `Dependencies`.
+//!   checked without any analysis. An editor need not even do that while an edit misses their `Dependencies`,
+//!   and after one within bodies it tests only the `methods` that read those.
 
 mod bodies;
+mod methods;
 mod reads;
 pub(super) mod sources;
 
@@ -24,6 +26,7 @@ use strict_workspace::{Digest, Files};
 use super::Miss;
 use crate::Options;
 pub use bodies::changed_bodies;
+pub use methods::MethodInputs;
 pub(crate) use reads::{FileRead, ReadChecker, ReadLog};
 pub use sources::{Dependencies, SourceInputs};
 
@@ -81,6 +84,10 @@ impl FileInputs {
     /// Whether the file's tests would now try other paths beside it.
     pub(super) fn has_moved(&self, files: &Files, file: FileId) -> bool {
         !self.reads.is_empty() && self.folder != files.folder_from_root(file)
+    }
+
+    pub fn sources(&self) -> &SourceInputs {
+        &self.sources
     }
 
     pub fn are_only_sources(&self) -> bool {

@@ -25,7 +25,7 @@ pub struct Listed {
 }
 
 /// Listed sources by their ids, which hold until the project is opened again. Where there are none, any file counts.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Dependencies {
     /// The files on disk.
     pub files: Vec<FileId>,
@@ -102,7 +102,7 @@ impl Query {
     }
 }
 
-fn is_embedded(file: FileId) -> bool {
+pub(super) fn is_embedded(file: FileId) -> bool {
     (file.0 as usize) < EMBEDDED
 }
 
@@ -121,6 +121,29 @@ impl SourceInputs {
 
     pub(crate) fn of_project(files: &Files, tested: FileId) -> SourceInputs {
         SourceInputs::Project(project_digest(files, tested))
+    }
+
+    /// The questions that were asked, whatever their answers are now. Nothing if they are not known.
+    pub(crate) fn inputs(&self, files: &Files, tested: FileId) -> Option<Vec<Input<'_>>> {
+        let SourceInputs::Listed(listed) = self else { return None };
+        let others = listed.files.iter().skip(1).map(|it| files.file_from(tested, &it.folder, &it.name));
+        let ids: Vec<_> = [Some(tested)].into_iter().chain(others).collect::<Option<_>>()?;
+        let id = |reference: FileIndex| ids.get((reference as usize).checked_sub(EMBEDDED)?).copied();
+        let read = listed.files.iter().zip(&ids).filter(|(listed, _)| listed.content.is_some());
+        let mut inputs: Vec<_> = read.map(|(_, &file)| Input::Source(file)).collect();
+        for &(file, method) in &listed.bodies {
+            inputs.push(Input::Body(id(file)?, method));
+        }
+        for Resolution { from, query, name, .. } in &listed.names {
+            let from = id(*from)?;
+            inputs.push(match query {
+                Query::Near => Input::Type { from, name, reach: Reach::Near },
+                Query::Far => Input::Type { from, name, reach: Reach::Far },
+                Query::InPackage(package) => Input::TypeInPackage { from, package, name },
+                Query::AllTypes => Input::AllTypes { from },
+            });
+        }
+        Some(inputs)
     }
 
     /// Checks that nothing has changed.

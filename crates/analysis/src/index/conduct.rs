@@ -1,0 +1,54 @@
+//! What the index and the rules can learn about a method from the bodies of the methods that it calls.
+//!
+//! Otherwise they see only signatures, unless a template is involved. So while a method's text and its `Conduct` stay
+//! the same, an edit of those bodies changes no issue of style. A new question that a rule asks belongs here too.
+
+use strict_syntax::Span;
+
+use crate::checked::Test;
+use crate::declarations::FileKind;
+use crate::program::Program;
+use crate::sources::FileId;
+use crate::tree::{FunctionId, FunctionKind};
+
+#[derive(Clone, PartialEq)]
+pub struct Conduct {
+    first_slow_call: Option<Span>,
+    is_reached_by_tests: bool,
+    /// For the code and the tests, and each function that they use, whether it changes its instance.
+    updating: Vec<bool>,
+}
+
+impl Program<'_> {
+    pub fn method_count(&mut self, file: FileId) -> u32 {
+        self.file(file).methods.len() as u32
+    }
+
+    pub fn is_template_at(&mut self, file: FileId, position: u32) -> bool {
+        let file = self.file(file);
+        let owner = self.own_type(file);
+        self.is_template(owner, position)
+    }
+
+    /// Of the method at this position, which has these tests. Nothing if it has no function, or reaches a broken one.
+    pub fn conduct(&mut self, file: FileId, position: u32, tests: &[Test]) -> Option<Conduct> {
+        let tests: Vec<_> = tests.iter().flat_map(|test| test.form.functions()).collect();
+        let code = self.function_of_method(file, position);
+        let functions = || tests.iter().copied().chain(code);
+        // Each is settled, so that the work in hand depends on all that they reach.
+        let broken = functions().filter(|&function| !self.is_sound(function)).count();
+        let code = code.filter(|_| broken == 0)?;
+        let used = functions().flat_map(|id| self.function(id).uses.iter().copied().chain([id]));
+        let updating = used.map(|id| matches!(self.function(id).kind, FunctionKind::Updating(_))).collect();
+        let is_reached_by_tests = self.reaches_method(&tests, file, position);
+        Some(Conduct { first_slow_call: self.first_slow_call(code), is_reached_by_tests, updating })
+    }
+
+    /// A template, a primitive and the method of a trait have none.
+    pub(super) fn function_of_method(&mut self, file: FileId, position: u32) -> Option<FunctionId> {
+        let declared = self.file(file);
+        let owner = self.own_type(declared);
+        let is_declared_only = declared.kind == FileKind::Trait || self.signature(owner, position).primitive.is_some();
+        (!is_declared_only && !self.is_template(owner, position)).then(|| self.plain_method(owner, position))
+    }
+}
