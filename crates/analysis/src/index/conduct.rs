@@ -13,10 +13,20 @@ use crate::tree::{FunctionId, FunctionKind};
 
 #[derive(Clone, PartialEq)]
 pub struct Conduct {
+    /// For each test and the code, whether it reaches nothing that is broken.
+    soundness: Vec<bool>,
     first_slow_call: Option<Span>,
     is_reached_by_tests: bool,
     /// For the code and the tests, and each function that they use, whether it changes its instance.
     updating: Vec<bool>,
+}
+
+impl Conduct {
+    /// Whether it is the other one, except that more may be broken. Rules then hold back issues, and never add any.
+    pub fn is_same_or_more_broken(&self, other: &Conduct) -> bool {
+        let is_mended = self.soundness.iter().zip(&other.soundness).any(|(now, before)| now > before);
+        !is_mended && *other == Conduct { soundness: other.soundness.clone(), ..self.clone() }
+    }
 }
 
 impl Program<'_> {
@@ -30,18 +40,18 @@ impl Program<'_> {
         self.is_template(owner, position)
     }
 
-    /// Of the method at this position, which has these tests. Nothing if it has no function, or reaches a broken one.
+    /// Of the method at this position, which has these tests. Nothing if it has no function.
     pub fn conduct(&mut self, file: FileId, position: u32, tests: &[Test]) -> Option<Conduct> {
         let tests: Vec<_> = tests.iter().flat_map(|test| test.form.functions()).collect();
         let code = self.function_of_method(file, position);
         let functions = || tests.iter().copied().chain(code);
         // Each is settled, so that the work in hand depends on all that they reach.
-        let broken = functions().filter(|&function| !self.is_sound(function)).count();
-        let code = code.filter(|_| broken == 0)?;
+        let soundness: Vec<_> = functions().map(|function| self.is_sound(function)).collect();
+        let code = code?;
         let used = functions().flat_map(|id| self.function(id).uses.iter().copied().chain([id]));
         let updating = used.map(|id| matches!(self.function(id).kind, FunctionKind::Updating(_))).collect();
         let is_reached_by_tests = self.reaches_method(&tests, file, position);
-        Some(Conduct { first_slow_call: self.first_slow_call(code), is_reached_by_tests, updating })
+        Some(Conduct { soundness, first_slow_call: self.first_slow_call(code), is_reached_by_tests, updating })
     }
 
     /// A template, a primitive and the method of a trait have none.

@@ -46,6 +46,11 @@ impl Reviewed {
         (self.result.has_byte_order_mark == files.has_byte_order_mark(file)).then_some(dependencies)
     }
 
+    /// Nothing if more than its methods' conduct decides that.
+    pub fn has_issues(&self) -> Option<bool> {
+        self.issues.as_ref().map(|issues| !issues.is_empty())
+    }
+
     /// What examining the file again would give, if only bodies in other files have changed and no method's conduct.
     /// The inputs are to include those that it had.
     pub fn examined_again(&self, inputs: &SourceInputs) -> Option<Examined> {
@@ -121,6 +126,10 @@ impl<'a> Reviewer<'a> {
         let (checked, index) = self.program.index_file(file);
         // The result of a slow test holds only while all that it reaches does.
         for function in checked.tests.iter().filter(|test| test.slow).flat_map(|test| test.form.functions()) {
+            self.program.is_sound(function);
+        }
+        // No rule need look into a slow method, but its conduct is kept up to date like that of any other.
+        for &function in index.methods.iter().filter(|found| found.method.slow).flat_map(|found| &found.functions) {
             self.program.is_sound(function);
         }
         let mut issues = strict_rules::check(&mut self.program, &index, self.project, &[]);

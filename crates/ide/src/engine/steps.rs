@@ -213,9 +213,9 @@ impl Round<'_> {
             }
         }
         let both = tested.methods.as_mut().zip(earlier.methods.as_ref());
-        let has_same_conduct = both.is_some_and(|(inputs, earlier)| inputs.complete(earlier, due));
+        let review_holds = both.is_some_and(|(inputs, earlier)| inputs.complete(earlier, due, review.has_issues()));
         let inputs = tested.record.as_ref()?.inputs().sources();
-        Some((has_same_conduct.then(|| review.examined_again(inputs)).flatten(), tested))
+        Some((review_holds.then(|| review.examined_again(inputs)).flatten(), tested))
     }
 
     /// The user waits for the file that is being typed in.

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 /// A file is a row of parts, each with the forms that it may take. The first forms pass their tests.
 type Parts = &'static [&'static [&'static str]];
 
-const FILES: [(&str, Parts); 7] = [
+const FILES: [(&str, Parts); 8] = [
     (
         "Common",
         &[
@@ -55,6 +55,11 @@ const FILES: [(&str, Parts); 7] = [
             Needless Number\n\tNeedless is 2\n\tmutable start = Common.Start\n\tstart + 1\n\
             Passed Number\n\tPassed is 1\n\tCommon.Any(1)\n\
             Later Number slow\n\tLater is 2\n\tFar.Two\n"]],
+    ),
+    (
+        "Tidy",
+        &[&["Sum Number\n\tSum is 2\n\tmutable counter = Counter\n\tcounter.Advance + Common.Start\n\
+            Four Number\n\tFour is 4\n\tCommon.Twice(2)\n"]],
     ),
     ("Loop", &[&["Back Number\n\tCommon.Twice(1) is 2\n\t2\n"]]),
     ("Holder", &[&["has size = Common.Start\nconstant Pair = Far.Two\nSize Number\n\tSize is 3\n\tsize + Pair\n"]]),

@@ -107,7 +107,7 @@ pub fn test_on_vm(parts: &[Part], options: &Options) -> Results {
 fn unit_tests(files: &Files, covered: &[FileId], options: &Options) -> Findings {
     let shares = workers::in_parallel(covered, options.jobs, |queue| {
         let (mut findings, mut logs) = (Findings::default(), LogLimit::default());
-        in_batches(files, queue.share(), |arena, batch| {
+        in_batches(files, queue.share().take_while(|_| !options.is_cancelled()), |arena, batch| {
             let mut tester = Tester::for_one_run(files, arena, options, covered.len());
             for &file in batch {
                 findings.absorb(tester.test_file(file).findings);

@@ -117,6 +117,9 @@ pub fn judge(part: &Part, options: &Options) -> Vec<Mutant> {
 /// Only the tests of the covered files and of `tested` count.
 pub fn judge_by(part: &Part, tested: &[FileId], options: &Options) -> Vec<Mutant> {
     let (Part { files, covered }, plan) = (part, Plan::new(part, tested, options));
+    if options.is_cancelled() {
+        return Vec::new();
+    }
     let batches = covered.iter().flat_map(|&file| plan.batches[&file].iter().map(move |edits| (file, edits)));
     let batches: Vec<_> = batches.enumerate().collect();
     let shares = workers::in_parallel(&batches, options.jobs, |queue| {
@@ -161,7 +164,7 @@ impl Plan {
         all.sort_unstable_by_key(|&file| files.shown(file));
         let shares = workers::in_parallel(&all, options.jobs, |queue| {
             let mut plan = Plan::default();
-            in_batches(files, queue.share(), |arena, batch| {
+            in_batches(files, queue.share().take_while(|_| !options.is_cancelled()), |arena, batch| {
                 let mut program = Program::new(files, arena);
                 program.judge_style_with(strict_rules::is_raised_in_block);
                 for &file in batch {

@@ -22,6 +22,8 @@ struct PartInputs {
     bodies: Vec<(Digest, u32)>,
     /// Absent if the rules may see more of those bodies.
     conduct: Option<Conduct>,
+    /// What it was when the rules last looked at the file.
+    reviewed_conduct: Option<Conduct>,
 }
 
 impl MethodInputs {
@@ -55,7 +57,7 @@ impl MethodInputs {
             if !bodies.is_empty() {
                 let conduct = conduct.filter(|_| !bodies.iter().any(|&(other, at)| program.is_template_at(other, at)));
                 let bodies = bodies.into_iter().map(|(other, at)| (files.identity(other), at)).collect();
-                parts.push(PartInputs { method, bodies, conduct });
+                parts.push(PartInputs { method, bodies, reviewed_conduct: conduct.clone(), conduct });
             }
         }
         Some(MethodInputs(parts))
@@ -68,15 +70,29 @@ impl MethodInputs {
     }
 
     /// `self` has only the members and these methods, and takes the others from `earlier`.
-    /// Says whether the rules would find in them what they found then.
-    pub fn complete(&mut self, earlier: &MethodInputs, methods: &[u32]) -> bool {
-        let others = |part: &&PartInputs| part.method.is_some_and(|method| !methods.contains(&method));
-        let chosen = |part: &&PartInputs| part.method.is_some_and(|method| methods.contains(&method));
-        let before = earlier.0.iter().filter(chosen).map(|part| (part.method, &part.conduct));
-        let now = self.0.iter().filter(chosen).map(|part| (part.method, &part.conduct));
-        let is_same = now.clone().all(|(_, conduct)| conduct.is_some()) && now.eq(before);
-        self.0.extend(earlier.0.iter().filter(others).cloned());
+    /// Says whether the rules would find what they found last. If not, they are to look at the file again.
+    /// `had_issues` is absent if they have to in any case.
+    pub fn complete(&mut self, earlier: &MethodInputs, methods: &[u32], had_issues: Option<bool>) -> bool {
+        let is_chosen = |part: &PartInputs| part.method.is_none_or(|method| methods.contains(&method));
+        let mut reviewed = earlier.0.iter().filter(|part| part.method.is_some() && is_chosen(part));
+        let mut holds = had_issues.is_some();
+        for part in self.0.iter_mut().filter(|part| part.method.is_some()) {
+            let before = reviewed.next().filter(|before| before.method == part.method);
+            part.reviewed_conduct = before.and_then(|before| before.reviewed_conduct.clone());
+            holds &= match (&part.conduct, &part.reviewed_conduct) {
+                (Some(now), Some(before)) if had_issues == Some(false) => now.is_same_or_more_broken(before),
+                (Some(now), Some(before)) => now == before,
+                _ => false,
+            };
+        }
+        holds &= reviewed.next().is_none();
+        self.0.extend(earlier.0.iter().filter(|part| !is_chosen(part)).cloned());
         self.0.sort_by_key(|part| part.method);
-        is_same
+        if !holds {
+            for part in &mut self.0 {
+                part.reviewed_conduct = part.conduct.clone();
+            }
+        }
+        holds
     }
 }
