@@ -1,5 +1,6 @@
 //! Makes an editor's result of a tested file: it applies the style rules, and sorts the tests by method.
 
+use std::cell::LazyCell;
 use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
@@ -241,8 +242,9 @@ fn keep_durations(earlier: &FileResult, result: &mut FileResult) {
     fn key(test: &TestResult) -> (&str, &str, Option<u32>) {
         (&test.method, &test.expression, test.row())
     }
-    let durations: FxHashMap<_, _> = earlier.tests().map(|test| (key(test), test.duration)).collect();
-    for test in result.methods.iter_mut().flat_map(|method| &mut method.tests).filter(|test| test.cached) {
+    let durations = LazyCell::new(|| FxHashMap::from_iter(earlier.tests().map(|test| (key(test), test.duration))));
+    let tests = result.methods.iter_mut().flat_map(|method| &mut method.tests);
+    for test in tests.filter(|test| test.cached && test.duration.is_zero()) {
         test.duration = durations.get(&key(test)).copied().unwrap_or_default();
     }
 }

@@ -61,6 +61,9 @@ impl Workspace {
         let options = Options { record: Record::Lines, recorded_file: Some(file), ..self.in_background(cancelled) };
         let parts = [Part { files, covered }];
         let (_, coverage) = suite::test_on_vm(&parts, &options);
+        if options.is_cancelled() {
+            return Ok(FileLines::default());
+        }
         let mut all = by_file(coverage.unwrap_or_default(), &parts[0], &shown, path).into_iter();
         Ok(all.find(|(other, _)| other == path).map(|(_, lines)| lines).unwrap_or_default())
     }
