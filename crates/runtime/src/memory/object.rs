@@ -344,12 +344,14 @@ impl Object {
     #[inline]
     pub fn children(&self) -> &[Word] {
         let header = self.header();
-        if header.kind() == Kind::CountedList {
-            return self.elements();
-        }
-        let start = if header.kind().has_fields() { offset::FIELDS } else { offset::ELEMENTS };
-        // SAFETY: counted fields come first, and of the other lists and texts only a part has one.
-        unsafe { std::slice::from_raw_parts(self.at(start), header.counted_fields()) }
+        let (start, length) = match header.kind() {
+            kind if kind.has_fields() => (offset::FIELDS, header.counted_fields()),
+            Kind::CountedList => (offset::ELEMENTS, self.length()),
+            // Of the other lists and texts, only a part owns anything.
+            _ => (offset::ELEMENTS, header.counted_fields()),
+        };
+        // SAFETY: counted fields come first.
+        unsafe { std::slice::from_raw_parts(self.at(start), length) }
     }
 
     #[inline]
