@@ -175,6 +175,8 @@ impl Runtime {
         for bytes in ranges {
             let part = if whole.is_narrow() {
                 self.narrow_part(whole, bytes)?
+            } else if content.len() == whole.length() {
+                self.part(whole, content, bytes.clone(), bytes)?
             } else {
                 let between = &content[passed.size..bytes.start];
                 let start = passed.length + if between.len() == 1 { 1 } else { length_of(between) };
