@@ -33,6 +33,8 @@ pub enum Operation {
     Widen(Storage),
     /// A whole Number of at most 2^51 as an integer.
     ToInteger,
+    /// The same for any that an integer can hold, which is a little slower.
+    ToLargeInteger,
     /// A Number of at most 2^51, rounded as `Step 1` does.
     Round(Rounding),
     /// The whole part of an index. Where that could fit no list, any integer that fits none.
@@ -279,8 +281,8 @@ impl Operation {
     pub(crate) fn is_arithmetic(&self) -> bool {
         use Operation::*;
         match self {
-            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Widen(_) | ToInteger | Round(_)
-            | Truncate | Bitwise(_) | Remainder | Ceiling | Position | TooDeep(_) => true,
+            Bits | Select | Same | IsObject | IsAmong(_) | Integer(_) | ToNumber | Widen(_) | ToInteger
+            | ToLargeInteger | Round(_) | Truncate | Bitwise(_) | Remainder | Ceiling | Position | TooDeep(_) => true,
             _ => self.primitive().is_some_and(Primitive::is_arithmetic),
         }
     }

@@ -4,14 +4,27 @@ use super::Writer;
 use super::methods::repeatable;
 use crate::piece::Piece;
 
-const LOCALS: &str = "mutable cells = Kit.Ramp(size, start)\nmutable others = Kit.Ramp(size + 2, 0.5)\n\
+const LOCALS: &str = "mutable cells = Kit.Ramp(size, start)\nmutable others = Kit.Ramp(size + 2, start + side % 2)\n\
     mutable grid = Kit.Single(cells) + Kit.Single(others)\nmutable total = 0\nmutable bits = 1\n\
     let row = Kit.Same(size % 2)";
 const RESULT: &str = "(total, bits, cells, others, grid).Code";
 const LISTS: &[&str] = &["cells", "cells", "others", "others", "grid(0)", "grid(row)"];
-const POSITIONS: &[&str] = &["at", "at", "at", "at", "at", "at - 1", "at + 1", "at + row"];
+const POSITIONS: &[&str] = &["at", "at", "at", "at", "at", "at - 1", "at + 1", "at + row", "cells(at) % size"];
 const FIXED: &[&str] = &["2", "0.3", "-1.5", "0", "start", "total", "at", "(at + 3)"];
-const WHOLE: &[&str] = &["at", "at", "side", "bits", "bits", "255", "4294967295", "9007199254740991", "-3", "size"];
+const WHOLE: &[&str] = &[
+    "at",
+    "at",
+    "side",
+    "bits",
+    "bits",
+    "255",
+    "4294967295",
+    "9007199254740991",
+    "-3",
+    "size",
+    "cells(at)",
+    "grid(0)(at)",
+];
 
 impl Writer {
     /// A method of `Main`, and its call.

@@ -192,6 +192,7 @@ impl Translator<'_> {
             Operation::ToNumber
             | Operation::Widen(_)
             | Operation::ToInteger
+            | Operation::ToLargeInteger
             | Operation::Truncate
             | Operation::Ceiling => self.conversion(&node.operation, inputs[0]),
             Operation::Position => {

@@ -68,6 +68,7 @@ impl Translator<'_> {
         let value = self.value(input);
         match operation {
             Operation::ToNumber | Operation::Widen(_) => self.ins().fcvt_from_sint(F64, value),
+            Operation::ToLargeInteger => self.ins().fcvt_to_sint_sat(I64, value),
             Operation::ToInteger => self.lower_bits(value, 1.5 * TWO_TO_THE_52),
             Operation::Truncate => {
                 let whole = self.ins().trunc(value);

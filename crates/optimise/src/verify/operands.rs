@@ -80,7 +80,7 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         Bitwise(_) => (vec![ANY, ANY], PLAIN),
         ToNumber | Widen(_) => (vec![PLAIN], NUMBER),
         Round(_) => (vec![NUMBER], NUMBER),
-        ToInteger | Truncate | Ceiling => (vec![NUMBER], PLAIN),
+        ToInteger | ToLargeInteger | Truncate | Ceiling => (vec![NUMBER], PLAIN),
         IsAmong(_) | TooDeep(_) => (vec![PLAIN], PLAIN),
         Letter => (vec![PLAIN], COUNTED),
         Routine(routine) => routine_signature(*routine),

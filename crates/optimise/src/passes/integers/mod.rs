@@ -4,6 +4,7 @@
 //! Number that is still needed is converted from its integer, unless it may be -0. The rest is left unused.
 
 mod constraints;
+mod heap;
 mod integral;
 mod ranges;
 mod sums;
@@ -107,7 +108,7 @@ impl Rewriter<'_> {
             if is_join {
                 doubled.push(position);
                 self.graph[id].parameters.push(integer);
-                if whole.may_be_minus_zero {
+                if whole.may_be_minus_zero || whole.is_loaded {
                     continue;
                 }
                 // This only keeps the place, until tidying drops it with its arguments.
@@ -155,15 +156,17 @@ impl Rewriter<'_> {
     fn rewrite_whole(&mut self, value: Value, whole: Whole) {
         let integer = self.computed_integer(value);
         if let Some(integer) = integer
-            && !whole.may_be_minus_zero
+            && !(whole.may_be_minus_zero || whole.is_loaded)
         {
             self.convert_from(value, integer);
         }
         self.graph[self.block].nodes.push(value);
-        self.integers[value.index()] = Some(integer.unwrap_or_else(|| self.node(Operation::ToInteger, &[value])));
+        let conversion =
+            if whole.high.max(-whole.low) <= ranges::LARGE { Operation::ToInteger } else { Operation::ToLargeInteger };
+        self.integers[value.index()] = Some(integer.unwrap_or_else(|| self.node(conversion, &[value])));
     }
 
-    /// Gives nothing for what comes as a Number: a count from the runtime, or a fraction that is rounded.
+    /// Gives nothing for what comes as a Number: a count from the runtime, a part of an object, or a fraction that is rounded.
     fn computed_integer(&mut self, value: Value) -> Option<Value> {
         use Primitive::*;
         let Node { operation, inputs, .. } = self.graph[value].clone();
@@ -171,7 +174,7 @@ impl Rewriter<'_> {
         if let Operation::Round(_) = operation {
             return self.whole(left).map(|_| self.integer(left));
         }
-        let Some(primitive) = operation.primitive() else { return Some(left) };
+        let Some(primitive) = operation.primitive() else { return Some(left).filter(|_| !operation.is_projection()) };
         let operation = match primitive {
             NumberAdd => Integer::Add,
             NumberSubtract => Integer::Subtract,
@@ -236,13 +239,16 @@ impl Rewriter<'_> {
         let Node { operation, inputs, .. } = self.graph[value].clone();
         let (Some(&left), Some(&right)) = (inputs.first(), inputs.last()) else { return };
         let (is_left_whole, is_right_whole) = (self.whole(left).is_some(), self.whole(right).is_some());
+        let is_loaded = |side| self.whole(side).is_some_and(|whole| whole.is_loaded);
+        let is_double = |side| is_loaded(side) || self.graph[side].operation.is_literal();
+        let (are_doubles, is_left_loaded) = (is_double(left) && is_double(right), is_loaded(left));
         // `Bits` of a plain value is that value, and `simplify` drops it.
         let (operation, inputs): (Operation, Values) = match (&operation, operation.primitive()) {
             (_, Some(primitive)) if let Some(outcome) = self.known_order(primitive, left, right) => {
                 (Operation::Bits, smallvec![self.graph.integer(outcome.into())])
             }
             (_, Some(primitive @ (NumberLess | NumberLessOrEqual | NumberEqual)))
-                if is_left_whole && is_right_whole =>
+                if is_left_whole && is_right_whole && !are_doubles =>
             {
                 let comparison = match primitive {
                     NumberLess => Integer::Less.into(),
@@ -251,7 +257,7 @@ impl Rewriter<'_> {
                 };
                 (comparison, smallvec![self.integer(left), self.integer(right)])
             }
-            (_, Some(NumberLess)) if is_left_whole && self.is_outside_loop(right) => {
+            (_, Some(NumberLess)) if is_left_whole && !is_left_loaded && self.is_outside_loop(right) => {
                 (Integer::Less.into(), smallvec![self.integer(left), self.node(Operation::Ceiling, &[right])])
             }
             (&Operation::Bitwise(primitive), _) => {

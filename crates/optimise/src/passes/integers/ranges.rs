@@ -3,8 +3,10 @@
 //! Every range starts empty, and grows by what flows into it until nothing changes. Around a loop or a recursion that
 //! could take as long as running it, so a bound that keeps growing is *widened*: it jumps to the next of a few limits.
 
+use super::heap;
 use super::integral::{self, Integral};
 use super::sums;
+use rustc_hash::FxHashMap;
 use strict_runtime::{Primitive, Representation};
 
 use super::constraints::Constraints;
@@ -22,7 +24,8 @@ pub(super) const LARGE: i128 = 1 << 51;
 const SMALL_STEP: i128 = 4;
 pub(super) const LONGEST_LIST: i128 = 1 << 32;
 /// What `and`, `or` and `xor` can give. It is exact, since they would fail otherwise, but leaves no room for arithmetic.
-pub(super) const ANY_BITS: Whole = Whole { low: i64::MIN as i128, high: i64::MAX as i128, may_be_minus_zero: false };
+pub(super) const ANY_BITS: Whole =
+    Whole { low: i64::MIN as i128, high: i64::MAX as i128, may_be_minus_zero: false, is_loaded: false };
 /// A bound that has grown this often jumps to the next of the limits above.
 const PATIENCE: u8 = 3;
 
@@ -32,6 +35,9 @@ pub(super) struct Whole {
     pub high: i128,
     /// An integer cannot be -0, so it then stands for the Number only where that makes no difference.
     pub may_be_minus_zero: bool,
+    /// It is computed from what lies in memory as a double. Converting there and back would cost more than it gains, so
+    /// the Number keeps its own computation, and the integer serves only indices, bits, remainders and counters.
+    pub is_loaded: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +58,7 @@ impl Range {
             return Range::Any;
         }
         let outward = |bound: i128| if bound > LARGE { EXACT } else { bound.max(-LARGE) };
-        Range::Whole(Whole { low: -outward(-low), high: outward(high), may_be_minus_zero })
+        Range::Whole(Whole { low: -outward(-low), high: outward(high), may_be_minus_zero, is_loaded: false })
     }
 
     pub fn of_number(number: f64) -> Range {
@@ -64,13 +70,14 @@ impl Range {
         if self == Range::Any { Range::Whole(ANY_BITS) } else { self }
     }
 
-    fn join(self, other: Range) -> Range {
+    pub fn join(self, other: Range) -> Range {
         match (self, other) {
             (Range::Empty, only) | (only, Range::Empty) => only,
             (Range::Whole(one), Range::Whole(other)) => Range::Whole(Whole {
                 low: one.low.min(other.low),
                 high: one.high.max(other.high),
                 may_be_minus_zero: one.may_be_minus_zero || other.may_be_minus_zero,
+                is_loaded: one.is_loaded || other.is_loaded,
             }),
             _ => Range::Any,
         }
@@ -78,7 +85,11 @@ impl Range {
 
     /// Between functions a Number is passed either as an integer or as a double.
     fn for_call(self) -> Range {
-        if self.whole().is_some_and(|whole| whole.may_be_minus_zero) { Range::Any } else { self }
+        if self.whole().is_some_and(|whole| whole.may_be_minus_zero) { Range::Any } else { self.loaded(false) }
+    }
+
+    pub fn loaded(self, is_loaded: bool) -> Range {
+        self.whole().map_or(self, |whole| Range::Whole(Whole { is_loaded, ..whole }))
     }
 }
 
@@ -149,14 +160,30 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
             callers[callee.index()].push(id);
         }
     }
+    let cells = heap::cells(module);
+    let mut contents: Vec<_> = cells.initial.iter().map(|&range| Growing { range, growths: 0 }).collect();
+    let mut readers: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (id, loads) in cells.loads.iter().enumerate() {
+        for &cell in loads.values() {
+            readers.entry(cell).or_default().push(id);
+        }
+    }
     let mut pending: std::collections::BTreeSet<usize> = (0..all.len()).collect();
     while let Some(id) = pending.pop_first() {
         let graph = &module.graphs[id];
+        for (load, &cell) in &cells.loads[id] {
+            all[id].values[load.index()].range = contents[cell].range.loaded(true);
+        }
         let mut has_grown = true;
         while has_grown {
             has_grown = false;
             for block in graph.block_ids() {
-                has_grown |= visit(graph, &flows[id], block, &mut all, id);
+                has_grown |= visit(graph, &flows[id], block, &mut all, id, &cells.loads[id]);
+            }
+        }
+        for &(block, number, cell) in &cells.stores[id] {
+            if contents[cell].include(all[id].within(&flows[id], block, number).loaded(false)) {
+                pending.extend(readers.get(&cell).into_iter().flatten());
             }
         }
         for (block_id, block) in graph.block_ids().zip(&graph.blocks) {
@@ -180,9 +207,16 @@ pub(super) fn of_module(module: &Module, flows: &[Flow]) -> Vec<Ranges> {
 }
 
 /// Says whether a range has grown that an earlier block depends on.
-fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize) -> bool {
+fn visit(
+    graph: &Graph,
+    flow: &Flow,
+    id: BlockId,
+    all: &mut [Ranges],
+    own: usize,
+    loads: &FxHashMap<Value, usize>,
+) -> bool {
     let numbers = |value: &&Value| graph[**value].representation == Representation::Number;
-    for &value in graph[id].nodes.iter().filter(numbers) {
+    for &value in graph[id].nodes.iter().filter(numbers).filter(|value| !loads.contains_key(value)) {
         let range = of_node(graph, value, |input| all[own].within(flow, id, input));
         let known = &mut all[own].values[value.index()].range;
         *known = known.join(range);
@@ -195,7 +229,10 @@ fn visit(graph: &Graph, flow: &Flow, id: BlockId, all: &mut [Ranges], own: usize
                     let passed = all[own].within(flow, id, arguments[position]);
                     // The parameter can have an integer only if what is passed has one.
                     let goes_round = successor <= id && passed.whole().is_some();
-                    goes_round.then(|| sums::range(graph, flow, &all[own], id, position)).flatten().unwrap_or(passed)
+                    goes_round
+                        .then(|| sums::range(graph, flow, &all[own], id, position))
+                        .flatten()
+                        .map_or(passed, |bounded| bounded.loaded(passed.whole().is_some_and(|it| it.is_loaded)))
                 }
                 Exit::Call(call) => match call.callee {
                     Callee::Graph(callee) if successor == call.success => all[callee.index()].results[position].range,
@@ -248,7 +285,10 @@ fn of_node(graph: &Graph, value: Value, range_of: impl Fn(Value) -> Range) -> Ra
     let (primitive, inputs) = if is_quotient { (NumberDivide, &first.inputs) } else { (primitive, &node.inputs) };
     match (range_of(inputs[0]), range_of(inputs[inputs.len() - 1])) {
         (Range::Empty, _) | (_, Range::Empty) => Range::Empty,
-        (Range::Whole(left), Range::Whole(right)) => of_wholes(primitive, left, right),
+        (Range::Whole(left), Range::Whole(right)) => {
+            let needs_integers = matches!(primitive, NumberModulo | NumberDivide | NumberAnd | NumberOr | NumberXor);
+            of_wholes(primitive, left, right).loaded((left.is_loaded || right.is_loaded) && !needs_integers)
+        }
         (Range::Any, Range::Whole(divisor)) if primitive == NumberModulo => {
             match integral::of(graph, inputs[0], &range_of) {
                 Some(Integral::Natural) => of_wholes(primitive, Whole { low: 0, ..ANY_BITS }, divisor),
@@ -270,7 +310,7 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
     use Primitive::*;
     let either = left.may_be_minus_zero || right.may_be_minus_zero;
     let has_zero = |whole: Whole| whole.low <= 0 && whole.high >= 0;
-    let negated = Whole { low: -right.high, high: -right.low, may_be_minus_zero: has_zero(right) };
+    let negated = Whole { low: -right.high, high: -right.low, may_be_minus_zero: has_zero(right), ..right };
     let is_wide = [left, right].iter().any(|whole| whole.low < -EXACT || whole.high > EXACT);
     let is_power_of_two = right.low == right.high && (1..=LARGE).contains(&right.low) && right.low.count_ones() == 1;
     match primitive {
@@ -293,7 +333,7 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
                 (corners.into_iter().fold(i128::MAX, i128::min), corners.into_iter().fold(i128::MIN, i128::max));
             // A counter that runs either way is multiplied by its step, to be compared with its end.
             if right.low >= -1 && right.high <= 1 && high.max(-low) == COUNTER {
-                return Range::Whole(Whole { low, high, may_be_minus_zero });
+                return Range::Whole(Whole { low, high, may_be_minus_zero, ..left });
             }
             Range::between(low, high, may_be_minus_zero)
         }
@@ -309,18 +349,23 @@ pub(super) fn of_wholes(primitive: Primitive, left: Whole, right: Whole) -> Rang
             Range::between(if left.low < 0 { -largest } else { 0 }, largest, left.may_be_minus_zero || left.low < 0)
         }
         NumberFloor | NumberCeiling | NumberTruncated => Range::Whole(left),
-        NumberAbsolute => {
-            Range::Whole(Whole { low: left.low.max(0), high: left.high.max(-left.low), may_be_minus_zero: false })
-        }
+        NumberAbsolute => Range::Whole(Whole {
+            low: left.low.max(0),
+            high: left.high.max(-left.low),
+            may_be_minus_zero: false,
+            ..left
+        }),
         NumberMinimum => Range::Whole(Whole {
             low: left.low.min(right.low),
             high: left.high.min(right.high),
             may_be_minus_zero: either,
+            ..left
         }),
         NumberMaximum => Range::Whole(Whole {
             low: left.low.max(right.low),
             high: left.high.max(right.high),
             may_be_minus_zero: either,
+            ..left
         }),
         NumberAnd if left.low >= 0 || right.low >= 0 => {
             let masks = [left, right].into_iter().filter(|mask| mask.low >= 0);
