@@ -50,8 +50,11 @@ pub(crate) fn call_directly(cursor: &mut FuncCursor, routine: Routine, arguments
 }
 
 fn call_address(cursor: &mut FuncCursor, address: Value, arguments: &[Value]) -> Value {
-    let fits =
-        |signature: &Signature| signature.call_conv == RUNTIME_CONVENTION && signature.params.len() == arguments.len();
+    let fits = |signature: &Signature| {
+        signature.call_conv == RUNTIME_CONVENTION
+            && signature.params.len() == arguments.len()
+            && signature.returns.len() == 1
+    };
     let known =
         cursor.func.dfg.signatures.iter().find_map(|(reference, signature)| fits(signature).then_some(reference));
     let signature = known.unwrap_or_else(|| {

@@ -140,7 +140,8 @@ impl Writer {
     /// A way to leave the method early, which is seldom taken.
     fn exit(&mut self) -> Option<Piece> {
         let condition = Piece::new("$0 and $1", [self.value(&Type::Boolean), self.expression(&Type::Boolean, 1)]);
-        if self.one_in(5) {
+        // A method without a result that ends in an assertion is refused unless something calls it.
+        if self.scope.result.is_some() && self.one_in(5) {
             // Only below a line that needs input is a Boolean line an assertion. Its error quotes the line.
             let input = self.variable(|variable| variable.names[0].starts_with("given"))?;
             let kind = self.any_type();
