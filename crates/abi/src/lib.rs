@@ -8,6 +8,7 @@ pub mod number;
 mod primitive;
 mod shape;
 mod storage;
+mod target;
 mod value;
 
 pub use errors::BUILT_IN_ERRORS;
@@ -16,4 +17,5 @@ pub use primitive::codes::{Relation, SeriesId};
 pub use primitive::{Effect, Parameter, Passing, Pattern, Primitive, ShapeArgument, Signature};
 pub use shape::{Field, RecordShape, Shape, ShapeId};
 pub use storage::{MOST_FLAT_FIELDS, Placement, Storage, unset_in_flat_list};
+pub use target::{Architecture, System, Target};
 pub use value::{NONE, Representation, ResultKind, UNSET_OBJECT, UNSET_PLAIN, Word};

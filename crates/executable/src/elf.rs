@@ -5,8 +5,9 @@
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{LittleEndian, U32, U64, pod};
-use strict_launcher::payload::{LOCATOR_SECTION, NOTE_NAME};
-use xxhash_rust::xxh3::Xxh3;
+use strict_launcher::payload::{ELF_LOCATOR, NOTE_NAME};
+
+use crate::patch::{identifier, locator, overwrite};
 
 type Header = FileHeader64<LittleEndian>;
 type Segment = ProgramHeader64<LittleEndian>;
@@ -21,7 +22,7 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     let mut header = *Header::parse(carrier).ok()?;
     let mut segments = header.program_headers(ORDER, carrier).ok()?.to_vec();
     let spare = segments.iter().position(|segment| has_spare_note(segment, carrier))?;
-    let locator = section_named(LOCATOR_SECTION, carrier)?;
+    let locator_section = section_named(ELF_LOCATOR, carrier)?;
     let loaded_bytes = segments.iter().map(|segment| segment.p_offset(ORDER) + segment.p_filesz(ORDER)).max()?;
     let added = segment_after(&segments, loaded_bytes.next_multiple_of(PAYLOAD_ALIGNMENT), payload.len() as u64)?;
     segments.remove(spare);
@@ -30,8 +31,8 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     let mut file = carrier.get(..loaded_bytes as usize)?.to_vec();
     file.resize(added.p_offset(ORDER) as usize, 0);
     file.extend_from_slice(payload);
-    let place = [added.p_vaddr(ORDER) - locator.sh_addr(ORDER), payload.len() as u64].map(u64::to_le_bytes);
-    overwrite(&mut file, locator.sh_offset(ORDER), place.as_flattened());
+    let distance = added.p_vaddr(ORDER) - locator_section.sh_addr(ORDER);
+    overwrite(&mut file, locator_section.sh_offset(ORDER), &locator(distance, payload));
     if let Some((offset, id)) = build_id(carrier, payload) {
         overwrite(&mut file, offset, &id);
     }
@@ -41,7 +42,6 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     Some(file)
 }
 
-/// Whether this is an executable that `join` has made.
 pub(crate) fn has_payload(file: &[u8]) -> bool {
     section_named(PAYLOAD_SECTION, file).is_some()
 }
@@ -56,14 +56,11 @@ fn has_spare_note(segment: &Segment, carrier: &[u8]) -> bool {
     notes.map_while(Result::ok).any(|note| note.name().iter().eq(NOTE_NAME.iter().take_while(|&&byte| byte != 0)))
 }
 
-/// Where the carrier's build id lies, and one that also depends on the payload. Debuggers tell programs apart by it.
+/// Where the carrier's build id lies, and one that also depends on the payload.
 fn build_id(carrier: &[u8], payload: &[u8]) -> Option<(u64, Vec<u8>)> {
     let note = section_named(".note.gnu.build-id", carrier)?.notes(ORDER, carrier).ok()??.next().ok()??;
     let old = note.desc();
-    let mut hasher = Xxh3::new();
-    hasher.update(old);
-    hasher.update(payload);
-    let id = hasher.digest128().to_le_bytes().into_iter().cycle().take(old.len()).collect();
+    let id = identifier(old, payload).into_iter().cycle().take(old.len()).collect();
     Some(((old.as_ptr().addr() - carrier.as_ptr().addr()) as u64, id))
 }
 
@@ -89,20 +86,20 @@ fn segment_after(segments: &[Segment], offset: u64, length: u64) -> Option<Segme
 
 /// Writes a new table: the carrier's loaded sections at their old positions, the payload, and the names.
 fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payload: &Segment) -> Option<()> {
-    let is_loaded = |section: &Section| section.sh_flags(ORDER) & u64::from(elf::SHF_ALLOC) != 0;
+    let is_loaded = |section: &Section| section.sh_flags(ORDER).contains(elf::SHF_ALLOC);
     let old = header.section_headers(ORDER, carrier).ok()?;
     let Some(last_loaded) = old.iter().rposition(is_loaded) else { return Some(()) };
     let mut names = old.get(header.shstrndx(ORDER, carrier).ok()? as usize)?.data(ORDER, carrier).ok()?.to_vec();
     let blank = old[0];
     let mut sections: Vec<_> =
         old[..=last_loaded].iter().map(|section| if is_loaded(section) { *section } else { blank }).collect();
-    let mut named = |name: &str, kind: u32| {
+    let mut named = |name: &str, kind: elf::SectionType| {
         let sh_name = U32::new(ORDER, names.len() as u32);
         names.extend(name.bytes().chain([0]));
         Section { sh_name, sh_type: U32::new(ORDER, kind), sh_addralign: U64::new(ORDER, 1), ..blank }
     };
     sections.push(Section {
-        sh_flags: U64::new(ORDER, elf::SHF_ALLOC.into()),
+        sh_flags: U64::new(ORDER, elf::SHF_ALLOC),
         sh_addr: payload.p_vaddr,
         sh_offset: payload.p_offset,
         sh_size: payload.p_filesz,
@@ -115,11 +112,7 @@ fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payl
     file.resize(file.len().next_multiple_of(size_of::<u64>()), 0);
     header.e_shoff.set(ORDER, file.len() as u64);
     header.e_shnum.set(ORDER, sections.len() as u16);
-    header.e_shstrndx.set(ORDER, sections.len() as u16 - 1);
+    header.e_shstrndx.set(ORDER, elf::SymbolSection(sections.len() as u16 - 1));
     file.extend_from_slice(pod::bytes_of_slice(&sections));
     Some(())
-}
-
-fn overwrite(file: &mut [u8], offset: u64, bytes: &[u8]) {
-    file[offset as usize..][..bytes.len()].copy_from_slice(bytes);
 }

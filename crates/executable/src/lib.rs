@@ -1,55 +1,89 @@
-//! Makes a standalone executable with no compiler and no linker, by joining a payload to one that exists.
+//! Makes a standalone executable with no compiler and no linker, by joining a payload to a *carrier* that exists.
+//!
+//! A program's carrier is the launcher, and that of tests is the tester. `build.rs` embeds them.
 
 mod elf;
+mod format;
+mod mach_o;
 mod output;
+mod patch;
+mod pe;
 
 use std::path::PathBuf;
 use std::{env, fmt, fs, io};
 
-use strict_runtime::native::{self, Image};
+use strict_runtime::native::{Image, Target};
 
+use format::Format;
 pub use output::write;
 pub use strict_launcher::payload;
 
-static LAUNCHER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/launcher"));
+/// Each with the name of its target.
+type Carriers = [(&'static str, &'static [u8])];
+
+static LAUNCHERS: &Carriers = include!(concat!(env!("OUT_DIR"), "/launcher.rs"));
+static TESTERS: &Carriers = include!(concat!(env!("OUT_DIR"), "/tester.rs"));
 
 #[derive(Debug)]
 pub enum Error {
-    Unsupported,
+    /// This computer is none of the targets.
+    UnknownHost,
+    NoCarrier(Target),
     /// The path, and what is there.
     Occupied(PathBuf, &'static str),
     NamedAsSource(PathBuf),
     Unwritable(PathBuf, io::Error),
     UnreadableSelf(io::Error),
-    /// A packer or the like has changed the running executable.
+    /// A packer or the like has changed the carrier.
     UnknownLayout,
 }
 
 /// An executable that runs the image's first entry as a program.
-pub fn program(image: &Image) -> Result<Vec<u8>, Error> {
-    elf::join(LAUNCHER, &image.to_bytes()).ok_or(Error::UnknownLayout)
+pub fn program(target: Target, image: &Image) -> Result<Vec<u8>, Error> {
+    join(target, find(LAUNCHERS, target)?, &image.to_bytes())
 }
 
-/// A copy of the running executable, in which `payload::own` gives these bytes.
-pub fn copy_of_self(payload: &[u8]) -> Result<Vec<u8>, Error> {
+/// An executable in which `payload::own` gives these tests.
+pub fn tests(target: Target, tests: &[u8]) -> Result<Vec<u8>, Error> {
+    match find(TESTERS, target) {
+        // A tester would add minutes to a build from source, and `strict` can do all that it does.
+        Err(_) if Target::HOST == Some(target) => join(target, &read_self().map_err(Error::UnreadableSelf)?, tests),
+        tester => join(target, tester?, tests),
+    }
+}
+
+pub fn check_support(target: Target) -> Result<(), Error> {
+    find(LAUNCHERS, target).map(drop)
+}
+
+fn find(carriers: &Carriers, target: Target) -> Result<&'static [u8], Error> {
+    let found = carriers.iter().find(|(name, _)| *name == target.name());
+    found.map(|&(_, carrier)| carrier).ok_or(Error::NoCarrier(target))
+}
+
+fn join(target: Target, carrier: &[u8], payload: &[u8]) -> Result<Vec<u8>, Error> {
+    Format::of_system(target.system()).join(carrier, payload).ok_or(Error::UnknownLayout)
+}
+
+fn read_self() -> io::Result<Vec<u8>> {
     // Unlike its path, this link still leads to the running file after an update has replaced it.
-    let own = fs::read("/proc/self/exe").map_err(Error::UnreadableSelf)?;
-    elf::join(&own, payload).ok_or(Error::UnknownLayout)
-}
-
-pub fn check_support() -> Result<(), Error> {
-    if payload::IS_SUPPORTED && native::IS_SUPPORTED { Ok(()) } else { Err(Error::Unsupported) }
+    if cfg!(target_os = "linux") { fs::read("/proc/self/exe") } else { fs::read(env::current_exe()?) }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const ADVICE: &str = "choose another name with `-o`";
         match self {
-            Error::Unsupported => write!(
+            Error::UnknownHost => write!(
                 out,
-                "`strict build` cannot make executables for {} on {} yet; use `strict run`",
+                "`strict build` cannot make executables for {} on {}; use `strict run`, or name a `--target`",
                 env::consts::OS,
                 env::consts::ARCH
+            ),
+            Error::NoCarrier(target) => write!(
+                out,
+                "this `strict` was compiled from source, and has no launcher for {target}; install a release, which \
+                 builds for every system (see docs/install.md), or compile one with `release/binaries` in a checkout"
             ),
             Error::Occupied(path, what) => write!(out, "`{}` is {what}, and is left alone; {ADVICE}", path.display()),
             Error::NamedAsSource(path) => write!(out, "`{}` is the name of a source; {ADVICE}", path.display()),

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use object::elf::ELFMAG;
 use strict_runtime::Draft;
 
-use crate::{Error, elf};
+use crate::Error;
+use crate::format::Format;
 
 const PERMISSIONS: u32 = 0o777;
 
@@ -39,11 +39,10 @@ impl Output<'_> {
         let mut file = File::open(self.0)?;
         let mut content = Vec::new();
         // Other files are not read further, since they may be huge.
-        (&file).take(ELFMAG.len() as u64).read_to_end(&mut content)?;
-        if content == ELFMAG {
-            file.read_to_end(&mut content)?;
-        }
-        Ok(content.is_empty() || elf::has_payload(&content))
+        (&file).take(Format::MAGIC_BYTES).read_to_end(&mut content)?;
+        let Some(format) = Format::of_file(&content) else { return Ok(content.is_empty()) };
+        file.read_to_end(&mut content)?;
+        Ok(format.has_payload(&content))
     }
 
     /// Always with a new file, because the old one may be running.

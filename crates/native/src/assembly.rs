@@ -3,16 +3,16 @@
 use cranelift_codegen::Context;
 use strict_optimise::Module;
 
-use crate::target::Target;
+use crate::isa::Isa;
 use crate::{Processor, Unsupported, translate};
 
 pub(crate) fn list(module: &Module, processor: Processor) -> Result<String, Unsupported> {
-    let target = Target::new(processor)?;
+    let isa = Isa::new(processor)?;
     let mut context = Context::new();
     let mut functions = Vec::new();
     for id in module.graph_ids() {
         let mut comments = Vec::new();
-        translate::compile(module, id, &target, &mut context, Some(&mut comments))?;
+        translate::compile(module, id, &isa, &mut context, Some(&mut comments))?;
         let code = context.compiled_code().and_then(|code| code.vcode.as_ref()).expect("the text was asked for");
         functions.push(format!("function {}\n{}", module[id].name, with_comments(code, &comments)));
     }

@@ -6,16 +6,16 @@ use cranelift_codegen::Context;
 use strict_optimise::{Callee, Exit, GraphId, Mode, Module, Source};
 use strict_runtime::native::{Entry, Image, Isolation, LateCode, LoadedCode, Routine};
 
+use crate::isa::Isa;
 use crate::link::{Linker, Symbol};
 use crate::support::{Processor, Unsupported};
-use crate::target::Target;
 use crate::{FunctionId, stubs, translate, workers};
 
 /// A program of which all is compiled but the entries that only threads need.
 pub struct Compilation {
     module: Module,
     isolation: Isolation,
-    target: Target,
+    isa: Isa,
     linker: Linker,
     /// The positions of the graphs that are still to be compiled.
     missing: Range<usize>,
@@ -28,24 +28,24 @@ impl Compilation {
         mode: Mode,
         processor: Processor,
     ) -> Result<Compilation, Unsupported> {
-        let target = Target::new(processor)?;
+        let isa = Isa::new(processor)?;
         let module = strict_optimise::prepare(source, entries, mode);
         let isolation = if mode.optimises() { Isolation::None } else { Isolation::EachRun };
         let (missing, count) = (entries.len()..module.entries.len(), module.graphs.len());
         let mut compilation =
-            Compilation { module, isolation, target, linker: Linker::default(), missing: missing.clone() };
+            Compilation { module, isolation, isa, linker: Linker::default(), missing: missing.clone() };
         compilation.add_all((0..missing.start).chain(missing.end..count))?;
         Ok(compilation)
     }
 
     /// What code for the processor may use. Nothing if this computer cannot run it.
     pub fn features(processor: Processor) -> Option<Vec<&'static str>> {
-        crate::target::features(processor)
+        crate::isa::features(processor)
     }
 
     fn add_all(&mut self, graphs: impl Iterator<Item = usize>) -> Result<(), Unsupported> {
         let ids: Vec<_> = graphs.map(|position| GraphId(position as u32)).collect();
-        for (&id, code) in ids.iter().zip(workers::compile(&self.module, &ids, &self.target)) {
+        for (&id, code) in ids.iter().zip(workers::compile(&self.module, &ids, &self.isa)) {
             self.linker.add(Symbol::Graph(id), code?);
         }
         self.add_stubs()
@@ -54,7 +54,7 @@ impl Compilation {
     fn add_stubs(&mut self) -> Result<(), Unsupported> {
         let mut context = Context::new();
         while let Some(stub) = self.linker.missing_stub() {
-            self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.module, &self.target, &mut context)?);
+            self.linker.add(Symbol::Stub(stub), stubs::compile(stub, &self.module, &self.isa, &mut context)?);
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Compilation {
             if program.has_ended() {
                 return None;
             }
-            let code = translate::compile(&self.module, id, &self.target, &mut context, None).ok()?;
+            let code = translate::compile(&self.module, id, &self.isa, &mut context, None).ok()?;
             self.linker.add(Symbol::Graph(id), code);
         }
         self.add_stubs().ok()?;

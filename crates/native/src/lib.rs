@@ -5,12 +5,12 @@ mod assembly;
 #[cfg_attr(not(feature = "cranelift"), path = "no_compilation.rs")]
 mod compilation;
 #[cfg(feature = "cranelift")]
+mod isa;
+#[cfg(feature = "cranelift")]
 mod link;
 #[cfg(feature = "cranelift")]
 mod stubs;
 mod support;
-#[cfg(feature = "cranelift")]
-mod target;
 #[cfg(feature = "cranelift")]
 mod translate;
 #[cfg(feature = "cranelift")]
@@ -38,7 +38,14 @@ pub fn compile(
 }
 
 /// One of the forms that `compile` takes a program through, as text.
-pub fn list(source: &mut dyn Source, entries: &[FunctionId], mode: Mode, emit: Emit) -> Result<String, Unsupported> {
+#[cfg_attr(not(feature = "cranelift"), expect(unused_variables))]
+pub fn list(
+    source: &mut dyn Source,
+    entries: &[FunctionId],
+    mode: Mode,
+    processor: Processor,
+    emit: Emit,
+) -> Result<String, Unsupported> {
     match emit {
         Emit::Ir => Ok(strict_optimise::list_ir(source, entries, mode)),
         Emit::Graph => Ok(strict_optimise::list_graphs(source, entries, mode)),
@@ -47,7 +54,7 @@ pub fn list(source: &mut dyn Source, entries: &[FunctionId], mode: Mode, emit: E
         Emit::Assembly => {
             let mut module = strict_optimise::prepare(source, entries, mode);
             module.add_sources(source);
-            assembly::list(&module, Processor::Any)
+            assembly::list(&module, processor)
         }
         #[cfg(not(feature = "cranelift"))]
         Emit::Assembly => Err(Unsupported::Computer),

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use strict_optimise::GraphId;
 
 use crate::Unsupported;
+use crate::isa::{Effort, Isa};
 use crate::stubs::Stub;
-use crate::target::{Effort, Target};
 
 /// A cache line's half, which is what processors fetch at once.
 const FUNCTION_ALIGNMENT: usize = 32;
@@ -70,9 +70,9 @@ impl Code {
     }
 
     /// Compiles the context's function.
-    pub fn of(context: &mut Context, imports: &Imports, target: &Target, effort: Effort) -> Result<Code, Unsupported> {
+    pub fn of(context: &mut Context, imports: &Imports, isa: &Isa, effort: Effort) -> Result<Code, Unsupported> {
         match context
-            .compile(target.for_function(&context.func, effort), &mut ControlPlane::default())
+            .compile(isa.for_function(&context.func, effort), &mut ControlPlane::default())
             .map_err(|error| error.inner)
         {
             Ok(_) => {}

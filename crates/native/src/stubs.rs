@@ -16,8 +16,8 @@ use strict_runtime::native::{MOST_ARGUMENTS, Routine, Service, offset as machine
 use strict_runtime::{Header, Kind, LARGEST_SMALL, offset, separates_objects};
 
 use crate::Unsupported;
+use crate::isa::{Effort, Isa};
 use crate::link::{Code, Imports, Symbol};
-use crate::target::{Effort, RUNTIME_CONVENTION, Target};
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
@@ -42,16 +42,16 @@ fn place_of(routine: Routine) -> usize {
 }
 
 /// All arguments and the result are 64-bit integers.
-pub(crate) fn call_directly(cursor: &mut FuncCursor, routine: Routine, arguments: &[Value]) -> Value {
+pub(crate) fn call_directly(cursor: &mut FuncCursor, isa: &Isa, routine: Routine, arguments: &[Value]) -> Value {
     debug_assert_eq!(arguments.len(), routine.parameters());
     let machine = cursor.ins().get_pinned_reg(I64);
     let address = cursor.ins().load(I64, TRUSTED, machine, place_of(routine) as i32);
-    call_address(cursor, address, &[&[machine], arguments].concat())
+    call_address(cursor, isa, address, &[&[machine], arguments].concat())
 }
 
-fn call_address(cursor: &mut FuncCursor, address: Value, arguments: &[Value]) -> Value {
+fn call_address(cursor: &mut FuncCursor, isa: &Isa, address: Value, arguments: &[Value]) -> Value {
     let fits = |signature: &Signature| {
-        signature.call_conv == RUNTIME_CONVENTION
+        signature.call_conv == isa.runtime_convention
             && signature.params.len() == arguments.len()
             && signature.returns.len() == 1
     };
@@ -59,7 +59,7 @@ fn call_address(cursor: &mut FuncCursor, address: Value, arguments: &[Value]) ->
         cursor.func.dfg.signatures.iter().find_map(|(reference, signature)| fits(signature).then_some(reference));
     let signature = known.unwrap_or_else(|| {
         let (params, returns) = (vec![AbiParam::new(I64); arguments.len()], vec![AbiParam::new(I64)]);
-        cursor.func.import_signature(Signature { params, returns, call_conv: RUNTIME_CONVENTION })
+        cursor.func.import_signature(Signature { params, returns, call_conv: isa.runtime_convention })
     });
     let call = cursor.ins().call_indirect(signature, address, arguments);
     cursor.func.dfg.first_result(call)
@@ -103,12 +103,7 @@ fn call_stub(cursor: &mut FuncCursor, imports: &mut Imports, stub: Stub) {
     cursor.ins().call(function, &[]);
 }
 
-pub(crate) fn compile(
-    stub: Stub,
-    module: &Module,
-    target: &Target,
-    context: &mut Context,
-) -> Result<Code, Unsupported> {
+pub(crate) fn compile(stub: Stub, module: &Module, isa: &Isa, context: &mut Context) -> Result<Code, Unsupported> {
     if let Stub::WideLoop(graph, map) = stub
         && let Operation::Map(lanes) | Operation::MapInPlace(lanes) = &module[graph][map].operation
     {
@@ -126,7 +121,7 @@ pub(crate) fn compile(
                 std::array::from_fn(|position| cursor.ins().load(I64, TRUSTED, machine, word(position)));
             let entry = cursor.ins().iadd(machine, place);
             let address = cursor.ins().load(I64, TRUSTED, entry, 0);
-            let result = call_address(cursor, address, &[machine, a, b, c, d]);
+            let result = call_address(cursor, isa, address, &[machine, a, b, c, d]);
             cursor.ins().store(TRUSTED, result, machine, word(0));
         }
         Stub::WideLoop(..) => unreachable!("only a map has a wide loop"),
@@ -144,7 +139,7 @@ pub(crate) fn compile(
         }
     }
     cursor.ins().return_(&[]);
-    Code::of(context, &imports, target, Effort::Thorough)
+    Code::of(context, &imports, isa, Effort::Thorough)
 }
 
 /// Returns if it has freed the object, and otherwise goes on.

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use strict_runtime::native::Target;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
     /// The one that is compiling, with all that it can do.
     This,
-    /// Any of its family that has SSE 4.1, or any 64-bit Arm. The code is the same wherever it is compiled.
-    Any,
+    /// Any of the target's family, with SSE 4.1 on x86-64. The code is the same wherever it is compiled.
+    Any(Target),
 }
 
 /// What a listing shows.
@@ -17,7 +19,6 @@ pub enum Emit<'a> {
     Ir,
     /// After all passes.
     Graph,
-    /// For `Processor::Any`.
     Assembly,
     /// What one of the `pass_names` changes, before and after.
     Pass(&'a str),

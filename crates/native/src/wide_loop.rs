@@ -1,8 +1,9 @@
 //! The loop of a vectorised map in AVX instructions, which take four Numbers at once. Cranelift stops at two.
 //!
-//! A loop is a function with the System V convention. Its one argument is the address of these words: the target, the
-//! number of bytes to store, the sign bit, the Number 4, and then what the lanes take. That is one Number for `Fixed`,
-//! four for `Position`, and an address for `Element`. Addresses are `offset::ELEMENTS` short, as everywhere.
+//! A loop is a function with the System V convention, on Windows too. Its one argument is the address of these words:
+//! the target, the number of bytes to store, the sign bit, the Number 4, and then what the lanes take. That is one
+//! Number for `Fixed`, four for `Position`, and an address for `Element`. Addresses are `offset::ELEMENTS` short, as
+//! everywhere.
 
 use strict_optimise::{ELEMENTS_PER_ROUND, Lane};
 use strict_runtime::{Primitive, offset};
@@ -47,9 +48,9 @@ enum Operand {
     Element(u8, i32),
 }
 
-/// Gives nothing if the lanes need more registers than there are, or the processor is of another kind.
+/// Gives nothing if the lanes need more registers than there are.
 pub(crate) fn encode(lanes: &[Lane]) -> Option<Vec<u8>> {
-    let registers = allocate(lanes).filter(|_| cfg!(target_arch = "x86_64"))?;
+    let registers = allocate(lanes)?;
     let mut code = Assembler::default();
     code.load_argument(TARGET, 0);
     code.load_argument(END, 1);

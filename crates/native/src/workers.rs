@@ -8,15 +8,15 @@ use std::{panic, thread};
 use cranelift_codegen::Context;
 use strict_optimise::{GraphId, Module};
 
+use crate::isa::Isa;
 use crate::link::Code;
-use crate::target::Target;
 use crate::{Unsupported, translate};
 
 /// With less to do, a thread takes longer to start than it saves.
 const LEAST_WEIGHT_A_THREAD: usize = 250;
 
 /// Gives the code in the order of the ids, however many threads there are.
-pub(crate) fn compile(module: &Module, ids: &[GraphId], target: &Target) -> Vec<Result<Code, Unsupported>> {
+pub(crate) fn compile(module: &Module, ids: &[GraphId], isa: &Isa) -> Vec<Result<Code, Unsupported>> {
     let weight = |id: GraphId| module.graphs[id.index()].blocks.iter().map(|block| 1 + block.nodes.len()).sum();
     let mut queue: Vec<(usize, usize)> = ids.iter().map(|&id| weight(id)).zip(0..).collect();
     queue.sort_by_key(|&(weight, _)| Reverse(weight));
@@ -24,8 +24,7 @@ pub(crate) fn compile(module: &Module, ids: &[GraphId], target: &Target) -> Vec<
     let work = || {
         let mut context = Context::new();
         let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)));
-        let compile =
-            |&(_, position)| (position, translate::compile(module, ids[position], target, &mut context, None));
+        let compile = |&(_, position)| (position, translate::compile(module, ids[position], isa, &mut context, None));
         taken.map(compile).collect::<Vec<(usize, _)>>()
     };
     // The heaviest graph keeps one thread busy in any case.

@@ -123,5 +123,5 @@ pub fn compute(primitive: Primitive, arguments: &[Word]) -> Option<Word> {
     let mut runtime = Runtime::new(Box::new(crate::SystemHost::new()));
     // SAFETY: any word is a Number, and a Boolean is read by comparing it with 0.
     let result = unsafe { implementation(primitive)(&mut runtime, a, b, c, d) };
-    runtime.is_running().then_some(result)
+    runtime.is_running().then_some(crate::memory::statics::portable(result))
 }

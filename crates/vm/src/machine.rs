@@ -162,7 +162,7 @@ impl Vm {
         let is_known = self.runtime.is_running() && !self.runtime.touched_outside();
         // SAFETY: the function has handed over its result, unless the status says otherwise.
         unsafe {
-            let value = is_known.then(|| if kind.is_counted() { statics.add_copy(result) } else { result });
+            let value = if is_known { statics.add_constant(result, kind.is_counted()) } else { None };
             self.runtime.finish_run(result, kind);
             value
         }

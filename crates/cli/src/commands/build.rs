@@ -1,12 +1,13 @@
 //! `strict build`, and what the test executables that it writes do when they are started.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use strict_project::{Emit, Options, OutputPath, Product, Selection};
+use strict_runtime::native::{System, Target};
 
 use crate::arguments::{Format, Testing, seed};
 use crate::commands::{Outcome, misnamed_entry, options, print, print_report};
@@ -20,6 +21,10 @@ pub struct Build {
     /// Where to write the executable [default: beside the file, as Name or Name.test]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// The system to build for [default: this one]
+    #[arg(long, value_name = "SYSTEM")]
+    #[arg(value_parser = PossibleValuesParser::new(Target::ALL.map(Target::name)).map(target_named))]
+    target: Option<Target>,
     /// Print the compiled code in this form, and write no executable
     #[arg(long, value_enum, value_name = "FORM", conflicts_with = "output")]
     emit: Option<CodeForm>,
@@ -59,7 +64,7 @@ struct BuiltTests {
     seed: Option<u64>,
 }
 
-pub fn build(Build { file, output, emit, emit_pass, testing }: &Build) -> Outcome {
+pub fn build(Build { file, output, target: named, emit, emit_pass, testing }: &Build) -> Outcome {
     let started = Instant::now();
     let emit = match emit {
         Some(CodeForm::Ir) => Some(Emit::Ir),
@@ -67,17 +72,18 @@ pub fn build(Build { file, output, emit, emit_pass, testing }: &Build) -> Outcom
         Some(CodeForm::Asm) => Some(Emit::Assembly),
         None => emit_pass.as_deref().map(Emit::Pass),
     };
+    let target = named.or(Target::HOST).ok_or(strict_executable::Error::UnknownHost)?;
     if emit.is_none() {
-        strict_executable::check_support()?;
+        strict_executable::check_support(target)?;
     }
     let line = ProgressLine::start();
-    let built = strict_project::build(file, &options(testing, line.progress()), emit);
+    let built = strict_project::build(file, target, &options(testing, line.progress()), emit);
     line.finish();
     let strict_project::Build { report, product } = built?;
     misnamed_entry::point_out(file);
     let (executable, extension) = match product {
-        Some(Product::Program(image)) => (strict_executable::program(&image)?, ""),
-        Some(Product::Tests(tests)) => (strict_executable::copy_of_self(&tests)?, "test"),
+        Some(Product::Program(image)) => (strict_executable::program(target, &image)?, ""),
+        Some(Product::Tests(tests)) => (strict_executable::tests(target, &tests)?, "test"),
         Some(Product::Listing(listing)) => {
             print(&listing.lines().map(|line| format!("{}\n", Printable(line))).collect::<String>())?;
             return Ok(0);
@@ -85,22 +91,36 @@ pub fn build(Build { file, output, emit, emit_pass, testing }: &Build) -> Outcom
         None => return print_report(&report, testing, started),
     };
     let path = output.clone().unwrap_or_else(|| file.with_extension(extension));
+    let path = if target.system() == System::Windows { with_exe(&path) } else { path };
     OutputPath::new(&path, file)?;
     strict_executable::write(&path, &executable)?;
     let code = print_report(&report, testing, started)?;
     if testing.format == Format::Text {
-        print(&format!("Built {} ({} KB)\n", Printable(&path.to_string_lossy()), executable.len().div_ceil(1000)))?;
+        let system = named.map(|target| format!(" for {target}")).unwrap_or_default();
+        let size = executable.len().div_ceil(1000);
+        print(&format!("Built {}{system} ({size} KB)\n", Printable(&path.to_string_lossy())))?;
     }
     Ok(code)
 }
 
-/// This executable is a copy of `strict` that carries these tests.
+fn target_named(name: String) -> Target {
+    Target::named(&name).expect("only the names of targets are possible")
+}
+
+/// Windows starts a file only under such a name. A folder keeps its own, so that it is refused as elsewhere.
+fn with_exe(path: &Path) -> PathBuf {
+    let is_exe = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"));
+    let is_folder = path.to_string_lossy().ends_with(std::path::is_separator) || path.file_name().is_none();
+    if is_exe || is_folder { path.into() } else { path.with_added_extension("exe") }
+}
+
+/// This executable carries these tests.
 pub fn run_built_tests(tests: &[u8]) -> Outcome {
     let started = Instant::now();
     let BuiltTests { mode, format, cases, seed } = BuiltTests::parse();
     let testing = Testing { format, cases, seed, ..Testing::default() };
     let selection = if mode.is_some() { Selection::Unit } else { Selection::All };
-    // SAFETY: the bytes are this executable's payload, and it is a copy of the `strict` that has built them.
+    // SAFETY: the bytes are this executable's payload, which a `strict` of the same sources has built.
     let report = unsafe { strict_project::test_built(tests, &Options { selection, ..options(&testing, None) }) }?;
     print_report(&report, &testing, started)
 }

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use cranelift_codegen::ir::{AbiParam, Signature, StackSlotData, StackSlotKind, types::I8};
 use cranelift_codegen::isa::CallConv;
 use strict_optimise::{ELEMENTS_PER_ROUND, Lane, Value};
-use strict_runtime::native::offset as machine;
+use strict_runtime::native::{Architecture, offset as machine};
 use strict_runtime::{Placement, Primitive, offset};
 
 use super::Translator;
@@ -54,7 +54,7 @@ impl Translator<'_> {
         let mut given = inputs.iter().map(|&input| self.value(input)).collect::<Vec<_>>().into_iter();
         let prepared: Vec<_> = lanes.iter().map(|&lane| self.prepare(lane, &mut given)).collect();
         let (bytes, zero) = (self.ins().ishl_imm_s(count, 3), self.integer(0));
-        if wide_loop::encode(lanes).is_some() {
+        if self.isa.architecture == Architecture::X64 && wide_loop::encode(lanes).is_some() {
             let narrow = self.new_block();
             let is_long = self.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, count, SHORTEST_WIDE);
             self.require(is_long, narrow);

@@ -23,8 +23,8 @@ use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset a
 use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
 
 use crate::Unsupported;
+use crate::isa::{Effort, Isa};
 use crate::link::{Code, Imports};
-use crate::target::{Effort, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FrameSize {
@@ -35,6 +35,7 @@ enum FrameSize {
 
 struct Translator<'a> {
     module: &'a Module,
+    isa: &'a Isa,
     id: GraphId,
     graph: &'a Graph,
     flow: &'a Flow,
@@ -56,7 +57,7 @@ struct Translator<'a> {
 pub(crate) fn compile(
     module: &Module,
     id: GraphId,
-    target: &Target,
+    isa: &Isa,
     context: &mut Context,
     mut comments: Option<&mut Vec<String>>,
 ) -> Result<Code, Unsupported> {
@@ -69,6 +70,7 @@ pub(crate) fn compile(
         context.set_disasm(comments.is_some());
         let translator = Translator {
             module,
+            isa,
             id,
             graph,
             flow: &flow,
@@ -83,7 +85,7 @@ pub(crate) fn compile(
             is_seldom: false,
         };
         let imports = translator.translate();
-        Code::of(context, &imports, target, effort)
+        Code::of(context, &imports, isa, effort)
     };
     let code = compile_with(FrameSize::Small)?;
     let checks_depth = || graph.all_nodes().any(|value| matches!(graph[value].operation, Operation::TooDeep(_)));

@@ -68,7 +68,7 @@ impl<'a> Translator<'a> {
             return stubs::result(&mut self.cursor, I64);
         }
         let words: Vec<_> = arguments.iter().map(|&argument| self.cast(argument, I64)).collect();
-        let result = stubs::call_directly(&mut self.cursor, routine, &words);
+        let result = stubs::call_directly(&mut self.cursor, self.isa, routine, &words);
         self.comment_on_call(|| routine_name(routine));
         result
     }

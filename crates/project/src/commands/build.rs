@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bumpalo::Bump;
 use strict_native::{Emit, Loops, Mode, Processor};
-use strict_runtime::native::Image;
+use strict_runtime::native::{Image, Target};
 use strict_workspace::{Files, default_file_system};
 
 use crate::UsageError;
@@ -15,8 +15,6 @@ use crate::options::{Options, Selection};
 use crate::report::TestReport;
 use crate::session::{Pass, Session};
 
-const PROGRAM: ImageKind = ImageKind { mode: Mode::Threaded(Loops::Heavy), processor: Processor::Any };
-
 pub struct Build {
     /// Of the unit tests.
     pub report: TestReport,
@@ -24,7 +22,7 @@ pub struct Build {
     pub product: Option<Product>,
 }
 
-/// It is the same on every computer of one kind, whichever tests were cached.
+/// It is the same on every computer, whichever tests were cached.
 pub enum Product {
     /// Its one entry is `Run`.
     Program(Image),
@@ -34,14 +32,16 @@ pub enum Product {
     Listing(String),
 }
 
-pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build, UsageError> {
+pub fn build(path: &Path, target: Target, options: &Options, emit: Option<Emit>) -> Result<Build, UsageError> {
+    let processor = Processor::Any(target);
+    let program = ImageKind { mode: Mode::Threaded(Loops::Heavy), processor };
     let (files, file) = Files::open(default_file_system(), path)?;
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
     let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
     let mut findings = test_used_files(&mut tester, &files, file, options);
     let cache = ImageCache::of_source(&files, file, options.caching).filter(|_| emit.is_none());
-    if let Some(image) = cache.as_ref().and_then(|cache| cache.get(PROGRAM)) {
+    if let Some(image) = cache.as_ref().and_then(|cache| cache.get(program)) {
         let report = used_report(path, findings.into_reports(&files));
         let product = (report.counts.faults() == 0).then_some(Product::Program(image));
         return Ok(Build { report, product });
@@ -64,16 +64,16 @@ pub fn build(path: &Path, options: &Options, emit: Option<Emit>) -> Result<Build
     }
     let tests = GatheredTests::of(&mut session);
     let (entries, mode) = match entry {
-        Some(entry) => (&native_ids(&[entry]), PROGRAM.mode),
+        Some(entry) => (&native_ids(&[entry]), program.mode),
         None => (&tests.entries, Mode::CountingSteps),
     };
-    let mut compile = || strict_native::compile(&mut session.runner, entries, mode, PROGRAM.processor);
+    let mut compile = || strict_native::compile(&mut session.runner, entries, mode, processor);
     let product = match emit {
-        Some(emit) => Product::Listing(strict_native::list(&mut session.runner, entries, mode, emit)?),
+        Some(emit) => Product::Listing(strict_native::list(&mut session.runner, entries, mode, processor, emit)?),
         None if entry.is_some() => {
             let image = compile()?;
             if let Some(cache) = cache {
-                cache.insert(PROGRAM, &image);
+                cache.insert(program, &image);
             }
             Product::Program(image)
         }

@@ -1,7 +1,7 @@
 //! Compiles the tests of many files to one image and runs them there, for `lines` and for a test executable.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
@@ -81,10 +81,15 @@ impl NativeTests {
 /// This very version of the toolchain has built the bytes, which hold machine code.
 pub unsafe fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, UsageError> {
     let (path, tests) = NativeTests::from_bytes(bytes).ok_or(UsageError::DamagedExecutable)?;
-    let executable = env::current_exe().map_err(UsageError::CannotStart)?;
+    let executable = own_path().map_err(UsageError::CannotStart)?;
     let root = Place::new(default_file_system(), executable.parent().unwrap_or(&executable))?.root().to_owned();
     let (reports, _) = run(vec![(root, tests, None)], &Options { keep: Keep::All, ..*options })?;
     Ok(TestReport::new(path, Scope::File, reports))
+}
+
+/// Linux tells it through `/proc`, which an empty root lacks. There it is the path that the process was started by.
+fn own_path() -> io::Result<PathBuf> {
+    env::current_exe().or_else(|error| env::args_os().next().and_then(|path| fs::canonicalize(path).ok()).ok_or(error))
 }
 
 /// Gives nothing if the options ask for the VM.

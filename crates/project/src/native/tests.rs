@@ -44,7 +44,7 @@ fn compiled(path: &Path, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {
         }
     }
     assert!(!entries.is_empty(), "{} has no test lines", path.display());
-    (strict_native::compile(&mut runner, &entries, mode, Processor::Any).unwrap(), expected)
+    (strict_native::compile(&mut runner, &entries, mode, Processor::This).unwrap(), expected)
 }
 
 fn written(source: &str, mode: Mode) -> (Image, Vec<(RunOutcome, u64)>) {

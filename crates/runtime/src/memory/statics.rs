@@ -92,11 +92,33 @@ impl Statics {
         start
     }
 
+    /// Gives the word that stands for a constant's value in code, which is the same on every processor. So it gives
+    /// nothing for an object that may hold a NaN: only the types could tell its sign from other data.
+    ///
+    /// # Safety
+    /// A counted word is live.
+    pub unsafe fn add_constant(&mut self, word: Word, is_counted: bool) -> Option<Word> {
+        if !is_counted {
+            return Some(portable(word));
+        }
+        let (words, pointers) = (self.words.len(), self.pointers.len());
+        // SAFETY: the caller's promise is passed on.
+        let copy = unsafe { self.add_copy(word) };
+        let bytes: Vec<u8> = self.words[words..].iter().flat_map(|word| word.to_le_bytes()).collect();
+        // The upper half of a double, or a single, wherever a flat list may have put it.
+        if bytes.windows(4).any(|bytes| matches!(bytes, [0, 0, 0xF8 | 0xC0, 0x7F | 0xFF])) {
+            self.words.truncate(words);
+            self.pointers.truncate(pointers);
+            return None;
+        }
+        Some(copy)
+    }
+
     /// Adds a copy of a counted word's object and of all that it owns, and gives the word for that.
     ///
     /// # Safety
     /// The word is live.
-    pub unsafe fn add_copy(&mut self, word: Word) -> Word {
+    pub(crate) unsafe fn add_copy(&mut self, word: Word) -> Word {
         let mut copies = HashMap::from([(0, 0), (UNSET_OBJECT, UNSET_OBJECT)]);
         let mut pending = vec![(word, false)];
         while let Some((next, has_children)) = pending.pop() {
@@ -162,6 +184,12 @@ impl Statics {
         self.pointers.iter().for_each(|&position| words[position as usize] += start);
         words
     }
+}
+
+/// A plain word as every processor would have computed it. The NaN of x86 has a minus sign, and that of Arm has none.
+pub(crate) fn portable(word: Word) -> Word {
+    let number = f64::from_bits(word);
+    if number.is_nan() { number.abs().to_bits() } else { word }
 }
 
 #[cfg(test)]

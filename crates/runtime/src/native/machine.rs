@@ -1,6 +1,7 @@
 //! An image in memory, and one thread's run of it.
 
 use std::io;
+use std::mem::MaybeUninit;
 use std::sync::Mutex;
 use std::thread;
 
@@ -30,7 +31,10 @@ const SPARE_BYTES: usize = 32 * 1024 * 1024;
 /// Of a call between the runtime and native code, which passes them in the words of the machine.
 pub const MOST_ARGUMENTS: usize = 4;
 
-/// Byte offsets into a `Machine`, for its code.
+/// The size of a `Runtime` depends on the system, but the offsets of what follows it in a `Machine` must not.
+const ROOM_FOR_RUNTIME: usize = 2048;
+
+/// Byte offsets into a `Machine`, for its code. They are the same on every target, so each can compile for the others.
 pub mod offset {
     use std::mem::offset_of;
 
@@ -211,17 +215,18 @@ pub(super) fn stack_pointer() -> usize {
     &raw const local as usize
 }
 
-// With the runtime first, one address serves for both.
+// With the runtime first, one address serves for both. Code reads the fields up to the start of `sharing`.
 #[repr(C)]
 pub struct Machine<'a> {
     pub(super) runtime: Runtime,
+    padding: [MaybeUninit<u8>; ROOM_FOR_RUNTIME - size_of::<Runtime>()],
     words: [Word; MOST_ARGUMENTS + 1],
     statics: *const Word,
     slots_address: *mut [Word; 2],
     pub(super) stack_limit: usize,
     has_wide_vectors: bool,
-    pub(super) sharing: Sharing<'a>,
     table: [usize; Routine::COUNT],
+    pub(super) sharing: Sharing<'a>,
     way_back: usize,
     pub(super) slots: Vec<[Word; 2]>,
     pub(super) constants: Constants,
@@ -258,6 +263,7 @@ impl<'a> Machine<'a> {
         let constants = Constants::new(&runtime);
         Machine {
             runtime,
+            padding: [MaybeUninit::uninit(); _],
             words: [NONE; _],
             statics: program.statics.as_ptr(),
             slots_address: std::ptr::null_mut(),

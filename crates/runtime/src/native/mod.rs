@@ -20,8 +20,13 @@ pub use machine::{
     on_large_stack_meanwhile,
 };
 pub use services::{NO_FUNCTION, Routine, Service};
+pub use strict_abi::{Architecture, System, Target};
 pub use threads::Threads;
 
 /// Whether this kind of computer can run an image.
-pub const IS_SUPPORTED: bool =
-    cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little", any(unix, windows)));
+pub const IS_SUPPORTED: bool = cfg!(all(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    target_endian = "little",
+    target_pointer_width = "64",
+    any(unix, windows)
+));

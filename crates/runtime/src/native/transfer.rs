@@ -64,6 +64,8 @@ mod processor {
                 "str x2, [sp, #-16]!",
                 "mov x2, sp",
                 "str x2, [x1]",
+                // Another thread may have loaded the code, and only this discards instructions that were fetched before.
+                "isb",
                 "blr x0",
                 "2:",
                 "add sp, sp, #16",
