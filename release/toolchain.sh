@@ -10,7 +10,10 @@
 
 targets=(linux-x64 linux-arm64 windows-x64 macos-arm64 macos-x64)
 toolchain=${STRICT_TOOLCHAIN:-${XDG_CACHE_HOME:-$HOME/.cache}/strict-toolchain}
+crates=${CARGO_HOME:-$HOME/.cargo}/registry/src
 release_folder=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# A folder of its own, since this Rust would evict the build scripts and macros of the ordinary one.
+cross_builds=$(realpath -m "${CARGO_TARGET_DIR:-$release_folder/../target}")/cross
 # shellcheck source=/dev/null
 source "$release_folder/../editors/install.sh"
 
@@ -23,6 +26,10 @@ triple_of() {
 	macos-x64) echo x86_64-apple-darwin ;;
 	*) echo "There is no target '$1'. The targets are ${targets[*]}." >&2 && return 2 ;;
 	esac
+}
+
+suffix_of() {
+	[[ $1 != windows-* ]] || echo .exe
 }
 
 zig_target_of() {
@@ -53,8 +60,8 @@ install_standard_library() {
 	echo "Compiling Rust's library for $triple" >&2
 	# Nothing links to it as a shared library.
 	sed -i 's/^crate-type = .*/crate-type = ["rlib"]/' "$libraries/src/rust/library/std/Cargo.toml"
-	local flags=(-Zforce-unstable-if-unmarked -Cembed-bitcode=yes --cap-lints=allow
-		"--remap-path-prefix=$libraries/src/rust=/rust" "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=/crates")
+	local flags=(-Zforce-unstable-if-unmarked -Cembed-bitcode=yes --cap-lints=warn
+		"--remap-path-prefix=$libraries/src/rust=/rust" "--remap-path-prefix=$crates=/crates")
 	env -u CARGO_BUILD_BUILD_DIR -u RUSTFLAGS RUSTC_BOOTSTRAP=1 \
 		CARGO_ENCODED_RUSTFLAGS="$(IFS=$'\x1f' && echo "${flags[*]}")" \
 		cargo build --quiet --locked --release --manifest-path "$libraries/src/rust/library/sysroot/Cargo.toml" \
@@ -76,9 +83,20 @@ install_c_compiler() {
 	mv "$compiler.new" "$compiler"
 }
 
+flags_of() {
+	case $1 in
+	linux-*) echo -Clink-self-contained=no ;;
+	macos-*) echo "-Lframework=$release_folder/frameworks" ;;
+	esac
+}
+
 # use_toolchain TARGET...
 use_toolchain() {
 	local target triple name
+	if [[ $toolchain$crates$release_folder$cross_builds == *[[:space:]]* ]]; then
+		echo "Cargo splits flags at spaces, so these may have none: $toolchain, $crates, $release_folder, $cross_builds" >&2
+		return 2
+	fi
 	mkdir -p "$toolchain/bin"
 	(
 		flock 9
@@ -92,7 +110,7 @@ use_toolchain() {
 		name=${triple//-/_}
 		export "CARGO_TARGET_${name^^}_LINKER=$toolchain/bin/$target-cc" "CC_$name=$toolchain/bin/$target-cc"
 		export "AR_$name=$toolchain/rust/lib/rustlib/x86_64-unknown-linux-gnu/bin/llvm-ar"
-		[[ $target != linux-* ]] || export "CARGO_TARGET_${name^^}_RUSTFLAGS=-Clink-self-contained=no"
+		export "CARGO_TARGET_${name^^}_RUSTFLAGS=$(flags_of "$target")"
 		(
 			flock 9
 			install_c_compiler "$target"
@@ -110,8 +128,7 @@ if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
 	cargo:[12]) echo "Usage: $0 cargo TARGET COMMAND [ARGUMENT]..." >&2 && exit 2 ;;
 	cargo:*)
 		use_toolchain "$2"
-		# A folder of its own, since this Rust would evict the build scripts and macros of the ordinary one.
-		export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$(dirname "$release_folder")/target}/cross
+		export CARGO_TARGET_DIR=$cross_builds
 		exec cargo "$3" --target "$(triple_of "$2")" "${@:4}"
 		;;
 	*) sed -n '2,/^$/s/^# \?//p' "$0" >&2 && exit 2 ;;
