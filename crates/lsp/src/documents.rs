@@ -8,6 +8,7 @@ use gen_lsp_types::{Range, Uri};
 use serde::Deserialize;
 use strict_ide::live::real_path;
 use strict_ide::navigation::is_library_copy;
+use strict_runtime::paths;
 
 use crate::positions::{BYTE_ORDER_MARK, Encoding, Positions};
 use crate::uri;
@@ -86,7 +87,7 @@ impl Documents {
     }
 
     pub fn at(&self, path: &Path) -> Option<&Document> {
-        self.open.iter().rfind(|document| document.path.as_os_str() == path.as_os_str())
+        self.open.iter().rfind(|document| document.path == path)
     }
 
     /// The one that changed last comes first.
@@ -111,7 +112,7 @@ impl Documents {
 
     pub fn add_folder(&mut self, uri: &Uri) {
         let Some(given) = uri::to_path(uri) else { return };
-        self.folders.push(Folder { path: given.canonicalize().unwrap_or_else(|_| real_path(&given)), given });
+        self.folders.push(Folder { path: paths::real_path(&given).unwrap_or_else(|_| real_path(&given)), given });
     }
 
     pub fn remove_folder(&mut self, uri: &Uri) {
@@ -121,7 +122,7 @@ impl Documents {
 
     /// Of a document, or of any file or folder.
     pub fn path(&self, uri: &Uri) -> PathBuf {
-        let folder = || uri::to_path(uri).filter(|path| path.is_dir())?.canonicalize().ok();
+        let folder = || paths::real_path(&uri::to_path(uri).filter(|path| path.is_dir())?).ok();
         self.get(uri).map(|document| document.path.clone()).or_else(folder).unwrap_or_else(|| path_of(uri))
     }
 

@@ -3,6 +3,8 @@
 use std::thread;
 use std::time::Duration;
 
+use strict_runtime::process::has_ended;
+
 use crate::server::Server;
 use crate::threads;
 
@@ -22,15 +24,4 @@ impl Server {
             self.client.log(format!("cannot follow the editor's process: {error}"));
         }
     }
-}
-
-#[cfg(unix)]
-fn has_ended(process: i32) -> bool {
-    use rustix::process::{Pid, test_kill_process};
-    Pid::from_raw(process.max(0)).is_some_and(|process| test_kill_process(process) == Err(rustix::io::Errno::SRCH))
-}
-
-#[cfg(not(unix))]
-fn has_ended(_: i32) -> bool {
-    false
 }

@@ -32,6 +32,7 @@ mod memory;
 pub mod native;
 pub mod number;
 mod outside;
+pub mod paths;
 mod primitive;
 mod recorder;
 mod run;

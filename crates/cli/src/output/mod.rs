@@ -18,6 +18,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
 use strict_project::records::milliseconds;
+use strict_runtime::process::enable_escapes;
 pub use strict_runtime::process::{Printable, print_error};
 
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -33,8 +34,8 @@ impl Stream {
     /// Whether this is a terminal that understands escape sequences.
     pub fn is_capable_terminal(self) -> bool {
         let is_terminal = match self {
-            Stream::Output => io::stdout().is_terminal(),
-            Stream::Error => io::stderr().is_terminal(),
+            Stream::Output => io::stdout().is_terminal() && enable_escapes(&io::stdout()),
+            Stream::Error => io::stderr().is_terminal() && enable_escapes(&io::stderr()),
         };
         is_terminal && env::var_os("TERM").is_none_or(|name| name != "dumb")
     }

@@ -14,6 +14,10 @@ use crate::engine::interests::{DiskChange, Interests};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
+/// Whether one watch takes a folder with all below it. Windows cannot rename a folder while another in it has a watch of
+/// its own, and macOS starts all its watches anew for each one that is added.
+const WATCHES_TREES: bool = cfg!(any(windows, target_os = "macos"));
+
 type Handler = Arc<dyn Fn(notify::Result<Event>) + Send + Sync>;
 
 pub struct DiskWatcher {
@@ -45,7 +49,7 @@ impl DiskWatcher {
 
     /// Says whether the interests are other than before.
     pub fn follow(&mut self, interests: Interests) -> Result<bool, String> {
-        let folders = interests.folders.clone();
+        let folders = if WATCHES_TREES { outermost(&interests.folders) } else { interests.folders.clone() };
         let mut known = self.interests.lock().expect("nothing panics while it holds the interests");
         let are_new = *known != interests;
         *known = interests;
@@ -61,8 +65,8 @@ impl DiskWatcher {
 
     fn watch(&mut self, folder: &Path) -> notify::Result<()> {
         self.watched.insert(folder.into());
-        let is_watched =
-            self.system.as_mut().is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
+        let mode = if WATCHES_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        let is_watched = self.system.as_mut().is_some_and(|system| system.watch(folder, mode).is_ok());
         // A folder that has gone again, or that cannot be read, offers no files.
         let is_gone = || default_file_system().list(folder).is_err();
         if is_watched || is_gone() {
@@ -72,7 +76,7 @@ impl DiskWatcher {
             Some(poller) => poller,
             None => self.poller.insert(start_poller(Arc::clone(&self.handler))?),
         };
-        poller.watch(folder, RecursiveMode::NonRecursive).or_else(|error| if is_gone() { Ok(()) } else { Err(error) })
+        poller.watch(folder, mode).or_else(|error| if is_gone() { Ok(()) } else { Err(error) })
     }
 
     fn unwatch(&mut self, folder: &Path) {
@@ -92,6 +96,11 @@ impl DiskWatcher {
     }
 }
 
+fn outermost(folders: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let is_inner = |folder: &&PathBuf| folder.ancestors().skip(1).any(|around| folders.contains(around));
+    folders.iter().filter(|folder| !is_inner(folder)).cloned().collect()
+}
+
 fn start_poller(handler: Handler) -> notify::Result<PollWatcher> {
     // An entry that cannot be read gives its error again on every round. One that has gone is an event too.
     let without_errors = move |event: notify::Result<Event>| {
@@ -107,8 +116,11 @@ fn concerned(mut event: Event, interests: &Interests) -> Option<Vec<PathBuf>> {
         EventKind::Access(_) => return None,
         _ if event.need_rescan() => return Some(Vec::new()),
         EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)) => DiskChange::Written,
+        // Windows tells no more of a write.
+        EventKind::Modify(ModifyKind::Any) if cfg!(windows) => DiskChange::Written,
         _ => DiskChange::Moved,
     };
-    event.paths.retain(|path| interests.concern(path, change));
+    let is_followed = |path: &Path| path.ancestors().take(2).any(|folder| interests.folders.contains(folder));
+    event.paths.retain(|path| (!WATCHES_TREES || is_followed(path)) && interests.concern(path, change));
     (!event.paths.is_empty()).then_some(event.paths)
 }

@@ -56,9 +56,10 @@ pub(super) struct Home {
     pub is_borrowed: bool,
 }
 
-/// A file's absolute path with the links in its folder resolved, as far as that exists.
+/// A file's absolute path with the links in its folder resolved, as far as that exists, and its name as on disk.
 pub fn real_path(path: &Path) -> PathBuf {
-    default_file_system().with_real_folder(path)
+    let fs = default_file_system();
+    fs.with_real_folder(&fs.with_listed_name(path))
 }
 
 impl Workspace {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use strict_analysis::sources::FileId;
+use strict_runtime::paths::{is_impossible_name, with_slashes};
 use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 use strict_workspace::file_system::{FileKind, StandardInput};
 use strict_workspace::{FileSystemRef, Files, boundary};
@@ -37,6 +38,22 @@ pub(crate) struct Sandbox {
     log: Option<ReadLog>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelling {
+    /// A name must be just as its folder lists it, so that a test gets one verdict on every system.
+    Exact,
+    AsSystem,
+}
+
+/// Where a path leads.
+#[derive(PartialEq, Eq)]
+enum Way {
+    /// Whether or not something is there.
+    Inside,
+    Misspelt,
+    Outside,
+}
+
 impl Sandbox {
     pub fn new(fs: &FileSystemRef, root: &Path) -> Sandbox {
         Sandbox { root: root.into(), fs: fs.clone(), system: fs.host(Some(root), StandardInput::Empty), log: None }
@@ -52,20 +69,27 @@ impl Sandbox {
 
     /// Whether the path stays in the root, whatever kind of folder that is.
     pub fn holds(&self, path: &str) -> bool {
-        self.follow(path, |real| real.starts_with(&self.root))
+        self.follow(path, Spelling::AsSystem, |real| real.starts_with(&self.root)) != Way::Outside
     }
 
-    fn allow_reading(&self, path: &str) -> HostResult<()> {
+    /// False if the path leads somewhere only because the system ignores letter case.
+    fn allow_reading(&self, path: &str) -> HostResult<bool> {
         if boundary::is_shared(&self.fs, &self.root) {
-            let root = self.root.display();
+            let root = with_slashes(&self.root);
+            let root = root.display();
             return refuse(format_args!(
                 "read {path} here: {root} is no project, so give the source a folder of its own"
             ));
         }
-        if self.follow(path, |real| self.is_open(real)) {
-            return Ok(());
+        match self.follow(path, Spelling::Exact, |real| self.is_open(real)) {
+            Way::Inside => Ok(true),
+            Way::Misspelt => Ok(false),
+            Way::Outside => refuse(format_args!("read {path}, which is not a file or folder of the project")),
         }
-        refuse(format_args!("read {path}, which is not a file or folder of the project"))
+    }
+
+    fn may_see(&self, path: &str) -> HostResult<bool> {
+        Ok(!is_in_cache(path.as_ref()) && self.allow_reading(path)?)
     }
 
     fn is_open(&self, real: &Path) -> bool {
@@ -75,7 +99,9 @@ impl Sandbox {
 
     /// Without caches, and without the links and folders that the test could not enter.
     fn visible_entries(&mut self, path: &str) -> HostResult<Vec<DirectoryEntry>> {
-        self.allow_reading(path)?;
+        if !self.allow_reading(path)? {
+            return Err(Failure::new("DirectoryNotFound", path));
+        }
         let mut entries = self.system.list_directory(path)?;
         let folder = self.root.join(path);
         let mut hidden = FxHashSet::default();
@@ -89,30 +115,49 @@ impl Sandbox {
         Ok(entries)
     }
 
-    /// Whether the path stays inside. It is followed step by step, so that not even the existence of anything outside
-    /// changes the answer.
-    fn follow(&self, path: &str, is_inside: impl Fn(&Path) -> bool) -> bool {
-        if path.len() > LONGEST_PATH {
-            return false;
-        }
+    /// The path is followed step by step, so that not even the existence of anything outside changes the answer.
+    fn follow(&self, path: &str, spelling: Spelling, is_inside: impl Fn(&Path) -> bool) -> Way {
+        let Some(steps) = self.steps_of(path) else { return Way::Outside };
+        let inside_if = |is_inside| if is_inside { Way::Inside } else { Way::Outside };
         let mut place = self.root.clone();
-        for component in Path::new(path).components() {
-            let next = place.join(component);
-            if matches!(component, Component::Prefix(_)) {
-                place = next;
-                continue;
+        for step in steps.components().filter(|step| !matches!(step, Component::Prefix(_))) {
+            let next = place.join(step);
+            if spelling == Spelling::Exact && matches!(step, Component::Normal(_)) && self.is_misspelt(&next) {
+                return if is_inside(&place) { Way::Misspelt } else { Way::Outside };
             }
             match self.fs.real_path(&next) {
                 Ok(real) if is_inside(&real) || self.root.starts_with(&real) => place = real,
-                Ok(_) => return false,
+                Ok(_) => return Way::Outside,
                 // Through links the system opens places whose real path is too long to be resolved.
-                Err(error) if error.kind() == ErrorKind::InvalidFilename => return false,
-                // Reading will fail here in the ordinary way, unless this is a link to somewhere unknown.
-                Err(_) => return is_inside(&place) && !self.fs.is_link(&next),
+                Err(error) if error.kind() == ErrorKind::InvalidFilename && !is_impossible_name(&error) => {
+                    return Way::Outside;
+                }
+                // Reading will fail here in the ordinary way, unless this is a link, or something else that is there.
+                Err(_) => return inside_if(is_inside(&place) && self.fs.link_info(&next).is_err()),
             }
         }
         // Reading a pipe or a device could wait for ever.
-        is_inside(&place) && (self.fs.is_file(&place) || self.fs.is_folder(&place))
+        inside_if(is_inside(&place) && (self.fs.is_file(&place) || self.fs.is_folder(&place)))
+    }
+
+    /// What the system follows from the root. Nothing if that is too long, or lies on another drive, a device or
+    /// another computer, which is not even asked.
+    fn steps_of(&self, path: &str) -> Option<PathBuf> {
+        if path.len() > LONGEST_PATH {
+            return None;
+        }
+        // No name holds a zero, but with one Windows would not even say what the rest of the path means.
+        let path = if cfg!(windows) { &path.replace('\0', "?") } else { path };
+        let opened = self.fs.as_opened(&self.root.join(path)).ok()?;
+        let is_on_same_drive = opened.components().next() == self.root.components().next();
+        is_on_same_drive.then(|| opened.strip_prefix(&self.root).unwrap_or(&opened).into())
+    }
+
+    /// The folders above the root are found as the system finds them.
+    fn is_misspelt(&self, path: &Path) -> bool {
+        path.starts_with(&self.root)
+            && self.fs.link_info(path).is_ok()
+            && self.fs.listed_name(path).as_deref() != path.file_name()
     }
 }
 
@@ -128,11 +173,10 @@ fn refuse<T>(action: impl std::fmt::Display) -> HostResult<T> {
 
 impl Host for Sandbox {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
-        let answer = if is_in_cache(path.as_ref()) {
-            Err(Failure::new("FileNotFound", path))
-        } else {
-            self.allow_reading(path).and_then(|()| self.system.read_file(path, most))
-        };
+        let answer = self.may_see(path).and_then(|may_see| match may_see {
+            true => self.system.read_file(path, most),
+            false => Err(Failure::new("FileNotFound", path)),
+        });
         if let Some(log) = &self.log {
             log.content(path, &answer);
         }
@@ -140,11 +184,7 @@ impl Host for Sandbox {
     }
 
     fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
-        let answer = if is_in_cache(path.as_ref()) {
-            Ok(None)
-        } else {
-            self.allow_reading(path).and_then(|()| self.system.metadata(path))
-        };
+        let answer = self.may_see(path).and_then(|may_see| if may_see { self.system.metadata(path) } else { Ok(None) });
         if let Some(log) = &self.log {
             log.metadata(path, &answer);
         }

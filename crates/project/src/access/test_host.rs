@@ -6,6 +6,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use strict_runtime::paths::with_slashes;
 use strict_runtime::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
 use strict_workspace::{Files, PathsFromRoot};
 
@@ -20,12 +21,16 @@ pub(crate) struct TestHost {
 
 impl TestHost {
     pub fn in_project(files: &Files, folder: &str, host: Box<dyn Host>) -> Box<dyn Host> {
-        Box::new(TestHost { host, folder: folder.into(), sources: Some(files.paths_from_root()) })
+        TestHost::boxed(host, folder, Some(files.paths_from_root()))
     }
 
     #[cfg(not(target_family = "wasm"))]
     pub fn without_sources(folder: &str, host: Box<dyn Host>) -> Box<dyn Host> {
-        Box::new(TestHost { host, folder: folder.into(), sources: None })
+        TestHost::boxed(host, folder, None)
+    }
+
+    fn boxed(host: Box<dyn Host>, folder: &str, sources: Option<PathsFromRoot>) -> Box<dyn Host> {
+        Box::new(TestHost { host, folder: with_slashes(folder.as_ref()).to_string_lossy().into(), sources })
     }
 
     /// The path from the test's folder, if something is there. `.` and `..` always count from the root.

@@ -1,20 +1,48 @@
 //! How much memory the machine can give. Linux grants any allocation and kills the process later, so we must ask.
 
-use std::fs::read_to_string;
-use std::path::Path;
+#[cfg(target_os = "linux")]
+use std::{fs::read_to_string, path::Path};
 
-/// The bytes that a program may still take, leaving a quarter for everything else. Unknown outside Linux.
+/// The bytes that a program may still take, leaving a quarter for everything else.
 pub(crate) fn usable_memory() -> Option<usize> {
+    free_memory().map(|bytes| bytes / 4 * 3)
+}
+
+#[cfg(windows)]
+fn free_memory() -> Option<usize> {
+    use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
+    let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: the structure states its own size.
+    let is_known = unsafe { GlobalMemoryStatusEx(&mut status) } != 0;
+    status.ullAvailPhys.min(status.ullAvailPageFile).try_into().ok().filter(|_| is_known)
+}
+
+/// macOS keeps hardly any memory free, and makes room by compressing. So all that is installed counts.
+#[cfg(target_vendor = "apple")]
+fn free_memory() -> Option<usize> {
+    // SAFETY: these calls only give numbers.
+    let [pages, size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    usize::try_from(pages).ok()?.checked_mul(size.try_into().ok()?)
+}
+
+#[cfg(target_os = "linux")]
+fn free_memory() -> Option<usize> {
     let free = read_to_string("/proc/meminfo").ok().and_then(|table| {
         let line = table.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
         line.trim().strip_suffix(" kB")?.parse::<usize>().ok()?.checked_mul(1024)
     });
     let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = group_limit(Path::new("/sys/fs/cgroup"), &groups);
-    limit.into_iter().chain(free).min().map(|bytes| bytes / 4 * 3)
+    limit.into_iter().chain(free).min()
+}
+
+#[cfg(not(any(windows, target_vendor = "apple", target_os = "linux")))]
+fn free_memory() -> Option<usize> {
+    None
 }
 
 /// The lowest limit of the process's control group and its ancestors. `groups` has lines of `id:controllers:path`.
+#[cfg(target_os = "linux")]
 fn group_limit(mounted: &Path, groups: &str) -> Option<usize> {
     let mut limits = Vec::new();
     for line in groups.lines() {
@@ -52,7 +80,7 @@ pub(crate) fn address_space_limit() -> Option<usize> {
     None
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use std::fs;
 

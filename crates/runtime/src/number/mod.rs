@@ -108,7 +108,7 @@ pub(crate) fn round_away_from_zero(number: f64, decimals: f64) -> f64 {
 /// What is written as a half counts as one, so 1.005 gives 1.01 although its double lies below.
 fn round_half_up(number: f64, decimals: f64) -> f64 {
     let decimals = (decimals as i32).clamp(-308, 308);
-    let unit = 10f64.powi(decimals.abs());
+    let unit = power_of_ten(decimals.unsigned_abs());
     let unscale = |scaled: f64| match decimals {
         0..=22 => scaled / unit,
         -22..0 => scaled * unit,
@@ -122,6 +122,11 @@ fn round_half_up(number: f64, decimals: f64) -> f64 {
     let below = floor(scaled);
     let is_nearer_above = number != unscale(below) && number >= unscale(below + 0.5);
     unscale(if is_nearer_above { below + 1.0 } else { below }) + 0.0
+}
+
+fn power_of_ten(exponent: u32) -> f64 {
+    const USUAL: [f64; 10] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+    USUAL.get(exponent as usize).copied().unwrap_or_else(|| power(10.0, exponent.into()))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

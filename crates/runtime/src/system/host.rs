@@ -12,11 +12,12 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use crate::outside::host::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput,
 };
+use crate::paths::{is_impossible_name, with_slashes};
 use crate::system::files::append::append_to_file;
-use crate::system::files::delete::{Obstacle, delete_directory};
+use crate::system::files::delete::{Obstacle, delete_directory, delete_file};
 use crate::system::files::rename::move_file;
 use crate::system::files::replace::{replace_file, write_through};
-use crate::system::{standard_input, tool};
+use crate::system::{process, standard_input, tool};
 
 pub struct SystemHost {
     /// Where relative paths start and tools run, if not in the process's own folder.
@@ -58,7 +59,7 @@ impl SystemHost {
 /// `missing` names the error for something that is not there.
 fn failure(error: &io::Error, missing: &'static str, subject: &str) -> Failure {
     let name = match error.kind() {
-        ErrorKind::NotFound | ErrorKind::NotADirectory => missing,
+        _ if is_missing(error) => missing,
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "AccessDenied",
         ErrorKind::AlreadyExists => "AlreadyExists",
         ErrorKind::IsADirectory => "NotAFile",
@@ -69,12 +70,27 @@ fn failure(error: &io::Error, missing: &'static str, subject: &str) -> Failure {
     Failure::new(name, subject)
 }
 
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) || is_impossible_name(error)
+}
+
+/// For an operation on a file. Where Linux says that a folder is in its place, Windows and macOS just deny access.
+fn on_file<T>(path: &Path, result: io::Result<T>) -> io::Result<T> {
+    let is_denied = |error: &io::Error| !cfg!(target_os = "linux") && error.kind() == ErrorKind::PermissionDenied;
+    result.map_err(|error| if is_denied(&error) && path.is_dir() { ErrorKind::IsADirectory.into() } else { error })
+}
+
+/// Without `.` and a final separator.
+fn plain_text(path: &Path, subject: &str) -> HostResult<String> {
+    exact_text(with_slashes(&path.components().collect::<PathBuf>()).into(), subject)
+}
+
 fn undeleted(obstacle: Obstacle, path: &str) -> Failure {
     match obstacle {
         Obstacle::Refused(reason) => Failure::new("AccessDenied", format!("{path}: {reason}")),
         Obstacle::System(error, None) => failure(&error, "DirectoryNotFound", path),
         Obstacle::System(error, Some(within)) => {
-            failure(&error, "DirectoryNotFound", &Path::new(path).join(within).to_string_lossy())
+            failure(&error, "DirectoryNotFound", &with_slashes(&Path::new(path).join(within)).to_string_lossy())
         }
     }
 }
@@ -100,7 +116,8 @@ fn entry_kind(is_directory: bool) -> EntryKind {
 
 impl Host for SystemHost {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>> {
-        let bytes = File::open(self.resolve(path)).and_then(|file| read_at_most(file, most));
+        let place = self.resolve(path);
+        let bytes = on_file(&place, File::open(&place)).and_then(|file| read_at_most(file, most));
         bytes.map_err(|error| failure(&error, "FileNotFound", path))
     }
 
@@ -111,7 +128,7 @@ impl Host for SystemHost {
         });
         match found {
             Ok(metadata) => Ok(Some(metadata)),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error) if is_missing(&error) => Ok(None),
             Err(error) => Err(failure(&error, "FileNotFound", path)),
         }
     }
@@ -130,11 +147,11 @@ impl Host for SystemHost {
     fn current_directory(&mut self) -> HostResult<String> {
         let folder =
             std::path::absolute(self.resolve(".")).map_err(|error| failure(&error, "DirectoryNotFound", "."))?;
-        exact_text(folder.components().collect::<PathBuf>().into(), "the path of the current folder")
+        plain_text(&folder, "the path of the current folder")
     }
 
     fn temporary_directory(&mut self) -> HostResult<String> {
-        exact_text(std::env::temp_dir().components().collect::<PathBuf>().into(), "the path of the temporary folder")
+        plain_text(&std::env::temp_dir(), "the path of the temporary folder")
     }
 
     fn variable(&mut self, name: &str) -> HostResult<Option<String>> {
@@ -156,13 +173,14 @@ impl Host for SystemHost {
     fn change(&mut self, path: &str, change: Change) -> HostResult<()> {
         let place = self.resolve(path);
         let (result, missing, subject) = match change {
-            Change::Write(bytes) => (replace_file(&place, bytes), "DirectoryNotFound", path),
-            Change::Append(bytes) => (append_to_file(&place, bytes), "DirectoryNotFound", path),
+            Change::Write(bytes) => (on_file(&place, replace_file(&place, bytes)), "DirectoryNotFound", path),
+            Change::Append(bytes) => (on_file(&place, append_to_file(&place, bytes)), "DirectoryNotFound", path),
             Change::Rename(target) => {
                 place.symlink_metadata().map_err(|error| failure(&error, "FileNotFound", path))?;
-                (move_file(&place, &self.resolve(target)), "DirectoryNotFound", target)
+                let new_place = self.resolve(target);
+                (on_file(&new_place, move_file(&place, &new_place)), "DirectoryNotFound", target)
             }
-            Change::DeleteFile => (fs::remove_file(place), "FileNotFound", path),
+            Change::DeleteFile => (on_file(&place, delete_file(&place)), "FileNotFound", path),
             Change::CreateDirectory if path.is_empty() => (Err(ErrorKind::NotFound.into()), "DirectoryNotFound", path),
             Change::CreateDirectory => (fs::create_dir_all(place), "DirectoryNotFound", path),
             Change::DeleteDirectory => {
@@ -209,7 +227,11 @@ impl Host for SystemHost {
     }
 
     fn output_is_terminal(&mut self) -> bool {
-        io::stdout().is_terminal()
+        let is_terminal = io::stdout().is_terminal();
+        if is_terminal {
+            process::enable_escapes(&io::stdout());
+        }
+        is_terminal
     }
 
     fn write_complaint(&mut self, bytes: &[u8]) -> HostResult<()> {

@@ -50,6 +50,26 @@ pub fn print_error(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
+/// Whether a terminal on the stream obeys escape sequences. The console of Windows first has to be asked to.
+#[cfg(windows)]
+pub fn enable_escapes(stream: &impl std::os::windows::io::AsRawHandle) -> bool {
+    super::windows::console::enable_escapes(stream)
+}
+
+#[cfg(unix)]
+pub fn enable_escapes(_stream: &impl std::os::fd::AsFd) -> bool {
+    true
+}
+
+/// Whether no process has this id any more.
+pub fn has_ended(id: i32) -> bool {
+    #[cfg(unix)]
+    return rustix::process::Pid::from_raw(id.max(0))
+        .is_some_and(|process| rustix::process::test_kill_process(process) == Err(rustix::io::Errno::SRCH));
+    #[cfg(windows)]
+    return id > 0 && super::windows::processes::has_ended(id.cast_unsigned());
+}
+
 /// A user's text on one line, with the characters that would steer a terminal written as escapes.
 pub struct Printable<'a>(pub &'a str);
 

@@ -28,6 +28,10 @@ pub(crate) fn read(amount: Input, most: usize) -> io::Result<Vec<u8>> {
 }
 
 fn read_key(input: &mut Counted, time: Duration) -> io::Result<Vec<u8>> {
+    #[cfg(windows)]
+    if BUFFERED.load(Ordering::Relaxed) == 0 && super::windows::console::is_console(&io::stdin()) {
+        return super::windows::console::read_key(time);
+    }
     let started = Instant::now();
     loop {
         if let Some(key) = terminal::key_unechoed(|| input.key(time.saturating_sub(started.elapsed())))? {
@@ -60,7 +64,7 @@ impl Counted {
 }
 
 fn has_arrived(time: Duration) -> io::Result<bool> {
-    Ok(BUFFERED.load(Ordering::Relaxed) > 0 || terminal::wait_for_input(time)?)
+    Ok(BUFFERED.load(Ordering::Relaxed) > 0 || super::wait_for_input(&io::stdin(), time)?)
 }
 
 /// Whether these are the first bytes of an escape sequence or of a character.
@@ -93,7 +97,6 @@ impl BufRead for Counted {
 
 #[cfg(unix)]
 mod terminal {
-    use std::time::Duration;
     use std::{io, mem, ptr};
 
     use rustix::process::{Signal, kill_process_group};
@@ -138,21 +141,14 @@ mod terminal {
         // SAFETY: the process must expect these signals at any time.
         unsafe { libc::raise(signal.as_raw()) };
     }
-
-    pub fn wait_for_input(time: Duration) -> io::Result<bool> {
-        crate::system::poll::wait_for_input(&io::stdin(), time)
-    }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 mod terminal {
     use std::io;
 
+    /// A pipe or a file echoes nothing.
     pub fn key_unechoed(read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Option<Vec<u8>>> {
         read().map(Some)
-    }
-
-    pub fn wait_for_input(_: std::time::Duration) -> io::Result<bool> {
-        Err(io::Error::new(io::ErrorKind::Unsupported, "single keys can be read only on Linux and macOS"))
     }
 }

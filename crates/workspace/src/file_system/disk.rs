@@ -1,12 +1,13 @@
 //! The files of this computer.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use strict_runtime::{Host, SystemHost};
+use strict_runtime::{Host, SystemHost, paths};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{FileInfo, FileKind, FileSystem, FolderEntries, FolderEntry, StandardInput, key};
@@ -15,7 +16,15 @@ pub(super) struct Disk;
 
 impl FileSystem for Disk {
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        path.canonicalize()
+        paths::real_path(path)
+    }
+
+    fn as_opened(&self, path: &Path) -> io::Result<PathBuf> {
+        paths::as_opened(path)
+    }
+
+    fn listed_name(&self, path: &Path) -> Option<OsString> {
+        paths::listed_name(path)
     }
 
     fn info(&self, path: &Path) -> io::Result<FileInfo> {
@@ -55,6 +64,10 @@ impl FileSystem for Disk {
         file.write_all(bytes)?;
         let mut permissions = file.as_file().metadata()?.permissions();
         permissions.set_readonly(true);
+        // Windows replaces no read-only file.
+        if cfg!(windows) {
+            _ = fs::remove_file(path);
+        }
         file.persist(path)?.set_permissions(permissions)
     }
 
@@ -67,7 +80,7 @@ impl FileSystem for Disk {
     }
 
     fn create_temporary_folder(&self) -> io::Result<PathBuf> {
-        TempDir::new()?.keep().canonicalize()
+        paths::real_path(&TempDir::new()?.keep())
     }
 
     fn remove_file(&self, path: &Path) -> io::Result<()> {
@@ -88,7 +101,7 @@ impl FileSystem for Disk {
     }
 
     fn home_folder(&self) -> Option<&Path> {
-        static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::home_dir()?.canonicalize().ok());
+        static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| paths::real_path(&env::home_dir()?).ok());
         HOME.as_deref()
     }
 
@@ -105,7 +118,7 @@ impl FileSystem for Disk {
     }
 
     fn current_folder(&self) -> io::Result<PathBuf> {
-        env::current_dir()?.canonicalize()
+        paths::real_path(&env::current_dir()?)
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use strict_runtime::Draft;
+use strict_runtime::{Draft, paths};
 
 type Key = [u8; 16];
 
@@ -39,7 +39,7 @@ pub(super) fn user_folder() -> Option<PathBuf> {
     // A relative path would lead into the project.
     let absolute = |path: Option<PathBuf>| path.filter(|path| path.is_absolute());
     let variable = |name| absolute(env::var_os(name).map(PathBuf::from));
-    let folder = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    let folder = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA").filter(|_| cfg!(windows)));
     Some(folder.or_else(|| Some(absolute(env::home_dir())?.join(".cache")))?.join("strict"))
 }
 
@@ -48,7 +48,7 @@ fn path() -> Option<PathBuf> {
 }
 
 pub(super) fn is_key(real: &Path) -> bool {
-    real.ends_with("key") && path().and_then(|path| path.canonicalize().ok()).is_some_and(|key| key == real)
+    real.ends_with("key") && path().and_then(|path| paths::real_path(&path).ok()).is_some_and(|key| key == real)
 }
 
 /// A key that is damaged, or that others could have read, is replaced.
@@ -59,8 +59,9 @@ fn create(path: &Path) -> io::Result<()> {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     fs::create_dir_all(folder)?;
-    // Runs that start together must end up with one key. Where folders cannot be locked, all but one lose their caches.
-    let _lock = File::open(folder).inspect(|folder| _ = folder.lock());
+    // Runs that start together must end up with one key. Where nothing can be locked, all but one lose their caches.
+    let locked = if cfg!(windows) { File::create(path.with_extension("lock")) } else { File::open(folder) };
+    let _lock = locked.inspect(|locked| _ = locked.lock());
     if read(path).is_some() {
         return Ok(());
     }

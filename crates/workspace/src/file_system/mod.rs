@@ -116,6 +116,24 @@ pub trait FileSystem: Send + Sync {
         self.real_path(Path::new("."))
     }
 
+    /// The path that is looked up. On Windows that is another, without `..`.
+    fn as_opened(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.into())
+    }
+
+    /// The name under which its folder lists what the path leads to. That may differ where letter case is ignored.
+    fn listed_name(&self, path: &Path) -> Option<OsString> {
+        self.link_info(path).ok().and(path.file_name()).map(OsString::from)
+    }
+
+    /// The path with its last name as the folder lists it, if it leads somewhere. A file's name is that of a type.
+    fn with_listed_name(&self, path: &Path) -> PathBuf {
+        match self.listed_name(path) {
+            Some(listed) if path.file_name() != Some(&listed) => path.with_file_name(listed),
+            _ => path.into(),
+        }
+    }
+
     /// An absolute path with the links in its folder resolved, as far as that exists.
     fn with_real_folder(&self, path: &Path) -> PathBuf {
         let resolve = |folder: &Path| Some(self.real_path(folder).ok()?.join(path.strip_prefix(folder).ok()?));

@@ -21,6 +21,7 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Origin, Source};
 use strict_library::{BASE, BUNDLED};
+use strict_runtime::paths::with_slashes;
 use strict_syntax::{Rule, Span};
 
 use crate::file_system::{FileKind, FolderEntry};
@@ -127,6 +128,7 @@ impl Files {
 
     /// Without content, the file is read on first use.
     fn add(&self, folder: FolderId, name: &str, path: PathBuf, content: Option<Content>) -> FileId {
+        let path = if cfg!(windows) { with_slashes(&path) } else { path };
         let (shown, content) = (path.to_string_lossy().into(), content.map_or_else(OnceLock::new, OnceLock::from));
         let file = File { folder, name: name.into(), path, shown, content, digest: OnceLock::new() };
         FileId((EMBEDDED + self.files.push(file)) as u32)

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::FileId;
 use strict_library::BUNDLED;
+use strict_runtime::paths::with_slashes;
 
 use super::{EXTENSION, Files};
 use crate::boundary::{self, is_repository};
@@ -69,13 +70,12 @@ impl Place {
 
     /// A path to the folder that continues the given one if it can, and else is as absolute or relative as that.
     pub(super) fn show(&self, folder: &Path) -> PathBuf {
-        if let Ok(below) = folder.strip_prefix(&self.path) {
-            return if below.as_os_str().is_empty() { self.given.clone() } else { self.given.join(below) };
-        }
-        if self.given.has_root() || shared_depth(folder, &self.current) == 0 {
-            return folder.into();
-        }
-        way(&self.current, folder)
+        with_slashes(&match folder.strip_prefix(&self.path) {
+            Ok(below) if below.as_os_str().is_empty() => self.given.clone(),
+            Ok(below) => self.given.join(below),
+            Err(_) if self.given.has_root() || shared_depth(folder, &self.current) == 0 => folder.into(),
+            Err(_) => way(&self.current, folder),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -114,7 +114,8 @@ pub(super) fn allows_base_libraries() -> bool {
 }
 
 fn has_any(fs: &FileSystemRef, folder: &Path) -> bool {
-    fs.is_file(&folder.join("Any.strict"))
+    let any = folder.join("Any.strict");
+    fs.is_file(&any) && fs.with_listed_name(&any) == any
 }
 
 /// Whether the folder is named like a bundled package and lies beside a base library, as in the toolchain's sources.
@@ -182,6 +183,7 @@ impl Files {
     /// A source file and its project.
     pub fn open(fs: &FileSystemRef, path: &Path) -> Result<(Files, FileId), PathError> {
         let is_file = fs.info(path).map_err(PathError::unreadable(path))?.kind == FileKind::File;
+        let path = &fs.with_listed_name(path);
         let (Some(parent), Some(name), true) = (path.parent(), path.file_name(), is_file) else {
             return Err(PathError::NotASourceFile(path.into()));
         };

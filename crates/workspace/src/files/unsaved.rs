@@ -18,6 +18,7 @@ pub struct SourcePath {
 
 impl SourcePath {
     pub fn new(fs: &FileSystemRef, path: &Path) -> Result<SourcePath, PathError> {
+        let path = &fs.with_listed_name(path);
         let is_source = path.extension().is_some_and(|extension| extension == EXTENSION) && !fs.is_folder(path);
         let (Some(parent), Some(name), true) = (path.parent(), path.file_stem(), is_source) else {
             return Err(PathError::NotASourceFile(path.into()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use super::markup::Escaped;
 use super::totals::Totals;
@@ -40,7 +40,7 @@ fn contents(out: &mut String, package: &Package, page: &Page, opens_all: bool) -
         let mut name = name.clone();
         while let (Some((below, only)), 1, []) = (inner.packages.first_key_value(), inner.packages.len(), &*inner.types)
         {
-            name = format!("{}{MAIN_SEPARATOR}{below}", name.trim_end_matches(MAIN_SEPARATOR));
+            name = format!("{}/{below}", name.trim_end_matches('/'));
             inner = only;
         }
         let open = open_if(opens_all || page.types.len() <= FEW_TYPES || inner.totals.needs_attention());

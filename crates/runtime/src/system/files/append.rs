@@ -28,9 +28,14 @@ pub(crate) fn append_to_file(path: &Path, content: &[u8]) -> io::Result<()> {
     let outcome = check_size_limit(before.len(), content).and_then(|()| write_counting(&file, content, &mut written));
     // The file can be cut back only if all that it has gained is ours.
     if outcome.is_err() && file.seek(SeekFrom::End(0)).is_ok_and(|end| end == before.len() + written as u64) {
-        _ = if is_new && before.len() == 0 { fs::remove_file(&path) } else { file.set_len(before.len()) };
+        _ = if is_new && before.len() == 0 { fs::remove_file(&path) } else { cut_back(&file, &path, before.len()) };
     }
     outcome
+}
+
+fn cut_back(file: &File, path: &Path, length: u64) -> io::Result<()> {
+    // On Windows, a handle for appending cannot do that.
+    if cfg!(windows) { File::options().write(true).open(path)?.set_len(length) } else { file.set_len(length) }
 }
 
 /// As `write_all`, but `written` also tells how far a failure came.

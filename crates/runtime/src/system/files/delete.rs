@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use std::{env, fs};
 
 use super::folder_of;
+use crate::paths::with_slashes;
 
 pub(crate) enum Obstacle {
     /// Why the folder is left alone, although the system would start on it.
@@ -17,6 +18,14 @@ impl From<io::Error> for Obstacle {
     fn from(error: io::Error) -> Obstacle {
         Obstacle::System(error, None)
     }
+}
+
+/// A link is deleted itself, also one to a folder, which Windows takes for a folder.
+pub(crate) fn delete_file(path: &Path) -> io::Result<()> {
+    if cfg!(windows) && path.is_symlink() && fs::remove_dir(path).is_ok() {
+        return Ok(());
+    }
+    fs::remove_file(path)
 }
 
 /// A symbolic link is deleted itself, whether the path names it or the folder holds it. No link is followed on the
@@ -34,6 +43,7 @@ pub(crate) fn delete_directory(path: &Path, current: Option<&Path>) -> Result<()
     };
     if let Some(link) = link_on_the_way(path, current) {
         let link = current.and_then(|current| link.strip_prefix(current).ok()).unwrap_or(link);
+        let link = with_slashes(link);
         return Err(Obstacle::Refused(format!("{} is a link, and nothing is deleted through a link", link.display())));
     }
     // The path may lead through the folder, as `old/sub/../../old` does, and would then break halfway.
@@ -98,16 +108,29 @@ pub(super) fn check_removable(path: &Path, is_directory: bool) -> io::Result<()>
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(all(unix, not(target_os = "linux")))]
 pub(super) fn check_removable(path: &Path, _is_directory: bool) -> io::Result<()> {
-    if cfg!(unix) && folder_of(path).metadata()?.permissions().readonly() {
-        return Err(ErrorKind::PermissionDenied.into());
+    use std::os::unix::fs::MetadataExt;
+
+    use rustix::fs::{Access, access};
+
+    let folder = folder_of(path);
+    if path.symlink_metadata()?.dev() != folder.metadata()?.dev() {
+        return Err(io::Error::other("a file system is mounted there"));
     }
-    Ok(())
+    Ok(access(folder, Access::WRITE_OK | Access::EXEC_OK)?)
+}
+
+#[cfg(windows)]
+pub(super) fn check_removable(path: &Path, _is_directory: bool) -> io::Result<()> {
+    crate::system::windows::files::check_removable(path)
 }
 
 /// Only Linux lists them.
 fn mount_points() -> Vec<PathBuf> {
+    if !cfg!(target_os = "linux") {
+        return Vec::new();
+    }
     let table = fs::read("/proc/self/mounts").unwrap_or_default();
     let mut points = Vec::new();
     for line in String::from_utf8_lossy(&table).lines() {

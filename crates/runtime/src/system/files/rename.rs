@@ -54,10 +54,10 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
     (one.dev(), one.ino()) == (other.dev(), other.ino())
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    let (Ok(real_one), Ok(real_other)) = (one.canonicalize(), other.canonicalize()) else { return false };
-    real_one == real_other && !one.is_symlink() && !other.is_symlink()
+    use crate::system::windows::files::identity;
+    matches!((identity(one), identity(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 fn move_across_devices(source: &Path, target: &Path) -> io::Result<()> {

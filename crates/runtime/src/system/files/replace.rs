@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
 use super::folder_of;
+#[cfg(windows)]
+use crate::system::windows::files as windows;
 
 /// Linux follows no more links than this in one path.
 pub(super) const MOST_LINKS: usize = 40;
@@ -33,14 +35,24 @@ pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     if !metadata.is_file() {
         return write_through(old, content);
     }
-    if let Some(draft) = stand_in(&path, &old, &metadata)? {
-        match fill(draft, content) {
-            // A file that is mounted by itself, as in containers, cannot be renamed over.
-            Err(error) if is_refusal(&error) || error.kind() == ErrorKind::ResourceBusy => {}
-            result => return result,
+    let Some(draft) = stand_in(&path, &old, &metadata)? else { return overwrite(&path, &old, metadata.len(), content) };
+    // Most file systems of Windows replace no file that is open.
+    drop(old);
+    match fill(draft, content) {
+        Err(error) if is_refusal(&error) || is_held(&error) => {
+            overwrite(&path, &File::options().write(true).open(&path)?, metadata.len(), content)
         }
+        result => result,
     }
-    overwrite(&path, &old, metadata.len(), content)
+}
+
+/// A file cannot be renamed over while it is mounted by itself, as in containers, or open in a program on Windows.
+fn is_held(error: &io::Error) -> bool {
+    #[cfg(windows)]
+    if windows::is_in_use(error) {
+        return true;
+    }
+    error.kind() == ErrorKind::ResourceBusy
 }
 
 /// Where the symbolic links at the end of a path lead.
@@ -48,13 +60,17 @@ pub(super) enum Destination {
     /// Written through the process's own descriptor, to keep its position in a file that it is redirected to.
     StandardOutput,
     StandardError,
-    /// A setting of the kernel or another open descriptor, which only looks like a file in a folder.
+    /// A setting of the kernel, another open descriptor or a device of Windows, which only looks like a file in a folder.
     Kernel,
     /// It may be missing.
     Entry(PathBuf),
 }
 
 pub(super) fn destination(path: &Path) -> Destination {
+    #[cfg(windows)]
+    if windows::is_device(path) {
+        return Destination::Kernel;
+    }
     let mut path = path.to_path_buf();
     for _ in 0..MOST_LINKS {
         let folder = folder_of(&path).canonicalize().unwrap_or_default();
@@ -92,10 +108,16 @@ fn stand_in(path: &Path, old: &File, metadata: &fs::Metadata) -> io::Result<Opti
     if std::os::unix::fs::MetadataExt::nlink(metadata) > 1 {
         return Ok(None);
     }
+    #[cfg(windows)]
+    if windows::identity_and_links(old).is_ok_and(|(_, links)| links > 1) || windows::has_named_streams(old) {
+        return Ok(None);
+    }
     let draft = match Draft::new(path, 0o600) {
         Err(error) if is_refusal(&error) => return Ok(None),
         draft => draft?,
     };
+    #[cfg(target_vendor = "apple")]
+    copy_access_list(old, draft.file());
     let is_alike = copy_owner(metadata, draft.file()).is_ok()
         && draft.file().set_permissions(metadata.permissions()).is_ok()
         && extended_attributes(old) == extended_attributes(draft.file());
@@ -108,13 +130,21 @@ pub(super) fn copy_owner(from: &fs::Metadata, to: &File) -> io::Result<()> {
     fchown(to, Some(from.uid()), Some(from.gid()))
 }
 
+/// On macOS that is no extended attribute. A file system without such lists has nothing to copy.
+#[cfg(target_vendor = "apple")]
+fn copy_access_list(from: &File, to: &File) {
+    use std::os::fd::AsRawFd;
+    // SAFETY: both descriptors are open, and the call needs no state.
+    unsafe { libc::fcopyfile(from.as_raw_fd(), to.as_raw_fd(), std::ptr::null_mut(), libc::COPYFILE_ACL) };
+}
+
 #[cfg(not(unix))]
 pub(super) fn copy_owner(_: &fs::Metadata, _: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Names and values. Access control lists and security labels are among them.
-#[cfg(target_os = "linux")]
+/// Names and values. On Linux, access control lists and security labels are among them.
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
 fn extended_attributes(file: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
     use rustix::fs::{fgetxattr, flistxattr};
 
@@ -128,7 +158,7 @@ fn extended_attributes(file: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
 }
 
 /// For a call that gives the size that it needs when its buffer is empty. A failure gives no bytes.
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
 fn sized_then_filled(call: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Vec<u8> {
     let mut bytes = vec![0; call(&mut []).unwrap_or(0)];
     if !bytes.is_empty() {
@@ -138,7 +168,12 @@ fn sized_then_filled(call: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> V
     bytes
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+fn extended_attributes(file: &File) -> Vec<u8> {
+    windows::security(file)
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple", windows)))]
 fn extended_attributes(_: &File) -> Vec<(Vec<u8>, Vec<u8>)> {
     Vec::new()
 }

@@ -1,17 +1,29 @@
 //! Runs another program and collects what it prints.
 
-#[cfg(target_os = "linux")]
-mod descendants;
+#[cfg(unix)]
+mod family;
+#[cfg(all(unix, not(target_vendor = "apple")))]
+mod linux;
+#[cfg(target_vendor = "apple")]
+mod macos;
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read};
+#[cfg(unix)]
+use std::os::fd::AsFd as Stream;
+#[cfg(windows)]
+use std::os::windows::io::AsRawHandle as Stream;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::wait_for_input;
+#[cfg(windows)]
+use super::windows::processes::Family;
 use crate::outside::host::ProcessOutput;
+#[cfg(unix)]
+use family::Family;
 
 /// How often we look whether a tool has exited while its pipes are still open.
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
@@ -22,14 +34,11 @@ const MOST_PIPE_BYTES: usize = 1024 * 1024;
 /// The tool is done when it exits, whatever it leaves running. After a failure, all that it started is ended with it.
 /// Running out of time is `TimedOut`, and more than `most` bytes in a stream are `OutOfMemory`.
 pub(crate) fn run(mut command: Command, time: Duration, most: usize) -> io::Result<ProcessOutput> {
-    let marker = format!("STRICT_TOOL_{:016X}", RandomState::new().hash_one(()));
-    command.env(&marker, "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn()?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut child, family) = Family::start(&mut command)?;
     let result = finish(&mut child, time, most);
     if result.is_err() {
-        // The id of a process that was waited for may be another's by now.
-        #[cfg(target_os = "linux")]
-        descendants::kill_all(matches!(child.try_wait(), Ok(None)).then_some(child.id()), &marker);
+        family.kill(&mut child);
         _ = child.kill();
         _ = child.wait();
     }
@@ -54,9 +63,7 @@ fn finish(child: &mut Child, time: Duration, most: usize) -> io::Result<ProcessO
             let (output, error) = (std::mem::take(output), std::mem::take(error));
             return Ok(ProcessOutput { exit_code: exit_code(status), output, error });
         }
-        // Only on Unix can the readers stop before a pipe is closed.
-        let is_finishing = status.is_some() && cfg!(unix);
-        if started.elapsed() >= time && !is_finishing {
+        if started.elapsed() >= time && status.is_none() {
             return Err(ErrorKind::TimedOut.into());
         }
         // Pipes usually close just before the exit, so the pauses start short then.
@@ -78,7 +85,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn start(self, mut pipe: impl Pipe) -> io::Result<()> {
+    fn start(self, mut pipe: impl Read + Stream + Send + 'static) -> io::Result<()> {
         let work = move || {
             let bytes = self.collect(&mut pipe);
             let is_collected = bytes.is_ok();
@@ -91,16 +98,16 @@ impl Reader {
         thread::Builder::new().spawn(work).map(drop)
     }
 
-    fn collect(&self, pipe: &mut impl Pipe) -> io::Result<Vec<u8>> {
+    fn collect(&self, pipe: &mut (impl Read + Stream)) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut buffer = vec![0; USUAL_PIPE_BYTES];
         loop {
             // All that the tool wrote before its exit is in the pipe, and one read takes it.
-            let is_last = cfg!(unix) && self.has_exited.load(Ordering::Acquire);
+            let is_last = self.has_exited.load(Ordering::Acquire);
             if is_last {
                 buffer = vec![0; MOST_PIPE_BYTES];
             }
-            if pipe.has_input(if is_last { Duration::ZERO } else { LONGEST_PAUSE })? {
+            if wait_for_input(pipe, if is_last { Duration::ZERO } else { LONGEST_PAUSE })? {
                 let count = pipe.read(&mut buffer)?;
                 if count == 0 {
                     return Ok(bytes);
@@ -115,24 +122,6 @@ impl Reader {
                 return Ok(bytes);
             }
         }
-    }
-}
-
-trait Pipe: Read + Send + 'static {
-    fn has_input(&self, time: Duration) -> io::Result<bool>;
-}
-
-#[cfg(unix)]
-impl<T: Read + Send + std::os::fd::AsFd + 'static> Pipe for T {
-    fn has_input(&self, time: Duration) -> io::Result<bool> {
-        super::poll::wait_for_input(self, time)
-    }
-}
-
-#[cfg(not(unix))]
-impl<T: Read + Send + 'static> Pipe for T {
-    fn has_input(&self, _: Duration) -> io::Result<bool> {
-        Ok(true)
     }
 }
 

@@ -4,12 +4,36 @@
 //! password. So they are found by their parents, and orphans by a variable that they have inherited.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-/// `marker` names a variable that was given to this tool alone.
-pub(super) fn kill_all(tool: Option<u32>, marker: &str) {
+#[cfg(not(target_vendor = "apple"))]
+use super::linux::{environment_of, parent_of, processes};
+#[cfg(target_vendor = "apple")]
+use super::macos::{environment_of, parent_of, processes};
+
+/// A tool and all the processes that it has started.
+pub(super) struct Family {
+    /// The name of a variable that was given to this tool alone.
+    marker: String,
+}
+
+impl Family {
+    pub fn start(command: &mut Command) -> io::Result<(Child, Family)> {
+        let marker = format!("STRICT_TOOL_{:016X}", RandomState::new().hash_one(()));
+        Ok((command.env(&marker, "1").spawn()?, Family { marker }))
+    }
+
+    pub fn kill(&self, tool: &mut Child) {
+        // The id of a process that was waited for may be another's by now.
+        kill_all(matches!(tool.try_wait(), Ok(None)).then_some(tool.id()), &self.marker);
+    }
+}
+
+fn kill_all(tool: Option<u32>, marker: &str) {
     let mut found = BTreeSet::new();
     let mut fresh = Vec::from_iter(tool);
     // Stopped processes start no others and keep their children, so the search comes to an end.
@@ -20,7 +44,7 @@ pub(super) fn kill_all(tool: Option<u32>, marker: &str) {
         }
         let is_first = found.is_empty();
         found.extend(fresh.drain(..));
-        for process in processes().filter(|process| !found.contains(process)) {
+        for process in processes().into_iter().filter(|process| !found.contains(process)) {
             if parent_of(process).is_some_and(|parent| found.contains(&parent)) || has_variable(process, marker) {
                 fresh.push(process);
             }
@@ -40,21 +64,6 @@ fn send(process: u32, signal: Signal) -> bool {
     Pid::from_raw(process.cast_signed()).is_some_and(|process| kill_process(process, signal).is_ok())
 }
 
-fn processes() -> impl Iterator<Item = u32> {
-    // Seen from another namespace of process ids, the numbers there would mean other processes.
-    let is_ours = fs::read_link("/proc/self").is_ok_and(|own| own.as_os_str() == &*std::process::id().to_string());
-    let entries = fs::read_dir("/proc").ok().filter(|_| is_ours).into_iter().flatten();
-    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-}
-
-fn parent_of(process: u32) -> Option<u32> {
-    // The fields are the id, the name in brackets, the state and the parent. A name may hold any bytes.
-    let status = fs::read(format!("/proc/{process}/stat")).ok()?;
-    let after_name = status.rsplit(|&byte| byte == b')').next()?;
-    str::from_utf8(after_name).ok()?.split_ascii_whitespace().nth(1)?.parse().ok()
-}
-
 fn has_variable(process: u32, name: &str) -> bool {
-    let environment = fs::read(format!("/proc/{process}/environ")).unwrap_or_default();
-    environment.split(|&byte| byte == 0).any(|entry| entry.starts_with(name.as_bytes()))
+    environment_of(process).split(|&byte| byte == 0).any(|entry| entry.starts_with(name.as_bytes()))
 }
