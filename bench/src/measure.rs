@@ -112,6 +112,7 @@ pub fn median<T: Ord>(mut samples: Vec<T>) -> T {
     samples.swap_remove(samples.len() / 2)
 }
 
+#[expect(clippy::disallowed_methods, reason = "the last digits of a timing do not matter")]
 pub fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }

@@ -51,8 +51,9 @@ pub fn listed_name(path: &Path) -> Option<OsString> {
     if !is_link {
         return crate::system::windows::files::listed_name(path);
     }
-    if !is_link && cfg!(target_vendor = "apple") {
-        return path.canonicalize().ok()?.file_name().map(OsString::from);
+    // There a real path has the listed names.
+    if cfg!(target_vendor = "apple") && !is_link && path.canonicalize().is_ok_and(|real| real.ends_with(name)) {
+        return Some(name.into());
     }
     // Listing a large folder is slow, and needless if the name in other letters leads nowhere.
     let Some(text) = name.to_str() else { return Some(name.into()) };

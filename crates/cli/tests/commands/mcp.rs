@@ -311,7 +311,7 @@ fn doc_and_explain_give_pages() {
 fn paths_stay_inside_the_folder() {
     let files = [("Shop.strict", SHOP), ("../Other/Secret.strict", "has hidden words here")];
     let mut client = Client::start(&files, &[]);
-    let outer = client.folder.path().canonicalize().unwrap();
+    let outer = strict_runtime::paths::real_path(client.folder.path()).unwrap();
     let absolute = |path: &str| outer.join(path).to_str().unwrap().to_owned();
     let mut outside = vec!["..".into(), "../Other/Secret.strict".into(), "../Missing.strict".into(), absolute("Other")];
     #[cfg(unix)]

@@ -95,7 +95,7 @@ fn whole_numbers_are_never_rounded() {
     for number in [1.5, 256.0, -1.0, f64::NAN, f64::INFINITY] {
         assert!(Value::from(number).to::<u8>().is_err(), "{number}");
     }
-    assert!(Value::from(2_f64.powi(63)).to::<i64>().is_err());
+    assert!(Value::from((1u64 << 63) as f64).to::<i64>().is_err());
 }
 
 #[test]

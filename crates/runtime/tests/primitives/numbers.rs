@@ -7,13 +7,17 @@ use strict_runtime::{NumberText, parse_number, position};
 
 use crate::harness::{Harness, number};
 
+fn power_of_two(exponent: u32) -> f64 {
+    (1u128 << exponent) as f64
+}
+
 fn any_number(random: &mut Rng) -> f64 {
     match random.u8(0..5) {
         0 => f64::from_bits(random.u64(..)),
         1 => f64::from(random.i32(-20..20)),
         2 => (random.i64(..) >> random.u32(0..64)) as f64,
         3 => f64::from(random.i32(..)) / 1000.0,
-        _ => [-0.0, f64::INFINITY, f64::NAN, 2f64.powi(63), 2f64.powi(32), -0.5][random.usize(0..6)],
+        _ => [-0.0, f64::INFINITY, f64::NAN, power_of_two(63), power_of_two(32), -0.5][random.usize(0..6)],
     }
 }
 
@@ -50,7 +54,7 @@ fn fixed_rounds_the_digits_that_the_standard_library_prints() {
     let (mut random, mut harness) = (Rng::with_seed(3), Harness::new());
     for _ in 0..30_000 {
         let whole = random.i64(..) >> random.u32(8..64);
-        let near = whole as f64 / 10f64.powi(random.i32(0..9));
+        let near = whole as f64 / f64::from(10u32.pow(random.u32(0..9)));
         let given = [near, near, near.next_up()][random.usize(0..3)];
         if given.abs() >= 1e-6 {
             assert_eq!(&*NumberText::new(given), given.to_string());
@@ -99,7 +103,7 @@ fn fast_paths_agree_with_ieee() {
 
 #[test]
 fn bits_combine_as_wide_integers_or_not_at_all() {
-    let power = |exponent| 2f64.powi(exponent);
+    let power = power_of_two;
     let masked = [-1.5, power(63), power(64) + 4096.0].map(|number| combine_bits(NumberAnd, number, 8191.0));
     assert_eq!(masked, [8191, 0, 4096].map(Some));
     assert_eq!([1e300, f64::INFINITY, f64::NAN].map(|number| combine_bits(NumberAnd, number, 1.0)), [None; 3]);
@@ -158,7 +162,7 @@ fn steps_ignore_binary_noise() {
     ] {
         assert_eq!(round_to_step(number, step, rounding), Some(rounded), "{number}");
     }
-    let limit = 2f64.powi(51);
+    let limit = power_of_two(51);
     assert_eq!(round_to_step(limit, 1.0, Rounding::Nearest), Some(limit));
     assert_eq!(round_to_step(limit + 1.0, 1.0, Rounding::Nearest), None);
 }

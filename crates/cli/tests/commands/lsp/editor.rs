@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use lsp_server::{Message, Notification, Request, RequestId, Response, ResponseError};
 use serde_json::{Value, json};
+use strict_runtime::paths::{real_path, with_slashes};
 use tempfile::TempDir;
 
 /// Only a server that hangs takes so long.
@@ -25,7 +26,7 @@ impl Project {
     /// Each file with its text. A name without an extension is a type.
     pub fn new(files: &[(&str, &str)]) -> Project {
         let parent = TempDir::new().unwrap();
-        let project = Project { root: parent.path().canonicalize().unwrap().join("my café"), _parent: parent };
+        let project = Project { root: real_path(parent.path()).unwrap().join("my café"), _parent: parent };
         fs::create_dir(&project.root).unwrap();
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
@@ -47,7 +48,8 @@ impl Project {
 }
 
 pub fn uri(path: &Path) -> String {
-    format!("file://{}", path.display()).replace(' ', "%20").replace('é', "%C3%A9")
+    let path = with_slashes(path).display().to_string();
+    format!("file:///{}", path.trim_start_matches('/')).replace(' ', "%20").replace('é', "%C3%A9")
 }
 
 /// What the server has said so far, by URI.

@@ -100,7 +100,9 @@ impl Marked {
 }
 
 pub fn path_of(uri: &str) -> String {
-    uri.trim_start_matches("file://").replace("%20", " ").replace("%C3%A9", "é")
+    uri.trim_start_matches(if cfg!(windows) { "file:///" } else { "file://" })
+        .replace("%20", " ")
+        .replace("%C3%A9", "é")
 }
 
 /// Reports all cases that differ at once.

@@ -13,7 +13,10 @@ mod many_files;
 mod marked;
 mod moves;
 mod navigation;
+mod polling;
 mod random_edits;
 mod rename;
 mod results;
+#[cfg(windows)]
+mod spelling;
 mod steps;
