@@ -24,10 +24,7 @@ install_process_prng() {
 
 use_wine() {
 	install_debian wine:wine /usr/lib/wine/wine64:wine64
-	# Debian's `wine` is a script that warns of the missing 32-bit part, and takes longer than many tests.
-	mkdir -p "${toolchain:?}/wine-bin"
-	ln -sf /usr/lib/wine/wine64 "$toolchain/wine-bin/wine"
-	export PATH=$toolchain/wine-bin:$PATH WINEPREFIX=$toolchain/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+	export WINEPREFIX=${toolchain:?}/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 	# No offers to install .NET or a browser, no menu entries, and no debugger that waits after a crash.
 	export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
 	mkdir -p "$WINEPREFIX"
