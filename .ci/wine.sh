@@ -14,9 +14,10 @@ install_process_prng() {
 		__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) {
 			return SystemFunction036(bytes, (unsigned long)count);
 		}
+		int _DllMainCRTStartup(void) { return 1; }
 	END
 	(use_toolchain)
-	"${toolchain:?}/zig/bin/python3" -m ziglang cc -target x86_64-windows-gnu -O2 -shared \
+	"${toolchain:?}/zig/bin/python3" -m ziglang cc -target x86_64-windows-gnu -O2 -shared -nostdlib \
 		-o "$build/bcryptprimitives.dll" "$build/prng.c" -ladvapi32
 	mv "$build/bcryptprimitives.dll" "$library"
 	rm -r "$build"

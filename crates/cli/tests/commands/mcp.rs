@@ -313,6 +313,7 @@ fn paths_stay_inside_the_folder() {
     let mut client = Client::start(&files, &[]);
     let outer = strict_runtime::paths::real_path(client.folder.path()).unwrap();
     let absolute = |path: &str| outer.join(path).to_str().unwrap().to_owned();
+    #[cfg_attr(windows, expect(unused_mut))]
     let mut outside = vec!["..".into(), "../Other/Secret.strict".into(), "../Missing.strict".into(), absolute("Other")];
     #[cfg(unix)]
     {
