@@ -184,6 +184,7 @@ fn angles_are_exact_at_right_angles() {
     let mut harness = Harness::new();
     for degrees in (-720..=720).step_by(15) {
         let [sine, cosine] = [NumberSine, NumberCosine].map(|each| harness.number_from(each, &[number(degrees)]));
+        #[expect(clippy::disallowed_methods, reason = "an independent model, compared within a tolerance")]
         let (near_sine, near_cosine) = f64::from(degrees).to_radians().sin_cos();
         assert!((sine - near_sine).abs() < 1e-14 && (cosine - near_cosine).abs() < 1e-14, "{degrees}");
         assert_eq!(sine * cosine == 0.0, degrees % 90 == 0);

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -19,14 +20,14 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// A folder with a blank and a letter beyond ASCII in its name.
 pub struct Project {
     pub root: PathBuf,
-    _parent: TempDir,
+    parent: Arc<TempDir>,
 }
 
 impl Project {
     /// Each file with its text. A name without an extension is a type.
     pub fn new(files: &[(&str, &str)]) -> Project {
         let parent = TempDir::new().unwrap();
-        let project = Project { root: real_path(parent.path()).unwrap().join("my café"), _parent: parent };
+        let project = Project { root: real_path(parent.path()).unwrap().join("my café"), parent: parent.into() };
         fs::create_dir(&project.root).unwrap();
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
@@ -75,6 +76,8 @@ pub struct Editor {
     pub documents: BTreeMap<String, (String, i32)>,
     responses: Vec<Value>,
     requests: i32,
+    /// Wine cannot delete a folder that is being watched, so this lasts until the server has ended.
+    _folder: Option<Arc<TempDir>>,
 }
 
 impl Editor {
@@ -94,12 +97,24 @@ impl Editor {
             }
         });
         let (offered, shown, documents, responses) = Default::default();
-        Editor { input: server.stdin.take(), server, output, offered, shown, documents, responses, requests: 0 }
+        Editor {
+            input: server.stdin.take(),
+            server,
+            output,
+            offered,
+            shown,
+            documents,
+            responses,
+            requests: 0,
+            _folder: None,
+        }
     }
 
     /// A client like VS Code's, with the project as its folder, once all tests have run.
     pub fn start(project: &Project) -> Editor {
-        Editor::start_with(json!({ "rootUri": uri(&project.root) }))
+        let mut editor = Editor::start_with(json!({ "rootUri": uri(&project.root) }));
+        editor._folder = Some(project.parent.clone());
+        editor
     }
 
     /// `changes` replace those of the usual parameters of `initialize`.

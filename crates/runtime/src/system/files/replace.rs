@@ -23,7 +23,8 @@ pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = match destination(path) {
         Destination::StandardOutput => return write_through(io::stdout().lock(), content),
         Destination::StandardError => return write_through(io::stderr().lock(), content),
-        Destination::Kernel => return fs::write(path, content),
+        // A device of Windows refuses to be cut to length.
+        Destination::Kernel => return File::options().write(true).truncate(cfg!(unix)).open(path)?.write_all(content),
         Destination::Entry(path) => path,
     };
     // Opening the file asks the system whether we may write it, which a rename would not.
