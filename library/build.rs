@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 const BASE_FOLDER: &str = "Strict";
-const BUNDLED_FOLDERS: &[&str] = &["Json", "Math"];
+const BUNDLED_FOLDERS: &[&str] = &["Json", "Math", "Reflection"];
 
 fn main() -> io::Result<()> {
     let output = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");

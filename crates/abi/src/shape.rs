@@ -52,6 +52,8 @@ pub struct RecordShape {
     pub shows_field_alone: bool,
     /// `Code` puts each field's name before it.
     pub names_fields: bool,
+    /// For a method that stands for a trait, its name. It is shown after the only field, as in `Scale(2).Applied`.
+    pub method: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -77,7 +77,7 @@ impl<'a> Program<'a> {
             return;
         }
         if file.members.iter().any(|member| member.declaration.constraint.is_some()) {
-            problems.extend_from_slice(self.problems_of(Key::Constraints(owner, None)));
+            problems.extend_from_slice(self.problems_of(Key::Constraints(owner, None, Default::default())));
         }
         for &implemented in members.traits {
             for method in 0..self.file_of(implemented).map_or(0, |file| file.methods.len() as u32) {

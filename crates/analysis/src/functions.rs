@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use strict_syntax::Span;
 
 use crate::body::Checker;
+use crate::body::values::elements::Unchanged;
 use crate::checked::Problem;
 use crate::dependencies::Fact;
 use crate::messages::Error;
@@ -25,13 +26,17 @@ pub(crate) enum Key<'a> {
         parameter: u32,
     },
     /// Rounds and checks one member of a record, or all of them.
-    Constraints(TypeId, Option<u32>),
+    Constraints(TypeId, Option<u32>, Unchanged),
     /// Takes a value out of its box and calls the method that the selector stands for.
     Dispatch(TypeId, Selector),
     /// `to Text` of a value that may hold others with a `to Text` of their own.
     TextOfParts(FileId, TypeId),
     /// Draws a value of a record or a trait for a property.
     Generator(TypeId),
+    /// `Parsed(arguments)` of a record whose members are options.
+    Parsed(TypeId),
+    /// `Usage` of such a record.
+    Usage(TypeId),
     /// Has no code, only the problems of a method in which it is unclear where the tests end.
     Review(FileId, u32),
     Entry(FileId),
@@ -285,8 +290,10 @@ impl<'a> Program<'a> {
         let (file, owner) = match key {
             Key::Method(MethodKey { owner, .. })
             | Key::ParameterDefault { owner, .. }
-            | Key::Constraints(owner, _)
+            | Key::Constraints(owner, ..)
             | Key::Generator(owner)
+            | Key::Parsed(owner)
+            | Key::Usage(owner)
             | Key::Dispatch(owner, _) => (self.file_of(owner).expect("only declared types have code"), owner),
             Key::MemberValue(file, _)
             | Key::Review(file, _)
@@ -304,10 +311,12 @@ impl<'a> Program<'a> {
             Key::Method(method) => checker.method(method),
             Key::MemberValue(_, member) => checker.member_value(member),
             Key::ParameterDefault { method, parameter, .. } => checker.parameter_default(method, parameter),
-            Key::Constraints(_, member) => checker.member_constraints(member),
+            Key::Constraints(_, member, unchanged) => checker.member_constraints(member, unchanged),
             Key::Dispatch(_, selector) => generated::dispatch::dispatch(checker, selector),
             Key::TextOfParts(_, ty) => generated::dispatch::text_of_parts(checker, ty),
             Key::Generator(_) => generated::generators::generator(checker),
+            Key::Parsed(_) => generated::reflection::parsed(checker),
+            Key::Usage(_) => generated::reflection::usage(checker),
             Key::Review(_, method) => sections::review::review(checker, method),
             Key::Entry(_) => generated::entry::entry(checker),
             Key::Evaluation(_) => generated::entry::evaluation(checker),

@@ -174,6 +174,10 @@ impl<'a> Program<'a> {
             // The default of an open type would be right for some uses only.
             (Some(_), _) if is_open => return None,
             (Some(written), _) if matches!(written.kind, TypeKind::Union(_)) => "None".to_owned(),
+            (Some(written), _) if !written.constraints().is_empty() => {
+                let result = self.signature(owner, index).result.or_unknown();
+                self.types.name(result)
+            }
             (Some(written), _) => file.text(written.span).to_owned(),
             (None, BodyKind::Expression(_)) => {
                 let id = self.plain_function(file.id, Subject::Method(index));
@@ -244,7 +248,8 @@ impl EditList<'_> {
             if let StatementKind::Return(Some(value)) = statement.kind {
                 self.result(value.span, statement.line);
             }
-            blocks(statement).for_each(|block| self.block(block, ending));
+            let gives_value = statement.as_loop().is_some_and(|rounds| rounds.asks_all || statement.locals().is_some());
+            blocks(statement).for_each(|block| self.block(block, if gives_value { Ending::Value } else { ending }));
         }
     }
 
@@ -314,6 +319,7 @@ fn counterpart(operator: Operator) -> Option<Operator> {
 /// With as many decimals as the literal has, so that 1.1 gives 0.1 without binary noise.
 fn written_like(number: f64, literal: &str) -> String {
     match literal.split_once('.') {
+        None if literal.starts_with("0x") && number >= 0.0 => format!("0x{:X}", number as u128),
         Some((_, decimals)) if !decimals.contains(['e', 'E']) => format!("{number:.*}", decimals.len().min(20)),
         _ => number.to_string(),
     }

@@ -51,13 +51,16 @@ pub enum Type<'a> {
     /// A declared type with its type arguments.
     Record(FileId, &'a [TypeId]),
     Trait(FileId),
+    /// A method of a type, by its name. It has no values. As the argument of a `Record` of a trait's file, it makes the
+    /// implementation that calls this method on the one value that it stores.
+    Method(TypeId, &'a str),
 }
 
 impl<'a> Type<'a> {
     /// The types of a collection's elements, a tuple's parts or a union's alternatives.
     pub(crate) fn parts(self) -> impl Iterator<Item = TypeId> + use<'a> {
         let (own, listed): (_, &[TypeId]) = match self {
-            Type::List(element) => ([Some(element), None], &[]),
+            Type::List(inner) | Type::Method(inner, _) => ([Some(inner), None], &[]),
             Type::Dictionary(key, mapped) => ([Some(key), Some(mapped)], &[]),
             Type::Tuple(parts) | Type::Union(parts) => ([None, None], parts),
             _ => ([None, None], &[]),
@@ -76,6 +79,8 @@ pub struct Layout<'a> {
     pub shows_field_alone: bool,
     /// `Code` names the fields, because a `from` would take them by position.
     pub names_fields: bool,
+    /// For a method that stands for a trait, its name. The only field is the instance that it is called on.
+    pub method: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -192,6 +197,14 @@ impl<'a> Types<'a> {
         matches!(self.layout(id).fields, [only] if !self.is_dynamic(only.ty))
     }
 
+    /// For the implementation that a method makes of a trait, the method's type and its name.
+    pub(crate) fn method_behind(&self, id: TypeId) -> Option<(TypeId, &'a str)> {
+        match self.get(id) {
+            Type::Record(_, &[only]) if let Type::Method(owner, name) = self.get(only) => Some((owner, name)),
+            _ => None,
+        }
+    }
+
     /// Whether the type of a value is known only at run time.
     pub fn is_dynamic(&self, id: TypeId) -> bool {
         matches!(self.get(id), Type::Union(_) | Type::Trait(_) | Type::Any)
@@ -262,6 +275,7 @@ impl<'a> Types<'a> {
             Type::Tuple(parts) => write("(", parts, ", ", ")"),
             Type::Union(&[TypeId::NOTHING, ref rest @ ..]) => write("", rest, " or ", " or None"),
             Type::Union(parts) => write("", parts, " or ", ""),
+            Type::Method(owner, name) => write("", &[owner], "", &format!(".{name}")),
             Type::Record(_, &[]) | Type::Trait(_) => text.push_str(self.declared_name(id)),
             Type::Record(_, arguments) => write(&format!("{}(", self.declared_name(id)), arguments, ", ", ")"),
         }

@@ -79,7 +79,7 @@ pub fn bare_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
 pub fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<Item = &'a [Statement<'a>]> + use<'a> {
     let (branches, body): (&[_], _) = match statement.kind {
         StatementKind::If(branches) => (branches, None),
-        StatementKind::For(header) => (&[], Some(header.body)),
+        StatementKind::For(header) | StatementKind::DeclareLoop(_, _, header) => (&[], Some(header.body)),
         StatementKind::Property(property) => (&[], Some(property.body)),
         StatementKind::Broken(broken) => (&[], Some(broken.body)),
         _ => (&[], None),
@@ -88,14 +88,21 @@ pub fn blocks<'a>(statement: &Statement<'a>) -> impl DoubleEndedIterator<Item = 
 }
 
 /// The statements and all below them, in source order.
-pub fn statements_in<'a>(mut block: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Statement<'a>> {
+pub fn statements_in<'a>(block: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Statement<'a>> {
+    statements_entering(block, |_| true)
+}
+
+fn statements_entering<'a>(
+    mut block: &'a [Statement<'a>],
+    is_entered: impl Fn(&Statement) -> bool,
+) -> impl Iterator<Item = &'a Statement<'a>> {
     let mut later = SmallVec::<[&[Statement]; 4]>::new();
     std::iter::from_fn(move || {
         while block.is_empty() {
             block = later.pop()?;
         }
         let statement = block.split_off_first()?;
-        if !matches!(statement.kind, StatementKind::Expression(_)) {
+        if !matches!(statement.kind, StatementKind::Expression(_)) && is_entered(statement) {
             blocks(statement).rev().for_each(|inner| later.push(std::mem::replace(&mut block, inner)));
         }
         Some(statement)
@@ -114,6 +121,7 @@ fn push_expressions<'a>(statement: &Statement<'a>, found: &mut Pending<'a>) {
     match statement.kind {
         StatementKind::Expression(value)
         | StatementKind::Declare(_, _, value)
+        | StatementKind::DeclareParts(_, _, value)
         | StatementKind::Ignore(value)
         | StatementKind::Factor(value) => found.push(value),
         StatementKind::Assign(target, value) => found.extend([target, value]),
@@ -123,13 +131,15 @@ fn push_expressions<'a>(statement: &Statement<'a>, found: &mut Pending<'a>) {
             found.push(subject);
             found.extend(cases.iter().flat_map(|case| case.pattern.into_iter().chain([case.result])));
         }
-        StatementKind::For(header) => match header.header {
+        StatementKind::For(header) | StatementKind::DeclareLoop(_, _, header) => match header.header {
             LoopHeader::Over(source) => found.extend(source),
             LoopHeader::Named(_, sources) => found.extend(sources),
             LoopHeader::While(condition) => found.push(condition),
         },
         StatementKind::Property(property) => {
-            found.extend(property.names.iter().filter_map(|name| name.constraint).flat_map(|with| with.conditions));
+            found.extend(
+                property.names.iter().filter_map(|name| name.constraint).flat_map(|with| with.all_conditions()),
+            );
         }
         StatementKind::CompileTest(_) | StatementKind::Primitive(_) | StatementKind::Broken(_) => {}
     }
@@ -171,8 +181,10 @@ pub fn choices<'a>(case: &Case<'a>) -> Vec<&'a Expression<'a>> {
 }
 
 /// The lines that are only an expression, and the results of cases, in the statements and below them.
+/// Those of a loop that is the value of a local are parts of that value, and are left out.
 pub fn value_lines<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a Expression<'a>> {
-    statements_in(statements).flat_map(|statement| {
+    let is_entered = |statement: &Statement| !matches!(statement.kind, StatementKind::DeclareLoop(..));
+    statements_entering(statements, is_entered).flat_map(|statement| {
         let (line, cases): (_, &[Case]) = match statement.kind {
             StatementKind::Expression(line) => (Some(line), &[]),
             StatementKind::Select(_, cases) => (None, cases),
@@ -183,7 +195,7 @@ pub fn value_lines<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = 
 }
 
 pub fn has_loop<'a>(statements: &'a [Statement<'a>]) -> bool {
-    statements_in(statements).any(|statement| matches!(statement.kind, StatementKind::For(_)))
+    statements_in(statements).any(|statement| statement.as_loop().is_some())
 }
 
 pub fn has_return<'a>(statements: &'a [Statement<'a>]) -> bool {

@@ -124,7 +124,7 @@ fn info<'a>(ty: TypeId, project: &Part, runner: &mut Runner<'a>) -> Result<TypeI
         }
         Type::Record(..) => TypeInfo::Record(record_info(ty, runner)?),
         Type::Trait(file) => TypeInfo::Trait(trait_info(ty, file, project, runner)?),
-        Type::Unknown | Type::Never | Type::Error | Type::Any => TypeInfo::Undeliverable,
+        Type::Unknown | Type::Method(..) | Type::Never | Type::Error | Type::Any => TypeInfo::Undeliverable,
     })
 }
 

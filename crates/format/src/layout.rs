@@ -97,7 +97,7 @@ impl<'a> Page<'a> {
                 self.line(depth, statement.span, &marks);
                 cases.iter().for_each(|case| self.line(depth + 1, case.span, &marks));
             }
-            StatementKind::For(rounds) => {
+            StatementKind::For(rounds) | StatementKind::DeclareLoop(_, _, rounds) => {
                 if let LoopHeader::While(condition) = rounds.header {
                     marks.starts.push(condition.span.start);
                 }

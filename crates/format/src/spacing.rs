@@ -18,8 +18,15 @@ pub(crate) struct Marks {
 
 impl Marks {
     pub fn add_type(&mut self, written: Option<&Type>) {
-        self.starts.extend(written.map(|written| written.span.start));
-        self.types.extend(written.map(|written| written.span));
+        let Some(written) = written else { return };
+        self.starts.push(written.span.start);
+        // In a constraint on elements, a slash divides.
+        let mut start = written.span.start;
+        for constraint in written.constraints() {
+            self.types.push(Span { start, end: constraint.span.start });
+            start = constraint.span.end;
+        }
+        self.types.push(Span { start, end: written.span.end });
     }
 
     pub fn of_declarations(declarations: &[Declaration]) -> Marks {

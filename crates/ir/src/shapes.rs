@@ -150,7 +150,7 @@ impl Shapes {
 
     fn shape(&mut self, ty: TypeId, types: &Types) -> Shape {
         match types.get(ty) {
-            Type::Unknown | Type::Never | Type::Nothing => Shape::Nothing,
+            Type::Unknown | Type::Never | Type::Nothing | Type::Method(..) => Shape::Nothing,
             Type::Number => Shape::Number,
             Type::Boolean => Shape::Boolean,
             Type::Character => Shape::Character,
@@ -190,6 +190,7 @@ impl Shapes {
             own_text: layout.own_text,
             shows_field_alone: layout.shows_field_alone,
             names_fields: layout.names_fields,
+            method: layout.method.map(String::from),
         }
     }
 }

@@ -107,11 +107,14 @@ impl Navigator<'_> {
             ["constant"] => Vec::new(),
             _ if lead.is_top_level() => self.in_declaration(lead, 1),
             ["rejects"] => plain(Kind::Rule, Rule::ALL.iter().map(|rule| rule.name())),
-            ["let" | "mutable"] | ["let" | "mutable" | "constant" | "rejects", _] => Vec::new(),
+            ["rejects", _] => Vec::new(),
             ["for", "any", ..] => self.in_declaration(lead, 0),
-            ["for", "as"] => plain(Kind::Keyword, ["long as"]),
-            ["for", "as", "long"] => plain(Kind::Keyword, ["as"]),
-            ["for", "as", "long", "as"] => self.operands(lead, self.values(lead).unwrap_or_default()),
+            ["let" | "mutable" | "constant", ..] if !words.contains(&"=") => Vec::new(),
+            [.., "for", "as"] => plain(Kind::Keyword, ["long as"]),
+            [.., "for", "as", "long"] => plain(Kind::Keyword, ["as"]),
+            [.., "for", "as", "long", "as"] | [.., "for", "all"] => {
+                self.operands(lead, self.values(lead).unwrap_or_default())
+            }
             _ if ends_operand(lead.previous()) => plain(Kind::Keyword, INFIXES),
             _ => self.operands(lead, self.values(lead).unwrap_or_default()),
         }
@@ -149,7 +152,9 @@ impl Navigator<'_> {
     fn operands(&self, lead: &Lead, values: Vec<Completion>) -> Vec<Completion> {
         let keywords: &[&str] = match lead.words()[..] {
             [] => STATEMENT_STARTS,
-            ["for"] => &["any", "as long as"],
+            ["for"] => &["all", "any", "as long as"],
+            [.., "for"] => &["all", "as long as"],
+            ["let" | "mutable" | "constant", _, "="] => &["for"],
             ["else"] => &["if"],
             [.., "is"] | [.., "is", "not"] => &["in"],
             [.., "with"] => &["Step"],

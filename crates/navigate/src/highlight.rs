@@ -73,12 +73,14 @@ fn kind_of_token(kind: TokenKind) -> Option<Kind> {
 fn special_word(line: Line, words: &[&str], after: &[&str]) -> Option<Kind> {
     Some(match words {
         ["rejects" | "accepts" | "ignore" | "primitive"] => Kind::Keyword,
-        ["for", "any" | "as"] | ["for", "as", "long"] | ["for", "as", "long", "as"] => Kind::Keyword,
+        [.., "for", "any" | "all"] | [.., "for" | "all", "as"] => Kind::Keyword,
+        [.., "for" | "all", "as", "long"] | [.., "for" | "all", "as", "long", "as"] => Kind::Keyword,
         [.., "with" | "and", "Step"] | [.., "Step", _, "Floor" | "Ceiling"] => Kind::Keyword,
         [.., "slow" | "native"] if !line.is_indented() && matches!(after, [] | ["=", ..]) => Kind::Keyword,
         ["rejects", _] => Kind::Rule,
         [.., "value" | "index" | "outer" | "logger"] => Kind::Local,
         [.., ".", "Key" | "Value" | "Code" | "Bits"] | [.., "elements" | "characters"] => Kind::Member,
+        [.., "Members" | "Parsed" | "Usage"] => Kind::Member,
         [.., "None" | "Error" | "Generic" | "Generics" | "Mutable" | "Iterator" | "Slow"] => Kind::Type,
         [.., name] if BUILT_IN_ERRORS.contains(name) => Kind::BuiltInError,
         _ => return None,

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use strict_analysis::walk::{statements_in, syntax_errors};
 use strict_syntax::ast::{Body, Statement, StatementKind};
 use strict_syntax::lexer::{Lexer, Token, TokenKind};
-use strict_syntax::{Line, Lines, Span, parse_block, parse_outline, parse_statements};
+use strict_syntax::{Line, Lines, Span, opens_block, parse_block, parse_outline, parse_statements};
 
 use crate::patch::{Patch, Patched};
 use crate::tokens::ends_operand;
@@ -85,10 +85,6 @@ fn block_parses<'a>(text: &'a str, statements: &'a [Statement<'a>], arena: &'a B
 
 fn lexer(line: &str) -> Lexer<'_> {
     Lexer::new(line, Span::of(0..line.len()))
-}
-
-fn opens_block(line: &str) -> bool {
-    matches!(lexer(line).token().kind, TokenKind::If | TokenKind::Else | TokenKind::For)
 }
 
 fn is_selector(line: &str) -> bool {
@@ -178,7 +174,7 @@ fn lacks_operand(previous: TokenKind, next: TokenKind) -> bool {
     use TokenKind::*;
     match (previous, next) {
         (Dot, _) => !matches!(next, Name | MalformedName),
-        (End | Return | From, _) | (Is | Not, In) | (Else, If) => false,
+        (End | Return | From, _) | (Is | Not, In) | (Else, If) | (Equals, For) => false,
         _ => !ends_operand(previous) && !matches!(next, Open | Minus | Not) && (next == Close || !ends_operand(next)),
     }
 }

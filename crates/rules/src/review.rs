@@ -171,10 +171,10 @@ impl<'r, 'a> Review<'r, 'a> {
         let members = self.members().iter().map(|member| &member.declaration);
         for declaration in members.chain(self.headers().flat_map(|method| method.method.parameters)) {
             roots.extend(declaration.default);
-            roots.extend(declaration.constraint.iter().flat_map(|constraint| constraint.conditions));
+            roots.extend(declaration.constraint.iter().flat_map(|constraint| constraint.all_conditions()));
         }
         for method in self.headers().map(|index| index.method) {
-            roots.extend(method.result_constraint.iter().flat_map(|constraint| constraint.conditions));
+            roots.extend(method.result_constraint.iter().flat_map(|constraint| constraint.all_conditions()));
             if let Body::Expression(value) = method.body {
                 roots.push(value);
             }

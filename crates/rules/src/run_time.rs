@@ -113,6 +113,7 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "A member without a default was read from a default instance. Give the member a default, or construct the\n\
          instance with its values.",
     ),
+    error("MissingValue", "An option on the command line takes a value, but none follows it."),
     error("ModuloByZero", "The right side of `%` was 0."),
     error(
         "MutatingCallNeedsMutableVariable",
@@ -170,6 +171,11 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "A program was started with more arguments than its `Run` takes. Quote an argument that has spaces.",
     ),
     error("ToolNotFound", "`Process.RunTool` found no program of that name, neither by its path nor along `PATH`."),
+    error(
+        "UnknownChoice",
+        "An option that takes a constant of an enum was given something else. The detail lists them.",
+    ),
+    error("UnknownOption", "The command line has an option that `Run`, or the type that is `Parsed`, does not have."),
     error(
         "VariableNotFound",
         "The environment has no variable of that name. That of a unit test is empty; the tests of a `slow` method see\n\

@@ -20,6 +20,7 @@
 #![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 mod case;
+mod command_line;
 mod constants;
 mod dictionary;
 mod error;

@@ -117,7 +117,10 @@ fn always_agrees(draft: &Draft, call: &str, arena: &mut Bump) -> bool {
             (None, Some("true" | "false")) => "Boolean",
             (None, default) => default.map_or("", |_| "Number"),
         };
-        let constraint = parameter.constraint.map(|constraint| format!(" with {}", constraint.span.text(source.text)));
+        let constraint = parameter
+            .constraint
+            .filter(|constraint| !constraint.span.range().is_empty())
+            .map(|constraint| format!(" with {}", constraint.span.text(source.text)));
         format!(", {} {ty}{}", parameter.name.text, constraint.unwrap_or_default())
     };
     let declared: String = method.parameters.iter().map(declare).collect();

@@ -51,8 +51,18 @@ pub struct Constraint<'a> {
     pub single_precision: bool,
     /// The remaining operands of the top-level `and`s, in order.
     pub conditions: &'a [Expression<'a>],
-    /// Everything after `with`.
+    /// The declared type, if its elements have constraints. Then there is a `Constraint` even without a `with`.
+    pub elements: Option<&'a Type<'a>>,
+    /// Everything after `with`. Empty, at the end of the type, if only the elements have constraints.
     pub span: Span,
+}
+
+impl<'a> Constraint<'a> {
+    /// Its own conditions, and those on the elements.
+    pub fn all_conditions(&self) -> impl Iterator<Item = &'a Expression<'a>> + use<'a> {
+        let of_elements = self.elements.map(Type::constraints).unwrap_or_default();
+        self.conditions.iter().chain(of_elements.into_iter().flat_map(|constraint| constraint.conditions))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +82,32 @@ pub enum Rounding {
 #[derive(Clone, Copy, Debug)]
 pub struct Type<'a> {
     pub kind: TypeKind<'a>,
+    /// That of the `Number` in `List(Number with value >= 0)`.
+    pub constraint: Option<&'a Constraint<'a>>,
+    /// Without its own constraint.
     pub span: Span,
+}
+
+impl<'a> Type<'a> {
+    /// Its type arguments, alternatives or the parts of a tuple.
+    pub fn parts(&self) -> &'a [Type<'a>] {
+        let (TypeKind::Named { arguments: parts, .. } | TypeKind::Union(parts) | TypeKind::Tuple(parts)) = self.kind;
+        parts
+    }
+
+    /// The constraints within its brackets, at any depth, in the order of the source.
+    pub fn constraints(&self) -> Vec<&'a Constraint<'a>> {
+        let mut found = Vec::new();
+        self.add_constraints(&mut found);
+        found
+    }
+
+    fn add_constraints(&self, found: &mut Vec<&'a Constraint<'a>>) {
+        for part in self.parts() {
+            part.add_constraints(found);
+            found.extend(part.constraint);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +175,10 @@ pub enum LocalKind {
 pub enum StatementKind<'a> {
     Expression(&'a Expression<'a>),
     Declare(LocalKind, &'a Name<'a>, &'a Expression<'a>),
+    /// `let year, month = parts`, with at least two names.
+    DeclareParts(LocalKind, &'a [Name<'a>], &'a Expression<'a>),
+    /// `let lengths = for hand in hands`, with its block.
+    DeclareLoop(LocalKind, &'a Name<'a>, &'a Loop<'a>),
     /// `target = value`, which also declares a name that is unknown so far.
     Assign(&'a Expression<'a>, &'a Expression<'a>),
     Return(Option<&'a Expression<'a>>),
@@ -157,6 +196,35 @@ pub enum StatementKind<'a> {
     /// `primitive ListAppend`: the base library's mark for a method that the runtime implements.
     Primitive(&'a Name<'a>),
     Broken(&'a Broken<'a>),
+}
+
+impl<'a> Statement<'a> {
+    /// The keyword and the names of a line that starts with `let`, `constant` or `mutable`.
+    pub fn locals(&self) -> Option<(LocalKind, &'a [Name<'a>])> {
+        match self.kind {
+            StatementKind::Declare(kind, name, _) | StatementKind::DeclareLoop(kind, name, _) => {
+                Some((kind, std::slice::from_ref(name)))
+            }
+            StatementKind::DeclareParts(kind, names, _) => Some((kind, names)),
+            _ => None,
+        }
+    }
+
+    /// The names of a line that starts with `mutable`.
+    pub fn variables(&self) -> &'a [Name<'a>] {
+        match self.locals() {
+            Some((LocalKind::Mutable, names)) => names,
+            _ => &[],
+        }
+    }
+
+    /// The loop that starts in this line, by itself or as the value of a local.
+    pub fn as_loop(&self) -> Option<&'a Loop<'a>> {
+        match self.kind {
+            StatementKind::For(rounds) | StatementKind::DeclareLoop(_, _, rounds) => Some(rounds),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -180,6 +248,8 @@ pub struct Case<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Loop<'a> {
     pub header: LoopHeader<'a>,
+    /// `for all`, which asks whether every round is true.
+    pub asks_all: bool,
     pub body: &'a [Statement<'a>],
 }
 

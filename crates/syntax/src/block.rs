@@ -127,8 +127,11 @@ impl<'a> Blocks<'a> {
             Ok(match head {
                 Head::Complete(kind) => kind,
                 Head::Select(subject) => self.cases(subject, line, level)?,
-                Head::Loop(header) => {
-                    StatementKind::For(self.arena.alloc(Loop { header, body: self.body(line, level)? }))
+                Head::Loop { local, header, asks_all } => {
+                    let rounds = &*self.arena.alloc(Loop { header, asks_all, body: self.body(line, level)? });
+                    local.map_or(StatementKind::For(rounds), |(kind, name)| {
+                        StatementKind::DeclareLoop(kind, name, rounds)
+                    })
                 }
                 Head::Property(names) => {
                     StatementKind::Property(self.arena.alloc(Property { names, body: self.body(line, level)? }))

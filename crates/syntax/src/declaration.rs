@@ -17,7 +17,10 @@ impl<'a> Declaration<'a> {
 /// Parses one line as a type.
 pub fn parse_type<'a>(text: &'a str, arena: &'a bumpalo::Bump) -> Result<Type<'a>, crate::Diagnostic<'a>> {
     let mut parser = Parser::new(text, arena, Span::of(0..text.len()));
-    parser.declared_type().and_then(|ty| parser.finish().map(|()| ty)).map_err(|problem| *problem)
+    parser
+        .declared_type()
+        .and_then(|ty| parser.refuse_constraints(&ty).and_then(|()| parser.finish()).map(|()| ty))
+        .map_err(|problem| *problem)
 }
 
 impl<'a> Parser<'a> {
@@ -35,7 +38,7 @@ impl<'a> Parser<'a> {
         if self.take(TokenKind::Equals) {
             declaration.default = Some(self.arena.alloc(self.expression()?));
         }
-        declaration.constraint = self.constraint()?;
+        declaration.constraint = self.constraint_on(declaration.declared)?;
         if declaration.constraint.is_some() && self.at(TokenKind::Equals) {
             return Err(self.fail(self.token.span, SyntaxError::DefaultAfterConstraint));
         }
@@ -55,7 +58,11 @@ impl<'a> Parser<'a> {
         while self.take(TokenKind::Or) {
             alternatives.push(self.alternative()?);
         }
-        Ok(Type { kind: TypeKind::Union(self.arena.alloc_slice_copy(&alternatives)), span: self.since(first.span) })
+        Ok(Type {
+            constraint: None,
+            kind: TypeKind::Union(self.arena.alloc_slice_copy(&alternatives)),
+            span: self.since(first.span),
+        })
     }
 
     fn alternative(&mut self) -> Parsed<'a, Type<'a>> {
@@ -83,6 +90,7 @@ impl<'a> Parser<'a> {
             let name = self.type_name()?;
             self.named_type(name.span, None, name)?
         };
+        self.refuse_constraints(&target)?;
         if self.at(TokenKind::Dot) {
             return Err(self.fail(self.token.span, SyntaxError::DotAfterConversion { target: target.span }));
         }
@@ -95,27 +103,66 @@ impl<'a> Parser<'a> {
 
     fn named_type(&mut self, first: Span, package: Option<&'a str>, name: Name<'a>) -> Parsed<'a, Type<'a>> {
         let arguments = if self.at(TokenKind::Open) { self.bracketed_types()? } else { &[] };
-        Ok(Type { kind: TypeKind::Named { package, name, arguments }, span: self.since(first) })
+        Ok(Type { constraint: None, kind: TypeKind::Named { package, name, arguments }, span: self.since(first) })
     }
 
     fn tuple_type(&mut self) -> Parsed<'a, Type<'a>> {
         let open = self.token.span;
         match self.bracketed_types()? {
             [only] => Err(self.fail(self.since(open), SyntaxError::TupleOfOne { only: only.span })),
-            elements => Ok(Type { kind: TypeKind::Tuple(elements), span: self.since(open) }),
+            elements => Ok(Type { constraint: None, kind: TypeKind::Tuple(elements), span: self.since(open) }),
         }
     }
 
     fn bracketed_types(&mut self) -> Parsed<'a, &'a [Type<'a>]> {
         let open = self.open()?;
-        let types = self.deeper(|parser| parser.separated(Self::declared_type))?;
+        let types = self.deeper(|parser| parser.separated(Self::element_type))?;
         self.close(open)?;
         Ok(types)
     }
 
+    fn element_type(&mut self) -> Parsed<'a, Type<'a>> {
+        let written = self.declared_type()?;
+        Ok(Type { constraint: self.constraint()?, ..written })
+    }
+
+    /// What follows a declared type or its default, together with the constraints on that type's elements.
+    #[inline]
+    pub fn constraint_on(&mut self, declared: Option<&'a Type<'a>>) -> Parsed<'a, Option<&'a Constraint<'a>>> {
+        let own = self.constraint()?;
+        let Some(declared) = declared.filter(|written| !written.constraints().is_empty()) else { return Ok(own) };
+        self.check_places_of_constraints(declared)?;
+        let span = Span { start: declared.span.end, end: declared.span.end };
+        let none = Constraint { step: None, single_precision: false, conditions: &[], elements: None, span };
+        Ok(Some(self.arena.alloc(Constraint { elements: Some(declared), ..*own.unwrap_or(&none) })))
+    }
+
+    /// They can stand in lists and dictionaries, which may be optional.
+    fn check_places_of_constraints(&self, written: &Type<'a>) -> Parsed<'a, ()> {
+        let is_named = |written: &Type, word| matches!(written.kind, TypeKind::Named { name, .. } if name.text == word);
+        let is_optional =
+            matches!(written.kind, TypeKind::Union(parts @ [_, _]) if parts.iter().any(|part| is_named(part, "None")));
+        if is_named(written, "Dictionary") {
+            // Rounding could make two keys one.
+            if let Some(rounding) = written.constraints().iter().find(|it| it.step.is_some() || it.single_precision) {
+                return Err(self.fail(rounding.span, SyntaxError::RoundingInDictionary));
+            }
+        } else if !is_named(written, "List") && !is_optional {
+            return self.refuse_constraints(written);
+        }
+        written.parts().iter().try_for_each(|part| self.check_places_of_constraints(part))
+    }
+
+    fn refuse_constraints(&self, written: &Type<'a>) -> Parsed<'a, ()> {
+        match written.constraints().first() {
+            Some(first) => Err(self.fail(first.span, SyntaxError::MisplacedConstraint)),
+            None => Ok(()),
+        }
+    }
+
     /// `with ...`, if it follows.
     #[inline]
-    pub fn constraint(&mut self) -> Parsed<'a, Option<&'a Constraint<'a>>> {
+    fn constraint(&mut self) -> Parsed<'a, Option<&'a Constraint<'a>>> {
         if self.take(TokenKind::With) { self.constraint_parts().map(Some) } else { Ok(None) }
     }
 
@@ -145,6 +192,7 @@ impl<'a> Parser<'a> {
                     step,
                     single_precision,
                     conditions,
+                    elements: None,
                     span: self.since(first),
                 }));
             }

@@ -264,6 +264,15 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn any_number(&self, span: Span) -> Parsed<'a, f64> {
         let written = span.text(self.text);
+        if let Some(digits) = written.strip_prefix("0x") {
+            let whole = u128::from_str_radix(digits, 16).ok();
+            let is_exact =
+                |whole: &u128| whole.leading_zeros() + whole.trailing_zeros() + f64::MANTISSA_DIGITS >= u128::BITS;
+            return whole
+                .filter(is_exact)
+                .map(|whole| whole as f64)
+                .ok_or_else(|| self.fail(span, SyntaxError::InexactHexadecimal));
+        }
         let Some(number) = written.parse().ok().filter(|number: &f64| number.is_finite()) else {
             return Err(self.fail(span, SyntaxError::NumberTooLarge));
         };

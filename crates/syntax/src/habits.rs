@@ -21,7 +21,7 @@ pub(crate) fn explain_token<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         (Text, Text) if before.text(parser.text) == "\"\"" && before.end == span.start => {
             (before.to(span), SyntaxError::TripleQuotes)
         }
-        (Let | Mutable, Open) => (span, SyntaxError::SeveralNames { verb: "declares" }),
+        (Let | Mutable, Open) => (span, SyntaxError::BracketedNames),
         (Open, Close) => (before.to(span), SyntaxError::EmptyBrackets),
         (Comma, Close) => (before, SyntaxError::TrailingComma),
         (Minus, End) if up_to_token.ends_with("--") => {
@@ -40,6 +40,7 @@ pub(crate) fn explain_token<'a>(parser: &Parser<'a>) -> Explanation<'a> {
         (_, In) if is_after_value(parser) => (span, SyntaxError::BareIn),
         (_, Not) if parser.next_kind() == In => (span, SyntaxError::NotIn),
         (_, If) => (span, SyntaxError::InlineIf),
+        (_, With) if is_after_value(parser) && parser.is_in_brackets() => (span, SyntaxError::MisplacedConstraint),
         (_, For) => (span, SyntaxError::InlineFor),
         (_, Comma) if is_after_value(parser) => (span, stray_comma(parser)),
         (_, Return) if is_after_value(parser) => (span, SyntaxError::InlineReturn),
@@ -69,7 +70,7 @@ fn malformed_name<'a>(parser: &Parser<'a>) -> SyntaxError<'a> {
 fn stray_comma(parser: &Parser) -> SyntaxError<'static> {
     let after_names = parser.ahead().find(|token| !matches!(token.kind, TokenKind::Name | TokenKind::Comma));
     if parser.previous.kind == TokenKind::Name && after_names.is_some_and(|token| token.kind == TokenKind::Equals) {
-        return SyntaxError::SeveralNames { verb: "assigns" };
+        return SyntaxError::SeveralTargets;
     }
     let has_value = Span { end: parser.token.span.start, ..parser.line }.text(parser.text).contains('=');
     match parser.line.text(parser.text).split(' ').next() {
@@ -169,7 +170,8 @@ fn foreign_loop(parser: &Parser) -> Option<SyntaxError<'static>> {
 /// Whether the lines below a broken line are statements, rather than its continuation.
 pub(crate) fn opens_block(parser: &Parser) -> bool {
     let first = parser.token.span.text(parser.text);
-    matches!(first, "if" | "else" | "for" | "while" | "foreach" | "elif" | "elsif" | "elseif" | "try" | "except")
+    crate::opens_block(parser.line.text(parser.text))
+        || matches!(first, "while" | "foreach" | "elif" | "elsif" | "elseif" | "try" | "except")
         || first == "}" && parser.next_kind() == TokenKind::Else
 }
 

@@ -45,7 +45,7 @@ pub enum TokenKind {
     False,
     /// A text without its closing quote.
     UnclosedText,
-    /// Digits that run into letters, such as `0xFF`.
+    /// Digits that run into letters, such as `0b11`.
     MalformedNumber,
     /// A word with characters that names cannot have.
     MalformedName,
@@ -168,7 +168,9 @@ impl<'a> Lexer<'a> {
         if self.byte(end) < b'.' {
             return (TokenKind::Number, end);
         }
-        if self.byte(end) == b'.' && self.byte(end + 1).is_ascii_digit() {
+        if self.bytes[start..].starts_with(b"0x") && self.byte(end + 1).is_ascii_hexdigit() {
+            end = self.skip(end + 1, u8::is_ascii_hexdigit);
+        } else if self.byte(end) == b'.' && self.byte(end + 1).is_ascii_digit() {
             end = self.skip(end + 1, u8::is_ascii_digit);
         }
         if self.byte(end) == b'e' {

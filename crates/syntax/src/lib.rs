@@ -26,3 +26,4 @@ pub use lines::{Line, LineIndex, Lines, Position};
 pub use outline::parse_outline;
 pub use rule::Rule;
 pub use span::Span;
+pub use statement::opens_block;

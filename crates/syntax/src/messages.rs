@@ -19,6 +19,8 @@ crate::messages! {
         ExpressionContinues => "an expression cannot continue on the next line", "write it on one line";
         ThenWithoutElse => "this `then` has no `else`", "write `condition then a else b`, or use `if` with a block";
         NumberTooLarge => "this number is too large", "the largest Number is about 1.8e308; infinity is `1 / 0`";
+        InexactHexadecimal => "a Number cannot hold all the digits of this whole number",
+            "it has 53 bits, so the largest mask is `0x1FFFFFFFFFFFFF`";
         NumberTooSmall => "this number is too small", "the smallest Number above 0 is about 5e-324";
 
         BlockMissing => "this line needs a block below it", "indent the lines that belong to it by one more level";
@@ -30,6 +32,9 @@ crate::messages! {
             "put the block on indented lines below; a value on one line is `condition then a else b`";
         LocalWithoutValue { declared: Span } =>
             "a local needs a value, and takes no type", "write `{declared} = ...`; the value gives it its type";
+        LoopTakenApart => "a loop gives its value to one name", "name it, and take that apart on a later line";
+        PropertyAsValue => "`for any` starts a property, which gives no value",
+            "a plain `for` that ends a Boolean method says whether any round is true";
         NotAssignable => "only a name, a member or an element can be assigned", "to compare two values, write `is`";
         SourcesWithoutNames { sources: usize } => "this loop has {sources} sources, but not as many names",
             "give each source a name, or put the values in brackets to make them one list";
@@ -40,6 +45,10 @@ crate::messages! {
             "a dot cannot follow the type of a conversion", "put the conversion in brackets: `(... to {target}).`";
         TupleOfOne { only: Span } =>
             "a tuple type needs at least two types", "write `{only}`, or `List({only})` for a list";
+        MisplacedConstraint => "a constraint cannot stand here",
+            "it belongs to a member, a parameter or a result, or to the elements of their `List` or `Dictionary`";
+        RoundingInDictionary => "the elements of a dictionary cannot be rounded",
+            "use a type of your own, with the `Step` on its member";
         SecondStep => "a constraint can have only one `Step`", "remove one";
         InvalidStep => "a step must be a literal number above 0", "for example `Step 0.01`";
         InvalidBits => "a Number has either 32 or 64 bits";
@@ -73,13 +82,14 @@ crate::messages! {
         TripleQuotes => "Strict has no triple quotes", "a method's tests describe it; a line break in a text is `\\n`";
         PrefixedText => "a text takes no prefix", "join the parts with `+`: `\"Hello \" + name`";
         MalformedNumber { written: Span } => "`{written}` is not a number",
-            "numbers are decimal, as in `1000`, `7.25` and `3e8`, and a name starts with a letter";
+            "numbers are written like `1000`, `7.25`, `3e8` and `0xFF`, and a name starts with a letter";
         MalformedName { written: Span } => "`{written}` is not a name: names have only ASCII letters and digits";
         SnakeCase { written: Span, better: &'a str } =>
             "`{written}` is not a name: names have only ASCII letters and digits", "write `{better}`";
         Underscore => "`_` is not a name", "a loop needs no name, as in `for 3`, and `ignore(call)` drops a value";
-        SeveralNames { verb: &'a str } => "a line {verb} only one name",
-            "give each name its own line, as in `let first = pair(0)`; to swap, keep one value in a `let`";
+        BracketedNames => "the names of locals take no brackets", "write `let first, second = pair`";
+        SeveralTargets => "a line assigns only one name",
+            "new names are declared like `let first, second = pair`; to swap, keep one value in a `let`";
         EmptyBrackets => "Strict has no empty `()`",
             "a method without arguments has no brackets; an empty list is its type, such as `Numbers`";
         UnopenedBracket => "this `)` closes no bracket", "remove it, or add its `(`";
@@ -95,7 +105,8 @@ crate::messages! {
         BareIn => "`in` alone is not an operator", "write `element is in list`";
         NotIn => "`not in` is not an operator", "write `is not in`";
         InlineIf => "`if` cannot stand inside a line", "choose a value with `condition then a else b`";
-        InlineFor => "`for` cannot stand inside a line", "a loop that ends a method collects its values";
+        InlineFor => "`for` cannot stand inside a line",
+            "name the loop first: `let lengths = for word in words`, with its block below";
         InlineReturn => "`return` cannot stand inside a line", "move it to the next line and indent it";
         RangeWithTo => "`to` converts to a type", "a range is `Range(start, end)`";
         WithBlock => "`with` opens no block", "a file needs no opening or closing: `File(path).ReadLines`";

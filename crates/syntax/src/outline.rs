@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
                 }
                 _ => self.arena.alloc::<Type>(result),
             });
-            method.result_constraint = self.constraint()?;
+            method.result_constraint = self.constraint_on(method.result)?;
         }
         if self.at_slow() {
             self.advance();

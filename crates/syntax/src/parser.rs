@@ -109,6 +109,10 @@ impl<'a> Parser<'a> {
         self.depths[nesting as usize] -= 1;
     }
 
+    pub fn is_in_brackets(&self) -> bool {
+        self.depths[Nesting::Brackets as usize] > 0
+    }
+
     /// Runs a step that may recurse, after `enter`.
     #[inline]
     pub fn deeper<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {

@@ -2,7 +2,7 @@
 
 use crate::Span;
 use crate::ast::{Argument, Case, Declaration, Expression, ExpressionKind, LocalKind, LoopHeader, Name, StatementKind};
-use crate::lexer::TokenKind;
+use crate::lexer::{Lexer, TokenKind};
 use crate::lines::Line;
 use crate::messages::SyntaxError;
 use crate::parser::{Parsed, Parser};
@@ -11,9 +11,24 @@ pub(crate) enum Head<'a> {
     /// A statement that takes no block.
     Complete(StatementKind<'a>),
     Select(&'a Expression<'a>),
-    Loop(LoopHeader<'a>),
+    /// With the local that it is the value of, if any.
+    Loop {
+        local: Option<(LocalKind, &'a Name<'a>)>,
+        header: LoopHeader<'a>,
+        asks_all: bool,
+    },
     Property(&'a [Declaration<'a>]),
     Rejects(Name<'a>),
+}
+
+/// Whether the line is a branch or holds a loop's header, and so needs a block below it.
+pub fn opens_block(line: &str) -> bool {
+    let mut kinds = Lexer::new(line, Span::of(0..line.len())).map(|token| token.kind);
+    match kinds.next() {
+        Some(TokenKind::If | TokenKind::Else | TokenKind::For) => true,
+        Some(TokenKind::Let | TokenKind::Constant | TokenKind::Mutable) => kinds.nth(2) == Some(TokenKind::For),
+        _ => false,
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -23,9 +38,9 @@ impl<'a> Parser<'a> {
             return Err(self.keyword_as_name());
         }
         let kind = match self.token.kind {
-            TokenKind::Constant => self.local(LocalKind::Constant)?,
-            TokenKind::Let => self.local(LocalKind::Let)?,
-            TokenKind::Mutable => self.local(LocalKind::Mutable)?,
+            TokenKind::Constant => return self.local(LocalKind::Constant),
+            TokenKind::Let => return self.local(LocalKind::Let),
+            TokenKind::Mutable => return self.local(LocalKind::Mutable),
             TokenKind::Return => {
                 self.advance();
                 StatementKind::Return(if self.at(TokenKind::End) { None } else { Some(self.last_expression()?) })
@@ -36,7 +51,7 @@ impl<'a> Parser<'a> {
             }
             TokenKind::If => return self.selector(),
             TokenKind::Else => return Err(self.fail(self.token.span, SyntaxError::ElseWithoutIf)),
-            TokenKind::For => return self.loop_header(),
+            TokenKind::For => return self.loop_header(None),
             _ if self.at_word("primitive") && self.is_before_last_name() => {
                 self.advance();
                 StatementKind::Primitive(self.arena.alloc(self.word()))
@@ -55,9 +70,9 @@ impl<'a> Parser<'a> {
         ahead.token().kind == TokenKind::Name && ahead.token().kind == TokenKind::End
     }
 
-    fn local(&mut self, kind: LocalKind) -> Parsed<'a, StatementKind<'a>> {
+    fn local(&mut self, kind: LocalKind) -> Parsed<'a, Head<'a>> {
         let keyword = self.advance().span;
-        let name = self.new_name()?;
+        let names = self.separated(Self::new_name)?;
         if self.at(TokenKind::End) || self.at(TokenKind::Name) {
             let declared = self.since(keyword);
             return Err(self.fail(declared.to(self.token.span), SyntaxError::LocalWithoutValue { declared }));
@@ -65,7 +80,12 @@ impl<'a> Parser<'a> {
         if !self.take(TokenKind::Equals) {
             return Err(self.expected("`=`"));
         }
-        Ok(StatementKind::Declare(kind, self.arena.alloc(name), self.last_expression()?))
+        match names {
+            [name] if self.at(TokenKind::For) => self.loop_header(Some((kind, name))),
+            _ if self.at(TokenKind::For) => Err(self.fail(self.token.span, SyntaxError::LoopTakenApart)),
+            [name] => Ok(Head::Complete(StatementKind::Declare(kind, name, self.last_expression()?))),
+            _ => Ok(Head::Complete(StatementKind::DeclareParts(kind, names, self.last_expression()?))),
+        }
     }
 
     fn expression_or_assignment(&mut self) -> Parsed<'a, StatementKind<'a>> {
@@ -129,10 +149,19 @@ impl<'a> Parser<'a> {
         Ok(Some(self.arena.alloc(condition)))
     }
 
-    fn loop_header(&mut self) -> Parsed<'a, Head<'a>> {
+    fn loop_header(&mut self, local: Option<(LocalKind, &'a Name<'a>)>) -> Parsed<'a, Head<'a>> {
         self.advance();
+        // Before anything else `all` is an ordinary name, as in `for all in lists` and `for all(0)`.
+        let asks_all =
+            self.at_word("all") && matches!(self.next_kind(), TokenKind::Name | TokenKind::Number | TokenKind::Text);
+        if asks_all {
+            self.advance();
+        }
         let header = match self.next_kind() {
             _ if self.at(TokenKind::End) => LoopHeader::Over(None),
+            TokenKind::Name if self.at_word("any") && (asks_all || local.is_some()) => {
+                return Err(self.fail(self.token.span, SyntaxError::PropertyAsValue));
+            }
             TokenKind::Name if self.at_word("any") => {
                 self.advance();
                 let names = self.separated(Self::declaration)?;
@@ -151,7 +180,7 @@ impl<'a> Parser<'a> {
             TokenKind::In | TokenKind::Comma if self.token.kind.is_word() => self.named_loop()?,
             _ => LoopHeader::Over(Some(self.last_expression()?)),
         };
-        Ok(Head::Loop(header))
+        Ok(Head::Loop { local, header, asks_all })
     }
 
     fn named_loop(&mut self) -> Parsed<'a, LoopHeader<'a>> {

@@ -254,6 +254,14 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     HostKeep(record: Consumed<Any>; shape: OfFirst) -> Nothing Reads = runtime.keep_built(record, shape);
     HostClose() -> Nothing Reads = runtime.close_delivery();
 
+    /// What the command line gives for one of the options, or for an empty name the arguments that are no options.
+    /// The name of an option that takes a value ends in `=`.
+    OptionValues(arguments: Texts, options: Texts, name: Text) -> Texts Fails
+        = runtime.option_values(arguments, options, name)?;
+    /// The position of the constant of an enum that the text gives the value or the name of.
+    OptionChoice(given: Text, names: Texts, values: Texts, option: Text) -> Number Fails
+        = runtime.option_choice(given, names, values, option)?;
+
     LoggerLog(line: Text) -> Nothing Reads = runtime.log(line)?;
     LoggerPrint(text: Text) -> Nothing Reads = runtime.output(text, b"")?;
     LoggerLogError(line: Text) -> Nothing Reads = runtime.complain(line)?;

@@ -85,6 +85,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.expression(expression),
         };
+        let value = self.as_claim(value);
         if !matches!(value.ty, TypeId::BOOLEAN | TypeId::NEVER) {
             return value;
         }

@@ -48,10 +48,17 @@ impl<'a> Checker<'_, 'a> {
         (self.instance, self.scope.block_end, self.purpose) = (instance, block_end, purpose);
     }
 
+    /// Among tests, a union that can hold a Boolean has to hold one.
+    pub(super) fn as_claim(&self, value: Node<'a>) -> Node<'a> {
+        let may_be_boolean = self.alternatives(value.ty).contains(&TypeId::BOOLEAN);
+        if may_be_boolean { self.tree.narrow(value, TypeId::BOOLEAN) } else { value }
+    }
+
     /// Of a Boolean, only the changes to locals remain.
     pub(super) fn setup_line(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
         let checkpoint = self.checkpoint();
         let value = self.expression(expression);
+        let value = self.as_claim(value);
         if value.ty != TypeId::BOOLEAN {
             return value;
         }
@@ -64,6 +71,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn trial_line(&mut self, expression: &'a Expression<'a>) -> Node<'a> {
         let value = self.expression(expression);
+        let value = self.as_claim(value);
         if let Purpose::Trial(seen) = &mut self.purpose {
             seen.boolean |= value.ty == TypeId::BOOLEAN;
             seen.value |= !value.is_void() && value.ty != TypeId::BOOLEAN && !value.is_call_without_result();

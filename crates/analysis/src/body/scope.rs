@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use strict_syntax::ast::{Expression, Name};
+use strict_syntax::ast::{Expression, LocalKind, Name};
 
 use crate::body::expressions::handling::Handled;
 use crate::tree::{LocalId, Node};
@@ -33,6 +33,12 @@ pub enum BindingKind<'a> {
     Mutable,
     /// A named error, which has no local: each use raises it anew.
     Error(&'a Node<'a>),
+}
+
+impl From<LocalKind> for BindingKind<'_> {
+    fn from(kind: LocalKind) -> Self {
+        if kind == LocalKind::Mutable { BindingKind::Mutable } else { BindingKind::Fixed }
+    }
 }
 
 impl<'a> Binding<'a> {

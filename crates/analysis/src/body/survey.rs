@@ -11,6 +11,7 @@ use crate::body::scope::BindingKind;
 use crate::body::statements::Tail;
 use crate::declarations::{BodyKind, FORWARDING_LEVELS, File, Found, Item};
 use crate::functions::MethodKey;
+use crate::generated::reflection::Reflection;
 use crate::index::{Candidate, Provider, Target, TargetKind};
 use crate::program::Program;
 use crate::sections::declared_names;
@@ -99,6 +100,9 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         candidates.push(of_language("Code", Provider::Language, Some(TypeId::TEXT)));
+        for name in Reflection::NAMES {
+            candidates.extend(self.reflection(receiver, name).map(|_| of_language(name, Provider::Language, None)));
+        }
         self.finish_survey(candidates);
     }
 
@@ -114,7 +118,7 @@ impl<'a> Checker<'_, 'a> {
         for ty in elements.chain([self.owner]).collect::<Vec<_>>() {
             names.extend(self.program.names_within(ty));
         }
-        names.extend(BUILT_IN_ERRORS);
+        names.extend(Reflection::NAMES.iter().chain(BUILT_IN_ERRORS));
         let mut candidates = self.undeclared_candidates(name.span.start);
         candidates.extend(names.into_iter().filter_map(|name| self.bare_candidate(name)));
         self.finish_survey(candidates);
@@ -169,6 +173,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Meaning::Logger => of_language(name, Provider::Language, self.base_type("Logger")),
             Meaning::Error => of_language(name, Provider::Language, Some(TypeId::ERROR)),
+            Meaning::Reflection(_) => of_language(name, Provider::Language, None),
             Meaning::Code | Meaning::Mutable | Meaning::Type(_) | Meaning::Unresolved(_) => return None,
         })
     }

@@ -253,7 +253,9 @@ impl<'a> Program<'a> {
             Type::List(_) => Builtin::List,
             Type::Number => Builtin::Number,
             Type::Text => Builtin::Text,
-            Type::Unknown | Type::Never | Type::Nothing | Type::Tuple(_) | Type::Union(_) => return None,
+            Type::Unknown | Type::Never | Type::Nothing | Type::Tuple(_) | Type::Union(_) | Type::Method(..) => {
+                return None;
+            }
         } as usize;
         if self.file_table.builtins[builtin].is_none() {
             self.file_table.builtins[builtin] =

@@ -60,8 +60,9 @@ impl<'a> Program<'a> {
             && matches!(members.fields, [only] if file.member(only.member).declaration.declared.is_none_or(|written| {
                 file.text(written.span).eq_ignore_ascii_case(only.name)
             }) && file.member(only.member).declaration.default.is_none());
+        let method = self.types.method_behind(ty).map(|(_, name)| name);
         let names_fields = self.has_builder_taking(file, members.fields);
-        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone, names_fields });
+        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone, names_fields, method });
         members
     }
 
@@ -70,6 +71,7 @@ impl<'a> Program<'a> {
     fn has_builder_taking(&self, file: &'a File<'a>, fields: &[Field]) -> bool {
         let may_take = |parameter: &ast::Declaration, field: &Field| {
             let written = match (parameter.declared, parameter.default) {
+                (Some(written), _) if !written.constraints().is_empty() => return true,
                 (Some(written), _) => file.text(written.span).to_owned(),
                 (None, Some(_)) => return true,
                 (None, None) => super::capitalised(parameter.name.text),
@@ -107,15 +109,11 @@ impl<'a> Program<'a> {
     fn record_members(&mut self, owner: TypeId, file: &'a File<'a>, arguments: &[TypeId]) -> Members<'a> {
         let (mut fields, mut traits, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         if file.kind == FileKind::Trait {
-            // This is the implementation that properties generate.
-            fields.push(Field {
-                name: "number",
-                ty: TypeId::NUMBER,
-                required: false,
-                step: None,
-                storage: Storage::Word,
-                member: 0,
-            });
+            // A method is called on an instance. The implementations of properties and hosts have a number instead.
+            let (name, ty) =
+                self.types.method_behind(owner).map_or(("number", TypeId::NUMBER), |(ty, _)| ("instance", ty));
+            self.members(ty);
+            fields.push(Field { name, ty, required: false, step: None, storage: Storage::Word, member: 0 });
             traits.push(self.own_type(file));
         }
         if file.source.unreadable.is_some() {
@@ -142,7 +140,7 @@ impl<'a> Program<'a> {
                 }
             };
             let declaration = member.declaration;
-            let required = declaration.default.is_none() && !self.has_empty_value(ty);
+            let required = declaration.default.is_none() && !self.has_empty_value(ty) && !self.has_all_defaults(ty);
             let step = declaration.constraint.and_then(|constraint| constraint.step).map(|step| step.size);
             let is_narrowed =
                 ty == TypeId::NUMBER && declaration.constraint.is_some() && self.hides_unchecked_members(file);
@@ -248,6 +246,25 @@ impl<'a> Program<'a> {
             Type::Record(..) => self.members(ty).fields.is_empty(),
             _ => false,
         }
+    }
+
+    /// Whether it is a record in which each member has a default, is optional, or is such a record itself.
+    pub(crate) fn has_all_defaults(&mut self, ty: TypeId) -> bool {
+        let Type::Record(file, _) = self.types.get(ty) else { return false };
+        let (file, fields) = (self.file(file), self.members(ty).fields);
+        let has_default = |field: &Field| {
+            let is_written = file.members.get(field.member as usize).is_some_and(|it| it.declaration.default.is_some());
+            is_written || (!field.required && matches!(self.types.get(field.ty), Type::Union(_) | Type::Record(..)))
+        };
+        !fields.is_empty() && fields.iter().all(has_default)
+    }
+
+    /// Whether the member may be left out only because its type has defaults for everything.
+    pub(crate) fn takes_defaults_of_its_type(&mut self, owner: TypeId, field: &Field) -> bool {
+        let Type::Record(file, _) = self.types.get(owner) else { return false };
+        !field.required
+            && self.has_all_defaults(field.ty)
+            && self.file(file).member(field.member).declaration.default.is_none()
     }
 
     pub(crate) fn own_text_method(&mut self, file: &File<'a>) -> Option<u32> {

@@ -11,7 +11,8 @@ impl<'a> Program<'a> {
     /// condition that names more than its own value.
     pub(super) fn hides_unchecked_members(&self, file: &File<'a>) -> bool {
         let stored = file.members.iter().filter(|member| member.kind != MemberKind::Constant);
-        let mut conditions = stored.filter_map(|member| member.declaration.constraint).flat_map(|it| it.conditions);
+        let mut conditions =
+            stored.filter_map(|member| member.declaration.constraint).flat_map(|it| it.all_conditions());
         conditions.all(|condition| bound_of(condition).is_some() || demands_whole(condition))
             && self.declared(file, "from").method.is_none()
     }

@@ -212,7 +212,7 @@ impl<'a> Program<'a> {
         let text = self.arena.alloc_str(name.text);
         text[..1].make_ascii_uppercase();
         let kind = TypeKind::Named { package: None, name: Name { text, span: name.span }, arguments: &[] };
-        self.arena.alloc(ast::Type { kind, span: name.span })
+        self.arena.alloc(ast::Type { kind, constraint: None, span: name.span })
     }
 
     /// What the name at the head of a written type means.

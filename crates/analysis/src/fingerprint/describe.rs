@@ -67,8 +67,8 @@ impl Description {
             _ => {}
         }
         self.types(&parts);
-        let Layout { fields, own_text, shows_field_alone, names_fields } = types.layout(ty);
-        (own_text, shows_field_alone, names_fields).hash(self);
+        let Layout { fields, own_text, shows_field_alone, names_fields, method } = types.layout(ty);
+        (own_text, shows_field_alone, names_fields, method).hash(self);
         for &Field { name, ty, required, step, storage, member: _ } in fields {
             (name, required, storage, step.map(f64::to_bits)).hash(self);
             self.ty(ty);
@@ -143,7 +143,7 @@ impl Description {
             Kind::Nothing | Kind::Unset | Kind::EmptyDictionary | Kind::List(_) | Kind::Record(_) => {}
             Kind::Element(..) | Kind::Widen(_) | Kind::Narrow(_) | Kind::Assign(..) => {}
             Kind::Block(_) | Kind::Line(..) | Kind::If(_) | Kind::While(_) => {}
-            Kind::TailCall(_) | Kind::Return(_) | Kind::Raise(_) => {}
+            Kind::Breakable(_) | Kind::Break | Kind::TailCall(_) | Kind::Return(_) | Kind::Raise(_) => {}
         }
     }
 }

@@ -27,6 +27,9 @@ pub fn dispatch<'a>(checker: &mut Checker<'_, 'a>, selector: Selector) -> Checke
         let text = checker.text_of(checker.tree.narrow(boxed, checker.owner));
         return checker.finish_helper(TypeId::TEXT, text);
     };
+    if let Some((_, name)) = checker.program.types.method_behind(checker.owner) {
+        return answer_by_method(checker, request, implemented, name);
+    }
     if is_hosted_implementation(checker) {
         return hosted_answer(checker, request, implemented, method);
     }
@@ -54,6 +57,30 @@ pub fn dispatch<'a>(checker: &mut Checker<'_, 'a>, selector: Selector) -> Checke
         checker.error(checker.tree.span, Error::TraitMethodDiffers { name, required: required.source.name, header })
     });
     checker.finish(request.function_kind(), None, line, result, body)
+}
+
+/// The one method of a trait for which another method stands. Where its name was written, it was found to fit.
+fn answer_by_method<'a>(
+    checker: &mut Checker<'_, 'a>,
+    request: Request,
+    implemented: TypeId,
+    name: &'a str,
+) -> Checked<'a> {
+    let (header, signature) = (checker.file.method(0), checker.program.signature(implemented, 0));
+    (checker.tree.span, checker.is_indexing) = (header.header, false);
+    let (boxed, result) = (checker.tree.parameter(implemented), signature.result.or_unknown());
+    let arguments: Steps =
+        signature.parameters.iter().map(|each| checker.tree.parameter(each.wanted.or_unknown())).collect();
+    let mut steps = Steps::new();
+    let instance = checker.field(checker.tree.narrow(boxed, checker.owner), 0);
+    let instance = checker.tree.variable(instance, &mut steps);
+    let call = checker.try_call(instance, name, &arguments).ok();
+    let call = call.and_then(|call| checker.convert(call, result, Fit::Assigned)).unwrap_or_else(|| {
+        let error =
+            Error::MethodDoesNotFitTrait { name, wanted: implemented, header: checker.file.text(header.header) };
+        checker.error(header.header, error)
+    });
+    checker.finish(request.function_kind(), None, header.line, result, checker.tree.after(steps, call))
 }
 
 fn answer<'a>(

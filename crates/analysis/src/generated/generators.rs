@@ -9,7 +9,7 @@ use crate::body::Checker;
 use crate::body::scope::{Binding, BindingKind};
 use crate::declarations::{FileKind, Named};
 use crate::functions::{Checked, Key, Request};
-use crate::generated::steering::{filtered, generated_within_constraint};
+use crate::generated::steering::{filtered, generated_element, generated_within_constraint};
 use crate::generated::written::Written;
 use crate::messages::{Culprit, Error};
 use crate::tree::{Builder, Kind, Node, Steps};
@@ -99,11 +99,14 @@ pub fn picked<'a>(checker: &mut Checker<'_, 'a>, list: Node<'a>, element: TypeId
 
 fn generated_list<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, element: TypeId, written: Written<'a>) -> Node<'a> {
     let written = written.part(checker, 0);
-    if ty == TypeId::NUMBERS && !matches!(written.head(checker), Some(Named::Constants(_))) {
+    if ty == TypeId::NUMBERS
+        && written.constraint().is_none()
+        && !matches!(written.head(checker), Some(Named::Constants(_)))
+    {
         return checker.tree.primitive_as(Primitive::CaseNumbers, &[], ty);
     }
     collected(checker, checker.tree.list(&[], ty), |checker, list| {
-        let element = generated(checker, element, written);
+        let element = generated_element(checker, element, written);
         let mut steps = Steps::new();
         let element = checker.kept(element, &mut steps);
         checker.tree.after(steps, checker.tree.primitive_as(Primitive::ListAppend, &[list, element], ty))
@@ -148,7 +151,7 @@ fn generated_tuple<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, parts: &[TypeI
     grouped(checker, ty, |checker, steps| {
         let part = |(position, &part)| {
             let written = written.part(checker, position);
-            let value = generated(checker, part, written);
+            let value = generated_element(checker, part, written);
             checker.kept(value, steps)
         };
         let values: Steps = parts.iter().enumerate().map(part).collect();

@@ -247,7 +247,7 @@ pub fn build_delivered<'a>(checker: &mut Checker<'_, 'a>) -> Checked<'a> {
         let mut value = checker.field(record, position);
         if !field.required {
             let omits = checker.tree.primitive(Primitive::HostOmits, &[checker.tree.number(position.into())]);
-            let default = checker.omitted(checker.owner, field);
+            let default = checker.left_out(checker.owner, field);
             value = checker.tree.choice(omits, default, value, field.ty);
         }
         values.push(value);

@@ -7,6 +7,8 @@ pub mod dispatch;
 pub mod entry;
 pub mod generators;
 pub mod hosting;
+pub mod options;
+pub mod reflection;
 pub mod repl;
 pub mod steering;
 mod steps;

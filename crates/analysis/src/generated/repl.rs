@@ -159,7 +159,46 @@ fn entered<'a>(checker: &mut Checker<'_, 'a>, statement: &'a Statement<'a>, step
             forget(checker, name.text);
             checker.scope.push(Binding { name, ..newest });
         }
+        _ if let Some((_, names)) = statement.locals()
+            && names.iter().any(|name| checker.scope.find(name.text).is_some()) =>
+        {
+            redeclare_all(checker, statement, names, steps)
+        }
         _ => checker.add_statement(statement, Tail::Unused, steps),
+    }
+}
+
+/// The parts of a value, or a loop's value, in place of earlier locals. While the value is checked, the names must
+/// still mean the old ones, so the new ones start under names that no program can write.
+fn redeclare_all<'a>(
+    checker: &mut Checker<'_, 'a>,
+    statement: &Statement<'a>,
+    names: &[Name<'a>],
+    steps: &mut Steps<'a>,
+) {
+    let hide = |name: &Name<'a>| Name { text: checker.program.keep(format!("{} ", name.text)), ..*name };
+    let hidden = &*checker.arena.alloc_slice_fill_iter(names.iter().map(hide));
+    let kind = match statement.kind {
+        StatementKind::DeclareParts(kind, _, value) => StatementKind::DeclareParts(kind, hidden, value),
+        StatementKind::DeclareLoop(kind, _, rounds) => StatementKind::DeclareLoop(kind, &hidden[0], rounds),
+        kind => kind,
+    };
+    checker.add_statement(checker.arena.alloc(Statement { kind, ..*statement }), Tail::Unused, steps);
+    for (&name, hidden) in names.iter().zip(hidden) {
+        let Some(position) = checker.scope.find(hidden.text) else { continue };
+        rename(checker, name, position);
+    }
+}
+
+/// Gives the binding at the position the name, in place of the one that had it.
+fn rename<'a>(checker: &mut Checker<'_, 'a>, name: Name<'a>, position: usize) {
+    let old = std::mem::take(&mut checker.scope);
+    for (other, &binding) in old.bindings().iter().enumerate() {
+        if other == position {
+            checker.scope.push(Binding { name, ..binding });
+        } else if binding.name.text != name.text {
+            checker.scope.push(binding);
+        }
     }
 }
 

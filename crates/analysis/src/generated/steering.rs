@@ -2,7 +2,7 @@
 
 use crate::declarations::storage::demands_whole;
 use strict_abi::{Primitive, Relation};
-use strict_syntax::ast::{Constraint, Declaration, Expression, ExpressionKind, Operator};
+use strict_syntax::ast::{Constraint, Declaration, Expression, ExpressionKind, Name, Operator};
 
 use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
@@ -37,21 +37,47 @@ pub fn generated_within_constraint<'a>(
 ) -> Node<'a> {
     let written = Written::of(checker.program, declaration);
     let Some(constraint) = declaration.constraint else { return generated(checker, ty, written) };
-    let name = declaration.name;
-    let described = format!("{} with {}", name.text, checker.file.text(constraint.span));
-    filtered(checker, ty, &described, &described, |checker, steps| {
+    let described = format!("{} with {}", declaration.name.text, checker.file.text(constraint.span));
+    if constraint.span.range().is_empty() {
+        return generated(checker, ty, written);
+    }
+    steered(checker, Some(declaration.name), &described, constraint, ty, written)
+}
+
+/// Draws an element of a list or a dictionary, which may have been written with a constraint.
+pub fn generated_element<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, written: Written<'a>) -> Node<'a> {
+    let Some((span, constraint)) = written.constraint() else { return generated(checker, ty, written) };
+    let described = checker.file.text(span.to(constraint.span));
+    steered(checker, None, described, constraint, ty, written)
+}
+
+/// The conditions may call the value by its `name`.
+fn steered<'a>(
+    checker: &mut Checker<'_, 'a>,
+    name: Option<Name<'a>>,
+    described: &str,
+    constraint: &'a Constraint<'a>,
+    ty: TypeId,
+    written: Written<'a>,
+) -> Node<'a> {
+    let word = name.map_or("value", |name| name.text);
+    filtered(checker, ty, described, described, |checker, steps| {
         let candidate = checker.tree.new_local(ty);
         let value = checker.tree.local(candidate);
         let steers: Vec<Steer> =
-            constraint.conditions.iter().filter_map(|condition| steer(checker, condition, name.text, value)).collect();
-        let drawn = steers.iter().find_map(|&steer| dictated(checker, steer, ty)).unwrap_or_else(|| {
+            constraint.conditions.iter().filter_map(|condition| steer(checker, condition, word, value)).collect();
+        let given = steers.iter().find_map(|&steer| dictated(checker, steer, ty));
+        let drawn = given.unwrap_or_else(|| {
             add_bounds(checker, &steers, constraint, ty, steps);
             generated(checker, ty, written)
         });
         steps.push(checker.tree.define(candidate, drawn));
         steps.extend(checker.rounded(value, constraint).map(|rounded| checker.tree.assign(value, rounded)));
+        if let Some(written) = constraint.elements.filter(|_| given.is_some()) {
+            steps.push(checker.checked_elements(word, value, written));
+        }
         let meets = checker.scoped(|checker| {
-            if checker.scope.find(name.text).is_none() {
+            if let Some(name) = name.filter(|name| checker.scope.find(name.text).is_none()) {
                 checker.scope.push(Binding::new(name, BindingKind::Fixed, candidate));
             }
             let is_early = constraint.conditions.iter().any(|condition| needs_instance(checker, condition, value));

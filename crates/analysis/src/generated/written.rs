@@ -1,6 +1,7 @@
 //! A type as it was written. Only that tells an enum from the Numbers or Texts that its values are.
 
-use strict_syntax::ast::{self, Declaration, TypeKind};
+use strict_syntax::Span;
+use strict_syntax::ast::{self, Constraint, Declaration, TypeKind};
 
 use crate::body::Checker;
 use crate::declarations::Named;
@@ -22,6 +23,12 @@ impl<'a> Written<'a> {
             (None, None) => Written::Type(program.implied_type(declaration.name)),
             (None, Some(_)) => Written::Unknown,
         }
+    }
+
+    /// For an element with a constraint, where its type is written, and that constraint.
+    pub fn constraint(self) -> Option<(Span, &'a Constraint<'a>)> {
+        let Written::Type(written) = self else { return None };
+        Some((written.span, written.constraint?))
     }
 
     /// What it means, if it is a name alone.

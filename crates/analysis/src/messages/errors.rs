@@ -25,6 +25,8 @@ strict_syntax::messages! {
             "`{name}` is already declared", "a parameter has this name, in the tests too: choose another";
         RepeatedLocal { name: &'a str } =>
             "`{name}` is already declared", "choose another name, or declare the first one `mutable` and assign it";
+        RepeatedOption { owner: TypeId, name: &'a str } =>
+            "{owner} would have two options `--{name}`", "rename one of the members";
         NameOfLoops { name: &'a str } => "`{name}` is the name that this method's loops use", "choose another name";
     }
     TypeNotFound {
@@ -81,8 +83,22 @@ strict_syntax::messages! {
         NotIndexable { value: Span, ty: TypeId } => "`{value}` is {ty:#}, which takes no arguments",
             "only lists, texts, dictionaries and types with a `get` method can be indexed";
         CannotTakeApart { ty: TypeId, count: usize } => "{ty:#} cannot be taken apart into {count} values";
+        WrongNumberOfNames { names: usize, length: usize } =>
+            "this has the length {length}, but the line has {names} names", "give each part a name";
+        ComparedPart { name: &'a str, whole: Span } => "`{name}` is compared with an error, but a part never holds one",
+            "name the whole first, as in `let whole = {whole}`, and compare that";
         DictionaryWithoutPairs => "a dictionary is built from pairs",
             "write `Dictionary((\"red\", 3), (\"blue\", 4))`, or `Dictionary(Text, Number)` for an empty one";
+        NoElements { ty: TypeId } => "only the elements of lists and dictionaries have constraints, but this is {ty:#}";
+        MethodDoesNotFitTrait { name: &'a str, wanted: TypeId, header: &'a str } =>
+            "`{name}` cannot stand for {wanted:#}, whose method is `{header}`",
+            "it has to take those arguments, and give that result";
+        TraitOfSeveralMethods { name: &'a str, wanted: TypeId } =>
+            "`{name}` cannot stand for {wanted:#}, which has more than one method",
+            "implement the trait in a type, or give `{name}` its arguments to call it";
+        ChangingMethodAsValue { name: &'a str, wanted: TypeId } =>
+            "`{name}` changes its instance, so it cannot stand for {wanted:#}: the change would reach only a copy",
+            "implement the trait in a type, and keep its value in a `mutable` variable";
         CannotRound { ty: TypeId } => "only Numbers can be rounded, but this is {ty:#}";
         UnparsableArgument { ty: TypeId } =>
             "a command-line argument cannot become {ty:#}", "take a Text, or give the type a method `from(text)`";
@@ -105,6 +121,7 @@ strict_syntax::messages! {
             "end the method with a line that is its result";
         LoopWithoutValue { result: Wanted } => "the method gives {result:#}, but no round of this loop gives a value",
             "end the method with a line that is its result";
+        NoRoundGivesValue => "no round of this loop gives a value", "end its block with the value of a round";
         LoopIsProduct { result: Wanted } => "the method gives {result:#}, but `*` makes this loop a product of Numbers",
             "end the method with a line that is its result";
         LoopCannotCombine { result: Wanted } => "the method gives {result:#}, but a loop cannot add up to that",
@@ -168,6 +185,8 @@ strict_syntax::messages! {
     ResultMustBeUsed {
         UnusedValue { value: Span, ty: TypeId } => "this gives {ty:#} that is never used",
             "values never change in place: keep it with `let result = {value}`, or drop it with `ignore({value})`";
+        UnusedAll => "`for all` gives a Boolean that is never used",
+            "name it with `let holds = for all ...`; to assert each round, remove `all`";
         StrayFactor => "a line can start with `*` only at the end of a loop that gives its method's result";
     }
     ElseBranchMissing {
@@ -221,6 +240,12 @@ strict_syntax::messages! {
     MeaningIsUnclear {
         UnclearBrackets { inner: &'a str, as_list: ListOfOne<'a> } => "these brackets could group, or make a list of one",
             "write `{inner}` for the value itself, or `{as_list}` for a list";
+        AllOrAny => "below `for all`, this loop could ask for all of its rounds, or for any",
+            "write `for all` here too; for any, end a Boolean method of its own with this loop";
+        OrderOfWrapper { operator: Operator, ty: TypeId, member: &'a str } =>
+            "`{operator}` could follow the `<` of {ty}, or the order of its member `{member}`",
+            "define `{operator}` too, or compare with `<` alone; for the member's order, write `.{member}` on both \
+             sides";
         EnumTypeTest { value: Span, name: &'a str } =>
             "the values of `{name}` are not a type of their own, so this cannot tell them apart",
             "to ask whether it is one of them, write `{value} is in {name}`";

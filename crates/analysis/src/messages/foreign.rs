@@ -44,10 +44,11 @@ fn foreign_name(name: &str) -> Option<&'static str> {
         "extend" | "addrange" | "addall" | "concat" => "join lists with `items + others`",
         "isempty" => "write `items.Length is 0`",
         "filter" | "where" | "select" => {
-            "end a method with a `for` loop: it collects the values that its `if` lets through"
+            "write `let chosen = for item in items`: the loop collects the values that its `if` lets through"
         }
         "any" | "all" => {
-            "a `for` loop that ends a Boolean method says whether any round is true; for all, look for a false one"
+            "a `for` loop that ends a Boolean method says whether any round is true, and `for all item in items` \
+             whether all are"
         }
         "set" => "keep distinct elements with `items.Unique`, or as the keys of a `Dictionary`",
         "isinstance" => "write `found is Text`",

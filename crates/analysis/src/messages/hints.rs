@@ -27,7 +27,7 @@ strict_syntax::messages! {
     SeeDocumentation { owner: &'a str } => "`strict doc {owner}` lists what it has";
     NotInTrait { name: &'a str } => "a trait offers only its own methods: name the type, as in `(found to Type).{name}`";
     ElementsHaveIt { element: TypeId } =>
-        "each {element} has it: a `for` loop that ends a method collects it from all of them";
+        "each {element} has it: a loop collects it from all of them, as in `let all = for item in items`";
     TextHasIt { name: &'a str } => "a Text has it: `(character to Text).{name}`";
     ListHasIt { name: &'a str } => "a list has it: `(range to Numbers).{name}`";
     TestTypeFirst => "its type is known only at run time: give it a name and test that with `is` first";
@@ -91,9 +91,10 @@ strict_syntax::messages! {
     TestExpectsNothing { value: Span } => "a test says what it expects: `{value} is ...`";
     ReturnIt { value: Span } => "only the method's last line is its result: write `return {value}`";
     DeclareResult { ty: TypeId } => "to give it as the result, write `{ty}` at the end of the method's header";
-    LoopIsNotLast => "only a loop that ends its method gives a value";
+    LoopIsNotLast => "to keep what the rounds give, name the loop: `let results = for ...`";
+    FirstRoundDecides => "the first line that gives a value decides the type of the list";
     CountRounds { condition: Span } => "to count, write `{condition} then 1 else 0`";
-    InnerLoopAdds => "an inner loop adds to the outer one's result: build each row in a method of its own";
+    InnerLoopAdds => "an inner loop adds to the outer one's result: name each row first, with `let row = for ...`";
     LoopWhile => "to repeat while it holds, write `for as long as ...`";
     UseIndex => "for the position, give the loop one name and read `index`";
     CopyParameter { name: &'a str } => "parameters never change: start with `mutable changed = {name}`";

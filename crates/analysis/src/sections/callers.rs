@@ -13,9 +13,12 @@ use crate::tree::FunctionId;
 use crate::walk::{bare_name, parts_in, parts_of};
 
 impl<'a> Program<'a> {
-    /// What is wrong with the function's calls of methods that hold tests alone.
+    /// What is wrong with the function's calls of methods that hold tests alone, and of `Parsed` and `Usage`.
     pub(crate) fn problems_of_calls(&mut self, uses: &[FunctionId], problems: &mut Vec<Problem<'a>>) {
         for &used in uses {
+            if let key @ (Key::Parsed(_) | Key::Usage(_)) = self.functions.key(used) {
+                problems.extend_from_slice(self.problems_of(key));
+            }
             if let Key::Method(key) = self.functions.key(used)
                 && let Some(file) = self.file_of(key.owner).filter(|file| file.source.origin == Origin::Project)
                 && file.method(key.method).result.is_none()

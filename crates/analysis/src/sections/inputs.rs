@@ -7,6 +7,7 @@ use crate::body::Checker;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::declarations::{Found, Item};
+use crate::generated::reflection::Reflection;
 use crate::tree::LocalId;
 use crate::walk::{bare_name, blocks, expressions, is_evidently_boolean, names_in, parts_in, parts_of};
 
@@ -43,7 +44,7 @@ pub fn needs_of<'a>(checker: &mut Checker<'_, 'a>, statement: &'a Statement<'a>)
         StatementKind::Primitive(_) => true,
         StatementKind::Broken(_) => broken_line_needs_input(checker, statement),
         // Its error belongs to the code, where the parameter is declared too.
-        StatementKind::Declare(_, name, _) if is_declared_input(checker, name.text) => true,
+        _ if local_names(statement).any(|name| is_declared_input(checker, name)) => true,
         _ => needs_input_within(checker, statement, 0, &mut needs),
     };
     needs
@@ -57,7 +58,7 @@ fn needs_input_within<'a>(
     needs: &mut Needs<'a>,
 ) -> bool {
     let mut inner_levels = levels;
-    if let StatementKind::For(header) = statement.kind {
+    if let Some(header) = statement.as_loop() {
         match header.header {
             LoopHeader::Named(names, _) => needs.declared.extend(names.iter().map(|name| name.text)),
             LoopHeader::Over(None) if levels == 0 => return true,
@@ -79,13 +80,21 @@ fn needs_input_within<'a>(
         StatementKind::Expression(line) if is_evidently_boolean(line) => _ = needs.early_claim.get_or_insert(line),
         _ => {}
     }
-    blocks(statement).flatten().any(|inner| {
+    let earlier_claim = needs.early_claim;
+    let needs_input = blocks(statement).flatten().any(|inner| {
         let needs_input = needs_input_within(checker, inner, inner_levels, needs);
-        if let StatementKind::Declare(_, name, _) = inner.kind {
-            needs.declared.insert(name.text);
-        }
+        needs.declared.extend(local_names(inner));
         needs_input
-    })
+    });
+    // The Boolean lines of such a loop are parts of its value.
+    if matches!(statement.kind, StatementKind::DeclareLoop(..)) {
+        needs.early_claim = earlier_claim;
+    }
+    needs_input
+}
+
+fn local_names<'a>(statement: &Statement<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    statement.locals().into_iter().flat_map(|(_, names)| names).map(|name| name.text)
 }
 
 fn name_needs_input<'a>(
@@ -140,7 +149,7 @@ fn is_input<'a>(checker: &mut Checker<'_, 'a>, name: &'a str, usage: Option<&Exp
     match meaning {
         Meaning::Binding(_) => is_declared_input(checker, name),
         Meaning::Own(Found { path: [], item: Item::Constant(_) | Item::Methods(_) }) => false,
-        Meaning::Value(_) | Meaning::Own(_) | Meaning::Code => true,
+        Meaning::Value(_) | Meaning::Own(_) | Meaning::Code | Meaning::Reflection(Reflection::Members) => true,
         _ => false,
     }
 }

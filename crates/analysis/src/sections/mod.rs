@@ -113,7 +113,7 @@ impl<'a> Section<'a> {
 /// The names that the statement declares for the lines after it.
 pub fn declared_names<'a>(statement: &Statement<'a>) -> smallvec::SmallVec<[Name<'a>; 1]> {
     match statement.kind {
-        StatementKind::Declare(_, name, _) => [*name].into(),
+        _ if let Some((_, names)) = statement.locals() => names.into(),
         StatementKind::Assign(&Expression { kind: ExpressionKind::Name(text), span }, _) => {
             [Name { text, span }].into()
         }
@@ -220,9 +220,7 @@ fn shared_names<'a>(top: &'a [Statement<'a>]) -> Vec<(&'a str, u32)> {
             let named = names_in(std::slice::from_ref(line)).filter(|name| variables.contains(name));
             shared.extend(named.map(|name| (name, position)));
         }
-        if let StatementKind::Declare(LocalKind::Mutable, name, _) = line.kind {
-            variables.insert(name.text);
-        }
+        variables.extend(line.variables().iter().map(|name| name.text));
     }
     shared.sort_unstable();
     shared

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use strict_abi::{Effect, Primitive};
-use strict_syntax::ast::{Expression, ExpressionKind, LocalKind, Name, Statement, StatementKind};
+use strict_syntax::ast::{Expression, ExpressionKind, Name, Statement, StatementKind};
 
 use crate::body::Checker;
 use crate::functions::{Checked, Key};
@@ -255,9 +255,7 @@ fn is_claim(role: TestRole) -> bool {
 fn end_of_own_calls<'a>(top: &'a [Statement<'a>], trials: &[Trial], method: &str) -> usize {
     let (mut end, mut variables, mut results) = (0, FxHashSet::default(), FxHashSet::default());
     for (position, (statement, trial)) in top.iter().zip(trials).enumerate() {
-        if let StatementKind::Declare(LocalKind::Mutable, name, _) = statement.kind {
-            variables.insert(name.text);
-        }
+        variables.extend(statement.variables().iter().map(|name| name.text));
         if (trial.calls_method && !names_only_in_branch(statement, method)) || names_any(statement, &results) {
             end = position + 1;
             results.extend(declared_names(statement).into_iter().map(|name| name.text));

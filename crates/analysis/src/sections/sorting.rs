@@ -217,7 +217,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
 
     /// A `constant` is the same for all instances. Code that began by calling its own method would never end.
     fn step_on_instance(&mut self, step: &'a Statement<'a>) -> Option<strict_syntax::ast::Name<'a>> {
-        if matches!(step.kind, StatementKind::Declare(LocalKind::Constant, ..)) {
+        if is_constant(step) {
             return None;
         }
         let first = self.checker.program.declared(self.checker.file, self.header.name.text).method;
@@ -264,7 +264,7 @@ impl<'p, 'a> Sorter<'p, 'a> {
                 }
             }
             // Code may change a variable by its input.
-            has_variables |= matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..));
+            has_variables |= !statement.variables().is_empty();
             if has_variables || position >= leading {
                 let needs_input = has_variables || self.gives_result || needs_of(&mut self.checker, statement).input;
                 for name in declared_names(statement) {
@@ -363,8 +363,11 @@ impl<'p, 'a> Sorter<'p, 'a> {
                 StatementKind::Property(_) | StatementKind::CompileTest(_) => return TestRole::Test,
                 StatementKind::Broken(_) => return if is_other { TestRole::Shared } else { TestRole::Test },
                 _ if names_any(statement, &changing) && is_other => TestRole::Step,
-                StatementKind::Declare(LocalKind::Constant, ..) => return TestRole::Shared,
-                StatementKind::Declare(_, _, value) | StatementKind::Assign(_, value)
+                _ if is_constant(statement) => return TestRole::Shared,
+                StatementKind::DeclareLoop(LocalKind::Let, ..) if !is_slow => return TestRole::Shared,
+                StatementKind::Declare(_, _, value)
+                | StatementKind::DeclareParts(_, _, value)
+                | StatementKind::Assign(_, value)
                     if is_unchanging_local(statement) && (!is_slow || is_literal(value)) =>
                 {
                     return TestRole::Shared;
@@ -410,7 +413,11 @@ pub fn is_named(part: &Expression, name: &str) -> bool {
 }
 
 fn is_unchanging_local(statement: &Statement) -> bool {
-    !declared_names(statement).is_empty() && !matches!(statement.kind, StatementKind::Declare(LocalKind::Mutable, ..))
+    !declared_names(statement).is_empty() && statement.variables().is_empty()
+}
+
+fn is_constant(statement: &Statement) -> bool {
+    matches!(statement.locals(), Some((LocalKind::Constant, _)))
 }
 
 /// Whether one of the readers names a local that the statement declares.
@@ -421,8 +428,8 @@ pub fn is_read_by<'a>(statement: &Statement<'a>, readers: &'a [Statement<'a>]) -
 
 /// Whether no part of the statement depends on a condition.
 fn always_runs_whole(statement: &Statement) -> bool {
-    use StatementKind::{Assign, Declare, Expression, Ignore};
-    matches!(statement.kind, Declare(..) | Assign(..) | Expression(_) | Ignore(_))
+    use StatementKind::{Assign, Declare, DeclareParts, Expression, Ignore};
+    matches!(statement.kind, Declare(..) | DeclareParts(..) | Assign(..) | Expression(_) | Ignore(_))
         && !expressions(statement).into_iter().any(may_skip_parts)
 }
 

@@ -63,9 +63,9 @@ impl<'a> Program<'a> {
             }
             let Some(section) = self.section(file, index) else { continue };
             for statement in section.top {
-                if let StatementKind::Declare(_, name, value) = statement.kind {
+                if let StatementKind::Declare(_, _, value) | StatementKind::DeclareParts(_, _, value) = statement.kind {
                     let line = CodeLine::new(statement.line, LineForm::Shared, Some(value));
-                    lines.push(CodeLine { target: Some(name.span), ..line });
+                    lines.push(CodeLine { target: declared_span(statement), ..line });
                 }
             }
             statements_in(section.code).for_each(|statement| add_lines(statement, &mut lines));
@@ -107,12 +107,20 @@ impl<'a> CodeLine<'a> {
     }
 }
 
+/// From the first name that the statement declares to the last.
+fn declared_span(statement: &Statement) -> Option<Span> {
+    let (_, names) = statement.locals()?;
+    Some(names.first()?.span.to(names.last()?.span))
+}
+
 fn add_lines<'a>(statement: &Statement<'a>, lines: &mut Vec<CodeLine<'a>>) {
     let line = |form, expression| CodeLine::new(statement.line, form, expression);
     let assignment = |target, value| CodeLine { target: Some(target), ..line(LineForm::Statement, Some(value)) };
     match statement.kind {
         StatementKind::Expression(value) => lines.push(line(LineForm::Bare, Some(value))),
-        StatementKind::Declare(_, name, value) => lines.push(assignment(name.span, value)),
+        StatementKind::Declare(_, _, value) | StatementKind::DeclareParts(_, _, value) => {
+            lines.push(CodeLine { target: declared_span(statement), ..line(LineForm::Statement, Some(value)) })
+        }
         StatementKind::Assign(target, value) => lines.push(assignment(target.span, value)),
         StatementKind::Return(value) => lines.push(line(LineForm::Statement, value)),
         StatementKind::Ignore(value) | StatementKind::Factor(value) => {
@@ -128,7 +136,7 @@ fn add_lines<'a>(statement: &Statement<'a>, lines: &mut Vec<CodeLine<'a>>) {
                 CodeLine::new(case.line, LineForm::Case(case.pattern.map(|pattern| pattern.span)), Some(case.result))
             }));
         }
-        StatementKind::For(header) => lines.push(match header.header {
+        StatementKind::For(header) | StatementKind::DeclareLoop(_, _, header) => lines.push(match header.header {
             LoopHeader::While(condition) => line(LineForm::Loop, Some(condition)),
             LoopHeader::Over(_) | LoopHeader::Named(..) => line(LineForm::Loop, None),
         }),

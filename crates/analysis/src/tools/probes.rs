@@ -218,7 +218,7 @@ fn collect_examples<'a>(checker: &mut Checker<'_, 'a>, statements: &'a [Statemen
                     steps
                         .push(checker.rounds(table.header, &mut |checker| collect_examples(checker, table.body, list)));
                 }
-                StatementKind::Declare(..) => checker.add_statement(statement, Tail::Unused, &mut steps),
+                _ if statement.locals().is_some() => checker.add_statement(statement, Tail::Unused, &mut steps),
                 StatementKind::Expression(claim) => steps.extend(appended_examples(checker, claim, list)),
                 _ => {}
             }

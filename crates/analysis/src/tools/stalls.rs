@@ -64,6 +64,9 @@ impl<'a> Program<'a> {
             add_assigned(&node, defined);
             return node;
         };
+        if let Kind::Assign(&Node { kind: Kind::Local(local), .. }, _) = node.kind {
+            defined.insert(local);
+        }
         match (node.kind, watched) {
             (Kind::While(&parts), Some(locals)) => watched_loop(tree, node, parts, &locals),
             _ => Node { changes_locals: true, ..node },

@@ -249,6 +249,13 @@ impl<'a> Builder<'a> {
         let kind = match node.kind {
             Kind::Block(nodes) => Kind::Block(arena.alloc_slice_fill_iter(nodes.iter().map(map))),
             Kind::Line(line, code) => Kind::Line(line, arena.alloc(map(code))),
+            Kind::Breakable(code) => Kind::Breakable(arena.alloc(map(code))),
+            // The value of a loop.
+            Kind::Assign(place, value @ Node { kind: Kind::Block(_) | Kind::Try(..), .. }) => {
+                Kind::Assign(place, arena.alloc(map(value)))
+            }
+            Kind::Try(error, [body, handler]) => Kind::Try(error, arena.alloc([map(body), *handler])),
+            Kind::Return(value @ Node { kind: Kind::Block(_), .. }) => Kind::Return(arena.alloc(map(value))),
             Kind::If(nodes) => Kind::If(arena.alloc(nodes.each_ref().map(map))),
             Kind::While([condition, body]) => Kind::While(arena.alloc([*condition, map(body)])),
             Kind::Count(count) => Kind::Count(arena.alloc(Count { body: map(&count.body), ..*count })),

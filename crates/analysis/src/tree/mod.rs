@@ -135,6 +135,7 @@ impl<'a> Node<'a> {
             | Kind::Unset
             | Kind::Local(_)
             | Kind::Constant(_)
+            | Kind::Break
             | Kind::EmptyDictionary => {}
             Kind::List(nodes)
             | Kind::Record(nodes)
@@ -148,6 +149,7 @@ impl<'a> Node<'a> {
             | Kind::Narrow(node)
             | Kind::Holds(node, _)
             | Kind::Line(_, node)
+            | Kind::Breakable(node)
             | Kind::Return(node)
             | Kind::Raise(node) => visit(node),
             Kind::Copy(source, fields) => {
@@ -217,6 +219,10 @@ pub enum Kind<'a> {
     /// Condition and body. Each round is a step.
     While(&'a [Node<'a>; 2]),
     Count(&'a Count<'a>),
+    /// Runs the node, and drops its value.
+    Breakable(&'a Node<'a>),
+    /// Goes on after the innermost `Breakable` around it. Its type is `NEVER`.
+    Break,
     Return(&'a Node<'a>),
 
     /// Fails with an `ERROR` value.

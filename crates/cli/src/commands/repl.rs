@@ -73,7 +73,7 @@ fn next_entry(keyboard: &mut Keyboard, ahead: &mut Option<Typed>) -> Result<Opti
             Typed::Line(line) if block.is_empty() => match line.trim() {
                 "" => {}
                 "exit" | "quit" | "exit()" | "quit()" => return Ok(None),
-                line if starts(line, "if") || starts(line, "for") => block = line.into(),
+                line if !starts(line, "else") && strict_syntax::opens_block(line) => block = line.into(),
                 line => return Ok(Some(line.into())),
             },
             Typed::Line(line)

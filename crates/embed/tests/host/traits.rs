@@ -115,3 +115,26 @@ fn an_implementation_must_have_just_the_methods_of_its_trait() {
         );
     }
 }
+
+#[test]
+fn a_method_that_stands_for_a_trait_meets_the_host() {
+    let mut rules = instance(
+        "--- Rule\nApply(number) Number\n--- Rules\nDoubled(number) = number * 2\nMade = Doubled to Rule\n\
+         Both(rule) = Once(rule) + Once(Doubled)\nOnce(rule) = rule.Apply(1)\n",
+    );
+    let seven = Value::from(Implementation::new().with("Apply", |_| Ok(7.into())));
+    assert_eq!(rules.call("Rules.Both", &[seven]).unwrap(), 9.into());
+    let made = rules.call("Rules.Made", &[]).unwrap();
+    assert!(rules.call("Rules.Once", &[made]).is_err(), "a host cannot hand a method back");
+}
+
+#[test]
+fn a_record_of_the_host_leaves_out_defaults_and_meets_conditions_on_elements() {
+    let mut pages = instance(
+        "--- Style\nhas size = 12\nhas font = \"serif\"\n--- Page\nhas widths List(Number with value > 0)\nhas style\n\
+         Size(page) = page.style.size\n",
+    );
+    let page = |width: i32| [Value::from(Record::new("Page").with("widths", [width]))];
+    assert_eq!(pages.call("Page.Size", &page(1)).unwrap(), 12.into());
+    assert!(pages.call("Page.Size", &page(0)).unwrap_err().is("ConstraintNotMet"));
+}

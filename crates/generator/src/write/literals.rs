@@ -57,6 +57,7 @@ impl Writer {
         match self.random.usize(..8) {
             0 => self.pick(EDGE_NUMBERS).into(),
             1 => self.pick(FRACTIONS).into(),
+            2 if self.one_in(4) => format!("0x{:X}", self.random.u8(..)),
             2 => self.random.i32(-9..100).to_string(),
             _ => self.random.i32(0..6).to_string(),
         }

@@ -31,7 +31,7 @@ impl Writer {
         })
     }
 
-    fn enter_loop(&mut self) {
+    pub(super) fn enter_loop(&mut self) {
         self.scope.rounds *= ROUNDS;
         self.scope.variables.retain(|variable| !["index", "outer.index"].contains(&&*variable.names[0]));
     }

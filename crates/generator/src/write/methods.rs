@@ -8,6 +8,7 @@ use crate::types::{Access, Domain, Effects, Input, Method, Receiver, RecordId, T
 /// What `Run` calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Focus {
+    Shorthands,
     Scene,
     LongLoop,
     Tables,
@@ -38,6 +39,8 @@ impl Writer {
             Focus::Kernels,
             Focus::Tables,
             Focus::Texts,
+            Focus::Shorthands,
+            Focus::Shorthands,
             Focus::All,
         ]);
         if matches!(focus, Focus::LongLoop | Focus::All) {
@@ -48,6 +51,9 @@ impl Writer {
         }
         if matches!(focus, Focus::Scene | Focus::All) {
             scenes.push(self.scene());
+        }
+        if focus == Focus::Shorthands {
+            scenes.push(self.shorthand_scene());
         }
         let mut calls = Vec::new();
         for (method, text) in scenes {
@@ -110,6 +116,9 @@ impl Writer {
             (Type::Number, 6 | 7) => {
                 *domain = Domain::Stepped;
                 self.pick(&[" with Step 0.01", " with Step 1 Floor", " with Step 0.25 Ceiling and value < 140"])
+            }
+            (Type::List(element), 6) if **element == Type::Number => {
+                return format!("{name} List(Number with value is not 5)");
             }
             (Type::Text | Type::List(_), 4 | 5) => " with Length is not 5",
             _ => "",
@@ -218,6 +227,19 @@ impl Writer {
         };
         self.methods.push(method);
         text
+    }
+
+    /// A method that `Run` calls, mostly of the statements that the second spelling writes out.
+    fn shorthand_scene(&mut self) -> (Method, Piece) {
+        let mut method = self.signature(None, "Scene");
+        let text = self.define(&mut method, |writer, _| {
+            let kind = writer.any_type();
+            let mut lines = vec![writer.local(&kind, Access::Mutable).removable()];
+            lines.extend((0..6).map(|_| writer.retry(|writer| writer.shorthand(1)).removable()));
+            lines.push(writer.body(1, 1));
+            Piece::lines(lines)
+        });
+        (method, text)
     }
 
     /// A long method that `Run` calls.

@@ -10,6 +10,7 @@ mod methods;
 mod mistakes;
 mod operations;
 mod records;
+mod shorthands;
 mod statements;
 mod tables;
 mod texts;
@@ -24,12 +25,14 @@ use crate::worker::Route;
 
 pub(crate) use statements::{CODE_LINE, FAILED_CHECK};
 
-const SUPPORT: [(&str, &str); 8] = [
+const SUPPORT: [(&str, &str); 10] = [
     ("Gauge", include_str!("../../support/Gauge.strict")),
     ("Meter", include_str!("../../support/Meter.strict")),
     ("Kit", include_str!("../../support/Kit.strict")),
+    ("Mapping", include_str!("../../support/Mapping.strict")),
     ("Measure", include_str!("../../support/Measure.strict")),
     ("Ruler", include_str!("../../support/Ruler.strict")),
+    ("Scale", include_str!("../../support/Scale.strict")),
     ("Shade", include_str!("../../support/Shade.strict")),
     ("Slot", include_str!("../../support/Slot.strict")),
     ("Tree", include_str!("../../support/Tree.strict")),

@@ -70,7 +70,7 @@ impl Writer {
             }
             Ability::Iterate => {
                 self.enter_special_method(record, &[("index", &Type::Number)]);
-                Piece::new("for Iterator(Number)\n\tfor 3\n\t\t$0", [self.expression(&Type::Number, 2)])
+                Piece::new("for Iterator(Number)\n\tfor 3\n\t\tKit.Same($0)", [self.expression(&Type::Number, 2)])
             }
             Ability::FromText => self.constructor(record)?,
         })

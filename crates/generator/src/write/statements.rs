@@ -35,7 +35,7 @@ impl Writer {
     }
 
     fn try_statement(&mut self, depth: usize) -> Option<Piece> {
-        match self.random.usize(..32) {
+        match self.random.usize(..35) {
             0..=3 => {
                 let (kind, access) = (self.any_type(), self.pick(&[Access::Fixed, Access::Mutable]));
                 Some(self.local(&kind, access))
@@ -45,6 +45,7 @@ impl Writer {
             15..=17 => self.log(),
             18..=19 => self.call_statement(),
             20 => Some(self.kept_error()),
+            32..=34 => self.shorthand(depth),
             21 => self.exit(),
             22..=24 => Some(self.branches(depth.checked_sub(1)?)),
             25 => {

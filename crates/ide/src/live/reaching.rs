@@ -13,7 +13,7 @@ use strict_analysis::{CheckedFile, Program, Subject, Test, TestForm};
 use strict_navigate::{Access, Navigator};
 use strict_project::commands::suite;
 use strict_project::{Options, Record, UsageError};
-use strict_syntax::ast::StatementKind;
+
 use strict_syntax::{LineIndex, Span};
 use strict_testing::{Coverage, FileCoverage};
 use strict_workspace::{Files, Part};
@@ -135,9 +135,9 @@ impl<'s> TestFinder<'s> {
             self.pending.extend(code.next());
         } else if let Some(statement) = method.tests.iter().rfind(|statement| statement.line <= line) {
             let is_in_steps = |test: &&Test| matches!(test.form, TestForm::Steps { .. }) && test.line <= line;
-            match (own_tests.clone().find(|test| test.line == statement.line), statement.kind) {
+            match (own_tests.clone().find(|test| test.line == statement.line), statement.locals()) {
                 (Some(test), _) => _ = self.tests.insert((shown, test.line)),
-                (None, StatementKind::Declare(_, name, _)) => self.follow_uses(file, name.span),
+                (None, Some((_, names))) => names.iter().for_each(|name| self.follow_uses(file, name.span)),
                 (None, _) => self.tests.extend(own_tests.find(is_in_steps).map(|test| (shown, test.line))),
             }
         }

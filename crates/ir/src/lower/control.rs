@@ -84,6 +84,14 @@ impl<'a> Lowerer<'_, 'a, '_> {
         self.builder.place(end);
     }
 
+    pub(super) fn breakable(&mut self, body: &'a Node<'a>) {
+        let end = self.builder.label();
+        let outer = std::mem::replace(&mut self.after_break, end);
+        self.lower(body, Destination::Drop);
+        self.after_break = outer;
+        self.builder.place(end);
+    }
+
     pub(super) fn repeat_while(&mut self, condition: &'a Node<'a>, body: &'a Node<'a>) {
         let (head, end) = (self.builder.label(), self.builder.label());
         self.builder.place_loop_head(head);

@@ -33,7 +33,9 @@ fn changes(node: &Node, local: LocalId, effort: &mut u32) -> bool {
         Kind::Field(inner, _) | Kind::Widen(inner) | Kind::Narrow(inner) | Kind::Holds(inner, _) => {
             changes(inner, local, effort)
         }
-        Kind::Line(_, inner) | Kind::Return(inner) | Kind::Raise(inner) => changes(inner, local, effort),
+        Kind::Breakable(inner) | Kind::Line(_, inner) | Kind::Return(inner) | Kind::Raise(inner) => {
+            changes(inner, local, effort)
+        }
         Kind::Element(container, index) => any_changes([container, index], local, effort),
         Kind::Copy(source, fields) => {
             changes(source, local, effort) || any_changes(fields.iter().map(|(_, value)| value), local, effort)

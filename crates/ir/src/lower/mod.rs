@@ -93,6 +93,7 @@ impl Lowering {
             entry,
             exit,
             handler,
+            after_break: exit,
             depth: 0,
             assigning: None,
             replacing: None,
@@ -161,6 +162,8 @@ struct Lowerer<'l, 'a, 't> {
     exit: Label,
     /// Where an error goes from here.
     handler: Label,
+    /// Where a `Break` goes from here.
+    after_break: Label,
     depth: u32,
     /// The place whose new value is being lowered.
     assigning: Option<Place>,
@@ -303,6 +306,8 @@ impl<'a> Lowerer<'_, 'a, '_> {
             Kind::Assign(place, value) => self.statement(destination, |this| this.assign(place, value)),
             Kind::While([condition, body]) => self.statement(destination, |this| this.repeat_while(condition, body)),
             Kind::Count(count) => self.statement(destination, |this| this.count(count)),
+            Kind::Breakable(body) => self.statement(destination, |this| this.breakable(body)),
+            Kind::Break => self.statement(destination, |this| this.builder.jump(this.after_break)),
             Kind::Return(result) => self.statement(destination, |this| this.give_result(result)),
             Kind::Raise(error) => self.statement(destination, |this| {
                 let error = this.value(error);

@@ -44,7 +44,7 @@ fn check_statement(review: &mut Review, statement: &Statement) -> bool {
     match statement.kind {
         StatementKind::Return(_) | StatementKind::Select(_, [.., Case { pattern: None, .. }]) => true,
         StatementKind::If([.., Branch { condition: None, .. }]) => staying == 0,
-        StatementKind::For(rounds) => {
+        StatementKind::For(rounds) if !rounds.asks_all => {
             matches!(rounds.header, LoopHeader::While(condition) if matches!(condition.kind, ExpressionKind::Boolean(true)))
         }
         StatementKind::Expression(value) => {

@@ -30,7 +30,8 @@ fn check(review: &mut Review) {
         };
         for parameter in method.parameters {
             let name = parameter.name;
-            let is_checked = parameter.constraint.is_some_and(|constraint| !constraint.conditions.is_empty());
+            let is_checked =
+                parameter.constraint.is_some_and(|constraint| constraint.all_conditions().next().is_some());
             let uses = review.uses(name);
             let is_declared = index.is_template || uses.iter().any(|found| found.usage == Usage::Declaration);
             let is_used = uses.iter().any(|found| {

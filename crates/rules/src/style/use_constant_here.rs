@@ -22,7 +22,8 @@ pub(super) const STYLE: Style = Style {
 
 fn check(review: &mut Review) {
     for statement in review.statements() {
-        if let StatementKind::Declare(LocalKind::Let, name, value) = statement.kind
+        if let StatementKind::Declare(LocalKind::Let, name, value)
+        | StatementKind::DeclareParts(LocalKind::Let, [name, ..], value) = statement.kind
             && is_literal(value)
         {
             let keyword = Span { end: statement.span.start + "let".len() as u32, ..statement.span };

@@ -3,7 +3,7 @@
 use strict_analysis::index::{MethodIndex, Usage};
 use strict_analysis::types::TypeId;
 use strict_analysis::walk::{is_literal, statements_in};
-use strict_syntax::ast::{Expression, LocalKind, Name, StatementKind};
+use strict_syntax::ast::{Name, StatementKind};
 use strict_syntax::{Rule, Span};
 
 use super::Style;
@@ -25,19 +25,22 @@ pub(super) const STYLE: Style = Style {
 fn check(review: &mut Review) {
     for method in review.methods() {
         for statement in statements_in(method.code) {
-            let StatementKind::Declare(LocalKind::Mutable, &name, value) = statement.kind else { continue };
+            let names @ &[name, ..] = statement.variables() else { continue };
+            let value = if let StatementKind::Declare(_, _, value) = statement.kind { Some(value) } else { None };
+            let is_written_out = value.is_some_and(is_literal);
             // Whether a call changes its variable is known only if the called method compiles.
-            if !is_unchanged(review, method, name, value)
+            if !names.iter().all(|&name| is_unchanged(review, method, name, is_written_out))
                 || !method.functions.iter().all(|&function| review.program.is_sound(function))
             {
                 continue;
             }
-            let word = if is_literal(value) { "constant" } else { "let" };
+            let word = if is_written_out { "constant" } else { "let" };
             // An error is raised at once by `mutable`, which also does not take on the type that a guard gives.
-            let keeps_type = review
-                .uses(name)
-                .first()
-                .is_some_and(|found| found.ty != TypeId::NEVER && Some(found.ty) == review.index.type_of(value.span));
+            let keeps_type = value.is_none_or(|value| {
+                review.uses(name).first().is_some_and(|found| {
+                    found.ty != TypeId::NEVER && Some(found.ty) == review.index.type_of(value.span)
+                })
+            });
             let keyword = Span { end: statement.span.start + "mutable".len() as u32, ..statement.span };
             let issue = review.report(
                 name.span,
@@ -51,10 +54,10 @@ fn check(review: &mut Review) {
     }
 }
 
-fn is_unchanged(review: &Review, method: &MethodIndex, name: Name, value: &Expression) -> bool {
+fn is_unchanged(review: &Review, method: &MethodIndex, name: Name, is_written_out: bool) -> bool {
     let uses = review.uses(name);
     // In a template, a call that changes nothing for these types may do so for others.
-    (!method.is_template || is_literal(value))
+    (!method.is_template || is_written_out)
         && uses.iter().any(|found| found.usage == Usage::Read)
         && !uses.iter().any(|found| matches!(found.usage, Usage::Change | Usage::Write))
         && !review.is_mentioned_unchecked(name, name.span.to(method.method.span))

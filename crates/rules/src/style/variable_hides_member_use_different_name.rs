@@ -1,7 +1,7 @@
 //! Locals that are named like a member.
 
 use strict_syntax::Rule;
-use strict_syntax::ast::{LoopHeader, StatementKind};
+use strict_syntax::ast::LoopHeader;
 
 use super::Style;
 use crate::explanation::{Example, Explanation};
@@ -20,16 +20,16 @@ pub(super) const STYLE: Style = Style {
 
 fn check(review: &mut Review) {
     for statement in review.statements() {
-        let names = match statement.kind {
-            StatementKind::Declare(_, name, _) => std::slice::from_ref(name),
-            StatementKind::For(rounds) if let LoopHeader::Named(names, _) = rounds.header => names,
-            _ => continue,
+        let locals = statement.locals().map_or(&[][..], |(_, names)| names);
+        let of_loop = match statement.as_loop().map(|rounds| rounds.header) {
+            Some(LoopHeader::Named(names, _)) => names,
+            _ => &[],
         };
-        for name in names {
+        for (position, name) in locals.iter().chain(of_loop).enumerate() {
             let Some(member) = review.member_named(name.text) else { continue };
             let tests = review.method_at(name.span).map_or(&[][..], |method| method.tests);
-            let is_shared = matches!(statement.kind, StatementKind::Declare(..))
-                && tests.binary_search_by_key(&statement.span, |test| test.span).is_ok();
+            let is_shared =
+                position < locals.len() && tests.binary_search_by_key(&statement.span, |test| test.span).is_ok();
             if is_shared || !review.is_in_test(name.span) {
                 let message = format!("`{}` hides the member in line {}", name.text, member.line);
                 review.report(name.span, message, "give the local another name");

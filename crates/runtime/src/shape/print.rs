@@ -236,6 +236,7 @@ impl Printer<'_> {
                 let allowed = self.check_room(bytes);
                 self.or_stop(allowed).map(|()| false)
             }
+            _ if record.method.is_some() => Ok(true),
             _ if record.fields.is_empty() => self.write_str(&record.name).map(|()| false),
             Form::Code => self.open_brackets(record.fields.len(), &record.name, ""),
             _ if record.shows_field_alone => Ok(true),
@@ -252,6 +253,9 @@ impl Printer<'_> {
         let next = match self.shapes.view(&mut frame.part) {
             View::List { list, element, .. } => list.get(position).map(|word| Part { word, shape: element }),
             View::Record(record) => {
+                if let Some(method) = record.method.as_ref().filter(|_| position > 0) {
+                    return write!(self, ".{method}").map(|()| None);
+                }
                 if record.shows_field_alone && !self.is_code() {
                     end = "";
                 }

@@ -95,6 +95,7 @@ impl Harness {
             own_text: false,
             shows_field_alone: false,
             names_fields: false,
+            method: None,
         }
     }
 

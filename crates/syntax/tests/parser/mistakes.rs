@@ -41,7 +41,7 @@ fn statements_with_habits_from_other_languages() {
         ("a\u{a0}+ b", "no-break space"),
         ("my_name", "`myName`"),
         ("größe", "ASCII"),
-        ("0xFF", "not a number"),
+        ("0xFG", "not a number"),
         ("1e999", "too large"),
         ("a not in b", "`is not in`"),
         ("a to Text.Length", "in brackets"),

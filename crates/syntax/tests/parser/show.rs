@@ -86,7 +86,11 @@ impl<'a> Writer<'a> {
 
     fn declared(&self, declared: &Type) -> String {
         self.check(declared.span);
-        let all = |types| joined(types, |inner| self.declared(inner));
+        let all = |types| {
+            joined(types, |inner: &Type| {
+                self.declared(inner) + &after(" with ", inner.constraint, |constraint| self.constraint(constraint))
+            })
+        };
         match declared.kind {
             TypeKind::Named { package, name, arguments } => {
                 let arguments = if arguments.is_empty() { String::new() } else { format!("({})", all(arguments)) };
@@ -121,7 +125,13 @@ impl<'a> Writer<'a> {
                 };
                 format!("Select {} {{{}}}", self.expression(subject), joined(cases, case))
             }
-            StatementKind::For(Loop { header, body }) => self.loop_header(header) + &self.block(body),
+            StatementKind::For(rounds) => self.rounds(rounds),
+            StatementKind::DeclareLoop(kind, name, rounds) => {
+                format!("{kind:?} {} = {}", name.text, self.rounds(rounds))
+            }
+            StatementKind::DeclareParts(kind, names, value) => {
+                format!("{kind:?} {} = {}", joined(names, |name| name.text.to_owned()), self.expression(value))
+            }
             StatementKind::Property(Property { names, body }) => {
                 format!("Any {}{}", joined(names, |name| self.declaration(name)), self.block(body))
             }
@@ -137,6 +147,11 @@ impl<'a> Writer<'a> {
                 format!("Broken({}){body}", joined(broken.declares, |name| name.text.to_owned()))
             }
         }
+    }
+
+    fn rounds(&mut self, rounds: &Loop<'a>) -> String {
+        let all = if rounds.asks_all { "All " } else { "" };
+        format!("{all}{}{}", self.loop_header(&rounds.header), self.block(rounds.body))
     }
 
     fn loop_header(&self, header: &LoopHeader) -> String {

@@ -40,7 +40,20 @@ pub enum Mismatch<'a> {
 
 impl<'a> Checker<'_, 'a> {
     /// Checks the arguments. `parameters` only settles what they leave open.
-    pub fn given(&mut self, arguments: &'a [Argument<'a>], parameters: &[Parameter]) -> SmallVec<[Given<'a>; 2]> {
+    pub fn given(&mut self, arguments: &'a [Argument<'a>], parameters: &[Parameter<'a>]) -> SmallVec<[Given<'a>; 2]> {
+        self.given_among(arguments, parameters, [].into_iter())
+    }
+
+    /// The same where a method's name may stand for a trait that one of the `candidates` takes.
+    pub fn given_among<'p>(
+        &mut self,
+        arguments: &'a [Argument<'a>],
+        parameters: &[Parameter<'a>],
+        candidates: impl Iterator<Item = &'p [Parameter<'a>]> + Clone,
+    ) -> SmallVec<[Given<'a>; 2]>
+    where
+        'a: 'p,
+    {
         let mut given = SmallVec::new();
         for (position, argument) in arguments.iter().enumerate() {
             let parameter = match argument.name {
@@ -48,6 +61,7 @@ impl<'a> Checker<'_, 'a> {
                 None => parameters.get(position),
             };
             let expected = parameter.and_then(|parameter| parameter.wanted.exact());
+            let expected = expected.or_else(|| self.trait_among(argument, position, candidates.clone()));
             given.push(Given { name: argument.name, node: self.value_among_others(&argument.value, expected) });
         }
         given
@@ -233,7 +247,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A default may read the instance and the parameters before it.
-    fn default_argument(
+    pub fn default_argument(
         &mut self,
         chosen: Chosen<'a>,
         parameter: u32,

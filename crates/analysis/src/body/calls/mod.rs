@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod dynamic;
+mod references;
 
 use strict_abi::{Pattern, Primitive};
 use strict_syntax::ast::{Argument, Expression, ExpressionKind, Name, Operator};
@@ -162,6 +163,9 @@ impl<'a> Checker<'_, 'a> {
                 let list = self.tuple_as_list(value);
                 self.member_of(list, call)
             }
+            _ if let Some(method) = self.reflection(value.ty, call.name.text) => {
+                self.call_reflection(value, method, call)
+            }
             _ => self.missing_member(value, call),
         }
     }
@@ -226,12 +230,17 @@ impl<'a> Checker<'_, 'a> {
 
     fn call_methods(&mut self, receiver: Node<'a>, first: u32, call: CallSite<'a>) -> Node<'a> {
         let overloads = self.overloads(receiver.ty, first);
+        if let Some(expected) = call.expected.filter(|_| call.arguments.is_empty())
+            && let Some(reference) = self.method_as_trait(receiver, &overloads, call, expected)
+        {
+            return reference;
+        }
         let without_parameters = overloads.iter().find(|chosen| chosen.signature.parameters.is_empty()).copied();
         let hints = match &overloads[..] {
             [only] => only.signature.parameters,
             _ => &[],
         };
-        let given = self.given(call.arguments, hints);
+        let given = self.given_among(call.arguments, hints, overloads.iter().map(|chosen| chosen.signature.parameters));
         let (chosen, node) = match (self.choose(&overloads, &given), without_parameters) {
             (Ok((chosen, _)), _) if let Some(refused) = self.refuse_unclear_call(&overloads, chosen, call, &given) => {
                 (chosen, refused)

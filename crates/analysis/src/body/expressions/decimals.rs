@@ -122,6 +122,9 @@ fn allowance(literal: &str) -> Option<f64> {
     if (1..=MOST_DIGITS).contains(&literal.len()) && literal.bytes().all(|byte| byte.is_ascii_digit()) {
         return Some(MARGIN);
     }
+    if literal.trim_start_matches(['-', ' ']).starts_with("0x") {
+        return Some(MARGIN);
+    }
     let (digits, exponent) = literal.split_once('e').unwrap_or((literal, "0"));
     let (whole, fraction) = digits.trim_start_matches(['-', ' ']).split_once('.').unwrap_or((digits, ""));
     if !whole.starts_with(|first: char| first.is_ascii_digit() || first == '-') {

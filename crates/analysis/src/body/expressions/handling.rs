@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
         let Some(section) = self.section else { return true };
         let (mut lines, mut end) = (section.all, place);
         while let Some(around) = lines[..lines.partition_point(|line| line.span.start < place)].last() {
-            if matches!(around.kind, StatementKind::For(_)) && around.span.start > declared.span.start {
+            if around.as_loop().is_some() && around.span.start > declared.span.start {
                 end = end_of(std::slice::from_ref(around));
                 break;
             }

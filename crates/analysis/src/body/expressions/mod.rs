@@ -112,7 +112,9 @@ impl<'a> Checker<'_, 'a> {
             _ => &[],
         };
         let check = |(position, element): (usize, _)| {
-            self.value_among_others(element, element_type.or_else(|| parts.get(position).copied()))
+            let among_overloads =
+                expected.filter(|&ty| element_type.is_none() && self.may_name_method_for(element, ty));
+            self.value_among_others(element, element_type.or_else(|| parts.get(position).copied()).or(among_overloads))
         };
         let nodes: Vec<Node> = elements.iter().enumerate().map(check).collect();
         // Converting now spares a long list of mixed elements the detour through a tuple type.

@@ -8,6 +8,7 @@ use crate::body::expressions::type_names::without_mutable;
 use crate::body::{Checker, Role};
 use crate::declarations::{File, Found, Item, Named, Template, Unresolved, Wanted, is_capitalised};
 use crate::functions::Key;
+use crate::generated::reflection::Reflection;
 use crate::messages::Error;
 use crate::sources::{FileId, Lookup, Reach};
 use crate::tree::{Node, Steps};
@@ -26,6 +27,8 @@ pub enum Meaning<'a> {
     Logger,
     /// `Code`, which every value has.
     Code,
+    /// `Members`, `Parsed` or `Usage` of the instance.
+    Reflection(Reflection),
     /// `Mutable(x)`, which is `x`.
     Mutable,
     Type(Named),
@@ -131,9 +134,16 @@ impl<'a> Checker<'_, 'a> {
             "Generic" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(ty)),
             "Generics" if let Some(ty) = self.generic_type() => Meaning::Type(Named::Type(self.program.list_of(ty))),
             _ if BUILT_IN_ERRORS.contains(&name) && !self.has_near_type(name) => Meaning::Error,
-            _ if is_capitalised(name) => {
-                self.program.type_named(self.file, name).map_or_else(Meaning::Unresolved, Meaning::Type)
-            }
+            _ if is_capitalised(name) => match self.program.type_named(self.file, name) {
+                Ok(named) => Meaning::Type(named),
+                Err(Unresolved::Missing)
+                    if self.function.role != Role::Constant
+                        && let Some(method) = self.reflection(self.owner, name) =>
+                {
+                    Meaning::Reflection(method)
+                }
+                Err(why) => Meaning::Unresolved(why),
+            },
             _ if self.is_logger_member(name) => Meaning::Logger,
             _ => Meaning::Unresolved(Unresolved::Missing),
         }
@@ -218,6 +228,10 @@ impl<'a> Checker<'_, 'a> {
             Meaning::Code => {
                 let value = self.value_outside(0);
                 self.tree.code_of(value)
+            }
+            Meaning::Reflection(method) => {
+                let instance = self.instance();
+                return self.call_reflection(instance, method, call);
             }
             Meaning::Mutable => match call.arguments {
                 [only] => return self.expression_toward(&only.value, call.expected),

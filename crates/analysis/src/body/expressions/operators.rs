@@ -9,6 +9,7 @@ use crate::body::calls::Chosen;
 use crate::body::expressions::comparison::{Observed, Reading};
 use crate::body::values::conversion::Fit;
 use crate::messages::Error;
+use crate::sources::Origin;
 use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
@@ -77,7 +78,8 @@ impl<'a> Checker<'_, 'a> {
         let mut total = self.expression(first);
         for (count, &(operator, left, right)) in links.iter().enumerate() {
             let is_element = operator == Operator::Add && self.element_type(total.ty).is_some();
-            let operand = if is_element { self.value_among_others(right, None) } else { self.expression(right) };
+            let expected = self.element_type(total.ty).filter(|&element| self.may_name_method_for(right, element));
+            let operand = if is_element { self.value_among_others(right, expected) } else { self.expression(right) };
             self.tree.span = left.span.to(right.span);
             total = self.operation(operator, total, operand);
             if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
@@ -248,6 +250,12 @@ impl<'a> Checker<'_, 'a> {
         if is_order && self.is_list_beside_element(left, operator, right) {
             return None;
         }
+        if is_order
+            && operator != Operator::Less
+            && let Some(order) = self.order_from_less(operator, left, right)
+        {
+            return Some(order);
+        }
         let own = self.try_call(left, operator.symbol(), &[right]);
         let lacks_operator = matches!(own, Err(None));
         (own.ok())
@@ -264,17 +272,51 @@ impl<'a> Checker<'_, 'a> {
                     self.try_operation(operator, list, right)
                 }
                 (Type::Text, true) if operator == Operator::Subtract => self.try_call(left, "Remove", &[right]).ok(),
-                (Type::Record(..), true) => {
-                    self.program.only_field(left.ty)?;
-                    if let Some(refused) = self.refuse_mixed_units(operator, left, right) {
-                        return Some(refused);
-                    }
-                    let inner = self.field(left, 0);
-                    let other = if right.ty == left.ty { self.field(right, 0) } else { right };
-                    self.deeper(|checker| checker.try_operation(operator, inner, other))
-                }
+                (Type::Record(..), true) => self.operation_on_member(operator, left, right),
                 _ => None,
             })
+    }
+
+    /// `>`, `<=` or `>=` for a type that defines `<`, but not that operator.
+    fn order_from_less(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        if self.program.own_methods(left.ty, operator.symbol()).is_some() {
+            return None;
+        }
+        self.program.own_methods(left.ty, "<")?;
+        // The operators that a wrapper does not define act on its member, where that has them.
+        if let Some(only) = self.program.only_field(left.ty).filter(|_| self.is_project_type(left.ty))
+            && self.preview(|checker| checker.operation_on_member(operator, left, right)).is_some()
+        {
+            let is_unclear = right.ty == left.ty && self.file.source.origin == Origin::Project;
+            let error = Error::OrderOfWrapper { operator, ty: left.ty, member: only.name };
+            return is_unclear.then(|| self.error(self.tree.span, error));
+        }
+        self.tentatively(|checker| {
+            let mut steps = Steps::new();
+            let (low, high) = if operator == Operator::GreaterOrEqual {
+                (left, right)
+            } else {
+                let first = checker.kept(left, &mut steps);
+                (checker.convert(right, left.ty, Fit::Assigned)?, first)
+            };
+            if checker.is_list_beside_element(low, Operator::Less, high) {
+                return None;
+            }
+            let less =
+                checker.try_call(low, "<", &[high]).ok().filter(|less| less.ty == TypeId::BOOLEAN || less.is_void())?;
+            let order = if operator == Operator::Greater { less } else { checker.tree.not(less) };
+            Some(checker.tree.after(steps, order))
+        })
+    }
+
+    fn operation_on_member(&mut self, operator: Operator, left: Node<'a>, right: Node<'a>) -> Option<Node<'a>> {
+        self.program.only_field(left.ty)?;
+        if let Some(refused) = self.refuse_mixed_units(operator, left, right) {
+            return Some(refused);
+        }
+        let inner = self.field(left, 0);
+        let other = if right.ty == left.ty { self.field(right, 0) } else { right };
+        self.deeper(|checker| checker.try_operation(operator, inner, other))
     }
 
     /// Whether the left side's operator would take the right side only as a list of one, which nobody means by `<`.

@@ -5,6 +5,7 @@ use strict_syntax::ast::{Expression, ExpressionKind, Operator, Statement, Statem
 
 use crate::body::Checker;
 use crate::body::statements::Tail;
+use crate::body::statements::loop_values::Goal;
 use crate::body::values::conversion::Fit;
 use crate::declarations::{Template, Wanted};
 use crate::messages::Error;
@@ -21,6 +22,8 @@ pub enum Combination {
     Join,
     /// The first true round leaves the method.
     AnyTrue,
+    /// The first false round leaves the loop.
+    AllTrue,
     /// A record's own `+`.
     Plus,
 }
@@ -103,7 +106,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn expected_contribution(&mut self) -> Option<TypeId> {
-        self.function.result.exact().and_then(|ty| self.element_type(ty))
+        let total = match self.loops.goal {
+            Goal::Result => self.function.result.exact(),
+            Goal::List | Goal::All => self.loops.total.map(|(total, _)| self.tree.local(total).ty),
+        };
+        total.and_then(|ty| self.element_type(ty))
     }
 
     pub fn factor(&mut self, factor: &'a Expression<'a>, tail: Tail) -> Node<'a> {
@@ -111,7 +118,9 @@ impl<'a> Checker<'_, 'a> {
         let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
         match self.loops.total {
             _ if tail == Tail::Free || self.function.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
-            _ if tail != Tail::Round => self.error(self.tree.span, Error::StrayFactor),
+            _ if tail != Tail::Round || self.loops.goal != Goal::Result => {
+                self.error(self.tree.span, Error::StrayFactor)
+            }
             _ if !is_number => self.error(self.tree.span, Error::LoopIsProduct { result: self.function.result }),
             Some((_, Combination::Sum)) => self.error(self.tree.span, Error::SumAndProduct),
             total => {
@@ -123,7 +132,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
+    pub(super) fn start_total(&mut self, ty: TypeId, how: Combination) -> LocalId {
         let total = self.tree.new_local(ty);
         self.loops.total = Some((total, how));
         total
@@ -131,6 +140,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// Adds one round's value to the total.
     pub fn contribution(&mut self, value: Node<'a>) -> Node<'a> {
+        match self.loops.goal {
+            Goal::List => return self.collected_round(value),
+            Goal::All => return self.required_round(value),
+            Goal::Result => {}
+        }
         let (total, how) = match self.loops.total {
             Some(known) => known,
             None => match self.plan(Some(value.ty)) {

@@ -84,19 +84,32 @@ impl<'a> Checker<'_, 'a> {
         let keeps_errors = handled.is_some();
         self.catching += u32::from(keeps_errors);
         // The error is all there is to keep of a method without a result.
-        let mut node = if keeps_errors {
+        let node = if keeps_errors {
             self.declared_outcome(name.text, value, None)
         } else {
             self.declared_value(name.text, value, None)
         };
         self.catching -= u32::from(keeps_errors);
+        self.define_local(kind, name, Node { span: value.span, ..node }, handled, steps)
+    }
+
+    /// Declares a local with a value that has been checked.
+    pub(super) fn define_local(
+        &mut self,
+        kind: BindingKind<'a>,
+        name: Name<'a>,
+        mut node: Node<'a>,
+        handled: Option<Handled<'a>>,
+        steps: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let keeps_errors = handled.is_some();
         let is_mutable = matches!(kind, BindingKind::Mutable);
         if node.literal_error_name().is_some() && !is_mutable && !keeps_errors {
             self.declare(Binding::new(name, BindingKind::Error(self.tree.boxed(node)), LocalId(u32::MAX)));
             return self.tree.nothing();
         }
         if node.ty == TypeId::NOTHING && is_mutable && (node.is_simple() || !keeps_errors) {
-            node = self.error(value.span, Error::MutableNone { name: name.text });
+            node = self.error(node.span, Error::MutableNone { name: name.text });
         }
         if is_mutable {
             node = self.unguarded(node);

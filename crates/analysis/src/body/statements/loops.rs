@@ -10,6 +10,7 @@ use crate::body::calls::arguments::Bound;
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::{Binding, BindingKind};
 use crate::body::statements::Tail;
+use crate::body::statements::loop_values::Goal;
 use crate::declarations::Wanted;
 use crate::messages::{Error, Hint};
 use crate::tree::{Count, Kind, LocalId, Node, Steps};
@@ -27,7 +28,9 @@ struct Level {
 pub struct Loops {
     levels: SmallVec<[Level; 4]>,
     pub index: Option<LocalId>,
-    /// That of the loop which gives its method's result, once a line has contributed to it.
+    /// What the rounds of the innermost loop with a value add up to.
+    pub(super) goal: Goal,
+    /// The running total of that loop, once a line has contributed to it.
     pub(super) total: Option<(LocalId, super::folds::Combination)>,
 }
 
@@ -76,27 +79,35 @@ impl<'p, 'a> Checker<'p, 'a> {
         Some(self.indexed(node, call.arguments))
     }
 
-    pub fn loop_statement(&mut self, header: &'a Loop<'a>, tail: Tail) -> Node<'a> {
-        // A condition is asked anew in each round, and what it tells holds. A source is read once, before all rounds.
-        let has_condition = matches!(header.header, LoopHeader::While(_));
-        if has_condition {
-            self.forget_changed_by(header.body);
+    pub fn loop_statement(&mut self, rounds: &'a Loop<'a>, tail: Tail) -> Node<'a> {
+        if rounds.asks_all
+            && let Some(node) = self.line_for_all(rounds, tail)
+        {
+            return node;
         }
-        let rounds = |checker: &mut Self, tail| {
-            checker.rounds(header.header, &mut |checker| {
-                if !has_condition {
-                    checker.forget_changed_by(header.body);
-                }
-                checker.block(header.body, tail)
-            })
-        };
         match tail {
             Tail::Result if self.function.result != Wanted::Exact(TypeId::NOTHING) => {
-                self.folded(header.body, |checker| rounds(checker, Tail::Round))
+                self.folded(rounds.body, |checker| checker.whole_loop(rounds, Tail::Round))
             }
-            Tail::Round | Tail::Free => rounds(self, tail),
-            _ => rounds(self, Tail::RoundEnd),
+            Tail::Round if self.loops.goal == Goal::All => self.error(self.tree.span, Error::AllOrAny),
+            Tail::Round | Tail::Free => self.whole_loop(rounds, tail),
+            _ => self.whole_loop(rounds, Tail::RoundEnd),
         }
+    }
+
+    /// `tail` is what becomes of the last line of each round.
+    pub(super) fn whole_loop(&mut self, rounds: &'a Loop<'a>, tail: Tail) -> Node<'a> {
+        // A condition is asked anew in each round, and what it tells holds. A source is read once, before all rounds.
+        let has_condition = matches!(rounds.header, LoopHeader::While(_));
+        if has_condition {
+            self.forget_changed_by(rounds.body);
+        }
+        self.rounds(rounds.header, &mut |checker| {
+            if !has_condition {
+                checker.forget_changed_by(rounds.body);
+            }
+            checker.block(rounds.body, tail)
+        })
     }
 
     /// The loop, with its names in scope while `body` is checked.
@@ -180,7 +191,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             let parts = if names.len() == 1 {
                 smallvec![element]
             } else {
-                let whole = checker.with_length_of(element, names.len(), &mut steps);
+                let whole = checker.with_length_of(element, names.len(), "the loop", &mut steps);
                 checker.taken_apart(whole, names.len(), &mut steps)
             };
             for (&name, part) in names.iter().zip(parts) {
@@ -193,50 +204,11 @@ impl<'p, 'a> Checker<'p, 'a> {
         self.tree.sequence(&steps)
     }
 
-    /// The value, which fails if it is a list with elements that no name would get.
-    fn with_length_of(&mut self, value: Node<'a>, names: usize, steps: &mut Steps<'a>) -> Node<'a> {
-        if self.element_type(value.ty).is_none() || self.literal_elements(value).is_some() {
-            return value;
-        }
-        let list = self.kept(value, steps);
-        let length = self.tree.primitive(Primitive::ListLength, &[list]);
-        let is_longer = self.tree.primitive(Primitive::NumberGreater, &[length, self.tree.number(names as f64)]);
-        let start =
-            self.tree.text(&format!("IndexOutOfRange: the loop has {names} names, but this list has the length "));
-        let name = self.joined(start, length);
-        steps.push(self.tree.when(is_longer, self.tree.raise_named(name)));
-        list
-    }
-
     fn as_local(&mut self, value: Node<'a>, steps: &mut Steps<'a>) -> LocalId {
         match value.kind {
             Kind::Local(local) => local,
             _ => self.tree.stored(value, steps),
         }
-    }
-
-    /// Exactly `count` nodes for the value's parts by position.
-    pub fn taken_apart(&mut self, value: Node<'a>, count: usize, steps: &mut Steps<'a>) -> Steps<'a> {
-        if let Some(elements) = self.literal_elements(value).filter(|elements| elements.len() == count) {
-            return elements.iter().copied().collect();
-        }
-        let is_wrapped_list = self.program.wraps_list(value.ty);
-        let value = if is_wrapped_list { self.field(value, 0) } else { value };
-        let whole = self.kept(value, steps);
-        let fields = self.members(value.ty).fields.len();
-        let part = |checker: &mut Self, position: usize| match checker.element_type(value.ty) {
-            Some(element) => checker.tree.element(whole, checker.tree.number(position as f64), element),
-            None => checker.field(whole, position as u32),
-        };
-        let has_other_length = self.literal_elements(value).is_some();
-        if (self.element_type(value.ty).is_some() && !has_other_length) || fields == count {
-            return (0..count).map(|position| part(self, position)).collect();
-        }
-        if value.ty != TypeId::UNKNOWN {
-            let hint = (count == 2).then_some(Hint::UseIndex);
-            self.error_with_hint(value.span, Error::CannotTakeApart { ty: value.ty, count }, hint);
-        }
-        Steps::from_elem(self.tree.unknown(), count)
     }
 
     /// A loop over the source. If there can be none, the round is checked all the same.

@@ -6,13 +6,15 @@ mod copies;
 pub mod folds;
 pub mod guards;
 pub mod locals;
+pub mod loop_values;
 pub mod loops;
+mod parts;
 pub mod places;
 
-use strict_syntax::ast::{Broken, Expression, ExpressionKind, LocalKind, Statement, StatementKind};
+use strict_syntax::ast::{Broken, Expression, ExpressionKind, Statement, StatementKind};
 
 use crate::body::purpose::Purpose;
-use crate::body::scope::BindingKind;
+use crate::body::statements::loop_values::Goal;
 use crate::body::values::conversion::Fit;
 use crate::body::{Checker, Role};
 use crate::checked::Problem;
@@ -31,7 +33,7 @@ pub enum Tail {
     RoundEnd,
     /// It is the method's result.
     Result,
-    /// It contributes to the result of the method's last loop.
+    /// It contributes to the value of a loop.
     Round,
     /// It may be anything: the last line of a compile test.
     Free,
@@ -60,12 +62,21 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn add_statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) {
         let outer = std::mem::replace(&mut self.tree.span, statement.span);
-        let node = self.deeper(|checker| checker.statement(statement, tail, steps));
+        let mut later = Steps::new();
+        let node = self.deeper(|checker| checker.statement(statement, tail, steps, &mut later));
         steps.push(self.tree.on_line(statement.line, Node { span: statement.span, ..node }));
+        steps.extend(later);
         self.tree.span = outer;
     }
 
-    fn statement(&mut self, statement: &'a Statement<'a>, tail: Tail, steps: &mut Steps<'a>) -> Node<'a> {
+    /// What must come before the line's own code goes to `steps`, and what follows it to `later`.
+    fn statement(
+        &mut self,
+        statement: &'a Statement<'a>,
+        tail: Tail,
+        steps: &mut Steps<'a>,
+        later: &mut Steps<'a>,
+    ) -> Node<'a> {
         let node = match statement.kind {
             StatementKind::Expression(expression) => return self.value_line(expression, tail),
             StatementKind::Return(value) => return self.returned(value),
@@ -74,10 +85,9 @@ impl<'a> Checker<'_, 'a> {
             StatementKind::For(header) => return self.loop_statement(header, tail),
             StatementKind::Factor(factor) => return self.factor(factor, tail),
             StatementKind::Broken(broken) => return self.broken(broken),
-            StatementKind::Declare(kind, name, value) => {
-                let kind = if kind == LocalKind::Mutable { BindingKind::Mutable } else { BindingKind::Fixed };
-                self.declaration(kind, *name, value, steps)
-            }
+            StatementKind::Declare(kind, name, value) => self.declaration(kind.into(), *name, value, steps),
+            StatementKind::DeclareParts(kind, names, value) => self.declare_parts(kind.into(), names, value, later),
+            StatementKind::DeclareLoop(kind, name, rounds) => self.declare_loop(kind.into(), *name, rounds, steps),
             StatementKind::Assign(target, value) => {
                 if let ExpressionKind::Name(name) = target.kind {
                     self.scope.assigning = Some((name, value));
@@ -123,10 +133,12 @@ impl<'a> Checker<'_, 'a> {
 
     /// A line that is only an expression.
     pub fn value_line(&mut self, expression: &'a Expression<'a>, tail: Tail) -> Node<'a> {
-        if matches!(self.purpose, Purpose::Repl) {
+        // The lines of a loop that gives a value are code, wherever the loop stands.
+        let is_in_value = self.loops.goal != Goal::Result;
+        if matches!(self.purpose, Purpose::Repl) && !is_in_value {
             return self.printed_line(expression);
         }
-        let is_value = matches!(tail, Tail::Result | Tail::Round) && self.needs_result();
+        let is_value = matches!(tail, Tail::Result | Tail::Round) && (is_in_value || self.needs_result());
         if is_value && tail == Tail::Result {
             return self.returned(Some(expression));
         }
@@ -139,9 +151,9 @@ impl<'a> Checker<'_, 'a> {
         let is_assertion =
             matches!(tail, Tail::Unused | Tail::RoundEnd) || (tail, self.function.role) == (Tail::Result, Role::Method);
         let value = match (&self.purpose, expression.kind) {
-            (Purpose::Setup, _) => self.setup_line(expression),
-            (Purpose::Trial(_), _) => self.trial_line(expression),
-            (Purpose::Claims(_), _) => self.claim_or_value(expression),
+            (Purpose::Setup, _) if !is_in_value => self.setup_line(expression),
+            (Purpose::Trial(_), _) if !is_in_value => self.trial_line(expression),
+            (Purpose::Claims(_), _) if !is_in_value => self.claim_or_value(expression),
             (_, ExpressionKind::Binary(..)) if is_assertion => self.assertion_or_value(expression),
             _ => self.expression_toward(expression, expected),
         };

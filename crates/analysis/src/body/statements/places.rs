@@ -8,6 +8,7 @@ use crate::body::calls::arguments::Bound;
 use crate::body::calls::{CallSite, Chosen};
 use crate::body::expressions::names::Meaning;
 use crate::body::scope::BindingKind;
+use crate::body::values::elements::Unchanged;
 use crate::body::{Checker, Role};
 use crate::declarations::{Found, Item};
 use crate::functions::Mutation;
@@ -128,8 +129,18 @@ impl<'a> Checker<'_, 'a> {
 
     /// Runs `change` on the target as a plain place, then writes views back and checks constraints.
     fn changing(&mut self, target: Node<'a>, change: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>) -> Node<'a> {
+        self.changing_at(target, None, change)
+    }
+
+    /// `index` is that of the only element of the target that changes, if that is known.
+    fn changing_at(
+        &mut self,
+        target: Node<'a>,
+        index: Option<Node<'a>>,
+        change: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>,
+    ) -> Node<'a> {
         let (mut before, mut after) = (Steps::new(), Steps::new());
-        let place = self.opened(target, &mut before, &mut after);
+        let place = self.opened(target, index, &mut before, &mut after);
         let mut result = change(self, place);
         if !after.is_empty() {
             result = self.kept(result, &mut before);
@@ -138,9 +149,23 @@ impl<'a> Checker<'_, 'a> {
         self.tree.after(before, result)
     }
 
-    fn opened(&mut self, target: Node<'a>, before: &mut Steps<'a>, after: &mut Steps<'a>) -> Node<'a> {
+    fn opened(
+        &mut self,
+        target: Node<'a>,
+        changed: Option<Node<'a>>,
+        before: &mut Steps<'a>,
+        after: &mut Steps<'a>,
+    ) -> Node<'a> {
         let Some(whole) = whole_of(target) else { return target };
-        let place = self.deeper(|checker| checker.opened(whole, before, after));
+        if let (Kind::Element(_, &index), Kind::Field(record, field)) = (target.kind, whole.kind)
+            && self.has_lasting_elements(record.ty, field)
+        {
+            let kept = self.tree.new_local(index.ty);
+            let place = self.deeper(|checker| checker.opened(whole, Some(checker.tree.local(kept)), before, after));
+            before.push(self.tree.define(kept, index));
+            return self.tree.element(place, self.tree.local(kept), target.ty);
+        }
+        let place = self.deeper(|checker| checker.opened(whole, None, before, after));
         match target.kind {
             // Its place may have no room for a value that is not yet rounded and checked.
             Kind::Field(_, field) if self.program.members(place.ty).fields[field as usize].storage != Storage::Word => {
@@ -152,7 +177,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Kind::Field(_, field) => {
                 if self.is_checked_on_assignment(place, field) {
-                    let checked = self.checked_after_change(place, field, before);
+                    let checked = self.checked_after_change(place, field, changed, before);
                     after.push(self.tree.assign(place, checked));
                 }
                 self.field(place, field)
@@ -182,13 +207,22 @@ impl<'a> Checker<'_, 'a> {
     /// The record with another value in a member, once that has met its constraint.
     fn checked_copy(&mut self, record: Node<'a>, field: u32, value: Node<'a>) -> Node<'a> {
         let copy = self.tree.node(Kind::Copy(self.tree.boxed(record), self.arena.alloc([(field, value)])), record.ty);
-        self.constrained_record(copy, Some(field))
+        self.constrained_anew(copy, Some(field))
     }
 
     /// The record, once its changed member has met its constraint. If it has not, and code that handles the error
     /// can see the record, the member gets its old value back.
-    fn checked_after_change(&mut self, record: Node<'a>, field: u32, before: &mut Steps<'a>) -> Node<'a> {
-        let (checked, member) = (self.constrained_record(record, Some(field)), self.field(record, field));
+    fn checked_after_change(
+        &mut self,
+        record: Node<'a>,
+        field: u32,
+        index: Option<Node<'a>>,
+        before: &mut Steps<'a>,
+    ) -> Node<'a> {
+        let index = index.filter(|_| self.has_lasting_elements(record.ty, field));
+        let unchanged = index.map_or(Unchanged::default(), |_| Unchanged::except_one_of(field));
+        let (checked, member) =
+            (self.constrained_except(record, Some(field), unchanged, index), self.field(record, field));
         let access = self.access(member);
         if !self.is_seen_after_error(access) {
             return checked;
@@ -319,7 +353,8 @@ impl<'a> Checker<'_, 'a> {
         }
         self.note_mutation(receiver, access, Mutation::Yes);
         self.forget_members_of(receiver);
-        self.changing(receiver, |checker, place| {
+        let last = (chosen.signature.primitive == Some(Primitive::ListAppend)).then(|| self.tree.number(-1.0));
+        self.changing_at(receiver, last, |checker, place| {
             let changed = checker.invoke(place, chosen, bound);
             if place.ty == TypeId::CHARACTER {
                 checker.store(place, changed)

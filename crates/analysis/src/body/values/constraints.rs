@@ -6,13 +6,14 @@ use strict_syntax::ast::{Constraint, Rounding};
 
 use crate::body::Checker;
 use crate::body::values::conversion::Fit;
+use crate::body::values::elements::Unchanged;
 use crate::functions::{Checked, Key};
 use crate::messages::Error;
 use crate::tree::{Callee, Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
 impl<'a> Checker<'_, 'a> {
-    fn constraint_of(&mut self, ty: TypeId, field: u32) -> Option<&'a Constraint<'a>> {
+    pub(super) fn constraint_of(&mut self, ty: TypeId, field: u32) -> Option<&'a Constraint<'a>> {
         let file = self
             .program
             .file_of(ty)
@@ -29,23 +30,52 @@ impl<'a> Checker<'_, 'a> {
 
     /// The record once the constraints of one field, or of all, are applied.
     pub fn constrained_record(&mut self, record: Node<'a>, field: Option<u32>) -> Node<'a> {
+        self.constrained_except(record, field, Unchanged::default(), None)
+    }
+
+    /// The same without the elements that are unchanged. `index` is that of the one which `unchanged` leaves to check.
+    pub fn constrained_except(
+        &mut self,
+        record: Node<'a>,
+        field: Option<u32>,
+        unchanged: Unchanged,
+        index: Option<Node<'a>>,
+    ) -> Node<'a> {
         if !self.has_constraints(record.ty, field) {
             return record;
         }
-        self.call_helper(Key::Constraints(record.ty, field), &[record], record.ty)
+        let arguments: Steps = [record].into_iter().chain(index).collect();
+        self.call_helper(Key::Constraints(record.ty, field, unchanged), &arguments, record.ty)
     }
 
-    pub fn member_constraints(&mut self, only: Option<u32>) -> Checked<'a> {
+    pub fn member_constraints(&mut self, only: Option<u32>, unchanged: Unchanged) -> Checked<'a> {
         let instance = self.tree.new_parameter(self.owner);
         self.instance = Some(instance);
         let fields = self.members(self.owner).fields;
+        let index = unchanged.all_but_one.map(|field| {
+            let key = match self.program.types.get(fields[field as usize].ty) {
+                Type::Dictionary(key, _) => key,
+                _ => TypeId::NUMBER,
+            };
+            self.tree.parameter(key)
+        });
         let (mut roundings, mut checks) = (Steps::new(), Steps::new());
         for position in only.map_or(0..fields.len() as u32, |field| field..field + 1) {
-            let Some(constraint) = self.constraint_of(self.owner, position) else { continue };
+            let Some(mut constraint) = self.constraint_of(self.owner, position) else { continue };
             let field = fields[position as usize];
             self.tree.span = constraint.span;
             let line = self.file.member(field.member).line;
             let place = self.named_field(self.tree.local(instance), position);
+            if let (Some(index), Some(written)) =
+                (index.filter(|_| unchanged.all_but_one == Some(position)), constraint.elements)
+            {
+                let [rounding, check] = self.constrained_element(field.name, place, index, written);
+                roundings.push(self.tree.on_line(line, rounding));
+                checks.push(self.tree.on_line(line, check));
+            }
+            if unchanged.has(position) {
+                constraint = self.arena.alloc(Constraint { elements: None, ..*constraint });
+            }
             if let Some(rounded) = self.rounded(place, constraint) {
                 roundings.push(self.tree.on_line(line, self.tree.assign(place, rounded)));
             }
@@ -88,7 +118,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The value after the constraint's roundings, if it has any.
-    pub fn rounded(&mut self, value: Node<'a>, constraint: &Constraint) -> Option<Node<'a>> {
+    pub fn rounded(&mut self, value: Node<'a>, constraint: &Constraint<'a>) -> Option<Node<'a>> {
+        let inner = constraint.elements.and_then(|written| self.with_rounded_elements(value, written));
+        self.rounded_whole(inner.unwrap_or(value), constraint).or(inner)
+    }
+
+    pub(super) fn rounded_whole(&mut self, value: Node<'a>, constraint: &Constraint) -> Option<Node<'a>> {
         if (constraint.step.is_none() && !constraint.single_precision) || value.is_void() {
             return None;
         }
@@ -150,6 +185,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn checked(&mut self, name: &str, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
+        let Some(written) = constraint.elements else { return self.checked_whole(name, value, constraint) };
+        let checks = [self.checked_elements(name, value, written), self.checked_whole(name, value, constraint)];
+        self.tree.sequence(&checks)
+    }
+
+    pub(super) fn checked_whole(&mut self, name: &str, value: Node<'a>, constraint: &'a Constraint<'a>) -> Node<'a> {
         if constraint.conditions.is_empty() || value.is_void() {
             return self.tree.nothing();
         }

@@ -39,12 +39,28 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub fn omitted(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
+    /// What a member is when a new instance leaves it out. Unlike in a default instance, its own members are checked.
+    pub fn left_out(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
+        if !self.program.takes_defaults_of_its_type(owner, field) {
+            return self.omitted(owner, field);
+        }
+        if let Err(refused) = self.expand() {
+            return refused;
+        }
+        self.deeper(|checker| checker.built_of(field.ty, Bound::new()))
+    }
+
+    fn omitted(&mut self, owner: TypeId, field: &Field) -> Node<'a> {
         if field.required {
             return self.tree.node(Kind::Unset, field.ty);
         }
         let file = self.program.file_of(owner);
         let Some(file) = file.filter(|file| file.member(field.member).declaration.default.is_some()) else {
+            if self.program.has_all_defaults(field.ty)
+                && let Err(refused) = self.expand()
+            {
+                return refused;
+            }
             return self.deeper(|checker| checker.default_instance(field.ty));
         };
         let id = self.program.functions.id(Key::MemberValue(file.id, field.member));
@@ -87,7 +103,8 @@ impl<'a> Checker<'_, 'a> {
             parameters => parameters.len() >= call.arguments.len(),
         });
         // The original in a copy is not a member, and named arguments find their own parameter.
-        let given = self.given(call.arguments, if has_builders { &[] } else { &parameters });
+        let candidates = builders.iter().map(|builder| builder.signature.parameters).chain([&parameters[..]]);
+        let given = self.given_among(call.arguments, if has_builders { &[] } else { &parameters }, candidates);
         let nodes = || given.iter().map(|argument| argument.node).collect::<Steps>();
         if given.iter().any(|argument| argument.node.ty == TypeId::UNKNOWN) && (known.is_none() || has_builders) {
             return self.tree.unknown();
@@ -110,7 +127,7 @@ impl<'a> Checker<'_, 'a> {
         if self.is_indexing {
             self.note_member_labels(ty, call.arguments);
         }
-        match self.construct(ty, &given) {
+        match self.construct(ty, &given).or_else(|mismatch| self.construct_with_defaults(ty, &given, mismatch)) {
             Ok(node) => node,
             Err(_) if !self.members(ty).problems.is_empty() || ty == TypeId::UNKNOWN => self.tree.unknown(),
             Err(mismatch) => {
@@ -121,13 +138,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn constructor_parameters(&mut self, ty: TypeId) -> Parameters<'a> {
-        let parameter = |field: &Field<'a>| Parameter {
-            name: field.name,
-            wanted: Wanted::Exact(field.ty),
-            optional: !field.required,
-        };
         match self.program.types.get(ty) {
-            Type::Record(..) | Type::Character => self.program.members(ty).fields.iter().map(parameter).collect(),
+            Type::Record(..) | Type::Character => {
+                let fields = self.program.members(ty).fields.iter();
+                let parameter = |field: &Field<'a>| Parameter {
+                    name: field.name,
+                    wanted: Wanted::Exact(field.ty),
+                    optional: !field.required && !self.program.takes_defaults_of_its_type(ty, field),
+                };
+                fields.map(parameter).collect()
+            }
             _ => [Parameter { name: "value", wanted: Wanted::Exact(ty), optional: false }].into_iter().collect(),
         }
     }
@@ -185,6 +205,27 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Leaves out the members whose types have defaults for everything. This is tried last, and only where the type is
+    /// named, so that it never decides which `from`, overload or conversion is meant.
+    fn construct_with_defaults(
+        &mut self,
+        ty: TypeId,
+        given: &[Given<'a>],
+        mismatch: Mismatch<'a>,
+    ) -> Result<Node<'a>, Mismatch<'a>> {
+        let (mut parameters, fields) = (self.constructor_parameters(ty), self.program.members(ty).fields);
+        if !fields.iter().any(|field| self.program.takes_defaults_of_its_type(ty, field)) {
+            return Err(mismatch);
+        }
+        for (parameter, field) in parameters.iter_mut().zip(fields) {
+            parameter.optional = !field.required;
+        }
+        match self.try_bind(&parameters, given, Matching::Converting) {
+            Ok(bound) => Ok(self.built_of(ty, bound)),
+            Err(other) => Err(if matches!(mismatch, Mismatch::Missing(_)) { other } else { mismatch }),
+        }
+    }
+
     pub fn built_of(&mut self, ty: TypeId, bound: Bound<'a>) -> Node<'a> {
         let fields = self.members(ty).fields;
         let mut steps = Steps::new();
@@ -192,9 +233,9 @@ impl<'a> Checker<'_, 'a> {
         let values: Steps = ordered
             .into_iter()
             .zip(fields)
-            .map(|(value, field)| value.unwrap_or_else(|| self.omitted(ty, field)))
+            .map(|(value, field)| value.unwrap_or_else(|| self.left_out(ty, field)))
             .collect();
-        let record = self.constrained_record(self.tree.record(ty, &values), None);
+        let record = self.constrained_anew(self.tree.record(ty, &values), None);
         self.tree.after(steps, record)
     }
 
@@ -208,7 +249,7 @@ impl<'a> Checker<'_, 'a> {
         let bound = self.bind(&parameters, changes, Matching::Converting)?;
         let copy =
             self.tree.node(Kind::Copy(self.tree.boxed(original), self.arena.alloc_slice_copy(&bound)), original.ty);
-        Ok(self.constrained_record(copy, None))
+        Ok(self.constrained_anew(copy, None))
     }
 
     /// The generic type whose members the arguments fit.

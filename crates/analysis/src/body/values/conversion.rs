@@ -231,9 +231,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn explicit_conversion(&mut self, operand: &'a Expression<'a>, written: &ast::Type<'a>) -> Node<'a> {
-        let value = self.expression(operand);
+        let ty = self.program.resolve(self.program.scope_of(self.file, self.owner), written);
+        let expected = ty.ok().filter(|&ty| self.may_name_method_for(operand, ty));
+        let value = self.expression_toward(operand, expected);
         let value = self.valued(value.written_error().unwrap_or(value));
-        let ty = match self.program.resolve(self.program.scope_of(self.file, self.owner), written) {
+        let ty = match ty {
             Ok(ty) => ty,
             Err(problem) => return self.adopt(&[problem]),
         };

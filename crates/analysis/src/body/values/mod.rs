@@ -3,5 +3,6 @@
 pub mod constraints;
 pub mod construction;
 pub mod conversion;
+pub mod elements;
 pub mod text_form;
 pub mod unions;

@@ -113,6 +113,22 @@ fn a_type_takes_its_file_its_plural_and_the_names_that_imply_it() {
 }
 
 #[test]
+fn parts_named_loops_conditions_on_elements_and_passed_methods_follow() {
+    let sample = "has sizes List(Number with value < Limit)\nconstant Limit = 9\nDoubled(number) = number * 2\n\
+                  Once(rule) Number\n\tOnce(Doubled) is 0\n\tlet low, high = (1, 2)\n\tlet results = for size in sizes\n\
+                  \t\trule.Apply(size + low)\n\tresults.Sum * high\n";
+    let files = [("Rule", "Apply(number) Number\n"), ("Sample", sample)];
+    let cases = [
+        ("< ¦Limit", "has sizes List(Number with value < fresh); constant fresh = 9"),
+        ("Once(¦Doubled", "fresh(number) = number * 2; Once(fresh) is 0"),
+        ("low, ¦high", "let low, fresh = (1, 2); results.Sum * fresh"),
+        ("let ¦results", "let fresh = for size in sizes; fresh.Sum * high"),
+        ("for ¦size", "let results = for fresh in sizes; rule.Apply(fresh + low)"),
+    ];
+    assert_all(cases.map(|(place, lines)| (place, outcome(&files, "Sample", place, "fresh"), lines)));
+}
+
+#[test]
 fn a_parameter_is_renamed_in_the_calls_of_other_files() {
     let lamp = "has watts Number\nfrom(volts = 1, amps = 1) = volts * amps\nDim(part = 2) = watts / part\n";
     let files = [("Lamp", lamp), ("rooms/Hall", "Lit = Lamp(amps = 2, volts = 3)\nLow = Lit.Dim(part  = 4)\n")];
