@@ -7,6 +7,8 @@ use strict_workspace::file_system::StandardInput;
 
 /// Small enough to stay in the processor's cache.
 const ENOUGH_BYTES: usize = 400 << 10;
+/// What a worker's very first item may take beyond its own work, while the system pages in code and memory.
+const WARM_UP_SECONDS: f64 = 0.005;
 
 /// Has `work` take all the items in batches, each with an empty arena. A batch's iterator ends when it is time for
 /// the next.
@@ -16,10 +18,12 @@ pub fn in_batches<T>(
     mut work: impl FnMut(&Bump, &mut dyn Iterator<Item = T>),
 ) {
     let mut clock = files.file_system().host(None, StandardInput::Empty);
-    let mut arena = Bump::new();
+    // One chunk serves all batches, so each of its pages is touched for the first time only once.
+    let mut arena = Bump::with_capacity(2 * ENOUGH_BYTES);
+    let mut warm_up = WARM_UP_SECONDS;
     let mut items = items.peekable();
     while items.peek().is_some() {
-        let mut times = Times::default();
+        let mut times = Times { warm_up: std::mem::take(&mut warm_up), ..Times::default() };
         let mut batch = std::iter::from_fn(|| {
             times.lap(clock.elapsed().unwrap_or_default());
             let is_full = arena.allocated_bytes() - arena.chunk_capacity() > ENOUGH_BYTES;
@@ -36,6 +40,8 @@ struct Times {
     last_reading: Option<f64>,
     total: f64,
     slowest: f64,
+    /// The part of the slowest time that would not be spent again.
+    warm_up: f64,
 }
 
 impl Times {
@@ -48,6 +54,6 @@ impl Times {
     /// The slowest item may have done work that others share, such as a long chain of types or a costly constant.
     /// Doing that again must stay a small part of the whole.
     fn allow_restart(&self) -> bool {
-        self.total > 5.0 * self.slowest
+        self.total > 5.0 * (self.slowest - self.warm_up)
     }
 }

@@ -64,7 +64,12 @@ impl Shapes {
     pub(super) unsafe fn pack(&self, address: *mut u8, record: Word, shape: ShapeId) {
         // SAFETY: the record is live.
         let object = unsafe { Object::from_counted(record) };
-        for member in &self.plan_within(shape).members {
+        let plan = self.plan_within(shape);
+        if let (Some(object), true) = (object, plan.is_verbatim) {
+            // SAFETY: both have a word for each member.
+            return unsafe { copy_words(object.at(offset::FIELDS), address, plan.members.len()) };
+        }
+        for member in &plan.members {
             // Compiled code has refused a member that is not set. One from a host is 0.
             let word = object.map_or(0, |object| object.field(member.slot.into()));
             // SAFETY: the member lies within the record.
@@ -98,21 +103,32 @@ impl Runtime {
     ///
     /// # Safety
     /// A record of that shape lies there.
+    #[inline(always)]
     pub unsafe fn load_flat_record(&mut self, address: *const u8, shape: ShapeId) -> Outcome<Word> {
+        // SAFETY: the caller's promise is passed on, and a verbatim record has a word for each slot.
+        unsafe {
+            let Some(&Plan { header, is_verbatim: true, .. }) = self.shapes.plan(shape) else {
+                return self.load_members(address, shape);
+            };
+            let record = self.allocate_fields(header)?;
+            copy_words(address, record.at(offset::FIELDS), header.fields());
+            Ok(record.word())
+        }
+    }
+
+    /// # Safety
+    /// As for `load_flat_record`.
+    #[inline(never)]
+    unsafe fn load_members(&mut self, address: *const u8, shape: ShapeId) -> Outcome<Word> {
         let plan = &raw const *self.shapes.plan_within(shape);
         // SAFETY: allocating leaves the shapes alone, and each member lies within the record.
         unsafe {
-            let (plan, record) = (&*plan, self.unpack_verbatim(address, &*plan)?);
-            if plan.is_verbatim {
-                return Ok(record.word());
-            }
+            let plan = &*plan;
+            let record = self.allocate_fields(plan.header)?;
             for member in &plan.members {
                 let address = address.add(member.offset.into());
                 let word = match member.storage {
-                    Storage::Record if let Some(inner) = self.shapes.plan(member.shape).filter(|it| it.is_verbatim) => {
-                        let inner = &raw const *inner;
-                        self.unpack_verbatim(address, &*inner)?.word()
-                    }
+                    Storage::Word => address.cast::<Word>().read_unaligned(),
                     Storage::Record => self.load_flat_record(address, member.shape)?,
                     single => single.read_at(address),
                 };
@@ -120,25 +136,6 @@ impl Runtime {
             }
             Ok(record.word())
         }
-    }
-
-    /// A new record, whose slots are set only if the plan is verbatim.
-    ///
-    /// # Safety
-    /// A record with that plan lies at the address.
-    #[inline(always)]
-    unsafe fn unpack_verbatim(&mut self, address: *const u8, plan: &Plan) -> Outcome<Object> {
-        let record = self.allocate_fields(plan.header)?;
-        if plan.is_verbatim {
-            for slot in 0..plan.members.len() {
-                // SAFETY: both have a word for each member. A volatile write keeps this short loop from becoming a call.
-                unsafe {
-                    let word = address.cast::<Word>().add(slot).read_unaligned();
-                    record.at::<Word>(offset::FIELDS).add(slot).write_volatile(word);
-                }
-            }
-        }
-        Ok(record)
     }
 
     /// Consumes a record, and puts its fields at an address in a flat list.
@@ -150,5 +147,23 @@ impl Runtime {
         // SAFETY: the caller's promise is passed on.
         unsafe { self.shapes.pack(address, record, shape) };
         self.heap.release(record);
+    }
+}
+
+/// Copies the words of a verbatim record, which is too short to repay a call of `memcpy`.
+///
+/// # Safety
+/// Both places have that many words, and they do not overlap.
+#[inline(always)]
+unsafe fn copy_words(from: *const u8, to: *mut u8, count: usize) {
+    // SAFETY: every position is below `count`.
+    let copy = |at| unsafe { to.cast::<Word>().add(at).write_unaligned(from.cast::<Word>().add(at).read_unaligned()) };
+    for position in 0..strict_abi::MOST_FLAT_FIELDS {
+        if position == count {
+            return;
+        }
+        copy(position);
+        // Otherwise the compiler recognises the loop, and makes it that call.
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
     }
 }
