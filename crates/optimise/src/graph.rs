@@ -170,11 +170,13 @@ impl Exit {
         }
     }
 
+    #[inline]
     pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
         match self {
             Exit::Jump(target, _) => smallvec![*target],
             Exit::Branch(_, targets) => SmallVec::from_buf(*targets),
-            Exit::Call(call) => [call.success].into_iter().chain(call.failure).collect(),
+            Exit::Call(CallSite { success, failure: Some(failure), .. }) => SmallVec::from_buf([*success, *failure]),
+            Exit::Call(call) => smallvec![call.success],
             Exit::Unreachable | Exit::Return(_) | Exit::Fail(_) => SmallVec::new(),
         }
     }

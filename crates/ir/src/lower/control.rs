@@ -4,7 +4,7 @@ use strict_abi::{Primitive, Representation};
 use strict_analysis::tree::{Count, Kind, LocalId, Node};
 use strict_analysis::types::TypeId;
 
-use super::{Destination, Lowerer, NOTHING, register};
+use super::{Destination, Lowerer, NOTHING, inspect, register};
 use crate::instruction::{Operand, Operation, Test};
 
 impl<'a> Lowerer<'_, 'a, '_> {
@@ -107,8 +107,24 @@ impl<'a> Lowerer<'_, 'a, '_> {
         let limit = self.builder.temporary(Representation::Number);
         self.lower(&count.end, Destination::Register(limit));
         let step = self.value_before(&count.step, |_| true);
+        if step.register().is_none() || !self.is_for_optimiser || !inspect::is_short_and_loop_free(&count.body) {
+            return self.rounds(count, limit.into(), step);
+        }
+        // The optimiser can bound a counter only if it knows which way it goes, so each way gets a loop.
+        let [zero, up, down] = [0.0, 1.0, -1.0].map(|number: f64| Operand::Word(number.to_bits()));
+        let (falling, end) = (self.builder.label(), self.builder.label());
+        self.builder.effect(Operation::Branch { test: Test::Less, when: false }, &[zero, step], Some(falling));
+        self.builder.hold(limit.into());
+        self.rounds(count, limit.into(), up);
+        self.builder.jump(end);
+        self.builder.place(falling);
+        self.rounds(count, limit.into(), down);
+        self.builder.place(end);
+    }
+
+    fn rounds(&mut self, count: &'a Count<'a>, limit: Operand, step: Operand) {
         let (head, end) = (self.builder.label(), self.builder.label());
-        let (counter, limit) = (Operand::from(counter), Operand::from(limit));
+        let counter = Operand::from(register(count.counter));
         self.builder.hold(limit);
         let ordered = match step {
             Operand::Word(step) if f64::from_bits(step) > 0.0 => [counter, limit],

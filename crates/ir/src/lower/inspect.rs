@@ -11,6 +11,19 @@ pub fn may_change<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>, local: Loca
     any_changes(nodes, local, &mut { EFFORT })
 }
 
+/// Whether the body of a loop is cheap to compile twice.
+pub fn is_short_and_loop_free(body: &Node) -> bool {
+    let mut pending = vec![body];
+    for _ in 0..EFFORT {
+        let Some(node) = pending.pop() else { return true };
+        if matches!(node.kind, Kind::Count(_) | Kind::While(_)) {
+            return false;
+        }
+        node.for_each_child(|child| pending.push(child));
+    }
+    false
+}
+
 fn any_changes<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>, local: LocalId, effort: &mut u32) -> bool {
     nodes.into_iter().any(|node| changes(node, local, effort))
 }

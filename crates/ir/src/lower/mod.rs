@@ -99,6 +99,7 @@ impl Lowering {
             replacing: None,
             probes,
             probing: None,
+            is_for_optimiser: stage != Stage::Counted,
             tells_ranges: stage != Stage::Counted && source.trace_name.is_some(),
         }
         .body();
@@ -172,6 +173,7 @@ struct Lowerer<'l, 'a, 't> {
     probes: Option<&'l Probes>,
     /// The node whose probes are being added.
     probing: Option<&'a Node<'a>>,
+    is_for_optimiser: bool,
     /// Whether members that are whole Numbers are marked, which only the optimiser needs. The functions without a name
     /// are left out, since some of them see a member before its constraint is applied.
     tells_ranges: bool,

@@ -63,6 +63,9 @@ impl<'a> Translator<'a> {
                 let arguments = self.all_values(arguments);
                 self.jump(self.blocks[target.index()], &arguments);
             }
+            Exit::Branch(_, targets) if let Some(position) = self.position_under_check() => {
+                self.check_position(position, *targets)
+            }
             Exit::Branch(condition, targets) => {
                 let condition = self.value(*condition);
                 self.branch(condition, *targets);
@@ -88,11 +91,14 @@ impl<'a> Translator<'a> {
         representations.iter().map(zero).collect()
     }
 
+    /// Where a branch to the block really goes, and what it passes.
+    pub fn destination(&mut self, target: BlockId) -> (ir::Block, Vec<ir::BlockArg>) {
+        let (target, values) = self.edge(target).unwrap_or((target, &[]));
+        (self.blocks[target.index()], arguments(&self.all_values(values)))
+    }
+
     fn branch(&mut self, condition: ir::Value, targets: [BlockId; 2]) {
-        let [(taken, its_arguments), (other, others)] = targets.map(|target| {
-            let (target, values) = self.edge(target).unwrap_or((target, &[]));
-            (self.blocks[target.index()], arguments(&self.all_values(values)))
-        });
+        let [(taken, its_arguments), (other, others)] = targets.map(|target| self.destination(target));
         self.ins().brif(condition, taken, &its_arguments, other, &others);
     }
 

@@ -7,6 +7,7 @@ mod maps;
 mod numbers;
 mod objects;
 mod places;
+mod positions;
 mod reuse;
 mod sharing;
 mod texts;
@@ -17,6 +18,7 @@ use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
+use rustc_hash::FxHashMap;
 use strict_optimise::{BlockId, Flow, Graph, GraphId, Module, Operation, Value};
 use strict_runtime::Placement;
 use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset as machine};
@@ -44,6 +46,8 @@ struct Translator<'a> {
     imports: Imports,
     comments: Option<&'a mut Vec<String>>,
     values: Vec<Option<ir::Value>>,
+    /// Positions that have passed their check, with the block from which on that is so.
+    checked_positions: FxHashMap<Value, (BlockId, ir::Value)>,
     blocks: Vec<ir::Block>,
     /// The graph's block that is being translated.
     block: BlockId,
@@ -79,6 +83,7 @@ pub(crate) fn compile(
             imports: Imports::default(),
             comments: comments.as_deref_mut(),
             values: vec![None; graph.nodes.len()],
+            checked_positions: FxHashMap::default(),
             blocks: Vec::new(),
             block: BlockId::ENTRY,
             is_cold: false,
@@ -148,6 +153,7 @@ impl Translator<'_> {
                 let statics = self.read_machine(machine::STATICS);
                 self.ins().iadd_imm_s(statics, i64::from(object))
             }
+            (Operation::Position, _) if let Some(checked) = self.checked_position(value) => checked,
             _ => self.values[value.index()].expect("a value is made before it is used"),
         }
     }
@@ -197,10 +203,7 @@ impl Translator<'_> {
             | Operation::ToLargeInteger
             | Operation::Truncate
             | Operation::Ceiling => self.conversion(&node.operation, inputs[0]),
-            Operation::Position => {
-                let (index, length) = (self.value(inputs[0]), self.value(inputs[1]));
-                self.position(index, length)
-            }
+            Operation::Position => self.position_node(value),
             Operation::IsAmong(ref set) => self.is_among(inputs[0], **set),
             Operation::IsText(ref literal) => self.is_text(inputs[0], literal),
             Operation::Letter => {

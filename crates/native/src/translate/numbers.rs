@@ -23,11 +23,16 @@ impl Translator<'_> {
             Integer::Subtract => ins.isub(left, right),
             Integer::Multiply => ins.imul(left, right),
             Integer::SaturatingMultiply => {
-                let (product, has_wrapped) = ins.smul_overflow(left, right);
-                let raised = self.ins().iadd_imm_s(product, SATURATED);
-                let is_far = self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, raised, 2 * SATURATED);
-                let is_beyond = self.ins().bor(has_wrapped, is_far);
-                self.rarely(is_beyond, [product], |this| [this.integer(SATURATED)])[0]
+                // Most factors are small and not negative, which takes one test.
+                let (product, both) = (ins.imul(left, right), self.ins().bor(left, right));
+                let is_large = self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, both, SATURATED.isqrt());
+                self.rarely(is_large, [product], |this| {
+                    let (product, has_wrapped) = this.ins().smul_overflow(left, right);
+                    let raised = this.ins().iadd_imm_s(product, SATURATED);
+                    let is_far = this.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, raised, 2 * SATURATED);
+                    let (is_beyond, saturated) = (this.ins().bor(has_wrapped, is_far), this.integer(SATURATED));
+                    [this.ins().select(is_beyond, saturated, product)]
+                })[0]
             }
             Integer::Divide => ins.udiv(left, right),
             Integer::Remainder => ins.urem(left, right),
@@ -148,11 +153,6 @@ impl Translator<'_> {
         }
         let words = self.words(inputs);
         self.ins().select(words[0], words[1], words[2])
-    }
-
-    pub fn position(&mut self, index: ir::Value, length: ir::Value) -> ir::Value {
-        let is_negative = self.ins().icmp_imm_s(IntCC::SignedLessThan, index, 0);
-        self.rarely(is_negative, [index], |this| [this.ins().iadd(index, length)])[0]
     }
 
     /// Gives nothing for a primitive that is left to the runtime.

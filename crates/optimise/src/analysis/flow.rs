@@ -163,7 +163,7 @@ impl Flow {
         self.blocks[block.index()].dominator
     }
 
-    pub(crate) fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         let above = &self.blocks[above.index()];
         self.blocks[below.index()].position.wrapping_sub(above.position) < above.dominated
     }
