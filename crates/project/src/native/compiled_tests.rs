@@ -1,7 +1,7 @@
 //! Compiles the tests of many files to one image and runs them there, for `lines` and for a test executable.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
 
 use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use strict_analysis::sources::{FileId, Sources};
 use strict_driver::NativeRunner;
 use strict_native::{Mode, Processor};
 use strict_runtime::native::{Image, Program, on_large_stack};
+use strict_runtime::paths::real_path;
 use strict_testing::{CompiledTest, Recorded, judge};
 use strict_workspace::{Part, Place, default_file_system, file_system::StandardInput};
 
@@ -89,7 +90,8 @@ pub unsafe fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, 
 
 /// Linux tells it through `/proc`, which an empty root lacks. There it is the path that the process was started by.
 fn own_path() -> io::Result<PathBuf> {
-    env::current_exe().or_else(|error| env::args_os().next().and_then(|path| fs::canonicalize(path).ok()).ok_or(error))
+    env::current_exe()
+        .or_else(|error| env::args_os().next().and_then(|path| real_path(path.as_ref()).ok()).ok_or(error))
 }
 
 /// Gives nothing if the options ask for the VM.
