@@ -1,5 +1,7 @@
 //! The launcher: the executable that every built program is a copy of. It runs the image in its payload.
 
+#[cfg(target_env = "musl")]
+mod allocator;
 pub mod payload;
 
 use std::process::ExitCode;
