@@ -26,5 +26,6 @@ describe("the arguments of Run File", () => {
 
   it("keep their backslashes on Windows", () => {
     assert.deepEqual(split(String.raw`C:\a\ "D:\b c\" '\\e'`, false), ["C:\\a\\", "D:\\b c\\", "\\\\e"]);
+    assert.deepEqual(split(String.raw`~\a.txt`, false), [`${home}\\a.txt`]);
   });
 });

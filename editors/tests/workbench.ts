@@ -67,9 +67,9 @@ export class Workbench {
     });
   }
 
-  async start(home: Home): Promise<void> {
+  async start(home: Home, extension = path.join(repository, "editors/vscode/strict.vsix")): Promise<void> {
     const password = randomUUID();
-    const address = await this.startServer(home, password);
+    const address = await this.startServer(home, password, extension);
     this.browser = await chromium.launch({
       executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
       args: ["--disable-background-networking", "--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
@@ -86,13 +86,13 @@ export class Workbench {
     await Promise.all([ended, this.browser?.close()]);
   }
 
-  private async startServer(home: Home, password: string): Promise<string> {
+  private async startServer(home: Home, password: string, extension: string): Promise<string> {
     mkdirSync(home.file("data/User"), { recursive: true });
     writeFileSync(home.file("data/User/settings.json"), JSON.stringify(settings));
     // The package's own launcher splits its arguments at spaces.
     const common = [`${tools}/share/code-server/out/node/entry.js`, "--user-data-dir", home.file("data"), "--extensions-dir", home.file("extensions")];
     const env = { ...home.environment, PASSWORD: password, EXTENSIONS_GALLERY: "{}" };
-    execFileSync(process.execPath, [...common, "--install-extension", path.join(repository, "editors/vscode/strict.vsix")], { env });
+    execFileSync(process.execPath, [...common, "--install-extension", extension], { env });
     const options = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"];
     this.server = spawn(process.execPath, [...common, ...options], { env, detached: true });
     process.once("exit", () => this.killServer());

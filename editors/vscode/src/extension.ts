@@ -1,6 +1,7 @@
 // Joins the parts: the server, its results, what shows them, and the commands.
 
 import { commands, type ExtensionContext, tests, type TextDocument, Uri, window, workspace } from "vscode";
+import { offerToTerminals } from "./binary";
 import { showMarks } from "./decorations";
 import { showError } from "./errors";
 import { LiveRuns } from "./liveRuns";
@@ -45,6 +46,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
       else if (change.affectsConfiguration("strict")) await server.sendOptions();
     }),
   );
+  offerToTerminals(context);
   running = server;
   await server.restart();
 }

@@ -16,7 +16,7 @@ export function splitWords(line: string, { home, backslashEscapes }: Surrounding
   if (escaped.replace(word, "").trim() !== "") return undefined;
   return [...escaped.matchAll(word)].map(([written]) => {
     const plain = written.replace(part, unquoted);
-    return /^~(?:\/|$)/.test(written) ? home + plain.slice(1) : plain;
+    return (backslashEscapes ? /^~(?:\/|$)/ : /^~(?:[/\\]|$)/).test(written) ? home + plain.slice(1) : plain;
   });
 }
 
