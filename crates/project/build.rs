@@ -38,8 +38,14 @@ fn main() -> io::Result<()> {
 /// Machine code relies on the layout of the runtime's structs, which the sources alone do not decide.
 fn build() -> io::Result<u128> {
     let rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC")).arg("-vV").output()?;
-    let settings = ["PROFILE", "CARGO_ENCODED_RUSTFLAGS", "CARGO_CFG_DEBUG_ASSERTIONS"].map(env::var_os);
-    Ok(xxh3_128(format!("{:?}", (rustc.stdout, settings)).as_bytes()))
+    let settings = ["PROFILE", "CARGO_CFG_DEBUG_ASSERTIONS"].map(env::var_os);
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    // Flags that name folders change no layout, and would make a release depend on where it is built.
+    let flags: Vec<&str> = flags
+        .split('\x1f')
+        .filter(|flag| !flag.starts_with("--remap-path-prefix") && !flag.starts_with("-L"))
+        .collect();
+    Ok(xxh3_128(format!("{:?}", (rustc.stdout, settings, flags)).as_bytes()))
 }
 
 /// Those of this crate and of all that it depends on. The front doors only show what these decide.
