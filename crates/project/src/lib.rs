@@ -47,6 +47,8 @@ pub use strict_format::differs_only_in_line_ends;
 #[cfg(not(target_family = "wasm"))]
 pub use strict_native::{Emit, pass_names};
 pub use strict_rules::{RUN_TIME_ERRORS, explain};
+#[cfg(not(target_family = "wasm"))]
+pub use strict_runtime::native::Target;
 pub use strict_runtime::{Difference, ErrorReport, Stop, TraceLine};
 pub use strict_syntax::Rule;
 pub use strict_syntax::limits::SOURCE_BYTES;

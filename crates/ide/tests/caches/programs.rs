@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use strict_project::{BackEnd, Caching, Ending, Execution, Options, Product, TraceLine};
+use strict_project::{BackEnd, Caching, Ending, Execution, Options, Product, Target, TraceLine};
 use tempfile::TempDir;
 
 use crate::{options, test};
@@ -18,7 +18,7 @@ fn run(path: &Path, back_end: BackEnd, caching: Caching) -> Option<Ending<f64>> 
 
 /// The same sources always give the same bytes, so these show any stale part, even a line's number.
 fn build(path: &Path, caching: Caching) -> Option<Vec<u8>> {
-    match strict_project::build(path, &options(caching), None).unwrap().product? {
+    match strict_project::build(path, Target::HOST.unwrap(), &options(caching), None).unwrap().product? {
         Product::Program(image) => Some(image.to_bytes()),
         _ => panic!("the file has a `Run`"),
     }
