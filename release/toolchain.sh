@@ -86,7 +86,8 @@ install_c_compiler() {
 flags_of() {
 	case $1 in
 	linux-*) echo -Clink-self-contained=no ;;
-	macos-*) echo "-Lframework=$release_folder/frameworks" ;;
+	# For Intel, Zig neither signs nor leaves room for the command that `strict build` adds when it signs.
+	macos-*) echo "-Lframework=$release_folder/frameworks -Clink-arg=-Wl,-headerpad,0x100" ;;
 	esac
 }
 
