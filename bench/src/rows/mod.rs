@@ -3,6 +3,7 @@
 mod build_time;
 mod check;
 mod data;
+mod decimal;
 mod editor;
 mod embedding;
 mod executables;
@@ -50,6 +51,7 @@ const GROUPS: &[Group] = &[
     Group { name: "data", suite: Some(Suite::Data), measure: data::measure },
     Group { name: "unseen", suite: Some(Suite::Unseen), measure: data::measure_unseen },
     Group { name: "threads", suite: None, measure: threads::measure },
+    Group { name: "decimal", suite: None, measure: decimal::measure },
     Group { name: "json", suite: None, measure: texts::json },
     Group { name: "log", suite: None, measure: texts::log },
     Group { name: "texts", suite: None, measure: texts::operations },

@@ -9,6 +9,7 @@ pub const BUILT_IN_ERRORS: &[&str] = &[
     "DecimalOverflow",
     "DirectoryNotEmpty",
     "DirectoryNotFound",
+    "DivisionByZero",
     "DuplicateKey",
     "EndOfInput",
     "FileNotFound",

@@ -17,6 +17,7 @@ pub enum Shape {
     /// A code point, held as a Number.
     Character,
     Text,
+    Decimal,
     Error,
     /// `name` is the type as source text, which is the `Code` of an empty one: `List(Number)`.
     List {
@@ -54,6 +55,8 @@ pub struct RecordShape {
     pub names_fields: bool,
     /// For a method that stands for a trait, its name. It is shown after the only field, as in `Scale(2).Applied`.
     pub method: Option<String>,
+    /// Its only field is a dictionary, of which `Code` shows the keys.
+    pub is_set: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ pub(crate) enum Key<'a> {
     Dispatch(TypeId, Selector),
     /// `to Text` of a value that may hold others with a `to Text` of their own.
     TextOfParts(FileId, TypeId),
+    /// The constant for a literal that is used as a Decimal, so that its digits are read once.
+    DecimalLiteral(FileId, &'a str),
     /// Draws a value of a record or a trait for a property.
     Generator(TypeId),
     /// `Parsed(arguments)` of a record whose members are options.
@@ -299,6 +301,7 @@ impl<'a> Program<'a> {
             | Key::Review(file, _)
             | Key::Entry(file)
             | Key::Evaluation(file)
+            | Key::DecimalLiteral(file, _)
             | Key::TextOfParts(file, _) => {
                 let file = self.file(file);
                 (file, self.own_type(file))
@@ -314,6 +317,7 @@ impl<'a> Program<'a> {
             Key::Constraints(_, member, unchanged) => checker.member_constraints(member, unchanged),
             Key::Dispatch(_, selector) => generated::dispatch::dispatch(checker, selector),
             Key::TextOfParts(_, ty) => generated::dispatch::text_of_parts(checker, ty),
+            Key::DecimalLiteral(_, digits) => checker.decimal_constant(digits),
             Key::Generator(_) => generated::generators::generator(checker),
             Key::Parsed(_) => generated::reflection::parsed(checker),
             Key::Usage(_) => generated::reflection::usage(checker),

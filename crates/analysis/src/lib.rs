@@ -24,6 +24,7 @@ pub mod walk;
 
 pub use checked::{Cases, CheckedFile, Claim, Piece, Prepared, Problem, Test, TestForm};
 pub use declarations::capitalised;
+pub use declarations::precedence::{name_ranks_last, type_ranks_last};
 pub use dependencies::Input;
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use generated::hosting::{Callable, Generics, HostedRecord, HostedTrait, Receiver};

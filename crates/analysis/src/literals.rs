@@ -60,6 +60,9 @@ impl Literals {
                 }
                 Kind::Number(number) if number.is_finite() => self.numbers.push(number + 0.0),
                 Kind::Text(text) if (1..=LONGEST_TEXT).contains(&text.len()) => self.texts.push(text.to_owned()),
+                Kind::Primitive(Primitive::DecimalFromText, [Node { kind: Kind::Text(digits), .. }]) => {
+                    self.numbers.extend(strict_abi::parse_number(digits));
+                }
                 // These hold numbers and words of the toolchain's own.
                 Kind::Primitive(CaseBound | CaseClaim | CaseList | CaseNote | CaseOpen | CaseRetry, _) => {}
                 // What an error holds and the step of a loop are no inputs worth trying.

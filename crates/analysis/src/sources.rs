@@ -31,7 +31,7 @@ pub struct Source<'a> {
 pub enum Reach {
     /// The file's own folder, then the base types. Needs no walk of the project.
     Near,
-    /// The rest of the project, then the bundled packages.
+    /// The rest of the project, then the bundled packages and the base types that rank last.
     Far,
 }
 

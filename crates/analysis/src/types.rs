@@ -23,8 +23,9 @@ impl TypeId {
     pub const NUMBERS: TypeId = TypeId(9);
     pub const TEXTS: TypeId = TypeId(10);
     pub const CHARACTERS: TypeId = TypeId(11);
+    pub const DECIMAL: TypeId = TypeId(12);
     /// `Error or None`: the error that a local holds instead of its value.
-    pub const MAYBE_ERROR: TypeId = TypeId(12);
+    pub const MAYBE_ERROR: TypeId = TypeId(13);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +41,7 @@ pub enum Type<'a> {
     /// Held as a Number. Its one field, `number`, is that same value.
     Character,
     Text,
+    Decimal,
     Error,
     /// A value of any type, known only at run time: what an error carries.
     Any,
@@ -81,6 +83,8 @@ pub struct Layout<'a> {
     pub names_fields: bool,
     /// For a method that stands for a trait, its name. The only field is the instance that it is called on.
     pub method: Option<&'a str>,
+    /// It is the library's Set, which is written as the keys of its only field.
+    pub is_set: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +142,7 @@ impl<'a> Types<'a> {
             Type::List(TypeId::NUMBER),
             Type::List(TypeId::TEXT),
             Type::List(TypeId::CHARACTER),
+            Type::Decimal,
             Type::Union(&[TypeId::NOTHING, TypeId::ERROR]),
         ] {
             types.intern(ty, "");
@@ -269,6 +274,7 @@ impl<'a> Types<'a> {
             Type::Boolean => text.push_str("Boolean"),
             Type::Character => text.push_str("Character"),
             Type::Text => text.push_str("Text"),
+            Type::Decimal => text.push_str("Decimal"),
             Type::Any => text.push_str("Any"),
             Type::List(element) => write("List(", &[element], "", ")"),
             Type::Dictionary(key, mapped) => write("Dictionary(", &[key, mapped], ", ", ")"),

@@ -4,12 +4,15 @@ use std::fmt::Display;
 
 use strict_analysis::types::TypeId;
 use strict_runtime::limits::HOSTED_DEPTH;
-use strict_runtime::{Delivering, ShapeId};
+use strict_runtime::{Delivering, ShapeId, is_decimal};
 
 use crate::implementation::Lent;
 use crate::schema::{RecordInfo, Schema, TypeInfo};
 use crate::value::Outside;
 use crate::{Argument, Error, Inlet};
+
+/// From here on, a whole `f64` may be the rounding of another.
+const EXACT_WHOLES: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// Why a value does not fit, and where in it.
 pub(crate) struct Misfit {
@@ -114,7 +117,13 @@ impl<'b, 'd> Inbound<'b, 'd> {
             (TypeInfo::Character, Outside::Text(text)) if let Ok(one) = text.parse() => {
                 self.delivery.character(one, shape(ty))
             }
-            (TypeInfo::List(_), Outside::List(_))
+            (TypeInfo::Decimal, Outside::Text(digits)) if is_decimal(digits) => {
+                self.delivery.decimal(digits, shape(ty))
+            }
+            (TypeInfo::Decimal, Outside::Number(whole)) if whole.fract() == 0.0 && whole.abs() < EXACT_WHOLES => {
+                self.delivery.decimal(&whole.to_string(), shape(ty))
+            }
+            (TypeInfo::List(_) | TypeInfo::Set(_), Outside::List(_))
             | (TypeInfo::Dictionary(..), Outside::Dictionary)
             | (TypeInfo::Trait(_), Outside::Implementation) => (value.parts)(self, ty)?,
             (TypeInfo::Tuple(parts), Outside::List(length)) if parts.len() == length => (value.parts)(self, ty)?,
@@ -171,9 +180,10 @@ impl<'b, 'd> Inbound<'b, 'd> {
             | (TypeInfo::Dictionary(..), Outside::Dictionary)
             | (TypeInfo::Trait(_), Outside::Implementation | Outside::Record(_)) => Resemblance::Direct,
             (TypeInfo::Record(info), Outside::Record(name)) if info.name == name => Resemblance::Direct,
-            (TypeInfo::Character, Outside::Text(_)) | (TypeInfo::Optional(_) | TypeInfo::Union(_), _) => {
-                Resemblance::Converted
-            }
+            (TypeInfo::Character, Outside::Text(_))
+            | (TypeInfo::Decimal, Outside::Text(_) | Outside::Number(_))
+            | (TypeInfo::Set(_), Outside::List(_))
+            | (TypeInfo::Optional(_) | TypeInfo::Union(_), _) => Resemblance::Converted,
             (TypeInfo::Record(info), _) if let [only] = &info.members[..] => {
                 let fits = !value.is_wrapped_in(ty) && self.resembles(value, only.ty) != Resemblance::None;
                 if fits { Resemblance::Converted } else { Resemblance::None }

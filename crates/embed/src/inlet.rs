@@ -87,6 +87,17 @@ impl Inbound<'_, '_> {
         let within = |position: usize| move |misfit: Box<Misfit>| misfit.within(format_args!("({position})"));
         let element = match self.schema.info(ty) {
             &TypeInfo::List(element) => element,
+            &TypeInfo::Set(table) => {
+                let &TypeInfo::Dictionary(key, none) = self.schema.info(table) else { unreachable!("a set has keys") };
+                self.delivery.dictionary(shape(table));
+                for (position, value) in elements.iter().enumerate() {
+                    self.add(value, key).map_err(within(position))?;
+                    self.delivery.none(shape(none));
+                    self.delivery.store();
+                }
+                self.delivery.record(shape(ty));
+                return Ok(());
+            }
             TypeInfo::Tuple(parts) => {
                 for (position, (value, &part)) in elements.iter().zip(parts).enumerate() {
                     self.add(value, part).map_err(within(position))?;

@@ -60,10 +60,17 @@ impl<'b> Borrowed<'b> {
             Content::Boolean(truth) => Value::Boolean(truth),
             Content::Character(character) => character.into(),
             Content::Text(text) => Value::Text(text.into_owned()),
+            Content::Decimal(digits) => Value::Text(digits),
             Content::List(list) if let Some(numbers) = list.numbers() => numbers.collect(),
             Content::List(list) => list.iter().map(copy).collect(),
             Content::Dictionary(all) => Value::Dictionary(all.iter().map(|(key, it)| (copy(key), copy(it))).collect()),
             Content::Record(members) if members.record.name.is_empty() => members.iter().map(copy).collect(),
+            Content::Record(set)
+                if set.record.is_set
+                    && let Content::Dictionary(all) = set.get(0).content() =>
+            {
+                all.iter().map(|(key, _)| copy(key)).collect()
+            }
             Content::Record(members) => self.copy_record(&members),
         }
     }

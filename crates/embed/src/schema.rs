@@ -12,8 +12,11 @@ pub(crate) enum TypeInfo {
     Boolean,
     Character,
     Text,
+    Decimal,
     List(TypeId),
     Dictionary(TypeId, TypeId),
+    /// With the type of the dictionary that it stores.
+    Set(TypeId),
     Tuple(Vec<TypeId>),
     /// `T or None`, without a box around the `T`.
     Optional(TypeId),
@@ -89,7 +92,7 @@ impl Schema {
             let info =
                 info(ty, project, runner).inspect_err(|_| learnt.iter().for_each(|&at| self.infos[at] = None))?;
             match &info {
-                TypeInfo::List(part) | TypeInfo::Optional(part) => pending.push(*part),
+                TypeInfo::List(part) | TypeInfo::Set(part) | TypeInfo::Optional(part) => pending.push(*part),
                 TypeInfo::Dictionary(key, mapped) => pending.extend([key, mapped]),
                 TypeInfo::Tuple(parts) | TypeInfo::Union(parts) => pending.extend(parts),
                 TypeInfo::Record(record) => pending.extend(record.members.iter().map(|member| member.ty)),
@@ -116,12 +119,14 @@ fn info<'a>(ty: TypeId, project: &Part, runner: &mut Runner<'a>) -> Result<TypeI
         Type::Boolean => TypeInfo::Boolean,
         Type::Character => TypeInfo::Character,
         Type::Text => TypeInfo::Text,
+        Type::Decimal => TypeInfo::Decimal,
         Type::List(element) => TypeInfo::List(element),
         Type::Dictionary(key, mapped) => TypeInfo::Dictionary(key, mapped),
         Type::Tuple(parts) => TypeInfo::Tuple(parts.into()),
         Type::Union(parts) => {
             types.unboxed_optional(ty).map_or_else(|| TypeInfo::Union(parts.into()), TypeInfo::Optional)
         }
+        Type::Record(..) if types.layout(ty).is_set => TypeInfo::Set(types.layout(ty).fields[0].ty),
         Type::Record(..) => TypeInfo::Record(record_info(ty, runner)?),
         Type::Trait(file) => TypeInfo::Trait(trait_info(ty, file, project, runner)?),
         Type::Unknown | Type::Method(..) | Type::Never | Type::Error | Type::Any => TypeInfo::Undeliverable,

@@ -155,6 +155,7 @@ impl Shapes {
             Type::Boolean => Shape::Boolean,
             Type::Character => Shape::Character,
             Type::Text => Shape::Text,
+            Type::Decimal => Shape::Decimal,
             Type::Error => Shape::Error,
             Type::List(element) => Shape::List {
                 name: types.name(ty),
@@ -191,6 +192,7 @@ impl Shapes {
             shows_field_alone: layout.shows_field_alone,
             names_fields: layout.names_fields,
             method: layout.method.map(String::from),
+            is_set: layout.is_set,
         }
     }
 }

@@ -49,7 +49,8 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
     ),
     error(
         "DecimalOverflow",
-        "A number is too large to be rounded to its `Step`: a Number cannot tell such multiples apart.",
+        "A number is too large to be rounded to its `Step`: a Number cannot tell such multiples apart. Or a Decimal\n\
+         is too large for a Number, or would have more than a billion decimals.",
     ),
     error(
         "DirectoryNotEmpty",
@@ -59,6 +60,7 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
         "DirectoryNotFound",
         "The folder is not there, or the one in which a file was to be written. `Directory.Create` makes it.",
     ),
+    error("DivisionByZero", "A Decimal was divided by 0. Unlike a Number, it has no infinity."),
     error("DuplicateKey", "`Add` was given a key that the dictionary has already. `With` replaces the value instead."),
     error("EndOfInput", "Standard input has no more lines or keys. Compare with this error to end a loop that reads."),
     error(
@@ -73,7 +75,8 @@ pub const RUN_TIME_ERRORS: &[RunTimeError] = &[
     error(
         "InexactNumber",
         "The result needs whole numbers beyond 2^53, of which a Number holds only some. Keep the operands of `and`, `or`\n\
-         and `xor`, and the ends of a range, below that.",
+         and `xor`, and the ends of a range, below that. Or a Decimal would not be exact: round a quotient with\n\
+         `DividedBy`, and convert a computed Number that has a fraction with `to Decimal`.",
     ),
     error(
         "InputOutputFailed",

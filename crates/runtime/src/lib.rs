@@ -22,6 +22,7 @@
 mod case;
 mod command_line;
 mod constants;
+mod decimal;
 mod dictionary;
 mod error;
 mod exchange;
@@ -45,6 +46,7 @@ mod text;
 
 pub use case::{Chooser, Refused};
 pub use constants::{Constants, Wanted};
+pub use decimal::is_decimal;
 pub use error::{ErrorReport, FunctionName, Site, TraceLine, error_name_matches};
 pub use exchange::datum::Datum;
 pub use exchange::delivery::{Delivering, Mark};
@@ -59,7 +61,9 @@ pub use memory::statics::Statics;
 pub use memory::words::{
     box_payload, box_shape, elements, empty_flat_list, empty_list, fields, is_unique, length, read_text, retain,
 };
-pub use outside::host::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+pub use outside::host::{
+    Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput,
+};
 #[cfg(not(target_family = "wasm"))]
 pub use primitive::compute;
 pub use primitive::{PrimitiveFunction, implementation};

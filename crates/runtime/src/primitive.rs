@@ -5,13 +5,14 @@
 use std::cmp::Ordering;
 
 use strict_abi::{NumberText, Primitive, Relation, SeriesId, ShapeId, Word};
+use unicode_width::UnicodeWidthStr;
 
 use crate::json::is_long_numeral;
 use crate::list::{self, amount, found, start_at};
 use crate::memory::object::share;
 use crate::number::{self, Rounding};
 use crate::outside::host::{Change, EntryKind, Input};
-use crate::outside::world::{duration, operating_system};
+use crate::outside::world::{duration, operating_system, process_id};
 use crate::runtime::{Outcome, Runtime};
 use crate::shape::compare::Equality;
 use crate::shape::hash::key_bits;
@@ -19,7 +20,7 @@ use crate::shape::observe::Side;
 use crate::shape::print::Form;
 use crate::text::forms::{Case, Ends, character_in_case};
 use crate::text::{self, character_of, code_of};
-use crate::{dictionary, error};
+use crate::{decimal, dictionary, error};
 
 /// Takes the arguments, then the shape if one is asked for, and ignores the remaining words. The result is owned, and
 /// means nothing unless the status is still `Running`, which the caller checks after every call.
@@ -70,6 +71,7 @@ crossings! {
     Number: f64, f64::from_bits, f64::to_bits;
     Boolean: bool, |word| word != 0, Word::from;
     Text: text::Text, text::Text::from_word, text::Text::word;
+    Decimal: decimal::Decimal, decimal::Decimal::from_word, decimal::Decimal::word;
     Error: error::Error, error::Error::from_word, error::Error::word;
     List: list::List, list::List::from_word, list::List::word;
     Dictionary: dictionary::Dictionary, dictionary::Dictionary::from_word, dictionary::Dictionary::word;

@@ -82,6 +82,7 @@ fn hash(datum: &Datum, hasher: &mut FxHasher) {
         Datum::None | Datum::Unset => {}
         Datum::Number(number) => hasher.write_u64(spread(number.to_bits())),
         Datum::Boolean(truth) => truth.hash(hasher),
+        Datum::Decimal(digits) => digits.hash(hasher),
         Datum::Character(character) => character.hash(hasher),
         Datum::Text(text) => text.hash(hasher),
         Datum::List(parts) | Datum::Record(parts) => {

@@ -112,5 +112,6 @@ pub(crate) fn shortened(mut code: String) -> String {
 pub fn take_log(runtime: &mut Runtime) -> String {
     // `Process.FilesRead` must not tell one test of another.
     runtime.take_files_read();
+    runtime.leave_place();
     runtime.take_captured_output()
 }

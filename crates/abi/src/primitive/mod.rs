@@ -37,6 +37,7 @@ pub enum Pattern {
     Boolean,
     Character,
     Text,
+    Decimal,
     Error,
     /// Also a list of Characters, which are held as Numbers.
     Numbers,
@@ -85,8 +86,8 @@ impl Primitive {
 
     /// Whether it changes files or runs a tool.
     pub fn has_lasting_effect(self) -> bool {
-        use Primitive::{ProcessInput, ProcessInputKey, ProcessInputLine, ProcessWait};
+        use Primitive::{DirectoryChange, ProcessInput, ProcessInputKey, ProcessInputLine, ProcessWait};
         self.signature().effect == Effect::Slow
-            && !matches!(self, ProcessInput | ProcessInputLine | ProcessInputKey | ProcessWait)
+            && !matches!(self, DirectoryChange | ProcessInput | ProcessInputLine | ProcessInputKey | ProcessWait)
     }
 }

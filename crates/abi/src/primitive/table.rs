@@ -58,6 +58,30 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
         = number::random_fraction(key_bits(seed), position as u64);
     NumberRandom(limit: Number) -> Number Reads = runtime.random_below(limit);
 
+    DecimalAdd(left: Consumed<Decimal>, right: Decimal) -> Decimal = runtime.add_decimals(left, right)?;
+    DecimalSubtract(left: Consumed<Decimal>, right: Decimal) -> Decimal = runtime.subtract_decimals(left, right)?;
+    DecimalMultiply(left: Decimal, right: Decimal) -> Decimal Fails = runtime.multiply_decimals(left, right)?;
+    DecimalDivide(left: Decimal, right: Decimal) -> Decimal Fails = runtime.divide_exactly(left, right)?;
+    /// The rounding is a constant of the library's `Rounding`, as it is in the next two.
+    DecimalDivideRounding(left: Decimal, right: Decimal, decimals: Number, rounding: Text) -> Decimal Fails
+        = runtime.divide_rounding(left, right, decimals, rounding)?;
+    DecimalRound(decimal: Decimal, decimals: Number, rounding: Text) -> Decimal Fails
+        = runtime.round_decimal(decimal, decimals, rounding)?;
+    DecimalStepped(decimal: Decimal, step: Decimal, rounding: Text) -> Decimal Fails
+        = runtime.step_decimal(decimal, step, rounding)?;
+    DecimalModulo(left: Decimal, right: Decimal) -> Decimal Fails = runtime.decimal_remainder(left, right)?;
+    DecimalPower(base: Decimal, exponent: Decimal) -> Decimal Fails = runtime.decimal_power(base, exponent)?;
+    DecimalEqual(left: Decimal, right: Decimal) -> Boolean = runtime.decimal_order(left, right)?.is_eq();
+    DecimalLess(left: Decimal, right: Decimal) -> Boolean = runtime.decimal_order(left, right)?.is_lt();
+    DecimalLessOrEqual(left: Decimal, right: Decimal) -> Boolean = runtime.decimal_order(left, right)?.is_le();
+    DecimalGreater(left: Decimal, right: Decimal) -> Boolean = runtime.decimal_order(left, right)?.is_gt();
+    DecimalGreaterOrEqual(left: Decimal, right: Decimal) -> Boolean = runtime.decimal_order(left, right)?.is_ge();
+    DecimalFromText(text: Text) -> Decimal Fails = runtime.parse_decimal(text)?;
+    /// It has the digits of the Number's `to Text`.
+    DecimalFromNumber(number: Number) -> Decimal Fails = runtime.decimal_of_number(number)?;
+    DecimalFromWhole(number: Number) -> Decimal Fails = runtime.decimal_of_whole(number)?;
+    DecimalToNumber(decimal: Decimal) -> Number Fails = runtime.nearest_number(decimal)?;
+
     BooleanNot(truth: Boolean) -> Boolean = !truth;
     BooleanEqual(left: Boolean, right: Boolean) -> Boolean = left == right;
     BooleanAnd(left: Boolean, right: Boolean) -> Boolean = left & right;
@@ -80,6 +104,7 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     TextGreater(left: Text, right: Text) -> Boolean = runtime.text_order(left, right)?.is_gt();
     TextGreaterOrEqual(left: Text, right: Text) -> Boolean = runtime.text_order(left, right)?.is_ge();
     TextLength(text: Text) -> Number = text.length() as f64;
+    TextDisplayWidth(text: Text) -> Number = UnicodeWidthStr::width(&*runtime.utf8(&text)?) as f64;
     TextCharacters(text: Text) -> Numbers = runtime.list_of_numbers(text.length(), text.characters().map(code_of))?;
     TextFromCharacters(codes: Numbers) -> Text Fails = runtime.text_from_codes(codes)?;
     TextToCharacter(text: Text) -> Character Fails = runtime.only_character(text)?;
@@ -281,7 +306,9 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
         = runtime.checked_bytes(bytes).and_then(|bytes| runtime.change(path, Change::Write(&bytes)))?;
     FileRename(path: Text, target: Text) -> Nothing Slow
         = runtime.utf8(&target).and_then(|target| runtime.change(path, Change::Rename(&target)))?;
-    FileDelete(path: Text) -> Nothing Slow = runtime.change(path, Change::DeleteFile)?;
+    FileDelete(path: Text) -> Nothing Slow = runtime.delete_file(path)?;
+    FileLock(path: Text) -> Boolean Slow = runtime.lock_file(path)?;
+    FileUnlock(path: Text) -> Nothing Reads = runtime.unlock_file(path)?;
 
     DirectoryExists(path: Text) -> Boolean Reads = runtime.exists(path, EntryKind::Directory)?;
     DirectoryFiles(path: Text, pattern: Text) -> Texts Reads = runtime.list_directory(path, EntryKind::File, pattern)?;
@@ -289,8 +316,8 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
         = runtime.list_directory(path, EntryKind::Directory, text::Text::empty())?;
     DirectoryCreate(path: Text) -> Nothing Slow = runtime.change(path, Change::CreateDirectory)?;
     DirectoryDelete(path: Text) -> Nothing Slow = runtime.change(path, Change::DeleteDirectory)?;
-    DirectoryCurrent() -> Text Reads
-        = runtime.ask_host(|host| host.current_directory()).and_then(|path| runtime.text_of(&path))?;
+    DirectoryChange(path: Text) -> Nothing Slow = runtime.change_directory(path)?;
+    DirectoryCurrent() -> Text Reads = runtime.current_directory()?;
     DirectoryTemporary() -> Text Reads
         = runtime.ask_host(|host| host.temporary_directory()).and_then(|path| runtime.text_of(&path))?;
 
@@ -306,6 +333,8 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     ProcessElapsed() -> Number Reads = runtime.ask_host(|host| host.elapsed())?;
     ProcessOperatingSystem() -> Text Reads
         = runtime.ask_host(|_| Ok(operating_system())).and_then(|name| runtime.text_of(name))?;
+    ProcessId() -> Number Reads = runtime.ask_host(|_| Ok(process_id()))?.into();
+    ProcessMemoryUsed() -> Number Reads = runtime.ask_host(|_| Ok(())).map(|()| runtime.bytes_in_use() as f64)?;
     ProcessFilesRead() -> Texts Reads = runtime.list_files_read()?;
     TimeNow() -> Number Reads = runtime.ask_host(|host| host.now())?;
 } } }

@@ -123,9 +123,9 @@ impl<'a> Checker<'_, 'a> {
             (_, TypeId::BOOLEAN) if self.alternatives(node.ty).contains(&TypeId::NOTHING) => {
                 Hint::CompareWith { value, empty: "None" }
             }
-            (TypeId::NUMBER | TypeId::BOOLEAN, TypeId::TEXT) | (TypeId::TEXT, TypeId::NUMBER) => {
-                Hint::Convert { value, ty }
-            }
+            (TypeId::NUMBER | TypeId::DECIMAL | TypeId::BOOLEAN, TypeId::TEXT)
+            | (TypeId::TEXT | TypeId::DECIMAL, TypeId::NUMBER)
+            | (TypeId::TEXT, TypeId::DECIMAL) => Hint::Convert { value, ty },
             (TypeId::CHARACTER, TypeId::NUMBER) => Hint::CodeOrDigit { value },
             (TypeId::NUMBER, TypeId::BOOLEAN) => Hint::CompareWith { value, empty: "0" },
             (TypeId::TEXT, TypeId::BOOLEAN) => Hint::CompareWith { value, empty: "\"\"" },

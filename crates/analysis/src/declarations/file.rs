@@ -71,7 +71,7 @@ impl<'a> From<&ast::Method<'a>> for MethodHeader<'a> {
 #[derive(Default)]
 pub(crate) struct FileTable<'a> {
     /// The files of the built-in types, by `Builtin`.
-    builtins: [Option<Option<&'a File<'a>>>; 8],
+    builtins: [Option<Option<&'a File<'a>>>; BUILTINS.len()],
     declared: FxHashMap<(FileId, &'a str), Declared>,
 }
 
@@ -90,6 +90,7 @@ pub(crate) enum Builtin {
     Any,
     Boolean,
     Character,
+    Decimal,
     Dictionary,
     Error,
     List,
@@ -97,10 +98,11 @@ pub(crate) enum Builtin {
     Text,
 }
 
-const BUILTINS: [(Builtin, &str); 8] = [
+const BUILTINS: [(Builtin, &str); 9] = [
     (Builtin::Any, "Any"),
     (Builtin::Boolean, "Boolean"),
     (Builtin::Character, "Character"),
+    (Builtin::Decimal, "Decimal"),
     (Builtin::Dictionary, "Dictionary"),
     (Builtin::Error, "Error"),
     (Builtin::List, "List"),
@@ -248,6 +250,7 @@ impl<'a> Program<'a> {
             Type::Any => Builtin::Any,
             Type::Boolean => Builtin::Boolean,
             Type::Character => Builtin::Character,
+            Type::Decimal => Builtin::Decimal,
             Type::Dictionary(..) => Builtin::Dictionary,
             Type::Error => Builtin::Error,
             Type::List(_) => Builtin::List,
@@ -270,6 +273,7 @@ impl<'a> Program<'a> {
             FileKind::Builtin(Builtin::Any) => TypeId::ANY,
             FileKind::Builtin(Builtin::Boolean) => TypeId::BOOLEAN,
             FileKind::Builtin(Builtin::Character) => TypeId::CHARACTER,
+            FileKind::Builtin(Builtin::Decimal) => TypeId::DECIMAL,
             FileKind::Builtin(Builtin::Dictionary) => self.compound(Type::Dictionary(TypeId::NUMBER, TypeId::NUMBER)),
             FileKind::Builtin(Builtin::Error) => TypeId::ERROR,
             FileKind::Builtin(Builtin::List) => TypeId::NUMBERS,

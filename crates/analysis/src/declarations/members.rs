@@ -62,7 +62,8 @@ impl<'a> Program<'a> {
             }) && file.member(only.member).declaration.default.is_none());
         let method = self.types.method_behind(ty).map(|(_, name)| name);
         let names_fields = self.has_builder_taking(file, members.fields);
-        self.types.set_layout(ty, Layout { fields: members.fields, own_text, shows_field_alone, names_fields, method });
+        let (fields, is_set) = (members.fields, file.is_base("Set"));
+        self.types.set_layout(ty, Layout { fields, own_text, shows_field_alone, names_fields, method, is_set });
         members
     }
 
@@ -242,7 +243,9 @@ impl<'a> Program<'a> {
     pub(crate) fn has_empty_value(&mut self, ty: TypeId) -> bool {
         match self.types.get(ty) {
             Type::Unknown | Type::Number | Type::Boolean | Type::Text | Type::List(_) | Type::Dictionary(..) => true,
+            Type::Decimal => true,
             Type::Union(alternatives) => alternatives[0] == TypeId::NOTHING,
+            Type::Record(..) if ["Directory", "Process", "Set"].iter().any(|name| self.is_base_type(ty, name)) => true,
             Type::Record(..) => self.members(ty).fields.is_empty(),
             _ => false,
         }

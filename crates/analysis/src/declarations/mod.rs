@@ -3,6 +3,7 @@
 mod file;
 mod lookup;
 mod members;
+pub(crate) mod precedence;
 mod primitives;
 mod signature;
 pub(crate) mod storage;

@@ -119,6 +119,7 @@ impl<'a> Program<'a> {
             Pattern::Number | Pattern::Character => TypeId::NUMBER,
             Pattern::Boolean => TypeId::BOOLEAN,
             Pattern::Text => TypeId::TEXT,
+            Pattern::Decimal => TypeId::DECIMAL,
             Pattern::Error => TypeId::ERROR,
             Pattern::Numbers => TypeId::NUMBERS,
             Pattern::Texts => TypeId::TEXTS,
@@ -149,7 +150,7 @@ impl<'a> Program<'a> {
         while let Some(part) = pending.pop() {
             match self.types.get(part) {
                 _ if !seen.insert(part) => {}
-                Type::Number | Type::Text | Type::Character => {}
+                Type::Number | Type::Decimal | Type::Text | Type::Character => {}
                 Type::List(element) => pending.push(element),
                 Type::Tuple(parts) => pending.extend(parts),
                 Type::Record(..)

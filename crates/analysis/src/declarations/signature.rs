@@ -170,8 +170,8 @@ impl<'a> Program<'a> {
     }
 
     fn wanted(&mut self, scope: TypeScope<'a>, written: &ast::Type<'a>) -> Result<Wanted, Problem<'a>> {
-        // In List's own headers `Generic` is the element type, so that arguments convert to it.
-        if scope.file.kind == FileKind::Builtin(Builtin::List) {
+        // In the headers of List and Set `Generic` is the element type, so that arguments convert to it.
+        if scope.file.kind == FileKind::Builtin(Builtin::List) || scope.file.is_base("Set") {
             return self.resolve(scope, written).map(Wanted::Exact);
         }
         let is_open = mentions_generic(written);

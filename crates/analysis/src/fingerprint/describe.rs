@@ -67,8 +67,8 @@ impl Description {
             _ => {}
         }
         self.types(&parts);
-        let Layout { fields, own_text, shows_field_alone, names_fields, method } = types.layout(ty);
-        (own_text, shows_field_alone, names_fields, method).hash(self);
+        let Layout { fields, own_text, shows_field_alone, names_fields, method, is_set } = types.layout(ty);
+        (own_text, shows_field_alone, names_fields, method, is_set).hash(self);
         for &Field { name, ty, required, step, storage, member: _ } in fields {
             (name, required, storage, step.map(f64::to_bits)).hash(self);
             self.ty(ty);

@@ -76,6 +76,7 @@ pub fn generated<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, written: Written
         }
         Type::Number => checker.tree.primitive_as(Primitive::CaseNumber, &[], ty),
         Type::Text => checker.tree.primitive_as(Primitive::CaseText, &[], ty),
+        Type::Decimal => grouped(checker, ty, generated_decimal),
         Type::Character => checker.tree.primitive_as(Primitive::CaseCharacter, &[], ty),
         Type::Boolean => {
             checker.tree.same_number(pick(&checker.tree, checker.tree.number(2.0)), checker.tree.number(1.0))
@@ -87,6 +88,17 @@ pub fn generated<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, written: Written
         Type::Record(..) | Type::Trait(_) => checker.call_helper(Key::Generator(ty), &[], ty),
         _ => grouped(checker, ty, |checker, _| checker.tree.nothing()),
     })
+}
+
+/// The digits of a Number. Now and then another is added, which gives more digits than any Number has.
+fn generated_decimal<'a>(checker: &mut Checker<'_, 'a>, steps: &mut Steps<'a>) -> Node<'a> {
+    const KINDS: f64 = 6.0;
+    let number = checker.tree.primitive(Primitive::CaseNumber, &[]);
+    let drawn = checker.number_to_decimal(number);
+    let first = checker.kept(drawn, steps);
+    let tree = &checker.tree;
+    let is_long = tree.same_number(pick(tree, tree.number(KINDS)), tree.number(KINDS - 1.0));
+    tree.choice(is_long, tree.primitive(Primitive::DecimalAdd, &[first, drawn]), first, TypeId::DECIMAL)
 }
 
 /// One of the list's elements.

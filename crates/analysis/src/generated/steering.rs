@@ -231,7 +231,11 @@ fn add_bounds<'a>(
         if first_subject(checker, ty, method) != Some(subject) {
             continue;
         }
-        let Some(limit) = limit_as(checker, limit, TypeId::NUMBER) else { continue };
+        let near = limit_as(checker, limit, TypeId::NUMBER).or_else(|| {
+            let exact = limit_as(checker, limit, TypeId::DECIMAL)?;
+            Some(checker.tree.primitive(Primitive::DecimalToNumber, &[exact]))
+        });
+        let Some(limit) = near else { continue };
         let limit = checker.kept(limit, steps);
         steps.extend(relations.iter().map(|&relation| bound(&checker.tree, relation, limit)));
     }
@@ -242,7 +246,7 @@ fn first_subject<'a>(checker: &mut Checker<'_, 'a>, mut ty: TypeId, method: &'a 
     // A wrapper of an optional one of itself has no end.
     for _ in 0..8 {
         ty = match checker.program.types.get(ty) {
-            Type::Number => return Some(Measure::Value),
+            Type::Number | Type::Decimal => return Some(Measure::Value),
             Type::Text | Type::List(_) | Type::Dictionary(..) => return Some(Measure::Length),
             Type::Union(&[TypeId::NOTHING, inner]) => inner,
             _ if checker.program.own_methods(ty, method).is_some() => return None,

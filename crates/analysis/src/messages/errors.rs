@@ -276,7 +276,7 @@ strict_syntax::messages! {
         TemplateExceedsLimit { method: &'a str, types: Joined<'a>, cause: &'a Problem<'a> } =>
             "`{method}` does not work with {types}: {cause}";
         LostDigits { nearest: &'a str } => "a Number cannot hold all the digits of this whole number",
-            "the nearest Number is `{nearest}`; keep an id as a Text";
+            "the nearest Number is `{nearest}`; keep an id as a Text, or compute with `Decimal(...)`";
     }
     AssignedNameIsNeverRead {
         NeverRead { name: &'a str } => "`{name}` is a new name that is never read, so it is probably a typo",

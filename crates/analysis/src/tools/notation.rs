@@ -158,6 +158,7 @@ fn described<'a>(checker: &mut Checker<'_, 'a>, ty: TypeId, written: Written<'a>
             };
             WrittenPart::Union(alternatives.iter().map(alternative).collect())
         }
+        Type::Record(..) if checker.program.is_base_type(ty, "Set") => WrittenPart::Plain,
         Type::Record(file, _) => checker.deeper(|checker| {
             let file = checker.program.file(file);
             described_record(&mut Checker::new(checker.program, file, ty), position, all)

@@ -124,6 +124,7 @@ impl<'a> Builder<'a> {
             Pattern::Number => TypeId::NUMBER,
             Pattern::Boolean => TypeId::BOOLEAN,
             Pattern::Text => TypeId::TEXT,
+            Pattern::Decimal => TypeId::DECIMAL,
             Pattern::Error => TypeId::ERROR,
             _ => unreachable!("{primitive:?} needs `primitive_as`"),
         };

@@ -151,3 +151,16 @@ fn a_result_of_shared_parts_is_copied_only_within_the_limit() {
     assert!(echo.call("Echo.Doubling", &[10.into()]).is_ok());
     assert!(echo.call("Echo.Doubling", &[60.into()]).unwrap_err().to_string().contains("cannot be copied"));
 }
+
+#[test]
+fn a_decimal_crosses_as_its_digits_and_a_set_as_a_list() {
+    let mut till = instance("--- Till\nGross(net Decimal) = net * 1.19\nWithOne(set Set(Decimal)) = set + 1\n");
+    let mut call = |name: &str, value: Value| till.call(&format!("Till.{name}"), &[value]);
+    let long = call("Gross", "100000000000000000000.1".into()).unwrap();
+    assert_eq!(long.to::<String>().unwrap(), "119000000000000000000.119");
+    assert_eq!(call("Gross", 100.into()).unwrap(), "119".into());
+    for inexact in [Value::from(0.1), 1e20.into(), "1,5".into()] {
+        assert!(call("Gross", inexact).unwrap_err().to_string().contains("Decimal is needed"));
+    }
+    assert_eq!(call("WithOne", ["2.50", "2.5", "3"].into()).unwrap(), ["2.5", "3", "1"].into());
+}

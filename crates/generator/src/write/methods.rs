@@ -15,6 +15,7 @@ enum Focus {
     FlatLists,
     Kernels,
     Texts,
+    Decimals,
     All,
 }
 
@@ -41,6 +42,7 @@ impl Writer {
             Focus::Texts,
             Focus::Shorthands,
             Focus::Shorthands,
+            Focus::Decimals,
             Focus::All,
         ]);
         if matches!(focus, Focus::LongLoop | Focus::All) {
@@ -71,6 +73,9 @@ impl Writer {
         }
         if focus == Focus::Texts {
             calls.push(self.text_work());
+        }
+        if focus == Focus::Decimals {
+            calls.push(self.decimal_work());
         }
         let mut run = Vec::new();
         for (text, call) in calls {

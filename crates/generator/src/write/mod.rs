@@ -1,6 +1,7 @@
 //! Writes one program. Code only uses what was written before it, and every program ends.
 
 mod calls;
+mod exact;
 mod expressions;
 mod flat;
 mod kernels;

@@ -24,6 +24,8 @@ const NUMBER: &[&str] = &[
     "PseudoRandom({W}).Get(0, 99)", "PriorityQueue.Pushed({N}).Pushed({N}).Pushed({W}).Popped.First",
     "({N}, {T}, {B})(0)", "Degrees({N}).Sin", "{N}.Logarithm", "{N} % {N}", "{N} ^ {N}", "{W} - {N}",
     "Kit.Cents({N}) * 1",
+    "{N}.ShiftedLeft({W})", "{N}.ShiftedRight({W})", "{W}.GreatestCommonDivisor({W} + 6)", "{T}.DisplayWidth",
+    "Byte({W} / 3) to Number ~ ($0 / 3).Floor", "Set({M}).Length ~ $0.Unique.Length",
     "Range({W}, {W}).Sum", "Shade.Dark ~ 6", "Vector2({N}, {N}).Length", "(Vector2({N}, 1) + Vector2(2, {N})).Y",
 ];
 #[rustfmt::skip]
@@ -47,6 +49,7 @@ const TEXT: &[&str] = &[
     "({T} + \"añb\").Substring(1, 2)", "{T}.Replace(\"a\", \"ü\")", "{N}.Fixed({W}).Take(30)", "{T}.Capitalize",
     "Text.Combine({T}.Split(\",\"), \";\") ~ $0.Replace(\",\", \";\")", "Text.Utf8({T}.Bytes) ~ $0",
     "Kit.Kind({N})", "Kit.Kind({C})", "Kit.Kind({B})", "{T}.Sorted", "{T}.Unique",
+    "{N}.Grouped.Take(30)", "{T}.PadEndToWidth({W})",
 ];
 const CHARACTER: &[&str] = &["({T} + \"xÿ\")({I})", "{C}.Upper", "Character({W} + 97)", "{W} to Character"];
 #[rustfmt::skip]

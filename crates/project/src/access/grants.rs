@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput};
 use strict_workspace::{default_file_system, file_system::StandardInput};
 
 use crate::access::sandbox::Sandbox;
@@ -159,8 +159,25 @@ impl Host for Granted {
         self.system(self.may_change(path), format_args!("change {path}"))?.change(path, change)
     }
 
-    fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput> {
-        self.system(self.grants.processes, format_args!("start {name}"))?.run_tool(name, arguments, time, most)
+    fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
+        self.system(self.may_change(path), format_args!("lock {path}"))?.lock(path)
+    }
+
+    /// The program learns the absolute path, as it does from that of the current folder.
+    fn locate_directory(&mut self, path: &str) -> HostResult<String> {
+        let is_granted = self.grants.environment && !self.grants.is_for_tests && self.may_read(path);
+        self.system(is_granted, format_args!("work in {path}"))?.locate_directory(path)
+    }
+
+    fn run_tool(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        folder: Option<&str>,
+        time: Duration,
+        most: usize,
+    ) -> HostResult<ProcessOutput> {
+        self.system(self.grants.processes, format_args!("start {name}"))?.run_tool(name, arguments, folder, time, most)
     }
 
     fn wait(&mut self, time: Duration) -> HostResult<()> {

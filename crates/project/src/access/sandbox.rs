@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 use strict_analysis::sources::FileId;
 use strict_runtime::paths::{is_impossible_name, with_slashes};
-use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use strict_runtime::{Change, DirectoryEntry, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput};
 use strict_workspace::file_system::{FileKind, StandardInput};
 use strict_workspace::{FileSystemRef, Files, boundary};
 
@@ -233,7 +233,22 @@ impl Host for Sandbox {
         refuse(format_args!("{verb} {path}"))
     }
 
-    fn run_tool(&mut self, name: &str, _: &[String], _: Duration, _: usize) -> HostResult<ProcessOutput> {
+    fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
+        refuse(format_args!("lock {path}"))
+    }
+
+    fn locate_directory(&mut self, path: &str) -> HostResult<String> {
+        refuse(format_args!("change the current folder to {path}"))
+    }
+
+    fn run_tool(
+        &mut self,
+        name: &str,
+        _: &[String],
+        _: Option<&str>,
+        _: Duration,
+        _: usize,
+    ) -> HostResult<ProcessOutput> {
         refuse(format_args!("start {name}"))
     }
 

@@ -7,7 +7,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use strict_runtime::paths::with_slashes;
-use strict_runtime::{Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput};
+use strict_runtime::{
+    Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput,
+};
 use strict_workspace::{Files, PathsFromRoot};
 
 /// Wraps a host whose relative paths start at the root. It asks that host every question, so caches see them all.
@@ -140,8 +142,25 @@ impl Host for TestHost {
         self.host.change(&path, Change::Rename(&target))
     }
 
-    fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput> {
-        self.host.run_tool(name, arguments, time, most)
+    fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
+        let path = self.place_of_change(path)?;
+        self.host.lock(&path)
+    }
+
+    fn locate_directory(&mut self, path: &str) -> HostResult<String> {
+        let path = self.place_of_change(path)?;
+        self.host.locate_directory(&path)
+    }
+
+    fn run_tool(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        folder: Option<&str>,
+        time: Duration,
+        most: usize,
+    ) -> HostResult<ProcessOutput> {
+        self.host.run_tool(name, arguments, folder, time, most)
     }
 
     fn wait(&mut self, time: Duration) -> HostResult<()> {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use strict_analysis::hints::type_name_for;
-use strict_analysis::sources::Sources;
 use strict_workspace::{Files, PathError, default_file_system};
 
 use crate::UsageError;
@@ -37,7 +36,7 @@ pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
     };
     let written = named.file_name().and_then(|name| name.to_str()).filter(|name| name.is_ascii());
     let name = written.and_then(type_name_for).ok_or_else(|| UsageError::NoTypeName(folder.into()))?;
-    if Files::library_alone().base_type(&name).is_some() {
+    if Files::library_alone().leading_base_type(&name).is_some() {
         return Err(UsageError::NameOfBaseType(name));
     }
     let program = folder.join(format!("{name}.strict"));

@@ -18,6 +18,8 @@ pub enum Datum {
     Boolean(bool),
     Character(char),
     Text(String),
+    /// Its digits.
+    Decimal(String),
     List(Vec<Datum>),
     Dictionary(Vec<(Datum, Datum)>),
     /// A record's or tuple's fields, in declaration order.
@@ -60,6 +62,7 @@ impl Datum {
             (Datum::Boolean(truth), _) => delivery.boolean(*truth, shape),
             (Datum::Character(character), _) => delivery.character(*character, shape),
             (Datum::Text(text), _) => delivery.text(text, shape),
+            (Datum::Decimal(digits), _) => delivery.decimal(digits, shape),
             (Datum::List(elements), &Shape::List { element, .. }) => {
                 delivery.list(elements.len(), shape);
                 for each in elements {
@@ -97,6 +100,7 @@ impl Datum {
             Content::Boolean(truth) => Datum::Boolean(truth),
             Content::Character(character) => Datum::Character(character),
             Content::Text(text) => Datum::Text(text.into_owned()),
+            Content::Decimal(digits) => Datum::Decimal(digits),
             Content::List(list) if let Some(numbers) = list.numbers() => {
                 Datum::List(numbers.map(Datum::Number).collect())
             }

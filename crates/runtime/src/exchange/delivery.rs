@@ -3,6 +3,7 @@
 //! Only Strict code can fill in a record's defaults and check its constraints. So from the first record that needs
 //! this, steps wait in a queue. Code that analysis writes takes each such record, and gives it back finished.
 
+use crate::decimal::Decimal;
 use crate::dictionary::Dictionary;
 use crate::exchange::given::Given;
 use crate::list::List;
@@ -124,6 +125,12 @@ impl<'d> Delivering<'d> {
     pub fn text(&mut self, text: &str, shape: ShapeId) {
         assert!(matches!(self.runtime.shapes.get(shape), Shape::Text));
         self.push_new(shape, |runtime| runtime.text_of(text).map(Text::word));
+    }
+
+    /// Panics unless `is_decimal` accepts the digits.
+    pub fn decimal(&mut self, digits: &str, shape: ShapeId) {
+        assert!(matches!(self.runtime.shapes.get(shape), Shape::Decimal) && crate::is_decimal(digits));
+        self.push_new(shape, |runtime| runtime.decimal_of_digits(digits).map(Decimal::word));
     }
 
     /// An empty list with that much room.

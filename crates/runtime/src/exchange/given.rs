@@ -26,6 +26,8 @@ pub enum Content<'g> {
     Boolean(bool),
     Character(char),
     Text(Cow<'g, str>),
+    /// Its digits.
+    Decimal(String),
     List(Elements<'g>),
     Dictionary(Entries<'g>),
     /// Also a tuple.
@@ -66,6 +68,7 @@ impl<'g> Given<'g> {
                 Some(content) => Cow::Borrowed(unsafe { &*ptr::from_ref(content) }),
                 None => text.characters().collect(),
             }),
+            View::Decimal(decimal) => Content::Decimal(decimal.to_string()),
             View::List { list, element, .. } => Content::List(Elements { shapes, list, shape: element }),
             View::Dictionary { .. } => Content::Dictionary(Entries(self)),
             View::Record(record) => Content::Record(Members { whole: self, record }),
@@ -113,6 +116,7 @@ impl<'g> Given<'g> {
             View::Error(_) => return None,
             View::Character(code) => _ = character_of(code)?,
             View::Text(text) => *left = left.checked_sub(text.length() / 8)?,
+            View::Decimal(decimal) => *left = left.checked_sub(decimal.most_characters() / 8)?,
             View::List { .. } | View::Dictionary { .. } | View::Record(_) => self.count_inside(levels, left)?,
         }
         Some(())

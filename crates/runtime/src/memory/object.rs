@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Record | its fields, counted ones first |
 //! | Box | the payload, then its `ShapeId` |
-//! | Error, dictionary | private fields, laid out as a record's |
+//! | Error, dictionary, Decimal | private fields, laid out as a record's |
 //! | List, text | `u32` length, `u32` capacity, then the elements, or what `text` describes |
 //! | Flat list | the same, with elements of the size that the header says |
 

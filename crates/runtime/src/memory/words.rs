@@ -266,6 +266,7 @@ impl Runtime {
             Some(Shape::Boolean) => "Boolean",
             Some(Shape::Character) => "Character",
             Some(Shape::Text) => "Text",
+            Some(Shape::Decimal) => "Decimal",
             Some(Shape::Error) => "Error",
             Some(Shape::List { name, .. } | Shape::Dictionary { name, .. }) => name,
             Some(Shape::Record(record)) if record.name.is_empty() => "a tuple",

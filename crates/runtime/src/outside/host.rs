@@ -77,7 +77,10 @@ pub struct ProcessOutput {
     pub error: Vec<u8>,
 }
 
-/// Paths are as the program wrote them. `most` is the number of bytes that the program has room for.
+/// Holds a file's lock until it is dropped.
+pub type Lock = Box<dyn std::any::Any>;
+
+/// Paths are as the program wrote them, or absolute once it has changed its folder. `most` is the number of bytes that the program has room for.
 pub trait Host {
     fn read_file(&mut self, path: &str, most: usize) -> HostResult<Vec<u8>>;
     /// `None` if nothing is there.
@@ -95,7 +98,23 @@ pub trait Host {
     fn random_seed(&mut self) -> u64;
 
     fn change(&mut self, path: &str, change: Change) -> HostResult<()>;
-    fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput>;
+    /// Creates the file if need be. `None` if its lock is held already.
+    fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
+        Err(Failure::new("AccessDenied", format!("{path} cannot be locked here")))
+    }
+    /// The absolute path of a folder that the program wants to work in. The host's own folder never changes.
+    fn locate_directory(&mut self, path: &str) -> HostResult<String> {
+        Err(Failure::new("AccessDenied", format!("{path} cannot become the current folder here")))
+    }
+    /// It runs in the `folder`, or else in the host's.
+    fn run_tool(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        folder: Option<&str>,
+        time: Duration,
+        most: usize,
+    ) -> HostResult<ProcessOutput>;
     fn wait(&mut self, time: Duration) -> HostResult<()>;
     fn read_input(&mut self, amount: Input, most: usize) -> HostResult<Vec<u8>>;
 

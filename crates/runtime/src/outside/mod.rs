@@ -1,6 +1,7 @@
 //! The runtime's link to its host: buffered output, and the record of what a program has touched.
 
 pub(crate) mod host;
+mod place;
 pub(crate) mod world;
 
 use std::collections::BTreeSet;
@@ -36,6 +37,7 @@ pub(crate) struct Outside {
     /// How many lines of standard input have been read.
     pub lines_read: usize,
     pub files_read: BTreeSet<String>,
+    place: place::Place,
     /// The seed of `Random`, and how many numbers were drawn.
     pub random: Option<(u64, u64)>,
     /// What the sandbox said when it last refused.
@@ -55,6 +57,7 @@ impl Outside {
             has_read_input: false,
             lines_read: 0,
             files_read,
+            place: Default::default(),
             random: None,
             refusal: String::new(),
             output,
@@ -86,6 +89,7 @@ impl Runtime {
         if !matches!(self.outside.destination, Destination::Captured { .. }) {
             self.outside.destination = Destination::Unknown;
         }
+        self.leave_place();
         std::mem::replace(&mut self.outside.host, host)
     }
 

@@ -18,12 +18,13 @@ const STEPS_PER_PATH_BYTE: usize = 4;
 const BYTES_READ_PER_STEP: usize = 256;
 
 impl Runtime {
-    /// The path of something that the program reads.
+    /// The path for the host of something that the program reads.
     fn read_path(&mut self, path: Text) -> Outcome<String> {
         let path = self.utf8(&path)?.into_owned();
         self.charge(STEPS_PER_PATH + STEPS_PER_PATH_BYTE * path.len())?;
-        self.outside.files_read.insert(path.clone());
-        Ok(path)
+        let placed = self.placed(&path);
+        self.outside.files_read.insert(path);
+        Ok(placed)
     }
 
     fn read_file(&mut self, path: &str) -> Outcome<Vec<u8>> {
@@ -76,7 +77,15 @@ impl Runtime {
     }
 
     pub(crate) fn change(&mut self, path: Text, change: Change) -> Outcome<()> {
-        let path = self.utf8(&path)?;
+        let path = self.utf8(&path).map(|path| self.placed(&path))?;
+        let target;
+        let change = match change {
+            Change::Rename(written) => {
+                target = self.placed(written);
+                Change::Rename(&target)
+            }
+            other => other,
+        };
         // The path may be that of standard output.
         self.flush()?;
         self.ask_host(|host| host.change(&path, change))
@@ -84,8 +93,8 @@ impl Runtime {
 
     /// The sorted paths of a folder's entries of one kind, whose names match the pattern unless it is empty.
     pub(crate) fn list_directory(&mut self, path: Text, kind: EntryKind, pattern: Text) -> Outcome<List> {
-        let path = self.read_path(path)?;
-        let entries = self.read_from_host(|host| host.list_directory(&path))?;
+        let (placed, path) = (self.read_path(path)?, path.content());
+        let entries = self.read_from_host(|host| host.list_directory(&placed))?;
         self.charge(entries.len() * (1 + pattern.length()))?;
         let separator = if path.ends_with(std::path::is_separator) { "" } else { "/" };
         let mut paths = Vec::new();
@@ -118,7 +127,9 @@ impl Runtime {
         let arguments: Outcome<Vec<_>> = arguments.map(|argument| self.utf8(&argument).map(String::from)).collect();
         let (arguments, most) = (arguments?, self.heap.room() / 2);
         self.flush()?;
-        let result = self.ask_host(|host| host.run_tool(&name, &arguments, duration(seconds), most))?;
+        let folder = self.outside.place.folder.clone();
+        let result =
+            self.ask_host(|host| host.run_tool(&name, &arguments, folder.as_deref(), duration(seconds), most))?;
         let code = NumberText::new(f64::from(result.exit_code));
         self.texts_of(&[
             (*code).into(),
@@ -186,6 +197,11 @@ pub(crate) fn operating_system() -> &'static str {
         "windows" => "Windows",
         other => other,
     }
+}
+
+/// WebAssembly has no processes.
+pub(crate) fn process_id() -> u32 {
+    if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
 }
 
 pub(crate) fn duration(seconds: f64) -> Duration {

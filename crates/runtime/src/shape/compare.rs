@@ -118,6 +118,7 @@ impl Comparison<'_> {
                 number::sort_key(left).cmp(&number::sort_key(right))
             }
             (View::Text(left), View::Text(right)) => left.order(right),
+            (View::Decimal(left), View::Decimal(right)) => left.order(right, &mut self.meter)?,
             (View::List { list: left, .. }, View::List { list: right, .. }) => left.length().cmp(&right.length()),
             (View::Unset, _) => Ordering::Less,
             _ => Ordering::Greater,
@@ -162,6 +163,7 @@ impl Comparison<'_> {
                 self.meter.characters(left.length().min(right.length()))?;
                 return Ok(left.equals(right));
             }
+            (View::Decimal(left), View::Decimal(right)) => return Ok(left.order(right, &mut self.meter)?.is_eq()),
             (View::Error(left), View::Error(right)) => {
                 self.meter.characters(left.name().length())?;
                 return Ok(left.name().equals(right.name()));

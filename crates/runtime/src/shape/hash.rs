@@ -87,6 +87,7 @@ fn of_value(shapes: &Shapes, meter: &mut Meter, stack: &mut Vec<Frame>, mut part
             View::Number(number) | View::Character(number) => key_bits(number),
             View::Boolean(truth) => 1 + u64::from(truth),
             View::Text(text) => meter.characters(text.length()).map(|()| text.hash())?,
+            View::Decimal(decimal) => meter.parts(decimal.words()).map(|()| decimal.hash())?,
             View::Error(error) => meter.characters(error.name().length()).map(|()| error.name().hash())?,
             View::List { list, .. } => open(part, list.length()),
             View::Dictionary { dictionary, .. } => open(part, dictionary.length()),

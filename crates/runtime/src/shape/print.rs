@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::dictionary::Dictionary;
 use crate::error::FunctionName;
 use crate::list::List;
 use crate::memory::heap::Heap;
@@ -77,6 +78,15 @@ struct Frame {
     part: Part,
     /// A dictionary's parts are its keys and values in turn.
     next: usize,
+}
+
+/// A Set, as its `Code` shows it.
+struct Set {
+    dictionary: Dictionary,
+    key: ShapeId,
+    /// Its only element could be taken for the elements, if it stood alone.
+    is_in_list: bool,
+    type_if_empty: Option<String>,
 }
 
 struct Printer<'a> {
@@ -164,7 +174,12 @@ impl Printer<'_> {
                 None if is_code => write!(self, "Character({})", NumberText::code(code))?,
                 None => self.interrupt(Interruption::InvalidCharacter(code))?,
             },
-            View::Text(_) | View::Error(_) if matches!(self.form, Form::OwnTextParts(_)) => {}
+            View::Text(_) | View::Decimal(_) | View::Error(_) if matches!(self.form, Form::OwnTextParts(_)) => {}
+            View::Decimal(decimal) => {
+                let paid = self.meter.parts(decimal.printing_cost());
+                self.or_stop(paid)?;
+                if is_code { write!(self, "Decimal(\"{decimal}\")")? } else { write!(self, "{decimal}")? }
+            }
             View::Text(text) if is_code && text.characters().any(has_no_literal) => self.write_as_sum(text)?,
             View::Text(text) if is_code => write!(self, "{}", Quoted(text))?,
             View::Text(text) => write!(self, "{text}")?,
@@ -187,6 +202,7 @@ impl Printer<'_> {
             View::Dictionary { dictionary, name, .. } => {
                 return self.open_brackets(dictionary.length(), "Dictionary", name);
             }
+            View::Record(record) if is_code && let Some(set) = self.set_of(*part, record) => return self.open_set(set),
             View::Record(record) => return self.open_record(*part, record),
         }
         Ok(false)
@@ -222,6 +238,41 @@ impl Printer<'_> {
         Ok(length > 0)
     }
 
+    /// Nothing for another record, and for an empty set of lists: `Set(List(Number))` reads as one of Numbers.
+    fn set_of(&self, part: Part, record: &RecordShape) -> Option<Set> {
+        if !record.is_set {
+            return None;
+        }
+        let View::Dictionary { dictionary, key, .. } = self.shapes.view(&mut part.field(record, 0)) else {
+            return None;
+        };
+        let name = match self.shapes.get(record.fields[0].shape) {
+            Shape::Dictionary { name, .. } => name.strip_prefix("Dictionary(")?.strip_suffix(", None)")?,
+            _ => return None,
+        };
+        let is_plain = matches!(
+            self.shapes.get(key),
+            Shape::Number | Shape::Decimal | Shape::Text | Shape::Character | Shape::Boolean
+        );
+        let length = dictionary.length();
+        if length == 0 && matches!(self.shapes.get(key), Shape::List { .. }) {
+            return None;
+        }
+        Some(Set {
+            dictionary,
+            key,
+            is_in_list: length == 1 && !is_plain,
+            type_if_empty: (length == 0).then(|| name.into()),
+        })
+    }
+
+    fn open_set(&mut self, set: Set) -> Result<bool, fmt::Error> {
+        match set.type_if_empty {
+            Some(name) => write!(self, "Set({name})").map(|()| false),
+            None => self.write_str(if set.is_in_list { "Set((" } else { "Set(" }).map(|()| true),
+        }
+    }
+
     fn open_record(&mut self, part: Part, record: &RecordShape) -> Result<bool, fmt::Error> {
         match &mut self.form {
             Form::TextWith([text, rest @ ..]) if record.own_text => {
@@ -252,6 +303,16 @@ impl Printer<'_> {
         let mut label = None;
         let next = match self.shapes.view(&mut frame.part) {
             View::List { list, element, .. } => list.get(position).map(|word| Part { word, shape: element }),
+            View::Record(record)
+                if self.is_code()
+                    && let Some(set) = self.set_of(frame.part, record) =>
+            {
+                end = if set.is_in_list { "))" } else { ")" };
+                set.dictionary.next_entry(position).map(|entry| {
+                    frame.next = entry + 1;
+                    Part { word: set.dictionary.keys().words()[entry], shape: set.key }
+                })
+            }
             View::Record(record) => {
                 if let Some(method) = record.method.as_ref().filter(|_| position > 0) {
                     return write!(self, ".{method}").map(|()| None);

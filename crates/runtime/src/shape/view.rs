@@ -1,5 +1,6 @@
 //! Reading a word through its shape: the common ground of comparing, hashing and printing.
 
+use crate::decimal::Decimal;
 use crate::dictionary::Dictionary;
 use crate::error::Error;
 use crate::list::List;
@@ -42,6 +43,7 @@ pub(crate) enum View<'a> {
     Boolean(bool),
     Character(f64),
     Text(Text),
+    Decimal(Decimal),
     Error(Error),
     List { list: List, element: ShapeId, name: &'a str },
     Dictionary { dictionary: Dictionary, key: ShapeId, mapped: ShapeId, name: &'a str },
@@ -170,6 +172,7 @@ impl Shapes {
                 _ if word == NONE => View::None,
                 _ if word == UNSET_OBJECT => View::Unset,
                 Shape::Text => View::Text(Text(object())),
+                Shape::Decimal => View::Decimal(Decimal(object())),
                 Shape::Error => View::Error(Error(object())),
                 Shape::List { name, element, .. } => View::List { list: List(object()), element: *element, name },
                 &Shape::Dictionary { ref name, key, mapped } => {

@@ -10,13 +10,14 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::outside::host::{
-    Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Metadata, ProcessOutput,
+    Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput,
 };
 use crate::paths::{is_impossible_name, with_slashes};
 use crate::system::files::append::append_to_file;
 use crate::system::files::delete::{Obstacle, delete_directory, delete_file};
 use crate::system::files::rename::move_file;
 use crate::system::files::replace::{replace_file, write_through};
+use crate::system::lock::try_lock;
 use crate::system::{process, standard_input, tool};
 
 pub struct SystemHost {
@@ -190,7 +191,29 @@ impl Host for SystemHost {
         result.map_err(|error| failure(&error, missing, subject))
     }
 
-    fn run_tool(&mut self, name: &str, arguments: &[String], time: Duration, most: usize) -> HostResult<ProcessOutput> {
+    fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
+        let held = try_lock(&self.resolve(path)).map_err(|error| failure(&error, "DirectoryNotFound", path))?;
+        Ok(held.map(|held| Box::new(held) as Lock))
+    }
+
+    fn locate_directory(&mut self, path: &str) -> HostResult<String> {
+        if self.metadata(path)?.is_none_or(|found| found.kind != EntryKind::Directory) {
+            return Err(Failure::new("DirectoryNotFound", path));
+        }
+        SystemHost::in_folder(self.resolve(path)).current_directory()
+    }
+
+    fn run_tool(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        folder: Option<&str>,
+        time: Duration,
+        most: usize,
+    ) -> HostResult<ProcessOutput> {
+        if let Some(folder) = folder {
+            return SystemHost::in_folder(folder).run_tool(name, arguments, None, time, most);
+        }
         let is_path = Path::new(name).components().nth(1).is_some();
         let absolute = is_path.then(|| std::path::absolute(self.resolve(name)).ok()).flatten();
         let mut command = Command::new(absolute.unwrap_or_else(|| name.into()));

@@ -2,6 +2,7 @@
 
 mod files;
 mod host;
+mod lock;
 #[cfg(unix)]
 mod poll;
 pub mod process;

@@ -96,6 +96,7 @@ impl Harness {
             shows_field_alone: false,
             names_fields: false,
             method: None,
+            is_set: false,
         }
     }
 

@@ -153,7 +153,7 @@ impl Host for Console {
     fn change(&mut self, _: &str, _: Change) -> HostResult<()> {
         refused()
     }
-    fn run_tool(&mut self, _: &str, _: &[String], _: Duration, _: usize) -> HostResult<ProcessOutput> {
+    fn run_tool(&mut self, _: &str, _: &[String], _: Option<&str>, _: Duration, _: usize) -> HostResult<ProcessOutput> {
         refused()
     }
     fn wait(&mut self, _: Duration) -> HostResult<()> {

@@ -253,7 +253,14 @@ impl Host for MemoryHost {
         deny(&format!("change {path}"))
     }
 
-    fn run_tool(&mut self, name: &str, _: &[String], _: Duration, _: usize) -> HostResult<ProcessOutput> {
+    fn run_tool(
+        &mut self,
+        name: &str,
+        _: &[String],
+        _: Option<&str>,
+        _: Duration,
+        _: usize,
+    ) -> HostResult<ProcessOutput> {
         deny(&format!("start {name}"))
     }
 

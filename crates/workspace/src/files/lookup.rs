@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use strict_analysis::sources::{FileId, Lookup, Origin, Reach, Source, Sources};
+use strict_analysis::type_ranks_last;
 use strict_library::{BASE, BUNDLED};
 
 use super::nearest::Namesakes;
@@ -25,14 +26,17 @@ impl Sources for Files {
 
     fn find_type(&self, from: FileId, name: &str, reach: Reach) -> Lookup {
         if reach == Reach::Far {
-            return self.find_far(from, name, Path::new(""));
+            return match self.find_far(from, name, Path::new("")) {
+                Lookup::Missing if type_ranks_last(name) => self.base_type(name).map_or(Lookup::Missing, Lookup::Found),
+                found => found,
+            };
         }
         let beside = match self.storage(from) {
             Storage::Disk(file) => self.in_folder(file.folder, name),
             Storage::Embedded(Origin::Bundled, file) => bundled(name, Path::new(file.package)).next(),
             Storage::Embedded(..) => None,
         };
-        beside.or_else(|| self.base_type(name)).map_or(Lookup::Missing, Lookup::Found)
+        beside.or_else(|| self.leading_base_type(name)).map_or(Lookup::Missing, Lookup::Found)
     }
 
     fn find_in_package(&self, from: FileId, package: &str, name: &str) -> Lookup {
@@ -68,6 +72,11 @@ impl Sources for Files {
 }
 
 impl Files {
+    /// A base type that hides the project's types of its name in other folders.
+    pub fn leading_base_type(&self, name: &str) -> Option<FileId> {
+        self.base_type(name).filter(|_| !type_ranks_last(name))
+    }
+
     /// Every source file of the project.
     pub fn project_files(&self) -> Vec<FileId> {
         self.everywhere().values().flatten().copied().collect()

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use strict_analysis::sources::{FileId, Sources};
+use strict_analysis::sources::FileId;
 
 use super::Files;
 use super::nearest::Namesakes;
@@ -49,7 +49,7 @@ impl<'f> AfterMoves<'f> {
         let Some((own, _)) = self.places.get(&from).filter(|(own, _)| own.starts_with(&self.root)) else { return true };
         if package.is_empty() {
             let beside = named.iter().copied().find(|&file| folder_of(file) == own);
-            if let Some(near) = beside.or_else(|| self.files.base_type(name)) {
+            if let Some(near) = beside.or_else(|| self.files.leading_base_type(name)) {
                 return near == target;
             }
         }

@@ -10,6 +10,7 @@ use crate::body::statements::places::Access;
 use crate::body::values::conversion::Fit;
 use crate::declarations::{Parameter, Template, Wanted};
 use crate::functions::{Key, Mutation};
+use crate::messages::foreign::foreign_method;
 use crate::messages::{Counted, Error, Hint};
 use crate::tree::{Kind, Node, Steps};
 use crate::types::TypeId;
@@ -286,7 +287,14 @@ impl<'a> Checker<'_, 'a> {
             return self.tree.unknown();
         }
         let headers = overloads.iter().map(|chosen| chosen.file.text(chosen.file.method(chosen.index).header));
-        let declaration = Hint::DeclaredAs { headers: self.program.joined(headers, "` or `") };
+        let mut declaration = Hint::DeclaredAs { headers: self.program.joined(headers, "` or `") };
+        // Python's `get` takes a fallback too.
+        if name.text == "get"
+            && overloads[0].file.is_base("Dictionary")
+            && let Some(text) = foreign_method("Dictionary", "get")
+        {
+            declaration = Hint::Worded { text };
+        }
         let parameters = overloads.iter().flat_map(|chosen| chosen.signature.parameters).copied().collect::<Vec<_>>();
         self.report_arguments(name, mismatch, &parameters, declaration)
     }

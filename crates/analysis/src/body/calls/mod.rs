@@ -154,6 +154,9 @@ impl<'a> Checker<'_, 'a> {
             let code = self.tree.code_of(value);
             return self.indexed(code, call.arguments);
         }
+        if let Some(nearly) = self.nearly_equal(value, call) {
+            return nearly;
+        }
         if let Some(found) = self.program.find_forwarded(value.ty, call.name.text) {
             return self.use_found(value, found, call);
         }
@@ -168,6 +171,20 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.missing_member(value, call),
         }
+    }
+
+    /// `IsNearlyEqual` of two lists or records of one type, which compares as a test does.
+    fn nearly_equal(&mut self, value: Node<'a>, call: CallSite<'a>) -> Option<Node<'a>> {
+        let ("IsNearlyEqual", [other]) = (call.name.text, call.arguments) else { return None };
+        // A wrapper has the method of its member, and a method that the user wrote comes first.
+        let is_lent = self.program.find_forwarded(value.ty, call.name.text).is_some_and(|found| {
+            self.program.only_field(value.ty).is_some() || self.holder_type(value.ty, found) != TypeId::NUMBER
+        });
+        if is_lent || self.program.types.is_dynamic(value.ty) || self.type_of(&other.value)? != value.ty {
+            return None;
+        }
+        let other = self.expression_as(&other.value, value.ty);
+        Some(self.tree.primitive(Primitive::ValueMatches, &[value, other]))
     }
 
     fn missing_member(&mut self, value: Node<'a>, call: CallSite<'a>) -> Node<'a> {
@@ -280,7 +297,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn gives_indexable(&mut self, chosen: Chosen<'a>) -> bool {
-        !matches!(chosen.signature.result, Wanted::Exact(TypeId::NOTHING | TypeId::NUMBER | TypeId::BOOLEAN))
+        !matches!(
+            chosen.signature.result,
+            Wanted::Exact(TypeId::NOTHING | TypeId::NUMBER | TypeId::DECIMAL | TypeId::BOOLEAN)
+        )
     }
 
     pub fn overloads(&mut self, owner: TypeId, first: u32) -> smallvec::SmallVec<[Chosen<'a>; 2]> {
@@ -355,7 +375,7 @@ impl<'a> Checker<'_, 'a> {
     fn content(&mut self, mut value: Node<'a>, pattern: Pattern) -> Node<'a> {
         while matches!(
             pattern,
-            Pattern::Number | Pattern::Character | Pattern::Text | Pattern::Numbers | Pattern::Texts
+            Pattern::Number | Pattern::Decimal | Pattern::Character | Pattern::Text | Pattern::Numbers | Pattern::Texts
         ) && self.program.only_field(value.ty).is_some_and(|only| only.required)
         {
             value = self.named_field(value, 0);

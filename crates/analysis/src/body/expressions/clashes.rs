@@ -56,7 +56,8 @@ impl<'a> Checker<'_, 'a> {
         }
         let mut members = Vec::new();
         for side in [left, right] {
-            let only = self.program.only_field(side.ty).filter(|only| only.ty == TypeId::NUMBER)?;
+            let only =
+                self.program.only_field(side.ty).filter(|only| matches!(only.ty, TypeId::NUMBER | TypeId::DECIMAL))?;
             members.push(only.name);
             if !self.is_project_type(side.ty) {
                 return None;

@@ -195,7 +195,7 @@ impl<'a> Checker<'_, 'a> {
         // Only a generic type's bare name needs to know the other side; everything else converts afterwards.
         let is_applied = matches!(right.kind, ExpressionKind::Apply(..)) && self.program.template_of(left.ty).is_some();
         let written = right;
-        let right = self.expression_toward(right, Some(left.ty).filter(|_| is_applied));
+        let right = self.expression_toward(right, Some(left.ty).filter(|&ty| is_applied || ty == TypeId::DECIMAL));
         let right = self.valued(right);
         if left.is_void() || right.is_void() {
             return self.tree.abandoned(&[left, right]);
@@ -255,6 +255,7 @@ impl<'a> Checker<'_, 'a> {
             (TypeId::NUMBER, _) => (Primitive::NumberEqual, [left, right]),
             (TypeId::CHARACTER, _) => (Primitive::NumberEqual, self.code_points(left, right)?),
             (TypeId::BOOLEAN, _) => (Primitive::BooleanEqual, [left, right]),
+            (TypeId::DECIMAL, _) => (Primitive::DecimalEqual, [left, right]),
             (TypeId::TEXT, _) => (Primitive::TextEqual, [left, right]),
             (_, Reading::Test) => (Primitive::ValueMatches, [left, right]),
             _ => (Primitive::ValueEqual, [left, right]),
@@ -284,7 +285,8 @@ impl<'a> Checker<'_, 'a> {
         let shares_alternative =
             self.alternatives(left.ty).iter().any(|held| self.alternatives(right.ty).contains(held));
         let union = shares_alternative.then(|| self.program.union_of(&targets));
-        let mut targets = targets.into_iter().chain(union);
+        let wraps_decimal = targets.iter().any(|&ty| self.program.wraps(ty, TypeId::DECIMAL));
+        let mut targets = targets.into_iter().chain(union).chain(wraps_decimal.then_some(TypeId::DECIMAL));
         targets.find_map(|ty| self.convert_all(&[left, right], |_| ty, Fit::Compared)).map(|both| [both[0], both[1]])
     }
 

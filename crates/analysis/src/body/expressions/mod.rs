@@ -34,6 +34,7 @@ impl<'a> Checker<'_, 'a> {
     /// `expected` only settles what the expression leaves open. The caller still has to convert.
     pub fn expression_toward(&mut self, expression: &'a Expression<'a>, expected: Option<TypeId>) -> Node<'a> {
         self.within_toward(expression, expected, |checker| match expression.kind {
+            ExpressionKind::Number(number) if let Some(decimal) = checker.long_decimal(number, expected) => decimal,
             ExpressionKind::Number(number) => checker.written_number(number),
             ExpressionKind::Boolean(truth) => checker.tree.boolean(truth),
             ExpressionKind::Text(text) => checker.tree.node(Kind::Text(text), TypeId::TEXT),

@@ -61,7 +61,48 @@ impl<'a> Checker<'_, 'a> {
         (self.current_element().and_then(|element| self.offered_by(element, name, &[])))
             .or(own.map(|item| Meaning::Own(Found { path: &[], item })))
             .or_else(|| self.forwarded(name))
-            .unwrap_or_else(|| self.global_meaning(name))
+            .unwrap_or_else(|| {
+                let global = self.global_meaning(name);
+                self.or_last_ranked(global, name, &[])
+            })
+    }
+
+    /// A name that means nothing else may be one of the library's that rank last.
+    fn or_last_ranked(&mut self, meaning: Meaning<'a>, name: &'a str, arguments: &[Argument]) -> Meaning<'a> {
+        if !matches!(meaning, Meaning::Unresolved(Unresolved::Missing)) || !is_capitalised(name) {
+            return meaning;
+        }
+        if let Some(element) = self.constrained.or(self.current_element())
+            && let Some(found) = self.program.find(element.ty, name)
+            && let Some(offered) = self.usable(element, found, arguments)
+        {
+            return offered;
+        }
+        self.find_forwarded(name).map_or(meaning, Meaning::Own)
+    }
+
+    /// What hides a library type that ranks last, where it is applied. A member of that very type does not.
+    fn hiding_type(&mut self, named: Named, name: &'a str, arguments: &[Argument]) -> Option<Meaning<'a>> {
+        if !self.program.named_type_ranks_last(named) {
+            return None;
+        }
+        let element = self.constrained.or(self.current_element());
+        let meaning = (self.own_item(name).map(|item| Meaning::Own(Found { path: &[], item })))
+            .or_else(|| self.offered_by(element?, name, arguments))
+            .or_else(|| self.forwarded(name))?;
+        let (ty, found) = match meaning {
+            Meaning::OfElement(element, found) => (element.ty, found),
+            Meaning::Own(found) => (self.owner, found),
+            _ => return None,
+        };
+        let Item::Field(position) = found.item else { return Some(meaning) };
+        let holder = self.holder_type(ty, found);
+        let held = self.program.members(holder).fields[position as usize].ty;
+        let is_that_type = match named {
+            Named::Template(template) => self.program.template_of(held) == Some(template),
+            _ => named == Named::Type(held),
+        };
+        (!is_that_type).then_some(meaning)
     }
 
     pub fn applied_meaning(&mut self, name: &'a str, arguments: &'a [Argument<'a>]) -> Meaning<'a> {
@@ -77,6 +118,11 @@ impl<'a> Checker<'_, 'a> {
             return own(Item::Constant(member));
         }
         let global = self.global_meaning(name);
+        if let Meaning::Type(named) = global
+            && let Some(hiding) = self.hiding_type(named, name, arguments)
+        {
+            return hiding;
+        }
         if matches!(global, Meaning::Type(Named::Type(_) | Named::Template(_)) | Meaning::Mutable) || name == "Error" {
             return global;
         }
@@ -86,7 +132,7 @@ impl<'a> Checker<'_, 'a> {
             (None, _) => (self.constrained.or(self.current_element()))
                 .and_then(|element| self.offered_by(element, name, arguments))
                 .or_else(|| self.forwarded(name))
-                .unwrap_or(global),
+                .unwrap_or_else(|| self.or_last_ranked(global, name, arguments)),
         }
     }
 
@@ -107,14 +153,20 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn forwarded(&mut self, name: &'a str) -> Option<Meaning<'a>> {
+        self.find_forwarded(name).filter(|&found| !self.program.ranks_last(self.owner, name, found)).map(Meaning::Own)
+    }
+
+    fn find_forwarded(&mut self, name: &'a str) -> Option<Found<'a>> {
         // A default may be what decides the members' types.
-        let found =
-            if self.function.role == Role::Constant { None } else { self.program.find_forwarded(self.owner, name) };
-        found.map(Meaning::Own)
+        if self.function.role == Role::Constant { None } else { self.program.find_forwarded(self.owner, name) }
     }
 
     pub fn offered_by(&mut self, element: Node<'a>, name: &'a str, arguments: &[Argument]) -> Option<Meaning<'a>> {
-        let found = self.program.find(element.ty, name)?;
+        let found = self.program.find_leading(element.ty, name)?;
+        self.usable(element, found, arguments)
+    }
+
+    fn usable(&mut self, element: Node<'a>, found: Found<'a>, arguments: &[Argument]) -> Option<Meaning<'a>> {
         // A method that needs arguments must not hide a name that is used without any.
         if let (Item::Methods(first) | Item::CharacterMethods(first), []) = (found.item, arguments) {
             let holder = self.holder_type(element.ty, found);
@@ -320,7 +372,7 @@ impl<'a> Checker<'_, 'a> {
     /// The type that `outer.Name` means, unless a loop's element that many levels out is meant.
     pub fn hidden_type(&mut self, levels: usize, name: &'a str) -> Option<Named> {
         let reaches_instance = self.loops.depth() <= levels + 1;
-        let is_instance_name = self.loops.depth() > levels && self.program.find(self.owner, name).is_some();
+        let is_instance_name = self.loops.depth() > levels && self.program.find_leading(self.owner, name).is_some();
         let is_type = reaches_instance && !is_instance_name && self.scope.find("outer").is_none();
         is_type.then(|| self.program.type_named(self.file, name).ok()).flatten()
     }

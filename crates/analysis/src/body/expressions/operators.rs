@@ -52,7 +52,8 @@ impl<'a> Checker<'_, 'a> {
             return self.equality(operator, left, right, reading);
         }
         if operator.is_comparison() {
-            let (mut steps, left, right) = (Steps::new(), self.expression(left), self.expression(right));
+            let (mut steps, left) = (Steps::new(), self.expression(left));
+            let right = self.right_operand(right, left);
             let are_numbers = (left.ty, right.ty) == (TypeId::NUMBER, TypeId::NUMBER) && reading != Reading::Code;
             let step = if are_numbers { self.common_step(left, right) } else { None };
             let left = self.observed(left, Observed::Got, reading, &mut steps);
@@ -79,7 +80,8 @@ impl<'a> Checker<'_, 'a> {
         for (count, &(operator, left, right)) in links.iter().enumerate() {
             let is_element = operator == Operator::Add && self.element_type(total.ty).is_some();
             let expected = self.element_type(total.ty).filter(|&element| self.may_name_method_for(right, element));
-            let operand = if is_element { self.value_among_others(right, expected) } else { self.expression(right) };
+            let operand =
+                if is_element { self.value_among_others(right, expected) } else { self.right_operand(right, total) };
             self.tree.span = left.span.to(right.span);
             total = self.operation(operator, total, operand);
             if count % LINKS_PER_STEP == LINKS_PER_STEP - 1 {
@@ -87,6 +89,11 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         self.tree.after(steps, total)
+    }
+
+    /// Beside a Decimal, a literal may be of any length.
+    fn right_operand(&mut self, right: &'a Expression<'a>, left: Node<'a>) -> Node<'a> {
+        self.expression_toward(right, Some(left.ty).filter(|&ty| ty == TypeId::DECIMAL))
     }
 
     /// A chain of `and` and `or`, each link with the expressions on its two sides.
@@ -213,6 +220,15 @@ impl<'a> Checker<'_, 'a> {
                 let operands =
                     if is_order { self.on_common_step(left, right).unwrap_or([left, right]) } else { [left, right] };
                 return Some(self.tree.primitive_as(number_primitive(operator), &operands, result));
+            }
+            // As a Number, a literal factor would lose its digits on the way to the elements.
+            (list, TypeId::NUMBER) if self.element_type(list) == Some(TypeId::DECIMAL) => {
+                let right = self.number_as_decimal(right);
+                return self.try_operation(operator, left, right);
+            }
+            (TypeId::NUMBER, TypeId::DECIMAL) => {
+                let left = self.number_as_decimal(left);
+                return self.try_operation(operator, left, right);
             }
             (TypeId::BOOLEAN, TypeId::BOOLEAN) if operator == Operator::Xor => {
                 return Some(self.tree.primitive(Primitive::BooleanXor, &[left, right]));
@@ -354,7 +370,7 @@ impl<'a> Checker<'_, 'a> {
                 let piece = self.as_piece(right);
                 Some(self.joined(left, piece))
             }
-            (TypeId::NUMBER | TypeId::BOOLEAN | TypeId::CHARACTER, TypeId::TEXT)
+            (TypeId::NUMBER | TypeId::DECIMAL | TypeId::BOOLEAN | TypeId::CHARACTER, TypeId::TEXT)
             | (TypeId::CHARACTER, TypeId::CHARACTER) => {
                 let text = self.text_of(left);
                 Some(self.joined(text, right))
@@ -455,7 +471,8 @@ impl<'a> Checker<'_, 'a> {
         if value.is_void() {
             return value;
         }
-        let has_product = value.ty != TypeId::NUMBER && self.program.own_methods(value.ty, "*").is_some();
+        let has_product = value.ty != TypeId::NUMBER
+            && (self.program.own_methods(value.ty, "*").is_some() || self.program.wraps(value.ty, TypeId::DECIMAL));
         let negated = if has_product {
             self.try_operation(Operator::Multiply, value, self.tree.number(-1.0))
         } else {
@@ -481,7 +498,9 @@ impl<'a> Checker<'_, 'a> {
     fn groups_beside(&mut self, other: Node<'a>) -> bool {
         let is_record = matches!(self.program.types.get(other.ty), Type::Record(..));
         let wraps_list = self.program.wraps_list(other.ty);
-        other.ty == TypeId::NUMBER || (is_record && !wraps_list) || self.negative_in_brackets(other).is_some()
+        matches!(other.ty, TypeId::NUMBER | TypeId::DECIMAL)
+            || (is_record && !wraps_list)
+            || self.negative_in_brackets(other).is_some()
     }
 
     /// The number in `(-4)`, which groups in arithmetic.

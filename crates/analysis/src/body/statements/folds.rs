@@ -53,6 +53,7 @@ impl<'a> Checker<'_, 'a> {
             return self.error(self.tree.span, Error::LoopWithoutValue { result: self.function.result });
         }
         let start = match how {
+            Combination::Product if ty == TypeId::DECIMAL => self.decimal_literal("1"),
             Combination::Product => self.tree.number(1.0),
             _ => self.zero(ty),
         };
@@ -98,7 +99,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = wrapped.unwrap_or(ty);
         match self.program.types.get(ty) {
             Type::List(_) => Some((ty, Combination::Append)),
-            Type::Number => Some((ty, Combination::Sum)),
+            Type::Number | Type::Decimal => Some((ty, Combination::Sum)),
             Type::Text => Some((ty, Combination::Join)),
             Type::Boolean => Some((ty, Combination::AnyTrue)),
             _ => None,
@@ -114,8 +115,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn factor(&mut self, factor: &'a Expression<'a>, tail: Tail) -> Node<'a> {
-        let factor = self.expression_as(factor, TypeId::NUMBER);
-        let is_number = self.plan(Some(TypeId::NUMBER)).is_some_and(|(_, how)| how == Combination::Sum);
+        let summed = self.plan(Some(TypeId::NUMBER)).filter(|&(_, how)| how == Combination::Sum);
+        let (ty, is_number) = (summed.map_or(TypeId::NUMBER, |(ty, _)| ty), summed.is_some());
+        let factor = self.expression_as(factor, ty);
         match self.loops.total {
             _ if tail == Tail::Free || self.function.result == Wanted::Exact(TypeId::UNKNOWN) => factor,
             _ if tail != Tail::Round || self.loops.goal != Goal::Result => {
@@ -124,10 +126,10 @@ impl<'a> Checker<'_, 'a> {
             _ if !is_number => self.error(self.tree.span, Error::LoopIsProduct { result: self.function.result }),
             Some((_, Combination::Sum)) => self.error(self.tree.span, Error::SumAndProduct),
             total => {
-                let total =
-                    total.map_or_else(|| self.start_total(TypeId::NUMBER, Combination::Product), |(total, _)| total);
+                let total = total.map_or_else(|| self.start_total(ty, Combination::Product), |(total, _)| total);
                 let total = self.tree.local(total);
-                self.tree.assign(total, self.tree.primitive(Primitive::NumberMultiply, &[total, factor]))
+                let times = if ty == TypeId::DECIMAL { Primitive::DecimalMultiply } else { Primitive::NumberMultiply };
+                self.tree.assign(total, self.tree.primitive(times, &[total, factor]))
             }
         }
     }
@@ -168,6 +170,9 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.convert(value, piece, Fit::Assigned).map(|value| match how {
                 Combination::Append => self.tree.primitive_as(Primitive::ListAppend, &[total, value], total.ty),
+                Combination::Sum if piece == TypeId::DECIMAL => {
+                    self.tree.primitive(Primitive::DecimalAdd, &[total, value])
+                }
                 Combination::Sum => self.tree.primitive_as(Primitive::NumberAdd, &[total, value], total.ty),
                 _ => value,
             }),

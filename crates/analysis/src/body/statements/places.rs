@@ -310,7 +310,9 @@ impl<'a> Checker<'_, 'a> {
             let name = if let ExpressionKind::Dot(_, name) = target.kind { name.span } else { target.span };
             self.note_field(record.ty, position, name, Usage::Write);
         }
-        let value = self.expression_as(value, place.ty);
+        let value = self.expression_toward(value, Some(place.ty));
+        let value = if matches!(place.kind, Kind::Field(..)) { self.cut_for_byte(value, place.ty) } else { value };
+        let value = self.converted(value, place.ty);
         if let ExpressionKind::Name(name) = target.kind {
             self.guards.withdraw(name);
         }

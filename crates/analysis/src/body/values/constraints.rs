@@ -146,6 +146,10 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         let rounded = match value.ty {
+            TypeId::DECIMAL => {
+                let step = constraint.step.filter(|_| !constraint.single_precision);
+                step.map(|step| self.decimal_on_step(value, step))
+            }
             TypeId::NUMBERS if constraint.step.is_none() => {
                 Some(self.tree.primitive_as(Primitive::ListToSingle, &[value], value.ty))
             }

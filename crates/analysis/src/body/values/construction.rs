@@ -22,6 +22,7 @@ impl<'a> Checker<'_, 'a> {
             Type::Number | Type::Character => self.tree.node(Kind::Number(0.0), ty),
             Type::Boolean => self.tree.boolean(false),
             Type::Text => self.tree.text(""),
+            Type::Decimal => self.decimal_literal("0"),
             Type::List(_) => self.tree.list(&[], ty),
             Type::Dictionary(..) => self.tree.node(Kind::EmptyDictionary, ty),
             Type::Record(..) | Type::Tuple(_) => {
@@ -155,6 +156,11 @@ impl<'a> Checker<'_, 'a> {
     /// A copy with changes, a call of `from`, or the member-wise form, whichever fits first.
     pub fn construct(&mut self, ty: TypeId, given: &[Given<'a>]) -> Result<Node<'a>, Mismatch<'a>> {
         let parameters = self.constructor_parameters(ty);
+        if let (TypeId::DECIMAL, [Given { name: None, node }]) = (ty, given)
+            && let Some(decimal) = self.cast(*node, ty)
+        {
+            return Ok(decimal);
+        }
         if !matches!(self.program.types.get(ty), Type::Record(..) | Type::Character) {
             return self.bind(&parameters, given, Matching::Converting).map(|bound| bound[0].1);
         }
@@ -173,13 +179,14 @@ impl<'a> Checker<'_, 'a> {
             && self.program.file_of(ty).is_some_and(|file| file.id == self.file.id);
         let builders = self.program.own_methods(ty, "from").filter(|_| !is_inside_builder);
         let builders = builders.map(|first| self.overloads(ty, first)).unwrap_or_default();
-        let stored: SmallVec<[Given; 4]> =
+        let mut stored: SmallVec<[Given; 4]> =
             given.iter().filter(|argument| !self.program.is_base_type(argument.node.ty, "Logger")).copied().collect();
+        self.cut_for_bytes(ty, &parameters, &mut stored);
         let mut mismatch = None;
         for matching in [Matching::Exact, Matching::Converting] {
             // `Radians(degrees)` converts, and does not merely move the number from one wrapper to the other.
             if let ([Given { name: None, node }], Matching::Converting) = (given, matching)
-                && self.program.only_field(node.ty).is_some()
+                && (node.ty == TypeId::DECIMAL || self.program.only_field(node.ty).is_some())
                 && let Some(converted) = self.own_conversion(*node, ty)
             {
                 return Ok(converted);
@@ -246,7 +253,9 @@ impl<'a> Checker<'_, 'a> {
         changes: &[Given<'a>],
     ) -> Result<Node<'a>, Mismatch<'a>> {
         parameters.iter_mut().for_each(|parameter| parameter.optional = true);
-        let bound = self.bind(&parameters, changes, Matching::Converting)?;
+        let mut changes = SmallVec::<[Given; 4]>::from_slice(changes);
+        self.cut_for_bytes(original.ty, &parameters, &mut changes);
+        let bound = self.bind(&parameters, &changes, Matching::Converting)?;
         let copy =
             self.tree.node(Kind::Copy(self.tree.boxed(original), self.arena.alloc_slice_copy(&bound)), original.ty);
         Ok(self.constrained_anew(copy, None))
@@ -275,6 +284,7 @@ impl<'a> Checker<'_, 'a> {
             let ty =
                 argument.map(|argument| argument.node).filter(|node| !node.is_void()).map(|node| match is_collected {
                     true => node.ty,
+                    false if file.is_base("Set") && self.program.is_base_type(node.ty, "Range") => TypeId::NUMBER,
                     false => self.generic_within(written, node.ty).unwrap_or(node.ty),
                 });
             arguments.push(ty.unwrap_or(TypeId::NUMBER));

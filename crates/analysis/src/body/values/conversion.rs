@@ -93,6 +93,8 @@ impl<'a> Checker<'_, 'a> {
                 self.convert_declared(value, ty, fit).or_else(|| self.narrowed(value, ty, fit))
             }
             (Type::Union(_) | Type::Trait(_) | Type::Any, _) => self.narrowed(value, ty, fit),
+            (Type::Number, Type::Decimal) => Some(self.number_as_decimal(value)),
+            (Type::Decimal, Type::Record(..)) if self.is_library_type(ty, "Json") => self.own_conversion(value, ty),
             (Type::Character, Type::Text) => Some(self.text_of(value)),
             (Type::Text, Type::List(TypeId::CHARACTER)) => Some(self.tree.characters_of(value)),
             (Type::List(TypeId::CHARACTER), Type::Text) => {
@@ -232,7 +234,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub fn explicit_conversion(&mut self, operand: &'a Expression<'a>, written: &ast::Type<'a>) -> Node<'a> {
         let ty = self.program.resolve(self.program.scope_of(self.file, self.owner), written);
-        let expected = ty.ok().filter(|&ty| self.may_name_method_for(operand, ty));
+        let expected = ty.ok().filter(|&ty| ty == TypeId::DECIMAL || self.may_name_method_for(operand, ty));
         let value = self.expression_toward(operand, expected);
         let value = self.valued(value.written_error().unwrap_or(value));
         let ty = match ty {
@@ -255,6 +257,21 @@ impl<'a> Checker<'_, 'a> {
         }
         if ty == TypeId::TEXT {
             return Some(self.text_of(value));
+        }
+        match (value.ty, ty) {
+            (TypeId::NUMBER, TypeId::DECIMAL) => return Some(self.number_to_decimal(value)),
+            (TypeId::TEXT, TypeId::DECIMAL) => return Some(self.tree.primitive(Primitive::DecimalFromText, &[value])),
+            _ => {}
+        }
+        if self.element_type(ty).is_some() && self.program.is_base_type(value.ty, "Set") {
+            let elements = self.try_call(value, "Elements", &[]).ok()?;
+            return self.cast(elements, ty);
+        }
+        // The digits of literals are gone once they are in a list.
+        if let (Some(literals), Some(TypeId::DECIMAL)) = (self.literal_elements(value), self.element_type(ty)) {
+            let decimals: Steps =
+                literals.iter().map(|&each| self.cast(each, TypeId::DECIMAL)).collect::<Option<_>>()?;
+            return Some(self.tree.list(&decimals, ty));
         }
         if let (Some(_), Some(element)) = (self.element_type(value.ty), self.element_type(ty)) {
             return self.map_elements(value, ty, |checker, each| checker.deeper(|checker| checker.cast(each, element)));

@@ -1,8 +1,10 @@
 //! How values are made, and how they pass from one type to another.
 
+mod bytes;
 pub mod constraints;
 pub mod construction;
 pub mod conversion;
+mod decimal;
 pub mod elements;
 pub mod text_form;
 pub mod unions;

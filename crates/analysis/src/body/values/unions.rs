@@ -6,6 +6,7 @@ use crate::body::Checker;
 use crate::body::calls::CallSite;
 use crate::body::values::conversion::Fit;
 use crate::messages::Error;
+use crate::program::Program;
 use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
 
@@ -157,8 +158,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub fn member_of_union(&mut self, value: Node<'a>, call: CallSite<'a>) -> Option<Node<'a>> {
-        let mut offering =
-            self.alternatives(value.ty).iter().filter(|&&ty| self.program.find(ty, call.name.text).is_some());
+        let (alternatives, name) = (self.alternatives(value.ty), call.name.text);
+        let has_leading = alternatives.iter().any(|&ty| self.program.find_leading(ty, name).is_some());
+        let find = if has_leading { Program::find_leading } else { Program::find };
+        let mut offering = alternatives.iter().filter(|&&ty| find(self.program, ty, name).is_some());
         match (offering.next(), offering.next()) {
             (None, _) => None,
             (Some(&only), None) => {
@@ -166,7 +169,7 @@ impl<'a> Checker<'_, 'a> {
                 Some(self.member_of(held, call))
             }
             _ => self.for_each_alternative(value, None, |checker, held| {
-                checker.program.find(held.ty, call.name.text).map(|found| checker.use_found(held, found, call))
+                find(checker.program, held.ty, name).map(|found| checker.use_found(held, found, call))
             }),
         }
     }
@@ -188,6 +191,9 @@ impl<'a> Checker<'_, 'a> {
         };
         let plain: Vec<TypeId> = parts.iter().map(|&part| plain(part)).collect();
         let common = Some(plain[0]).filter(|first| parts.contains(first) && plain.iter().all(|ty| ty == first));
+        let are_exact = parts.contains(&TypeId::DECIMAL)
+            && parts.iter().all(|&part| matches!(part, TypeId::DECIMAL | TypeId::NUMBER));
+        let common = common.or(are_exact.then_some(TypeId::DECIMAL));
         let element = shared.or(common).unwrap_or_else(|| self.program.union_of(parts));
         let list = self.program.list_of(element);
         self.converted(tuple, list)
