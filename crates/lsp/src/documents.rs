@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gen_lsp_types::{Range, Uri};
 use serde::Deserialize;
-use strict_ide::live::real_path;
+use strict_ide::live::{is_same_path, real_path};
 use strict_ide::navigation::is_library_copy;
 use strict_runtime::paths;
 
@@ -87,7 +87,7 @@ impl Documents {
     }
 
     pub fn at(&self, path: &Path) -> Option<&Document> {
-        self.open.iter().rfind(|document| document.path == path)
+        self.open.iter().rfind(|document| is_same_path(&document.path, path))
     }
 
     /// The one that changed last comes first.

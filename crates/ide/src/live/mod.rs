@@ -20,5 +20,5 @@ pub use result::{FileResult, MethodBody, MethodResult};
 pub use strict_project::report::problems::Remark;
 pub use strict_rules::{Edit, Fix, apply_fixes};
 pub use strict_workspace::workers::STACK_BYTES;
-pub use workspace::{Workspace, real_path};
+pub use workspace::{Workspace, is_same_path, real_path};
 pub use writing::Unwritten;

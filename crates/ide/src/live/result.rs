@@ -83,7 +83,7 @@ impl FileResult {
 
     /// Whether its tests may reach code of the other file.
     pub fn depends_on(&self, other: &Path) -> bool {
-        self.sources.as_ref().is_none_or(|sources| sources.iter().any(|path| path.as_os_str() == other.as_os_str()))
+        self.sources.as_ref().is_none_or(|sources| sources.iter().any(|path| super::is_same_path(path, other)))
     }
 
     /// The position of the method that holds the line.

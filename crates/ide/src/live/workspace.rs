@@ -62,6 +62,11 @@ pub fn real_path(path: &Path) -> PathBuf {
     fs.with_real_folder(&fs.with_listed_name(path))
 }
 
+/// For real paths. Comparing bytes is quicker, but on Windows their separators may differ.
+pub fn is_same_path(one: &Path, other: &Path) -> bool {
+    if cfg!(windows) { one == other } else { one.as_os_str() == other.as_os_str() }
+}
+
 impl Workspace {
     pub fn new(fs: FileSystemRef) -> Workspace {
         let (folders, documents, untested, empty_folder) = Default::default();
