@@ -18,8 +18,8 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
 use strict_project::records::milliseconds;
-use strict_runtime::process::enable_escapes;
 pub use strict_runtime::process::{Printable, print_error};
+use strict_runtime::process::{enable_escapes, is_closed_pipe};
 
 const CLEAR_LINE: &str = "\r\x1b[K";
 const FAINT: Style = Style::new().dimmed();
@@ -69,7 +69,7 @@ fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
 pub fn print(text: &str) -> io::Result<()> {
     let mut output = io::stdout().lock();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if is_closed_pipe(&error) => Ok(()),
         result => result,
     }
 }

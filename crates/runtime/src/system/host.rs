@@ -244,7 +244,7 @@ impl Host for SystemHost {
 
     fn write_output(&mut self, bytes: &[u8]) -> HostResult<()> {
         write_through(io::stdout().lock(), bytes).map_err(|error| match error.kind() {
-            ErrorKind::BrokenPipe => Failure::new(Failure::OUTPUT_CLOSED, ""),
+            _ if process::is_closed_pipe(&error) => Failure::new(Failure::OUTPUT_CLOSED, ""),
             _ => failure(&error, "InputOutputFailed", "standard output"),
         })
     }

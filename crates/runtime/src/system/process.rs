@@ -61,6 +61,13 @@ pub fn enable_escapes(_stream: &impl std::os::fd::AsFd) -> bool {
     true
 }
 
+/// Whether a write has failed because nobody reads any more.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || (cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED))
+}
+
 /// Whether no process has this id any more.
 pub fn has_ended(id: i32) -> bool {
     #[cfg(unix)]
