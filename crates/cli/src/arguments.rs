@@ -14,6 +14,7 @@ use crate::commands::UNSAVED;
 #[derive(Parser)]
 #[command(
     name = "strict",
+    bin_name = "strict",
     version,
     arg_required_else_help = true,
     allow_external_subcommands = true,

@@ -41,7 +41,7 @@ pub fn new_project(folder: &Path) -> Result<NewProject, UsageError> {
     }
     let program = folder.join(format!("{name}.strict"));
     if exists(&program) {
-        return Err(UsageError::AlreadyExists(program));
+        return Err(UsageError::AlreadyExists(strict_runtime::paths::with_slashes(&program)));
     }
     // The executable is ignored, but not a package of the same name.
     let ignored = format!("*.strictbinary\n/{name}\n!/{name}/\n/{name}.exe\n");
