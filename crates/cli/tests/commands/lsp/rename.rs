@@ -259,7 +259,7 @@ fn examples() -> Vec<(Texts, Texts)> {
         };
         let (sources, data) = examples.entry(Path::new(path.iter().next().unwrap()).with_extension("")).or_default();
         match path.to_str().unwrap().strip_suffix(".strict") {
-            Some(name) => sources.insert(name.into(), text),
+            Some(name) => sources.insert(name.replace(std::path::MAIN_SEPARATOR, "/"), text),
             None => data.insert(path.to_str().unwrap().into(), text),
         };
     }

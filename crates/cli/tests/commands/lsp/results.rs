@@ -194,6 +194,7 @@ fn a_file_outside_any_folder_follows_new_files_in_its_repository() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not tell a watch that its own folder has moved")]
 fn a_workspace_folder_that_comes_back_is_followed_again() {
     let project = shop();
     let (mut editor, rate) = (Editor::start(&project), project.uri("Rate"));
