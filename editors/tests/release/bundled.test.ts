@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe } from "node:test";
 import { eventually, Home, required } from "../setting.ts";
@@ -12,6 +12,7 @@ const home = new Home();
 const code = new Workbench();
 const step = code.step.bind(code);
 const installed = path.join(home.installStrict(), "strict");
+const settings = path.join(home.project, ".vscode/settings.json");
 const passes = () => code.statusBar.getByText(/^\s*9 passed, 1 skipped/).waitFor();
 
 /** The binaries of the language servers that run. */
@@ -21,7 +22,11 @@ function servers(): string[] {
 }
 
 describe("VS Code with a bundled binary", () => {
-  before(() => code.start(home, required("VSIX")));
+  before(async () => {
+    mkdirSync(path.dirname(settings));
+    writeFileSync(settings, "{}");
+    await code.start(home, required("VSIX"));
+  });
   after(() => code.stop());
 
   step("tests with it, although another is installed", async () => {
@@ -51,8 +56,7 @@ describe("VS Code with a bundled binary", () => {
   });
 
   step("takes the binary that the setting names instead", async () => {
-    const file = home.file("data/User/settings.json");
-    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")) as object, "strict.path": installed }));
+    writeFileSync(settings, JSON.stringify({ "strict.path": installed }));
     await eventually(() => assert.deepEqual(servers(), [installed]));
     await passes();
   });
