@@ -74,9 +74,11 @@ install_standard_library() {
 
 # cargo-zigbuild translates the arguments that rustc and build scripts give to a C compiler.
 install_c_compiler() {
-	local compiler=$toolchain/bin/$1-cc script
-	script=$(printf '#!/bin/bash\nexec %q zig cc -- -target %s -fno-sanitize=all "$@"' \
-		"$toolchain/zig/bin/cargo-zigbuild" "$(zig_target_of "$1")")
+	local compiler=$toolchain/bin/$1-cc options=-fno-sanitize=all script
+	# Zig ignores the `-static-pie` with which rustc asks for random addresses there.
+	[[ $1 != linux-x64 ]] || options+=' -pie'
+	script=$(printf '#!/bin/bash\nexec %q zig cc -- -target %s %s "$@"' \
+		"$toolchain/zig/bin/cargo-zigbuild" "$(zig_target_of "$1")" "$options")
 	[[ -x $compiler && $(<"$compiler") == "$script" ]] && return
 	echo "$script" >"$compiler.new"
 	chmod +x "$compiler.new"
