@@ -30,6 +30,10 @@ impl<'a> Checker<'_, 'a> {
         if name == "index" {
             return Some(Hint::IndexNeedsLoop);
         }
+        let before = self.file.source.text.get(..call.name.span.start as usize).unwrap_or("");
+        if name == "all" && before.split_whitespace().next_back() == Some("for") {
+            return Some(Hint::NameElementOfAll);
+        }
         if self.section.is_some_and(|section| section.declares_before(call.name)) {
             return Some(Hint::EndedWithBlock { name });
         }

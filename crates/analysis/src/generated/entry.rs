@@ -146,7 +146,7 @@ fn help<'a>(checker: &mut Checker<'_, 'a>, starts: &[Start<'a>], options: &[&Set
         text += if text.is_empty() { "Usage: " } else { "\n       " };
         text += checker.file.source.name;
         for (position, setting) in start.settings[..start.first_option].iter().enumerate() {
-            let argument = format!("{}: {}", setting.name, setting.kind(checker));
+            let argument = format!("{}: {}", setting.name, setting.kind_by_position(checker));
             text += &if position < start.required { format!(" <{argument}>") } else { format!(" [{argument}]") };
         }
         text += if start.options().is_empty() { "" } else { " [options]" };
@@ -271,12 +271,11 @@ fn positional<'a>(checker: &mut Checker<'_, 'a>, start: &Start<'a>, position: us
     let Some(chosen) = chosen else {
         return naming_parameter(checker, parameter, setting.ty, |checker| parsed_argument(checker, text, setting.ty));
     };
-    // The values of an enum are ordinary Numbers or Texts, so any other will do too.
-    let (chosen, plain) = (checker.converted(chosen, setting.ty), parsed_argument(checker, text, setting.ty));
-    let unknown = checker.tree.new_local(TypeId::ERROR);
-    let complaint = checker.tree.primitive(Primitive::ErrorName, &[checker.tree.local(unknown)]);
-    let plain = checker.tree.attempt(plain, setting.ty, |tree, _| wrong_usage(tree, complaint));
-    checker.tree.catch(chosen, unknown, plain, setting.ty)
+    // The values of an enum are ordinary Numbers or Texts, so only what is no such value can be a constant's name.
+    let chosen = checker.converted(chosen, setting.ty);
+    let chosen = or_wrong_usage(checker, chosen);
+    let plain = checker.catching(|checker| parsed_argument(checker, text, setting.ty));
+    checker.tree.attempt(plain, setting.ty, |_, _| chosen)
 }
 
 fn run_with_all<'a>(checker: &mut Checker<'_, 'a>, chosen: Chosen<'a>, arguments: Node<'a>, list: TypeId) -> Node<'a> {

@@ -96,6 +96,15 @@ impl<'a> Setting<'a> {
         checker.type_name(checker.element_type(self.ty).or(present).unwrap_or(self.ty))
     }
 
+    /// The same for an argument without a name. A Text is taken as it is there, so the choices are the values.
+    pub fn kind_by_position(&self, checker: &Checker) -> String {
+        let Some(file) = self.choices.filter(|_| checker.alternatives(self.ty).contains(&TypeId::TEXT)) else {
+            return self.kind(checker);
+        };
+        let values = file.members.iter().filter_map(|constant| constant.declaration.default);
+        values.map(|value| file.text(value.span)).collect::<Vec<_>>().join("|")
+    }
+
     /// As in `--top <Number>`.
     fn form(&self, checker: &Checker) -> String {
         match self.default {

@@ -18,6 +18,7 @@ strict_syntax::messages! {
     WriteTypeOrMeant { name: &'a str, near: &'a str } =>
         "write its type after it, as in `{name} Number`, or did you mean `{near}`?";
     IndexNeedsLoop => "`index` exists only inside a `for` loop that has one source";
+    NameElementOfAll => "to ask whether all rounds hold, name the element, as in `for all item in (1, 2)`";
     EndedWithBlock { name: &'a str } => "a name ends with its block: declare `mutable {name} = ...` above that block";
     HiddenBaseType { name: &'a str } => "`{name}.strict` in this folder hides the base type `{name}`: rename it";
     BareCollection { name: &'a str, example: &'a str } =>

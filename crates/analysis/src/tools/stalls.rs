@@ -55,21 +55,14 @@ impl<'a> Program<'a> {
 
     /// `defined` gathers the locals that have got a value so far.
     fn with_stall_checks(&self, tree: &mut Builder<'a>, node: Node<'a>, defined: &mut FxHashSet<LocalId>) -> Node<'a> {
-        let mut watched = None;
-        if let Kind::While([condition, _]) = node.kind {
-            watched = self.deciding_locals(tree, node, defined);
-            add_assigned(condition, defined);
-        }
-        let Some(node) = tree.map_statements(node, |tree, part| self.with_stall_checks(tree, part, defined)) else {
-            add_assigned(&node, defined);
-            return node;
-        };
+        let watched = if let Kind::While(_) = node.kind { self.deciding_locals(tree, node, defined) } else { None };
+        let node = tree.map_children(node, |tree, part| self.with_stall_checks(tree, part, defined));
         if let Kind::Assign(&Node { kind: Kind::Local(local), .. }, _) = node.kind {
             defined.insert(local);
         }
         match (node.kind, watched) {
             (Kind::While(&parts), Some(locals)) => watched_loop(tree, node, parts, &locals),
-            _ => Node { changes_locals: true, ..node },
+            _ => node,
         }
     }
 
@@ -137,7 +130,7 @@ fn watched_loop<'a>(
 }
 
 fn with_trap<'a>(tree: &mut Builder<'a>, node: Node<'a>, line: u32) -> Node<'a> {
-    let node = tree.map_statements(node, |tree, part| with_trap(tree, part, line)).unwrap_or(node);
+    let node = tree.map_children(node, |tree, part| with_trap(tree, part, line));
     match node.kind {
         Kind::Line(own, code) if own == line => {
             Node { kind: Kind::Line(line, tree.boxed(after_trap(tree, *code))), ..node }
@@ -148,14 +141,6 @@ fn with_trap<'a>(tree: &mut Builder<'a>, node: Node<'a>, line: u32) -> Node<'a> 
 
 fn after_trap<'a>(tree: &Builder<'a>, code: Node<'a>) -> Node<'a> {
     tree.after_step(tree.while_loop(tree.boolean(true), tree.nothing()), code)
-}
-
-fn add_assigned(code: &Node, locals: &mut FxHashSet<LocalId>) {
-    for node in code.descendants() {
-        if let Kind::Assign(&Node { kind: Kind::Local(local), .. }, _) = node.kind {
-            locals.insert(local);
-        }
-    }
 }
 
 /// The locals that the value is computed from, if that is arithmetic which cannot fail.

@@ -239,30 +239,51 @@ impl<'a> Builder<'a> {
         if is_broken { self.unknown() } else { self.sequence(operands) }
     }
 
-    /// A copy of a node that can hold statements, with `map` applied to those parts. Nothing for other nodes.
-    pub fn map_statements(
-        &mut self,
-        node: Node<'a>,
-        mut map: impl FnMut(&mut Self, Node<'a>) -> Node<'a>,
-    ) -> Option<Node<'a>> {
+    /// A copy of the node with `map` applied to those directly below it, from the left.
+    pub fn map_children(&mut self, node: Node<'a>, mut map: impl FnMut(&mut Self, Node<'a>) -> Node<'a>) -> Node<'a> {
         let arena = self.arena;
         let mut map = |part: &Node<'a>| crate::program::with_stack(|| map(self, *part));
+        let mut all = |parts: &[Node<'a>]| &*arena.alloc_slice_fill_iter(parts.iter().map(&mut map));
         let kind = match node.kind {
-            Kind::Block(nodes) => Kind::Block(arena.alloc_slice_fill_iter(nodes.iter().map(map))),
+            Kind::Nothing
+            | Kind::Number(_)
+            | Kind::Boolean(_)
+            | Kind::Text(_)
+            | Kind::Unset
+            | Kind::Local(_)
+            | Kind::Constant(_)
+            | Kind::Break
+            | Kind::EmptyDictionary => return node,
+            Kind::List(parts) => Kind::List(all(parts)),
+            Kind::Record(parts) => Kind::Record(all(parts)),
+            Kind::Primitive(primitive, parts) => Kind::Primitive(primitive, all(parts)),
+            Kind::Call(callee, parts) => Kind::Call(callee, all(parts)),
+            Kind::Update(callee, on_error, parts) => Kind::Update(callee, on_error, all(parts)),
+            Kind::TailCall(parts) => Kind::TailCall(all(parts)),
+            Kind::Block(parts) => Kind::Block(all(parts)),
+            Kind::Field(record, field) => Kind::Field(arena.alloc(map(record)), field),
+            Kind::Widen(value) => Kind::Widen(arena.alloc(map(value))),
+            Kind::Narrow(value) => Kind::Narrow(arena.alloc(map(value))),
+            Kind::Holds(value, ty) => Kind::Holds(arena.alloc(map(value)), ty),
             Kind::Line(line, code) => Kind::Line(line, arena.alloc(map(code))),
             Kind::Breakable(code) => Kind::Breakable(arena.alloc(map(code))),
-            // The value of a loop.
-            Kind::Assign(place, value @ Node { kind: Kind::Block(_) | Kind::Try(..), .. }) => {
-                Kind::Assign(place, arena.alloc(map(value)))
+            Kind::Return(value) => Kind::Return(arena.alloc(map(value))),
+            Kind::Raise(error) => Kind::Raise(arena.alloc(map(error))),
+            Kind::Copy(source, fields) => Kind::Copy(
+                arena.alloc(map(source)),
+                arena.alloc_slice_fill_iter(fields.iter().map(|(field, value)| (*field, map(value)))),
+            ),
+            Kind::Element(container, index) => Kind::Element(arena.alloc(map(container)), arena.alloc(map(index))),
+            Kind::Assign(place, value) => Kind::Assign(arena.alloc(map(place)), arena.alloc(map(value))),
+            Kind::If(parts) => Kind::If(arena.alloc(parts.each_ref().map(map))),
+            Kind::While(parts) => Kind::While(arena.alloc(parts.each_ref().map(map))),
+            Kind::Try(error, parts) => Kind::Try(error, arena.alloc(parts.each_ref().map(map))),
+            Kind::Count(count) => {
+                let [start, end, step, body] = [&count.start, &count.end, &count.step, &count.body].map(map);
+                Kind::Count(arena.alloc(Count { start, end, step, body, ..*count }))
             }
-            Kind::Try(error, [body, handler]) => Kind::Try(error, arena.alloc([map(body), *handler])),
-            Kind::Return(value @ Node { kind: Kind::Block(_), .. }) => Kind::Return(arena.alloc(map(value))),
-            Kind::If(nodes) => Kind::If(arena.alloc(nodes.each_ref().map(map))),
-            Kind::While([condition, body]) => Kind::While(arena.alloc([*condition, map(body)])),
-            Kind::Count(count) => Kind::Count(arena.alloc(Count { body: map(&count.body), ..*count })),
-            _ => return None,
         };
-        Some(Node { kind, ..node })
+        Node { span: node.span, ..self.node(kind, node.ty) }
     }
 
     // Errors

@@ -287,7 +287,10 @@ impl Printer<'_> {
                 let allowed = self.check_room(bytes);
                 self.or_stop(allowed).map(|()| false)
             }
-            _ if record.method.is_some() => Ok(true),
+            _ if let Some(method) = &record.method => match self.shapes.name_if_unset(part.field(record, 0)) {
+                Some(name) => write!(self, "{name}.{method}").map(|()| false),
+                None => Ok(true),
+            },
             _ if record.fields.is_empty() => self.write_str(&record.name).map(|()| false),
             Form::Code => self.open_brackets(record.fields.len(), &record.name, ""),
             _ if record.shows_field_alone => Ok(true),

@@ -155,6 +155,24 @@ impl Shapes {
         record.fields.iter().all(is_leaf).then(|| record.fields.iter().map(leaf))
     }
 
+    /// The name of a record that has an unset member at any depth, as only a default instance does.
+    pub fn name_if_unset(&self, mut part: Part) -> Option<&str> {
+        let Shape::Record(outermost) = self.get(part.shape) else { return None };
+        let mut pending = Vec::new();
+        loop {
+            // What a union or a trait holds was given, and may be nested without limit.
+            let is_record = matches!(self.get(part.shape), Shape::Record(_));
+            match self.view(&mut part) {
+                View::Unset => return Some(&outermost.name),
+                View::Record(record) if is_record => {
+                    pending.extend((0..record.fields.len()).map(|position| part.field(record, position)));
+                }
+                _ => {}
+            }
+            part = pending.pop()?;
+        }
+    }
+
     /// Looks through optionals and boxes, and leaves `part` at the value inside them.
     #[inline(always)]
     pub fn view(&self, part: &mut Part) -> View<'_> {

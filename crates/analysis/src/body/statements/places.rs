@@ -29,6 +29,16 @@ pub enum Access {
     Fixed,
 }
 
+/// What runs around the change of a place.
+#[derive(Default)]
+struct Surroundings<'a> {
+    before: Steps<'a>,
+    /// These run from the last to the first.
+    after: Steps<'a>,
+    /// Those of `after` that check a member which is changed where it lies, and not in a view.
+    checks: Steps<'a>,
+}
+
 /// The value that the node is a part or a view of.
 pub fn whole_of<'a>(node: Node<'a>) -> Option<Node<'a>> {
     match node.kind {
@@ -139,9 +149,16 @@ impl<'a> Checker<'_, 'a> {
         index: Option<Node<'a>>,
         change: impl FnOnce(&mut Self, Node<'a>) -> Node<'a>,
     ) -> Node<'a> {
-        let (mut before, mut after) = (Steps::new(), Steps::new());
-        let place = self.opened(target, index, &mut before, &mut after);
+        let mut around = Surroundings::default();
+        let place = self.opened(target, index, &mut around);
+        let Surroundings { mut before, after, checks } = around;
         let mut result = change(self, place);
+        if !checks.is_empty() && matches!(result.kind, Kind::Update(_, OnError::HandBack, _)) {
+            // A call that fails keeps the changes that it has made, so they are checked too. Its own error goes on.
+            let quietly = |&check| self.tree.attempt(check, TypeId::NOTHING, |tree, _| tree.nothing());
+            let checks = checks.iter().rev().map(quietly).collect();
+            result = self.tree.attempt(result, result.ty, |tree, error| tree.after(checks, tree.raise(error)));
+        }
         if !after.is_empty() {
             result = self.kept(result, &mut before);
             before.extend(after.into_iter().rev());
@@ -149,23 +166,18 @@ impl<'a> Checker<'_, 'a> {
         self.tree.after(before, result)
     }
 
-    fn opened(
-        &mut self,
-        target: Node<'a>,
-        changed: Option<Node<'a>>,
-        before: &mut Steps<'a>,
-        after: &mut Steps<'a>,
-    ) -> Node<'a> {
+    fn opened(&mut self, target: Node<'a>, changed: Option<Node<'a>>, around: &mut Surroundings<'a>) -> Node<'a> {
         let Some(whole) = whole_of(target) else { return target };
         if let (Kind::Element(_, &index), Kind::Field(record, field)) = (target.kind, whole.kind)
             && self.has_lasting_elements(record.ty, field)
         {
             let kept = self.tree.new_local(index.ty);
-            let place = self.deeper(|checker| checker.opened(whole, Some(checker.tree.local(kept)), before, after));
-            before.push(self.tree.define(kept, index));
+            let place = self.deeper(|checker| checker.opened(whole, Some(checker.tree.local(kept)), around));
+            around.before.push(self.tree.define(kept, index));
             return self.tree.element(place, self.tree.local(kept), target.ty);
         }
-        let place = self.deeper(|checker| checker.opened(whole, None, before, after));
+        let place = self.deeper(|checker| checker.opened(whole, None, around));
+        let Surroundings { before, after, checks } = around;
         match target.kind {
             // Its place may have no room for a value that is not yet rounded and checked.
             Kind::Field(_, field) if self.program.members(place.ty).fields[field as usize].storage != Storage::Word => {
@@ -178,7 +190,9 @@ impl<'a> Checker<'_, 'a> {
             Kind::Field(_, field) => {
                 if self.is_checked_on_assignment(place, field) {
                     let checked = self.checked_after_change(place, field, changed, before);
-                    after.push(self.tree.assign(place, checked));
+                    let check = self.tree.assign(place, checked);
+                    after.push(check);
+                    checks.push(check);
                 }
                 self.field(place, field)
             }

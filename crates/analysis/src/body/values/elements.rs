@@ -8,11 +8,11 @@ use strict_abi::Primitive;
 use strict_syntax::ast::{self, TypeKind};
 
 use crate::body::{Checker, Role};
-use crate::declarations::Item;
+use crate::declarations::{File, Item};
 use crate::messages::Error;
 use crate::tree::{Kind, Node, Steps};
 use crate::types::{Type, TypeId};
-use crate::walk::{bare_name, parts_of};
+use crate::walk::{bare_name, names_in, parts_of};
 
 /// The members of a record whose elements need no second check.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Whether the field's elements have constraints that they meet in every instance, whatever else changes.
-    /// That is not so for a default, within `from`, or for a condition that reads the instance.
+    /// That is not so for a default, within `from` or what it calls, or for a condition that reads the instance.
     pub fn has_lasting_elements(&mut self, ty: TypeId, field: u32) -> bool {
         let Some(written) = self.constraint_of(ty, field).and_then(|constraint| constraint.elements) else {
             return false;
@@ -76,6 +76,7 @@ impl<'a> Checker<'_, 'a> {
             || self.function.role == Role::Building
             || file.member(stored.member).declaration.default.is_some()
             || !matches!(collection, Type::List(_) | Type::Dictionary(..))
+            || self.may_share_unfinished_instance(file)
         {
             return false;
         }
@@ -90,6 +91,14 @@ impl<'a> Checker<'_, 'a> {
             let conditions = written.constraint.iter().flat_map(|constraint| constraint.conditions);
             let is_flat = written.constraints().is_empty();
             is_flat && conditions.flat_map(parts_of).filter_map(bare_name).all(&mut stays)
+        })
+    }
+
+    /// Whether a `from` may let other code see its instance, which is checked only at its end.
+    fn may_share_unfinished_instance(&mut self, file: &'a File<'a>) -> bool {
+        file.overloads(self.program.declared(file, "from").method).any(|builder| {
+            names_in(self.program.lines(file, builder))
+                .any(|name| matches!(name, "value" | "outer") || self.program.declared(file, name).method.is_some())
         })
     }
 
