@@ -121,7 +121,7 @@ impl<'a> Program<'a> {
         None
     }
 
-    fn own_name_ranks_last(&mut self, ty: TypeId, name: &str) -> bool {
+    pub(crate) fn own_name_ranks_last(&mut self, ty: TypeId, name: &str) -> bool {
         let source = self.file_of(ty).map(|file| file.source);
         source.is_some_and(|source| source.origin != Origin::Project && name_ranks_last(source.name, name))
     }

@@ -23,7 +23,7 @@ fn leading_names(type_name: &str) -> Option<&'static str> {
         "File" => "path TextReader TextWriter BytesReader BytesWriter Closeable Exists ReadText ReadLines \
             ReadBytes Length Modified Write Append Rename Delete Close holding takeText",
         "HashCode" => "number",
-        "Json" => "Content Null Array Object DeepestNesting longNumber oneOfEachKind Parse read get Kind \
+        "Json" => "Content Null Array Object DeepestNesting longNumber oneOfEachKind Parse read get in for Kind \
             AsNumber AsNearestNumber AsText AsBoolean Items Members With Indented mismatch",
         "JsonNumeral" => "Digits IsLong Nearest isNumeral",
         "JsonReader" => "jsonScanner Document element quantity container array object continues",
@@ -49,7 +49,7 @@ fn leading_names(type_name: &str) -> Option<&'static str> {
         "Radians" => "number Sin Cos Tan",
         "Range" => "Start ExclusiveEnd Length Sum Reverse Every inexactSteps",
         "Ratio" => "number Asin Acos Atan",
-        "Size" => "Width Height Area Length Positions",
+        "Size" => "Width Height Area Length for Positions",
         "Stacktrace" => "Method FilePath Line",
         "Text" => "characters Length First Last StartsWith EndsWith IndexOf LastIndexOf Index Count \
             Substring Slice Take Skip Add Remove RemoveLast Reverse Repeated Split Lines Words \

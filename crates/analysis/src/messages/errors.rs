@@ -277,6 +277,8 @@ strict_syntax::messages! {
             "`{method}` does not work with {types}: {cause}";
         LostDigits { nearest: &'a str } => "a Number cannot hold all the digits of this whole number",
             "the nearest Number is `{nearest}`; keep an id as a Text, or compute with `Decimal(...)`";
+        LostFraction { nearest: &'a str } => "a Number would lose the whole fraction of this literal",
+            "write `{nearest}`, which is the nearest Number, or keep the digits with `Decimal(...)`";
     }
     AssignedNameIsNeverRead {
         NeverRead { name: &'a str } => "`{name}` is a new name that is never read, so it is probably a typo",

@@ -163,6 +163,10 @@ impl Host for Granted {
         self.system(self.may_change(path), format_args!("lock {path}"))?.lock(path)
     }
 
+    fn lock_key(&mut self, path: &str) -> Option<PathBuf> {
+        self.system(self.may_change(path), format_args!("unlock {path}")).ok()?.lock_key(path)
+    }
+
     /// The program learns the absolute path, as it does from that of the current folder.
     fn locate_directory(&mut self, path: &str) -> HostResult<String> {
         let is_granted = self.grants.environment && !self.grants.is_for_tests && self.may_read(path);

@@ -3,7 +3,7 @@
 //! A relative path means what it leads to from the project's root, or else from the folder of the test's file.
 //! If it leads to something from both, and the difference would show, that is an error.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use strict_runtime::paths::with_slashes;
@@ -145,6 +145,11 @@ impl Host for TestHost {
     fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
         let path = self.place_of_change(path)?;
         self.host.lock(&path)
+    }
+
+    fn lock_key(&mut self, path: &str) -> Option<PathBuf> {
+        let path = self.place_of_change(path).ok()?;
+        self.host.lock_key(&path)
     }
 
     fn locate_directory(&mut self, path: &str) -> HostResult<String> {

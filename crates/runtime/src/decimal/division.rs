@@ -100,8 +100,12 @@ impl Runtime {
 
     fn wide_quotient(&mut self, left: Decimal, right: Wide, scale: i64, rounding: Rounding) -> Outcome<Wide> {
         self.afford(left.words(), 0)?;
-        let (dividend, divisor) = self.prepare_division(left.wide(), right, scale)?;
-        Ok(Wide { units: rounded_quotient(dividend, divisor, rounding), scale })
+        let left = left.wide();
+        // From this scale down the quotient is less than half a unit, so it rounds alike without more zeros.
+        let coarsest = left.scale - right.scale - left.units.bits() as i64 - 1;
+        let (dividend, divisor) = self.prepare_division(left, right, scale.max(coarsest))?;
+        let units = rounded_quotient(dividend, divisor, rounding);
+        Ok(Wide { scale: if units.is_zero() { 0 } else { scale }, units })
     }
 
     pub(crate) fn divide_rounding(

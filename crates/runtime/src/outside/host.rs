@@ -1,6 +1,7 @@
 //! The outside world as one trait, which a sandbox or a recorder can wrap.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// Becomes the error `<name>: <detail>`.
@@ -101,6 +102,10 @@ pub trait Host {
     /// Creates the file if need be. `None` if its lock is held already.
     fn lock(&mut self, path: &str) -> HostResult<Option<Lock>> {
         Err(Failure::new("AccessDenied", format!("{path} cannot be locked here")))
+    }
+    /// What all spellings of a file's path have in common, to find its lock by. The program never sees it.
+    fn lock_key(&mut self, path: &str) -> Option<PathBuf> {
+        Some(path.into())
     }
     /// The absolute path of a folder that the program wants to work in. The host's own folder never changes.
     fn locate_directory(&mut self, path: &str) -> HostResult<String> {

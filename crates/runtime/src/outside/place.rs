@@ -13,8 +13,8 @@ use crate::text::Text;
 pub(super) struct Place {
     /// Absolute. `None` while it is the host's.
     pub folder: Option<String>,
-    /// Each with the path that the host was given.
-    locks: Vec<(String, Lock)>,
+    /// Each with the host's key for its file.
+    locks: Vec<(PathBuf, Lock)>,
 }
 
 /// Takes `..` by the names, as a shell's `cd` does.
@@ -69,14 +69,22 @@ impl Runtime {
     pub(crate) fn lock_file(&mut self, path: Text) -> Outcome<bool> {
         let path = self.placed_text(path)?;
         let Some(lock) = self.ask_host(|host| host.lock(&path))? else { return Ok(false) };
-        self.outside.place.locks.push((path, lock));
+        let key = self.lock_key(&path);
+        self.outside.place.locks.push((key, lock));
         Ok(true)
     }
 
     pub(crate) fn unlock_file(&mut self, path: Text) -> Outcome<()> {
         let path = self.placed_text(path)?;
-        self.outside.place.locks.retain(|(locked, _)| *locked != path);
+        if !self.outside.place.locks.is_empty() {
+            let key = self.lock_key(&path);
+            self.outside.place.locks.retain(|(locked, _)| *locked != key);
+        }
         Ok(())
+    }
+
+    fn lock_key(&mut self, path: &str) -> PathBuf {
+        self.host().lock_key(path).unwrap_or_else(|| path.into())
     }
 
     /// The lock goes last, or another process could take it on a file that is about to lose its name.

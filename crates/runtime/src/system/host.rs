@@ -196,6 +196,12 @@ impl Host for SystemHost {
         Ok(held.map(|held| Box::new(held) as Lock))
     }
 
+    /// Only the folder is resolved, as the file may have been deleted.
+    fn lock_key(&mut self, path: &str) -> Option<PathBuf> {
+        let path = std::path::absolute(self.resolve(path)).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    }
+
     fn locate_directory(&mut self, path: &str) -> HostResult<String> {
         if self.metadata(path)?.is_none_or(|found| found.kind != EntryKind::Directory) {
             return Err(Failure::new("DirectoryNotFound", path));

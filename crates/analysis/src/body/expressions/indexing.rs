@@ -90,35 +90,49 @@ impl<'a> Checker<'_, 'a> {
 
     /// The member or alternative that stands in for a value which lacks `get`, `in` or `for` itself.
     pub fn inner_collection(&mut self, value: Node<'a>, method: &'a str) -> Option<Node<'a>> {
+        self.collection_within(value, method, true).or_else(|| self.collection_within(value, method, false))
+    }
+
+    fn collection_within(&mut self, value: Node<'a>, method: &'a str, skips_last_ranked: bool) -> Option<Node<'a>> {
         if let Type::Union(alternatives) = self.program.types.get(value.ty) {
-            let is_collection =
-                |checker: &mut Self, ty| ty == TypeId::TEXT || checker.collection_path(ty, method, 0).is_some();
+            let is_collection = |checker: &mut Self, ty| {
+                ty == TypeId::TEXT || checker.collection_path(ty, method, skips_last_ranked, 0).is_some()
+            };
             let ty = alternatives.iter().copied().find(|&ty| is_collection(self, ty))?;
             return Some(self.alternative(value, ty));
         }
-        let path = self.collection_path(value.ty, method, 0).filter(|path| !path.is_empty())?;
+        let path = self.collection_path(value.ty, method, skips_last_ranked, 0).filter(|path| !path.is_empty())?;
         Some(self.follow(value, &path))
     }
 
-    fn collection_path(&mut self, ty: TypeId, method: &'a str, level: usize) -> Option<Vec<u32>> {
-        if matches!(self.program.types.get(ty), Type::List(_) | Type::Dictionary(..)) {
+    fn collection_path(
+        &mut self,
+        ty: TypeId,
+        method: &'a str,
+        skips_last_ranked: bool,
+        level: usize,
+    ) -> Option<Vec<u32>> {
+        if matches!(self.program.types.get(ty), Type::List(_) | Type::Dictionary(..))
+            || self.program.is_base_type(ty, "Range")
+        {
             return Some(Vec::new());
         }
-        if ty != TypeId::TEXT
-            && (self.program.own_methods(ty, method).is_some() || self.program.is_base_type(ty, "Range"))
-        {
+        let is_offered =
+            |checker: &mut Self, name: &str| !skips_last_ranked || !checker.program.own_name_ranks_last(ty, name);
+        if ty != TypeId::TEXT && self.program.own_methods(ty, method).is_some() && is_offered(self, method) {
             return Some(Vec::new());
         }
         let fields = self.program.members(ty).fields;
         if level == 3 || !matches!(self.program.types.get(ty), Type::Record(..)) {
             return None;
         }
+        let fields: Vec<_> = (0..).zip(fields).filter(|(_, field)| is_offered(self, field.name)).collect();
         // A name or a title beside other members is not what the record holds, so texts come last.
-        let inner = (0..)
-            .zip(fields)
-            .find_map(|(position, field)| Some((position, self.collection_path(field.ty, method, level + 1)?)));
-        let text = || (0..).zip(fields).find(|(_, field)| self.program.types.unwrapped(field.ty) == TypeId::TEXT);
-        let (position, rest) = inner.or_else(|| text().map(|(position, _)| (position, Vec::new())))?;
+        let inner = fields.iter().find_map(|&(position, field)| {
+            Some((position, self.collection_path(field.ty, method, skips_last_ranked, level + 1)?))
+        });
+        let text = || fields.iter().find(|(_, field)| self.program.types.unwrapped(field.ty) == TypeId::TEXT);
+        let (position, rest) = inner.or_else(|| text().map(|&(position, _)| (position, Vec::new())))?;
         Some([vec![position], rest].concat())
     }
 }

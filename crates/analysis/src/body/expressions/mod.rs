@@ -21,6 +21,7 @@ use strict_syntax::limits;
 use crate::body::Checker;
 use crate::body::expressions::comparison::Reading;
 use crate::body::values::conversion::Fit;
+use crate::body::values::decimal::loses_fraction;
 use crate::index::Note;
 use crate::messages::Error;
 use crate::tree::{Kind, Node};
@@ -100,7 +101,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn written_number(&mut self, number: f64) -> Node<'a> {
-        if !loses_digits(self.file.text(self.tree.span), number) {
+        let written = self.file.text(self.tree.span);
+        if loses_fraction(written, number) {
+            return self.error(self.tree.span, Error::LostFraction { nearest: self.program.keep(number.to_string()) });
+        }
+        if !loses_digits(written, number) {
             return self.tree.number(number);
         }
         self.error(self.tree.span, Error::LostDigits { nearest: self.program.keep(format!("{number:e}")) })

@@ -5,13 +5,14 @@ use strict_syntax::ast::{Argument, Expression, ExpressionKind, MemberKind, Name,
 
 use crate::body::calls::CallSite;
 use crate::body::expressions::type_names::without_mutable;
+use crate::body::values::decimal::hides_digits;
 use crate::body::{Checker, Role};
 use crate::declarations::{File, Found, Item, Named, Template, Unresolved, Wanted, is_capitalised};
 use crate::functions::Key;
 use crate::generated::reflection::Reflection;
 use crate::messages::Error;
 use crate::sources::{FileId, Lookup, Reach};
-use crate::tree::{Node, Steps};
+use crate::tree::{Kind, Node, Steps};
 use crate::types::TypeId;
 
 #[derive(Clone, Copy)]
@@ -458,7 +459,14 @@ impl<'a> Checker<'_, 'a> {
     pub fn constant(&mut self, file: &'a File<'a>, member: u32) -> Node<'a> {
         let id = self.program.functions.id(Key::MemberValue(file.id, member));
         let ty = self.program.inferred_result(id).unwrap_or_else(|problem| self.adopt(&[problem]).ty);
+        let written = file.member(member).declaration.default.map_or("", |value| file.text(value.span));
         match self.program.checked(id) {
+            Some(checked)
+                if let Some(Kind::Number(number)) = checked.literal()
+                    && hides_digits(written, number) =>
+            {
+                self.tree.read_constant(id, ty)
+            }
             Some(checked) if let Some(literal) = checked.literal() => self.tree.node(literal, ty),
             Some(checked) if let Some(name) = checked.function.body.literal_error_name() => self.tree.fail(name),
             _ => self.tree.read_constant(id, ty),

@@ -187,7 +187,8 @@ impl<'a> Checker<'_, 'a> {
             // `Radians(degrees)` converts, and does not merely move the number from one wrapper to the other.
             if let ([Given { name: None, node }], Matching::Converting) = (given, matching)
                 && (node.ty == TypeId::DECIMAL || self.program.only_field(node.ty).is_some())
-                && let Some(converted) = self.own_conversion(*node, ty)
+                && let Some(converted) =
+                    self.own_conversion(*node, ty).or_else(|| self.wrapped_decimal_as_json(*node, ty))
             {
                 return Ok(converted);
             }

@@ -169,7 +169,9 @@ impl<'a> Checker<'_, 'a> {
             });
         }
         let is_wrapped = self.program.wraps(ty, value.ty);
-        if is_record && let Some(converted) = self.own_conversion(value, ty) {
+        if is_record
+            && let Some(converted) = self.own_conversion(value, ty).or_else(|| self.wrapped_decimal_as_json(value, ty))
+        {
             return Some(converted);
         }
         if (is_record || is_wrapped)

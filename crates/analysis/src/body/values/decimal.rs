@@ -11,6 +11,29 @@ use crate::types::TypeId;
 /// A Number gives back so many digits of any numeral.
 const SURE_DIGITS: usize = 15;
 
+/// From the first digit that is not 0 to the last one.
+fn significant_digits(numeral: &str) -> usize {
+    let mantissa = numeral.split('e').next().unwrap_or(numeral);
+    mantissa.trim_matches(|each| !matches!(each, '1'..='9')).bytes().filter(u8::is_ascii_digit).count()
+}
+
+fn is_long(numeral: &str) -> bool {
+    numeral.len() > SURE_DIGITS && !numeral.contains("0x") && significant_digits(numeral) > SURE_DIGITS
+}
+
+/// Whether a long literal was rounded to a Number that looks like a short one.
+pub fn hides_digits(written: &str, number: f64) -> bool {
+    is_long(written) && !is_long(&format!("{number:e}"))
+}
+
+/// Whether a literal with a fraction was rounded to a whole Number, which would become a Decimal by itself.
+pub fn loses_fraction(written: &str, number: f64) -> bool {
+    is_long(written)
+        && number.fract() == 0.0
+        && number.abs() < (1u64 << f64::MANTISSA_DIGITS) as f64
+        && significant_digits(written) > significant_digits(&format!("{number:e}"))
+}
+
 impl<'a> Checker<'_, 'a> {
     pub fn decimal_literal(&mut self, digits: &'a str) -> Node<'a> {
         let id = self.program.functions.id(Key::DecimalLiteral(self.file.id, digits));
@@ -47,21 +70,33 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// A constant that stands in place has no digits here, but a short one is certain to show those it was given.
+    /// A constant that stands in place has no digits here, but a short one shows those it was given. One that
+    /// `hides_digits` never stands in place.
     fn digits_of_literal(&mut self, value: f64, literal: Node<'a>) -> Option<&'a str> {
-        let written = self.file.text(literal.span);
+        let written = self.file.text(literal.span).trim_matches(['(', ')', ' ']);
         if value.is_finite() && written.parse() == Ok(value) && written.ends_with(|last: char| last.is_ascii_digit()) {
             return Some(written);
         }
         let scientific = format!("{value:e}");
-        let digits = scientific.bytes().take_while(|&byte| byte != b'e').filter(u8::is_ascii_digit).count();
-        (value.is_finite() && digits <= SURE_DIGITS).then(|| self.program.keep(scientific))
+        let is_short = !is_long(&scientific) && !written.split([' ', ',', '(', ')']).any(is_long);
+        (value.is_finite() && is_short).then(|| self.program.keep(scientific))
     }
 
     /// The literal being checked, if it is too long for a Number and a Decimal is expected.
     pub fn long_decimal(&mut self, number: f64, expected: Option<TypeId>) -> Option<Node<'a>> {
         let written = self.file.text(self.tree.span);
-        (expected == Some(TypeId::DECIMAL) && loses_digits(written, number)).then(|| self.decimal_literal(written))
+        (expected == Some(TypeId::DECIMAL) && (loses_digits(written, number) || loses_fraction(written, number)))
+            .then(|| self.decimal_literal(written))
+    }
+
+    /// A wrapper of a Decimal as Json, which has no such alternative for the wrapper to convert to.
+    pub fn wrapped_decimal_as_json(&mut self, wrapper: Node<'a>, ty: TypeId) -> Option<Node<'a>> {
+        self.program.only_field(wrapper.ty).filter(|only| only.ty == TypeId::DECIMAL)?;
+        if !self.is_library_type(ty, "Json") {
+            return None;
+        }
+        let decimal = self.field(wrapper, 0);
+        self.own_conversion(decimal, ty)
     }
 
     pub fn decimal_on_step(&mut self, decimal: Node<'a>, step: Step) -> Node<'a> {

@@ -4,7 +4,7 @@ mod bytes;
 pub mod constraints;
 pub mod construction;
 pub mod conversion;
-mod decimal;
+pub mod decimal;
 pub mod elements;
 pub mod text_form;
 pub mod unions;
