@@ -98,9 +98,8 @@ impl<'a> Setting<'a> {
 
     /// The same for an argument without a name. A Text is taken as it is there, so the choices are the values.
     pub fn kind_by_position(&self, checker: &Checker) -> String {
-        let Some(file) = self.choices.filter(|_| checker.alternatives(self.ty).contains(&TypeId::TEXT)) else {
-            return self.kind(checker);
-        };
+        let takes_text = self.ty == TypeId::TEXT || checker.alternatives(self.ty).contains(&TypeId::TEXT);
+        let Some(file) = self.choices.filter(|_| takes_text) else { return self.kind(checker) };
         let values = file.members.iter().filter_map(|constant| constant.declaration.default);
         values.map(|value| file.text(value.span)).collect::<Vec<_>>().join("|")
     }
