@@ -25,5 +25,5 @@ fn each_file(Part { files, covered }: &Part, selection: Selection, pass: Pass, g
         batch.for_each(|&file| session.test_file(file));
         findings.absorb(session.finish());
     });
-    TestReport::new(String::new(), Scope::Folder, findings.into_reports(files))
+    TestReport::new("".as_ref(), Scope::Folder, findings.into_reports(files))
 }

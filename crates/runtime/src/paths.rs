@@ -12,6 +12,17 @@ pub fn with_slashes(path: &Path) -> PathBuf {
     }
 }
 
+/// The same as a text.
+pub fn shown(path: &Path) -> String {
+    with_slashes(path).to_string_lossy().into()
+}
+
+/// What stands before the names of a folder's entries. On Windows `C:` is a drive's current folder, and `C:/` its root.
+pub(crate) fn prefix_of_entries(folder: &str) -> String {
+    let is_whole = folder.ends_with(path::is_separator) || (cfg!(windows) && folder.ends_with(':'));
+    shown(folder.as_ref()) + if is_whole { "" } else { "/" }
+}
+
 /// Absolute, and without links. Unlike `canonicalize` on Windows, it has the form in which people write it.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let real = path.canonicalize()?;

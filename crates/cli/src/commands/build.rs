@@ -98,7 +98,7 @@ pub fn build(Build { file, output, target: named, emit, emit_pass, testing }: &B
     if testing.format == Format::Text {
         let system = named.map(|target| format!(" for {target}")).unwrap_or_default();
         let size = executable.len().div_ceil(1000);
-        print(&format!("Built {}{system} ({size} KB)\n", Printable(&path.to_string_lossy())))?;
+        print(&format!("Built {}{system} ({size} KB)\n", Printable(&strict_runtime::paths::shown(&path))))?;
     }
     Ok(code)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use strict_project::LeftOut;
 use strict_project::doc::Reference;
-use strict_runtime::paths::with_slashes;
+use strict_runtime::paths::shown;
 
 use crate::commands::report_file::{ReportFile, is_our_page};
 use crate::commands::{Outcome, print};
@@ -44,7 +44,7 @@ pub fn doc(arguments: &Doc) -> Outcome {
             let is_page = path.extension().is_some_and(|extension| extension == "html");
             let page = if is_page { path.clone() } else { path.join("index.html") };
             ReportFile::new(&page, Path::new("."), is_our_page)?.write(&reference::site::page(&known.types()))?;
-            print(&format!("Wrote {}\n", Printable(&with_slashes(&page).to_string_lossy())))
+            print(&format!("Wrote {}\n", Printable(&shown(&page))))
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use strict_runtime::paths::with_slashes;
+use strict_runtime::paths;
 
 use crate::arguments::Arguments;
 use crate::commands::{Outcome, print};
@@ -12,7 +12,7 @@ use crate::output::Printable;
 
 pub fn new(folder: &Path) -> Outcome {
     let project = strict_project::new_project(folder)?;
-    let shown = |path: &Path| Printable(&with_slashes(path).to_string_lossy()).to_string();
+    let shown = |path: &Path| Printable(&paths::shown(path)).to_string();
     let kept: String = project.kept.iter().map(|path| format!("Kept {}\n", shown(path))).collect();
     let file = shown(Path::new(project.program.file_name().unwrap_or_default()));
     let next = format!("In its folder, `strict test` tests it and `strict {file}` runs it.");

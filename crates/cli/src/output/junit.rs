@@ -171,7 +171,7 @@ fn fault_element(element: &str, Fault { kind, message, text }: &Fault) -> String
 /// Without a leading `./`, since readers look the path up in the repository as it is written.
 fn plain_path(path: &str) -> String {
     let parts = Path::new(path).components().filter(|part| *part != Component::CurDir);
-    strict_runtime::paths::with_slashes(&parts.collect::<PathBuf>()).to_string_lossy().into()
+    strict_runtime::paths::shown(&parts.collect::<PathBuf>())
 }
 
 /// For an attribute or for content. What XML cannot hold in any form is written as an escape, such as `\u{1b}`.

@@ -247,7 +247,7 @@ impl Engine {
             reports.extend(problems.into_reports(files));
         }
         let scope = self.target.as_ref().map_or(Scope::Folder, |target| target.scope);
-        let report = TestReport::new(self.path.to_string_lossy().into(), scope, reports);
+        let report = TestReport::new(&self.path, scope, reports);
         Ok(Some(TestReport { left_out: self.left_out().to_vec(), ..report }))
     }
 

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use strict_runtime::paths::with_slashes;
+use strict_runtime::paths::shown;
 use strict_runtime::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput,
 };
@@ -32,7 +32,7 @@ impl TestHost {
     }
 
     fn boxed(host: Box<dyn Host>, folder: &str, sources: Option<PathsFromRoot>) -> Box<dyn Host> {
-        Box::new(TestHost { host, folder: with_slashes(folder.as_ref()).to_string_lossy().into(), sources })
+        Box::new(TestHost { host, folder: shown(folder.as_ref()), sources })
     }
 
     /// The path from the test's folder, if something is there. `.` and `..` always count from the root.

@@ -44,7 +44,7 @@ pub fn check(target: Target, fixing: Fixing, jobs: Option<NonZeroUsize>) -> Chec
         fixable += findings.fixable.iter().map(|(_, issues)| issues.len()).sum::<usize>();
         reports.extend(findings.problems.into_reports(&part.files));
     }
-    let issues = TestReport::new(target.path.to_string_lossy().into(), target.scope, reports);
+    let issues = TestReport::new(&target.path, target.scope, reports);
     CheckReport { issues: TestReport { left_out: target.left_out, ..issues }, fixable, fixed }
 }
 

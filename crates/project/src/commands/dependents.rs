@@ -69,7 +69,7 @@ fn is_within(files: &Files, file: FileId, folder: &Path) -> bool {
 
 fn join(report: &mut TestReport, more: impl Iterator<Item = FileReport>) {
     let files = std::mem::take(&mut report.files).into_iter().chain(more).collect();
-    let TestReport { files, counts, .. } = TestReport::new(String::new(), report.scope, files);
+    let TestReport { files, counts, .. } = TestReport::new("".as_ref(), report.scope, files);
     (report.files, report.counts) = (files, counts);
 }
 

@@ -152,7 +152,7 @@ pub(crate) fn with_evaluation<'a>(
 }
 
 pub(crate) fn used_report(path: &Path, reports: Vec<FileReport>) -> TestReport {
-    TestReport::new(path.to_string_lossy().into(), Scope::Used, reports)
+    TestReport::new(path, Scope::Used, reports)
 }
 
 pub(crate) fn real_world() -> Box<dyn Host> {

@@ -52,7 +52,7 @@ pub fn format(path: &Path, formatting: Formatting) -> Result<FormatReport, Usage
         }
         reports.extend(problems.into_reports(files));
     }
-    let unparsed = TestReport { left_out, ..TestReport::new(path.to_string_lossy().into(), scope, reports) };
+    let unparsed = TestReport { left_out, ..TestReport::new(path, scope, reports) };
     Ok(FormatReport { changed, unparsed })
 }
 
@@ -62,7 +62,7 @@ pub fn format_unsaved(bytes: &[u8]) -> Result<String, Box<TestReport>> {
     let (file, mut problems) = (files.add_unsaved("", UNSAVED, ""), Problems::default());
     files.replace_text(file, bytes);
     let text = formatted(&files, file, &mut problems);
-    text.ok_or_else(|| TestReport::new(UNSAVED.into(), Scope::File, problems.into_reports(&files).collect()).into())
+    text.ok_or_else(|| TestReport::new(UNSAVED.as_ref(), Scope::File, problems.into_reports(&files).collect()).into())
 }
 
 fn formatted(files: &Files, file: FileId, problems: &mut Problems) -> Option<String> {

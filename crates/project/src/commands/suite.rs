@@ -52,7 +52,7 @@ pub fn test_target(target: Target, options: &Options) -> Result<TestReport, Usag
             mutants.extend(judged);
         }
     }
-    let mut report = TestReport::new(path.to_string_lossy().into(), scope, reports);
+    let mut report = TestReport::new(&path, scope, reports);
     let fates = || mutants.iter().flatten().map(|mutant| &mutant.fate);
     report.counts.failed += fates().filter(|fate| fate.is_survivor()).count();
     // The test in the way may belong to another shard, or fail only now and then. That must not pass either.

@@ -66,7 +66,7 @@ impl GatheredTests {
 impl NativeTests {
     /// `path` is that of the tested file.
     pub fn to_bytes(&self, path: &Path) -> Vec<u8> {
-        let head = postcard::to_allocvec(&(path.to_string_lossy(), &self.files));
+        let head = postcard::to_allocvec(&(strict_runtime::paths::shown(path), &self.files));
         [head.expect("plain data always encodes"), self.image.to_bytes()].concat()
     }
 
@@ -85,7 +85,7 @@ pub unsafe fn test_built(bytes: &[u8], options: &Options) -> Result<TestReport, 
     let executable = own_path().map_err(UsageError::CannotStart)?;
     let root = Place::new(default_file_system(), executable.parent().unwrap_or(&executable))?.root().to_owned();
     let (reports, _) = run(vec![(root, tests, None)], &Options { keep: Keep::All, ..*options })?;
-    Ok(TestReport::new(path, Scope::File, reports))
+    Ok(TestReport::new(path.as_ref(), Scope::File, reports))
 }
 
 /// Linux tells it through `/proc`, which an empty root lacks. There it is the path that the process was started by.

@@ -210,7 +210,8 @@ impl TestReport {
     }
 
     /// Puts the parts in order, and joins those of the same file.
-    pub fn new(path: String, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
+    pub fn new(path: &Path, scope: Scope, mut files: Vec<FileReport>) -> TestReport {
+        let path = strict_runtime::paths::shown(path);
         logs::limit(files.iter_mut());
         files.sort_by(|first, second| Path::new(&first.path).cmp(Path::new(&second.path)));
         files.dedup_by(|part, whole| {

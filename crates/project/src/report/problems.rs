@@ -45,7 +45,7 @@ impl Problems {
     pub fn report(found: &[Problem], files: &Files, shown: &str) -> TestReport {
         let mut problems = Problems::default();
         found.iter().for_each(|problem| problems.add(problem));
-        TestReport::new(shown.into(), Scope::Used, problems.into_reports(files).collect())
+        TestReport::new(shown.as_ref(), Scope::Used, problems.into_reports(files).collect())
     }
 
     pub fn is_empty(&self) -> bool {

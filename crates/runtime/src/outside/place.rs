@@ -5,7 +5,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::outside::host::{Change, Lock};
-use crate::paths::with_slashes;
+use crate::paths::shown;
 use crate::runtime::{Outcome, Runtime};
 use crate::text::Text;
 
@@ -27,7 +27,7 @@ fn without_dots(path: &str) -> String {
             plain.push(component);
         }
     }
-    with_slashes(&plain).to_string_lossy().into()
+    shown(&plain)
 }
 
 impl Runtime {
@@ -40,7 +40,7 @@ impl Runtime {
     /// The path for the host. The empty one names nothing, in any folder.
     pub(super) fn placed(&self, path: &str) -> String {
         match &self.outside.place.folder {
-            Some(folder) if !path.is_empty() => with_slashes(&Path::new(folder).join(path)).to_string_lossy().into(),
+            Some(folder) if !path.is_empty() => shown(&Path::new(folder).join(path)),
             _ => path.into(),
         }
     }

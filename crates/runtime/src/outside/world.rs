@@ -6,6 +6,7 @@ use crate::list::List;
 use crate::number::random_fraction;
 use crate::number::text::NumberText;
 use crate::outside::host::{Change, EntryKind, Input, Metadata};
+use crate::paths::prefix_of_entries;
 use crate::runtime::{Outcome, Runtime};
 use crate::text::Text;
 
@@ -96,7 +97,7 @@ impl Runtime {
         let (placed, path) = (self.read_path(path)?, path.content());
         let entries = self.read_from_host(|host| host.list_directory(&placed))?;
         self.charge(entries.len() * (1 + pattern.length()))?;
-        let separator = if path.ends_with(std::path::is_separator) { "" } else { "/" };
+        let prefix = prefix_of_entries(&path);
         let mut paths = Vec::new();
         for entry in entries.iter().filter(|entry| entry.kind == kind) {
             let name = entry.name.to_string_lossy();
@@ -107,7 +108,7 @@ impl Runtime {
                 let detail = format!("the name {:?} in {path} is not UTF-8", entry.name);
                 return Err(self.raise_named("InvalidEncoding", &detail));
             }
-            paths.push(format!("{path}{separator}{name}"));
+            paths.push(format!("{prefix}{name}"));
         }
         paths.sort_unstable();
         self.texts_of(&paths)

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use crate::outside::host::{
     Change, DirectoryEntry, EntryKind, Failure, Host, HostResult, Input, Lock, Metadata, ProcessOutput,
 };
-use crate::paths::{is_impossible_name, with_slashes};
+use crate::paths::{is_impossible_name, shown, with_slashes};
 use crate::system::files::append::append_to_file;
 use crate::system::files::delete::{Obstacle, delete_directory, delete_file};
 use crate::system::files::rename::move_file;
@@ -91,7 +91,7 @@ fn undeleted(obstacle: Obstacle, path: &str) -> Failure {
         Obstacle::Refused(reason) => Failure::new("AccessDenied", format!("{path}: {reason}")),
         Obstacle::System(error, None) => failure(&error, "DirectoryNotFound", path),
         Obstacle::System(error, Some(within)) => {
-            failure(&error, "DirectoryNotFound", &with_slashes(&Path::new(path).join(within)).to_string_lossy())
+            failure(&error, "DirectoryNotFound", &shown(&Path::new(path).join(within)))
         }
     }
 }
@@ -123,6 +123,10 @@ impl Host for SystemHost {
     }
 
     fn metadata(&mut self, path: &str) -> HostResult<Option<Metadata>> {
+        #[cfg(windows)]
+        if super::windows::files::is_device(&self.resolve(path)) {
+            return Ok(Some(Metadata { kind: EntryKind::File, length: 0, modified: 0.0 }));
+        }
         let found = fs::metadata(self.resolve(path)).and_then(|found| {
             let modified = unix_seconds(found.modified()?);
             Ok(Metadata { kind: entry_kind(found.is_dir()), length: found.len(), modified })

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use strict_analysis::sources::FileId;
 use strict_library::{BASE, BUNDLED};
-use strict_runtime::paths::with_slashes;
+use strict_runtime::paths;
 
 use super::target::way;
 use super::{Files, ProjectSize, Storage};
@@ -23,7 +23,7 @@ impl PathsFromRoot {
             return None;
         }
         let real = self.fs.with_real_folder(&self.fs.current_folder().ok()?.join(shown));
-        Some(with_slashes(real.strip_prefix(&self.root).ok()?).to_string_lossy().into())
+        Some(paths::shown(real.strip_prefix(&self.root).ok()?))
     }
 }
 
