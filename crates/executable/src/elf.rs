@@ -4,10 +4,10 @@
 
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
-use object::{LittleEndian, U32, U64, pod};
+use object::{LittleEndian, ReadRef, U32, U64, pod};
 use strict_launcher::payload::{ELF_LOCATOR, NOTE_NAME};
 
-use crate::patch::{identifier, locator, overwrite};
+use crate::patch::{Patch, identifier, locator};
 
 type Header = FileHeader64<LittleEndian>;
 type Segment = ProgramHeader64<LittleEndian>;
@@ -18,7 +18,7 @@ const PAYLOAD_SECTION: &str = ".strict";
 const PAYLOAD_ALIGNMENT: u64 = 16;
 
 /// Leaves out all that the carrier does not load, such as symbols. Gives nothing if it has no note or no locator.
-pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Patch> {
     let mut header = *Header::parse(carrier).ok()?;
     let mut segments = header.program_headers(ORDER, carrier).ok()?.to_vec();
     let spare = segments.iter().position(|segment| has_spare_note(segment, carrier))?;
@@ -28,25 +28,25 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     segments.remove(spare);
     segments.insert(segments.iter().rposition(is_loaded)? + 1, added);
 
-    let mut file = carrier.get(..loaded_bytes as usize)?.to_vec();
-    file.resize(added.p_offset(ORDER) as usize, 0);
-    file.extend_from_slice(payload);
+    let mut file = Patch::keeping(carrier.get(..loaded_bytes as usize)?);
+    file.pad_to(added.p_offset(ORDER) as usize);
+    file.append(payload);
     let distance = added.p_vaddr(ORDER) - locator_section.sh_addr(ORDER);
-    overwrite(&mut file, locator_section.sh_offset(ORDER), &locator(distance, payload));
+    file.overwrite(locator_section.sh_offset(ORDER), &locator(distance, payload));
     if let Some((offset, id)) = build_id(carrier, payload) {
-        overwrite(&mut file, offset, &id);
+        file.overwrite(offset, &id);
     }
-    overwrite(&mut file, header.e_phoff(ORDER), pod::bytes_of_slice(&segments));
+    file.overwrite(header.e_phoff(ORDER), pod::bytes_of_slice(&segments));
     append_sections(&mut file, &mut header, carrier, &added)?;
-    overwrite(&mut file, 0, pod::bytes_of(&header));
+    file.overwrite(0, pod::bytes_of(&header));
     Some(file)
 }
 
-pub(crate) fn has_payload(file: &[u8]) -> bool {
+pub(crate) fn has_payload<'a>(file: impl ReadRef<'a>) -> bool {
     section_named(PAYLOAD_SECTION, file).is_some()
 }
 
-fn section_named<'a>(name: &str, file: &'a [u8]) -> Option<&'a Section> {
+fn section_named<'a>(name: &str, file: impl ReadRef<'a>) -> Option<&'a Section> {
     let sections = Header::parse(file).ok()?.sections(ORDER, file).ok()?;
     Some(sections.section_by_name(ORDER, name.as_bytes())?.1)
 }
@@ -85,7 +85,7 @@ fn segment_after(segments: &[Segment], offset: u64, length: u64) -> Option<Segme
 }
 
 /// Writes a new table: the carrier's loaded sections at their old positions, the payload, and the names.
-fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payload: &Segment) -> Option<()> {
+fn append_sections(file: &mut Patch, header: &mut Header, carrier: &[u8], payload: &Segment) -> Option<()> {
     let is_loaded = |section: &Section| section.sh_flags(ORDER).contains(elf::SHF_ALLOC);
     let old = header.section_headers(ORDER, carrier).ok()?;
     let Some(last_loaded) = old.iter().rposition(is_loaded) else { return Some(()) };
@@ -106,13 +106,13 @@ fn append_sections(file: &mut Vec<u8>, header: &mut Header, carrier: &[u8], payl
         ..named(PAYLOAD_SECTION, elf::SHT_PROGBITS)
     });
     let of_names = named(".shstrtab", elf::SHT_STRTAB);
-    let [sh_offset, sh_size] = [file.len(), names.len()].map(|bytes| U64::new(ORDER, bytes as u64));
+    let [sh_offset, sh_size] = [file.size(), names.len()].map(|bytes| U64::new(ORDER, bytes as u64));
     sections.push(Section { sh_offset, sh_size, ..of_names });
-    file.extend(names);
-    file.resize(file.len().next_multiple_of(size_of::<u64>()), 0);
-    header.e_shoff.set(ORDER, file.len() as u64);
+    file.append(&names);
+    file.pad_to(file.size().next_multiple_of(size_of::<u64>()));
+    header.e_shoff.set(ORDER, file.size() as u64);
     header.e_shnum.set(ORDER, sections.len() as u16);
     header.e_shstrndx.set(ORDER, elf::SymbolSection(sections.len() as u16 - 1));
-    file.extend_from_slice(pod::bytes_of_slice(&sections));
+    file.append(pod::bytes_of_slice(&sections));
     Some(())
 }

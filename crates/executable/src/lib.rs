@@ -9,6 +9,7 @@ mod output;
 mod patch;
 mod pe;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::{env, fmt, fs, io};
 
@@ -16,6 +17,7 @@ use strict_runtime::native::{Image, Target};
 
 use format::Format;
 pub use output::write;
+use patch::Patch;
 pub use strict_launcher::payload;
 
 /// Each with the name of its target.
@@ -23,6 +25,17 @@ type Carriers = [(&'static str, &'static [u8])];
 
 static LAUNCHERS: &Carriers = include!(concat!(env!("OUT_DIR"), "/launcher.rs"));
 static TESTERS: &Carriers = include!(concat!(env!("OUT_DIR"), "/tester.rs"));
+
+pub struct Executable {
+    carrier: Cow<'static, [u8]>,
+    patch: Patch,
+}
+
+impl Executable {
+    pub fn size(&self) -> usize {
+        self.patch.size()
+    }
+}
 
 #[derive(Debug)]
 pub enum Error {
@@ -39,16 +52,18 @@ pub enum Error {
 }
 
 /// An executable that runs the image's first entry as a program.
-pub fn program(target: Target, image: &Image) -> Result<Vec<u8>, Error> {
-    join(target, find(LAUNCHERS, target)?, &image.to_bytes())
+pub fn program(target: Target, image: &Image) -> Result<Executable, Error> {
+    join(target, find(LAUNCHERS, target)?.into(), &image.to_bytes())
 }
 
 /// An executable in which `payload::own` gives these tests.
-pub fn tests(target: Target, tests: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn tests(target: Target, tests: &[u8]) -> Result<Executable, Error> {
     match find(TESTERS, target) {
         // A tester would add minutes to a build from source, and `strict` can do all that it does.
-        Err(_) if Target::HOST == Some(target) => join(target, &read_self().map_err(Error::UnreadableSelf)?, tests),
-        tester => join(target, tester?, tests),
+        Err(_) if Target::HOST == Some(target) => {
+            join(target, read_self().map_err(Error::UnreadableSelf)?.into(), tests)
+        }
+        tester => join(target, tester?.into(), tests),
     }
 }
 
@@ -61,8 +76,9 @@ fn find(carriers: &Carriers, target: Target) -> Result<&'static [u8], Error> {
     found.map(|&(_, carrier)| carrier).ok_or(Error::NoCarrier(target))
 }
 
-fn join(target: Target, carrier: &[u8], payload: &[u8]) -> Result<Vec<u8>, Error> {
-    Format::of_system(target.system()).join(carrier, payload).ok_or(Error::UnknownLayout)
+fn join(target: Target, carrier: Cow<'static, [u8]>, payload: &[u8]) -> Result<Executable, Error> {
+    let patch = Format::of_system(target.system()).join(&carrier, payload).ok_or(Error::UnknownLayout)?;
+    Ok(Executable { carrier, patch })
 }
 
 fn read_self() -> io::Result<Vec<u8>> {

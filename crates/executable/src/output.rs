@@ -1,17 +1,19 @@
 //! The file that an executable is written to: whole or not at all, and never over anything but an earlier build.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 
+use object::ReadCache;
 use strict_runtime::Draft;
+use strict_runtime::paths::as_opened;
 
-use crate::Error;
-use crate::format::Format;
+use crate::format::has_payload;
+use crate::{Error, Executable};
 
 const PERMISSIONS: u32 = 0o777;
 
-pub fn write(path: &Path, executable: &[u8]) -> Result<(), Error> {
+pub fn write(path: &Path, executable: &Executable) -> Result<(), Error> {
     let output = Output(path);
     output.check()?;
     output.replace(executable).map_err(|error| output.unwritable(error))
@@ -22,7 +24,8 @@ struct Output<'a>(&'a Path);
 impl Output<'_> {
     fn check(&self) -> Result<(), Error> {
         let occupied = |what| Err(Error::Occupied(self.0.into(), what));
-        if self.0.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("strict")) {
+        let opened = as_opened(self.0).map_err(|error| self.unwritable(error))?;
+        if opened.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("strict")) {
             return Err(Error::NamedAsSource(self.0.into()));
         }
         match self.0.metadata() {
@@ -36,19 +39,15 @@ impl Output<'_> {
 
     /// An empty file loses nothing, and is what `mktemp` leaves.
     fn is_replaceable(&self) -> io::Result<bool> {
-        let mut file = File::open(self.0)?;
-        let mut content = Vec::new();
-        // Other files are not read further, since they may be huge.
-        (&file).take(Format::MAGIC_BYTES).read_to_end(&mut content)?;
-        let Some(format) = Format::of_file(&content) else { return Ok(content.is_empty()) };
-        file.read_to_end(&mut content)?;
-        Ok(format.has_payload(&content))
+        let file = File::open(self.0)?;
+        // Only the headers are read, since the file may be huge.
+        Ok(file.metadata()?.len() == 0 || has_payload(&ReadCache::new(file)))
     }
 
     /// Always with a new file, because the old one may be running.
-    fn replace(&self, executable: &[u8]) -> io::Result<()> {
+    fn replace(&self, executable: &Executable) -> io::Result<()> {
         let draft = Draft::new(self.0, PERMISSIONS)?;
-        draft.file().write_all(executable)?;
+        executable.patch.write(&executable.carrier, draft.file())?;
         draft.publish()
     }
 

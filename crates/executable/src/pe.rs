@@ -2,10 +2,10 @@
 
 use object::pe::{self, ImageDataDirectory, ImageDosHeader, ImageNtHeaders64, ImageSectionHeader};
 use object::read::pe::ImageNtHeaders;
-use object::{LittleEndian, U32, pod};
+use object::{LittleEndian, ReadRef, U32, pod};
 use strict_launcher::payload::PE_LOCATOR;
 
-use crate::patch::{locator, overwrite};
+use crate::patch::{Patch, locator};
 
 const ORDER: LittleEndian = LittleEndian;
 const PAYLOAD_SECTION: [u8; 8] = *b".strict\0";
@@ -17,8 +17,8 @@ struct Headers<'a> {
     sections: &'a [ImageSectionHeader],
 }
 
-impl Headers<'_> {
-    fn of(file: &[u8]) -> Option<Headers<'_>> {
+impl<'a> Headers<'a> {
+    fn of(file: impl ReadRef<'a>) -> Option<Headers<'a>> {
         let offset = ImageDosHeader::parse(file).ok()?.nt_headers_offset().into();
         let mut sections_offset = offset;
         let (main, _) = ImageNtHeaders64::parse(file, &mut sections_offset).ok()?;
@@ -28,7 +28,7 @@ impl Headers<'_> {
 }
 
 /// Leaves out symbols, sections for debuggers, and any signature, which would no longer hold.
-pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Patch> {
     let Headers { offset, mut main, sections_offset, sections: old } = Headers::of(carrier)?;
     let optional = &mut main.optional_header;
     let (in_file, in_memory) = (optional.file_alignment.get(ORDER), optional.section_alignment.get(ORDER));
@@ -60,21 +60,21 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     main.file_header.pointer_to_symbol_table.set(ORDER, 0);
     main.file_header.number_of_symbols.set(ORDER, 0);
 
-    let mut file = carrier.get(..loaded_bytes as usize)?.to_vec();
-    file.resize(added.pointer_to_raw_data.get(ORDER) as usize, 0);
-    file.extend_from_slice(payload);
-    file.resize(end_in_file(&added) as usize, 0);
+    let mut file = Patch::keeping(carrier.get(..loaded_bytes as usize)?);
+    file.pad_to(added.pointer_to_raw_data.get(ORDER) as usize);
+    file.append(payload);
+    file.pad_to(end_in_file(&added) as usize);
     let distance = added.virtual_address.get(ORDER) - locator_section.virtual_address.get(ORDER);
-    overwrite(&mut file, locator_section.pointer_to_raw_data.get(ORDER).into(), &locator(distance.into(), payload));
-    overwrite(&mut file, offset, pod::bytes_of(&main));
+    file.overwrite(locator_section.pointer_to_raw_data.get(ORDER).into(), &locator(distance.into(), payload));
+    file.overwrite(offset, pod::bytes_of(&main));
     let signature = size_of_val(&main) + pe::IMAGE_DIRECTORY_ENTRY_SECURITY * size_of::<ImageDataDirectory>();
-    overwrite(&mut file, offset + signature as u64, &[0; size_of::<ImageDataDirectory>()]);
-    overwrite(&mut file, sections_offset, &vec![0; size_of_val(old)]);
-    overwrite(&mut file, sections_offset, pod::bytes_of_slice(&sections));
+    file.overwrite(offset + signature as u64, &[0; size_of::<ImageDataDirectory>()]);
+    file.overwrite(sections_offset, &vec![0; size_of_val(old)]);
+    file.overwrite(sections_offset, pod::bytes_of_slice(&sections));
     Some(file)
 }
 
-pub(crate) fn has_payload(file: &[u8]) -> bool {
+pub(crate) fn has_payload<'a>(file: impl ReadRef<'a>) -> bool {
     Headers::of(file).is_some_and(|headers| headers.sections.iter().any(|section| section.name == PAYLOAD_SECTION))
 }
 

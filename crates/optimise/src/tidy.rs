@@ -3,7 +3,10 @@
 //! In that form the blocks are in reverse postorder, which puts each after its dominators. There is no unreachable or
 //! needless block, no parameter that always has one value, and no replaced or unused node.
 
+use std::cell::LazyCell;
 use std::mem::take;
+
+use smallvec::SmallVec;
 
 use crate::graph::{BlockId, Exit, Graph, Value};
 use crate::operation::Operation;
@@ -15,15 +18,20 @@ pub(crate) enum Unused {
     Kept,
 }
 
+/// The blocks that jump to one block with arguments.
+type Jumps = SmallVec<[BlockId; 4]>;
+
 impl Graph {
     pub(crate) fn tidy(&mut self, unused: Unused) {
         self.order_blocks();
-        self.merge_blocks();
-        self.drop_trivial_parameters();
+        let has_merged = self.merge_blocks();
+        let jumps = self.jumps();
+        self.drop_trivial_parameters(&jumps);
         self.resolve_inputs();
-        self.drop_unused(unused);
-        self.skip_empty_blocks();
-        self.order_blocks();
+        self.drop_unused(unused, &jumps);
+        if self.skip_empty_blocks() || has_merged {
+            self.order_blocks();
+        }
     }
 
     /// Also drops those that cannot be reached.
@@ -31,7 +39,8 @@ impl Graph {
         const UNSEEN: u32 = u32::MAX;
         let mut places = vec![UNSEEN; self.blocks.len()];
         let mut postorder = Vec::with_capacity(self.blocks.len());
-        let mut path = vec![(BlockId::ENTRY, self[BlockId::ENTRY].exit.successors())];
+        let mut path = Vec::with_capacity(self.blocks.len());
+        path.push((BlockId::ENTRY, self[BlockId::ENTRY].exit.successors()));
         while let Some((block, successors)) = path.last_mut() {
             match successors.pop() {
                 Some(next) if places[next.index()] == UNSEEN => {
@@ -44,6 +53,9 @@ impl Graph {
                     path.pop();
                 }
             }
+        }
+        if postorder.iter().rev().copied().eq(self.block_ids()) {
+            return;
         }
         for (place, block) in postorder.iter().rev().enumerate() {
             places[block.index()] = place as u32;
@@ -62,9 +74,10 @@ impl Graph {
         counts
     }
 
-    /// Joins each block with one that only it jumps to. That one is left empty and unreachable.
-    fn merge_blocks(&mut self) {
+    /// Joins each block with one that only it jumps to. That one is left empty and unreachable. Says if any was.
+    fn merge_blocks(&mut self) -> bool {
         let edges = self.edge_counts();
+        let mut has_merged = false;
         for id in self.block_ids() {
             while let Exit::Jump(target, arguments) = &mut self[id].exit
                 && edges[target.index()] == 1
@@ -78,13 +91,14 @@ impl Graph {
                 block.nodes.append(&mut next.nodes);
                 block.exit = next.exit;
                 block.is_unlikely |= next.is_unlikely;
+                has_merged = true;
             }
         }
+        has_merged
     }
 
-    /// For each block, those that jump to it.
-    fn jumps(&self) -> Vec<Vec<BlockId>> {
-        let mut jumps = vec![Vec::new(); self.blocks.len()];
+    fn jumps(&self) -> Vec<Jumps> {
+        let mut jumps = vec![Jumps::new(); self.blocks.len()];
         for id in self.block_ids() {
             if let Exit::Jump(target, arguments) = &self[id].exit
                 && !arguments.is_empty()
@@ -96,8 +110,7 @@ impl Graph {
     }
 
     /// Replaces each parameter that only ever receives one other value.
-    fn drop_trivial_parameters(&mut self) {
-        let jumps = self.jumps();
+    fn drop_trivial_parameters(&mut self, jumps: &[Jumps]) {
         let mut has_changed = true;
         while take(&mut has_changed) {
             for id in self.block_ids().filter(|id| !jumps[id.index()].is_empty()) {
@@ -140,9 +153,9 @@ impl Graph {
         }
     }
 
-    fn drop_unused(&mut self, unused: Unused) {
-        let (jumps, homes) = (self.jumps(), self.homes());
-        let mut pending: Vec<Value> = Vec::new();
+    fn drop_unused(&mut self, unused: Unused, jumps: &[Jumps]) {
+        let homes = self.homes();
+        let mut pending: Vec<Value> = Vec::with_capacity(self.nodes.len());
         for block in &self.blocks {
             pending.extend(
                 block.nodes.iter().filter(|&&value| unused == Unused::Kept || self[value].operation.has_effect()),
@@ -177,9 +190,9 @@ impl Graph {
         }
     }
 
-    /// Lets jumps go past each block that does nothing but jump forwards.
-    fn skip_empty_blocks(&mut self) {
-        let uses = self.use_counts();
+    /// Lets jumps go past each block that does nothing but jump forwards. Says if any did.
+    fn skip_empty_blocks(&mut self) -> bool {
+        let uses = LazyCell::new(|| self.use_counts());
         let only_passes_on = |id: BlockId| {
             let block = &self[id];
             let Exit::Jump(target, arguments) = &block.exit else { return false };
@@ -189,6 +202,7 @@ impl Graph {
                 && block.parameters.iter().all(|parameter| uses[parameter.index()] == passed(parameter))
         };
         let is_skipped: Vec<bool> = self.block_ids().map(only_passes_on).collect();
+        let mut has_skipped = false;
         for id in self.block_ids().rev() {
             let Exit::Jump(target, arguments) = &self[id].exit else { continue };
             if *target <= id || !is_skipped[target.index()] {
@@ -202,6 +216,8 @@ impl Graph {
             let is_unlikely = skipped.is_unlikely;
             self[id].exit = exit;
             self[id].is_unlikely |= is_unlikely;
+            has_skipped = true;
         }
+        has_skipped
     }
 }

@@ -97,7 +97,7 @@ pub fn build(Build { file, output, target: named, emit, emit_pass, testing }: &B
     let code = print_report(&report, testing, started)?;
     if testing.format == Format::Text {
         let system = named.map(|target| format!(" for {target}")).unwrap_or_default();
-        let size = executable.len().div_ceil(1000);
+        let size = executable.size().div_ceil(1000);
         print(&format!("Built {}{system} ({size} KB)\n", Printable(&strict_runtime::paths::shown(&path))))?;
     }
     Ok(code)

@@ -8,10 +8,10 @@ mod signature;
 use object::macho::{self, LinkeditDataCommand, MachHeader64, Section64, SegmentCommand64};
 use object::pod::{self, Pod};
 use object::read::macho::{LoadCommandData, LoadCommandVariant, MachHeader, Segment as _};
-use object::{LittleEndian, U32};
+use object::{LittleEndian, ReadRef, U32};
 use strict_launcher::payload::{LOCATOR_BYTES, MACH_O_SEGMENT};
 
-use crate::patch::{identifier, locator, overwrite};
+use crate::patch::{identifier, locator};
 use signature::Signature;
 
 type Header = MachHeader64<LittleEndian>;
@@ -79,12 +79,12 @@ pub(crate) fn join(carrier: &[u8], payload: &[u8]) -> Option<Vec<u8>> {
     Some(file)
 }
 
-pub(crate) fn has_payload(file: &[u8]) -> bool {
+pub(crate) fn has_payload<'a>(file: impl ReadRef<'a>) -> bool {
     let own = commands(file).and_then(|commands| segment_named(MACH_O_SEGMENT, &commands));
     own.is_some_and(|own| own.sections.iter().any(|section| section.size.get(ORDER) > LOCATOR_BYTES as u64))
 }
 
-fn commands(file: &[u8]) -> Option<Vec<Command<'_>>> {
+fn commands<'a>(file: impl ReadRef<'a>) -> Option<Vec<Command<'a>>> {
     Header::parse(file, 0).ok()?.load_commands(ORDER, file, 0).ok()?.collect::<Result<_, _>>().ok()
 }
 
@@ -161,4 +161,8 @@ fn add_command(file: &mut [u8], command: &[u8], text: &Segment) -> Option<()> {
 /// The carrier's command in the new file.
 fn edit<'a, T: Pod>(file: &'a mut [u8], command: &Command) -> Option<&'a mut T> {
     Some(pod::from_bytes_mut(file.get_mut(command.offset() as usize..)?).ok()?.0)
+}
+
+fn overwrite(file: &mut [u8], offset: u64, bytes: &[u8]) {
+    file[offset as usize..][..bytes.len()].copy_from_slice(bytes);
 }
