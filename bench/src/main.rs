@@ -80,12 +80,14 @@ fn print_table(options: Options) -> Result<()> {
     };
     let workbench = Workbench::new(strict, programs, options.rounds)?;
     let mut rows = Vec::new();
-    for group in groups {
+    let outcome = groups.into_iter().try_for_each(|group| {
         eprintln!("Measuring {}", group.name);
         rows.extend((group.measure)(&workbench)?);
-    }
+        Ok(())
+    });
+    // What was measured before a failure took minutes.
     print!("{}", table::render(&rows));
-    Ok(())
+    outcome
 }
 
 fn select_programs(names: &[String]) -> Result<Vec<Program>> {

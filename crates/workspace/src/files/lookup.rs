@@ -109,8 +109,11 @@ impl Files {
     fn nearest_in_project(&self, own: &Path, name: &str, package: &Path) -> Vec<FileId> {
         let named = self.everywhere().get(name).map_or(&[][..], Vec::as_slice);
         let folder_of = |file| self.folder_path(file).expect("a project's types lie in folders");
-        // Without their primitives, the sources of a bundled package would only hide the one that works.
+        // Without their primitives, the sources of the library would only hide the types that work.
         let is_usable = |folder: &Path| {
+            if self.base_type(name).is_some() && self.in_folder(self.folder(folder), "Any").is_some() {
+                return false;
+            }
             let is_bundled = BUNDLED.iter().any(|file| file.name == name && folder.ends_with(file.package));
             !is_bundled || target::allows_base_libraries() || !target::is_bundled_package(self.file_system(), folder)
         };
