@@ -116,9 +116,7 @@ describe("VS Code", () => {
   step("adds the test that kills a mutant", async () => {
     await code.shows("Net >= 100 then 0 else 5", "current-covered", /mutants survive/);
     await code.goTo("Net >= 100");
-    await press("Control+.");
-    await code.page.locator(".action-widget .monaco-list-row.focused", { hasText: "Add the test" }).waitFor();
-    await press("Enter");
+    await code.quickFix("Add the test");
     await code.shows("Shipping Number", "", /^3 passed/);
   });
 

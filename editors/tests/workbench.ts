@@ -146,6 +146,17 @@ export class Workbench {
     await this.picker.locator(".label-name").getByText(label, { exact: true }).first().click();
   }
 
+  /** VS Code closes this menu when the focus moves, as it can long after a file has opened. Enter would then reach the text. */
+  async quickFix(title: string): Promise<void> {
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    await eventually(async () => {
+      if (!(await row.isVisible())) await this.page.keyboard.press("Control+.");
+      // The menu takes no click until the mouse has moved over it.
+      await row.hover({ force: true, timeout: 5000 });
+      await row.click({ timeout: 5000 });
+    });
+  }
+
   /** Puts the cursor at the end of the line. */
   async goTo(code: string): Promise<void> {
     await this.page.locator(".editor-instance .view-line", { hasText: code }).first().click({ position: { x: 60, y: 8 } });

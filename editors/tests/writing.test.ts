@@ -111,9 +111,7 @@ describe("Writing in VS Code", () => {
   step("formats a file with CRLF, which then passes check", async () => {
     await code.open("Windows.strict");
     await code.page.locator(".squiggly-warning").first().waitFor();
-    await press("Control+.");
-    await code.page.locator(".action-widget .monaco-list-row.focused", { hasText: "Format the file" }).waitFor();
-    await press("Enter");
+    await code.quickFix("Format the file");
     await code.shows("One = 1", /.*/);
     await press("Control+S");
     await eventually(() => assert.equal(saved("Windows.strict"), "One = 1\r\nTwo = 2\r\n"));
