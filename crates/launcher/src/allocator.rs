@@ -1,11 +1,11 @@
-//! The allocator of `strict` and of its executables under musl, whose own is slow and has one lock for all threads.
+//! The allocator of `strict` on Linux, and of its executables under musl, whose own has one lock for all threads.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 
 use mimalloc::MiMalloc;
 
-/// From this size on musl is the better one. It grows a block by moving its pages, where mimalloc would copy it and so
+/// From this size on the C library's is the better one. It grows a block by moving its pages, where mimalloc would copy it and so
 /// need the memory twice.
 const LARGE: usize = 2 * 1024 * 1024;
 

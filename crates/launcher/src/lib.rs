@@ -1,6 +1,7 @@
 //! The launcher: the executable that every built program is a copy of. It runs the image in its payload.
 
-#[cfg(target_env = "musl")]
+// A sanitizer has to see each block, so a debug build keeps glibc's.
+#[cfg(any(target_env = "musl", all(target_os = "linux", feature = "mimalloc", not(debug_assertions))))]
 mod allocator;
 pub mod payload;
 

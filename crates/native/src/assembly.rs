@@ -4,6 +4,7 @@ use cranelift_codegen::Context;
 use strict_optimise::Module;
 
 use crate::isa::Isa;
+use crate::vectors::{self, Vectors};
 use crate::{Processor, Unsupported, translate};
 
 pub(crate) fn list(module: &Module, processor: Processor) -> Result<String, Unsupported> {
@@ -15,6 +16,12 @@ pub(crate) fn list(module: &Module, processor: Processor) -> Result<String, Unsu
         translate::compile(module, id, &isa, &mut context, Some(&mut comments))?;
         let code = context.compiled_code().and_then(|code| code.vcode.as_ref()).expect("the text was asked for");
         functions.push(format!("function {}\n{}", module[id].name, with_comments(code, &comments)));
+        // Cranelift has not written those for AVX2, and so cannot print them.
+        let kernels = module[id].all_nodes().filter_map(|node| module[id][node].operation.kernel());
+        for kernel in kernels.filter(|it| Vectors::choose(it, module.mode, &isa) == Some(Vectors::Portable)) {
+            let code = vectors::list_portable(kernel, &isa, &mut context)?;
+            functions.push(format!("vectors of {}\n{code}", module[id].name));
+        }
     }
     Ok(functions.join("\n"))
 }

@@ -14,7 +14,7 @@ mod support;
 #[cfg(feature = "cranelift")]
 mod translate;
 #[cfg(feature = "cranelift")]
-mod wide_loop;
+mod vectors;
 #[cfg(feature = "cranelift")]
 mod workers;
 

@@ -11,13 +11,14 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_codegen::isa::CallConv;
-use strict_optimise::{GraphId, Module, Operation};
+use strict_optimise::{GraphId, Module};
 use strict_runtime::native::{MOST_ARGUMENTS, Routine, Service, offset as machine};
 use strict_runtime::{Header, Kind, LARGEST_SMALL, offset, separates_objects};
 
 use crate::Unsupported;
 use crate::isa::{Effort, Isa};
 use crate::link::{Code, Imports, Symbol};
+use crate::vectors::Vectors;
 
 pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
@@ -29,8 +30,8 @@ pub(crate) enum Stub {
     Destroy,
     /// `Service::Character`, which it needs only for a part, and for a position that is not yet indexed.
     Character,
-    /// The `wide_loop` for a vectorised map of a graph.
-    WideLoop(GraphId, strict_optimise::Value),
+    /// The kernel of a vectorised loop of a graph.
+    Kernel(GraphId, strict_optimise::Value),
 }
 
 fn word(position: usize) -> i32 {
@@ -104,10 +105,11 @@ fn call_stub(cursor: &mut FuncCursor, imports: &mut Imports, stub: Stub) {
 }
 
 pub(crate) fn compile(stub: Stub, module: &Module, isa: &Isa, context: &mut Context) -> Result<Code, Unsupported> {
-    if let Stub::WideLoop(graph, map) = stub
-        && let Operation::Map(lanes) | Operation::MapInPlace(lanes) = &module[graph][map].operation
+    if let Stub::Kernel(graph, node) = stub
+        && let Some(kernel) = module[graph][node].operation.kernel()
+        && let Some(vectors) = Vectors::choose(kernel, module.mode, isa)
     {
-        return Ok(Code::of_leaf(crate::wide_loop::encode(lanes).expect("it is called only if it can be made")));
+        return vectors.compile(kernel, isa, context);
     }
     context.clear();
     context.func.signature = Signature::new(CallConv::PreserveAll);
@@ -124,7 +126,7 @@ pub(crate) fn compile(stub: Stub, module: &Module, isa: &Isa, context: &mut Cont
             let result = call_address(cursor, isa, address, &[machine, a, b, c, d]);
             cursor.ins().store(TRUSTED, result, machine, word(0));
         }
-        Stub::WideLoop(..) => unreachable!("only a map has a wide loop"),
+        Stub::Kernel(..) => unreachable!("only a kernel that has vectors is called"),
         Stub::Destroy => {
             if !separates_objects() {
                 free_small_leaf(cursor, machine);

@@ -7,6 +7,7 @@ use std::{panic, thread};
 
 use cranelift_codegen::Context;
 use strict_optimise::{GraphId, Module};
+use strict_runtime::start_worker;
 
 use crate::isa::Isa;
 use crate::link::Code;
@@ -31,7 +32,7 @@ pub(crate) fn compile(module: &Module, ids: &[GraphId], isa: &Isa) -> Vec<Result
     let wanted = queue.iter().skip(1).map(|&(weight, _)| weight).sum::<usize>() / LEAST_WEIGHT_A_THREAD;
     let mut done = thread::scope(|scope| {
         // What the system refuses a thread for, the others do.
-        let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let start = |_| start_worker(thread::Builder::new(), scope, work);
         let others: Vec<_> = (0..spare_cores(wanted.min(ids.len().saturating_sub(1)))).map_while(start).collect();
         let mut done = work();
         done.extend(others.into_iter().flat_map(|it| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause))));

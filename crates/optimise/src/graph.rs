@@ -96,6 +96,8 @@ pub struct Graph {
     /// It only passes its arguments on to a graph with a better signature, and is always inlined.
     pub(crate) is_wrapper: bool,
     pub(crate) facts: CallFacts,
+    /// The parameters of loops that stay Numbers, but are known to be whole, far from being rounded, and never -0.
+    pub(crate) whole_totals: Vec<Value>,
     literals: FxHashMap<(Operation, Representation), Value>,
     /// For listings. The newest nodes may have no entry.
     locations: Vec<Option<Location>>,
@@ -276,6 +278,11 @@ impl Graph {
 
     pub(crate) fn callees(&self) -> impl Iterator<Item = GraphId> {
         self.blocks.iter().filter_map(|block| block.exit.called_graph())
+    }
+
+    /// For a tidy graph, where only a loop jumps backwards.
+    pub fn has_loop(&self) -> bool {
+        self.block_ids().any(|id| matches!(self[id].exit, Exit::Jump(target, _) if target <= id))
     }
 
     pub(crate) fn can_fail(&self) -> bool {

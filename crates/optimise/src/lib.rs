@@ -7,6 +7,7 @@
 mod analysis;
 mod build;
 mod graph;
+mod kernel;
 mod listing;
 mod module;
 mod operation;
@@ -19,9 +20,12 @@ mod verify;
 
 pub use analysis::flow::Flow;
 pub use graph::{Block, BlockId, CallSite, Callee, Exit, Graph, GraphId, Node, Value};
+pub use kernel::{
+    Access, FEWEST_ROUNDS, Input, Instruction, Kernel, LaneOperator, MOST_LISTS, NO_SUM, Piece, ROUNDS_AT_ONCE, Vector,
+};
 pub use listing::{list_graphs, list_ir, list_pass, pass_names, routine_name};
 pub use module::{Loops, Mode, Module, Source};
-pub use operation::{ELEMENTS_PER_ROUND, Integer, Lane, Operation, Part, Presence, SATURATED, Sharing};
+pub use operation::{Integer, Operation, Part, Presence, SATURATED, Sharing, exact_reciprocal};
 
 /// The graphs of all that the entries can reach.
 pub fn prepare(source: &mut dyn Source, entries: &[strict_ir::FunctionId], mode: Mode) -> Module {

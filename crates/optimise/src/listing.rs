@@ -147,6 +147,9 @@ impl GraphListing<'_> {
             Operation::Append(places) => {
                 format!("Append{} {inputs}", places.iter().copied().map(flat).collect::<String>())
             }
+            Operation::Map(kernel) => format!("Map {inputs}{kernel}"),
+            Operation::MapInPlace(kernel) => format!("MapInPlace {inputs}{kernel}"),
+            Operation::Sum(kernel) => format!("Sum {inputs}{kernel}"),
             Operation::Routine(routine) => self.routine(*routine, &node.inputs),
             Operation::Integer(operation) => format!("{operation:?} {inputs}"),
             Operation::Record(header) => format!("{:?} {inputs}", header.kind()),

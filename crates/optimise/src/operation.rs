@@ -7,6 +7,8 @@ use strict_runtime::{Placement, Storage};
 use strict_runtime::native::{ConstantSlot, Routine, Service};
 use strict_runtime::{Effect, Header, Passing, Pattern, Primitive, Representation, ShapeId, Word};
 
+use crate::kernel::Kernel;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// A literal, which lies in no block.
@@ -98,11 +100,13 @@ pub enum Operation {
     /// `root`, and an input for each part that takes one: gives the root, where the place may now hold `NONE`.
     /// Here an `Element` may not exist, and may count from the end.
     Forget(Arc<[Part]>),
-    /// `list, count`, and an input for each lane that takes one: appends what the last lane gives for each position
-    /// below the count, a multiple of `ELEMENTS_PER_ROUND`. Unless it is 0, the list has one owner and enough room.
-    Map(Arc<[Lane]>),
-    /// `list, count, position`, and the lanes' inputs: the same, but it stores from that position on, as `Store` does.
-    MapInPlace(Arc<[Lane]>),
+    /// `rounds`, and the kernel's inputs, of which the first is a list with its length: gives that list with the
+    /// elements of as many of the rounds as the kernel could do.
+    Map(Arc<Kernel>),
+    /// The same, but it stores into that list from a position on, as `Store` does, and gives the number of rounds done.
+    MapInPlace(Arc<Kernel>),
+    /// `rounds`, and the kernel's inputs: the sum of the terms of all those rounds, or `NO_SUM`.
+    Sum(Arc<Kernel>),
 
     /// Whether `Constant` may be read without asking for it first.
     ConstantIsReadable(ConstantSlot),
@@ -161,26 +165,8 @@ pub enum Integer {
     Below,
 }
 
-/// A Number that depends on a position, and can be computed for several at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lane {
-    /// Takes the first, as an integer.
-    Position,
-    /// Takes a Number.
-    Fixed,
-    /// Takes a list, and the first position in it.
-    Element,
-    /// Of two earlier lanes, or of one that is named twice.
-    Primitive(Primitive, usize, usize),
-    /// `condition, then, otherwise`, where the condition is a lane that compares.
-    Select(usize, usize, usize),
-}
-
 /// So far out that no term of an index brings it back, and so near that adding them does not wrap.
 pub const SATURATED: i64 = 1 << 60;
-
-/// How many elements a vectorised loop takes in each round.
-pub const ELEMENTS_PER_ROUND: i64 = 8;
 
 /// A step from a container to one of its places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -243,6 +229,13 @@ impl Operation {
         matches!(self, Operation::Append(_)) || self.primitive() == Some(Primitive::ListAppend)
     }
 
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match self {
+            Operation::Map(kernel) | Operation::MapInPlace(kernel) | Operation::Sum(kernel) => Some(kernel),
+            _ => None,
+        }
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self, Operation::Word(_) | Operation::Static(_))
     }
@@ -294,7 +287,8 @@ impl Operation {
             Operation::Record(_) | Operation::List { .. } | Operation::Sharing(Sharing::Note) => true,
             Operation::Update(_) => position < 2,
             Operation::Store(_) => position == 1,
-            Operation::Forget(_) | Operation::Append(_) | Operation::Map(_) | Operation::Release(_) => position == 0,
+            Operation::Forget(_) | Operation::Append(_) | Operation::Release(_) => position == 0,
+            Operation::Map(_) => position == 1,
             _ => false,
         };
         if is_consumed { Passing::Consumed } else { Passing::Borrowed }
@@ -310,4 +304,10 @@ pub(crate) fn routine_passing(routine: Routine, position: usize) -> Passing {
         Routine::Service(Service::ShareRounds) if position == 0 => Passing::Consumed,
         Routine::Service(_) => Passing::Borrowed,
     }
+}
+
+/// What multiplies as the divisor divides. Only a power of two has one.
+pub fn exact_reciprocal(divisor: f64) -> Option<f64> {
+    let has_no_fraction = divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    Some(1.0 / divisor).filter(|reciprocal| has_no_fraction && divisor.is_normal() && reciprocal.is_normal())
 }

@@ -73,6 +73,13 @@ impl PassManager<'_> {
                 }
                 rounds > 0
             }
+            GraphStep::WithLoops(steps) => {
+                let has_loop = self.module[id].has_loop();
+                if has_loop {
+                    self.run_steps(steps, id);
+                }
+                has_loop
+            }
         }
     }
 

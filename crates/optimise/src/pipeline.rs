@@ -6,7 +6,7 @@
 use crate::graph::GraphId;
 use crate::module::Module;
 use crate::passes::*;
-use GraphStep::{Pass, Repeat};
+use GraphStep::{Pass, Repeat, WithLoops};
 use Phase::{EachGraph, Program};
 use Runs::{Always, WhenOptimising};
 
@@ -20,7 +20,7 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
         SIMPLIFY,
         Pass("inlining", inlining::run, &[SIMPLIFY]),
         CLEAN_UP,
-        Repeat(&[Pass("unroll", unroll::run, &[SIMPLIFY, CLEAN_UP])]),
+        WithLoops(&[Repeat(&[Pass("unroll", unroll::run, &[SIMPLIFY, CLEAN_UP])])]),
         Pass("recursive-inlining", inlining::recursion::run, &[SIMPLIFY, CLEAN_UP]),
         Pass("dead-error-paths", dead_error_paths::run_on_graph, &[]),
     ])),
@@ -35,12 +35,15 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
     (WhenOptimising, EachGraph(&[
         SIMPLIFY,
         Pass("if-conversion", if_conversion::run, &[]),
-        Pass("invariant-loads", invariant_loads::run, &[]),
-        Pass("loop-invariants", loop_invariants::run, &[SIMPLIFY]),
+        Pass("invariant-loads", invariant_loads::run, &[SIMPLIFY]),
+        WithLoops(&[Pass("loop-invariants", loop_invariants::run, &[SIMPLIFY])]),
         Pass("bounds-checks", bounds_checks::run, &[]),
-        Pass("store-forwarding", store_forwarding::run, &[]),
-        Pass("map-in-place", map_in_place::run, &[]),
-        Pass("reserve", reserve::run, &[Pass("vectorise", vectorise::run, &[])]),
+        WithLoops(&[
+            Pass("store-forwarding", store_forwarding::run, &[]),
+            Pass("map-in-place", map_in_place::run, &[]),
+            Pass("reserve", reserve::run, &[]),
+            Pass("vectorise", vectorise::run, &[]),
+        ]),
         Pass("static-objects", static_objects::run, &[]),
         Pass("sinking", sinking::run, &[]),
     ])),
@@ -55,12 +58,12 @@ pub(crate) const PIPELINE: &[(Runs, Phase)] = &[
     (Always, Program("reference-counts", reference_counts::run)),
 
     // From here on code may store into a value, so no pass may move a load.
-    (WhenOptimising, EachGraph(&[
+    (WhenOptimising, EachGraph(&[WithLoops(&[
         Pass("loop-versioning", loop_versioning::run, &[
             Pass("conditional-stores", conditional_stores::run, &[]),
             Pass("vectorise-stores", vectorise::run_on_stores, &[]),
         ]),
-    ])),
+    ])])),
     // Last of all, so that no pass has to work around a poll.
     (WhenOptimising, Program("interrupt-polls", parallelise::polls::run)),
     (Always, Program("call-frequency", call_frequency::run)),
@@ -93,6 +96,8 @@ pub(crate) enum GraphStep {
     Pass(&'static str, fn(&mut Module, GraphId) -> bool, &'static [GraphStep]),
     /// Starts again from the first step whenever one has changed the graph, up to a few times.
     Repeat(&'static [GraphStep]),
+    /// Steps that a graph without a loop is spared.
+    WithLoops(&'static [GraphStep]),
 }
 
 /// In the order in which they appear, some more than once.
@@ -112,7 +117,7 @@ fn add_names(steps: &[GraphStep], names: &mut Vec<&'static str>) {
         if let Pass(name, ..) = step {
             names.push(name);
         }
-        let (Pass(_, _, inner) | Repeat(inner)) = step;
+        let (Pass(_, _, inner) | Repeat(inner) | WithLoops(inner)) = step;
         add_names(inner, names);
     }
 }

@@ -43,6 +43,7 @@ mod shape;
 #[cfg(not(target_family = "wasm"))]
 mod system;
 mod text;
+mod worker;
 
 pub use case::{Chooser, Refused};
 pub use constants::{Constants, Wanted};
@@ -80,3 +81,4 @@ pub use strict_abi::{
 pub use system::{Draft, SystemHost, process, replace_file};
 pub use text::index::layout as text_index;
 pub use text::part::layout as text_part;
+pub use worker::start_worker;

@@ -4,6 +4,8 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{panic, thread};
 
+use strict_runtime::start_worker;
+
 /// The same as a main thread usually has, so that no verdict depends on the thread.
 pub const STACK_BYTES: usize = 8 << 20;
 const LONGEST_RUN: usize = 32;
@@ -44,7 +46,7 @@ pub fn in_parallel<T: Sync, R: Send>(
         return vec![work(&queue)];
     }
     thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(&queue)).ok();
+        let spawn = |_| start_worker(thread::Builder::new().stack_size(STACK_BYTES), scope, || work(&queue));
         // If the system has no more threads to give, those that did start take all the work.
         let others: Vec<_> = (1..workers).map_while(spawn).collect();
         let mut results = vec![work(&queue)];
@@ -73,7 +75,7 @@ pub fn map<T: Sync, R: Send, Scratch: Default>(
 /// Has another thread do `aside`, if the system has one to give, while this one does `work`.
 pub fn beside<A: Send, T>(aside: impl FnOnce() -> A + Send, work: impl FnOnce() -> T) -> (Option<A>, T) {
     thread::scope(|scope| {
-        let other = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, aside).ok();
+        let other = start_worker(thread::Builder::new().stack_size(STACK_BYTES), scope, aside);
         let result = work();
         (other.map(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))), result)
     })

@@ -193,7 +193,7 @@ macro_rules! primitive_table { ($expand:ident) => { $expand! {
     ListLargest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Greater)? as f64;
     ListSmallest(list: List; shape: OfFirst) -> Number Fails = runtime.extreme(list, shape, Ordering::Less)? as f64;
     ListSum(list: Numbers) -> Number
-        = runtime.charge_elements(list.length()).map(|()| list.numbers().fold(0.0, |sum, next| sum + next))?;
+        = runtime.charge_elements(list.length()).map(|()| list.sum())?;
 
     DictionaryLength(table: Dictionary) -> Number = table.length() as f64;
     DictionarySet(table: Consumed<Dictionary>, key: Key, value: Consumed<Element>; shape: OfFirst) -> Dictionary

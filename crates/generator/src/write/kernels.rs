@@ -45,7 +45,7 @@ impl Writer {
         lines.push(Piece::text(RESULT));
         let start = self.pick(&["0", "0", "-7", "0.25", "1e308", "-0", "0 / 0"]);
         let side = self.pick(&["1", "2", "3", "3", "-2", "2e15"]);
-        let call = Piece::text(format!("{name}({}, {start}, {side})", self.random.usize(7..30)));
+        let call = Piece::text(format!("{name}({}, {start}, {side})", self.random.usize(12..45)));
         (Piece::new(methods, [Piece::lines(lines)]).removable(), call)
     }
 

@@ -14,6 +14,7 @@ enum Focus {
     Tables,
     FlatLists,
     Kernels,
+    Vectors,
     Texts,
     Decimals,
     All,
@@ -38,6 +39,9 @@ impl Writer {
             Focus::FlatLists,
             Focus::Kernels,
             Focus::Kernels,
+            Focus::Vectors,
+            Focus::Vectors,
+            Focus::Vectors,
             Focus::Tables,
             Focus::Texts,
             Focus::Shorthands,
@@ -70,6 +74,9 @@ impl Writer {
         }
         if focus == Focus::Kernels {
             calls.push(self.kernel_work());
+        }
+        if focus == Focus::Vectors {
+            calls.push(self.vector_work());
         }
         if focus == Focus::Texts {
             calls.push(self.text_work());

@@ -16,6 +16,7 @@ mod statements;
 mod tables;
 mod texts;
 mod updates;
+mod vectors;
 
 use fastrand::Rng;
 
@@ -50,6 +51,8 @@ struct Writer {
     constants: Vec<Variable>,
     names: usize,
     uses_flat_types: bool,
+    /// The file `Dot`, if the program has it.
+    dot: Option<Piece>,
     /// How many more places for a mistake to pass before making it.
     places_before_mistake: Option<usize>,
     scope: Scope,
@@ -116,6 +119,7 @@ pub(crate) fn program(seed: u64) -> Program {
         constants: Vec::new(),
         names: 0,
         uses_flat_types: false,
+        dot: None,
         scope: Scope::new(None, Effects::Pure),
     };
     let mut files = Vec::new();
@@ -130,6 +134,7 @@ pub(crate) fn program(seed: u64) -> Program {
     if writer.uses_flat_types {
         files.extend(writer.flat_types());
     }
+    files.extend(writer.dot.take().map(|dot| ("Dot".into(), dot)));
     let casts = writer.casts.iter().enumerate().map(|(number, kind)| format!("As{number}(given {kind}) = given"));
     files.push(("Cast".into(), Piece::lines(casts.map(|line| Piece::text(line).removable()).collect::<Vec<_>>())));
     files.extend(SUPPORT.map(|(name, text)| (name.into(), support(text))));

@@ -17,7 +17,7 @@ const NUMBER: &[&str] = &[
     "{N} ^ 2 ~ $0 ^ Kit.Same(2)", "{N} ^ {W}", "{N} ^ 0.5", "2 ^ {N}", "{N} and {N}", "{N} or {N}", "{N} xor {N}",
     "{N} and 255", "{N}.Floor", "{N}.Ceiling", "{N}.Truncated", "{N}.Round(0)", "{N}.Round({W})", "{N}.Absolute",
     "{N}.Sign", "{N}.Maximum({N})", "{N}.Minimum({N})", "{N}.Clamp(-2, 9)", "{N}.Wrap(0, 7)", "{N}.SquareRoot",
-    "{N}.Quotient(3) ~ ($0 / 3).Floor", "{N}.Quotient({N})", "{N}.Increment(1) ~ $0 + 1", "{N}.Lerp({N}, 0.5)",
+    "{N}.Quotient(3) ~ ($0 / 3).Floor", "{N}.Quotient({N})", "Kit.Same({N}.Increment(1)) ~ $0 + 1", "{N}.Lerp({N}, 0.5)",
     "{T}.Length", "{L}.Length", "{D}.Length ~ $0.Keys.Length", "{M}.Sum ~ Kit.Total($0)", "Kit.Total({N}, {N})",
     "{M}.Add(1).Maximum", "{M}.Add(1).IndexOfMinimum", "{M}.Add(2).Median", "{L}.Index({E})", "{L}.Count({E})",
     "{T}.IndexOf({T})", "{T}.LastIndexOf({T})", "{C}.number", "({W} to Text) to Number ~ $0 + 0", "{W}",

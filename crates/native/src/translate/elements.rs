@@ -11,7 +11,7 @@ use super::Translator;
 use crate::stubs::TRUSTED;
 
 /// The parts of a flat list follow one another without gaps.
-pub(super) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(crate) const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
 
 fn distance(place: Placement) -> i32 {
     offset::ELEMENTS as i32 + i32::from(place.offset)

@@ -3,7 +3,7 @@
 mod comments;
 mod elements;
 mod exits;
-mod maps;
+mod kernels;
 mod numbers;
 mod objects;
 mod places;
@@ -24,6 +24,8 @@ use strict_runtime::Placement;
 use strict_runtime::native::{LARGEST_UNCHECKED_FRAME, Routine, Service, offset as machine};
 use strict_runtime::{Primitive, Representation, UNSET_OBJECT, offset};
 
+pub(crate) use self::elements::UNALIGNED;
+pub(crate) use self::numbers::on_lanes;
 use crate::Unsupported;
 use crate::isa::{Effort, Isa};
 use crate::link::{Code, Imports};
@@ -67,8 +69,7 @@ pub(crate) fn compile(
 ) -> Result<Code, Unsupported> {
     let graph = &module.graphs[id.index()];
     let flow = Flow::of(graph);
-    let has_loop = graph.block_ids().any(|block| flow.depth(block) > 0);
-    let effort = if graph.is_seldom_called && !has_loop { Effort::Quick } else { Effort::Thorough };
+    let effort = if graph.is_seldom_called && !graph.has_loop() { Effort::Quick } else { Effort::Thorough };
     let mut compile_with = |frame| {
         context.clear();
         context.set_disasm(comments.is_some());
@@ -244,10 +245,8 @@ impl Translator<'_> {
                 self.is_unique(object)
             }
             Operation::Forget(ref path) => self.forget(path, inputs),
-            Operation::Map(ref lanes) => self.map(value, lanes),
-            Operation::MapInPlace(ref lanes) => {
-                self.map_in_place(value, lanes);
-                return None;
+            Operation::Map(ref kernel) | Operation::MapInPlace(ref kernel) | Operation::Sum(ref kernel) => {
+                self.kernel(value, kernel)
             }
             Operation::ConstantIsReadable(slot) | Operation::Constant(slot) => {
                 let within = if matches!(node.operation, Operation::Constant(_)) { 8 } else { 0 };

@@ -1,10 +1,11 @@
 //! Arithmetic. Each form gives the bits that the runtime's primitive would.
 
+use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use strict_optimise::SATURATED;
 use strict_optimise::{Integer, Operation, Value};
+use strict_optimise::{SATURATED, exact_reciprocal};
 use strict_runtime::Primitive;
 use strict_runtime::Representation::Number;
 use strict_runtime::native::Service;
@@ -185,25 +186,7 @@ impl Translator<'_> {
             BooleanAnd => self.ins().band(left, right),
             BooleanOr => self.ins().bor(left, right),
             BooleanXor => self.ins().bxor(left, right),
-            _ => return self.on_lanes(primitive, left, right),
-        })
-    }
-
-    /// The primitives that work on a vector of Numbers as they do on one.
-    pub fn on_lanes(&mut self, primitive: Primitive, left: ir::Value, right: ir::Value) -> Option<ir::Value> {
-        use Primitive::*;
-        Some(match primitive {
-            NumberAdd => self.ins().fadd(left, right),
-            NumberSubtract => self.ins().fsub(left, right),
-            NumberMultiply => self.ins().fmul(left, right),
-            NumberNegate => self.ins().fneg(left),
-            NumberFloor => self.ins().floor(left),
-            NumberCeiling => self.ins().ceil(left),
-            NumberTruncated => self.ins().trunc(left),
-            NumberAbsolute => self.ins().fabs(left),
-            NumberSquareRoot => self.ins().sqrt(left),
-            NumberDivide => self.ins().fdiv(left, right),
-            _ => return None,
+            _ => return on_lanes(&mut self.cursor, primitive, left, right),
         })
     }
 
@@ -260,8 +243,25 @@ impl Translator<'_> {
     }
 }
 
-/// Only a power of two has one.
-fn exact_reciprocal(divisor: f64) -> Option<f64> {
-    let has_no_fraction = divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
-    Some(1.0 / divisor).filter(|reciprocal| has_no_fraction && divisor.is_normal() && reciprocal.is_normal())
+/// The primitives that work on a vector of Numbers as they do on one.
+pub(crate) fn on_lanes(
+    cursor: &mut FuncCursor,
+    primitive: Primitive,
+    left: ir::Value,
+    right: ir::Value,
+) -> Option<ir::Value> {
+    use Primitive::*;
+    Some(match primitive {
+        NumberAdd => cursor.ins().fadd(left, right),
+        NumberSubtract => cursor.ins().fsub(left, right),
+        NumberMultiply => cursor.ins().fmul(left, right),
+        NumberNegate => cursor.ins().fneg(left),
+        NumberFloor => cursor.ins().floor(left),
+        NumberCeiling => cursor.ins().ceil(left),
+        NumberTruncated => cursor.ins().trunc(left),
+        NumberAbsolute => cursor.ins().fabs(left),
+        NumberSquareRoot => cursor.ins().sqrt(left),
+        NumberDivide => cursor.ins().fdiv(left, right),
+        _ => return None,
+    })
 }

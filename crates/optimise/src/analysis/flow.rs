@@ -61,10 +61,15 @@ impl Flow {
 
     /// Every loop has one head, so the edges back to it say nothing about dominance.
     fn find_dominators(&mut self, graph: &Graph) {
+        // A block is as rare as the one that it jumps on to.
+        for id in graph.block_ids().rev().filter(|&id| id != BlockId::ENTRY) {
+            let leads_to_rare = matches!(graph[id].exit, Exit::Jump(target, _) if target > id && self.is_cold(target));
+            self.blocks[id.index()].is_cold = graph[id].is_unlikely || leads_to_rare;
+        }
         for id in graph.block_ids().skip(1) {
             let earlier = || self.predecessors(id).iter().rev().copied().filter(|&other| other < id);
             let dominator = earlier().reduce(|one, other| self.common_dominator(one, other));
-            let is_cold = graph[id].is_unlikely || earlier().all(|other| self.is_cold(other));
+            let is_cold = self.is_cold(id) || earlier().all(|other| self.is_cold(other));
             let dominator = dominator.expect("a tidy graph is in reverse postorder");
             let near = &self.blocks[dominator.index()];
             let far = &self.blocks[near.leap.index()];

@@ -13,9 +13,6 @@ use crate::operation::{Integer, Operation};
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let (graph, statics) = module.graph_and_statics(id);
     let flow = Flow::of(graph);
-    if !graph.block_ids().any(|id| flow.is_head(id)) {
-        return false;
-    }
     let (presences, mut homes) = (Presences::of(graph), graph.homes());
     let mut is_sequence = vec![false; graph.nodes.len()];
     graph.for_each_use(|_, user, input| {

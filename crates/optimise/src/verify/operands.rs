@@ -6,8 +6,9 @@ use strict_runtime::native::Routine;
 
 use super::Checked;
 use crate::graph::{BlockId, CallSite, Callee, Exit, Graph, Node, Value};
+use crate::kernel::{Input, Kernel};
 use crate::module::Module;
-use crate::operation::{Lane, Operation, Part, Sharing};
+use crate::operation::{Operation, Part, Sharing};
 
 /// The representation that a value must have, if that matters.
 type Expected = Option<Representation>;
@@ -101,10 +102,8 @@ fn signature(node: &Node) -> Option<(Vec<Expected>, Expected)> {
         Update(path) => (path_inputs(&[COUNTED, ANY], path), COUNTED),
         Store(path) => (path_inputs(&[COUNTED, ANY], path), PLAIN),
         Forget(path) => (path_inputs(&[COUNTED], path), COUNTED),
-        Map(lanes) => ([COUNTED, PLAIN].into_iter().chain(lanes.iter().flat_map(lane_inputs)).collect(), COUNTED),
-        MapInPlace(lanes) => {
-            ([COUNTED, PLAIN, PLAIN].into_iter().chain(lanes.iter().flat_map(lane_inputs)).collect(), PLAIN)
-        }
+        Map(kernel) => (kernel_inputs(kernel), COUNTED),
+        MapInPlace(kernel) | Sum(kernel) => (kernel_inputs(kernel), PLAIN),
         Constant(_) | Sharing(self::Sharing::Recall) => (vec![], ANY),
         Sharing(self::Sharing::Note | self::Sharing::Doubt) => (vec![ANY], PLAIN),
         ConstantIsReadable(_) | StackIsFull | StackPointer | Step | Sharing(_) => (vec![], PLAIN),
@@ -129,13 +128,13 @@ fn path_inputs(first: &[Expected], path: &[Part]) -> Vec<Expected> {
     first.iter().copied().chain(of_parts).collect()
 }
 
-fn lane_inputs(lane: &Lane) -> Vec<Expected> {
-    match lane {
-        Lane::Position => vec![PLAIN],
-        Lane::Fixed => vec![NUMBER],
-        Lane::Element => vec![COUNTED, PLAIN],
-        Lane::Primitive(..) | Lane::Select(..) => vec![],
-    }
+fn kernel_inputs(kernel: &Kernel) -> Vec<Expected> {
+    let of_inputs = kernel.inputs.iter().flat_map(|input| match input {
+        Input::List { .. } => vec![COUNTED, PLAIN],
+        Input::Counter | Input::Integer => vec![PLAIN],
+        Input::Number => vec![NUMBER],
+    });
+    std::iter::once(PLAIN).chain(of_inputs).collect()
 }
 
 fn check_exactly(graph: &Graph, values: &[Value], expected: &[Representation]) -> Checked {

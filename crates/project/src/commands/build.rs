@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use bumpalo::Bump;
+use strict_analysis::sources::FileId;
 use strict_native::{Emit, Loops, Mode, Processor};
 use strict_runtime::native::{Image, Target};
+use strict_workspace::workers::beside;
 use strict_workspace::{Files, default_file_system};
 
+use crate::Untested;
 use crate::UsageError;
 use crate::cache::{ImageCache, ImageKind, Tester};
 use crate::commands::execute::{test_used_files, used_report};
@@ -39,12 +42,25 @@ pub fn build(path: &Path, target: Target, options: &Options, emit: Option<Emit>)
     let arena = Bump::new();
     let unit_options = Options { selection: Selection::Unit, ..*options };
     let mut tester = Tester::for_one_run(&files, &arena, &unit_options, usize::MAX);
-    let mut findings = test_used_files(&mut tester, &files, file, options);
+    // After an edit no cache has the image, so another thread makes it while this one tests.
+    let (early_image, mut findings) = if emit.is_some() || tester.have_used_files_passed(file) {
+        (None, test_used_files(&mut tester, &files, file, options))
+    } else {
+        let compile = || compile_program(&files, file, options.untested, program);
+        beside(compile, || test_used_files(&mut tester, &files, file, options))
+    };
     let cache = ImageCache::of_source(&files, file, options.caching).filter(|_| emit.is_none());
-    if let Some(image) = cache.as_ref().and_then(|cache| cache.get(program)) {
+    let early_image = early_image.flatten();
+    let is_new = early_image.is_some();
+    if let Some(image) = early_image.or_else(|| cache.as_ref()?.get(program)) {
         let report = used_report(path, findings.into_reports(&files));
-        let product = (report.counts.faults() == 0).then_some(Product::Program(image));
-        return Ok(Build { report, product });
+        if report.counts.faults() > 0 {
+            return Ok(Build { report, product: None });
+        }
+        if let Some(cache) = cache.filter(|_| is_new) {
+            cache.insert(program, &image);
+        }
+        return Ok(Build { report, product: Some(Product::Program(image)) });
     }
 
     // Functions and shapes are numbered as they are met, so the product needs an analysis that no cache has shortened.
@@ -83,4 +99,13 @@ pub fn build(path: &Path, target: Target, options: &Options, emit: Option<Emit>)
         }
     };
     Ok(Build { report, product: Some(product) })
+}
+
+/// Gives nothing if there is no program that compiles. `build` then finds out why.
+fn compile_program(files: &Files, file: FileId, untested: Untested, kind: ImageKind) -> Option<Image> {
+    let (arena, options) = (Bump::new(), Options { untested, ..Options::default() });
+    let mut runner = Session::new(files, &arena, &options, Pass::Gather).runner;
+    let entry = runner.program().entry(file)?;
+    runner.load(entry).ok()?;
+    strict_native::compile(&mut runner, &native_ids(&[entry]), kind.mode, kind.processor).ok()
 }

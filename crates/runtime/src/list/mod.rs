@@ -94,6 +94,16 @@ impl List {
         self.iter().map(f64::from_bits)
     }
 
+    /// In order. Words get a loop of their own, which need not ask how each element is stored.
+    pub(crate) fn sum(self) -> f64 {
+        let add = |sum, next| sum + next;
+        if self.is_flat() {
+            self.numbers().fold(0.0, add)
+        } else {
+            self.words().iter().copied().map(f64::from_bits).fold(0.0, add)
+        }
+    }
+
     /// Exchanges two elements of a list that has one owner.
     #[inline]
     pub fn swap(mut self, one: usize, other: usize) {

@@ -55,8 +55,8 @@ pub mod offset {
     pub const CONSTANTS: usize = offset_of!(Machine, slots_address);
     /// The stack pointer below which calls overflow.
     pub const STACK_LIMIT: usize = offset_of!(Machine, stack_limit);
-    /// A byte: whether the processor has AVX.
-    pub const HAS_WIDE_VECTORS: usize = offset_of!(Machine, has_wide_vectors);
+    /// A byte: whether the processor has AVX2.
+    pub const HAS_AVX2: usize = offset_of!(Machine, has_avx2);
     /// The address of each `Routine`, by its position.
     pub const TABLE: usize = offset_of!(Machine, table);
     /// The address of a word for each entry: the rounds until the loop that it maps asks for threads.
@@ -224,7 +224,7 @@ pub struct Machine<'a> {
     statics: *const Word,
     slots_address: *mut [Word; 2],
     pub(super) stack_limit: usize,
-    has_wide_vectors: bool,
+    has_avx2: bool,
     table: [usize; Routine::COUNT],
     pub(super) sharing: Sharing<'a>,
     way_back: usize,
@@ -269,9 +269,9 @@ impl<'a> Machine<'a> {
             slots_address: std::ptr::null_mut(),
             stack_limit,
             #[cfg(target_arch = "x86_64")]
-            has_wide_vectors: std::arch::is_x86_feature_detected!("avx"),
+            has_avx2: std::arch::is_x86_feature_detected!("avx2"),
             #[cfg(not(target_arch = "x86_64"))]
-            has_wide_vectors: false,
+            has_avx2: false,
             sharing: Sharing::new(image.entries.len(), &program.code),
             table: Routine::addresses(),
             way_back: 0,

@@ -34,10 +34,7 @@ impl Cost {
             let weight = graph[id].nodes.len() + if matches!(graph[id].exit, Exit::Call(_)) { 4 } else { 1 };
             if flow.is_cold(id) { weight } else { 4 * weight }
         };
-        Cost {
-            weight: graph.block_ids().map(quarters).sum::<usize>() / 4,
-            has_loop: graph.block_ids().any(|id| flow.is_head(id)),
-        }
+        Cost { weight: graph.block_ids().map(quarters).sum::<usize>() / 4, has_loop: graph.has_loop() }
     }
 }
 

@@ -109,6 +109,9 @@ impl Rewriter<'_> {
                 doubled.push(position);
                 self.graph[id].parameters.push(integer);
                 if whole.may_be_minus_zero || whole.is_loaded {
+                    if !whole.may_be_minus_zero && whole.high.max(-whole.low) <= ranges::LARGE / 2 {
+                        self.graph.whole_totals.push(parameter);
+                    }
                     continue;
                 }
                 // This only keeps the place, until tidying drops it with its arguments.

@@ -1,4 +1,4 @@
-//! Bounds a total that a loop adds whole Numbers to: by the largest term, times the most rounds.
+//! Bounds a total that a loop adds whole Numbers to, or takes them from: by the largest term, times the most rounds.
 //!
 //! Range analysis alone would see the total grow in every round, and give up on it.
 
@@ -64,12 +64,13 @@ impl Sum<'_> {
             let first = arguments.next()??;
             return arguments.try_fold(first, |(least, most), each| each.map(|it| (least.min(it.0), most.max(it.1))));
         }
-        if node.operation.primitive() != Some(Primitive::NumberAdd) {
-            return None;
-        }
+        let operator =
+            node.operation.primitive().filter(|it| matches!(it, Primitive::NumberAdd | Primitive::NumberSubtract))?;
         let ((least, most), term) = (self.added(total, node.inputs[0], steps)?, node.inputs[1]);
         // Within these bounds no addition on the way is rounded.
         let term = self.ranges.within(self.flow, home, term).whole().filter(|it| it.high.max(-it.low) <= 1 << 40)?;
-        Some((least + term.low, most + term.high))
+        let (low, high) =
+            if operator == Primitive::NumberAdd { (term.low, term.high) } else { (-term.high, -term.low) };
+        Some((least + low, most + high))
     }
 }

@@ -16,7 +16,7 @@ use strict_runtime::ResultKind;
 
 use crate::analysis::flow::Flow;
 use crate::analysis::presence::Presences;
-use crate::graph::{BlockId, Exit, Graph, GraphId, Value};
+use crate::graph::{BlockId, Graph, GraphId, Value};
 use crate::module::{Loops, Mode, Module};
 use counted::CountedLoop;
 use division::Division;
@@ -61,8 +61,7 @@ struct LoopFinder {
 impl LoopFinder {
     /// Of nested loops only the outermost that qualifies is taken.
     fn next_loop(&mut self, graph: &Graph, summaries: &Summaries, loops: Loops) -> Option<Handover> {
-        let jumps_back = |id: BlockId| matches!(graph[id].exit, Exit::Jump(target, _) if target <= id);
-        if self.taken.len() == MOST_LOOPS_IN_GRAPH || !graph.block_ids().any(jumps_back) {
+        if self.taken.len() == MOST_LOOPS_IN_GRAPH || !graph.has_loop() {
             return None;
         }
         let flow = Flow::of(graph);

@@ -66,7 +66,7 @@ fn steps_through_sequence(graph: &Graph, flow: &Flow, body: &[BlockId]) -> bool 
     let mut latches = flow.predecessors(head).iter().filter(|&&from| from >= head);
     let (Some(&latch), None) = (latches.next(), latches.next()) else { return false };
     let Exit::Jump(_, arguments) = &graph[latch].exit else { return false };
-    let is_vector_loop = |&value: &Value| matches!(graph[value].operation, Operation::Map(_));
+    let is_vector_loop = |&value: &Value| graph[value].operation.kernel().is_some();
     if body.iter().any(|&id| graph[id].exit.called_graph().is_some() || graph[id].nodes.iter().any(is_vector_loop)) {
         return false;
     }

@@ -82,7 +82,7 @@ impl Summaries {
             }
         }
         let is_heavy = map.weight >= LIGHTEST_ROUND + notes && map.weight >= fold.weight;
-        !map.needs_main_thread && (loops == Loops::Eligible || is_heavy && !follows_pairs(graph, flow, counted))
+        !map.needs_main_thread && (loops == Loops::Eligible || is_heavy && !follows_kernel(graph, flow, counted))
     }
 
     pub fn constants_read(&self, graph: &Graph, counted: &CountedLoop) -> BTreeSet<u32> {
@@ -106,7 +106,7 @@ impl Summaries {
         for &value in nodes {
             match graph[value].operation {
                 Operation::Routine(routine) => summary.add_routine(routine),
-                Operation::Map(_) => summary.weight += LOOP_OR_RECURSION,
+                Operation::Map(_) | Operation::Sum(_) => summary.weight += LOOP_OR_RECURSION,
                 _ => summary.weight += 1,
             }
         }
@@ -139,8 +139,8 @@ impl Summary {
     }
 }
 
-/// Whether the loop only does the last rounds of a map that is computed with vectors.
-fn follows_pairs(graph: &Graph, flow: &Flow, counted: &CountedLoop) -> bool {
+/// Whether the loop only does the last rounds that its vectors have left.
+fn follows_kernel(graph: &Graph, flow: &Flow, counted: &CountedLoop) -> bool {
     let entrance = flow.predecessors(counted.head())[0];
-    graph[entrance].exit.inputs().iter().any(|&start| matches!(graph[start].operation, Operation::Map(_)))
+    graph[entrance].nodes.iter().any(|&node| graph[node].operation.kernel().is_some())
 }

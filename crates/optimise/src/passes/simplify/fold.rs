@@ -153,8 +153,14 @@ impl Folder<'_> {
                 .map(|word| self.graph.word(word, self.graph[value].representation));
         }
         let is = |input: Value, number: f64| self.graph.word_of(input) == Some(number.to_bits());
-        let is_whole =
-            matches!(self.graph[left].operation.primitive(), Some(NumberFloor | NumberCeiling | NumberTruncated));
+        let is_rounded = |input: Value| {
+            matches!(self.graph[input].operation.primitive(), Some(NumberFloor | NumberCeiling | NumberTruncated))
+        };
+        // Adding 0 takes the sign from -0.
+        let is_whole = is_rounded(left)
+            || self.graph[left].operation.primitive() == Some(NumberAdd)
+                && is_rounded(self.graph[left].inputs[0])
+                && is(self.graph[left].inputs[1], 0.0);
         match primitive {
             NumberMultiply | NumberDivide if is(right, 1.0) => Some(left),
             NumberMultiply if is(left, 1.0) => Some(right),

@@ -17,11 +17,13 @@ use self::fold::Folder;
 use crate::analysis::flow::Flow;
 use crate::graph::{BlockId, Callee, Exit, Graph, GraphId, Node, Value, Values};
 use crate::module::Module;
-use crate::operation::Operation;
+use crate::operation::{Operation, Part};
 use crate::tidy::Unused;
 
 /// Each decided branch can make a parameter trivial, and so let more be folded.
 const MOST_ROUNDS: usize = 4;
+/// Through so many a list is followed back to an earlier reading of its length.
+const MOST_STORES: usize = 8;
 
 pub(crate) fn run(module: &mut Module, id: GraphId) -> bool {
     let (graph, statics) = module.graph_and_statics(id);
@@ -122,7 +124,17 @@ impl Simplifier<'_> {
         if !is_repeatable(node) {
             return None;
         }
-        let known = self.known.entry(node.clone()).or_insert((block, value));
+        let mut key = node.clone();
+        // Storing an element leaves the length as it was.
+        if key.operation == Operation::Length {
+            for _ in 0..MOST_STORES {
+                let list = &self.graph[key.inputs[0]];
+                if matches!(&list.operation, Operation::Update(path) if matches!(path[0], Part::Element(_))) {
+                    key.inputs[0] = list.inputs[0];
+                }
+            }
+        }
+        let known = self.known.entry(key).or_insert((block, value));
         if !self.flow.dominates(known.0, block) {
             *known = (block, value);
         }

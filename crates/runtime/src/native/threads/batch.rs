@@ -80,7 +80,9 @@ impl Batch {
         thread::scope(|scope| {
             let start = |(position, worker)| {
                 let lent = Lent(worker);
-                large_stack_thread(stack_left).spawn_scoped(scope, move || batch.work(position, lent, stack_left)).ok()
+                crate::start_worker(large_stack_thread(stack_left), scope, move || {
+                    batch.work(position, lent, stack_left)
+                })
             };
             let helpers: Vec<_> = (1..).zip(others).map_while(start).collect();
             if helpers.is_empty() {
