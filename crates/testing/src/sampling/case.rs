@@ -206,7 +206,18 @@ impl Case {
 
     /// Stands for the way down to the newest choice, such as the second member of the first name.
     fn place(&self) -> u64 {
-        self.groups.iter().fold(0, |place, group| scrambled(place + u64::from(group.children)) >> 1)
+        place_within(&self.groups)
+    }
+
+    /// Fills the list that has just been entered as `next_number` would, where nothing bounds its numbers.
+    fn add_visited_numbers(&mut self, visit: usize, count: usize) {
+        let (list, tour) = (place_within(&self.groups[..self.groups.len() - 1]), self.dice.tour());
+        let number = |child| tour.number(visit, place_of_child(list, child)) + 0.0;
+        self.choices.extend((1..=count as u32).map(|child| Choice {
+            label: Label::NUMBER,
+            size: 1,
+            value: number(child),
+        }));
     }
 
     /// Where the next child of the open group comes from.
@@ -339,6 +350,14 @@ impl Case {
     }
 }
 
+fn place_within(groups: &[OpenGroup]) -> u64 {
+    groups.iter().fold(0, |place, group| place_of_child(place, group.children))
+}
+
+fn place_of_child(parent: u64, child: u32) -> u64 {
+    scrambled(parent + u64::from(child)) >> 1
+}
+
 impl Chooser for Case {
     fn open(&mut self, label: u32) -> Result<usize, Refused> {
         self.make_room(1)?;
@@ -396,10 +415,10 @@ impl Chooser for Case {
         let bounds = Bounds { step: self.bounds.step, ..Bounds::NONE };
         let (length, is_rolled) = self.enter_list(Label::NUMBERS)?;
         let start = self.choices.len();
-        if is_rolled && bounds.step.is_none() && self.visited_values().is_none() {
-            self.dice.add_numbers(&mut self.choices, length);
-        } else {
-            (0..length).for_each(|_| _ = self.next_number(bounds, length));
+        match self.visited_values() {
+            _ if !is_rolled || bounds.step.is_some() => (0..length).for_each(|_| _ = self.next_number(bounds, length)),
+            Some(visit) => self.add_visited_numbers(visit, length),
+            None => self.dice.add_numbers(&mut self.choices, length),
         }
         self.numbers.clear();
         self.numbers.extend(self.choices[start..].iter().map(|choice| choice.value.to_bits()));

@@ -106,8 +106,17 @@ impl<'l> Tour<'l> {
 }
 
 fn fixed_number(position: usize) -> f64 {
-    let sign = if position.is_multiple_of(2) { 1.0 } else { -1.0 };
-    ORDINARY.iter().chain(&EDGES).nth(position / 2).map_or(0.0, |size| sign * size)
+    // A table, since a branch on the position would follow chance.
+    const ALL: [f64; FIXED_NUMBERS] = {
+        let (mut all, mut size) = ([0.0; FIXED_NUMBERS], 0);
+        while size < FIXED_NUMBERS / 2 {
+            all[2 * size] = if size < ORDINARY.len() { ORDINARY[size] } else { EDGES[size - ORDINARY.len()] };
+            all[2 * size + 1] = -all[2 * size];
+            size += 1;
+        }
+        all
+    };
+    ALL[position]
 }
 
 /// One of `count` choices, such that each run of `count` cases makes them all, in an order that `bits` decides.
