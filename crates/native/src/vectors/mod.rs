@@ -74,5 +74,9 @@ fn input_distance(input: usize) -> i32 {
 
 /// 0, 1, 2 and so on, in the lanes of a vector of 32 bytes.
 fn lane_numbers(lane_bytes: u8) -> [u8; 32] {
-    std::array::from_fn(|byte| if byte as u8 % lane_bytes == 0 { byte as u8 / lane_bytes } else { 0 })
+    let mut bytes = [0; 32];
+    for (lane, number) in bytes.chunks_mut(lane_bytes.into()).zip(0..) {
+        lane[0] = number;
+    }
+    bytes
 }

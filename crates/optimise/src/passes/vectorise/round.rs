@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use strict_runtime::Representation::{Number, Plain};
 use strict_runtime::{Placement, Primitive, Storage};
 
-use super::Loop;
 use super::lanes::{Lanes, Typed, Whole};
+use super::{Loop, Plan};
 use crate::graph::{BlockId, Exit, Graph, Value};
 use crate::kernel::{Input, Instruction, Kernel, LaneOperator, MOST_LISTS, Vector};
 use crate::operation::{Integer, Operation};
@@ -238,7 +238,7 @@ impl<'a> Round<'a> {
     }
 
     /// Adds the checks, and gives nothing unless the kernel is worth it.
-    pub fn finish(mut self) -> Option<(Kernel, Vec<(Option<Value>, Value)>)> {
+    pub fn finish(mut self) -> Option<Plan> {
         for &block in &self.of.counted.blocks {
             let Exit::Branch(condition, sides) = self.graph[block].exit else { continue };
             let Some(&exit) = sides.iter().find(|&&side| !self.of.contains(side)) else { continue };
