@@ -446,10 +446,17 @@ impl<'a> Checker<'_, 'a> {
         let mut order = self.tree.boolean(matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual));
         for position in (0..self.members(left.ty).fields.len() as u32).rev() {
             let (low, high) = (self.field(low, position), self.field(high, position));
-            let (below, above) =
-                (self.try_operation(Operator::Less, low, high)?, self.try_operation(Operator::Less, high, low)?);
-            let (below, above) = (self.converted(below, TypeId::BOOLEAN), self.converted(above, TypeId::BOOLEAN));
-            order = self.tree.or(below, self.tree.choice(above, self.tree.boolean(false), order, TypeId::BOOLEAN));
+            let below = self.try_operation(Operator::Less, low, high)?;
+            let below = self.converted(below, TypeId::BOOLEAN);
+            // A NaN is neither less nor greater, and still no tie.
+            let is_tie = if matches!(self.program.types.get(low.ty), Type::Number | Type::List(_) | Type::Tuple(_)) {
+                self.try_operation(Operator::LessOrEqual, low, high)?
+            } else {
+                let above = self.try_operation(Operator::Less, high, low)?;
+                let above = self.converted(above, TypeId::BOOLEAN);
+                self.tree.not(above)
+            };
+            order = self.tree.or(below, self.tree.and(is_tie, order));
         }
         Some(self.tree.after(steps, order))
     }
