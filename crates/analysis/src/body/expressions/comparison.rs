@@ -299,8 +299,10 @@ impl<'a> Checker<'_, 'a> {
             return self.tree.abandoned(&[element, container]);
         }
         let element = self.observed(element, Observed::Got, reading, &mut steps);
-        // The container is the receiver, but the element is written first.
-        let is_ordered = self.is_written_out(element) || self.is_place(container) && !element.changes_locals;
+        // The container is the receiver, but the element is written first. That shows if both fail, or one changes a local.
+        let can_both_fail = !element.is_simple() && !container.is_simple();
+        let is_ordered = self.is_written_out(element)
+            || self.is_place(container) && !can_both_fail && !element.changes_locals && !container.changes_locals;
         let element = if is_ordered { element } else { self.kept(element, &mut steps) };
         let container = self.observed(container, Observed::Expected, reading, &mut steps);
         let found = self.contains(container, element).unwrap_or_else(|| {
